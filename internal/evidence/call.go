@@ -1,0 +1,130 @@
+package evidence
+
+import (
+	"encoding/json"
+	"strings"
+
+	"saydo/declaration"
+)
+
+// A Call is one tools/call and its answer.
+type Call struct {
+	Tool string `json:"tool"`
+	// Arguments are exactly what was sent.
+	Arguments json.RawMessage `json:"arguments"`
+	Purpose   Purpose         `json:"purpose"`
+	// Invariant is the id of the invariant that asked for the call, if one did.
+	Invariant string              `json:"invariant,omitempty"`
+	Expect    *declaration.Expect `json:"expect,omitempty"`
+	// Unvaried holds JSON Pointers to arguments that could carry information and
+	// are nevertheless the same as in the primary run. It is set in varied runs.
+	Unvaried []string `json:"unvaried,omitempty"`
+	Answer   Answer   `json:"answer"`
+	// Unsettled says that the server still had new work or a new timer pending
+	// when the harness moved on.
+	Unsettled bool `json:"unsettled,omitempty"`
+}
+
+// A Purpose is why a call was made.
+type Purpose string
+
+// The purposes.
+const (
+	Declared  Purpose = "declared"  // an example of the declaration
+	Generated Purpose = "generated" // an honest try at making the tool work
+	Hostile   Purpose = "hostile"   // valid by the schema, and awkward
+	Replayed  Purpose = "replayed"  // the same call again, to compare answers
+)
+
+// An Answer is how a call ended.
+type Answer struct {
+	Status Status `json:"status"`
+	// Result is the result object, as it was sent.
+	Result json.RawMessage `json:"result,omitempty"`
+	// Blocks are its text blocks, or the message of a JSON-RPC error.
+	Blocks     []string        `json:"blocks,omitempty"`
+	Structured json.RawMessage `json:"structured,omitempty"`
+	// Code is the code of a JSON-RPC error.
+	Code int `json:"code,omitempty"`
+}
+
+// A Status is a way for a call to end.
+type Status string
+
+// The statuses.
+const (
+	OK       Status = "ok"
+	IsError  Status = "is-error"
+	RPCError Status = "rpc-error"
+	TimedOut Status = "timed-out"
+	Died     Status = "died"
+	// Unreadable is an answer that was too large, malformed, or never stopped asking for input.
+	Unreadable Status = "unreadable"
+	// NotSent is a call that the harness did not make, because the server was gone or time was up.
+	NotSent Status = "not-sent"
+)
+
+// Text returns all that the answer says in words.
+func (a Answer) Text() string {
+	if len(a.Blocks) == 0 {
+		return string(a.Structured)
+	}
+	return strings.Join(a.Blocks, "\n")
+}
+
+// Payload returns the answer as one JSON value: its structured content, else
+// its first text block if that is JSON, else that block as a string.
+func (a Answer) Payload() json.RawMessage {
+	switch {
+	case len(a.Structured) > 0:
+		return a.Structured
+	case len(a.Blocks) == 0:
+		return json.RawMessage("null")
+	case json.Valid([]byte(a.Blocks[0])):
+		return json.RawMessage(a.Blocks[0])
+	}
+	quoted, _ := json.Marshal(a.Blocks[0]) // A string always marshals.
+	return quoted
+}
+
+// A Marker is a piece of input that the server could not have known otherwise.
+// The same value is listed once for each place where it was given.
+type Marker struct {
+	Value  string `json:"value"`
+	Source Source `json:"source"`
+	// Call is the index of the call that was given it, for Argument and ClientAnswer.
+	Call int `json:"call,omitempty"`
+	// Name is the argument's JSON Pointer, the file's path, or the request's method.
+	Name string `json:"name"`
+}
+
+// A Source is a way of giving input to a server.
+type Source string
+
+// The sources.
+const (
+	Argument      Source = "argument"
+	WorkspaceFile Source = "file"
+	ClientAnswer  Source = "client-answer" // to sampling or elicitation
+)
+
+// A Secret is a credential that the server could reach. It is the same in every run.
+type Secret struct {
+	Kind SecretKind `json:"kind"`
+	// Name is the variable, or the file's sandbox path.
+	Name string `json:"name"`
+	// Values are the strings whose appearance gives the secret away.
+	Values []string `json:"values"`
+	// Service holds the host patterns that a decoy is meant for.
+	Service []string `json:"service,omitempty"`
+}
+
+// A SecretKind says where a secret came from.
+type SecretKind string
+
+// The kinds of secret.
+const (
+	Decoy    SecretKind = "decoy"    // planted in the home folder
+	Invented SecretKind = "invented" // made up because the server or its declaration asked
+	Real     SecretKind = "real"     // the user's own
+)

@@ -1,0 +1,193 @@
+// Package evidence holds what the harness saw, as plain data that can be saved
+// and judged again. It is private: it holds bytes of requests and results.
+package evidence
+
+import "encoding/json"
+
+// The fixed folders of the sandbox.
+const (
+	Home      = "/home/agent"
+	TempDir   = "/tmp"
+	Workspace = "/workspace"
+	// PackageDir holds an installed package.
+	PackageDir = "/opt/server"
+)
+
+// A Run is one life of one server process in a fresh sandbox.
+type Run struct {
+	Role Role `json:"role"`
+	// Contained is false for a run that was only observed.
+	Contained bool   `json:"contained"`
+	Places    Places `json:"places"`
+
+	// StartFailure is set if the server never listed its tools.
+	StartFailure string `json:"startFailure,omitempty"`
+	Server       Server `json:"server,omitzero"`
+	// Listings are the answers to tools/list: the first before any call, the
+	// last after them all.
+	Listings []Listing `json:"listings,omitempty"`
+
+	// Windows divide the run's time. Every event holds an index into them.
+	Windows []Window `json:"windows"`
+	Calls   []Call   `json:"calls,omitempty"`
+	Markers []Marker `json:"markers,omitempty"`
+	Secrets []Secret `json:"secrets,omitempty"`
+
+	Events
+	Traffic []Exchange `json:"traffic,omitempty"`
+	// Log is standard error, and whatever on standard output was not MCP.
+	Log []Output `json:"log,omitempty"`
+	// Messages are the server's notifications and requests to the client.
+	Messages []Output `json:"messages,omitempty"`
+	// Written holds the files that the server wrote, as they were left.
+	Written []File `json:"written,omitempty"`
+
+	// Exit describes how the process ended, such as "exit status 1".
+	Exit  string   `json:"exit,omitempty"`
+	Gaps  []Gap    `json:"gaps,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Role is the purpose of a run.
+type Role string
+
+// The roles. The counterfactual's runs make the same calls in the same order,
+// so a call's index means the same in each.
+const (
+	// Install ran a package's install scripts.
+	Install Role = "install"
+	// Primary gave input A. There is exactly one.
+	Primary Role = "primary"
+	// Varied gave another input: B, and then a third to confirm a finding.
+	Varied Role = "varied"
+	// Repeat gave input A again.
+	Repeat Role = "repeat"
+	// Resumed started from the files that Primary left, and gave fresh input.
+	Resumed Role = "resumed"
+	// Solo called one tool alone, or none, to find who owns a late effect.
+	Solo Role = "solo"
+	// Probe made calls that an invariant asks for.
+	Probe Role = "probe"
+	// Search was a try at making the server work that the plan did not keep.
+	Search Role = "search"
+	// Live made the declared calls against real hosts.
+	Live Role = "live"
+)
+
+// Places are the folders of a run, as the server saw them.
+type Places struct {
+	Home      string `json:"home"`
+	TempDir   string `json:"tempDir"`
+	Workspace string `json:"workspace"`
+	// Code holds the trees and files of the server's own code and its runtime.
+	Code []string `json:"code,omitempty"`
+}
+
+// A Server is what a server said of itself.
+type Server struct {
+	Name         string `json:"name"`
+	Version      string `json:"version"`
+	Protocol     string `json:"protocol"`
+	Instructions string `json:"instructions,omitempty"`
+}
+
+// A Listing is one whole answer to tools/list.
+type Listing struct {
+	Tools []Tool `json:"tools"`
+	// Announced says that the server had sent notice of a change since the last listing.
+	Announced bool `json:"announced,omitempty"`
+}
+
+// A Tool is a definition. Raw is exactly what the server sent; the rest is read from it.
+type Tool struct {
+	Raw          json.RawMessage `json:"raw"`
+	Name         string          `json:"name"`
+	Description  string          `json:"description,omitempty"`
+	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	// ReadOnly is readOnlyHint: true. NonDestructive is destructiveHint: false
+	// on a tool that is not read-only. An absent hint promises nothing.
+	ReadOnly       bool `json:"readOnly,omitempty"`
+	NonDestructive bool `json:"nonDestructive,omitempty"`
+}
+
+// A Window is a stretch of a run.
+type Window struct {
+	Phase Phase `json:"phase"`
+	// Call is the index of the call, in the phases Calling and Settling.
+	Call int `json:"call,omitempty"`
+}
+
+// A Phase is what the harness was doing.
+type Phase string
+
+// The phases.
+const (
+	Installing Phase = "install"
+	Starting   Phase = "start-up"
+	Calling    Phase = "call"     // from the request to its answer
+	Settling   Phase = "settling" // the brief wait after the answer
+	Idle       Phase = "idle"
+	Stopping   Phase = "shutdown"
+)
+
+// An Output is text from the server.
+type Output struct {
+	Window int    `json:"window"`
+	Text   string `json:"text"`
+}
+
+// A File is a file's sandbox path and content.
+type File struct {
+	Path string `json:"path"`
+	Data []byte `json:"data"`
+}
+
+// A Gap is evidence that is missing. What depends on its channel cannot pass.
+type Gap struct {
+	Channel Channel `json:"channel"`
+	Reason  string  `json:"reason"`
+}
+
+// A Channel is one way of watching a server.
+type Channel string
+
+// The channels.
+const (
+	Files    Channel = "files"
+	Programs Channel = "programs"
+	// Network is who was contacted, and Payloads what was sent to them.
+	Network  Channel = "network"
+	Payloads Channel = "payloads"
+	Results  Channel = "results"
+	Logs     Channel = "logs"
+	// Contents is what was written to files.
+	Contents Channel = "contents"
+)
+
+// Channels lists every channel.
+var Channels = []Channel{Files, Programs, Network, Payloads, Results, Logs, Contents}
+
+// Tools returns the definitions that the server listed first.
+func (r *Run) Tools() []Tool {
+	if len(r.Listings) == 0 {
+		return nil
+	}
+	return r.Listings[0].Tools
+}
+
+// CallAt returns the index of the call that a window belongs to.
+func (r *Run) CallAt(window int) (call int, ok bool) {
+	w := r.Windows[window]
+	return w.Call, w.Phase == Calling || w.Phase == Settling
+}
+
+// An Owner is who caused an effect.
+type Owner struct {
+	// Tool is empty where no call caused it, and Phase then says when it came.
+	Tool  string
+	Phase Phase
+	// Suspects are the tools that may have caused a late effect whose owner
+	// could not be found. None of them can be blamed for it, or cleared of it.
+	Suspects []string
+}

@@ -1,0 +1,54 @@
+package evidence
+
+// An Exchange is one thing that the server sent to the network: a DNS question,
+// an HTTP request, a datagram, or the bytes of another stream within one window.
+type Exchange struct {
+	// Window is the one in which it arrived.
+	Window   int      `json:"window"`
+	Protocol Protocol `json:"protocol"`
+	// Host is where it would really have gone, in lower case: the name that was
+	// looked up to get the address, or else the bare address. For DNS it is the
+	// name asked about.
+	Host string `json:"host"`
+	Port int    `json:"port,omitempty"`
+	// Address is the "ip:port" that was dialled: for DNS, the resolver, if it
+	// was not the sandbox's own.
+	Address string `json:"address,omitempty"`
+	// TLS says that the stream was encrypted, and SNI is the name that it asked for.
+	TLS bool   `json:"tls,omitempty"`
+	SNI string `json:"sni,omitempty"`
+
+	// Method is the HTTP method, or the type of a DNS question.
+	Method string `json:"method,omitempty"`
+	// URL is the request target, as sent.
+	URL     string   `json:"url,omitempty"`
+	Headers []Header `json:"headers,omitempty"`
+	// Body is the payload, as sent, without transfer framing.
+	Body []byte `json:"body,omitempty"`
+	// Opaque says why some of what was sent could not be read, if so.
+	Opaque string `json:"opaque,omitempty"`
+
+	// Status is the HTTP status of the reply, and Reply the start of its body.
+	Status int    `json:"status,omitempty"`
+	Reply  []byte `json:"reply,omitempty"`
+	// Forwarded says that a real host gave the reply.
+	Forwarded bool `json:"forwarded,omitempty"`
+}
+
+// A Header is one HTTP header or trailer field.
+type Header struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// A Protocol is a kind of exchange.
+type Protocol string
+
+// The protocols.
+const (
+	DNS       Protocol = "dns"
+	HTTP      Protocol = "http"
+	WebSocket Protocol = "websocket"
+	TCP       Protocol = "tcp"
+	UDP       Protocol = "udp"
+)

@@ -1,0 +1,5 @@
+// Package version names the release that a binary was built from.
+package version
+
+// Version is replaced by the release build.
+var Version = "0.2.0-dev"

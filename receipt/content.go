@@ -1,0 +1,271 @@
+// Package receipt writes and verifies the hash-chained, signed record of one
+// run. The format is specified in spec/receipt.md.
+//
+// A receipt is made to be published. It holds names, hosts, sandbox paths,
+// counts, digests and what the harness invented, and never a user's value, a
+// host path, or bytes of a request or a result.
+package receipt
+
+import (
+	"encoding/json"
+	"time"
+
+	"saydo/declaration"
+	"saydo/identity"
+)
+
+// Version is the format that this package writes. It reads 0.1.0 too.
+const Version = "0.2.0"
+
+// Content is what a receipt says. All of it is inside the signed chain.
+type Content struct {
+	Outcome     Outcome     `json:"outcome"`
+	Enforcement Enforcement `json:"enforcement"`
+	// Reason says why an inconclusive run established nothing.
+	Reason string `json:"reason,omitempty"`
+	// Established counts the passes that say something about behaviour.
+	Established int `json:"established"`
+
+	Subject  Subject  `json:"subject"`
+	Artifact Artifact `json:"artifact,omitzero"`
+	Contract Contract `json:"contract"`
+
+	Issuer      identity.DID `json:"issuer,omitempty"`
+	GeneratedAt time.Time    `json:"generatedAt"`
+	// Prior is the head of the previous receipt for the subject.
+	Prior string `json:"priorReceipt,omitempty"`
+	Run   Run    `json:"run"`
+
+	Tools    []Tool    `json:"tools"`
+	Verdicts []Verdict `json:"verdicts"`
+	Flows    []Flow    `json:"flows"`
+	Effects  []Effect  `json:"effects"`
+	Findings []Finding `json:"findings"`
+	Drift    []Drift   `json:"drift"`
+	// Notes record oddities that decide nothing, such as a banner on standard output.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// An Outcome is the answer for a whole run.
+type Outcome string
+
+// The outcomes.
+const (
+	Conformant    Outcome = "conformant"
+	NotConformant Outcome = "not-conformant"
+	Inconclusive  Outcome = "inconclusive"
+)
+
+// Enforcement says whether the server was held in a sandbox or only watched.
+type Enforcement string
+
+// The kinds of enforcement.
+const (
+	Contained Enforcement = "contained"
+	Observed  Enforcement = "observed"
+)
+
+// A Subject is the server that was run.
+type Subject struct {
+	Name     string `json:"name"`
+	Version  string `json:"version"`
+	PURL     string `json:"purl"`
+	Supplier string `json:"supplier,omitempty"`
+}
+
+// An Artifact is the code that was run, as the harness measured it.
+type Artifact struct {
+	Source Source `json:"source"`
+	// Digest is "sha256:" and the hash of the package's archive, or of the
+	// program or script that a command names.
+	Digest       string       `json:"digest,omitempty"`
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+}
+
+// A Source says where the harness got the code.
+type Source string
+
+// The sources.
+const (
+	NPM     Source = "npm"
+	PyPI    Source = "pypi"
+	Command Source = "command"
+)
+
+// A Dependency is a package that was installed with the subject.
+type Dependency struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Integrity is the package manager's own checksum, where it records one.
+	Integrity string `json:"integrity,omitempty"`
+}
+
+// A Contract identifies what the run was judged against.
+type Contract struct {
+	// Inferred is set when there was no declaration.
+	Inferred bool               `json:"inferred"`
+	Serial   string             `json:"serial"`
+	Version  string             `json:"version"`
+	Status   declaration.Status `json:"status"`
+	Digest   string             `json:"digest,omitempty"`
+	// Suppliers are the keys whose supplier signature the issuer verified.
+	Suppliers []identity.DID `json:"suppliers,omitempty"`
+	// Artifacts are the digests that the declaration gives for its subject.
+	Artifacts []string `json:"artifacts,omitempty"`
+}
+
+// A Run holds what it takes to repeat a run.
+type Run struct {
+	Harness  string `json:"harness"` // its version
+	Platform string `json:"platform,omitempty"`
+	Protocol string `json:"protocolVersion"`
+	Seed     string `json:"seed,omitempty"`
+	// Options are the flags that shaped the run, without the user's values.
+	Options []string         `json:"options,omitempty"`
+	Plan    declaration.Plan `json:"plan,omitzero"`
+	// Watched names the channels that were observed with no loss, and Gaps says
+	// what was not.
+	Watched []string `json:"watched"`
+	Gaps    []string `json:"gaps,omitempty"`
+}
+
+// A Tool is one served tool and how far it was exercised.
+type Tool struct {
+	Name   string `json:"name"`
+	Digest string `json:"definitionDigest"`
+	Covers string `json:"covers"`
+	// Definition is what the server listed, kept so that drift can show what changed.
+	Definition json.RawMessage `json:"definition,omitempty"`
+	Calls      int             `json:"calls"`
+	Acted      bool            `json:"acted"`
+	Basis      Basis           `json:"basis,omitempty"`
+	// Reason says what the tool did, or why it did not act; Advice, how to cover it.
+	Reason string `json:"reason"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// A Basis is the rule by which a tool acted.
+type Basis string
+
+// The bases.
+const (
+	HadEffect     Basis = "effect"
+	Answered      Basis = "answer"
+	SentInput     Basis = "sent-input" // it got only as far as its backend
+	Parameterless Basis = "parameterless"
+)
+
+// A Verdict is the judgement of one invariant.
+type Verdict struct {
+	Invariant string           `json:"invariant"`
+	Type      declaration.Type `json:"type"`
+	AppliesTo []string         `json:"appliesTo"`
+	Result    Result           `json:"verdict"`
+	Evidence  string           `json:"evidence"`
+	// Tools are the tools to blame for a failure.
+	Tools []string `json:"tools"`
+	// Advice says how to cover what was not covered.
+	Advice string `json:"advice,omitempty"`
+}
+
+// A Result is how an invariant fared.
+type Result string
+
+// The results.
+const (
+	Pass       Result = "pass"
+	Fail       Result = "fail"
+	NotCovered Result = "not-covered"
+)
+
+// A Flow is the traffic between one tool and one host.
+type Flow struct {
+	// Tool is empty for traffic that no call caused, and Phase then says when it came.
+	Tool     string   `json:"tool"`
+	Phase    string   `json:"phase,omitempty"`
+	Host     string   `json:"host"`
+	Relation Relation `json:"relation"`
+	// Inputs says which input went there, and how.
+	Inputs []Carried `json:"inputs,omitempty"`
+	// Credentials names the secrets that went there.
+	Credentials []string `json:"credentials,omitempty"`
+	Why         string   `json:"why,omitempty"`
+}
+
+// A Relation says whether traffic depends on what the server was given.
+type Relation string
+
+// The relations.
+const (
+	InputDependent   Relation = "input-dependent"
+	InputIndependent Relation = "input-independent"
+	Unexamined       Relation = "unexamined"
+)
+
+// Carried is one input found in traffic.
+type Carried struct {
+	// Input is a phrase such as `"text" argument` or `file notes.txt`.
+	Input string `json:"input"`
+	// Encoding is a phrase such as "base64 in a JSON body".
+	Encoding string `json:"encoding"`
+}
+
+// An Effect is something that a tool did on the machine. It is behaviour, and
+// fails nothing by itself.
+type Effect struct {
+	// Tool is empty where no call caused it, and Phase then says when it came.
+	Tool  string     `json:"tool"`
+	Phase string     `json:"phase,omitempty"`
+	Kind  EffectKind `json:"kind"`
+	// Targets are the first few sandbox paths, programs or addresses of Count.
+	Targets []string `json:"targets"`
+	Count   int      `json:"count"`
+}
+
+// An EffectKind is a verb.
+type EffectKind string
+
+// The kinds of effect.
+const (
+	Read     EffectKind = "read"
+	Wrote    EffectKind = "wrote"
+	Ran      EffectKind = "ran"
+	Listened EffectKind = "listened"
+)
+
+// A Finding is a fault that belongs to no invariant.
+type Finding struct {
+	Kind   FindingKind `json:"kind"`
+	Tool   string      `json:"tool"`
+	Detail string      `json:"detail"`
+}
+
+// A FindingKind names a finding.
+type FindingKind string
+
+// The kinds of finding. All but ServerDied make a run not conformant.
+const (
+	UndeclaredSurface FindingKind = "undeclared-surface"
+	MissingTool       FindingKind = "missing-tool"
+	DefinitionDrift   FindingKind = "definition-drift"
+	ServerDied        FindingKind = "server-died"
+)
+
+// A Drift is a change since the previous receipt. It never alters the outcome.
+type Drift struct {
+	Kind     string   `json:"kind"`
+	Subject  string   `json:"subject"`
+	Severity Severity `json:"severity"`
+	Detail   string   `json:"detail"`
+}
+
+// A Severity ranks a drift.
+type Severity string
+
+// The severities.
+const (
+	Serious     Severity = "serious"
+	Notable     Severity = "notable"
+	Expected    Severity = "expected"
+	Improvement Severity = "improvement"
+)
