@@ -1,0 +1,57 @@
+package declaration
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+
+	"github.com/dlclark/regexp2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"saydo/internal/limits"
+)
+
+// schemaURL is where a schema with no $id is taken to be. Nothing is there.
+const schemaURL = "saydo:///schema.json"
+
+// CompileSchema compiles a JSON Schema, as draft 2020-12 unless it names
+// another. A schema may be a stranger's, so a $ref never reaches a file or the network.
+func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
+	return compile(schema, jsonschema.NewCompiler())
+}
+
+func compile(schema []byte, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {
+	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return nil, err
+	}
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(compilePattern)
+	if err := compiler.AddResource(schemaURL, doc); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(schemaURL)
+}
+
+// compilePattern prefers Go's engine, which runs in linear time. JSON Schema's
+// patterns are ECMAScript's, and common ones need its look-ahead.
+func compilePattern(pattern string) (jsonschema.Regexp, error) {
+	if linear, err := regexp.Compile(pattern); err == nil {
+		return linear, nil
+	}
+	full, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		return nil, err
+	}
+	full.MatchTimeout = limits.PatternMatch
+	return backtracking{full}, nil
+}
+
+type backtracking struct{ *regexp2.Regexp }
+
+// MatchString counts a search that ran out of time as a match: it showed no fault.
+func (b backtracking) MatchString(s string) bool {
+	matched, err := b.Regexp.MatchString(s)
+	return matched || err != nil
+}

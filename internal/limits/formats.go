@@ -1,0 +1,20 @@
+package limits
+
+import "time"
+
+const (
+	// DeclarationBytes bounds a declaration or a TBOM. One that binds a thousand
+	// tools, with an example for each, takes about a megabyte.
+	DeclarationBytes = 16 << 20
+	// ReceiptBytes bounds a receipt, which holds every tool's definition.
+	ReceiptBytes = 64 << 20
+	// AnchorBytes bounds an anchor, which is a kilobyte and three copies of the subject's name.
+	AnchorBytes = 1 << 20
+	// DeclarationFaults is how many of a declaration's faults are described.
+	// Past a screenful, the rest are usually the same mistake.
+	DeclarationFaults = 50
+	// PatternMatch bounds one search with a schema's pattern that needs backtracking.
+	PatternMatch = 250 * time.Millisecond
+	// DefinitionChanges is how many changes to one definition a drift spells out.
+	DefinitionChanges = 8
+)
