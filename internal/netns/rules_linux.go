@@ -1,0 +1,79 @@
+package netns
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+
+	"github.com/google/nftables"
+	"github.com/google/nftables/expr"
+	"github.com/mdlayher/netlink"
+	"golang.org/x/sys/unix"
+)
+
+// capture hands TCP and UDP for foreign addresses to the capture sockets, and
+// returns the netlink socket that it used.
+//
+// Unlike a redirect, tproxy rewrites nothing and tracks no connections: the
+// destination of a datagram survives, and there is no table to fill up.
+func capture(families []family) (*os.File, error) {
+	var kept *os.File
+	conn, err := nftables.New(nftables.AsLasting(), nftables.WithSockOptions(func(c *netlink.Conn) (err error) {
+		kept, err = duplicate(c)
+		return err
+	}))
+	if err != nil {
+		return nil, fmt.Errorf("open nftables (kernel module nf_tables): %w", err)
+	}
+	for _, f := range families {
+		table := conn.AddTable(&nftables.Table{Name: "saydo", Family: nftables.TableFamily(f.netfilter)})
+		chain := conn.AddChain(&nftables.Chain{
+			Name: "capture", Table: table, Type: nftables.ChainTypeFilter,
+			Hooknum: nftables.ChainHookPrerouting, Priority: nftables.ChainPriorityMangle,
+		})
+		for _, rule := range [][]expr.Any{f.leave(f.loopback), f.leave(netip.PrefixFrom(f.own, f.own.BitLen())), f.divert()} {
+			conn.AddRule(&nftables.Rule{Table: table, Chain: chain, Exprs: rule})
+		}
+	}
+	if err := errors.Join(conn.Flush(), conn.CloseLasting()); err != nil {
+		_ = kept.Close()
+		return nil, fmt.Errorf("install the capture rules (kernel modules nf_tables and nft_tproxy): %w", err)
+	}
+	return kept, nil
+}
+
+// leave is the rule "ip daddr PREFIX accept", for a prefix of whole bytes.
+func (f family) leave(prefix netip.Prefix) []expr.Any {
+	start := prefix.Addr().AsSlice()[:prefix.Bits()/8]
+	return []expr.Any{
+		&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: f.destination, Len: uint32(len(start))},
+		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: start},
+		&expr.Verdict{Kind: expr.VerdictAccept},
+	}
+}
+
+// divert is the rule "tproxy to CAPTURE:PORT". The kernel skips it for
+// protocols other than TCP and UDP.
+func (f family) divert() []expr.Any {
+	return []expr.Any{
+		&expr.Immediate{Register: 1, Data: f.capture.AsSlice()},
+		&expr.Immediate{Register: 2, Data: binary.BigEndian.AppendUint16(nil, capturePort)},
+		&expr.TProxy{Family: f.netfilter, TableFamily: f.netfilter, RegAddr: 1, RegPort: 2},
+	}
+}
+
+func duplicate(c *netlink.Conn) (*os.File, error) {
+	raw, err := c.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var copied int
+	var failure error
+	err = raw.Control(func(fd uintptr) { copied, failure = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	if err := errors.Join(err, failure); err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(copied), "nftables"), nil
+}

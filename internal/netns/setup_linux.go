@@ -1,0 +1,125 @@
+package netns
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+
+	"github.com/vishvananda/netlink"
+	"golang.org/x/sys/unix"
+)
+
+// capturePort is the one port that the server cannot listen on. Nothing has
+// used port 1 for decades.
+const capturePort = 1
+
+// A family holds what differs between the versions of IP.
+type family struct {
+	domain int
+	// netfilter is the family's number in nftables.
+	netfilter byte
+	own       netip.Addr
+	loopback  netip.Prefix
+	// capture is where the sockets are bound. It is as foreign as any other
+	// address, so to dial it directly is only to be caught.
+	capture netip.Addr
+	// destination is the offset of that address in the IP header.
+	destination uint32
+	// level is that of the two socket options.
+	level, transparent, originalDestination int
+}
+
+var (
+	ipv4 = family{
+		domain: unix.AF_INET, netfilter: unix.NFPROTO_IPV4, destination: 16,
+		own: Own4, loopback: netip.MustParsePrefix("127.0.0.0/8"), capture: netip.MustParseAddr("10.213.57.1"),
+		level: unix.SOL_IP, transparent: unix.IP_TRANSPARENT, originalDestination: unix.IP_RECVORIGDSTADDR,
+	}
+	ipv6 = family{
+		domain: unix.AF_INET6, netfilter: unix.NFPROTO_IPV6, destination: 24,
+		own: Own6, loopback: netip.MustParsePrefix("::1/128"), capture: netip.MustParseAddr("fd53:6179:646f::1"),
+		level: unix.SOL_IPV6, transparent: unix.IPV6_TRANSPARENT, originalDestination: unix.IPV6_RECVORIGDSTADDR,
+	}
+)
+
+// Setup prepares the calling process's network namespace, which must be new,
+// and returns the sockets for [Sort]. They are closed on exec. It needs
+// CAP_NET_ADMIN, CAP_NET_RAW and CAP_NET_BIND_SERVICE in that namespace.
+func Setup() ([]*os.File, error) {
+	families, lo, err := route()
+	if err != nil {
+		return nil, err
+	}
+	// Where /proc/sys is read-only, the server keeps an ordinary user's ports.
+	_ = os.WriteFile("/proc/sys/net/ipv4/ip_unprivileged_port_start", []byte(strconv.Itoa(capturePort+1)), 0)
+
+	openers := []func() (*os.File, error){
+		func() (*os.File, error) { return capture(families) },
+		func() (*os.File, error) { return strays(lo) },
+	}
+	for _, f := range families {
+		openers = append(openers, f.streams, f.datagrams, f.replies)
+	}
+	var files []*os.File
+	for _, open := range openers {
+		file, err := open()
+		if err != nil {
+			for _, opened := range files {
+				_ = opened.Close()
+			}
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// route brings loopback up and sends every address to it. It returns the
+// versions of IP that the kernel has, and the link's index.
+func route() ([]family, int, error) {
+	handle, err := netlink.NewHandle(unix.NETLINK_ROUTE)
+	if err != nil {
+		return nil, 0, fmt.Errorf("open a routing socket: %w", err)
+	}
+	defer handle.Close()
+	lo, err := handle.LinkByName("lo")
+	if err != nil {
+		return nil, 0, fmt.Errorf("find the loopback link: %w", err)
+	}
+	if lo.Attrs().Flags&net.FlagUp != 0 {
+		return nil, 0, errors.New("the network namespace is already in use")
+	}
+	if err := handle.LinkSetUp(lo); err != nil {
+		return nil, 0, fmt.Errorf("bring up the loopback link: %w", err)
+	}
+	var families []family
+	for _, f := range []family{ipv4, ipv6} {
+		bits := f.own.BitLen()
+		err := handle.AddrAdd(lo, &netlink.Addr{
+			IPNet: &net.IPNet{IP: f.own.AsSlice(), Mask: net.CIDRMask(bits, bits)},
+			Flags: unix.IFA_F_NODAD,
+		})
+		if f == ipv6 && (errors.Is(err, unix.EOPNOTSUPP) || errors.Is(err, unix.EACCES)) {
+			continue // IPv6 is absent or switched off, for the server too.
+		}
+		if err != nil {
+			return nil, 0, fmt.Errorf("add the address %s: %w", f.own, err)
+		}
+		err = handle.RouteAdd(&netlink.Route{
+			LinkIndex: lo.Attrs().Index,
+			Table:     unix.RT_TABLE_LOCAL,
+			Type:      unix.RTN_LOCAL,
+			Scope:     netlink.SCOPE_HOST,
+			Dst:       &net.IPNet{IP: make(net.IP, bits/8), Mask: net.CIDRMask(0, bits)},
+			Src:       f.own.AsSlice(),
+		})
+		if err != nil {
+			return nil, 0, fmt.Errorf("route every address to %s: %w", f.own, err)
+		}
+		families = append(families, f)
+	}
+	return families, lo.Attrs().Index, nil
+}

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package netns
+
+import (
+	"errors"
+	"os"
+)
+
+// Setup fails: only Linux has network namespaces.
+func Setup() ([]*os.File, error) {
+	return nil, errors.New("network namespaces need Linux")
+}
