@@ -1,0 +1,101 @@
+package report
+
+import (
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"saydo/receipt"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitReport struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Timestamp string      `xml:"timestamp,attr"`
+	Cases     []junitCase `xml:"testcase"`
+	Output    string      `xml:"system-out"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each invariant and finding. An invariant that
+// was not covered is skipped. CI systems show a suite of skips as green, so an
+// inconclusive run also gets a case with an error.
+func JUnit(w io.Writer, c receipt.Content) error {
+	suite := junitSuite{
+		Name:      safe(subjectLabel(c.Subject)),
+		Timestamp: c.GeneratedAt.UTC().Format("2006-01-02T15:04:05"),
+		Output:    Headline(c),
+	}
+	// The label keeps a server's text from the start of a line, for tools that
+	// print these into a CI log.
+	problem := func(label, text, advice string) *junitProblem {
+		return &junitProblem{Message: label + ": " + safe(text), Text: label + ": " + safe(join("; ", text, advice))}
+	}
+	for _, v := range worstFirst(c.Verdicts) {
+		test := junitCase{Name: safe(v.Invariant), Class: "saydo.invariant"}
+		switch label := resultLabel(v.Result); v.Result {
+		case receipt.Pass:
+			test.Output = label + ": " + safe(v.Evidence)
+		case receipt.Fail:
+			test.Failure = problem(label, v.Evidence, v.Advice)
+			suite.Failures++
+		default:
+			test.Skipped = problem(label, v.Evidence, v.Advice)
+			suite.Skipped++
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	for _, f := range c.Findings {
+		test := junitCase{Name: safe(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
+		if binding(f) {
+			test.Failure = problem("FINDING", findingText(f), "")
+			suite.Failures++
+		} else {
+			test.Skipped = problem("FINDING", findingText(f), "")
+			suite.Skipped++
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	// A 0.1.0 receipt can be not conformant with no failure to show for it.
+	if inconclusive(c) || c.Outcome == receipt.NotConformant && suite.Failures == 0 {
+		suite.Cases = append(suite.Cases, junitCase{
+			Name: "outcome", Class: "saydo.run", Error: problem(outcomeLabel(c.Outcome), whyInconclusive(c), ""),
+		})
+		suite.Errors++
+	}
+	suite.Tests = len(suite.Cases)
+
+	data, err := xml.MarshalIndent(junitReport{Name: "SayDo", junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, xml.Header+string(data)+"\n")
+	return err
+}

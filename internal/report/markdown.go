@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+// GitHub drops a job summary of more than 1 MiB, so tables and cells are bounded.
+const (
+	mostRows = 200
+	longCell = 600
+)
+
+// Markdown writes a summary for a CI job or a pull request, in GitHub's dialect.
+func Markdown(w io.Writer, c receipt.Content) error {
+	var b strings.Builder
+	icon := "⚠️"
+	if !inconclusive(c) {
+		icon = map[receipt.Outcome]string{receipt.Conformant: "✅", receipt.NotConformant: "❌"}[c.Outcome]
+	}
+	list := facts(c)
+	list[0] = code(list[0])
+	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, outcomeLabel(c.Outcome), code(subjectLabel(c.Subject)), strings.Join(list, " · "))
+	if inconclusive(c) {
+		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", code(whyInconclusive(c)))
+	}
+
+	table(&b, "Invariants", "Verdict | Invariant | Evidence", worstFirst(c.Verdicts), func(v receipt.Verdict) []string {
+		return []string{resultIcon(v.Result, c) + " " + resultLabel(v.Result), cell(v.Invariant), join("<br>", cell(v.Evidence), next(v.Advice))}
+	})
+	table(&b, "Findings", "Finding | Detail", c.Findings, func(f receipt.Finding) []string {
+		return []string{cell(string(f.Kind)), cell(findingText(f))}
+	})
+	tools, phases := stories(c)
+	table(&b, "Tools", "Tool | Acted | What it did", tools, func(t story) []string {
+		acted := map[bool]string{true: "yes", false: "**no**"}[t.acted]
+		return []string{cell(plain.List(t.names, 20)), acted, storyCell(t)}
+	})
+	table(&b, "Outside any call", "When | What it did", phases, func(p story) []string {
+		return []string{cell(p.names[0]), storyCell(p)}
+	})
+	table(&b, "Drift", "Severity | Kind | Change", gravestFirst(c.Drift), func(d receipt.Drift) []string {
+		return []string{cell(string(d.Severity)), cell(d.Kind), cell(driftText(d))}
+	})
+	remark := func(s string) []string { return []string{cell(s)} }
+	table(&b, "Not watched", "Gap", c.Run.Gaps, remark)
+	table(&b, "Notes", "Note", c.Notes, remark)
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func resultIcon(r receipt.Result, c receipt.Content) string {
+	switch {
+	case r == receipt.Fail:
+		return "❌"
+	case r != receipt.Pass:
+		return "⚠️"
+	case inconclusive(c):
+		// These passes established nothing, and must not make the page look green.
+		return "➖"
+	}
+	return "✅"
+}
+
+// tableBytes bounds a table, so that all seven stay under GitHub's limit.
+const tableBytes = 120 << 10
+
+func table[T any](b *strings.Builder, title, head string, items []T, row func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	start := b.Len()
+	fmt.Fprintf(b, "\n### %s\n\n| %s |\n|%s\n", title, head, strings.Repeat(" --- |", strings.Count(head, "|")+1))
+	for i, item := range items {
+		line := "| " + strings.Join(row(item), " | ") + " |\n"
+		if i == mostRows || b.Len()-start+len(line) > tableBytes {
+			fmt.Fprintf(b, "\nThe receipt holds %d more.\n", len(items)-i)
+			return
+		}
+		b.WriteString(line)
+	}
+}
+
+func storyCell(t story) string {
+	lines := []string{cell(t.reason)}
+	for _, d := range t.deeds[:min(len(t.deeds), mostDeeds)] {
+		lines = append(lines, cell(d.text))
+	}
+	if more := len(t.deeds) - mostDeeds; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return join("<br>", append(lines, next(t.advice))...)
+}
+
+func next(advice string) string {
+	if advice == "" {
+		return ""
+	}
+	return "Next: " + cell(advice)
+}
+
+// code returns s as a code span. Escaping would not do: GitHub links addresses,
+// @names and #numbers after it has parsed the text, everywhere but in code.
+func code(s string) string {
+	s = strings.TrimSpace(safe(plain.Clip(s, longCell)))
+	if s == "" {
+		return ""
+	}
+	fence := "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		s = " " + s + " "
+	}
+	return fence + s + fence
+}
+
+// A pipe ends a cell even inside code, and parsers disagree about one that
+// follows two backslashes.
+var pipes = strings.NewReplacer(`\|`, `\x5c\|`, "|", `\|`)
+
+func cell(s string) string { return pipes.Replace(code(s)) }
