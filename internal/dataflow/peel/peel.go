@@ -1,0 +1,171 @@
+// Package peel undoes the encodings that data may be wrapped in, without being
+// told which they are or where they begin.
+package peel
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"saydo/internal/limits"
+)
+
+// A Layer is the data, or part of it, after some decoding. Most guesses at an
+// encoding are wrong, so most layers are noise.
+type Layer struct {
+	// Data is valid only during the visit.
+	Data []byte
+	// Via names the encodings that were undone, innermost first.
+	Via []string
+	// Guessed says that Data may be mostly noise, in which anything short turns up by chance.
+	Guessed bool
+}
+
+// Walk visits data and each layer inside it, the least wrapped first. It
+// reports false if a limit kept it from some of them.
+func Walk(data []byte, visit func(Layer)) (complete bool) {
+	w := walker{
+		visit:    visit,
+		inflater: NewInflater(len(data)),
+		work:     limits.DecodeWork * (len(data) + 1024),
+		seen:     map[uint64]bool{},
+	}
+	w.found(Layer{Data: data})
+	for i := 0; i < len(w.queue) && w.work >= 0; i++ {
+		layer := w.queue[i]
+		w.queue[i] = Layer{}
+		w.open(layer)
+	}
+	return !w.tooDeep && w.work >= 0 && !w.inflater.Exhausted()
+}
+
+type walker struct {
+	visit    func(Layer)
+	inflater *Inflater
+	work     int
+	tooDeep  bool
+	seen     map[uint64]bool
+	queue    []Layer
+
+	digits, decoded []byte // scratch
+}
+
+var seed = maphash.MakeSeed()
+
+// found visits a layer and keeps it to be opened.
+func (w *walker) found(l Layer) {
+	sum := maphash.Bytes(seed, l.Data)
+	if len(l.Data) == 0 || w.seen[sum] {
+		return
+	}
+	w.seen[sum] = true
+	w.visit(l)
+	if len(l.Via) > limits.DecodeDepth {
+		w.tooDeep = true
+		return
+	}
+	w.work -= len(l.Data)
+	w.queue = append(w.queue, l)
+}
+
+func (l Layer) inside(encoding string, data []byte) Layer {
+	return Layer{Data: data, Via: append([]string{encoding}, l.Via...)}
+}
+
+func (w *walker) open(l Layer) {
+	if text, _, name := Unescape(l.Data, false); name != "" {
+		w.found(l.inside(name, text))
+	}
+	if text := narrow(l.Data); text != nil {
+		w.found(l.inside("UTF-16", text))
+	}
+	w.streams(l)
+	if !IsText(l.Data) {
+		w.bare(l, true)
+	}
+	for _, r := range radixes {
+		w.radix(l, r)
+	}
+	w.guess(l.inside("character codes", characterCodes(l.Data)))
+}
+
+// radix decodes every stretch of r's digits at every alignment, since a
+// stretch may begin with text that is no part of the encoding.
+func (w *walker) radix(l Layer, r *radix) {
+	inner := l.inside(r.name, nil)
+	for rest := l.Data; len(rest) > 0; {
+		w.digits, rest = r.stretch(w.digits[:0], rest)
+		for skip := 0; skip < r.group && (len(w.digits)-skip)*r.bits >= shortest*8; skip++ {
+			w.decoded = r.decode(w.decoded[:0], w.digits[skip:])
+			inner.Data = w.decoded
+			w.guess(inner)
+		}
+	}
+	// A stream with no signature can only be tried where a token begins.
+	for token := range r.tokens(l.Data) {
+		w.digits, _ = r.stretch(w.digits[:0], token)
+		w.decoded = r.decode(w.decoded[:0], w.digits)
+		inner.Data = w.decoded
+		if IsText(inner.Data) {
+			w.found(Layer{Data: slices.Clone(inner.Data), Via: inner.Via})
+		} else if len(inner.Data) >= worthOpening {
+			w.bare(inner, false)
+		}
+	}
+}
+
+const (
+	// shortest is the fewest bytes worth decoding.
+	shortest = 4
+	// worthOpening is a length of text that noise seldom reaches, and that any
+	// encoding of a marker does.
+	worthOpening = 14
+)
+
+// guess visits what may be noise, and keeps only the text and the compressed
+// streams in it. That keeps the cost linear however many guesses are wrong.
+func (w *walker) guess(l Layer) {
+	if len(l.Data) < shortest {
+		return
+	}
+	l.Guessed = true
+	w.visit(l)
+	w.streams(l)
+	start := 0
+	for i := 0; i <= len(l.Data); i++ {
+		// A lone zero between characters is UTF-16.
+		if i < len(l.Data) && (printable(l.Data[i]) || l.Data[i] == 0 && i > start && l.Data[i-1] != 0) {
+			continue
+		}
+		if i-start >= worthOpening {
+			w.found(Layer{Data: slices.Clone(l.Data[start:i]), Via: l.Via})
+		}
+		start = i + 1
+	}
+}
+
+// streams opens each compressed stream that announces itself.
+func (w *walker) streams(l Layer) {
+	for i := 0; i+4 < len(l.Data) && !w.inflater.Exhausted(); i++ {
+		if !opensStream[l.Data[i]] {
+			continue
+		}
+		if s := w.inflater.Signed(l.Data[i:]); len(s.Data) > 0 {
+			w.inflated(l, s)
+		}
+	}
+}
+
+func (w *walker) bare(l Layer, whole bool) {
+	for _, s := range w.inflater.Bare(l.Data, whole) {
+		w.inflated(l, s)
+	}
+}
+
+func (w *walker) inflated(l Layer, s Stream) {
+	w.work += limits.DecodeWork * len(s.Data)
+	if inner := l.inside(s.Name, s.Data); s.Whole || IsText(s.Data) {
+		w.found(inner)
+	} else {
+		w.guess(inner)
+	}
+}
