@@ -20,7 +20,7 @@ type Call struct {
 	// are nevertheless the same as in the primary run. It is set in varied runs.
 	Unvaried []string `json:"unvaried,omitempty"`
 	Answer   Answer   `json:"answer"`
-	// Unsettled says that the server still had new work or a new timer pending
+	// Unsettled says that the server still had work or a timer pending
 	// when the harness moved on.
 	Unsettled bool `json:"unsettled,omitempty"`
 }

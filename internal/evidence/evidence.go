@@ -13,9 +13,13 @@ const (
 	PackageDir = "/opt/server"
 )
 
-// A Run is one life of one server process in a fresh sandbox.
+// A Run is one pass through a plan, in a fresh sandbox. A server that dies or
+// hangs is replaced, and the run goes on with another start-up window.
 type Run struct {
 	Role Role `json:"role"`
+	// Focus names the tools that a Solo run is about. Its other calls only make
+	// what theirs need.
+	Focus []string `json:"focus,omitempty"`
 	// Contained is false for a run that was only observed.
 	Contained bool   `json:"contained"`
 	Places    Places `json:"places"`
@@ -64,7 +68,7 @@ const (
 	Repeat Role = "repeat"
 	// Resumed started from the files that Primary left, and gave fresh input.
 	Resumed Role = "resumed"
-	// Solo called one tool alone, or none, to find who owns a late effect.
+	// Solo called some tools alone, or none, to find who owns a late effect.
 	Solo Role = "solo"
 	// Probe made calls that an invariant asks for.
 	Probe Role = "probe"
@@ -96,6 +100,8 @@ type Listing struct {
 	Tools []Tool `json:"tools"`
 	// Announced says that the server had sent notice of a change since the last listing.
 	Announced bool `json:"announced,omitempty"`
+	// First says that this is a process's first listing.
+	First bool `json:"first,omitempty"`
 }
 
 // A Tool is a definition. Raw is exactly what the server sent; the rest is read from it.
@@ -116,6 +122,9 @@ type Window struct {
 	Phase Phase `json:"phase"`
 	// Call is the index of the call, in the phases Calling and Settling.
 	Call int `json:"call,omitempty"`
+	// Restless says that work or a timer from before was pending when the window
+	// opened, so that what happens in it may have an earlier cause.
+	Restless bool `json:"restless,omitempty"`
 }
 
 // A Phase is what the harness was doing.
@@ -187,7 +196,7 @@ type Owner struct {
 	// Tool is empty where no call caused it, and Phase then says when it came.
 	Tool  string
 	Phase Phase
-	// Suspects are the tools that may have caused a late effect whose owner
-	// could not be found. None of them can be blamed for it, or cleared of it.
+	// Suspects are other tools whose unfinished work may be the cause. None of
+	// them can be blamed for it, or cleared of it.
 	Suspects []string
 }

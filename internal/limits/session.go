@@ -1,0 +1,64 @@
+package limits
+
+import "time"
+
+// What a server may send over MCP.
+const (
+	// MessageBytes bounds one message. Screenshots reach a few megabytes.
+	MessageBytes = 32 << 20
+	// ResultBytes bounds the answers kept from one run.
+	ResultBytes = 96 << 20
+	// LogBytes bounds the log, and apart from it the notifications, kept from one run.
+	LogBytes = 8 << 20
+	// ToolPages, Tools and ListingBytes bound one tools/list. The largest real
+	// servers list a few hundred tools.
+	ToolPages    = 1000
+	Tools        = 5000
+	ListingBytes = 16 << 20
+	// InputRounds bounds how often one call may come back asking for input.
+	InputRounds = 8
+	// ServerRequests bounds the server's own requests that one process gets answered.
+	ServerRequests = 2000
+)
+
+// How long the harness waits.
+const (
+	// StartTime runs from the start of the process to its list of tools.
+	// Installing comes before, and does not count.
+	StartTime = 30 * time.Second
+	// CallTime is the default wait for one answer.
+	CallTime = 20 * time.Second
+	// Hangs is how many calls of a run may take all of CallTime. Later ones get HurriedCallTime.
+	Hangs           = 2
+	HurriedCallTime = 3 * time.Second
+	// StallTime is how long a server may sleep with nothing to wake it before an
+	// answer is given up on. ProbeStallTime is the same for server/discover,
+	// which old servers may ignore.
+	StallTime      = 3 * time.Second
+	ProbeStallTime = 200 * time.Millisecond
+	// After an answer, the harness waits at most SettleTime for running work and
+	// for timers due within SettleHorizon. A server that never rests gets RestlessSettleTime.
+	SettleHorizon      = 50 * time.Millisecond
+	SettleTime         = time.Second
+	RestlessSettleTime = 100 * time.Millisecond
+	// Linger is the default cap on the wait for pending timers before shutdown.
+	Linger = 10 * time.Second
+	// StopGrace is the wait after closing the server's input, and again after SIGTERM.
+	StopGrace = time.Second
+	// RunTime bounds the calls of one run, and InstallTime a package's install scripts.
+	RunTime     = 5 * time.Minute
+	InstallTime = 3 * time.Minute
+)
+
+// How many processes one verification may start beyond its search.
+const (
+	// Restarts bounds how often one run replaces a server that died or hung.
+	Restarts = 12
+	// SoloRuns bounds the runs that look for the owner of a late effect.
+	SoloRuns = 16
+	// ParallelRuns is how many sandboxes run at once. They mostly wait for timers.
+	ParallelRuns = 4
+)
+
+// EffectTargets is how many paths or programs a receipt lists for one tool.
+const EffectTargets = 12

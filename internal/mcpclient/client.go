@@ -1,0 +1,241 @@
+// Package mcpclient is an MCP client for testing servers. It speaks every
+// revision from 2024-11-05 to 2026-07-28, keeps the bytes that the server sent,
+// and carries on where an ordinary client would hang up.
+package mcpclient
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"saydo/internal/limits"
+)
+
+// A Host is the application behind the client. Its methods are called from the
+// client's goroutines.
+type Host interface {
+	// Answer gives the result for a request from the server, or nil if it has none.
+	Answer(method string, params json.RawMessage) json.RawMessage
+	// Overhear is given each request and notification from the server, and any
+	// answer that nothing waits for.
+	Overhear(message []byte)
+	// Noise is given output that is not MCP.
+	Noise(text []byte)
+}
+
+var (
+	// ErrClosed means that the server closed the connection.
+	ErrClosed = errors.New("the server closed the connection")
+	// ErrTooLarge means that a message was dropped for its size.
+	ErrTooLarge = fmt.Errorf("a message was larger than %d MiB", limits.MessageBytes>>20)
+)
+
+// An RPCError is a JSON-RPC error from the server.
+type RPCError struct {
+	Code    int             `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data,omitempty"`
+}
+
+func (e *RPCError) Error() string { return fmt.Sprintf("error %d: %s", e.Code, e.Message) }
+
+// JSON-RPC error codes.
+const (
+	CodeMethodNotFound     = -32601
+	CodeInvalidParams      = -32602
+	codeUnsupportedVersion = -32022
+)
+
+type message struct {
+	JSONRPC string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *RPCError       `json:"error,omitempty"`
+
+	// call is the tool call that the message makes, which HTTP mirrors in headers.
+	call *toolCall
+}
+
+type outcome struct {
+	result json.RawMessage
+	err    error
+}
+
+// A transport delivers messages without blocking. What comes back goes to
+// Client.receive, and a failure to Client.settle.
+type transport interface {
+	send(ctx context.Context, m message)
+	// opened is called once a revision with a handshake has been agreed.
+	opened()
+}
+
+// A Client is one connection to a server.
+type Client struct {
+	host      Host
+	transport transport
+	// life ends with the connection.
+	life context.Context
+	end  context.CancelFunc
+
+	lastID, answered atomic.Int64
+	listChanged      atomic.Bool
+	dropped          atomic.Bool
+
+	mu       sync.Mutex
+	pending  map[string]chan outcome
+	revision string
+}
+
+func newClient(host Host) *Client {
+	c := &Client{host: host, pending: map[string]chan outcome{}}
+	c.life, c.end = context.WithCancel(context.Background())
+	return c
+}
+
+// Close ends the client's own work. It does not stop the server.
+func (c *Client) Close() { c.end() }
+
+// Closed is closed when the connection has ended.
+func (c *Client) Closed() <-chan struct{} { return c.life.Done() }
+
+// Dropped reports whether any output was lost for its size.
+func (c *Client) Dropped() bool { return c.dropped.Load() }
+
+func (c *Client) currentRevision() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.revision
+}
+
+func (c *Client) setRevision(revision string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.revision = revision
+}
+
+func (c *Client) nextID() json.RawMessage {
+	return strconv.AppendInt(nil, c.lastID.Add(1), 10)
+}
+
+// request sends a request and waits for its answer. If ctx ends first, the
+// error is its cause.
+func (c *Client) request(ctx context.Context, m message) (json.RawMessage, error) {
+	m.ID = c.nextID()
+	done := make(chan outcome, 1)
+	c.mu.Lock()
+	c.pending[string(m.ID)] = done
+	c.mu.Unlock()
+
+	c.transport.send(ctx, m)
+	select {
+	case out := <-done:
+		return out.result, out.err
+	case <-c.life.Done():
+		c.settle(m.ID, outcome{err: ErrClosed})
+	case <-ctx.Done():
+		c.settle(m.ID, outcome{err: context.Cause(ctx)})
+	}
+	out := <-done // The answer itself, if it won the race.
+	return out.result, out.err
+}
+
+// settle ends the wait for a request, and reports whether there was one.
+func (c *Client) settle(id json.RawMessage, out outcome) bool {
+	key := string(bytes.Trim(id, `"`)) // Some servers hand a number back as a string.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	done, ok := c.pending[key]
+	if ok {
+		delete(c.pending, key)
+		done <- out
+	}
+	return ok
+}
+
+func (c *Client) settleAll(out outcome) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, done := range c.pending {
+		done <- out
+	}
+	clear(c.pending)
+}
+
+// receive handles one JSON-RPC message or batch, and reports whether it was one.
+func (c *Client) receive(data []byte) bool {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return c.receiveBatch(data)
+	}
+	var m message
+	if json.Unmarshal(data, &m) != nil || m.JSONRPC == "" {
+		return false
+	}
+	switch {
+	case m.Method != "":
+		c.host.Overhear(data)
+		c.serve(m)
+	case m.Error != nil:
+		if !c.settle(m.ID, outcome{err: m.Error}) {
+			c.host.Overhear(data)
+		}
+	case m.Result == nil:
+		return false
+	case !c.settle(m.ID, outcome{result: m.Result}):
+		c.host.Overhear(data)
+	}
+	return true
+}
+
+// receiveBatch handles the arrays that revision 2025-03-26 allows.
+func (c *Client) receiveBatch(data []byte) bool {
+	var batch []json.RawMessage
+	if json.Unmarshal(data, &batch) != nil {
+		return false
+	}
+	for _, item := range batch {
+		if !bytes.HasPrefix(item, []byte("{")) || !c.receive(item) {
+			c.host.Noise(item)
+		}
+	}
+	return true
+}
+
+func (c *Client) serve(m message) {
+	if m.Method == "notifications/tools/list_changed" {
+		c.listChanged.Store(true)
+	}
+	if m.ID == nil || c.answered.Add(1) > limits.ServerRequests {
+		return
+	}
+	reply := message{ID: m.ID, Result: json.RawMessage("{}")}
+	if m.Method != "ping" {
+		reply.Result = c.host.Answer(m.Method, m.Params)
+	}
+	if reply.Result == nil {
+		reply.Error = &RPCError{Code: CodeMethodNotFound, Message: "Method not found"}
+	}
+	c.transport.send(c.life, reply)
+}
+
+// encode marshals our own types, whose raw parts are all valid JSON.
+func encode(v any) json.RawMessage {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		panic(fmt.Sprintf("mcpclient: encoding %T: %v", v, err))
+	}
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+}
+
+func (m message) encode() []byte {
+	m.JSONRPC = "2.0"
+	return encode(m)
+}
