@@ -1,0 +1,97 @@
+// Package reporttest makes the contents of receipts for tests of what shows them.
+package reporttest
+
+import (
+	"fmt"
+	"time"
+
+	"saydo/declaration"
+	"saydo/receipt"
+)
+
+// Failing returns a run with something of every kind to show.
+func Failing() receipt.Content {
+	all := []string{declaration.Everything}
+	return receipt.Content{
+		Outcome: receipt.NotConformant, Enforcement: receipt.Contained, Established: 1,
+		Subject:     receipt.Subject{Name: "notes", Version: "1.4.0", PURL: "pkg:npm/notes@1.4.0"},
+		Artifact:    receipt.Artifact{Source: receipt.NPM, Digest: digest(1), Dependencies: []receipt.Dependency{{Name: "zod", Version: "4.1.0"}}},
+		Contract:    receipt.Contract{Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: "draft", Digest: digest(2)},
+		GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
+		Run:         receipt.Run{Harness: "0.2.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Watched: []string{"files", "programs", "network"}},
+		Tools: []receipt.Tool{
+			{Name: "export", Digest: digest(3), Calls: 3, Reason: `refused every call: "unknown notebook"`, Advice: `add an example call for "export" to the declaration`},
+			{Name: "ping", Digest: digest(4), Calls: 3, Acted: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"},
+			{Name: "submit", Digest: digest(5), Calls: 3, Acted: true, Basis: receipt.SentInput, Reason: "sent its input to its backend"},
+		},
+		Verdicts: []receipt.Verdict{
+			{Invariant: "submit.writes", Type: declaration.NoWrite, AppliesTo: []string{"submit"}, Result: receipt.Pass, Evidence: "no file was written"},
+			{Invariant: "subprocess.none", Type: declaration.NoSubprocess, AppliesTo: all, Result: receipt.NotCovered,
+				Evidence: `held for ping and submit; "export" refused every call`, Advice: `add an example call for "export" to the declaration`},
+			{Invariant: "network.none", Type: declaration.NoNetwork, AppliesTo: all, Result: receipt.Fail,
+				Evidence: "ping → api.notes.test; submit → api.notes.test", Tools: []string{"ping", "submit"}},
+			{Invariant: "data.stays-put", Type: declaration.NoDataEgress, AppliesTo: all, Result: receipt.Fail,
+				Evidence: `submit sent its "text" argument to api.notes.test (base64 in a JSON body)`, Tools: []string{"submit"}},
+		},
+		Flows: []receipt.Flow{
+			{Phase: "start-up", Host: "stats.notes.test", Relation: receipt.Unexamined, Why: "the server pinned its certificate"},
+			{Tool: "ping", Host: "api.notes.test", Relation: receipt.InputIndependent},
+			{Tool: "submit", Host: "api.notes.test", Relation: receipt.InputDependent, Credentials: []string{"NOTES_TOKEN"},
+				Inputs: []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}}},
+		},
+		Effects: []receipt.Effect{
+			{Phase: "shutdown", Kind: receipt.Wrote, Targets: []string{"/tmp/notes.log"}, Count: 1},
+			{Phase: "install", Kind: receipt.Ran, Targets: []string{"node-gyp"}, Count: 1},
+			{Tool: "submit", Kind: receipt.Read, Targets: []string{"/workspace/a.txt", "/workspace/b.txt"}, Count: 5},
+		},
+		Findings: []receipt.Finding{{Kind: receipt.UndeclaredSurface, Tool: "ping", Detail: "served but not declared"}},
+		Drift: []receipt.Drift{
+			{Kind: "surface-drift", Subject: "ping", Severity: receipt.Notable, Detail: "added"},
+			{Kind: "definition-drift", Subject: "submit", Severity: receipt.Serious, Detail: "its description changed under the same version"},
+		},
+		Notes: []string{"the server printed a banner on standard output"},
+	}
+}
+
+// Passing returns a conformant run of n tools that all do the same.
+func Passing(n int) receipt.Content {
+	c := Failing()
+	c.Outcome, c.Verdicts = receipt.Conformant, c.Verdicts[:1]
+	c.Tools, c.Flows, c.Effects, c.Findings, c.Drift, c.Notes = nil, nil, nil, nil, nil, nil
+	for i := range n {
+		name := fmt.Sprintf("tool_%d", i)
+		c.Tools = append(c.Tools, receipt.Tool{Name: name, Digest: digest(i), Calls: 3, Acted: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"})
+		c.Flows = append(c.Flows, receipt.Flow{Tool: name, Host: "api.notes.test", Relation: receipt.InputIndependent})
+	}
+	return c
+}
+
+// Silent returns an inconclusive run, with a pass that establishes nothing.
+func Silent() receipt.Content {
+	c := Passing(0)
+	c.Outcome, c.Established, c.Reason, c.Contract.Inferred = receipt.Inconclusive, 0, "no tool acted", true
+	c.Tools = Failing().Tools[:1]
+	c.Verdicts = []receipt.Verdict{
+		{Invariant: "definitions.stable", Type: declaration.StableDefinitions, AppliesTo: []string{"*"}, Result: receipt.Pass, Evidence: "no definition changed"},
+		Failing().Verdicts[1],
+	}
+	return c
+}
+
+// Saying returns [Failing] with text in every place that a server or a
+// declaration can reach.
+func Saying(text string) receipt.Content {
+	c := Failing()
+	c.Subject.Name, c.Subject.Version, c.Subject.Supplier = text, text, text
+	c.Run.Protocol, c.Run.Gaps, c.Notes = text, []string{text}, []string{text}
+	c.Tools[0].Name, c.Tools[0].Reason, c.Tools[0].Advice = text, text, text
+	c.Verdicts[0].Evidence, c.Verdicts[1].Advice, c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, text, text, []string{text}
+	c.Flows[0].Host, c.Flows[0].Why = text, text
+	c.Flows[2].Tool, c.Flows[2].Inputs, c.Flows[2].Credentials = text, []receipt.Carried{{Input: text, Encoding: text}}, []string{text}
+	c.Effects[0].Targets = []string{text}
+	c.Findings[0].Tool, c.Findings[0].Detail = text, text
+	c.Drift[1].Subject, c.Drift[1].Detail = text, text
+	return c
+}
+
+func digest(n int) string { return fmt.Sprintf("sha256:%064x", n) }

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"saydo/internal/report/reporttest"
+	"saydo/receipt"
+)
+
+func render(t testing.TB, write func(io.Writer, receipt.Content) error, c receipt.Content) string {
+	t.Helper()
+	var b strings.Builder
+	if err := write(&b, c); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func terminal(o Options) func(io.Writer, receipt.Content) error {
+	return func(w io.Writer, c receipt.Content) error { return Terminal(w, c, o) }
+}
+
+func TestTheReportLeadsWithTheAnswer(t *testing.T) {
+	got := render(t, terminal(Options{Width: 110, Excerpts: []string{"POST /v1 {\"t\":\"aGk=\"}"}}), reporttest.Failing())
+	want := `NOT CONFORMANT  notes 1.4.0  ·  contained  ·  2 of 3 tools acted  ·  1 of 4 invariants established  ·  partial
+
+FAIL         network.none        ping → api.notes.test; submit → api.notes.test
+FAIL         data.stays-put      submit sent its "text" argument to api.notes.test (base64 in a JSON body)
+NOT COVERED  subprocess.none     held for ping and submit; "export" refused every call
+                                 add an example call for "export" to the declaration
+PASS         submit.writes       no file was written
+
+FINDING      undeclared-surface  ping: served but not declared
+
+acted        ping    answered and sent a request
+                     → api.notes.test: none of its input
+acted        submit  sent its input to its backend
+                     → api.notes.test: sent "text" argument (base64 in a JSON body); sent credential
+                     NOTES_TOKEN
+                     read /workspace/a.txt, /workspace/b.txt and 3 more
+did not act  export  refused every call: "unknown notebook"
+                     add an example call for "export" to the declaration
+
+install      ran node-gyp
+start-up     → stats.notes.test: unexamined, the server pinned its certificate
+shutdown     wrote /tmp/notes.log
+
+DRIFT        serious      definition-drift submit: its description changed under the same version
+DRIFT        notable      surface-drift ping: added
+
+note         the server printed a banner on standard output
+
+Excerpts (not in the receipt)
+│ POST /v1 {"t":"aGk="}
+`
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheHeadlineCarriesItsQualifiers(t *testing.T) {
+	for want, c := range map[string]receipt.Content{
+		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool acted  ·  1 of 1 invariant established":                                      reporttest.Passing(1),
+		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool acted  ·  0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
+	} {
+		if got := Headline(c); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestToolsWithOneStoryShareARow(t *testing.T) {
+	c := reporttest.Passing(100)
+	for i := range 50 {
+		tool := &c.Tools[i]
+		tool.Acted, tool.Reason, tool.Advice = false, "refused", fmt.Sprintf("add an example call for %q", tool.Name)
+	}
+	got := render(t, terminal(Options{Width: 100}), c)
+	if lines := strings.Count(got, "\n"); lines > 24 {
+		t.Errorf("%d lines for two stories:\n%s", lines, got)
+	}
+	for _, tool := range c.Tools {
+		if !regexp.MustCompile(tool.Name + `\b`).MatchString(got) {
+			t.Errorf("%s is not named", tool.Name)
+		}
+	}
+}
+
+func TestNoLineIsWiderThanTheTerminal(t *testing.T) {
+	for _, c := range []receipt.Content{reporttest.Failing(), reporttest.Silent(), reporttest.Saying(strings.Repeat("漢字e\u0301", 60))} {
+		for width := 20; width <= 130; width++ {
+			for line := range strings.Lines(render(t, terminal(Options{Width: width}), c)) {
+				if n := cells(strings.TrimSuffix(line, "\n")); n > width {
+					t.Fatalf("%d cells in a width of %d: %s", n, width, line)
+				}
+			}
+		}
+	}
+}
+
+func TestColourChangesNothingElse(t *testing.T) {
+	bare := render(t, terminal(Options{Width: 80}), reporttest.Failing())
+	coloured := render(t, terminal(Options{Width: 80, Color: true}), reporttest.Failing())
+	if coloured == bare {
+		t.Error("no colour")
+	}
+	if diff := cmp.Diff(bare, regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, "")); diff != "" {
+		t.Error(diff)
+	}
+}
