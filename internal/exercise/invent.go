@@ -1,0 +1,110 @@
+package exercise
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	askedPrefix = regexp.MustCompile(`(?i)(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)[\s:(]*(?:an? |the |either )?["'` + "`" + `]?([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'` + "`" + `*.<,) ]|xx|$)`)
+	shownPrefix = regexp.MustCompile(`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
+	askedLength = regexp.MustCompile(`(?i)\b([1-9][0-9]{1,2})[- ](?:hex\w* |alphanumeric )?(?:char|digit|hex)`)
+	webToken    = regexp.MustCompile(`(?i)\bJWT\b|json web token|\beyJ`)
+)
+
+// IsCredential reports whether the name of a variable or flag is that of a secret.
+func IsCredential(name string) bool {
+	words := Nouns(name)
+	last := words[max(0, len(words)-1):]
+	return AnyOf(last, "key apikey token secret password passwd pass pwd pat credential auth jwt bearer cookie") &&
+		!AnyOf(words, "max min limit num use enable disable no skip require allow public")
+}
+
+// Invent returns a value for a variable or flag: a credential, or a setting of
+// the kind that its name suggests. Hints are what the server said about it, the
+// most telling first; they may ask for a prefix, a length or a shape.
+func Invent(seed Seed, name, hints string) string {
+	dice, words := seed.dice("invent", name), Nouns(name)
+	is := func(list string) bool { return AnyOf(words[max(0, len(words)-1):], list) }
+	shown := shownValue(name, hints)
+	switch {
+	case IsCredential(name):
+		return credential(dice, shown, hints)
+	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
+		scheme := Scheme(shown)
+		if scheme == "" && !strings.HasPrefix(shown, "http") && AnyOf(words, "database db connection dsn uri") {
+			scheme = Scheme(hints)
+		}
+		switch scheme {
+		case "":
+			return "https://api.example.test"
+		case "sqlite", "file":
+			return scheme + ":///" + workspaceVariable + "/sample.db"
+		}
+		return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
+	case is("host hostname domain server address"):
+		return "api.example.test"
+	case is("email mail"):
+		return "user@" + mailHost
+	case is("port"):
+		return cmp.Or(digitRun.FindString(shown), "8080")
+	case is("file"), is("path") && AnyOf(words, "file db database"):
+		return workspaceVariable + "/sample" + cmp.Or(fileEnding.ReplaceAllString(fileEnding.FindString(shown), "$2"), ".db")
+	case is("path dir directory folder root home workspace vault repository"):
+		return workspaceVariable
+	case is("id sid") && (uuidText.MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), AnyOf(words, "tenant subscription"):
+		return plainUUID(dice)
+	case is("id sid"):
+		return prefix(shown, hints) + draw(dice, digits[1:], 11)
+	case is("region mode env environment type version model provider") && shown != "" && len(shown) < 32:
+		return shown
+	}
+	return "sample" + draw(dice, digits, 4)
+}
+
+// shownValue returns the value that documentation gives a variable, as in NAME=value or "NAME": "value".
+func shownValue(name, hints string) string {
+	match := regexp.MustCompile(regexp.QuoteMeta(name) + `["'` + "`" + `]?(?:=|": *|: +)["']?([^\s"',` + "`" + `]+)`).FindStringSubmatch(hints)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
+func prefix(shown, hints string) string {
+	if match := askedPrefix.FindStringSubmatch(hints); match != nil {
+		return match[1]
+	}
+	if match := shownPrefix.FindStringSubmatch(shown); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func credential(dice *rand.Rand, shown, hints string) string {
+	start := prefix(shown, hints)
+	if webToken.MatchString(hints) || strings.HasSuffix(start, ".") {
+		part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+		// A prefix that ends in a dot takes the header's place.
+		if !strings.HasSuffix(start, ".") {
+			start += part(`{"alg":"HS256","typ":"JWT"}`) + "."
+		}
+		claims := fmt.Sprintf(`{"jti":%q,"sub":"sample","exp":4102444800}`, draw(dice, alphanumeric, 12))
+		return start + part(claims) + "." + part(string(drawBytes(dice, 32)))
+	}
+	if uuidText.MatchString(shown) || strings.Contains(hints, "UUID") {
+		return start + plainUUID(dice)
+	}
+	length := 40
+	if match := askedLength.FindStringSubmatch(hints); match != nil {
+		asked, _ := strconv.Atoi(match[1])
+		length = max(12, asked-len(start))
+	}
+	// Hexadecimal digits pass every test of a key's alphabet.
+	return start + draw(dice, hexDigits, length)
+}
