@@ -44,6 +44,8 @@ type Content struct {
 	Drift    []Drift   `json:"drift"`
 	// Notes record oddities that decide nothing, such as a banner on standard output.
 	Notes []string `json:"notes,omitempty"`
+	// Legacy marks a 0.1.0 receipt, which does not say which tools acted or caused a flow.
+	Legacy bool `json:"legacy,omitempty"`
 }
 
 // An Outcome is the answer for a whole run.

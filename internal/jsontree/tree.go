@@ -5,6 +5,7 @@ package jsontree
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -38,6 +39,18 @@ func Parse(data []byte) (*Node, error) {
 	}
 	return root, nil
 }
+
+// From returns a Go value as encoding/json writes it.
+func From(v any) (*Node, error) {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+// String returns a string's node.
+func String(s string) *Node { return &Node{Kind: '"', Text: s} }
 
 func parse(in *jsontext.Decoder) (*Node, error) {
 	token, err := in.ReadToken()

@@ -1,0 +1,31 @@
+package jsontree
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadFile reads a file, and refuses one of more than limit bytes without reading it all.
+func ReadFile(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
+// Text returns a saved file as UTF-8 with no byte-order mark. Bytes that are not
+// UTF-8 stay as they are, for the parser to refuse.
+func Text(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
+	return text
+}

@@ -1,0 +1,86 @@
+// Package keyring keeps the user's own key, and the keys that the user trusts.
+package keyring
+
+import (
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"saydo/identity"
+	"saydo/internal/problem"
+	"saydo/internal/state"
+)
+
+// IssuerPath is where the user's own key is kept.
+func IssuerPath(home state.Home) string { return filepath.Join(home.Data, "issuer.key.json") }
+
+// Issuer returns the user's own key, and makes it on first use. Runs that race all get the same one.
+func Issuer(home state.Home) (*identity.Key, error) {
+	key, err := identity.LoadOrCreate(IssuerPath(home), nil)
+	if err != nil {
+		return nil, problem.Harnessf("%w", err).
+			WithHint("restore the file from a copy, or move it away and SayDo will make a new key")
+	}
+	return key, nil
+}
+
+// Trusted returns the keys that the user trusts: their own, then the others in order.
+func Trusted(home state.Home) ([]identity.DID, error) {
+	own, err := Issuer(home)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(trustedDir(home))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, problem.Harnessf("cannot list the trusted keys: %w", err)
+	}
+	var others []identity.DID
+	for _, entry := range entries {
+		// Anything else in the folder is a file manager's, or a write in progress.
+		public, err := hex.DecodeString(entry.Name())
+		if did := identity.FromPublicKey(public); err == nil && did.PublicKey() != nil && did != own.DID() {
+			others = append(others, did)
+		}
+	}
+	slices.Sort(others)
+	return append([]identity.DID{own.DID()}, others...), nil
+}
+
+// Trust adds a key to those that the user trusts.
+func Trust(home state.Home, did identity.DID) error {
+	if _, err := identity.ParseDID(string(did)); err != nil {
+		return problem.Inputf("%w", err)
+	}
+	if err := os.MkdirAll(trustedDir(home), 0o700); err != nil {
+		return err
+	}
+	return maybe.WriteFile(trustedPath(home, did), []byte(did+"\n"), 0o600)
+}
+
+// Distrust removes a key from those that the user trusts.
+func Distrust(home state.Home, did identity.DID) error {
+	trusted, err := Trusted(home)
+	switch {
+	case err != nil:
+		return err
+	case did == trusted[0]:
+		return problem.Inputf("%s is your own key, which is always trusted", did).
+			WithHint("to retire it, move %s away and SayDo will make a new one", IssuerPath(home))
+	case !slices.Contains(trusted, did):
+		return problem.Inputf("%s is not among the keys that you trust", did).WithHint("`saydo trust list` shows them")
+	}
+	return os.Remove(trustedPath(home, did))
+}
+
+// Each key is a file of its own, so commands that run at once need no lock.
+func trustedDir(home state.Home) string { return filepath.Join(home.Data, "trusted") }
+
+// The name is in hex because a DID has colons and letter case, which some file systems lose.
+func trustedPath(home state.Home, did identity.DID) string {
+	return filepath.Join(trustedDir(home), hex.EncodeToString(did.PublicKey()))
+}

@@ -1,0 +1,193 @@
+package receipt
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// read adds a row, already found to be in its place in the chain, to the content.
+// Rows are decoded by jsonv2 because encoding/json would take "Verdict" for "verdict".
+func (r *reader) read(kind rowType, line []byte) error {
+	c := &r.content
+	switch kind {
+	case openType:
+		return r.readOpen(line)
+	case captureType:
+		return r.readCapture(line)
+	case monitorType:
+		return r.readMonitor(line)
+	case verdictType:
+		return r.readVerdict(line)
+	case flowType:
+		return appendRow(&c.Flows, line, Flow{})
+	case effectType:
+		return appendRow(&c.Effects, line, Effect{Targets: []string{}})
+	case findingType:
+		return appendRow(&c.Findings, line, Finding{})
+	case driftType:
+		return appendRow(&c.Drift, line, Drift{})
+	}
+	return r.readClose(line)
+}
+
+func appendRow[T any](list *[]T, line []byte, row T) error {
+	err := jsonv2.Unmarshal(line, &row)
+	*list = append(*list, row)
+	return err
+}
+
+func (r *reader) readOpen(line []byte) error {
+	if err := jsonv2.Unmarshal(line, &r.open); err != nil {
+		return err
+	}
+	o := r.open
+	legacy := o.ReceiptVersion == legacyVersion
+	if !legacy && o.ReceiptVersion != Version {
+		return fmt.Errorf("its version %s is unknown; this SayDo reads %s and %s", clip(o.ReceiptVersion), legacyVersion, Version)
+	}
+	at, err := time.Parse(time.RFC3339, o.GeneratedAt)
+	if err != nil && !legacy { // 0.1.0 wrote whatever its user typed
+		return errors.New(`its "generatedAt" is not a time`)
+	}
+	r.content = Content{
+		Legacy:   legacy,
+		Subject:  Subject(o.Subject),
+		Artifact: o.Artifact,
+		Contract: Contract{
+			Inferred:  o.Inferred,
+			Serial:    o.DeclarationSerial,
+			Version:   o.DeclarationVersion,
+			Status:    o.DeclarationStatus,
+			Digest:    o.DeclarationDigest,
+			Suppliers: o.Suppliers,
+			Artifacts: o.DeclaredArtifacts,
+		},
+		Issuer:      o.Issuer,
+		GeneratedAt: at.UTC(),
+		Prior:       o.Prior,
+		Run:         Run{Harness: o.Harness.Version, Platform: o.Harness.Platform, Seed: o.Seed, Options: o.Options},
+		Tools:       []Tool{},
+		Verdicts:    []Verdict{},
+		Flows:       []Flow{},
+		Effects:     []Effect{},
+		Findings:    []Finding{},
+		Drift:       []Drift{},
+	}
+	// A plan's arguments are whatever was sent, repeated members included.
+	if o.Plan != "" && jsonv2.Unmarshal([]byte(o.Plan), &r.content.Run.Plan, jsontext.AllowDuplicateNames(true)) != nil {
+		return errors.New(`its "plan" does not hold a plan`)
+	}
+	return nil
+}
+
+func (r *reader) readCapture(line []byte) error {
+	var row captureRow
+	if err := jsonv2.Unmarshal(line, &row); err != nil {
+		return err
+	}
+	r.content.Run.Protocol = row.Protocol
+	for _, member := range row.Tools {
+		tool := member.Tool
+		if member.Definition != "" {
+			if tool.Definition = json.RawMessage(member.Definition); !json.Valid(tool.Definition) {
+				return fmt.Errorf("the definition of %s is not JSON", clip(tool.Name))
+			}
+		}
+		if r.content.Legacy {
+			tool.Reason = "a 0.1.0 receipt does not record which tools acted"
+		}
+		r.content.Tools = append(r.content.Tools, tool)
+	}
+	return nil
+}
+
+func (r *reader) readMonitor(line []byte) error {
+	var row monitorRow
+	if err := jsonv2.Unmarshal(line, &row); err != nil {
+		return err
+	}
+	c := &r.content
+	// Early receipts come from before there was a sandbox.
+	c.Enforcement = cmp.Or(row.Enforcement, Observed)
+	if c.Enforcement != Contained && c.Enforcement != Observed {
+		return fmt.Errorf("its enforcement %s is unknown", clip(string(c.Enforcement)))
+	}
+	if opened := r.open.Harness.Enforcement; opened != "" && opened != c.Enforcement {
+		return errors.New("its enforcement contradicts row 1")
+	}
+	c.Run.Watched, c.Run.Gaps = orEmpty(row.Observes), row.Gaps
+	if c.Legacy && row.DoesNotObserve != "" {
+		c.Run.Gaps = []string{row.DoesNotObserve}
+	}
+	return nil
+}
+
+func (r *reader) readVerdict(line []byte) error {
+	var row verdictRow
+	if err := jsonv2.Unmarshal(line, &row); err != nil {
+		return err
+	}
+	if !slices.Contains([]Result{Pass, Fail, NotCovered}, row.Result) {
+		return fmt.Errorf("its verdict %s is unknown", clip(string(row.Result)))
+	}
+	row.AppliesTo, row.Tools = orEmpty(row.AppliesTo), orEmpty(row.Tools)
+	r.content.Verdicts = append(r.content.Verdicts, Verdict(row))
+	if r.content.Legacy {
+		return r.readLegacyFlows(line)
+	}
+	return nil
+}
+
+// readLegacyFlows reads the flows that 0.1.0 kept inside a verdict, by host and not by tool.
+func (r *reader) readLegacyFlows(line []byte) error {
+	var row struct {
+		DataFlow map[string]struct {
+			Relation Relation `json:"relation"`
+			Why      string   `json:"why"`
+		} `json:"dataFlow"`
+	}
+	if err := jsonv2.Unmarshal(line, &row); err != nil {
+		return err
+	}
+	for _, host := range slices.Sorted(maps.Keys(row.DataFlow)) {
+		flow := Flow{Host: host, Relation: row.DataFlow[host].Relation, Why: row.DataFlow[host].Why}
+		if flow.Relation == "retained-across-runs" {
+			flow.Relation = InputDependent
+		}
+		r.content.Flows = append(r.content.Flows, flow)
+	}
+	return nil
+}
+
+func (r *reader) readClose(line []byte) error {
+	if err := jsonv2.Unmarshal(line, &r.closing); err != nil {
+		return err
+	}
+	row, c := r.closing, &r.content
+	c.Outcome, c.Established = Decide(c.Verdicts, c.Findings, c.Contract.Inferred)
+	c.Reason, c.Notes = row.Reason, row.Notes
+	conformant := c.Outcome == Conformant
+	agrees := samePointee(row.Conformant, &conformant)
+	if c.Legacy && row.Conformant != nil {
+		// 0.1.0 held a server's death against it, and let any pass make a run conformant.
+		agrees = agrees || *row.Conformant && c.Outcome == Inconclusive || !*row.Conformant && len(c.Findings) > 0
+	}
+	if member := firstDifference(
+		comparison{"rowCount", row.RowCount == r.rows},
+		comparison{"tally", maps.Equal(row.Tally, tally(c.Verdicts))},
+		comparison{"outcome", c.Legacy || row.Outcome == c.Outcome},
+		comparison{"conformant", agrees},
+		comparison{"established", samePointee(row.Established, &c.Established) || c.Legacy && row.Established == nil},
+	); member != "" {
+		return fmt.Errorf("its %q contradicts the rows before it, which come to %s with %d established", member, c.Outcome, c.Established)
+	}
+	return nil
+}

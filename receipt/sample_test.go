@@ -1,0 +1,87 @@
+package receipt
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"saydo/declaration"
+	"saydo/identity"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// testKey returns a key whose seed is public.
+func testKey(n int) *identity.Key {
+	return must(identity.Parse(fmt.Appendf(nil, `{"seed":"%064x"}`, n)))
+}
+
+func sealed(t testing.TB, c Content, key *identity.Key) Files {
+	t.Helper()
+	files, _, err := Seal(c, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+// sample has every member of a Content set. Its rows are: 1 open, 2 capture,
+// 3 monitor, 4 and 5 verdicts, 6 flow, 7 effect, 8 finding, 9 drift, 10 close.
+func sample() Content {
+	digest := func(c string) string { return "sha256:" + strings.Repeat(c, 64) }
+	definition := json.RawMessage(`{"name":"submit","description":"Save a <note>","inputSchema":{"type":"object","properties":{"weight":{"minimum":0.5,"maximum":9223372036854775807}}}}`)
+	tool := must(declaration.DigestTool(definition))
+	return Content{
+		Outcome: NotConformant, Enforcement: Contained, Established: 1,
+		Subject:  Subject{Name: "notes", Version: "1.4.0", PURL: "pkg:npm/notes@1.4.0", Supplier: "Example"},
+		Artifact: Artifact{Source: NPM, Digest: digest("a"), Dependencies: []Dependency{{"zod", "4.1.0", "sha512-AAAA"}}},
+		Contract: Contract{
+			Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: declaration.Declared,
+			Digest: digest("d"), Suppliers: []identity.DID{testKey(3).DID()}, Artifacts: []string{digest("a")},
+		},
+		Issuer: testKey(1).DID(), GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 800, time.UTC), Prior: strings.Repeat("b", 64),
+		Run: Run{
+			Harness: "0.2.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Options: []string{"--strict"},
+			Plan:    declaration.Plan{Examples: []declaration.Example{{Tool: "submit", Arguments: json.RawMessage(`{"weight":1.5,"text":"a<b"}`)}}},
+			Watched: []string{"files", "network"}, Gaps: []string{"programs: too many to record"},
+		},
+		Tools: []Tool{{
+			Name: "submit", Digest: tool.Value, Covers: tool.Covers, Definition: definition,
+			Calls: 3, Acted: true, Basis: SentInput, Reason: "sent its input to its backend", Advice: "add a reply",
+		}},
+		Verdicts: []Verdict{
+			{"network.none", declaration.NoNetwork, []string{"*"}, Fail, "submit → api.notes.test <é & 漢 😀>\u2028\x7f\x01\"\\", []string{"submit"}, ""},
+			{"writes.none", declaration.NoWrite, []string{"submit"}, Pass, "no file was written", []string{}, "none needed"},
+		},
+		Flows: []Flow{{
+			Tool: "submit", Phase: "call", Host: "api.notes.test", Relation: InputDependent, Why: "its marker was sent",
+			Inputs: []Carried{{`"text" argument`, "base64 in a JSON body"}}, Credentials: []string{"NOTES_TOKEN"},
+		}},
+		Effects:  []Effect{{Phase: "start-up", Kind: Read, Targets: []string{"/workspace/a.txt"}, Count: 1}},
+		Findings: []Finding{{ServerDied, "submit", "exit status 1"}},
+		Drift:    []Drift{{"destination-drift", "api.notes.test", Serious, "a new host, which receives input"}},
+		Notes:    []string{"the server printed a banner"},
+	}
+}
+
+func conformantSample() Content {
+	c := sample()
+	c.Outcome, c.Verdicts, c.Prior, c.Findings, c.Drift = Conformant, c.Verdicts[1:], "", nil, nil
+	return c
+}
+
+func inconclusiveSample() Content {
+	c := conformantSample()
+	c.Outcome, c.Established, c.Reason, c.Contract.Inferred = Inconclusive, 0, "no tool acted", true
+	c.Verdicts[0].Result = NotCovered
+	c.Verdicts = append(c.Verdicts, Verdict{Invariant: "definitions.stable", Type: declaration.StableDefinitions, Result: Pass})
+	c.Tools[0].Acted, c.Tools[0].Basis, c.Tools[0].Reason, c.Flows = false, "", "refused every call", nil
+	return c
+}
