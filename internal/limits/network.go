@@ -1,0 +1,43 @@
+package limits
+
+import "time"
+
+// Bounds on the traffic of one run. Real servers send kilobytes in dozens of
+// requests, and a verify keeps several runs in memory at once.
+const (
+	// Connections may be open at once. Each costs buffers and a goroutine; one
+	// more is recorded as opaque and closed.
+	Connections = 256
+	// Exchanges are recorded in a run, and as many names get an address.
+	Exchanges = 10_000
+	// TrafficBytes of what the server sent are kept in a run.
+	TrafficBytes = 8 << 20
+	// ExchangeBytes of one body are kept, so that one upload leaves room for the rest.
+	ExchangeBytes = 4 << 20
+	// ParsedBytes bounds what is held in order to be parsed: an HTTP head, a
+	// frame or a database command. A longer one is recorded as raw bytes.
+	ParsedBytes = 64 << 10
+	// HTTP2Streams may be open on one connection. The client is told so.
+	HTTP2Streams = 100
+	// ReplyExcerptBytes of each reply are kept, and ReplyExcerptsBytes in a run.
+	// They are not the server's doing, so to lose them is no gap.
+	ReplyExcerptBytes  = 16 << 10
+	ReplyExcerptsBytes = 2 << 20
+	// Echoes are the datagrams and WebSocket messages answered in one window, so
+	// that a client which answers every answer comes to rest.
+	Echoes = 64
+	// Certificates are cached for a verify. Others are made again when asked for.
+	Certificates = 1000
+
+	// TrafficDrain bounds the wait, at the end of a window, to read what was
+	// already sent. Only a server that never pauses uses it up.
+	TrafficDrain = 2 * time.Second
+	// ReplyWrite is how long a client may leave a reply unread before the rest
+	// of the connection's replies are dropped.
+	ReplyWrite = 5 * time.Second
+	// ForwardWait bounds each step of waiting for a real host: to connect, to
+	// shake hands, and to begin its answer.
+	ForwardWait = 30 * time.Second
+	// ForwardBytes bounds a real host's reply where it must be held whole, for HTTP/2.
+	ForwardBytes = 8 << 20
+)
