@@ -1,0 +1,23 @@
+package limits
+
+import "time"
+
+const (
+	// ViewEntries is how many files and folders are searched for secrets before
+	// a folder is shown to a server. A larger folder is not shown whole, since
+	// what was not searched cannot be called free of secrets.
+	ViewEntries = 200_000
+	// SiblingModules is how many source files beside a lone script go with it.
+	// Each is a mount of its own.
+	SiblingModules = 200
+	// DocBytes is how much of a README or manifest is read.
+	DocBytes = 1 << 20
+	// LauncherDepth is how many launchers or interpreters may wrap a server. It
+	// ends a script that names itself.
+	LauncherDepth = 8
+	// DownloadTime bounds one run of a package manager or of the Go compiler.
+	DownloadTime = 15 * time.Minute
+	// ClientConfigBytes bounds a client's config file. Claude Code keeps its
+	// history in the same file, which makes tens of megabytes ordinary.
+	ClientConfigBytes = 128 << 20
+)

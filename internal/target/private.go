@@ -1,0 +1,103 @@
+package target
+
+import (
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+)
+
+var (
+	// Masking these would garble a report, and none can be a secret.
+	commonValues = strings.Fields(`true false yes no on off none null auto all stdio http https sse mcp serve server start
+		run debug info warn warning error trace verbose silent quiet production development test local default
+		json text utf-8 utc read write readonly read-only headless`)
+	plainFlag   = regexp.MustCompile(`^(-[A-Za-z]|--?[a-z]+(-[a-z]+)*|--)$`)
+	plainWord   = regexp.MustCompile(`^[a-z]{1,12}([-_.][a-z]{1,12}){0,2}$`)
+	secretLabel = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|bearer|dsn|sig|^-p$|(^|[-_])(pat|pin)$`)
+)
+
+// NamesSecret reports whether a flag, variable or parameter is named like one
+// that holds a credential.
+func NamesSecret(name string) bool { return secretLabel.MatchString(name) }
+
+func trivial(value string) bool {
+	return len(value) < 3 || slices.Contains(commonValues, strings.ToLower(value)) ||
+		strings.Trim(value, "./") == "" || value == evidence.TempDir ||
+		withinAny([]string{evidence.Workspace, evidence.Home, evidence.PackageDir}, value)
+}
+
+// keepValue marks a value from the user as private, along with the parts of it
+// that a server is likely to use alone.
+func (r *resolver) keepValue(value, label string) {
+	parts := []string{value, strings.TrimSpace(value)}
+	if _, token, ok := strings.Cut(value, "Bearer "); ok {
+		parts = append(parts, token)
+	}
+	if u, err := url.Parse(value); err == nil && u.Host != "" {
+		password, ok := u.User.Password()
+		if !ok {
+			password = u.User.Username()
+		}
+		parts = append(parts, password)
+		for name, values := range u.Query() {
+			if NamesSecret(name) {
+				parts = append(parts, values...)
+			}
+		}
+	}
+	for _, part := range parts {
+		if _, known := r.server.Private[part]; !known && !trivial(part) {
+			r.server.Private[part] = label
+		}
+	}
+}
+
+// keepArgsPrivate marks the values of --arg, and those of the command's own
+// arguments that could be secret. Its subcommands and file names could not.
+func (r *resolver) keepArgsPrivate(own, added []string) {
+	previous := ""
+	for i, arg := range slices.Concat(own, added) {
+		flag, value := previous, arg
+		if name, rest, ok := strings.Cut(arg, "="); ok && (plainFlag.MatchString(name) || variableName.MatchString(name)) && strings.Trim(rest, "=") != "" {
+			flag, value = name, rest
+		}
+		previous = ""
+		switch {
+		case plainFlag.MatchString(arg):
+			previous = arg
+		case i < len(own) && !NamesSecret(flag) && (plainWord.MatchString(value) || r.namesOwnFile(value)):
+		case isSystem(value) && isFile(value):
+		default:
+			r.keepValue(value, "<argument>")
+		}
+	}
+}
+
+func (r *resolver) namesOwnFile(word string) bool {
+	return filepath.IsLocal(word) && (isFile(r.abs(word)) || isDir(r.abs(word)))
+}
+
+// keepPath marks a host path as private, unless it is also one of the sandbox's.
+func (r *resolver) keepPath(path, label string) {
+	if !trivial(path) && !isSystem(path) && !within(path, evidence.Home) && !within(path, evidence.PackageDir) && path != "/etc" {
+		r.server.Private[path] = label
+	}
+}
+
+func (r *resolver) keepPathsPrivate() {
+	for _, m := range r.layout.mounts {
+		if _, known := r.server.Private[m.Source]; !known {
+			r.keepPath(m.Source, "<host>/"+filepath.Base(m.Source))
+		}
+	}
+	for _, dir := range []string{r.Home.Data, r.Home.Cache} {
+		r.keepPath(dir, "<saydo>")
+	}
+	for _, home := range r.host.homes {
+		r.keepPath(home, "<home>")
+	}
+}

@@ -1,0 +1,210 @@
+package target
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/sandbox"
+)
+
+// shimManagers put stand-ins on PATH, and answer `which NAME` with the real program.
+var shimManagers = []string{"pyenv", "nodenv", "goenv", "rbenv", "asdf", "mise", "volta"}
+
+// managerOf returns the version manager that path is a shim of, or "".
+func managerOf(path string) string {
+	dir := filepath.Dir(path)
+	root := filepath.Dir(dir)
+	switch name := filepath.Base(realPath(path)); {
+	case name == "volta-shim":
+		return findManager("volta", root)
+	case name == "mise" && filepath.Base(path) != name:
+		return realPath(path)
+	case filepath.Base(dir) != "shims":
+		return ""
+	}
+	said := filepath.Base(root) + string(readInside(dir, filepath.Base(path), 1024))
+	for _, name := range shimManagers {
+		if strings.Contains(said, name) {
+			return findManager(name, root)
+		}
+	}
+	return ""
+}
+
+func findManager(name, root string) string {
+	if path, err := exec.LookPath(filepath.Join(root, "bin", name)); err == nil {
+		return path
+	}
+	path, _ := exec.LookPath(name)
+	return path
+}
+
+// unshim returns the program that a version manager's shim would start in dir.
+// The answer is kept for as long as the settings behind it stay the same, since
+// asking takes longer than all else that a cached target needs.
+func (r *resolver) unshim(ctx context.Context, path, dir string) (string, error) {
+	manager := managerOf(path)
+	if manager == "" {
+		return path, nil
+	}
+	memo := filepath.Join(r.Home.Cache, "shims", shortHash(r.shimSettings(path, dir)...))
+	if known, err := os.ReadFile(memo); err == nil && isFile(string(known)) {
+		return string(known), nil
+	}
+	name := filepath.Base(path)
+	out, err := runTool(ctx, dir, nil, manager, "which", name)
+	found := strings.TrimSpace(string(out))
+	if err != nil || !filepath.IsAbs(found) || !isFile(found) {
+		return "", problem.Inputf("%s has no version of %s selected", filepath.Base(manager), name).
+			WithHint("check that `%s which %s` works", filepath.Base(manager), name)
+	}
+	if os.MkdirAll(filepath.Dir(memo), 0o700) == nil {
+		_ = maybe.WriteFile(memo, []byte(found), 0o600) // Only speed depends on it.
+	}
+	return found, nil
+}
+
+// shimSettings returns all that decides which version a shim starts.
+func (r *resolver) shimSettings(shim, dir string) []string {
+	settings := []string{shim, os.Getenv("PATH")}
+	for _, setting := range os.Environ() {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasSuffix(name, "_VERSION") || strings.HasPrefix(name, "MISE_") {
+			settings = append(settings, setting)
+		}
+	}
+	root := filepath.Dir(filepath.Dir(shim))
+	files := []string{filepath.Join(root, "version"), filepath.Join(root, "tools/user/platform.json")}
+	for _, d := range append(slices.Collect(upward(dir)), r.host.homes...) {
+		for _, name := range strings.Fields(`.python-version .node-version .nvmrc .go-version .ruby-version .tool-versions
+			mise.toml .mise.toml mise.local.toml .config/mise/config.toml package.json`) {
+			files = append(files, filepath.Join(d, name))
+		}
+	}
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			settings = append(settings, file, info.ModTime().String())
+		}
+	}
+	return settings
+}
+
+// userTool finds one of the user's own programs, as no project's settings would
+// choose it.
+func (r *resolver) userTool(ctx context.Context, name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	return r.unshim(ctx, path, filepath.VolumeName(path)+string(filepath.Separator))
+}
+
+// addToolchains offers the user's node, python3 and go, which servers often start.
+func (r *resolver) addToolchains(ctx context.Context) {
+	for _, name := range []string{"node", "python3", "go"} {
+		if path, err := r.userTool(ctx, name); err == nil {
+			// An active virtualenv is the user's project, and not a toolchain.
+			if path = realPath(path); r.mountToolchain(path) {
+				r.layout.bins = appendNew(r.layout.bins, filepath.Dir(path))
+			}
+		}
+	}
+}
+
+// toolchainTrees returns the parts of an installation that its program needs, or
+// nothing if program belongs to no toolchain.
+func (r *resolver) toolchainTrees(program string) []string {
+	prefix, name := filepath.Dir(filepath.Dir(program)), filepath.Base(program)
+	for _, store := range []string{"/nix/store", "/gnu/store"} {
+		if within(store, program) {
+			return []string{store}
+		}
+	}
+	if brew, _, ok := strings.Cut(program, "/Cellar/"); ok {
+		return []string{brew + "/Cellar", brew + "/opt", brew + "/lib"}
+	}
+	var library []string
+	switch {
+	case name == "go" && isDir(filepath.Join(prefix, "src", "runtime")) && !r.host.personal(prefix):
+		return []string{prefix}
+	case name == "node":
+		library = matches(prefix, "lib/node_modules/npm")
+	case isPython(name):
+		library = matches(prefix, "lib/p*3*")
+	case name == "ruby", name == "java", name == "perl":
+		library = matches(prefix, "lib")
+	default:
+		return nil
+	}
+	if len(library) == 0 || filepath.Base(filepath.Dir(program)) != "bin" || r.host.personal(realPath(prefix)) {
+		return slices.Concat([]string{program}, library, matches(prefix, "lib/libpython*"))
+	}
+	// The rest of a prefix (etc, envs, pkgs) holds settings and other projects.
+	var trees []string
+	for _, part := range []string{"bin", "lib", "lib64", "libexec", "include", "conf"} {
+		trees = append(trees, matches(prefix, part)...)
+	}
+	return trees
+}
+
+// mountToolchain shows an interpreter at its host path, which is compiled into
+// it and written into virtualenvs. It reports whether program is one.
+func (r *resolver) mountToolchain(program string) bool {
+	trees := r.toolchainTrees(program)
+	for _, tree := range trees {
+		source := realPath(tree)
+		if isSystem(tree) || r.host.personal(source) {
+			continue
+		}
+		m := sandbox.Mount{Source: source, Target: tree, Mode: sandbox.ReadOnly}
+		for _, login := range slices.Concat(matches(source, "node_modules/npm/npmrc"), matches(source, "npmrc")) {
+			m.Hide = append(m.Hide, below(source, login))
+		}
+		r.layout.mount(m)
+		r.layout.code = appendNew(r.layout.code, tree)
+	}
+	return len(trees) > 0
+}
+
+func isPython(name string) bool {
+	name = strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.t")
+	return name == "python" || name == "pypy"
+}
+
+const venvConfig = "pyvenv.cfg"
+
+func isVenv(dir string) bool { return isFile(filepath.Join(dir, venvConfig)) }
+
+// mountBasePython shows the interpreter behind a virtualenv, under every name
+// by which the virtualenv reaches it.
+func (r *resolver) mountBasePython(venv string) {
+	link := filepath.Join(venv, "bin", "python")
+	for range limits.LauncherDepth {
+		next, err := os.Readlink(link)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(filepath.Dir(link), next)
+		}
+		if link = next; !within(venv, link) && isPython(filepath.Base(realPath(link))) {
+			r.mountToolchain(link)
+		}
+	}
+	for line := range strings.Lines(string(readInside(venv, venvConfig, limits.DocBytes))) {
+		if key, home, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
+			python := filepath.Join(strings.TrimSpace(home), "python3")
+			if filepath.IsAbs(python) && isFile(python) && isPython(filepath.Base(realPath(python))) {
+				r.mountToolchain(python)
+				r.mountToolchain(realPath(python))
+			}
+		}
+	}
+}
