@@ -126,9 +126,9 @@ func TestEveryFormatGivesTheSameVerdicts(t *testing.T) {
 }
 
 func TestOnlyAConformantRunIsGreen(t *testing.T) {
-	unexplained := reporttest.Silent()
-	unexplained.Outcome = receipt.NotConformant
-	for _, c := range append(samples(), unexplained) {
+	undeclared := reporttest.Passing(1)
+	undeclared.Outcome, undeclared.Findings = receipt.NotConformant, reporttest.Failing().Findings
+	for _, c := range append(samples(), undeclared) {
 		junit := readJUnit(t, c)
 		firstLine := func(w func(io.Writer, receipt.Content) error) string {
 			line, _, _ := strings.Cut(render(t, w, c), "\n")

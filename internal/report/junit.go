@@ -83,8 +83,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
-	// A 0.1.0 receipt can be not conformant with no failure to show for it.
-	if inconclusive(c) || c.Outcome == receipt.NotConformant && suite.Failures == 0 {
+	if inconclusive(c) {
 		suite.Cases = append(suite.Cases, junitCase{
 			Name: "outcome", Class: "saydo.run", Error: problem(outcomeLabel(c.Outcome), whyInconclusive(c), ""),
 		})

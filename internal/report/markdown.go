@@ -37,7 +37,12 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	})
 	tools, phases := stories(c)
 	table(&b, "Tools", "Tool | Acted | What it did", tools, func(t story) []string {
-		acted := map[bool]string{true: "yes", false: "**no**"}[t.acted]
+		acted := "**no**"
+		if t.acted {
+			acted = "yes"
+		} else if c.Legacy {
+			acted = "unknown"
+		}
 		return []string{cell(plain.List(t.names, 20)), acted, storyCell(t)}
 	})
 	table(&b, "Outside any call", "When | What it did", phases, func(p story) []string {

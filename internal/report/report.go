@@ -29,9 +29,13 @@ func facts(c receipt.Content) []string {
 			acted++
 		}
 	}
+	tools := count(len(c.Tools), "tool")
+	if !c.Legacy {
+		tools = fmt.Sprintf("%d of %s acted", acted, tools)
+	}
 	list := []string{
 		string(c.Enforcement),
-		fmt.Sprintf("%d of %s acted", acted, count(len(c.Tools), "tool")),
+		tools,
 		fmt.Sprintf("%d of %s established", c.Established, count(len(c.Verdicts), "invariant")),
 	}
 	if slices.ContainsFunc(c.Verdicts, func(v receipt.Verdict) bool { return v.Result == receipt.NotCovered }) {

@@ -82,7 +82,7 @@ func SARIF(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "") }
 // pass. Passes are therefore no results; the run's properties hold every verdict.
 func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	var where sarifLocation
-	where.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(cmp.Or(file, "saydo.receipt.jsonl"))}).String()
+	where.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))}).String()
 	where.Physical.Region.StartLine = 1
 
 	run := sarifRun{Results: []sarifResult{}, Properties: sarifSummary{c.Outcome, Headline(c), map[string]receipt.Result{}}}
@@ -104,14 +104,12 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 		})
 	}
 
-	failed := false
 	for _, v := range worstFirst(c.Verdicts) {
 		id := rule(v.Invariant, fmt.Sprintf("The server keeps its %s promise %s", v.Type, v.Invariant))
 		run.Properties.Verdicts[id] = v.Result
 		text := resultLabel(v.Result) + ": " + join("; ", v.Evidence, v.Advice)
 		if v.Result == receipt.Fail {
 			result(id, "", "fail", "error", text)
-			failed = true
 		} else if v.Result != receipt.Pass {
 			result(id, "", "open", "none", text)
 		}
@@ -119,7 +117,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	for _, f := range c.Findings {
 		level := "warning"
 		if binding(f) {
-			level, failed = "error", true
+			level = "error"
 		}
 		result(rule("saydo/"+string(f.Kind), "Finding: "+string(f.Kind)), f.Tool, "fail", level, "FINDING: "+findingText(f))
 	}
@@ -129,7 +127,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 				"fail", "warning", "DRIFT: "+d.Kind+" "+driftText(d))
 		}
 	}
-	if c.Outcome != receipt.Conformant && !failed {
+	if inconclusive(c) {
 		result(rule("saydo/inconclusive", "The run establishes an invariant"), "", "fail", "error",
 			outcomeLabel(c.Outcome)+": "+whyInconclusive(c))
 	}

@@ -77,7 +77,7 @@ func deedsByOwner(c receipt.Content) (map[owner][]deed, []owner) {
 	add := func(tool, phase string, d deed) {
 		o := owner{tool: tool}
 		if tool == "" {
-			o.phase = cmp.Or(phase, "no call")
+			o.phase = cmp.Or(phase, "the server")
 		}
 		if _, ok := deeds[o]; !ok {
 			owners = append(owners, o)

@@ -113,6 +113,8 @@ func (s *screen) behaviour(c receipt.Content) {
 		label := span{"did not act", amber}
 		if t.acted {
 			label = span{"acted", normal}
+		} else if c.Legacy {
+			label = span{"listed", normal}
 		}
 		s.row(columns, []span{label, {strings.Join(t.names, ", "), bold}}, tell(t)...)
 	}

@@ -114,3 +114,14 @@ func TestColourChangesNothingElse(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestALegacyReceiptAccusesNoToolOfNotActing(t *testing.T) {
+	r, err := receipt.Load("../../spec/vectors/legacy.receipt.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := render(t, terminal(Options{}), r.Content)
+	if strings.Contains(got, "did not act") || !strings.Contains(got, "·  1 tool  ·") {
+		t.Error(got)
+	}
+}

@@ -1,0 +1,190 @@
+// The picture of which tool sent what where, drawn once for wide screens and once for narrow.
+
+/**
+ * Tools that sent the same things to the same hosts, or a phase of the run.
+ * @typedef {{names: string[], phase: boolean, flows: Flow[]}} Sender
+ */
+
+const RELATIONS = ["input-dependent", "unexamined", "input-independent"];
+/** More wires than this cannot be told apart. The list of tools holds every flow. */
+const MOST_WIRES = 20;
+
+/**
+ * @param {Flow} flow
+ * @returns {Tone}
+ */
+function flowTone(flow) {
+  return flow.relation === "input-dependent" ? "data" : flow.relation === "input-independent" ? "quiet" : "warn";
+}
+
+/**
+ * Returns "t" and the tool that did something, or else "p" and the phase.
+ * @param {Flow | Effect} deed
+ */
+function owner(deed) {
+  return deed.tool ? "t" + deed.tool : "p" + deed.phase;
+}
+
+/**
+ * Says what a flow carried, and how.
+ * @param {Flow} flow
+ */
+function cargo(flow) {
+  const inputs = [...new Set(flow.inputs.map((i) => i.input))].join(", ");
+  const encodings = [...new Set(flow.inputs.map((i) => i.encoding))].filter(Boolean).join(", ");
+  const credentials = flow.credentials.length > 0 ? `credential ${flow.credentials.join(", ")}` : "";
+  const [what, how] =
+    flow.relation === "input-dependent" ? [inputs || "data that depends on the input", encodings || flow.why] :
+    flow.relation === "input-independent" ? ["none of the input", ""] : ["unexamined", flow.why];
+  return { what, how: [credentials, how].filter(Boolean).join(" · ") };
+}
+
+/**
+ * Groups flows by sender, and keeps the most telling that fit the picture.
+ * @param {Flow[]} flows
+ */
+function senders(flows) {
+  const byOwner = Map.groupBy(ranked(flows, (f) => f.relation, RELATIONS), owner);
+  const alike = Map.groupBy(byOwner, ([key, own]) =>
+    key[0] === "p" ? key : JSON.stringify(own.map((f) => [f.host, f.relation, cargo(f)])));
+  /** @type {Sender[]} */
+  const all = [...alike.values()].map((group) => ({
+    names: group.map(([key]) => key.slice(1) || "the server"),
+    phase: group.some(([key]) => key[0] === "p"),
+    flows: group[0]?.[1] ?? [],
+  }));
+  const kept = new Set(ranked(all.flatMap((s) => s.flows), (f) => f.relation, RELATIONS).slice(0, MOST_WIRES));
+  const drawn = all.map((s) => ({ ...s, flows: s.flows.filter((f) => kept.has(f)) })).filter((s) => s.flows.length > 0);
+  return { drawn, omitted: flows.length - drawn.reduce((n, s) => n + s.names.length * s.flows.length, 0) };
+}
+
+/**
+ * Cuts text to a number of monospaced cells. A host is cut at its start, since
+ * its end says whose it is.
+ * @param {string} text
+ * @param {number} cells
+ */
+function fit(text, cells, keepEnd = false) {
+  const characters = [...plain(text)];
+  if (keepEnd) characters.reverse();
+  let used = 0;
+  const over = characters.findIndex((c) => (used += c < "\u1100" ? 1 : 2) > cells);
+  const shown = over < 0 ? characters : [...characters.slice(0, over - 1), "…"];
+  return (keepEnd ? shown.reverse() : shown).join("");
+}
+
+/**
+ * @param {string} classes
+ * @param {{x: number, y: number, width: number, height: number}} place
+ * @param {string} label
+ * @param {string} whole what the label is short for
+ */
+function box(classes, place, label, whole) {
+  return svg("g", { class: classes }, svg("title", {}, whole), svg("rect", { ...place, rx: 7 }),
+    svg("text", { x: place.x + 11, y: place.y + place.height / 2 + 4.5 }, label));
+}
+
+/** @param {number} width */
+function cellsIn(width) {
+  return Math.floor((width - 20) / 7.55);
+}
+
+/**
+ * @param {Sender} sender
+ * @param {{x: number, y: number, width: number, height: number}} place
+ */
+function senderBox({ names, phase }, place) {
+  const more = names.length > 1 ? ` +${names.length - 1}` : "";
+  return box(phase ? "phase" : "tool", place, fit(names[0] ?? "", cellsIn(place.width) - more.length) + more, names.join(", "));
+}
+
+/**
+ * @param {Flow} flow the most telling one to the host
+ * @param {{x: number, y: number, width: number, height: number}} place
+ */
+function hostBox(flow, place) {
+  return box(`host ${flowTone(flow)}`, place, fit(flow.host, cellsIn(place.width), true), flow.host);
+}
+
+/**
+ * @param {Flow} flow
+ * @param {string} path which ends 7 short of the tip
+ * @param {[number, number]} tip
+ * @param {{x: number, what: number, how: number, cells: number}} labels
+ */
+function wire(flow, path, [x, y], labels) {
+  const { what, how } = cargo(flow);
+  return svg("g", { class: flowTone(flow) }, svg("title", {}, [what, how].filter(Boolean).join(": ")),
+    svg("path", { class: "wire", d: path }), svg("path", { class: "tip", d: `M${x} ${y}l-8 -4.5v9z` }),
+    svg("text", { class: "what", x: labels.x, y: labels.what }, fit(what, labels.cells)),
+    svg("text", { class: "how", x: labels.x, y: labels.how }, fit(how, labels.cells + 4)));
+}
+
+/**
+ * Senders stand on the left and hosts on the right. Each wire has a lane of its
+ * own for its labels, and only then bends to its host.
+ * @param {Sender[]} drawn
+ */
+function widePicture(drawn) {
+  const lane = 52, top = 14, left = 218, bend = 560, right = 672, port = 12;
+  const flows = drawn.flatMap((s) => s.flows);
+  const middle = (/** @type {Flow} */ f) => top + lane * (flows.indexOf(f) + 0.5);
+  const height = 2 * top + lane * flows.length;
+
+  // A host sits level with the middle of its wires, unless its neighbours are in the way.
+  const hosts = [...Map.groupBy(flows, (f) => f.host).values()].map((own) => {
+    const tall = 34 + port * (own.length - 1);
+    return { own, tall, y: own.reduce((sum, f) => sum + middle(f), 0) / own.length - tall / 2 };
+  }).sort((a, b) => a.y + a.tall / 2 - b.y - b.tall / 2);
+  hosts.reduce((floor, h) => (h.y = Math.max(h.y, floor)) + h.tall + 12, top);
+  hosts.reduceRight((ceiling, h) => (h.y = Math.min(h.y, ceiling - h.tall)) - 12, height - top);
+
+  const parts = hosts.flatMap(({ own, tall, y }) => [
+    ...own.map((flow, i) => {
+      const from = middle(flow), to = y + 17 + port * i;
+      return wire(flow, `M${left} ${from}H${bend}C${bend + 55} ${from} ${right - 62} ${to} ${right - 7} ${to}`, [right, to],
+        { x: left + 14, what: from - 7, how: from + 15, cells: 46 });
+    }),
+    ...ranked(own, (f) => f.relation, RELATIONS).slice(0, 1).map((f) => hostBox(f, { x: right, y, width: 240, height: tall })),
+  ]);
+  let y = top;
+  for (const sender of drawn) {
+    parts.push(senderBox(sender, { x: 18, y: y + 9, width: left - 18, height: lane * sender.flows.length - 18 }));
+    y += lane * sender.flows.length;
+  }
+  return svg("svg", { class: "wide", viewBox: `0 0 930 ${height}`, role: "img", "aria-label": "Which tool sent what where" }, ...parts);
+}
+
+/**
+ * Each sender is the root of a small tree of hosts.
+ * @param {Sender[]} drawn
+ */
+function narrowPicture(drawn) {
+  const parts = [];
+  let y = 16;
+  for (const sender of drawn) {
+    parts.push(senderBox(sender, { x: 16, y, width: 318, height: 32 }));
+    let from = (y += 32);
+    for (const flow of sender.flows) {
+      const how = cargo(flow).how ? 14 : 0;
+      const to = y + 42 + how;
+      parts.push(wire(flow, `M32 ${from}V${to - 8}q0 8 8 8H53`, [60, to], { x: 61, what: y + 20, how: y + 34, cells: 38 }),
+        hostBox(flow, { x: 60, y: to - 15, width: 274, height: 30 }));
+      from = to - 8;
+      y = to + 15;
+    }
+    y += 18;
+  }
+  return svg("svg", { class: "narrow", viewBox: `0 0 350 ${y}`, role: "img", "aria-label": "Which tool sent what where" }, ...parts);
+}
+
+/** @param {Flow[]} flows at least one */
+function picture(flows) {
+  const { drawn, omitted } = senders(flows);
+  /** @type {[Tone, string][]} */
+  const legend = [["data", "carried the input"], ["warn", "could not be examined"], ["quiet", "independent of the input"]];
+  return html("figure.picture.card", widePicture(drawn), narrowPicture(drawn), html("figcaption",
+    ...legend.map(([tone, meaning]) => html(`span.${tone}`,
+      svg("svg", { viewBox: "0 0 26 8", "aria-hidden": "true" }, svg("path", { class: "wire", d: "M0 4H26" })), meaning)),
+    omitted > 0 && html("strong", `${count(omitted, "more flow")}, listed under Tools`)));
+}

@@ -1,0 +1,180 @@
+// What the rows of a receipt say: the counterpart of read.go in package receipt.
+
+const OPEN = shape({
+  receiptVersion: string, declarationSerial: string, declarationVersion: string, declarationStatus: string,
+  declarationDigest: string, declaredArtifacts: strings, inferred: boolean, suppliers: strings,
+  subject: shape({ name: string, version: string, purl: string, supplier: string }),
+  artifact: shape({ source: string, digest: string, dependencies: listOf(shape({ name: string, version: string, integrity: string })) }),
+  harness: shape({ version: string, enforcement: string, monitor: string, platform: string }),
+  issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings, plan: string,
+});
+const TOOL = shape({
+  name: string, definitionDigest: string, covers: string, definition: string,
+  calls: integer, acted: boolean, basis: string, reason: string, advice: string,
+});
+const CAPTURE = shape({ protocolVersion: string, tools: listOf(TOOL) });
+const MONITOR = shape({ enforcement: string, description: string, observes: strings, does_not_observe: string, gaps: strings });
+const VERDICT = shape({ invariant: string, invariantType: string, appliesTo: strings, verdict: string, evidence: string, tools: strings, advice: string });
+const LEGACY_FLOWS = shape({ dataFlow: mapOf(shape({ relation: string, why: string })) });
+const FLOW = shape({
+  tool: string, phase: string, host: string, relation: string,
+  inputs: listOf(shape({ input: string, encoding: string })), credentials: strings, why: string,
+});
+const EFFECT = shape({ tool: string, phase: string, kind: string, targets: strings, count: integer });
+const FINDING = shape({ kind: string, tool: string, detail: string });
+const DRIFT = shape({ kind: string, subject: string, severity: string, detail: string });
+const CLOSE = shape({
+  conformant: optional(boolean), established: optional(integer), tally: mapOf(integer), rowCount: integer,
+  outcome: string, reason: string, notes: strings,
+});
+
+const FILES = listOf(shape({ path: string, content: string }));
+const REPLIES = listOf(shape({ host: string, method: string, path: string, status: integer, headers: mapOf(string), text: string, style: string }));
+const PLAN = shape({
+  launch: shape({ bin: string, args: strings, env: mapOf(string), http: string }), files: FILES, replies: REPLIES,
+  examples: listOf(shape({
+    tool: string, files: FILES, replies: REPLIES, expect: shape({ error: boolean, contains: string }),
+    reuse: listOf(shape({ argument: string, example: integer, pointer: string, pattern: string })),
+  })),
+});
+
+/** @typedef {ReturnType<typeof TOOL>} Tool */
+/** @typedef {ReturnType<typeof VERDICT>} Verdict */
+/** @typedef {ReturnType<typeof FLOW>} Flow */
+/** @typedef {ReturnType<typeof EFFECT>} Effect */
+/** @typedef {ReturnType<typeof FINDING>} Finding */
+/** @typedef {ReturnType<typeof DRIFT>} Drift */
+
+/** Gathers what a chain says. Each method takes one row, and throws if it makes no sense. */
+class Content {
+  open = OPEN(null, "");
+  closing = CLOSE(null, "");
+  /** A 0.1.0 receipt does not say which tools acted or caused a flow. */
+  legacy = false;
+  outcome = "";
+  established = 0;
+  enforcement = "";
+  protocol = "";
+  /** @type {string[]} */ watched = [];
+  /** @type {string[]} */ gaps = [];
+  /** @type {Tool[]} */ tools = [];
+  /** @type {Verdict[]} */ verdicts = [];
+  /** @type {Flow[]} */ flows = [];
+  /** @type {Effect[]} */ effects = [];
+  /** @type {Finding[]} */ findings = [];
+  /** @type {Drift[]} */ drift = [];
+
+  /**
+   * @param {Record<string, unknown>} row
+   * @param {number} place
+   */
+  read(row, place) {
+    switch (row.type) {
+      case "receipt-open": return this.readOpen(row);
+      case "capture": return this.readCapture(row);
+      case "monitor": return this.readMonitor(row);
+      case "verdict": return this.readVerdict(row);
+      case "flow": return void this.flows.push(FLOW(row, ""));
+      case "effect": return void this.effects.push(EFFECT(row, ""));
+      case "finding": return void this.findings.push(FINDING(row, ""));
+      case "drift": return void this.drift.push(DRIFT(row, ""));
+      default: return this.readClose(row, place);
+    }
+  }
+
+  /** @param {unknown} row */
+  readOpen(row) {
+    const open = (this.open = OPEN(row, ""));
+    this.legacy = open.receiptVersion === "0.1.0";
+    if (!this.legacy && open.receiptVersion !== "0.2.0") {
+      throw new Error(`its version ${quote(open.receiptVersion)} is unknown; this page reads 0.1.0 and 0.2.0`);
+    }
+    if (!this.legacy && !isTime(open.generatedAt)) throw new Error('its "generatedAt" is not a time');
+    // A plan's arguments are whatever was sent, repeated members included.
+    if (open.plan && !succeeds(() => PLAN(parseJSON(open.plan, true), ""))) throw new Error('its "plan" does not hold a plan');
+  }
+
+  /** @param {unknown} row */
+  readCapture(row) {
+    ({ protocolVersion: this.protocol, tools: this.tools } = CAPTURE(row, ""));
+    for (const { name, definition } of this.tools) {
+      if (definition && !succeeds(() => JSON.parse(definition))) throw new Error(`the definition of ${quote(name)} is not JSON`);
+    }
+  }
+
+  /** @param {unknown} row */
+  readMonitor(row) {
+    const monitor = MONITOR(row, "");
+    // Early receipts come from before there was a sandbox.
+    this.enforcement = monitor.enforcement || "observed";
+    if (!["contained", "observed"].includes(this.enforcement)) throw new Error(`its enforcement ${quote(this.enforcement)} is unknown`);
+    if (!["", this.enforcement].includes(this.open.harness.enforcement)) throw new Error("its enforcement contradicts row 1");
+    this.watched = monitor.observes;
+    this.gaps = this.legacy && monitor.does_not_observe ? [monitor.does_not_observe] : monitor.gaps;
+  }
+
+  /** @param {unknown} row */
+  readVerdict(row) {
+    const verdict = VERDICT(row, "");
+    if (!["pass", "fail", "not-covered"].includes(verdict.verdict)) throw new Error(`its verdict ${quote(verdict.verdict)} is unknown`);
+    this.verdicts.push(verdict);
+    if (!this.legacy) return;
+    for (const [host, { relation, why }] of LEGACY_FLOWS(row, "").dataFlow) {
+      this.flows.push(FLOW({ host, why, relation: relation === "retained-across-runs" ? "input-dependent" : relation }, ""));
+    }
+  }
+
+  /**
+   * The outcome is worked out from the verdicts, and the row must agree.
+   * @param {unknown} row
+   * @param {number} place
+   */
+  readClose(row, place) {
+    const closing = (this.closing = CLOSE(row, ""));
+    const idle = ["refusal-tool", ...(this.open.inferred ? ["stable-definitions", "output-schema", "output-hygiene"] : [])];
+    const results = Map.groupBy(this.verdicts, (v) => v.verdict);
+    this.established = (results.get("pass") ?? []).filter((v) => !idle.includes(v.invariantType)).length;
+    this.outcome = results.has("fail") || this.findings.some(binding) ? "not-conformant" : this.established > 0 ? "conformant" : "inconclusive";
+
+    // 0.1.0 held a server's death against it, and let any pass make a run conformant.
+    const legacyAgrees = closing.conformant === true ? this.outcome === "inconclusive" : closing.conformant === false && this.findings.length > 0;
+    const member = firstDifference({
+      rowCount: closing.rowCount === place,
+      tally: closing.tally.size === results.size && [...results].every(([result, list]) => closing.tally.get(result) === list.length),
+      outcome: this.legacy || closing.outcome === this.outcome,
+      conformant: closing.conformant === (this.outcome === "conformant") || (this.legacy && legacyAgrees),
+      established: closing.established === this.established || (this.legacy && closing.established === null),
+    });
+    if (member) throw new Error(`its "${member}" contradicts the rows before it, which come to ${this.outcome} with ${this.established} established`);
+  }
+}
+
+/**
+ * Reports whether a finding makes a run not conformant.
+ * @param {Finding} finding
+ */
+function binding(finding) {
+  return finding.kind !== "server-died";
+}
+
+/** @param {Record<string, boolean>} same whether each member is what it must be */
+function firstDifference(same) {
+  return Object.keys(same).find((member) => !same[member]);
+}
+
+/** @param {() => unknown} attempt */
+function succeeds(attempt) {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} text */
+function isTime(text) {
+  const day = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$/.exec(text)?.[1];
+  // Date turns 30 February into a day in March.
+  return day !== undefined && new Date(day).toJSON()?.startsWith(day) === true;
+}

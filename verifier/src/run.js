@@ -1,0 +1,215 @@
+// Showing the content of a receipt that is intact.
+
+/** @param {Content} c */
+function outcomeName(c) {
+  return c.outcome === "conformant" ? "Conformant" : c.outcome === "not-conformant" ? "Not conformant" : "Inconclusive";
+}
+
+/**
+ * @param {Verdict} v
+ * @returns {[Tone, string]}
+ */
+function verdictLook(v) {
+  return v.verdict === "pass" ? ["good", "Pass"] : v.verdict === "fail" ? ["bad", "Fail"] : ["warn", "Not covered"];
+}
+
+/** @param {Content} c */
+function worstFirst(c) {
+  return ranked(c.verdicts, (v) => v.verdict, ["fail", "not-covered", "pass"]);
+}
+
+/** @param {Content} c */
+function summary(c) {
+  const tally = (/** @type {string} */ result) => c.verdicts.filter((v) => v.verdict === result).length;
+  const against = c.open.inferred ? "the contract inferred from what it says of itself" : "its declaration";
+  if (c.outcome === "conformant") {
+    return `In this run, the server broke nothing in ${against}.` +
+      (tally("not-covered") > 0 ? ` The run did not cover ${count(tally("not-covered"), "invariant")}.` : "");
+  }
+  if (c.outcome !== "not-conformant") return `This is not a pass: ${clip(c.closing.reason, 400) || "no invariant was established"}`;
+  const faults = [
+    tally("fail") > 0 && `broke ${count(tally("fail"), "promise")} in ${against}`,
+    c.findings.some(binding) && "served tools that differ from those declared",
+  ].filter(Boolean);
+  return faults.length > 0 ? `In this run, the server ${faults.join(", and ")}.` : "The run did not show that the server keeps its word.";
+}
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ * @param {string} verb
+ * @param {string[]} segments the classes of each
+ */
+function meter(n, noun, verb, segments) {
+  return html("div.meter", html("strong", String(n)), html("span.soft", ` of ${count(segments.length, noun)} ${verb}`),
+    fill(html(segments.length > 40 ? "div.bar.dense" : "div.bar"), segments.map((classes) => html(`i.${classes}`))));
+}
+
+/**
+ * @param {Content} c
+ * @param {string} doubt what is wrong with its signature, if anything; a doubted receipt earns no green
+ */
+function hero(c, doubt) {
+  /** @type {Tone} */
+  const tone = c.outcome === "not-conformant" ? "bad" : c.outcome !== "conformant" ? "warn" : doubt ? "quiet" : "good";
+  const acted = c.tools.filter((t) => t.acted).length;
+  const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
+  const verdicts = worstFirst(c).toReversed().map((v, i) =>
+    v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" : i < c.established ? "good" : "quiet.hollow");
+  return html(`section.hero.card.${tone}`,
+    html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ", html("span", clip(c.open.subject.version, 40))),
+    html("h1", mark(tone), outcomeName(c)),
+    html("p.lead", summary(c)),
+    html("p.tags",
+      pill(c.enforcement === "contained" ? "quiet" : "warn", c.enforcement === "contained" ? "contained" : "observed, not contained"),
+      c.verdicts.some((v) => v.verdict === "not-covered") && pill("warn", "partial"),
+      c.open.inferred && pill("quiet", "inferred contract"),
+      c.drift.some((d) => d.severity === "serious") && pill("bad", "serious drift"),
+      doubt && pill("warn", doubt)),
+    html("div.meters",
+      !c.legacy && meter(acted, "tool", "acted", c.tools.map((_, i) => (i < acted ? "acted" : "warn.hollow"))),
+      meter(c.established, "invariant", "established", verdicts)));
+}
+
+/**
+ * @param {string} title
+ * @param {string} gloss
+ * @param {Element | false} body
+ */
+function section(title, gloss, body) {
+  return body && html("section", html("h2", title, gloss && html("small", gloss)), body);
+}
+
+/** @param {Element[]} items */
+function rows(items) {
+  return items.length > 0 && fill(html("ul.rows.card"), items);
+}
+
+/**
+ * @param {Element} label
+ * @param {Child[]} name
+ * @param {Child[]} story
+ */
+function row(label, name, story) {
+  return html("li.row", html("div", label), fill(html("div.name"), name), fill(html("div.story"), story));
+}
+
+/**
+ * @param {string} selector
+ * @param {string} text
+ */
+function unlessEmpty(selector, text) {
+  return text !== "" && html(selector, text);
+}
+
+/** @param {Content} c */
+function verdictRows(c) {
+  return worstFirst(c).map((v) => {
+    const [tone, label] = verdictLook(v);
+    const scope = v.appliesTo.includes("*") ? "the whole process" : v.appliesTo.length > 2 ? count(v.appliesTo.length, "tool") : v.appliesTo.join(", ");
+    // The passes of an inconclusive run established nothing, and must not make the page look green.
+    return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
+      [html("code", v.invariant), html("small.soft", `${v.invariantType}, for ${clip(scope, 80)}`)],
+      [html("p", v.evidence), unlessEmpty("p.advice", v.advice)]);
+  });
+}
+
+/**
+ * @param {Flow[]} flows
+ * @param {Effect[]} effects
+ */
+function deeds(flows, effects) {
+  return [
+    ...ranked(flows, (f) => f.relation, RELATIONS).map((f) => {
+      const { what, how } = cargo(f);
+      return html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`);
+    }),
+    ...effects.map((e) => html("p.deed.soft", e.kind + (e.kind === "listened" ? " on " : " "), html("code", e.targets.join(", ")),
+      e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
+  ];
+}
+
+/**
+ * Gives a row to each tool, or to several with the same story, and then to each phase.
+ * @param {Content} c
+ */
+function toolRows(c) {
+  const flows = Map.groupBy(c.flows, owner), effects = Map.groupBy(c.effects, owner);
+  const deedsOf = (/** @type {string} */ key) => deeds(flows.get(key) ?? [], effects.get(key) ?? []);
+  const anonymous = (/** @type {Tool} */ t, /** @type {string} */ text) => text.replaceAll(JSON.stringify(t.name), "each");
+  const alike = Map.groupBy(ranked(c.tools, (t) => String(t.acted), ["true", "false"]), (t) =>
+    JSON.stringify([t.acted, t.basis, anonymous(t, t.reason), anonymous(t, t.advice), deedsOf("t" + t.name).map((d) => d.textContent)]));
+
+  const items = [...alike.values()].flatMap((group) => group.slice(0, 1).map((t) => {
+    const told = (/** @type {string} */ text) => (group.length > 1 ? anonymous(t, text) : text);
+    const names = group.map((g) => g.name);
+    const item = row(c.legacy ? pill("quiet", "Listed") : t.acted ? pill("quiet", "Acted") : pill("warn", "Did not act"),
+      names.length > 4 ? [count(names.length, "tool")] : names.map((name) => html("p", html("code", name))),
+      [unlessEmpty("p", told(t.reason)), ...deedsOf("t" + t.name), unlessEmpty("p.advice", told(t.advice))]);
+    if (names.length > 4) item.append(html("p.names", html("code", names.join(", "))));
+    return item;
+  }));
+  const listed = new Set(c.tools.map((t) => "t" + t.name));
+  const others = [...new Set([...flows.keys(), ...effects.keys()])].filter((key) => !listed.has(key));
+  for (const key of ranked(others, (k) => k, ["pinstall", "pstart-up", "pidle", "pshutdown"])) {
+    items.push(row(pill("quiet", key === "p" ? "Seen" : key[0] === "p" ? "No call" : "Unlisted"), [key.slice(1) || "the server"], deedsOf(key)));
+  }
+  return items;
+}
+
+/** @param {Content} c */
+function driftRows(c) {
+  return ranked(c.drift, (d) => d.severity, ["serious", "notable", "expected", "improvement"]).map((d) =>
+    row(pill(d.severity === "serious" ? "bad" : d.severity === "notable" ? "warn" : "quiet", clip(d.severity, 11)),
+      [html("code", d.subject), html("small.soft", d.kind)], [d.detail]));
+}
+
+/**
+ * @param {Checked} checked
+ * @param {Element[]} links
+ */
+function record({ content: c, head }, links) {
+  const code = (/** @type {string} */ text) => unlessEmpty("code", text);
+  const words = (/** @type {string[]} */ ...parts) => parts.filter(Boolean).join(" · ");
+  const dependencies = c.open.artifact.dependencies.map((d) => `${d.name} ${d.version}`);
+  /** @type {[string, Child][]} */
+  const facts = [
+    ["Subject", code(c.open.subject.purl)],
+    ["Run at", c.open.generatedAt.replace(/^([\d-]+)T([\d:]+)(\.\d+)?Z$/, "$1 $2 UTC")],
+    ["Artifact", code(words(c.open.artifact.source, c.open.artifact.digest))],
+    ["Dependencies", dependencies.length > 0 && html("details", html("summary", count(dependencies.length, "package")), code(dependencies.join(", ")))],
+    ["Contract", c.open.inferred ? "inferred, with no declaration" : code(words(c.open.declarationStatus, c.open.declarationDigest || c.open.declarationSerial))],
+    ["Declared by", code(c.open.suppliers.join(", "))],
+    ["Harness", words(c.open.harness.version, c.open.harness.platform, c.protocol && `MCP ${c.protocol}`)],
+    ["Watched", c.watched.join(", ")],
+    ["Options", code(c.open.options.join(" "))],
+    ["Seed", code(c.open.seed)],
+    ["Previous receipt", code(c.open.priorReceipt)],
+    ["Head", code(head)],
+  ];
+  return html("div.card", html("dl.record", ...facts.flatMap(([name, value]) => (value ? [html("dt", name), html("dd", value)] : []))),
+    html("p.save", ...links));
+}
+
+/**
+ * @param {Checked} checked
+ * @param {Element[]} links to save the files
+ */
+function runSections(checked, links) {
+  const c = checked.content;
+  const idle = c.tools.filter((t) => !t.acted).length;
+  const silence = "The receipt records no flow to any host." + (!c.legacy && idle > 0 ? ` That says nothing of the ${count(idle, "tool")} that did not act.` : "");
+  return [
+    section("Verdicts", "what was promised", rows(verdictRows(c))),
+    section("Findings", "", rows(c.findings.map((f) =>
+      row(pill(binding(f) ? "bad" : "warn", "Finding"), [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
+    section("Drift", "since the previous receipt", rows(driftRows(c))),
+    section("Where data went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
+    section("Tools", c.legacy ? "a 0.1.0 receipt does not say which acted" : "only a tool that acted is covered", rows(toolRows(c))),
+    section("Notes", "", rows([
+      ...c.gaps.map((gap) => html("li.row.remark", html("div", pill("warn", "Not watched")), html("div.story", gap))),
+      ...c.closing.notes.map((note) => html("li.row.remark", html("div", pill("quiet", "Note")), html("div.story", note))),
+    ])),
+    section("Record", "", record(checked, links)),
+  ];
+}

@@ -1,0 +1,79 @@
+// Package verifier is the page that checks a receipt in a browser: one file,
+// which works from disk and makes no request.
+//
+// The page is assembled from src. Its script is a second implementation of
+// spec/receipt.md, and the tests hold it to the same answers as package receipt.
+package verifier
+
+//go:generate go run ./generate
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"text/template"
+
+	"saydo/receipt"
+)
+
+// Style is the stylesheet that SayDo's pages share. It styles plain elements,
+// and has the classes masthead, wordmark, card, pill, button, mono, soft and
+// toned, and the tones good, bad, warn, data and quiet.
+//
+//go:embed src/style.css
+var Style string
+
+//go:embed src
+var source embed.FS
+
+// scripts share one scope, and each may use those before it while it loads.
+var scripts = []string{"dom.js", "json.js", "rows.js", "signature.js", "chain.js", "picture.js", "run.js", "main.js"}
+
+// Blank returns the page with no receipt in it, which is index.html.
+func Blank() ([]byte, error) { return assemble(nil) }
+
+// Page returns the page with a receipt inside. The page checks it afresh when
+// it is opened, and trusts no key until its reader names one.
+func Page(f receipt.Files) ([]byte, error) { return assemble(&embedded{f.Receipt, f.Anchor}) }
+
+// embedded is written as base64, which keeps every byte and cannot end its element.
+type embedded struct {
+	Receipt []byte `json:"receipt"`
+	Anchor  []byte `json:"anchor"`
+}
+
+func assemble(files *embedded) ([]byte, error) {
+	var script strings.Builder
+	script.WriteString("\n\"use strict\";\n")
+	for _, name := range scripts {
+		text, err := source.ReadFile("src/" + name)
+		if err != nil {
+			return nil, err
+		}
+		script.WriteString("\n" + string(text))
+	}
+	own, err := source.ReadFile("src/page.css")
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(files)
+	if err != nil {
+		return nil, err
+	}
+	// html/template would strip the script's comments, and so change its hash.
+	page, err := template.New("page.html").Funcs(template.FuncMap{"hash": policyHash}).ParseFS(source, "src/page.html")
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = page.Execute(&out, struct{ Script, Style, Embedded string }{script.String(), "\n" + Style + "\n" + string(own), string(data)})
+	return out.Bytes(), err
+}
+
+func policyHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
