@@ -87,7 +87,7 @@ func (p *npmPackage) npm(ctx context.Context, stage string, args ...string) ([]b
 	}
 	guard := "NODE_OPTIONS=" + os.Getenv("NODE_OPTIONS") + " --require " + strconv.Quote(filepath.ToSlash(filepath.Join(stage, "guard.cjs")))
 	args = slices.Concat(args[:1], strings.Fields(`--ignore-scripts --workspaces=false --global=false --location=project --dry-run=false
-		--allow-git=none --allow-remote=none --allow-file=none --allow-directory=none
+		--allow-git=none --allow-file=none --allow-directory=none
 		--audit=false --fund=false --update-notifier=false --loglevel=error --logs-max=0`), args[1:])
 	out, failure := runTool(ctx, filepath.Join(stage, treeDir), []string{guard}, npm, args...)
 	if failure != nil {
@@ -122,7 +122,8 @@ func (p *npmPackage) latest(ctx context.Context, _ *resolver, stage string) (str
 
 // download fetches the package's own archive, and returns its version.
 func (p *npmPackage) download(ctx context.Context, stage string, flags ...string) (string, error) {
-	out, err := p.npm(ctx, stage, slices.Concat([]string{"pack", "--json", "--pack-destination=" + stage}, flags, []string{"--", p.String()})...)
+	// npm pack takes even the registry's own archive for a remote one.
+	out, err := p.npm(ctx, stage, slices.Concat([]string{"pack", "--json", "--allow-remote=all", "--pack-destination=" + stage}, flags, []string{"--", p.String()})...)
 	if err != nil {
 		return "", err
 	}
@@ -147,7 +148,7 @@ func (p *npmPackage) install(ctx context.Context, r *resolver, stage, version st
 			return nil, err
 		}
 	}
-	_, err := p.npm(ctx, stage, "install", "--save", "--save-exact", "--package-lock", "--package-lock-only=false", "--lockfile-version=3",
+	_, err := p.npm(ctx, stage, "install", "--allow-remote=none", "--save", "--save-exact", "--package-lock", "--package-lock-only=false", "--lockfile-version=3",
 		"--omit-lockfile-registry-resolved", "--install-strategy=hoisted", "--bin-links", "--engine-strict=false", "--", p.name+"@"+version)
 	if err != nil {
 		return nil, err

@@ -90,7 +90,7 @@ func (r *resolver) keepPath(path, label string) {
 
 func (r *resolver) keepPathsPrivate() {
 	for _, m := range r.layout.mounts {
-		if _, known := r.server.Private[m.Source]; !known {
+		if _, known := r.server.Private[m.Source]; !known && (m.Source != m.Target || !withinAny(r.host.homes, m.Source)) {
 			r.keepPath(m.Source, "<host>/"+filepath.Base(m.Source))
 		}
 	}
