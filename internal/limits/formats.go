@@ -6,6 +6,12 @@ const (
 	// DeclarationBytes bounds a declaration or a TBOM. One that binds a thousand
 	// tools, with an example for each, takes about a megabyte.
 	DeclarationBytes = 16 << 20
+	// DeclarationDepth bounds the nesting of a declaration, since an indented file
+	// grows with its square. A schema inside an example reaches about twenty.
+	DeclarationDepth = 128
+	// DeclarationSignatures bounds the signatures of a declaration, each of which
+	// costs a pass over all of it. There are three roles.
+	DeclarationSignatures = 32
 	// ReceiptBytes bounds a receipt, which holds every tool's definition.
 	ReceiptBytes = 64 << 20
 	// AnchorBytes bounds an anchor, which is a kilobyte and three copies of the subject's name.

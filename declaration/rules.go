@@ -1,0 +1,157 @@
+package declaration
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"saydo/internal/jsontree"
+	"saydo/internal/limits"
+)
+
+// legacyParams are the parameters that 0.1.0 knew, for each of its types.
+var legacyParams = map[Type][]string{
+	NoNetwork: {}, NoWrite: {}, NoSubprocess: {}, NoDataEgress: {}, ErrorAsValue: {}, OutputHygiene: {},
+	NetworkAllowlist: {"hosts"},
+	WriteScope:       {"paths"},
+	ReadScope:        {"pathArgs", "alsoAllowed"},
+	SubprocessScope:  {"programs"},
+	Deterministic:    {"volatile", "pathArgs"},
+	RefusalTool:      {"tool"},
+	Property:         {"check", "statement"},
+}
+
+// content checks everything but the signatures, and returns the declaration as
+// 0.2.0 would have it. The rules work on the tree, and pass over what has the
+// wrong shape, so that one reading reports every fault.
+func (c *checker) content() *jsontree.Node {
+	root := c.root
+	switch {
+	case root.Member("declarationVersion") == nil && root.Member("invariants") == nil:
+		c.fault(root, "draft one with `saydo declare`", `this is not a declaration: it has no "declarationVersion"`)
+		return root
+	case root.Member("declarationVersion").Str() == "0.1.0":
+		root = c.upgraded()
+	}
+	c.shape(root)
+	r := rules{checker: c, bound: map[string]bool{}}
+	r.binding(root.At("binding", "tools"))
+	r.invariants(root.Member("invariants"))
+	r.plan(root)
+	if status := root.Member("status"); status.Str() == string(Declared) {
+		for _, reason := range unsettled(root) {
+			c.fault(status, `settle that, or set the status to "draft"`, `the status is "declared", but %s`, reason)
+		}
+	}
+	if signatures := root.Member("signatures"); len(signatures.Elements()) > limits.DeclarationSignatures {
+		c.fault(signatures, "remove those that nobody relies on", "there are more than %d signatures", limits.DeclarationSignatures)
+	}
+	for _, leaf := range root.Leaves() {
+		if leaf.Kind == '0' && !strings.ContainsAny(leaf.Text, ".eE") && len(leaf.Text) > 15 && leaf.Text != string(leaf.Canonical()) {
+			c.warn(leaf, "use a smaller number, or a string", "a signature covers %s only as rounded to %s", shown(leaf), leaf.Canonical())
+		}
+	}
+	return root
+}
+
+// upgraded returns a 0.1.0 declaration without the parameters that 0.1.0 let
+// through and gave no meaning. They still count in the digest.
+func (c *checker) upgraded() *jsontree.Node {
+	root := jsontree.Of(c.text)
+	root.Member("declarationVersion").Text = Version
+	for _, invariant := range root.Member("invariants").Elements() {
+		known, legacy := legacyParams[Type(invariant.Member("type").Str())]
+		params := invariant.Member("params")
+		if !legacy || members(params) == nil {
+			continue
+		}
+		params.Children = slices.DeleteFunc(params.Children, func(param *jsontree.Node) bool {
+			if slices.Contains(known, param.Name) {
+				return false
+			}
+			c.warn(param, `set "declarationVersion" to "0.2.0" to have parameters checked, and to use the newer ones`,
+				"invariant %s has the parameter %s, which means nothing in 0.1.0", quote(invariant.Member("id").Str()), quote(param.Name))
+			return true
+		})
+	}
+	return root
+}
+
+// unsettled says what keeps a declaration a draft.
+func unsettled(root *jsontree.Node) (reasons []string) {
+	if len(root.Member("toDecide").Elements()) > 0 {
+		reasons = append(reasons, `"toDecide" is not empty`)
+	}
+	for _, artifact := range root.At("subject", "artifacts").Elements() {
+		if artifact.Member("digest") == nil {
+			reasons = append(reasons, "the artifact "+quote(artifact.Member("identifier").Str())+" has no digest")
+		}
+	}
+	return reasons
+}
+
+// rules are the checks that a schema cannot state.
+type rules struct {
+	*checker
+	bound map[string]bool
+}
+
+func (r rules) binding(tools *jsontree.Node) {
+	for _, tool := range tools.Elements() {
+		name := tool.Member("name")
+		if r.bound[name.Str()] {
+			r.fault(name, "keep one binding for each tool", "the tool %s is bound twice", quote(name.Str()))
+		}
+		r.bound[name.Str()] = name.Str() != ""
+	}
+}
+
+// boundTool checks a reference to a tool. With nothing bound, that is the one fault.
+func (r rules) boundTool(name *jsontree.Node, owner string) {
+	if name.Str() != "" && !r.bound[name.Str()] && len(r.bound) > 0 && !r.full() {
+		r.fault(name, suggest(name.Str(), slices.Sorted(maps.Keys(r.bound))), "%s names the tool %s, which is not bound", owner, quote(name.Str()))
+	}
+}
+
+func (r rules) invariants(list *jsontree.Node) {
+	used := map[string]bool{}
+	for _, invariant := range list.Elements() {
+		id := invariant.Member("id")
+		if used[id.Str()] {
+			r.fault(id, "give each invariant an id of its own", "the invariant id %s is repeated", quote(id.Str()))
+		}
+		used[id.Str()] = id.Str() != ""
+		owner := "invariant " + quote(id.Str())
+		scope := invariant.Member("appliesTo").Elements()
+		for _, tool := range scope {
+			if tool.Str() != Everything {
+				r.boundTool(tool, owner)
+			} else if len(scope) > 1 {
+				r.fault(tool, `"*" already covers every tool: keep it alone, or list tools`, `%s applies to "*" and to more`, owner)
+			}
+		}
+		r.params(invariant.Member("params"), owner)
+	}
+}
+
+func (r rules) params(params *jsontree.Node, owner string) {
+	r.boundTool(params.Member("tool"), owner)
+	for _, host := range params.Member("hosts").Elements() {
+		r.host(host)
+	}
+	paths := slices.Concat(params.Member("paths").Elements(), params.Member("alsoAllowed").Elements())
+	for _, path := range stringsIn(paths...) {
+		r.scopePath(path)
+	}
+	if file := params.Member("file"); file != nil {
+		r.plantedPath(file)
+	} else if narrowed := params.Member("members"); narrowed != nil {
+		r.fault(narrowed, `name the JSON file with "file", or remove "members"`, `%s has "members" and no "file"`, owner)
+	}
+	examples := params.Member("examples")
+	r.examples(examples)
+	expects := func(example *jsontree.Node) bool { return len(members(example.Member("expect"))) > 0 }
+	if len(examples.Elements()) > 0 && !slices.ContainsFunc(examples.Elements(), expects) {
+		r.warn(examples, `add "expect" to an example`, "%s expects nothing of its examples, so they cannot show that it holds", owner)
+	}
+}

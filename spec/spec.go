@@ -1,0 +1,15 @@
+// Package spec carries the published schemas, so that the program and its tests
+// validate by the very files that people read.
+package spec
+
+import _ "embed" // for the directives below
+
+// DeclarationSchema is the JSON Schema of a declaration.
+//
+//go:embed declaration.schema.json
+var DeclarationSchema []byte
+
+// VerifyOutputSchema is the JSON Schema of what `saydo verify --json` prints.
+//
+//go:embed verify-output.schema.json
+var VerifyOutputSchema []byte
