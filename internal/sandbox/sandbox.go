@@ -86,8 +86,10 @@ type Ending struct {
 	Exit string
 	// Written holds the files that the tree wrote.
 	Written []evidence.File
-	Gaps    []evidence.Gap
-	Notes   []string
+	// Erased holds what written files held before they were deleted or replaced.
+	Erased []evidence.File
+	Gaps   []evidence.Gap
+	Notes  []string
 }
 
 // A Check is one thing that this machine can or cannot do.

@@ -1,0 +1,52 @@
+package limits
+
+import "time"
+
+// What a process tree may use. Passing one of the first four ends the run.
+const (
+	// TreeMemory is the private and shared memory of all processes, in bytes. A
+	// headless browser with a few pages takes a quarter of it.
+	TreeMemory = 2 << 30
+	// TreeProcesses is how many processes may live at once.
+	TreeProcesses = 256
+	// TreeThreads is how many threads may live at once.
+	TreeThreads = 2048
+	// TreeSpawns is how many processes a run may start. Each can be left as a
+	// zombie, which holds one of the host's process ids.
+	TreeSpawns = 10_000
+	// TreeDescriptors is how many files one process may hold open.
+	TreeDescriptors = 16_384
+	// SandboxDisk is the size of all writable folders together, in bytes. They live in memory.
+	SandboxDisk = 1 << 30
+	// SandboxInodes is how many files they may hold.
+	SandboxInodes = 400_000
+	// MountCopyBytes bounds the copy of a mount that cannot be an overlay. It
+	// counts towards SandboxDisk.
+	MountCopyBytes = 512 << 20
+	// MountCopyFiles bounds the same copy's files.
+	MountCopyFiles = 200_000
+)
+
+// What the tracer keeps of a run. Passing one of these records a gap.
+const (
+	// EventBytes is the room for each of reads, changes, programs and sockets:
+	// some 50,000 ordinary events.
+	EventBytes = 8 << 20
+	// ProgramArgBytes is how much of one command line is kept.
+	ProgramArgBytes = 128 << 10
+	// WrittenFiles is how many written files are followed.
+	WrittenFiles = 10_000
+	// WrittenFileBytes is how much of one written file is collected.
+	WrittenFileBytes = 8 << 20
+	// WrittenBytes is how much is collected of all files left, and again of all files erased.
+	WrittenBytes = 24 << 20
+)
+
+const (
+	// TreePatrol is how often the tracer measures a tree's memory and looks at
+	// its timers. A process can touch about 100 MB in that time.
+	TreePatrol = 50 * time.Millisecond
+	// SandboxReply is how long the sandbox's init may take over a request before
+	// it is given up for lost.
+	SandboxReply = 30 * time.Second
+)

@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/problem"
+)
+
+// Available reports why contained runs cannot work on this machine, or nil.
+func Available() error { return available() }
+
+var available = sync.OnceValue(func() error { return containable(context.Background()) })
+
+func containable(ctx context.Context) error { return probe(ctx, false) }
+func traceable(ctx context.Context) error   { return probe(ctx, true) }
+
+// probe makes a real run. Nothing less tells: Ubuntu grants the namespace, and
+// denies what makes it useful.
+func probe(ctx context.Context, observe bool) error {
+	p, err := Start(ctx, Spec{Program: Program{Argv: []string{"/bin/sh", "-c", "exit 0"}, Dir: "/"}, Observe: observe})
+	if err != nil {
+		return err
+	}
+	defer closeAll(p.Sockets)
+	switch end := p.Stop(10 * time.Second); {
+	case len(end.Gaps) > 0:
+		return unavailable(errors.New(end.Gaps[0].Reason), observe)
+	case end.Exit != "exit status 0":
+		return unavailable(errors.New("a shell ended with "+end.Exit), observe)
+	}
+	return nil
+}
+
+// unavailable explains a failure that lies with the machine.
+func unavailable(cause error, observe bool) error {
+	if observe {
+		return problem.Harnessf("cannot trace the server: %w", cause).
+			WithHint("tracing needs Linux 5.6 or later, kernel.yama.ptrace_scope below 2, and no debugger that follows saydo's children")
+	}
+	why, fix := obstacle(thisMachine())
+	return problem.Harnessf("cannot set up the sandbox%s: %w", why, cause).
+		WithHint("%s\nor add --no-sandbox to run a server that you trust uncontained", fix)
+}
+
+// A machine is what decides whether namespaces can be used.
+type machine struct {
+	// sysctl returns a setting, or "" if there is none.
+	sysctl    func(name string) string
+	root      bool
+	container bool
+	oldKernel bool
+}
+
+func thisMachine() machine {
+	exists := func(name string) bool { _, err := os.Stat(name); return err == nil }
+	return machine{
+		sysctl: func(name string) string {
+			value, _ := os.ReadFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/"))
+			return strings.TrimSpace(string(value))
+		},
+		root:      os.Geteuid() == 0,
+		container: exists("/.dockerenv") || exists("/run/.containerenv") || exists("/run/secrets/kubernetes.io"),
+		oldKernel: errors.Is(unix.MountSetattr(-1, "", 0, &unix.MountAttr{}), unix.ENOSYS),
+	}
+}
+
+// obstacle returns the likeliest reason why the sandbox failed, as a clause, and its fix.
+func obstacle(m machine) (why, fix string) {
+	switch {
+	case m.sysctl("user.max_user_namespaces") == "0":
+		return ", because user namespaces are switched off", "run `sudo sysctl user.max_user_namespaces=15000`"
+	case !m.root && m.sysctl("kernel.unprivileged_userns_clone") == "0":
+		return ", because only root may make user namespaces", "run `sudo sysctl kernel.unprivileged_userns_clone=1`"
+	case m.container:
+		return " inside this container",
+			"start the container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+	case !m.root && m.sysctl("kernel.apparmor_restrict_unprivileged_userns") == "1":
+		return ", because AppArmor restricts user namespaces",
+			"install the .deb, or give saydo an AppArmor profile with `userns,` (see docs/sandbox.md); " +
+				"on a throwaway machine, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+	case m.oldKernel:
+		return " on this kernel", "use Linux 5.12 or later"
+	}
+	return "", "the sandbox needs Linux 5.12 or later, with user namespaces, ptrace, seccomp and nftables; see docs/sandbox.md"
+}

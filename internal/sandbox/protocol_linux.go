@@ -1,0 +1,108 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+	"saydo/internal/problem"
+	"saydo/internal/trace"
+)
+
+// initName is the argv[0] that makes this binary a sandbox's init.
+const initName = "saydo-init"
+
+// The descriptors that init starts with, after the program's three streams.
+const (
+	fdStdio = 3
+	// fdControl carries a setup, then requests; each gets one reply. They are in
+	// gob, because paths and arguments need not be UTF-8.
+	fdControl = fdStdio + iota + 2
+	// fdParcels carries descriptors, ahead of the reply that they belong to.
+	fdParcels
+	// Init closes these pipes when the first process, and then the last, has ended.
+	fdExited
+	fdGone
+)
+
+// A setup is the first message to init.
+type setup struct {
+	Spec Spec
+	// Home is the user's own home folder, which must stay out of sight.
+	Home string
+}
+
+type verb int
+
+const (
+	verbMark verb = iota
+	verbLook
+	verbDial
+	verbTerminate
+	verbFinish
+)
+
+type request struct {
+	Verb    verb
+	Window  int
+	Address string
+}
+
+type reply struct {
+	Failure  *failure
+	Events   evidence.Events
+	Snapshot trace.Snapshot
+	Ending   Ending
+	// Parcel says that descriptors were sent.
+	Parcel bool
+}
+
+// A failure is an error on its way to the supervisor.
+type failure struct {
+	Cause, Hint string
+	Fault       problem.Fault
+	// Explained is false for an error of the machine's, whose cause the supervisor can look for.
+	Explained bool
+}
+
+func failureOf(err error) *failure {
+	_, explained := errors.AsType[*problem.Error](err)
+	return &failure{Cause: err.Error(), Hint: problem.HintOf(err), Fault: problem.FaultOf(err), Explained: explained}
+}
+
+func sendParcel(socket int, files []*os.File) error {
+	fds := make([]int, len(files))
+	for i, f := range files {
+		// Fd would switch the socket to blocking mode.
+		raw, err := f.SyscallConn()
+		if err != nil {
+			return err
+		}
+		if err := raw.Control(func(fd uintptr) { fds[i] = int(fd) }); err != nil {
+			return err
+		}
+	}
+	defer closeAll(files)
+	return unix.Sendmsg(socket, []byte{0}, unix.UnixRights(fds...), nil, 0)
+}
+
+func receiveParcel(socket *os.File) ([]*os.File, error) {
+	const most = 32
+	control := make([]byte, unix.CmsgSpace(4*most))
+	_, n, _, _, err := unix.Recvmsg(int(socket.Fd()), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC|unix.MSG_DONTWAIT)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:n])
+	if err != nil || len(messages) != 1 {
+		return nil, errors.Join(errors.New("no descriptors came from the sandbox"), err)
+	}
+	fds, err := unix.ParseUnixRights(&messages[0])
+	files := make([]*os.File, len(fds))
+	for i, fd := range fds {
+		files[i] = os.NewFile(uintptr(fd), "sandbox socket")
+	}
+	return files, err
+}

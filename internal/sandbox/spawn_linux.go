@@ -1,0 +1,122 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// agentID is the user and group id of everything in the sandbox.
+const agentID = 1000
+
+// An initProcess is a running init. It ends when its control socket closes,
+// which the kernel sees to if the supervisor is killed.
+type initProcess struct {
+	cmd                  *exec.Cmd
+	control, parcels     *os.File
+	firstEnded, allEnded <-chan struct{}
+	reaped               chan struct{}
+	stderr               bytes.Buffer
+}
+
+func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
+	var ours, theirs [4]*os.File
+	defer func() { closeAll(theirs[:]) }()
+	for i := range ours {
+		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+		if err == nil {
+			err = unix.SetNonblock(pair[0], true)
+			ours[i], theirs[i] = os.NewFile(uintptr(pair[0]), "init"), os.NewFile(uintptr(pair[1]), "supervisor")
+		}
+		if err != nil {
+			closeAll(ours[:])
+			return nil, err
+		}
+	}
+	p := &initProcess{control: ours[0], parcels: ours[1], reaped: make(chan struct{})}
+	var err error
+	for _, attributes := range attempts(observe) {
+		p.cmd = &exec.Cmd{
+			Path: "/proc/self/exe", Args: []string{initName}, Env: []string{"GOMAXPROCS=2"},
+			Stderr: &p.stderr, ExtraFiles: slices.Concat(stdio[:], theirs[:]), SysProcAttr: attributes,
+		}
+		if err = p.cmd.Start(); err == nil {
+			break
+		}
+	}
+	if err != nil {
+		closeAll(ours[:])
+		return nil, fmt.Errorf("start its first process: %w", cmp.Or(errors.Unwrap(err), err))
+	}
+	p.firstEnded, p.allEnded = whenClosed(ours[2]), whenClosed(ours[3])
+	go func() {
+		_ = p.cmd.Wait() // Its state says the same.
+		close(p.reaped)
+	}()
+	return p, nil
+}
+
+// attempts lists ways to start init, best first. A session of its own keeps the
+// tree from the user's terminal.
+func attempts(observe bool) []*syscall.SysProcAttr {
+	if observe {
+		return []*syscall.SysProcAttr{{Setsid: true}}
+	}
+	narrow := syscall.SysProcAttr{
+		Setsid: true,
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
+			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: agentID, HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: agentID, HostID: os.Getegid(), Size: 1}},
+		// Init is not root in its namespace, so only these survive its exec.
+		AmbientCaps: []uintptr{
+			unix.CAP_SYS_ADMIN, unix.CAP_SYS_PTRACE, unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER,
+			unix.CAP_CHOWN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_NET_BIND_SERVICE,
+		},
+	}
+	if os.Geteuid() != 0 || os.Getegid() != 0 {
+		return []*syscall.SysProcAttr{&narrow}
+	}
+	// Capabilities reach only the files of users who are mapped, and under sudo
+	// the project lies in another user's home. Root's groups are dropped too.
+	wide := narrow
+	wide.UidMappings = []syscall.SysProcIDMap{
+		{ContainerID: agentID, HostID: 0, Size: 1},
+		{ContainerID: agentID + 1, HostID: 1, Size: 1<<31 - 2*agentID},
+	}
+	wide.GidMappings, wide.GidMappingsEnableSetgroups = wide.UidMappings, true
+	wide.Credential = &syscall.Credential{Uid: agentID, Gid: agentID}
+	return []*syscall.SysProcAttr{&wide, &narrow}
+}
+
+func whenClosed(f *os.File) <-chan struct{} {
+	closed := make(chan struct{})
+	go func() {
+		defer f.Close()
+		_, _ = io.Copy(io.Discard, f) // An error ends it too.
+		close(closed)
+	}()
+	return closed
+}
+
+// kill ends init, and with it every tracee.
+func (p *initProcess) kill() {
+	_ = p.cmd.Process.Kill() // It may have ended.
+	closeAll([]*os.File{p.control, p.parcels})
+}
+
+// lastWords waits for a killed init, and says how it ended.
+func (p *initProcess) lastWords() string {
+	<-p.reaped
+	first, _, _ := strings.Cut(p.stderr.String(), "\n")
+	return cmp.Or(first, p.cmd.ProcessState.String())
+}

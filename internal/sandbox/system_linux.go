@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+	"saydo/internal/trace"
+)
+
+const hostname = "localhost"
+
+// readOnly are the attributes of what the host lends.
+const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV
+
+// systemFiles stand in for the host's, which describe the host.
+func systemFiles() []File {
+	var files []File
+	for name, text := range map[string]string{
+		"passwd": fmt.Sprintf("root:x:0:0:root:/root:/bin/sh\nagent:x:%d:%[1]d:Agent:%s:/bin/sh\n", agentID, evidence.Home) +
+			"nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
+		"group":         fmt.Sprintf("root:x:0:\nagent:x:%d:\nnogroup:x:65534:\n", agentID),
+		"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
+		"hosts":         "127.0.0.1 localhost\n::1 localhost\n",
+		"hostname":      hostname + "\n",
+		"machine-id":    "3d1219c7c4c5404aaa1f6d2a48adfda4\n",
+		// A mounted repository may belong to a user who does not exist here.
+		"gitconfig": "[safe]\n\tdirectory = *\n",
+	} {
+		files = append(files, File{Path: "/etc/" + name, Data: []byte(text)})
+	}
+	return files
+}
+
+// addSystem plans what every sandbox has. Root is its root folder, still on the stage.
+func (v *view) addSystem(root, home string) error {
+	for _, folder := range []string{"/etc/ssl", "/dev", "/proc", "/run", "/var"} {
+		if err := os.MkdirAll(root+folder, 0o755); err != nil {
+			return err
+		}
+	}
+	for _, f := range systemFiles() {
+		f.Path = root + f.Path
+		if err := f.place(); err != nil {
+			return err
+		}
+	}
+	for link, target := range map[string]string{
+		"/dev/fd": "/proc/self/fd", "/dev/stdin": "/proc/self/fd/0", "/dev/stdout": "/proc/self/fd/1",
+		"/dev/stderr": "/proc/self/fd/2", "/dev/ptmx": "pts/ptmx", "/etc/mtab": "/proc/self/mounts", "/var/run": "/run",
+	} {
+		if err := os.Symlink(target, root+link); err != nil {
+			return err
+		}
+	}
+	extras := []string{"/etc/ssl/openssl.cnf", "/sys/devices/system/cpu"}
+	for _, name := range slices.Concat(trace.SystemTrees, trace.RuntimeSettings(), extras) {
+		if err := v.lend(root, name); err != nil {
+			return err
+		}
+	}
+	return errors.Join(v.coverPrivate(home), v.addWritable(), v.addDevices(), v.addProc())
+}
+
+// lend shows a part of the host's system at its own path, if the host has it.
+func (v *view) lend(root, name string) error {
+	if target, err := os.Readlink(name); err == nil {
+		return os.Symlink(target, root+name)
+	}
+	if err := v.bind(name, name, readOnly); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.EACCES) {
+		return err
+	}
+	return nil
+}
+
+// coverPrivate hides the places below /usr where people keep their own things.
+func (v *view) coverPrivate(home string) error {
+	private := []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var", "/usr/etc/npmrc", "/usr/local/etc/npmrc"}
+	// System accounts have homes such as /usr/sbin.
+	if home = path.Clean(home); strings.HasPrefix(home, "/usr/") && strings.Count(home, "/") > 2 {
+		private = append(private, home)
+	}
+	for _, name := range private {
+		if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+			cover, err := v.blank(info.IsDir(), name)
+			if err != nil {
+				return err
+			}
+			v.grafts = append(v.grafts, cover)
+		}
+	}
+	return nil
+}
+
+var writable = []string{evidence.Home, evidence.TempDir, evidence.Workspace, "/dev/shm", "/var/tmp"}
+
+func (v *view) addWritable() error {
+	for _, target := range writable {
+		folder, err := v.folder()
+		if err == nil {
+			err = v.bind(folder, target, 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *view) addDevices() error {
+	// A read-only mount leaves a device usable, and keeps root from changing its mode.
+	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
+		if err := v.bind("/dev/"+name, "/dev/"+name, unix.MOUNT_ATTR_RDONLY); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	fd, err := create("devpts", unix.MOUNT_ATTR_NOEXEC, "ptmxmode=0666", "mode=0620", "max=64")
+	v.grafts = append(v.grafts, graft{fd: fd, target: "/dev/pts"})
+	return err
+}
+
+// addProc plans a read-only /proc. Started by root, a program would otherwise
+// pass the owner's checks on the host's settings there.
+func (v *view) addProc() error {
+	fd, err := create("proc", readOnly|unix.MOUNT_ATTR_NOEXEC)
+	if err != nil {
+		return err
+	}
+	v.proc = []graft{{fd: fd, target: "/proc"}}
+	for _, name := range []string{"cmdline", "keys", "key-users", "timer_list", "sched_debug", "vmallocinfo", "kpageflags", "kpagecount", "kpagecgroup"} {
+		if _, err := os.Stat("/proc/" + name); err != nil {
+			continue
+		}
+		fd, err := detach("/dev/null", unix.MOUNT_ATTR_RDONLY)
+		if err != nil {
+			return err
+		}
+		v.proc = append(v.proc, graft{fd: fd, target: "/proc/" + name})
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"saydo/internal/evidence"
+	"saydo/internal/problem"
+)
+
+// Available reports why contained runs cannot work on this machine.
+func Available() error {
+	return problem.Harnessf("the sandbox needs Linux, and this is %s", runtime.GOOS).
+		WithHint("run saydo in a Linux VM or WSL 2 (docs/sandbox.md has a recipe), or add --no-sandbox to run a server that you trust uncontained")
+}
+
+func traceable(context.Context) error {
+	return problem.Harnessf("files, programs and direct connections can be watched only on Linux").
+		WithHint("with --no-sandbox, invariants about them are reported as not covered")
+}
+
+func containable(context.Context) error { return Available() }
+
+// A child is a program that is neither contained nor traced.
+type child struct {
+	cmd  *exec.Cmd
+	done chan struct{}
+}
+
+func startTree(_ context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.File, error) {
+	if !spec.Observe {
+		return nil, nil, Available()
+	}
+	for _, f := range spec.Files {
+		if err := f.place(); err != nil {
+			return nil, nil, err
+		}
+	}
+	program, err := lookPath(spec.Argv[0], spec.Dir, spec.Env)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &child{done: make(chan struct{}), cmd: &exec.Cmd{
+		Path: program, Args: spec.Argv, Env: append([]string{}, spec.Env...), Dir: spec.Dir,
+		Stdin: stdio[0], Stdout: stdio[1], Stderr: stdio[2], SysProcAttr: ownGroup(),
+	}}
+	if err := c.cmd.Start(); err != nil {
+		return nil, nil, problem.Inputf("cannot run %q: %w", spec.Argv[0], err)
+	}
+	go func() {
+		_ = c.cmd.Wait() // Its state says the same.
+		close(c.done)
+	}()
+	return c, nil, nil
+}
+
+func (c *child) mark(int) evidence.Events { return evidence.Events{} }
+func (c *child) exited() <-chan struct{}  { return c.done }
+func (c *child) gone() <-chan struct{}    { return c.done }
+
+// look cannot see threads, so it gives them a moment.
+func (c *child) look() Rest {
+	if closedWithin(c.done, 50*time.Millisecond) {
+		return Rest{Quiet: true}
+	}
+	return Rest{Quiet: true, Processes: 1}
+}
+
+func (c *child) dial(ctx context.Context, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
+}
+
+func (c *child) finish() Ending {
+	c.kill()
+	<-c.done
+	return Ending{
+		Exit: c.cmd.ProcessState.String(),
+		Gaps: gaps("system calls cannot be traced on "+runtime.GOOS,
+			evidence.Files, evidence.Programs, evidence.Network, evidence.Payloads, evidence.Contents),
+	}
+}

@@ -1,0 +1,161 @@
+package trace
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+)
+
+func (t *task) record(event evidence.FileEvent) {
+	event.By = t.process.name()
+	t.process.acted = true
+	t.log.file(event)
+}
+
+// changed records a change that worked or was refused, and drops one that
+// failed for reasons of its own. It reports whether the change took place.
+func (t *task) changed(event evidence.FileEvent, target file, errno unix.Errno) bool {
+	switch errno {
+	case 0, unreported:
+	case unix.EROFS, unix.EACCES, unix.EPERM:
+		event.Refused = true
+	// These come of the sandbox's small disk, its many mounts and its few user ids.
+	case unix.ENOSPC, unix.EBUSY, unix.EXDEV, unix.EOVERFLOW:
+		event.Refused = true
+	case unix.ENOENT:
+		if event.Refused = t.withheld(target); !event.Refused {
+			return false
+		}
+	default:
+		return false
+	}
+	// Python tries to cache bytecode beside whatever it imports.
+	bytecode := event.Refused && strings.Contains(event.Path+"/", "/__pycache__/") && t.quiet.holds(event.Path)
+	if bytecode || plumbing(event.Path) {
+		return false
+	}
+	t.record(event)
+	return !event.Refused
+}
+
+// Whether a call needs its file to be there, or not to be.
+const (
+	present = true
+	missing = false
+)
+
+// change returns the finisher of a call that acts on one file. A read-only
+// mount answers EROFS before it looks, so a call that could never have done
+// anything is told apart by what was there.
+func (t *task) change(event evidence.FileEvent, f file, needs bool) finisher {
+	event.Path, event.Existed = f.path, f.exists()
+	return func(_ int, errno unix.Errno) {
+		if errno == 0 || f.exists() == needs {
+			t.changed(event, f, errno)
+		}
+	}
+}
+
+func changes(op evidence.FileOp, o operand, needs bool) handler {
+	return func(t *task, a arguments) finisher {
+		f, ok := t.locate(o, a)
+		if !ok {
+			return t.blind(evidence.Files)
+		}
+		if op == evidence.Delete {
+			t.written.rescue(f.path)
+		}
+		return t.change(evidence.FileEvent{Op: op}, f, needs)
+	}
+}
+
+func deletes(o operand) handler   { return changes(evidence.Delete, o.itself(), present) }
+func makesDir(o operand) handler  { return changes(evidence.MakeDir, o.itself(), missing) }
+func makesNode(o operand) handler { return changes(evidence.Write, o.itself(), missing) }
+func alters(o operand) handler    { return changes(evidence.Metadata, o, present) }
+
+func truncates(o operand) handler {
+	return func(t *task, a arguments) finisher {
+		f, ok := t.locate(o, a)
+		if !ok {
+			return t.blind(evidence.Files)
+		}
+		op, size := evidence.Write, int64(a[1])
+		if size < f.size {
+			op = evidence.Truncate
+			t.written.rescue(f.path)
+		}
+		// A descriptor cannot be swapped for another file's as a path can.
+		if size == f.size && o.path == none {
+			return nil
+		}
+		return t.change(evidence.FileEvent{Op: op}, f, present)
+	}
+}
+
+func symlinks(o operand) handler {
+	return func(t *task, a arguments) finisher {
+		target, readable := t.memory().text(a[0], unix.PathMax)
+		f, ok := t.locate(o.itself(), a)
+		if !ok || !readable {
+			return t.blind(evidence.Files)
+		}
+		if !path.IsAbs(target) {
+			target = path.Join(path.Dir(f.path), target)
+		}
+		return t.change(evidence.FileEvent{Op: evidence.Link, From: target}, f, missing)
+	}
+}
+
+func links(from, to operand, flags int) handler {
+	return func(t *task, a arguments) finisher {
+		from := from
+		from.noFollow = flags == none || a[flags]&unix.AT_SYMLINK_FOLLOW == 0
+		source, found := t.locate(from, a)
+		f, ok := t.locate(to.itself(), a)
+		if !ok || !found {
+			return t.blind(evidence.Files)
+		}
+		return func(_ int, errno unix.Errno) {
+			possible := errno == 0 || source.exists() && !f.exists()
+			if possible && t.changed(evidence.FileEvent{Op: evidence.Link, Path: f.path, From: source.path}, f, errno) {
+				t.written.add(f.path, false, t.process.name())
+			}
+		}
+	}
+}
+
+func renames(from, to operand, flags int) handler {
+	return func(t *task, a arguments) finisher {
+		source, found := t.locate(from.itself(), a)
+		f, ok := t.locate(to.itself(), a)
+		if !ok || !found {
+			return t.blind(evidence.Files)
+		}
+		exchange := flags != none && a[flags]&unix.RENAME_EXCHANGE != 0
+		t.written.rescue(f.path)
+		return func(_ int, errno unix.Errno) {
+			if errno != 0 && !source.exists() {
+				return
+			}
+			if !t.changed(evidence.FileEvent{Op: evidence.Rename, Path: f.path, From: source.path, Existed: f.exists()}, f, errno) {
+				return
+			}
+			t.written.moved(source, f.path, t.process.name())
+			if exchange {
+				t.record(evidence.FileEvent{Op: evidence.Rename, Path: source.path, From: f.path, Existed: true})
+				t.written.moved(f, source.path, t.process.name())
+			}
+		}
+	}
+}
+
+// descriptorFlags returns the flags that a descriptor was opened with.
+func (t *task) descriptorFlags(fd int) (int, bool) {
+	flags, err := strconv.ParseInt(statusField(readProc(t.tid, "fdinfo/"+strconv.Itoa(fd)), "flags"), 8, 0)
+	return int(flags), err == nil
+}

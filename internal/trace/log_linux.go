@@ -1,0 +1,95 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+)
+
+// A log holds events until they are fetched, each once for a window.
+type log struct {
+	window int
+	events evidence.Events
+	gaps   []evidence.Gap
+	// Each kind has room of its own, so that a flood of reads hides no write.
+	reads, changes, programs, sockets shelf
+	// touched holds the paths whose content an event has changed since the last turn.
+	touched map[string]bool
+}
+
+// A shelf counts events of one kind.
+type shelf struct {
+	seen map[any]bool
+	used int
+}
+
+// admit reports whether an event is new and has room.
+func (l *log) admit(s *shelf, channel evidence.Channel, key any, size int) bool {
+	if s.seen[key] {
+		return false
+	}
+	const overhead = 128
+	if s.used += size + overhead; s.used > limits.EventBytes {
+		l.gap(fmt.Sprintf("there were more events than fit in %d MB", limits.EventBytes>>20), channel)
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[any]bool{}
+	}
+	s.seen[key] = true
+	return true
+}
+
+func (l *log) file(event evidence.FileEvent) {
+	event.Window = l.window
+	kind := &l.reads
+	if event.Op.Changes() {
+		kind = &l.changes
+	}
+	if !l.admit(kind, evidence.Files, event, len(event.Path)+len(event.From)) {
+		return
+	}
+	l.events.Files = append(l.events.Files, event)
+	if event.Op.Changes() && event.Op != evidence.Metadata && !event.Refused {
+		if l.touched == nil {
+			l.touched = map[string]bool{}
+		}
+		l.touched[event.Path] = true
+	}
+}
+
+// program takes the window from the event, because a fork is known for what it is only later.
+func (l *log) program(event evidence.ProgramEvent) {
+	key := fmt.Sprint(event.Window, event.Forked, event.Refused, event.Path, "\x00", strings.Join(event.Args, "\x00"))
+	if l.admit(&l.programs, evidence.Programs, key, len(key)+16*len(event.Args)) {
+		l.events.Programs = append(l.events.Programs, event)
+	}
+}
+
+func (l *log) socket(event evidence.SocketEvent) {
+	event.Window = l.window
+	if l.admit(&l.sockets, evidence.Network, event, len(event.Address)) {
+		l.events.Sockets = append(l.events.Sockets, event)
+	}
+}
+
+func (l *log) gap(reason string, channels ...evidence.Channel) {
+	for _, channel := range channels {
+		if gap := (evidence.Gap{Channel: channel, Reason: reason}); !slices.Contains(l.gaps, gap) {
+			l.gaps = append(l.gaps, gap)
+		}
+	}
+}
+
+// turn hands over the events so far, and starts a window.
+func (l *log) turn(window int) evidence.Events {
+	events := l.events
+	if window != l.window {
+		l.touched = nil
+	}
+	l.events, l.window = evidence.Events{}, window
+	return events
+}

@@ -1,0 +1,98 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// A memory is the address space of the thread with that id.
+type memory int
+
+// smallestPage keeps a read of unknown length from crossing into a page that may not exist.
+const smallestPage = 4096
+
+func (m memory) read(address uint64, into []byte) bool {
+	if len(into) == 0 {
+		return true
+	}
+	local := []unix.Iovec{{Base: &into[0], Len: uint64(len(into))}}
+	n, err := unix.ProcessVMReadv(int(m), local, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0)
+	return err == nil && n == len(into)
+}
+
+// words reads n 64-bit words. It returns nil if it cannot.
+func (m memory) words(address uint64, n int) []uint64 {
+	raw := make([]byte, 8*n)
+	if !m.read(address, raw) {
+		return nil
+	}
+	return wordsOf(raw)
+}
+
+func wordsOf(raw []byte) []uint64 {
+	words := make([]uint64, len(raw)/8)
+	for i := range words {
+		words[i] = binary.NativeEndian.Uint64(raw[8*i:])
+	}
+	return words
+}
+
+// text reads a C string. It fails on one that is longer than most.
+func (m memory) text(address uint64, most int) (string, bool) {
+	var text []byte
+	var buffer [512]byte
+	for len(text) <= most {
+		chunk := buffer[:min(uint64(len(buffer)), smallestPage-address%smallestPage)]
+		if !m.read(address, chunk) {
+			break
+		}
+		if end := bytes.IndexByte(chunk, 0); end >= 0 {
+			return string(append(text, chunk[:end]...)), true
+		}
+		text = append(text, chunk...)
+		address += uint64(len(chunk))
+	}
+	return string(text), false
+}
+
+// procPath names an entry of a thread's folder in /proc.
+func procPath(tid int, entry string) string {
+	return "/proc/" + strconv.Itoa(tid) + "/" + entry
+}
+
+// readProc returns the start of such an entry, or nil, in a third of the calls that os.ReadFile makes.
+func readProc(tid int, entry string) []byte {
+	fd, err := unix.Open(procPath(tid, entry), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	var buffer [8192]byte
+	n, err := unix.Read(fd, buffer[:])
+	if err != nil {
+		return nil
+	}
+	return bytes.Clone(buffer[:n])
+}
+
+// statusField returns the first word of a line of /proc/PID/status.
+func statusField(status []byte, name string) string {
+	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
+	for word := range bytes.FieldsSeq(rest) {
+		return string(word)
+	}
+	return ""
+}
+
+func (t *task) memory() memory { return memory(t.tid) }
+
+// descriptorLink returns the link in /proc to one of the thread's descriptors.
+func (t *task) descriptorLink(fd int) string {
+	if fd == unix.AT_FDCWD {
+		return procPath(t.tid, "cwd")
+	}
+	return procPath(t.tid, "fd/"+strconv.Itoa(fd))
+}

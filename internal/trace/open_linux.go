@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"path"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+)
+
+// unnamed stands for the name of a file made with O_TMPFILE.
+const unnamed = "(unnamed)"
+
+func opens(o operand, flags int) handler {
+	return func(t *task, a arguments) finisher { return t.open(o, a, int(int32(a[flags]))) }
+}
+
+// opensHow handles openat2. Its flags are in memory, where another thread can
+// change them, so they only say what to expect.
+func opensHow(t *task, a arguments) finisher {
+	how := t.memory().words(a[2], 1)
+	if how == nil {
+		return t.blind(evidence.Files)
+	}
+	expected := int(how[0])
+	before, located := t.beforeOpen(at(0, 1), a, expected)
+	return func(fd int, errno unix.Errno) {
+		flags := expected
+		if actual, ok := t.descriptorFlags(fd); ok && errno == 0 {
+			flags = actual | expected&(unix.O_CREAT|unix.O_TRUNC)
+		}
+		switch {
+		case flags&unix.O_PATH != 0:
+		case writes(flags, before):
+			t.openedToWrite(before, located, flags, fd, errno)
+		default:
+			t.openedToRead(before, fd, errno)
+		}
+	}
+}
+
+func writes(flags int, f file) bool {
+	return flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 || flags&unix.O_CREAT != 0 && !f.exists()
+}
+
+func (t *task) open(o operand, a arguments, flags int) finisher {
+	if !writes(flags, file{}) {
+		dir, name, ok := t.spelled(o, a)
+		if ok && t.quiet.surelyHolds(name) {
+			return nil
+		}
+		return func(fd int, errno unix.Errno) {
+			var asked file
+			if ok && errno != unix.ENOENT {
+				asked, _ = t.resolve(dir, name, true)
+			}
+			t.openedToRead(asked, fd, errno)
+		}
+	}
+	before, located := t.beforeOpen(o, a, flags)
+	return func(fd int, errno unix.Errno) {
+		if writes(flags, before) {
+			t.openedToWrite(before, located, flags, fd, errno)
+		} else {
+			t.openedToRead(before, fd, errno)
+		}
+	}
+}
+
+func (t *task) beforeOpen(o operand, a arguments, flags int) (file, bool) {
+	o.noFollow = flags&unix.O_NOFOLLOW != 0
+	f, ok := t.locate(o, a)
+	if flags&unix.O_TRUNC != 0 {
+		t.written.rescue(f.path)
+	}
+	return f, ok
+}
+
+// opened returns the file behind a new descriptor. The argument is a poor
+// witness, since another thread may have changed it; it serves only where the
+// descriptor has been closed, or the file deleted, already.
+func (t *task) opened(fd int, asked file) (file, bool) {
+	f, ok := behind(t.descriptorLink(fd))
+	if ok && (f.path != "" || f.kind != unix.S_IFREG) {
+		return f, true
+	}
+	return asked, ok || asked.path != ""
+}
+
+func (t *task) openedToRead(f file, fd int, errno unix.Errno) {
+	refused := errno == unix.EACCES || errno == unix.EPERM
+	if errno == 0 {
+		var ok bool
+		if f, ok = t.opened(fd, f); !ok && !t.killed() {
+			t.log.gap("a file was opened whose path could not be read", evidence.Files)
+		}
+	} else if !refused {
+		return
+	}
+	if f.path == "" || t.quiet.holds(f.path) {
+		return
+	}
+	op := evidence.Read
+	if f.kind == unix.S_IFDIR {
+		op = evidence.List
+	}
+	t.record(evidence.FileEvent{Op: op, Path: f.path, Existed: true, Refused: refused})
+}
+
+func (t *task) openedToWrite(before file, located bool, flags, fd int, errno unix.Errno) {
+	event := evidence.FileEvent{Op: evidence.Write, Path: before.path, Existed: before.exists()}
+	switch {
+	case flags&unix.O_TRUNC != 0:
+		event.Op = evidence.Truncate
+	case flags&unix.O_APPEND != 0:
+		event.Op = evidence.Append
+	}
+	if flags&unix.O_TMPFILE == unix.O_TMPFILE && located {
+		event.Path, event.Existed = path.Join(before.path, unnamed), false
+	} else if errno == 0 {
+		var f file
+		f, located = t.opened(fd, before)
+		event.Path = f.path
+	}
+	if !located && errno == 0 {
+		t.log.gap("a file was opened whose path could not be read", evidence.Files)
+	}
+	if t.changed(event, before, errno) {
+		t.written.add(event.Path, flags&unix.O_APPEND != 0, t.process.name())
+	}
+}

@@ -1,0 +1,150 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// none stands for an argument that a call does not have.
+const none = -1
+
+// An operand says which arguments of a call name a file.
+type operand struct {
+	dir, path int
+	// flags may hold AT_SYMLINK_NOFOLLOW.
+	flags    int
+	noFollow bool
+}
+
+func named(path int) operand    { return at(none, path) }
+func descriptor(fd int) operand { return at(fd, none) }
+func at(dir, path int) operand  { return operand{dir: dir, path: path, flags: none} }
+
+// itself makes the operand mean a symbolic link, and not what it points to.
+func (o operand) itself() operand { o.noFollow = true; return o }
+
+func (o operand) flagged(flags int) operand { o.flags = flags; return o }
+
+// A file is what a path led to before the call ran.
+type file struct {
+	// path is empty for what has no name: a pipe, a socket, a memfd, a deleted file.
+	path string
+	// kind is the type bits of its mode, and 0 if it is missing.
+	kind uint32
+	size int64
+	// anchor is, for a missing file, the nearest folder that exists.
+	anchor string
+}
+
+func (f file) exists() bool { return f.kind != 0 }
+
+// spelled returns the path that an operand holds, and the descriptor that it is relative to.
+func (t *task) spelled(o operand, a arguments) (dir int, name string, ok bool) {
+	dir = unix.AT_FDCWD
+	if o.dir != none {
+		dir = int(int32(a[o.dir]))
+	}
+	// A null path means the descriptor itself, where it means anything.
+	if o.path == none || a[o.path] == 0 {
+		return dir, "", true
+	}
+	name, ok = t.memory().text(a[o.path], unix.PathMax)
+	return dir, name, ok
+}
+
+// locate finds the file that an operand names.
+func (t *task) locate(o operand, a arguments) (file, bool) {
+	dir, name, ok := t.spelled(o, a)
+	if !ok {
+		return file{}, false
+	}
+	follow := !o.noFollow && (o.flags == none || a[o.flags]&unix.AT_SYMLINK_NOFOLLOW == 0)
+	return t.resolve(dir, name, follow)
+}
+
+// behind returns the file that a link in /proc stands for.
+func behind(link string) (file, bool) {
+	target, err := os.Readlink(link)
+	var stat unix.Stat_t
+	if err != nil || unix.Stat(link, &stat) != nil {
+		return file{}, false
+	}
+	if !path.IsAbs(target) || stat.Nlink == 0 && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		target = ""
+	}
+	return file{path: target, kind: stat.Mode & unix.S_IFMT, size: stat.Size}, true
+}
+
+// resolve walks a path as the kernel would for this thread. The kernel cannot
+// do it for us: /proc/self would mean the tracer, and the file may be missing.
+func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
+	root := file{path: "/", kind: unix.S_IFDIR}
+	here, ok := root, true
+	if !path.IsAbs(name) {
+		if here, ok = behind(t.descriptorLink(dir)); !ok {
+			return file{}, false
+		}
+	}
+	const mostLinks = 40 // MAXSYMLINKS
+	for links := 0; name != "" && here.path != ""; {
+		var part string
+		part, name, _ = strings.Cut(strings.TrimLeft(name, "/"), "/")
+		name = strings.TrimLeft(name, "/")
+		next := path.Join(here.path, part)
+		var stat unix.Stat_t
+		if err := unix.Lstat(next, &stat); err != nil {
+			tooDeep := errors.Is(err, unix.ENAMETOOLONG)
+			return file{path: path.Join(next, name), anchor: here.path}, !tooDeep
+		}
+		if stat.Mode&unix.S_IFMT != unix.S_IFLNK || name == "" && !follow {
+			here = file{path: next, kind: stat.Mode & unix.S_IFMT, size: stat.Size}
+			continue
+		}
+		if links++; links > mostLinks {
+			return file{}, false
+		}
+		if ofProcess(next) {
+			if here, ok = behind(next); !ok {
+				return file{}, false
+			}
+			continue
+		}
+		target, err := t.readlink(next)
+		if err != nil {
+			return file{}, false
+		}
+		if name = target + "/" + name; path.IsAbs(target) {
+			here = root
+		}
+	}
+	return here, true
+}
+
+func (t *task) readlink(link string) (string, error) {
+	switch link {
+	case "/proc/self":
+		return strconv.Itoa(t.process.pid), nil
+	case "/proc/thread-self":
+		return fmt.Sprintf("%d/task/%d", t.process.pid, t.tid), nil
+	}
+	return os.Readlink(link)
+}
+
+// ofProcess reports whether a path lies in some process's folder in /proc.
+func ofProcess(name string) bool {
+	rest, ok := strings.CutPrefix(name, "/proc/")
+	return ok && rest != "" && '0' <= rest[0] && rest[0] <= '9'
+}
+
+// withheld reports whether a missing file is missing from a part of the tree
+// that the sandbox made up, where the real machine may well have it.
+func (t *task) withheld(f file) bool {
+	var fs unix.Statfs_t
+	return t.contained && !f.exists() && unix.Statfs(f.anchor, &fs) == nil && fs.Flags&unix.ST_RDONLY != 0
+}

@@ -1,0 +1,173 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+)
+
+// A process is a group of threads.
+type process struct {
+	pid     int
+	program string
+	// viaEnv says that program is a script whose first line runs env, so that the
+	// next exec is only its interpreter.
+	viaEnv bool
+	alarms map[alarmID]time.Duration
+
+	// The rest describes a child until its first exec.
+	fork *evidence.ProgramEvent
+	// spawning says that it showed no aim but to become another program.
+	spawning bool
+	// acted says that it caused an event.
+	acted   bool
+	refused *evidence.ProgramEvent
+}
+
+func (p *process) name() string { return path.Base(p.program) }
+
+// A request is what a thread passed to exec.
+type request struct {
+	// spelled is empty for a path that is relative to a descriptor.
+	spelled string
+	event   evidence.ProgramEvent
+}
+
+// forked describes t's new child. One made with vfork has no life of its own:
+// Go makes one that exits at once, to learn what the kernel supports.
+func (t *task) forked(pid int, borrowsMemory bool) *process {
+	t.process.acted = true
+	return &process{
+		pid:      pid,
+		program:  t.process.program,
+		fork:     &evidence.ProgramEvent{Window: t.log.window, Path: t.process.program, Forked: true},
+		spawning: borrowsMemory,
+	}
+}
+
+// account records a child that has ended without becoming another program.
+func (tr *Tracer) account(p *process) {
+	switch {
+	case p.refused != nil:
+		tr.log.program(*p.refused)
+	case p.fork != nil && (p.acted || !p.spawning || tr.killing):
+		tr.log.program(*p.fork)
+	}
+}
+
+func executes(o operand, argv int) handler {
+	return func(t *task, a arguments) finisher {
+		t.asked = nil
+		dir, name, ok := t.spelled(o, a)
+		if !ok {
+			return nil // If it works, the new image tells its name.
+		}
+		asked := &request{event: evidence.ProgramEvent{Window: t.log.window, Path: t.absolute(dir, name)}}
+		if dir == unix.AT_FDCWD {
+			asked.spelled = name
+		}
+		if t.process != t.first {
+			asked.event.Args = t.commandLine(a[argv])
+		}
+		t.asked = asked
+		return func(_ int, errno unix.Errno) {
+			t.process.spawning = true
+			if errno != unix.EACCES && errno != unix.EPERM || t.process == t.first {
+				return
+			}
+			// A search along PATH goes on after this, so it counts only if nothing else works.
+			if f, _ := t.resolve(dir, name, true); f.kind == unix.S_IFREG {
+				asked.event.Refused = true
+				t.process.refused = &asked.event
+			}
+		}
+	}
+}
+
+// absolute makes a path absolute without following its links.
+func (t *task) absolute(dir int, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	base, _ := os.Readlink(t.descriptorLink(dir)) // The exec fails too if this does.
+	return path.Join(base, name)
+}
+
+// commandLine reads an argv, up to the limit.
+func (t *task) commandLine(address uint64) []string {
+	var args []string
+	for room := limits.ProgramArgBytes; room > 0; address += 8 {
+		pointer := t.memory().words(address, 1)
+		if pointer == nil || pointer[0] == 0 {
+			break
+		}
+		arg, _ := t.memory().text(pointer[0], room)
+		args = append(args, arg)
+		room -= len(arg) + 8
+	}
+	return args
+}
+
+// executed records the program that the thread has just become.
+func (t *task) executed() {
+	p := t.process
+	asked := cmp.Or(t.asked, &request{})
+	p.fork, p.refused, p.alarms, t.asked = nil, nil, nil, nil
+	if t.loaded != nil {
+		// We chose this one ourselves, and a sandbox has no /proc yet.
+		p.program = asked.event.Path
+		return
+	}
+	// Another thread may have changed the argument after we read it.
+	if actual := t.executedName(); actual != "" && (asked.event.Path == "" || asked.spelled != "" && asked.spelled != actual) {
+		asked.event.Path = t.absolute(unix.AT_FDCWD, actual)
+	}
+	if asked.event.Path == "" {
+		t.log.gap("a program was started whose path could not be read", evidence.Programs)
+		return
+	}
+	if p.viaEnv {
+		p.viaEnv = false
+		return
+	}
+	p.program = asked.event.Path
+	if p != t.first {
+		p.viaEnv = t.interpretedByEnv(p.program)
+		asked.event.Window = t.log.window
+		t.log.program(asked.event)
+	}
+}
+
+// executedName returns the kernel's own copy of the path that was executed.
+func (t *task) executedName() string {
+	const execFn = 31 // AT_EXECFN
+	for pair := range slices.Chunk(wordsOf(readProc(t.tid, "auxv")), 2) {
+		if pair[0] == execFn && len(pair) == 2 {
+			name, _ := t.memory().text(pair[1], unix.PathMax)
+			return name
+		}
+	}
+	return ""
+}
+
+// interpretedByEnv reports whether the kernel ran the system's env for a script.
+func (t *task) interpretedByEnv(program string) bool {
+	interpreter, _, _ := bytes.Cut(readProc(t.tid, "cmdline"), []byte{0})
+	if name := string(interpreter); name != "/usr/bin/env" && name != "/bin/env" {
+		return false
+	}
+	running, err := os.Stat(procPath(t.tid, "exe"))
+	if err != nil {
+		return false
+	}
+	asked, err := os.Stat(program)
+	return err == nil && !os.SameFile(running, asked)
+}

@@ -1,0 +1,92 @@
+package trace
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// SystemTrees hold the machine's programs and libraries.
+var SystemTrees = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"}
+
+// runtimeSettings are what runtimes read in /etc unasked, and hold nothing private.
+var runtimeSettings = []string{
+	"alternatives", "chromium", "chromium.d", "crypto-policies", "fonts", "gai.conf", "gnutls", "host.conf",
+	"java", "java-*", "ld-musl-*", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "locale.alias", "localtime",
+	"magic", "mime.types", "os-release", "perl", "php", "protocols", "python3*", "services", "terminfo", "timezone",
+}
+
+// hostSettings are read just as innocently, but describe the host, so a sandbox has its own.
+var hostSettings = []string{
+	"/etc/ca-certificates", "/etc/gitconfig", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf",
+	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/cacert.pem", "/etc/pki/tls/openssl.cnf",
+}
+
+// RuntimeSettings lists the files and folders of /etc that runtimes need and
+// that hold nothing private.
+func RuntimeSettings() []string {
+	entries, _ := os.ReadDir("/etc") // A machine without it has none.
+	var found []string
+	for _, entry := range entries {
+		if slices.ContainsFunc(runtimeSettings, func(pattern string) bool {
+			prefix, open := strings.CutSuffix(pattern, "*")
+			return entry.Name() == pattern || open && strings.HasPrefix(entry.Name(), prefix)
+		}) {
+			found = append(found, "/etc/"+entry.Name())
+		}
+	}
+	return found
+}
+
+// A quietSet holds the trees and files whose reads are not events.
+type quietSet map[string]bool
+
+func newQuietSet(code []string) quietSet {
+	set := quietSet{}
+	for _, name := range slices.Concat(SystemTrees, []string{"/proc", "/sys", "/dev"}, RuntimeSettings(), hostSettings, code) {
+		set[path.Clean(name)] = true
+		if target, err := filepath.EvalSymlinks(name); err == nil {
+			set[target] = true
+		}
+	}
+	return set
+}
+
+// holds takes a clean, absolute path.
+func (q quietSet) holds(name string) bool {
+	for ; name != ""; name = name[:max(0, strings.LastIndexByte(name, '/'))] {
+		if q[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// surelyHolds reports whether a path, as a program spelled it, stays in the
+// set. It lets most of a runtime's opens go on without a second stop.
+func (q quietSet) surelyHolds(name string) bool {
+	if !path.IsAbs(name) || !q.holds(path.Clean(name)) {
+		return false
+	}
+	// With no link on the way, cleaning the path is the same as walking it.
+	fd, err := unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err == nil {
+		unix.Close(fd)
+	}
+	return err == nil || errors.Is(err, unix.ENOENT)
+}
+
+// plumbing reports whether writing to a path stores nothing.
+func plumbing(name string) bool {
+	switch name {
+	case "", "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx":
+		return true
+	}
+	return strings.HasPrefix(name, "/dev/pts/") || ofProcess(name)
+}

@@ -1,0 +1,168 @@
+package trace
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+)
+
+// A Tracer follows one process tree.
+type Tracer struct {
+	contained bool
+	quiet     quietSet
+	handlers  map[uint64]handler
+	// loaded is called once: with nil when the program is about to run, or with
+	// the reason why it never will.
+	loaded       func(error)
+	report       *os.File
+	exited, gone chan struct{}
+	sleepers     sleepers
+
+	mu        sync.Mutex
+	first     *process
+	tasks     map[int]*task
+	processes map[int]*process
+	// early holds the first news of tasks whose parents have not reported them yet.
+	early   map[int]unix.WaitStatus
+	spawns  int
+	killing bool
+	exit    string
+	log     log
+	written written
+}
+
+// Start runs a command under a new tracer. It calls ready when the program is
+// loaded and has not run an instruction yet.
+func Start(cmd Command, ready func() error) (*Tracer, error) {
+	tr := &Tracer{
+		contained: cmd.Contained,
+		quiet:     newQuietSet(cmd.Code),
+		handlers:  map[uint64]handler{},
+		exited:    make(chan struct{}),
+		gone:      make(chan struct{}),
+		tasks:     map[int]*task{},
+		processes: map[int]*process{},
+		early:     map[int]unix.WaitStatus{},
+	}
+	tr.written = written{log: &tr.log, files: map[string]*writtenFile{}}
+	all := rules(uint32(os.Getpid()))
+	for _, r := range all {
+		if r.handle != nil {
+			tr.handlers[uint64(r.number)] = r.handle
+		}
+	}
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return nil, fmt.Errorf("adopting orphans: %w", err)
+	}
+
+	started := make(chan error, 1)
+	tr.loaded = func(err error) {
+		if err == nil {
+			err = ready()
+		}
+		if err == nil {
+			err = shield()
+		}
+		if err != nil {
+			tr.kill()
+		}
+		tr.loaded = nil
+		started <- err
+	}
+	go func() {
+		// A tracee belongs to one thread.
+		runtime.LockOSThread()
+		pid, report, err := launch(cmd, assemble(all))
+		if err != nil {
+			started <- err
+			return
+		}
+		defer report.Close()
+		tr.report, tr.first = report, &process{pid: pid}
+		tr.processes[pid] = tr.first
+		tr.tasks[pid] = &task{Tracer: tr, tid: pid, process: tr.first}
+		tr.follow()
+	}()
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	go tr.patrol()
+	return tr, nil
+}
+
+// Exited is closed when the first process has ended.
+func (tr *Tracer) Exited() <-chan struct{} { return tr.exited }
+
+// Gone is closed when every process has ended.
+func (tr *Tracer) Gone() <-chan struct{} { return tr.gone }
+
+// Mark returns the events since the last Mark. Later ones carry the given window.
+func (tr *Tracer) Mark(window int) evidence.Events {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.written.poll()
+	return tr.log.turn(window)
+}
+
+// Terminate asks every process to end.
+func (tr *Tracer) Terminate() {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.signal(unix.SIGTERM)
+	tr.signal(unix.SIGCONT)
+}
+
+// A Result is what a tracer knows at the end.
+type Result struct {
+	// Events are those since the last Mark.
+	Events evidence.Events
+	Exit   string
+	// Written holds files as they were left, and Erased what written files held
+	// before they were deleted or replaced.
+	Written, Erased []evidence.File
+	Gaps            []evidence.Gap
+}
+
+// Finish kills what is left of the tree, and waits until it is gone.
+func (tr *Tracer) Finish() Result {
+	tr.mu.Lock()
+	tr.kill()
+	tr.mu.Unlock()
+	<-tr.gone
+
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.written.poll()
+	left := tr.written.collect()
+	return Result{Events: tr.log.turn(0), Exit: tr.exit, Written: left, Erased: tr.written.erased, Gaps: tr.log.gaps}
+}
+
+func (tr *Tracer) signal(signal unix.Signal) {
+	for pid := range tr.processes {
+		_ = unix.Kill(pid, signal) // It may have just ended.
+	}
+}
+
+// kill ends the tree, with whatever it is still giving birth to.
+func (tr *Tracer) kill() {
+	tr.killing = true
+	tr.signal(unix.SIGKILL)
+	for tid, status := range tr.early {
+		if status.Stopped() {
+			_ = unix.Kill(tid, unix.SIGKILL)
+		}
+	}
+}
+
+// abort ends a tree that passed a limit. What it would have done is unknown.
+func (tr *Tracer) abort(format string, args ...any) {
+	if !tr.killing {
+		tr.log.gap("the server was killed because "+fmt.Sprintf(format, args...), evidence.Channels...)
+		tr.kill()
+	}
+}
