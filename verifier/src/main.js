@@ -116,6 +116,7 @@ async function check() {
   const valid = result !== undefined && !("part" in result);
   element("#files", HTMLDetailsElement).open = !document.body.classList.toggle("shown", valid);
   show();
+  if (result && !(document.activeElement instanceof HTMLTextAreaElement)) element("#answer", HTMLElement).scrollIntoView({ block: "nearest" });
   document.body.ariaBusy = "false";
 }
 

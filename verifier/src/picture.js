@@ -36,7 +36,7 @@ function cargo(flow) {
   const [what, how] =
     flow.relation === "input-dependent" ? [inputs || "data that depends on the input", encodings || flow.why] :
     flow.relation === "input-independent" ? ["none of the input", ""] : ["unexamined", flow.why];
-  return { what, how: [credentials, how].filter(Boolean).join(" · ") };
+  return { what: credentials ? `${what} + ${credentials}` : what, how };
 }
 
 /**
@@ -53,14 +53,21 @@ function senders(flows) {
     phase: group.some(([key]) => key[0] === "p"),
     flows: group[0]?.[1] ?? [],
   }));
-  const kept = new Set(ranked(all.flatMap((s) => s.flows), (f) => f.relation, RELATIONS).slice(0, MOST_WIRES));
-  const drawn = all.map((s) => ({ ...s, flows: s.flows.filter((f) => kept.has(f)) })).filter((s) => s.flows.length > 0);
+  // Every host gets a wire before any gets a second, so that busy ones cannot crowd out another.
+  const byHost = Map.groupBy(ranked(all.flatMap((s) => s.flows), (f) => f.relation, RELATIONS), (f) => f.host);
+  const turns = [...byHost.values()].flatMap((own) => own.map((flow, turn) => ({ flow, turn })));
+  const kept = new Set(turns.sort((a, b) => a.turn - b.turn).slice(0, MOST_WIRES).map((t) => t.flow));
+  // Wires cross least when they leave in the order of their hosts.
+  const hosts = [...byHost.keys()].slice(0, MOST_WIRES);
+  const level = (/** @type {Sender} */ s) => s.flows.reduce((sum, f) => sum + hosts.indexOf(f.host), 0) / s.flows.length;
+  const drawn = all.map((s) => ({ ...s, flows: ranked(s.flows.filter((f) => kept.has(f)), (f) => f.host, hosts) }))
+    .filter((s) => s.flows.length > 0).sort((a, b) => level(a) - level(b));
   return { drawn, omitted: flows.length - drawn.reduce((n, s) => n + s.names.length * s.flows.length, 0) };
 }
 
 /**
- * Cuts text to a number of monospaced cells. A host is cut at its start, since
- * its end says whose it is.
+ * Cuts text to a number of monospaced cells. A host keeps its end, which
+ * says whose it is.
  * @param {string} text
  * @param {number} cells
  */
@@ -76,12 +83,13 @@ function fit(text, cells, keepEnd = false) {
 /**
  * @param {string} classes
  * @param {{x: number, y: number, width: number, height: number}} place
- * @param {string} label
- * @param {string} whole what the label is short for
+ * @param {string[]} lines
+ * @param {string} whole what the lines are short for
  */
-function box(classes, place, label, whole) {
+function box(classes, place, lines, whole) {
+  const top = place.y + place.height / 2 + 4.5 - 7 * (lines.length - 1);
   return svg("g", { class: classes }, svg("title", {}, whole), svg("rect", { ...place, rx: 7 }),
-    svg("text", { x: place.x + 11, y: place.y + place.height / 2 + 4.5 }, label));
+    ...lines.map((line, i) => svg("text", { x: place.x + 11, y: top + 14 * i }, line)));
 }
 
 /** @param {number} width */
@@ -95,7 +103,7 @@ function cellsIn(width) {
  */
 function senderBox({ names, phase }, place) {
   const more = names.length > 1 ? ` +${names.length - 1}` : "";
-  return box(phase ? "phase" : "tool", place, fit(names[0] ?? "", cellsIn(place.width) - more.length) + more, names.join(", "));
+  return box(phase ? "phase" : "tool", place, [fit(names[0] ?? "", cellsIn(place.width) - more.length) + more], names.join(", "));
 }
 
 /**
@@ -103,7 +111,10 @@ function senderBox({ names, phase }, place) {
  * @param {{x: number, y: number, width: number, height: number}} place
  */
 function hostBox(flow, place) {
-  return box(`host ${flowTone(flow)}`, place, fit(flow.host, cellsIn(place.width), true), flow.host);
+  const cells = cellsIn(place.width), host = plain(flow.host), end = fit(host, cells, true);
+  const second = end.replace(/^…([^.]{0,12}(?=\.))?/, "");
+  const lines = end === host ? [host] : [fit(host.slice(0, -second.length), cells), second];
+  return box(`host ${flowTone(flow)}`, place, lines, flow.host);
 }
 
 /**
@@ -133,7 +144,7 @@ function widePicture(drawn) {
 
   // A host sits level with the middle of its wires, unless its neighbours are in the way.
   const hosts = [...Map.groupBy(flows, (f) => f.host).values()].map((own) => {
-    const tall = 34 + port * (own.length - 1);
+    const tall = 38 + port * (own.length - 1);
     return { own, tall, y: own.reduce((sum, f) => sum + middle(f), 0) / own.length - tall / 2 };
   }).sort((a, b) => a.y + a.tall / 2 - b.y - b.tall / 2);
   hosts.reduce((floor, h) => (h.y = Math.max(h.y, floor)) + h.tall + 12, top);
@@ -141,7 +152,7 @@ function widePicture(drawn) {
 
   const parts = hosts.flatMap(({ own, tall, y }) => [
     ...own.map((flow, i) => {
-      const from = middle(flow), to = y + 17 + port * i;
+      const from = middle(flow), to = y + 19 + port * i;
       return wire(flow, `M${left} ${from}H${bend}C${bend + 55} ${from} ${right - 62} ${to} ${right - 7} ${to}`, [right, to],
         { x: left + 14, what: from - 7, how: from + 15, cells: 46 });
     }),
@@ -167,11 +178,11 @@ function narrowPicture(drawn) {
     let from = (y += 32);
     for (const flow of sender.flows) {
       const how = cargo(flow).how ? 14 : 0;
-      const to = y + 42 + how;
+      const to = y + 45 + how;
       parts.push(wire(flow, `M32 ${from}V${to - 8}q0 8 8 8H53`, [60, to], { x: 61, what: y + 20, how: y + 34, cells: 38 }),
-        hostBox(flow, { x: 60, y: to - 15, width: 274, height: 30 }));
+        hostBox(flow, { x: 60, y: to - 18, width: 274, height: 36 }));
       from = to - 8;
-      y = to + 15;
+      y = to + 18;
     }
     y += 18;
   }

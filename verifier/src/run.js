@@ -106,10 +106,10 @@ function unlessEmpty(selector, text) {
 function verdictRows(c) {
   return worstFirst(c).map((v) => {
     const [tone, label] = verdictLook(v);
-    const scope = v.appliesTo.includes("*") ? "the whole process" : v.appliesTo.length > 2 ? count(v.appliesTo.length, "tool") : v.appliesTo.join(", ");
+    const scope = v.appliesTo.includes("*") ? "whole process" : v.appliesTo.length > 2 ? count(v.appliesTo.length, "tool") : v.appliesTo.join(", ");
     // The passes of an inconclusive run established nothing, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
-      [html("code", v.invariant), html("small.soft", `${v.invariantType}, for ${clip(scope, 80)}`)],
+      [html("code", v.invariant), html("small.soft", `${v.invariantType} · ${clip(scope, 80)}`)],
       [html("p", v.evidence), unlessEmpty("p.advice", v.advice)]);
   });
 }
@@ -203,8 +203,8 @@ function runSections(checked, links) {
     section("Verdicts", "what was promised", rows(verdictRows(c))),
     section("Findings", "", rows(c.findings.map((f) =>
       row(pill(binding(f) ? "bad" : "warn", "Finding"), [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
-    section("Drift", "since the previous receipt", rows(driftRows(c))),
     section("Where data went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
+    section("Drift", "since the previous receipt", rows(driftRows(c))),
     section("Tools", c.legacy ? "a 0.1.0 receipt does not say which acted" : "only a tool that acted is covered", rows(toolRows(c))),
     section("Notes", "", rows([
       ...c.gaps.map((gap) => html("li.row.remark", html("div", pill("warn", "Not watched")), html("div.story", gap))),

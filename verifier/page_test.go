@@ -1,0 +1,236 @@
+package verifier_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"golang.org/x/text/encoding/unicode"
+
+	"saydo/identity"
+	"saydo/internal/report/reporttest"
+	"saydo/internal/testenv"
+	"saydo/receipt"
+	"saydo/verifier"
+)
+
+var (
+	screenshots = flag.String("screenshots", "", "save a picture of each sample page in this folder")
+	portrait    = flag.String("portrait", "", "make docs/verifier.png from this receipt")
+)
+
+func TestIndexIsCurrent(t *testing.T) {
+	want, err := verifier.Blank()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile("index.html"); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("index.html is stale (%v): run `go generate ./verifier`", err)
+	}
+}
+
+func TestThePolicyStopsRequestsAndForeignScripts(t *testing.T) {
+	b := newTab(t)
+	b.open("index.html")
+	got := eval[[]string](b, `new Promise((done) => {
+		const stopped = new Set();
+		document.addEventListener("securitypolicyviolation", (e) => stopped.add(e.effectiveDirective).size === 3 && done([...stopped].sort()));
+		fetch("data:,").catch(() => {});
+		document.head.append(Object.assign(document.createElement("style"), { textContent: "* { color: green }" }));
+		try { document.body.innerHTML = "<b>x</b>"; } catch {}
+		setTimeout(() => done([...stopped]), 60000);
+	})`)
+	if want := []string{"connect-src", "require-trusted-types-for", "style-src-elem"}; !slices.Equal(got, want) {
+		t.Errorf("the policy stopped %q, want %q", got, want)
+	}
+}
+
+func TestOnlyTheReaderCanMakeAReceiptTrusted(t *testing.T) {
+	b := newTab(t)
+	expect := func(key, seals string, green bool) {
+		t.Helper()
+		b.paste("#trust", key)
+		if got := b.text(".seal h3"); got != seals || (b.count(".hero.good") == 1) != green {
+			t.Errorf("trusting %q: %s, want %s with green %t", key, got, seals, green)
+		}
+	}
+	own, other := string(issuer.DID()), string(identity.Generate().DID())
+	b.openWith(sealed(t, reporttest.Passing(1), issuer))
+	if got := b.text(".seal h3"); got != "Intact|Signed|Not yet trusted" {
+		t.Errorf("as opened: %s", got)
+	}
+	expect(" "+own+" ", "Intact|Signed|Trusted", true)
+	expect(other+", "+own, "Intact|Signed|Trusted", true)
+	expect(other, "Intact|Signed|Not trusted", false)
+	expect(own[:40], "Intact|Signed|Not trusted", false)
+
+	b.openWith(sealed(t, reporttest.Passing(1), nil))
+	expect("", "Intact|Unsigned|Not trusted", false)
+	expect(own, "Intact|Unsigned|Not trusted", false)
+}
+
+func TestPastingTakesBothFilesAndNoticesAnEdit(t *testing.T) {
+	b := newTab(t)
+	files := sealed(t, reporttest.Failing(), issuer)
+	b.open("index.html")
+	for _, step := range [][3]string{
+		{"#receipt", string(files.Receipt), "Anchor missing"},
+		{"#anchor", string(files.Anchor), "Not conformant"},
+		{"#receipt", strings.Replace(string(files.Receipt), `"fail"`, `"pass"`, 1), "Invalid receipt"},
+		{"#receipt", "", "Receipt missing"},
+		{"#anchor", "", ""},
+	} {
+		if b.paste(step[0], step[1]); b.text(".hero h1") != step[2] {
+			t.Errorf("the page says %q, want %q", b.text(".hero h1"), step[2])
+		}
+	}
+}
+
+func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
+	b := newTab(t)
+	files := sealed(t, reporttest.Passing(1), issuer)
+	var paths []string
+	for i, data := range [][]byte{files.Anchor, files.Receipt} {
+		// This is what Windows PowerShell's > makes of a file.
+		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+		b.must(err)
+		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprintf("download (%d).txt", i)))
+		b.must(os.WriteFile(paths[i], saved, 0o644))
+	}
+	b.open("index.html")
+	b.after(func() (err error) {
+		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+			if err == nil {
+				_, err = chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
+					Type: step, X: 200, Y: 100, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
+				})
+			}
+		}
+		return err
+	})
+	if got := b.text(".hero h1"); got != "Conformant" {
+		t.Errorf("the page says %q: %s", got, b.text(".hero .lead"))
+	}
+}
+
+func TestThePageTellsTheRun(t *testing.T) {
+	b := newTab(t)
+	b.openWith(sealed(t, reporttest.Failing(), issuer))
+	for selector, want := range map[string]string{
+		".hero .pill":                         "contained|partial|serious drift",
+		".meter":                              "2 of 3 tools acted|1 of 4 invariants established",
+		"#run > section:nth-child(1) .pill":   "Fail|Fail|Not covered|Pass",
+		"#run > section:nth-child(1) code":    "network.none|data.stays-put|subprocess.none|submit.writes",
+		"#run > section:nth-child(4) .pill":   "serious|notable",
+		".wide .tool text, .wide .phase text": "submit|ping|start-up",
+		".wide .host.data text":               "api.notes.test",
+		".wide .data .what":                   `"text" argument + credential NOTES_TOKEN`,
+		"#run > section:nth-child(5) .pill":   "Acted|Acted|Did not act|No call|No call|No call",
+		"#run > section:nth-child(5) .name":   "ping|submit|export|install|start-up|shutdown",
+	} {
+		if got := b.text(selector); got != want {
+			t.Errorf("%s is %q, want %q", selector, got, want)
+		}
+	}
+
+	b.openWith(sealed(t, reporttest.Silent(), issuer))
+	if b.text(".hero h1") != "Inconclusive" || b.count("#answer .good, #run .good") > 0 {
+		t.Errorf("a silent run is %s, with green in %q", b.text(".hero h1"), b.text("#answer .good, #run .good"))
+	}
+}
+
+const markup = `</script><img src="https://a.test/x" onerror="alert(1)"><b>` + "\u202egnp.exe\n"
+
+func TestAServersTextStaysText(t *testing.T) {
+	b := newTab(t)
+	b.openWith(sealed(t, reporttest.Saying(markup), issuer))
+	shown := eval[string](b, `document.title + document.querySelector("#answer").textContent + document.querySelector("#run").textContent`)
+	if b.count("img, b") > 0 || strings.Contains(shown, "\u202e") || !strings.Contains(shown, `onerror="alert(1)"><b>\u202egnp.exe\n`) {
+		t.Errorf("the page shows %q", shown)
+	}
+}
+
+// crowd is a run of many tools, some alike and some not, that reach many hosts.
+func crowd() receipt.Content {
+	c := reporttest.Passing(120)
+	for i := range 30 {
+		c.Flows[i].Relation = receipt.InputDependent
+		c.Flows[i].Host = fmt.Sprintf("shard-%d.eu-west.storage.a-rather-long-name.test", i%4)
+		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"field%d" argument`, i%24), Encoding: "in a URL"}}
+		c.Tools[119-i].Acted, c.Tools[119-i].Reason = false, "refused every call"
+	}
+	return c
+}
+
+func TestThePageFitsEveryScreen(t *testing.T) {
+	b := newTab(t)
+	cut := sealed(t, reporttest.Failing(), issuer)
+	cut.Receipt = cut.Receipt[:len(cut.Receipt)/2]
+	for name, files := range map[string]receipt.Files{
+		"blank": {}, "cut": cut, "legacy": b.vectorFiles("legacy"),
+		"failing": sealed(t, reporttest.Failing(), issuer),
+		"silent":  sealed(t, reporttest.Silent(), nil),
+		"crowd":   sealed(t, crowd(), issuer),
+		"hostile": sealed(t, reporttest.Saying(strings.Repeat("W", 70)+"漢字Z"+strings.Repeat("\u0301\u0316", 30)+markup), issuer),
+		"kanji":   sealed(t, reporttest.Saying(strings.Repeat("漢字", 60)), issuer),
+	} {
+		b.openWith(files)
+		for _, width := range []int64{360, 1100} {
+			b.screen(width, "light")
+			if *screenshots != "" {
+				b.screenshot(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-light.png", name, width)))
+				b.screen(width, "dark")
+				b.screenshot(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-dark.png", name, width)))
+			}
+			spilt := eval[[]string](b, `[...document.querySelectorAll("main *")].filter((e) => {
+				const frame = e.parentElement.closest("g:has(rect), svg, .card") ?? document.body;
+				const limit = (frame.matches("g") ? frame.querySelector("rect") : frame).getBoundingClientRect().right;
+				return e.checkVisibility() && e.getBoundingClientRect().right > limit + 1;
+			}).map((e) => e.tagName + " " + e.textContent.slice(0, 40))`)
+			if len(spilt) > 0 {
+				t.Errorf("%s at %d pixels spills: %q", name, width, spilt)
+			}
+		}
+	}
+}
+
+func TestACrowdIsGroupedAndNothingIsLost(t *testing.T) {
+	b := newTab(t)
+	c := crowd()
+	b.openWith(sealed(t, c, issuer))
+	wires, hosts, rest := b.count(".wide .wire"), b.count(".wide .host"), b.text("figcaption strong")
+	if wires != 20 || hosts != 5 || rest != "5 more flows, listed under Tools" {
+		t.Errorf("%d wires to %d hosts, and %q", wires, hosts, rest)
+	}
+	names := strings.FieldsFunc(b.text(".name code, .names code"), func(r rune) bool { return strings.ContainsRune("|, ", r) })
+	for _, tool := range c.Tools {
+		if !slices.Contains(names, tool.Name) {
+			t.Errorf("%s is not listed", tool.Name)
+		}
+	}
+	if rows := b.count(".row"); rows > 30 {
+		t.Errorf("%d rows", rows)
+	}
+}
+
+func TestPortrait(t *testing.T) {
+	if *portrait == "" {
+		t.Skip("makes the picture in the docs, when given -portrait RECEIPT")
+	}
+	b := newTab(t)
+	r, err := receipt.Load(*portrait)
+	b.must(err)
+	b.screen(1000, "light")
+	b.openWith(r.Files)
+	if b.count("#intact.good") != 1 {
+		t.Fatal(b.text(".hero"))
+	}
+	b.screenshot(filepath.Join(testenv.Root(), "docs", "verifier.png"))
+}
