@@ -21,6 +21,8 @@ type FileEvent struct {
 	// Existed says that Path was there before, so that the operation changed or
 	// replaced something.
 	Existed bool `json:"existed,omitempty"`
+	// Unchanged says that a file was opened for writing and, in this window, left as it was.
+	Unchanged bool `json:"unchanged,omitempty"`
 	// Refused says that the sandbox denied the attempt.
 	Refused bool `json:"refused,omitempty"`
 	// By is the base name of the program that did it.

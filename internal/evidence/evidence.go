@@ -2,9 +2,13 @@
 // and judged again. It is private: it holds bytes of requests and results.
 package evidence
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
-// The fixed folders of the sandbox.
+// The fixed folders of the sandbox. Evidence from a run without one names their
+// stand-ins by these paths too.
 const (
 	Home      = "/home/agent"
 	TempDir   = "/tmp"
@@ -21,8 +25,7 @@ type Run struct {
 	// what theirs need.
 	Focus []string `json:"focus,omitempty"`
 	// Contained is false for a run that was only observed.
-	Contained bool   `json:"contained"`
-	Places    Places `json:"places"`
+	Contained bool `json:"contained"`
 
 	// StartFailure is set if the server never listed its tools.
 	StartFailure string `json:"startFailure,omitempty"`
@@ -46,6 +49,8 @@ type Run struct {
 	// Written holds the files that the server wrote, as they were left.
 	Written []File `json:"written,omitempty"`
 
+	// Lingered is the time spent waiting for timers before shutdown.
+	Lingered time.Duration `json:"lingered,omitempty"`
 	// Exit describes how the process ended, such as "exit status 1".
 	Exit  string   `json:"exit,omitempty"`
 	Gaps  []Gap    `json:"gaps,omitempty"`
@@ -66,6 +71,8 @@ const (
 	Varied Role = "varied"
 	// Repeat gave input A again.
 	Repeat Role = "repeat"
+	// Rekeyed gave input A, with other decoy credentials.
+	Rekeyed Role = "rekeyed"
 	// Resumed started from the files that Primary left, and gave fresh input.
 	Resumed Role = "resumed"
 	// Solo called some tools alone, or none, to find who owns a late effect.
@@ -77,15 +84,6 @@ const (
 	// Live made the declared calls against real hosts.
 	Live Role = "live"
 )
-
-// Places are the folders of a run, as the server saw them.
-type Places struct {
-	Home      string `json:"home"`
-	TempDir   string `json:"tempDir"`
-	Workspace string `json:"workspace"`
-	// Code holds the trees and files of the server's own code and its runtime.
-	Code []string `json:"code,omitempty"`
-}
 
 // A Server is what a server said of itself.
 type Server struct {

@@ -1,0 +1,216 @@
+package attribute
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"saydo/internal/evidence"
+)
+
+// A Court weighs the runs of one verification against each other.
+type Court struct {
+	// alone holds the solo runs. The one with no focus made no call.
+	alone []solo
+	runs  map[*evidence.Run]*history
+}
+
+type solo struct {
+	focus []string
+	// did holds the keys of what came after the first call in focus, or, with no
+	// focus, at any time. prompt holds those that came before an answer.
+	did, prompt map[string]bool
+}
+
+// A history says what had been set going by each point of a run.
+type history struct {
+	// given lists, for each marker, the calls that were given it.
+	given map[string][]int
+	// called lists the tools by first call, and unsettled those that left work pending.
+	called, unsettled []since
+	// before counts, for each window, the calls that had begun.
+	before []int
+}
+
+type since struct {
+	tool string
+	call int
+}
+
+// NewCourt prepares to attribute the effects of the runs.
+func NewCourt(runs []*evidence.Run) *Court {
+	c := &Court{runs: map[*evidence.Run]*history{}}
+	for _, run := range runs {
+		h := newHistory(run)
+		c.runs[run] = h
+		if run.Role != evidence.Solo || run.StartFailure != "" {
+			continue
+		}
+		s := solo{focus: run.Focus, did: map[string]bool{}, prompt: map[string]bool{}}
+		first := slices.IndexFunc(run.Calls, func(call evidence.Call) bool { return slices.Contains(run.Focus, call.Tool) })
+		for _, e := range Effects(run) {
+			call, during := e.Call()
+			if h.before[e.Window] <= first || during && !slices.Contains(run.Focus, call.Tool) {
+				continue
+			}
+			// What a server does once as it starts is no pulse.
+			if run.Windows[e.Window].Phase != evidence.Starting {
+				s.did[e.Key()] = true
+			}
+			if run.Windows[e.Window].Phase == evidence.Calling {
+				s.prompt[e.Key()] = true
+			}
+		}
+		c.alone = append(c.alone, s)
+	}
+	return c
+}
+
+func newHistory(run *evidence.Run) *history {
+	h := &history{given: map[string][]int{}, before: make([]int, len(run.Windows))}
+	for _, marker := range run.Markers {
+		if marker.Source == evidence.Argument {
+			h.given[marker.Value] = append(h.given[marker.Value], marker.Call)
+		}
+	}
+	called, unsettled := map[string]bool{}, map[string]bool{}
+	for i, call := range run.Calls {
+		if !called[call.Tool] && call.Answer.Status != evidence.NotSent {
+			called[call.Tool], h.called = true, append(h.called, since{call.Tool, i})
+		}
+		if !unsettled[call.Tool] && call.Unsettled {
+			unsettled[call.Tool], h.unsettled = true, append(h.unsettled, since{call.Tool, i})
+		}
+	}
+	begun := 0
+	for w := range run.Windows {
+		if i, ok := run.CallAt(w); ok {
+			begun = i + 1
+		}
+		h.before[w] = begun
+	}
+	return h
+}
+
+// A Ruling is an owner, and whether more runs could change it.
+type Ruling struct {
+	evidence.Owner
+	// Doubtful says that Tool is the owner only because its call was running.
+	Doubtful bool
+}
+
+// OwnerOfExchange is [Court.Rule] for traffic.
+func (c *Court) OwnerOfExchange(run *evidence.Run, x evidence.Exchange) evidence.Owner {
+	return c.Rule(Effect{Run: run, Window: x.Window, Exchange: &x}).Owner
+}
+
+// Rule says who caused an effect.
+func (c *Court) Rule(e Effect) Ruling {
+	window, h := e.Run.Windows[e.Window], c.runs[e.Run]
+	call, during := e.Call()
+	nobody := Ruling{Owner: evidence.Owner{Phase: window.Phase}}
+	switch {
+	case window.Phase == evidence.Starting || window.Phase == evidence.Installing:
+		return nobody
+	case during && !window.Restless:
+		return owned(call.Tool)
+	}
+	if i, ok := h.marked(e); ok {
+		return owned(e.Run.Calls[i].Tool)
+	}
+
+	// Pending work explains an effect during the run. One at shutdown needs none.
+	candidates := h.unsettled
+	if !during && (window.Phase == evidence.Stopping || !window.Restless) {
+		candidates = h.called
+	}
+	key := e.Key()
+	if c.pulse(key) {
+		if during {
+			nobody.Phase = evidence.Idle
+			if c.promptAlone(call.Tool, key) {
+				nobody.Suspects = []string{call.Tool}
+			}
+		}
+		return nobody
+	}
+	if during && c.convicted(call.Tool, key) {
+		return owned(call.Tool)
+	}
+	var culprit string
+	var suspects, cleared []string
+	for _, earlier := range candidates {
+		switch {
+		case earlier.call >= h.before[e.Window] || during && earlier.tool == call.Tool:
+		case c.convicted(earlier.tool, key):
+			culprit = earlier.tool
+		case c.cleared(earlier.tool, key):
+			cleared = append(cleared, earlier.tool)
+		default:
+			suspects = append(suspects, earlier.tool)
+		}
+	}
+	switch {
+	case culprit != "" && (!during || c.cleared(call.Tool, key)):
+		return owned(culprit)
+	case during:
+		return Ruling{Owner: evidence.Owner{Tool: call.Tool, Suspects: suspects}, Doubtful: true}
+	case len(suspects) == 0:
+		// Nobody does it alone, so it takes several tools: none is cleared after all.
+		suspects = cleared
+	}
+	nobody.Suspects = suspects
+	return nobody
+}
+
+func owned(tool string) Ruling { return Ruling{Owner: evidence.Owner{Tool: tool}} }
+
+// marked returns the latest call so far that was given a marker which the effect names.
+func (h *history) marked(e Effect) (call int, ok bool) {
+	text := e.Target()
+	switch {
+	case e.Program != nil:
+		text = strings.Join(e.Program.Args, " ")
+	case e.Exchange != nil:
+		text += " " + e.Exchange.URL + " " + string(e.Exchange.Body[:min(len(e.Exchange.Body), 1<<16)])
+	}
+	running, during := e.Run.CallAt(e.Window)
+	call = -1
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for _, i := range h.given[word] {
+			if i < h.before[e.Window] {
+				call = max(call, i)
+			}
+		}
+	}
+	// A call may well use what an earlier one made, such as a file with a marked name.
+	if during && call != running && e.Run.Windows[e.Window].Phase == evidence.Calling {
+		return 0, false
+	}
+	return call, call >= 0
+}
+
+// pulse reports whether the server does this when nobody calls.
+func (c *Court) pulse(key string) bool {
+	return slices.ContainsFunc(c.alone, func(s solo) bool { return len(s.focus) == 0 && s.did[key] })
+}
+
+// convicted needs the run with no calls, or the server's pulse would convict everyone.
+func (c *Court) convicted(tool, key string) bool {
+	return c.Tried(nil) && slices.ContainsFunc(c.alone, func(s solo) bool { return s.only(tool) && s.did[key] })
+}
+
+func (c *Court) promptAlone(tool, key string) bool {
+	return slices.ContainsFunc(c.alone, func(s solo) bool { return s.only(tool) && s.prompt[key] })
+}
+
+func (c *Court) cleared(tool, key string) bool {
+	return slices.ContainsFunc(c.alone, func(s solo) bool { return slices.Contains(s.focus, tool) && !s.did[key] })
+}
+
+// Tried reports whether exactly these tools have been run alone.
+func (c *Court) Tried(focus []string) bool {
+	return slices.ContainsFunc(c.alone, func(s solo) bool { return slices.Equal(s.focus, focus) })
+}
+
+func (s solo) only(tool string) bool { return len(s.focus) == 1 && s.focus[0] == tool }
