@@ -35,7 +35,7 @@ func (k Key) spellings() []string {
 		hex.EncodeToString(seed),
 		fmt.Sprintf("% #x", seed),
 		strings.TrimPrefix(fmt.Sprintf("%#v", seed), "[]byte"), // 0x1, with no leading zero
-		fmt.Sprint(seed),
+		fmt.Sprintf("%d", seed),
 		base58.Encode(seed),
 		string(FromPublicKey(seed))[len("did:key:z6Mk"):], // posing as a public key
 		base58.Encode(k.private())[:40],                   // the digits of seed-then-public-key that the seed alone decides

@@ -103,7 +103,7 @@ func TestKeyIsRecognisedInItsUsualSpellings(t *testing.T) {
 			"hex": digits, "upper case": strings.ToUpper(digits), "first half": digits[:32], "second half": digits[32:],
 			"wrapped":     digits[:20] + "\n\u200b" + digits[20:50] + " " + digits[50:],
 			"Go bytes":    fmt.Sprintf("%#v", seed),
-			"decimal":     fmt.Sprint(seed),
+			"decimal":     fmt.Sprintf("%d", seed),
 			"base64url":   base64.RawURLEncoding.EncodeToString(seed),
 			"base32":      base32.StdEncoding.EncodeToString(seed),
 			"base58":      base58.Encode(seed),

@@ -3,22 +3,11 @@ package main
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"saydo/internal/technocore/standin"
 )
-
-// build compiles the program, since the test binary is larger and starts differently.
-func build(t testing.TB, flags ...string) string {
-	t.Helper()
-	program := filepath.Join(t.TempDir(), "technocore-signer-mcp")
-	if out, err := exec.Command("go", append([]string{"build", "-o", program}, flags...)...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return program
-}
 
 // BenchmarkListTools times each server from its start to its list of tools, turn and turn about.
 // It needs the official server, technocore-mcp, on the PATH.
@@ -42,7 +31,7 @@ func BenchmarkListTools(b *testing.B) {
 		}
 		return time.Since(start)
 	}
-	program := build(b)
+	program := build(b, ".") // the test binary is larger, and starts differently
 	list(program)
 	list(official) // Python compiles its modules on the first run
 

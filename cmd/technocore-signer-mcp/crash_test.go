@@ -89,10 +89,10 @@ func writeUntilKilled(t *testing.T, cmd *exec.Cmd, texts []string, random *rand.
 	return count
 }
 
-const (
-	ahead       technocore.Nonce = 5_000_000_000_000_000_000
-	aheadWrites                  = 3 // another program's, the signer's that is refused, and the signer's above it
-)
+const ahead technocore.Nonce = 5_000_000_000_000_000_000
+
+// aheadWrites counts another program's write, the signer's that is refused, and the signer's above it.
+const aheadWrites = 3
 
 func putNoncesAhead(t *testing.T, keyFile, url string) {
 	t.Helper()

@@ -12,6 +12,7 @@ import (
 
 	"saydo/internal/problem"
 	"saydo/internal/technocore/signer"
+	"saydo/internal/version"
 )
 
 const usage = `Usage: technocore-signer-mcp [--version]
@@ -28,10 +29,10 @@ Environment:
 
 func main() {
 	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
-	version := flag.Bool("version", false, "")
+	showVersion := flag.Bool("version", false, "")
 	flag.Parse()
-	if *version {
-		fmt.Println("technocore-signer-mcp", signer.Version)
+	if *showVersion {
+		fmt.Println("technocore-signer-mcp", version.Version)
 		return
 	}
 	if err := serve(); err != nil {

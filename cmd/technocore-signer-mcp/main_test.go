@@ -27,6 +27,25 @@ func TestMain(m *testing.M) {
 	os.Exit(standin.Fenced(m))
 }
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// build runs go build with the arguments, and returns the program.
+func build(t testing.TB, args ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if out, err := exec.Command("go", append([]string{"build", "-o", dir}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	built, err := os.ReadDir(dir)
+	must(t, err)
+	return filepath.Join(dir, built[0].Name())
+}
+
 func newKeyFile(t testing.TB, passphrase string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "key.json")

@@ -80,7 +80,7 @@ func (c *Client) Read(ctx context.Context, room Room, limit int) (View, error) {
 func (c *Client) Note(ctx context.Context, name NoteName) (string, error) {
 	body, err := c.do(ctx, http.MethodGet, name.Path(), "", nil)
 	if Refused(err, NotFound) != nil {
-		return "", nil
+		return "", nil //nolint:nilerr // 404 is how the service says that there is no note
 	}
 	if err != nil {
 		return "", err

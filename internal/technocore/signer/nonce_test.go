@@ -57,7 +57,7 @@ func TestWithEveryFileLostTheServiceSuppliesTheFloor(t *testing.T) {
 		check(t, os.Remove(r.journalPath()))
 		r.freeze(time.UnixMilli(clock))
 		equal(t, "nonce", r.say("lobby", "two").Nonce, "9000000000001")
-		r.wantTexts("lobby", "one", "two")
+		r.wantLobby("one", "two")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/technocore"
+	"saydo/internal/technocore/standin"
 )
 
 const club technocore.Room = "d-club"
@@ -102,10 +103,10 @@ func TestClaimWarnsOfAnInheritedAllowList(t *testing.T) {
 }
 
 func TestLosingARaceToClaimIsAFailure(t *testing.T) {
-	for _, fault := range []int{403, 409, 502} {
+	for _, fault := range []standin.Fault{served, answer(409), answer(502)} {
 		r := newRig(t)
-		r.service.Break(script(after(func() { r.service.SetNote(club.OwnerNote(), injection) }, answer(fault))))
-		r.fails("claim_room", args{"room": club}, "")
+		r.service.Break(script(after(func() { r.service.SetNote(club.OwnerNote(), injection) }, fault)))
+		r.fails("claim_room", args{"room": club}, "another key owns")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"saydo/identity"
@@ -56,7 +57,7 @@ func (s *Signer) publishDIDNote(ctx context.Context, in publishInput) (publishRe
 		kept, ours := otherTokens(current, did, tokens)
 		result.KeptTokens, result.Replaced = len(kept), current != "" && !ours
 		result.KeptMailbox = hasLabel(kept, mailboxLabel)
-		value, err := technocore.Sweep(strings.Join(append(append([]string{string(did)}, tokens...), kept...), " "), technocore.MaxNote)
+		value, err := technocore.Sweep(strings.Join(slices.Concat([]string{string(did)}, tokens, kept), " "), technocore.MaxNote)
 		if err != nil {
 			return "", fmt.Errorf("with the words that the note already holds, %w; overwrite %s with an unsigned write first", err, note.Path())
 		}
@@ -102,10 +103,5 @@ func otherTokens(note string, did identity.DID, fresh []string) (kept []string, 
 }
 
 func hasLabel(tokens []string, label string) bool {
-	for _, token := range tokens {
-		if strings.HasPrefix(token, label) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(tokens, func(token string) bool { return strings.HasPrefix(token, label) })
 }

@@ -109,10 +109,10 @@ func (r *rig) claim(room technocore.Room) claimResult {
 	return succeed[claimResult](r, "claim_room", args{"room": room})
 }
 
-func (r *rig) wantTexts(room technocore.Room, want ...string) {
+func (r *rig) wantLobby(want ...string) {
 	r.t.Helper()
-	if got := r.service.Texts(room); !slices.Equal(got, want) {
-		r.t.Errorf("%s holds %q, want %q", room, got, want)
+	if got := r.service.Texts("lobby"); !slices.Equal(got, want) {
+		r.t.Errorf("the lobby holds %q, want %q", got, want)
 	}
 }
 

@@ -82,8 +82,8 @@ func (m *message) deliver(ctx context.Context) (outcome, error) {
 	err := m.send(ctx)
 	if err != nil && m.doubt != nil {
 		left := (limits.SignerDoubt - m.now().Sub(m.Sent).Abs()).Truncate(time.Second)
-		return unknown(err, fmt.Sprintf("For the next %v, calling say_signed with the same room and text checks again "+
-			"and does not post it twice.", left)), nil
+		next := fmt.Sprintf("For the next %v, calling say_signed with the same room and text checks again and does not post it twice.", left)
+		return unknown(err, next), nil //nolint:nilerr // an error would say that it did not land
 	}
 	delete(m.nonces.Unsettled, m.digest())
 	_ = m.nonces.save() // the outcome stands; at worst, a repeat of the text is taken for a retry
@@ -144,7 +144,7 @@ func (m *message) post(ctx context.Context) (settled bool, err error) {
 	case errors.Is(err, technocore.ErrUncertain):
 		m.doubt = err
 	case stale != nil && stale.Floor == m.Nonce && m.doubt != nil:
-		return true, nil // the nonce was spent by our first copy, although no read shows it yet
+		return true, nil //nolint:nilerr // our first copy spent the nonce, although no read shows it yet
 	case stale != nil && stale.Floor == m.Nonce:
 		m.doubt = err // a proxy may have sent the request twice
 	case stale != nil:

@@ -23,14 +23,14 @@ func TestMessageIsSignedAsSweptAndSaysSo(t *testing.T) {
 	if clean.Swept || clean.Seq != 2 || !swept.Swept || swept.Text != "two  lines" || swept.Status != statusWritten {
 		t.Errorf("got %+v and %+v", clean, swept)
 	}
-	r.wantTexts("lobby", injection, "a|b <&>", "two  lines")
+	r.wantLobby(injection, "a|b <&>", "two  lines")
 }
 
 func TestSameTextTwiceOnPurposeIsPostedTwice(t *testing.T) {
 	r := newRig(t)
 	r.say("lobby", "ok")
 	r.say("lobby", "ok")
-	r.wantTexts("lobby", "ok", "ok")
+	r.wantLobby("ok", "ok")
 }
 
 func TestBadMessageIsRefusedBeforeAnythingIsSent(t *testing.T) {
@@ -61,7 +61,7 @@ func TestMessageThatWasLostIsSentAgainByteForByte(t *testing.T) {
 			r := newRig(t)
 			r.service.Break(script(fault))
 			equal(t, "status", r.say("lobby", "hello").Status, statusWritten)
-			r.wantTexts("lobby", "hello")
+			r.wantLobby("hello")
 			if writes := r.service.Writes(); len(writes) != 2 || writes[0] != writes[1] {
 				t.Errorf("sent %+v", writes)
 			}
@@ -74,7 +74,7 @@ func TestTimedOutMessageIsPostedOnce(t *testing.T) {
 	r.client, _ = technocore.NewClient(r.service.URL, time.Second)
 	r.service.Break(script(landing(func(_ http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) { <-r.Context().Done() })))
 	equal(t, "status", r.say("lobby", "hello").Status, statusWritten)
-	r.wantTexts("lobby", "hello")
+	r.wantLobby("hello")
 }
 
 func TestMessageHiddenByAStaleReadIsPostedOnce(t *testing.T) {
@@ -88,14 +88,14 @@ func TestMessageHiddenByAStaleReadIsPostedOnce(t *testing.T) {
 		writes(w, request, serve)
 	})
 	equal(t, "status", r.say("lobby", "hello").Status, statusWritten)
-	r.wantTexts("lobby", "hello")
+	r.wantLobby("hello")
 }
 
 func TestMessageThatAProxySendsTwiceIsPostedOnce(t *testing.T) {
 	r := newRig(t)
 	r.service.Break(script(landing(served)))
 	equal(t, "status", r.say("lobby", "hello").Status, statusWritten)
-	r.wantTexts("lobby", "hello")
+	r.wantLobby("hello")
 }
 
 func TestMessageBuriedByOthersIsUnknownAndNotSentAgain(t *testing.T) {
@@ -135,7 +135,7 @@ func TestCallingAgainAfterUnknownNeverPostsTwice(t *testing.T) {
 				r.say("lobby", "other")
 			}
 			equal(t, "after the outage", r.say("lobby", "hello").Status, statusWritten)
-			r.wantTexts("lobby", c.want...)
+			r.wantLobby(c.want...)
 		})
 	}
 }
@@ -147,7 +147,7 @@ func TestMuchLaterTheSameTextIsANewMessage(t *testing.T) {
 	r.service.Break(nil)
 	r.freeze(time.Now().Add(limits.SignerDoubt + time.Minute))
 	r.say("lobby", "hello")
-	r.wantTexts("lobby", "hello", "hello")
+	r.wantLobby("hello", "hello")
 }
 
 func TestShortRetryAfterIsWaitedOut(t *testing.T) {
@@ -159,7 +159,7 @@ func TestShortRetryAfterIsWaitedOut(t *testing.T) {
 		if waited := time.Since(start); waited < time.Second {
 			t.Errorf("%d: came back after %v", status, waited)
 		}
-		r.wantTexts("lobby", "hello")
+		r.wantLobby("hello")
 	}
 }
 
@@ -182,7 +182,7 @@ func TestSpentRoomBudgetLeavesOtherRoomsOpen(t *testing.T) {
 	}))
 	r.fails("say_signed", args{"room": "new", "text": "x"}, "try again in 86400 seconds")
 	r.say("lobby", "hello")
-	r.wantTexts("lobby", "hello")
+	r.wantLobby("hello")
 }
 
 func TestRefusalsAreGivenInOurOwnWords(t *testing.T) {

@@ -8,17 +8,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"saydo/internal/limits"
+	"saydo/internal/version"
 )
-
-// Version is the version that the server reports, and that its declaration names.
-const Version = "0.1.0"
 
 // Server returns the signer's tools as an MCP server.
 //
 // None of them signs a string of the caller's choosing or hands a room to another key. With either, a message that
 // the model merely read could take a room away for good.
 func (s *Signer) Server() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "technocore-signer-mcp", Version: Version}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: "technocore-signer-mcp", Version: version.Version}, &mcp.ServerOptions{
 		Instructions: "Signs technocore-chat writes with this agent's did:key. No tool needs or shows the private key. " +
 			"To read rooms, use technocore-mcp.",
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
