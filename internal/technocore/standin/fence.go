@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/net/http/httpproxy"
 )
 
 // Fenced runs a package's tests, from its TestMain, so that neither they nor their child processes can reach the public
@@ -29,6 +32,10 @@ func Fenced(m *testing.M) int {
 	for name, value := range map[string]string{"HTTP_PROXY": proxy.URL, "HTTPS_PROXY": proxy.URL, "TECHNOCORE_KEY_FILE": os.DevNull} {
 		_ = os.Setenv(name, value)
 	}
+	// net/http reads those variables once, and the MCP SDK makes it do so before TestMain.
+	choose := httpproxy.FromEnvironment().ProxyFunc()
+	http.DefaultTransport.(*http.Transport).Proxy = func(r *http.Request) (*url.URL, error) { return choose(r.URL) }
+
 	if status := m.Run(); status != 0 || !strayed.Load() {
 		return status
 	}
