@@ -23,10 +23,10 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		icon = map[receipt.Outcome]string{receipt.Conformant: "✅", receipt.NotConformant: "❌"}[c.Outcome]
 	}
 	list := facts(c)
-	list[0] = code(list[0])
-	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, outcomeLabel(c.Outcome), code(subjectLabel(c.Subject)), strings.Join(list, " · "))
+	list[0] = Code(list[0])
+	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, outcomeLabel(c.Outcome), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
 	if inconclusive(c) {
-		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", code(whyInconclusive(c)))
+		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", Code(whyInconclusive(c)))
 	}
 
 	table(&b, "Invariants", "Verdict | Invariant | Evidence", worstFirst(c.Verdicts), func(v receipt.Verdict) []string {
@@ -108,10 +108,10 @@ func next(advice string) string {
 	return "Next: " + cell(advice)
 }
 
-// code returns s as a code span. Escaping would not do: GitHub links addresses,
+// Code returns s as a Markdown code span. Escaping would not do: GitHub links addresses,
 // @names and #numbers after it has parsed the text, everywhere but in code.
-func code(s string) string {
-	s = strings.TrimSpace(safe(plain.Clip(s, longCell)))
+func Code(s string) string {
+	s = strings.TrimSpace(Safe(plain.Clip(s, longCell)))
 	if s == "" {
 		return ""
 	}
@@ -129,4 +129,4 @@ func code(s string) string {
 // follows two backslashes.
 var pipes = strings.NewReplacer(`\|`, `\x5c\|`, "|", `\|`)
 
-func cell(s string) string { return pipes.Replace(code(s)) }
+func cell(s string) string { return pipes.Replace(Code(s)) }

@@ -18,7 +18,7 @@ const separator = "  ·  "
 
 // Headline returns the outcome with its counts, as one safe line.
 func Headline(c receipt.Content) string {
-	return safe(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
+	return Safe(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
 }
 
 // facts returns what must be said wherever the outcome is.
@@ -126,6 +126,6 @@ func join(sep string, parts ...string) string {
 // GitHub's runner obeys "##[" anywhere in a line of its log, and Azure's "##vso[".
 var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 
-// safe returns s as text that neither a terminal nor a CI runner obeys, anywhere
+// Safe returns s as text that neither a terminal nor a CI runner obeys, anywhere
 // but at the start of a line.
-func safe(s string) string { return logCommands.Replace(plain.Line(s)) }
+func Safe(s string) string { return logCommands.Replace(plain.Line(s)) }

@@ -89,7 +89,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	driver := &run.Tool.Driver
 	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
 	rule := func(id, description string) string {
-		id = safe(id)
+		id = Safe(id)
 		if !slices.ContainsFunc(driver.Rules, func(r sarifRule) bool { return r.ID == id }) {
 			driver.Rules = append(driver.Rules, sarifRule{id, sarifMessage(description)})
 		}
@@ -141,4 +141,4 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 // and brackets make links (3.11.6).
 var sarifSyntax = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`, `\`, `\\`)
 
-func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(safe(s))} }
+func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(Safe(s))} }

@@ -48,7 +48,7 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 	indent, used := 0, 0
 	var line []span
 	for i, label := range labels {
-		for n, part := range wrap(safe(label.text), s.room(indent)) {
+		for n, part := range wrap(Safe(label.text), s.room(indent)) {
 			if n > 0 || used > indent {
 				s.line(line)
 				line, used = nil, 0
@@ -64,7 +64,7 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 		}
 	}
 	for _, p := range paragraphs {
-		for _, part := range wrap(safe(p.text), s.room(indent)) {
+		for _, part := range wrap(Safe(p.text), s.room(indent)) {
 			if used > indent {
 				s.line(line)
 				line, used = nil, 0
