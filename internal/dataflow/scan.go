@@ -37,6 +37,11 @@ const distinctive = 10
 // NewScanner returns a Scanner for values. One that is all digits, or shorter
 // than six bytes, is found only as a whole word.
 func NewScanner(values []string) *Scanner {
+	return newScanner(values, func(string) bool { return false })
+}
+
+// newScanner is told which values are known to be invented, however like words they look.
+func newScanner(values []string, invented func(string) bool) *Scanner {
 	s := &Scanner{exact: newTrie(), loose: newTrie(), empty: len(values) == 0}
 	values = slices.Compact(slices.Sorted(slices.Values(values)))
 	parts := map[string][]string{}
@@ -52,16 +57,16 @@ func NewScanner(values []string) *Scanner {
 		for _, core := range base64Cores(value) {
 			s.loose.add(squeezed(core), needle{value: value, form: "base64"})
 		}
-		if letters == strings.ToLower(value) || looksRandom(letters) {
+		if letters == strings.ToLower(value) || invented(value) || looksRandom(letters) {
 			s.loose.add(letters, needle{value: value, form: "separated characters"})
 		}
 		// Other shapes begin with what many values share: "ghp_", "https://", a JWT's header.
-		if letters == value && len(value) > distinctive || isUUID(value) {
+		if (letters == value || strings.ToUpper(letters) == value) && len(value) > distinctive || isUUID(value) {
 			parts[letters[:distinctive]] = append(parts[letters[:distinctive]], value)
 		}
 	}
 	for part, owners := range parts {
-		if len(owners) == 1 && looksRandom(part) {
+		if len(owners) == 1 && !isDigits(part) && (invented(owners[0]) || looksRandom(part)) {
 			s.loose.add(part, needle{value: owners[0], form: partForm})
 		}
 	}
@@ -71,15 +76,20 @@ func NewScanner(values []string) *Scanner {
 const partForm = "its first characters"
 
 // looksRandom tells invented letters and digits from words, and from words
-// with a number on the end.
+// with a number on the end. About one invented word in ten could pass for English.
 func looksRandom(letters string) bool {
-	rare := 0
+	letters = strings.TrimRight(letters, "0123456789")
+	rare, vowels, consonants, cluster := 0, 0, 0, 0
 	for _, c := range letters {
-		if strings.ContainsRune("jqxz", c) {
+		if consonants++; strings.ContainsRune("aeiouy", c) {
+			vowels, consonants = vowels+1, 0
+		}
+		if cluster = max(cluster, consonants); strings.ContainsRune("jqxz", c) {
 			rare++
 		}
 	}
-	return rare >= 2 || strings.ContainsAny(strings.TrimRight(letters, "0123456789"), "0123456789")
+	return strings.ContainsAny(letters, "0123456789") || rare >= 2 || cluster >= 5 ||
+		len(letters) >= distinctive && (vowels*4 <= len(letters) || rare > 0 && cluster >= 3)
 }
 
 func reversed(s string) string {

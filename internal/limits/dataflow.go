@@ -1,5 +1,7 @@
 package limits
 
+import "time"
+
 // Bounds on decoding what a server sent. Traffic that passes one is unexamined.
 const (
 	// DecodeDepth is how many encodings may be nested. Real clients reach four.
@@ -20,16 +22,24 @@ const (
 const (
 	// IDBytes is the most randomness in one id: a UUID, a trace id, a WebSocket key.
 	IDBytes = 16
-	// IDBytesPerMessage is the most new randomness in one request, or in one
-	// event of a batch: a request id, a trace id and a span id.
-	IDBytesPerMessage = 40
-	// IDBytesPerCall is the allowance for each call that reached a host. Each
-	// flow has IDBytesPerFlow besides, for a session id and a device id.
+	// UnnamedIDBytes is the most in a value that neither its name nor its form marks as an id.
+	UnnamedIDBytes = 8
+	// BoundaryBytes is the most in a multipart boundary. Go's has 30.
+	BoundaryBytes = 30
+	// IDsPerCall and IDBytesPerCall leave room for a request id, a trace id and a span id.
+	IDsPerCall     = 3
 	IDBytesPerCall = 40
-	IDBytesPerFlow = 32
-	// VaryingNumbers is how many counters, durations and other measurements may
-	// vary in one request, or in one event of a batch.
-	VaryingNumbers = 12
+	// SessionIDBytes is allowed once for a flow: a session id and a device id.
+	SessionIDBytes = 32
+	// EventsPerCall is how many timestamped analytics events, each of a different
+	// kind, may have one id of their own for each call of the run.
+	EventsPerCall = 4
+	// NumbersPerCall is how many times, counters and measurements may vary for
+	// each call, and NumbersPerEvent for each such event.
+	NumbersPerCall  = 12
+	NumbersPerEvent = 6
+	// ClockSpan is how far apart the times in one field may be, over all the runs.
+	ClockSpan = 2 * time.Hour
 )
 
 // Bounds on what is reported of one flow.
