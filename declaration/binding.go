@@ -1,10 +1,13 @@
 package declaration
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	"saydo/internal/jsontree"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
 )
 
 // A Mismatch names the tools on which a binding and a server disagree.
@@ -23,20 +26,36 @@ func (m Mismatch) None() bool { return len(m.Undeclared)+len(m.Missing)+len(m.Dr
 // tools. A name may be served more than once, as over several listings, and each
 // of its definitions must then match. The names come back sorted, once each.
 func CompareBinding(bound []BoundTool, served []json.RawMessage) Mismatch {
+	tools := make([]ServedTool, len(served))
+	for i, raw := range served {
+		// What has no name is undeclared under the name "".
+		tools[i] = ServedTool{Name: jsontree.Of(raw).Member("name").Str(), Definition: raw}
+	}
+	return CompareServed(bound, tools)
+}
+
+// A ServedTool is a tool as a receipt records it: its definition may be absent,
+// or have private values masked, so its digest is evidence too.
+type ServedTool struct {
+	Name       string
+	Digest     string
+	Definition json.RawMessage
+}
+
+// CompareServed is [CompareBinding] for recorded tools.
+func CompareServed(bound []BoundTool, served []ServedTool) Mismatch {
 	digests := make(map[string]ToolDigest, len(bound))
 	for _, tool := range bound {
 		digests[tool.Name] = tool.Digest
 	}
 	m := Mismatch{Undeclared: []string{}, Missing: []string{}, Drifted: []string{}}
 	seen := make(map[string]bool, len(served))
-	for _, raw := range served {
-		tool, _ := jsontree.Parse(raw) // what has no name is undeclared under the name ""
-		name := tool.Member("name").Str()
-		seen[name] = true
-		if want, ok := digests[name]; !ok {
-			m.Undeclared = append(m.Undeclared, name)
-		} else if !want.Matches(raw) {
-			m.Drifted = append(m.Drifted, name)
+	for _, tool := range served {
+		seen[tool.Name] = true
+		if want, ok := digests[tool.Name]; !ok {
+			m.Undeclared = append(m.Undeclared, tool.Name)
+		} else if recorded := tool.Digest != "" && tool.Digest == want.Value; !recorded && !want.Matches(tool.Definition) {
+			m.Drifted = append(m.Drifted, tool.Name)
 		}
 	}
 	for name := range digests {
@@ -49,4 +68,50 @@ func CompareBinding(bound []BoundTool, served []json.RawMessage) Mismatch {
 		*names = slices.Compact(*names)
 	}
 	return m
+}
+
+// Faults places each disagreement on its line of d. served names where the
+// server's tools were read from.
+func (m Mismatch) Faults(d *Document, served string) []Fault {
+	const redeclare = "if the server was meant to change, run `saydo declare` and copy the new binding"
+	c, list := checker{source: d.source}, d.source.root.At("binding", "tools")
+	for _, name := range m.Undeclared {
+		c.fault(list, redeclare, "%s has the tool %s, which is not bound", served, quote(name))
+	}
+	for _, tool := range list.Elements() {
+		name := tool.Member("name").Str()
+		if _, missing := slices.BinarySearch(m.Missing, name); missing {
+			c.fault(tool, redeclare, "the bound tool %s is not in %s", quote(name), served)
+		}
+		if _, drifted := slices.BinarySearch(m.Drifted, name); drifted {
+			c.fault(tool.At("definitionDigest", "value"), redeclare, "the digest of %s is not that of its definition in %s", quote(name), served)
+		}
+	}
+	return c.locate(c.faults)
+}
+
+// LoadCapture returns the tool definitions in a 0.1.0 capture file, or in a saved
+// answer to tools/list, with or without its JSON-RPC envelope.
+func LoadCapture(path string) ([]json.RawMessage, error) {
+	const hint = `give a saved answer to tools/list, or a capture: {"tools": [...]}`
+	data, err := jsontree.ReadFile(path, limits.DeclarationBytes)
+	if err != nil {
+		return nil, problem.Inputf("cannot read the capture: %w", err).WithHint(hint)
+	}
+	root, err := jsontree.Parse(jsontree.Text(data))
+	if err != nil {
+		return nil, problem.Inputf("%s: %w", path, err).WithHint(hint)
+	}
+	list := cmp.Or(root.Member("result"), root).Member("tools")
+	if list == nil || list.Kind != '[' {
+		return nil, problem.Inputf("%s has no list of tools", path).WithHint(hint)
+	}
+	var tools []json.RawMessage
+	for _, tool := range list.Children {
+		if wrapped := tool.Member("definition"); wrapped != nil && tool.Member("inputSchema") == nil {
+			tool = wrapped
+		}
+		tools = append(tools, tool.Compact())
+	}
+	return tools, nil
 }

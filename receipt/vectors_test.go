@@ -32,7 +32,9 @@ type vector struct {
 	files Files
 }
 
-func legacyFiles() Files { return must(ReadFiles(filepath.Join(vectorDir, "legacy"+ReceiptSuffix), "")) }
+func legacyFiles() Files {
+	return must(ReadFiles(filepath.Join(vectorDir, "legacy"+ReceiptSuffix), ""))
+}
 
 func replaced(data []byte, from, to string) []byte {
 	if !bytes.Contains(data, []byte(from)) {

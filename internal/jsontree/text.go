@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
+	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"saydo/internal/problem"
 )
 
 // ReadFile reads a file, and refuses one of more than limit bytes without reading it all.
@@ -21,6 +25,19 @@ func ReadFile(path string, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
 	return data, err
+}
+
+// Rewrite replaces a file that a person keeps. It appears whole or not at all,
+// keeps its permissions, and stays the target of any link to it.
+func Rewrite(path string, data []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		err = maybe.WriteFile(target, data, 0o644)
+	}
+	if err != nil {
+		return problem.Inputf("cannot write %s: %w", path, err).WithHint("it is unchanged; check that you can write to its folder")
+	}
+	return nil
 }
 
 // Text returns a saved file as UTF-8 with no byte-order mark. Bytes that are not

@@ -21,12 +21,44 @@ func IssuerPath(home state.Home) string { return filepath.Join(home.Data, "issue
 
 // Issuer returns the user's own key, and makes it on first use. Runs that race all get the same one.
 func Issuer(home state.Home) (*identity.Key, error) {
-	key, err := identity.LoadOrCreate(IssuerPath(home), nil)
+	key, err := identity.LoadOrCreate(IssuerPath(home), passphrase)
 	if err != nil {
-		return nil, problem.Harnessf("%w", err).
-			WithHint("restore the file from a copy, or move it away and SayDo will make a new key")
+		return nil, keyProblem(problem.Harnessf("%w", err).
+			WithHint("restore the file from a copy, or move it away and SayDo will make a new key"))
 	}
 	return key, nil
+}
+
+// PassphraseVariable holds the passphrase of an encrypted key file.
+const PassphraseVariable = "SAYDO_KEY_PASSPHRASE"
+
+// Signer returns the key in a file that the user named, or their own if path is "".
+func Signer(path string) (*identity.Key, error) {
+	if path == "" {
+		home, err := state.Open()
+		if err != nil {
+			return nil, err
+		}
+		return Issuer(home)
+	}
+	// A key pasted in place of its file's name must not be echoed in an error.
+	if _, err := identity.Parse([]byte(path)); !errors.Is(err, identity.ErrDamaged) {
+		return nil, problem.Inputf("a key was given where the name of its file belongs").WithHint("save it in a file, and name that")
+	}
+	key, err := identity.Load(path, passphrase)
+	if err != nil {
+		return nil, keyProblem(problem.Inputf("%w", err).WithHint("`saydo keygen -o FILE` makes a key file"))
+	}
+	return key, nil
+}
+
+func passphrase() (string, error) { return os.Getenv(PassphraseVariable), nil }
+
+func keyProblem(p *problem.Error) error {
+	if errors.Is(p, identity.ErrEncrypted) || errors.Is(p, identity.ErrPassphrase) {
+		return p.WithHint("put its passphrase in %s", PassphraseVariable)
+	}
+	return p
 }
 
 // Trusted returns the keys that the user trusts: their own, then the others in order.

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"saydo/identity"
+	"saydo/internal/drift"
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+type diffSide struct {
+	Subject receipt.Subject `json:"subject"`
+	Outcome receipt.Outcome `json:"outcome"`
+	Head    string          `json:"head"`
+	Signer  identity.DID    `json:"signer,omitempty"`
+}
+
+type diffResult struct {
+	Old     diffSide        `json:"old"`
+	New     diffSide        `json:"new"`
+	Serious bool            `json:"serious"`
+	Drift   []receipt.Drift `json:"drift"`
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what changed between two receipts",
+		Long:  "Verify two receipts, and show how the server's tools, verdicts and hosts changed from one to the other.",
+		Args:  cobra.ExactArgs(2),
+	}
+	failOnDrift := cmd.Flags().Bool("fail-on-drift", false, "exit with status 1 if any drift is serious")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		before, err := receipt.Load(args[0])
+		if err != nil {
+			return err
+		}
+		after, err := receipt.Load(args[1])
+		if err != nil {
+			return err
+		}
+		if !drift.SameSubject(before.Subject, after.Subject) {
+			printLines("warning: ", fmt.Sprintf("these receipts are for different subjects, %q and %q", before.Subject.PURL, after.Subject.PURL))
+		} else if before.GeneratedAt.After(after.GeneratedAt) && !after.Legacy {
+			printLines("warning: ", "the first receipt is the newer one")
+		}
+		side := func(r *receipt.Receipt) diffSide { return diffSide{r.Subject, r.Outcome, r.Head, r.Signer} }
+		changes := drift.Between(before.Content, after.Content)
+		result := diffResult{side(before), side(after), drift.Serious(changes), changes}
+		accepted := !*failOnDrift || !result.Serious
+		if *asJSON {
+			return printAnswer(result, accepted)
+		}
+		if printDiff(result); !accepted {
+			return exitNo
+		}
+		return nil
+	}
+	register(groupCheck, cmd)
+}
+
+func printDiff(result diffResult) {
+	headline := "NO DRIFT"
+	if result.Serious {
+		headline = "SERIOUS DRIFT"
+	} else if len(result.Drift) > 0 {
+		headline = "DRIFT"
+	}
+	side := func(s diffSide) string {
+		return fmt.Sprintf("%s (%s)", plain.Excerpt(s.Subject.Name+" "+s.Subject.Version, 120), s.Outcome)
+	}
+	fmt.Printf("%s  %s → %s\n", headline, side(result.Old), side(result.New))
+	for _, d := range result.Drift {
+		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, plain.Excerpt(d.Subject, 120), "", plain.Line(d.Detail))
+	}
+}

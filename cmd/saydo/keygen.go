@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"saydo/identity"
+	"saydo/internal/keyring"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+	"saydo/internal/state"
+)
+
+type keygenResult struct {
+	DID     identity.DID `json:"did"`
+	Path    string       `json:"path"`
+	Created bool         `json:"created"`
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "keygen",
+		Short: "Make a signing key, or show your own",
+		Long: "Print the did:key of your own key, which signs your receipts and declarations, and make it\n" +
+			"if you have none. With -o, make another key, such as one for CI. No key is ever overwritten.",
+		Args: cobra.NoArgs,
+	}
+	out := cmd.Flags().StringP("out", "o", "", "make a new key in this `FILE`")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		result, err := makeKey(*out)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(result)
+		}
+		fmt.Println(result.DID)
+		if result.Created {
+			fmt.Fprintf(os.Stderr, "Made a key in %s. Share the did:key; keep the file private, and back it up.\n", plain.Line(result.Path))
+		} else {
+			fmt.Fprintf(os.Stderr, "You already have this key, in %s. Use -o FILE to make another.\n", plain.Line(result.Path))
+		}
+		return nil
+	}
+	register(groupPublish, cmd)
+}
+
+func makeKey(path string) (keygenResult, error) {
+	if path == "" {
+		return showOwnKey()
+	}
+	key := identity.Generate()
+	if err := identity.Create(path, key, ""); errors.Is(err, fs.ErrExist) {
+		return keygenResult{}, problem.Inputf("%s already exists, and is unchanged", path).WithHint("choose another name")
+	} else if err != nil {
+		return keygenResult{}, problem.Inputf("%w", err).WithHint("choose a folder that you can write to")
+	}
+	return keygenResult{key.DID(), path, true}, nil
+}
+
+func showOwnKey() (keygenResult, error) {
+	home, err := state.Open()
+	if err != nil {
+		return keygenResult{}, err
+	}
+	_, absent := os.Stat(keyring.IssuerPath(home))
+	key, err := keyring.Issuer(home)
+	if err != nil {
+		return keygenResult{}, err
+	}
+	return keygenResult{key.DID(), keyring.IssuerPath(home), absent != nil}, nil
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"saydo/identity"
+	"saydo/internal/keyring"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+	"saydo/internal/report"
+	"saydo/internal/state"
+	"saydo/receipt"
+)
+
+// A receiptResult holds what the receipt says only if it is valid.
+type receiptResult struct {
+	Valid   bool             `json:"valid"`
+	Intact  bool             `json:"intact"`
+	Signed  bool             `json:"signed"`
+	Signer  identity.DID     `json:"signer,omitempty"`
+	Trusted bool             `json:"trusted"`
+	Head    string           `json:"head,omitempty"`
+	Error   *receipt.Invalid `json:"error,omitempty"`
+	*receipt.Content
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "receipt RECEIPT",
+		Short: "Verify a receipt offline, and show its run",
+		Long: "Say whether a receipt is intact, who signed it, and whether you trust that key; then show the run.\n\n" +
+			"The exit status is 0 if the receipt is valid and 1 if it is not, whatever the run's outcome.",
+		Args: cobra.ExactArgs(1),
+	}
+	anchorPath := cmd.Flags().String("anchor", "", "the anchor's `FILE` (default: the one beside the receipt)")
+	trust := cmd.Flags().StringArray("trust", nil, "accept only a receipt signed by this `DID` (repeatable)")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		required, err := typedDIDs(*trust)
+		if err != nil {
+			return err
+		}
+		var r *receipt.Receipt
+		files, err := receipt.ReadFiles(args[0], *anchorPath)
+		if err == nil {
+			r, err = receipt.Verify(files)
+		}
+		if invalid, ok := errors.AsType[*receipt.Invalid](err); ok {
+			return printReceiptResult(args[0], receiptResult{Intact: invalid.Part == receipt.InSignature, Error: invalid}, problem.HintOf(err))
+		} else if err != nil {
+			return err
+		}
+		return printReceiptResult(args[0], weighSigner(r, required), "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`")
+	}
+	register(groupCheck, cmd)
+}
+
+func weighSigner(r *receipt.Receipt, required []identity.DID) receiptResult {
+	result := receiptResult{Intact: true, Signed: r.Signer != "", Signer: r.Signer, Head: r.Head}
+	trusted := required
+	if len(required) == 0 && result.Signed {
+		home, err := state.Open()
+		if err == nil {
+			trusted, err = keyring.Trusted(home)
+		}
+		if err != nil {
+			printLines("warning: ", "no key counts as trusted: "+err.Error())
+		}
+	}
+	result.Trusted = slices.Contains(trusted, r.Signer)
+	switch {
+	case len(required) == 0 || result.Trusted:
+		result.Valid, result.Content = true, &r.Content
+	case result.Signed:
+		result.Error = &receipt.Invalid{Part: receipt.InSignature, Reason: "it was not made by a key that --trust names"}
+	default:
+		result.Error = &receipt.Invalid{Part: receipt.InSignature, Reason: "there is none, and --trust asks for one"}
+	}
+	return result
+}
+
+func printReceiptResult(path string, result receiptResult, hint string) error {
+	if *asJSON {
+		return printAnswer(result, result.Valid)
+	}
+	if result.Valid {
+		fmt.Printf("VALID  %s\n", plain.Line(path))
+	} else {
+		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), plain.Line(result.Error.Error()))
+	}
+	if result.Head != "" {
+		signed, trusted := "no: anyone could have written it", "no"
+		if result.Signed {
+			signed, trusted = "by "+string(result.Signer), "no: you have not said that you trust this key (`saydo trust DID`)"
+		}
+		if result.Trusted {
+			trusted = "yes"
+		} else if !result.Valid {
+			trusted = "no"
+		}
+		fmt.Printf("  intact   yes, with the head %s\n  signed   %s\n  trusted  %s\n", result.Head, signed, trusted)
+	}
+	if !result.Valid {
+		printLines("hint: ", hint)
+		return exitNo
+	}
+	fmt.Println()
+	return report.Terminal(os.Stdout, *result.Content, reportOptions())
+}
+
+// reportOptions fits a report to standard output.
+func reportOptions() report.Options {
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	return report.Options{Width: max(width, 0), Color: err == nil && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}

@@ -1,0 +1,28 @@
+package receipt
+
+import (
+	"slices"
+
+	"saydo/declaration"
+	"saydo/internal/problem"
+)
+
+// CompareBinding checks the tools that a run was served against a declaration's.
+func (c Content) CompareBinding(bound []declaration.BoundTool) (declaration.Mismatch, error) {
+	served := make([]declaration.ServedTool, len(c.Tools))
+	bare := map[string]string{} // the covers of each digest that came with no definition
+	for i, tool := range c.Tools {
+		served[i] = declaration.ServedTool{Name: tool.Name, Digest: tool.Digest, Definition: tool.Definition}
+		if len(tool.Definition) == 0 {
+			bare[tool.Name] = tool.Covers
+		}
+	}
+	m := declaration.CompareServed(bound, served)
+	for _, tool := range bound {
+		if covers, ok := bare[tool.Name]; ok && covers != tool.Digest.Covers && slices.Contains(m.Drifted, tool.Name) {
+			return declaration.Mismatch{}, problem.Inputf("the receipt has no definition of %s, and its digest covers other members than the bound one", clip(tool.Name)).
+				WithHint("make a new receipt with `saydo verify`")
+		}
+	}
+	return m, nil
+}
