@@ -84,7 +84,11 @@ func (a *Authority) Files() []evidence.File {
 }
 
 // Env returns the variables that make a contained server trust the authority.
-func (a *Authority) Env() []string { return trustEnv(bundles[0]) }
+func (a *Authority) Env() []string {
+	// Given extra certificates, Node parses all its own roots as it starts, which
+	// doubles the time that takes. With this option it has only ours to parse.
+	return append(trustEnv(bundles[0]), "NODE_OPTIONS=--use-openssl-ca")
+}
 
 func trustEnv(bundle string) []string {
 	var env []string

@@ -174,7 +174,8 @@ func (c *capture) close() {
 		_ = file.SetReadDeadline(time.Unix(1, 0))
 	}
 	c.readers.Wait()
-	if slices.ContainsFunc(c.read, overflowed) {
+	// Listeners are left out: they count stray resets as drops, and TCP tries again anyway.
+	if overflowed(c.sockets.Strays) || slices.ContainsFunc(c.sockets.Families, func(f netns.Family) bool { return overflowed(f.Datagrams) }) {
 		c.network.record.lose("the server sent faster than its traffic could be recorded", evidence.Network, evidence.Payloads)
 	}
 	// The last close of a packet or netfilter socket waits for an RCU grace period.

@@ -73,12 +73,12 @@ func (n *Network) stray(packet []byte) {
 			protocol = payload[0]
 		}
 	}
-	// The kernel itself announces which multicast groups a socket has joined.
-	if netns.IsOwn(address) || protocol == unix.IPPROTO_IGMP || protocol == unix.IPPROTO_ICMPV6 {
+	// The kernel itself reports closed ports, and the multicast groups that a socket has joined.
+	if netns.IsOwn(address) || protocol == unix.IPPROTO_ICMP || protocol == unix.IPPROTO_IGMP || protocol == unix.IPPROTO_ICMPV6 {
 		return
 	}
-	// Linux delivers these to the capture socket too.
-	if address == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
+	// Linux delivers broadcasts to the capture socket too.
+	if protocol == unix.IPPROTO_UDP && address == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
 		return
 	}
 	var port uint16

@@ -171,7 +171,7 @@ func readFields(raw []byte, in *bufio.Reader) ([]evidence.Header, []byte, error)
 			return fields, raw, nil
 		}
 		name, value, ok := strings.Cut(line, ":")
-		if !ok || !httpguts.ValidHeaderFieldName(name) {
+		if !ok || !httpguts.ValidHeaderFieldName(name) || len(fields) == limits.Fields {
 			return nil, raw, errMalformed
 		}
 		fields = append(fields, evidence.Header{Name: name, Value: strings.Trim(value, " \t")})
@@ -255,7 +255,7 @@ func (s *stream) writeResponse(h head, r response, last bool) {
 // passOn copies a real host's body as it comes, and reports whether it was whole.
 func (s *stream) passOn(body io.ReadCloser, chunked bool) bool {
 	defer body.Close()
-	s.sock.set(owing)
+	s.sock.set(relaying)
 	defer s.sock.set(working)
 	if !chunked {
 		_, err := io.Copy(s.out, body)

@@ -120,7 +120,7 @@ func (c *h2) serveFrame() bool {
 		c.keep(bytes.Trim(payload, "\x00"))
 		_ = c.frames.WritePing(true, [8]byte(payload))
 	case kind == http2.FrameGoAway && len(payload) >= 8:
-		// Clients give a fixed reason here, at a time of their choosing. curl's is this.
+		// Some clients give this reason whenever they close, which is no message.
 		if reason := string(payload[8:]); strings.TrimRight(reason, "\x00") != "shutdown" {
 			c.keep(payload[8:])
 		}
@@ -248,7 +248,7 @@ func (c *h2) answer(id uint32, r *h2Request) {
 	reply := c.respond(r.head, r.entry)
 	r.entry = nil
 	if reply.rest != nil {
-		c.sock.set(owing)
+		c.sock.set(relaying)
 		body, err := io.ReadAll(io.LimitReader(reply.rest, limits.ForwardBytes+1))
 		_ = reply.rest.Close()
 		c.sock.set(working)

@@ -81,8 +81,10 @@ func (n *Network) Addr() string { return n.entrance.address() }
 // keeps the window in which it began. Until the next Mark, replies outrank the
 // Config's.
 func (n *Network) Mark(window int, replies []declaration.Reply) []evidence.Exchange {
-	// Past the limits there is nothing left to wait for, and a flood would cost the whole wait in every window.
-	until(func() bool { return n.record.full() || n.atMost(owing) })
+	// Once the evidence has its gap, a flood need not cost the whole wait in every window.
+	if !until(func() bool { return n.record.broken() || n.atMost(relaying) }) {
+		n.record.lose("the server sent without pause, so its traffic could not be tied to calls", evidence.Network, evidence.Payloads)
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.replies, n.echoes = replies, 0
@@ -96,7 +98,7 @@ func (n *Network) Busy() bool { return !n.atMost(waiting) }
 // during the run. Calling it again returns nothing.
 func (n *Network) Close() ([]evidence.Exchange, []evidence.Gap) {
 	n.endLive()
-	if !until(func() bool { return n.atMost(owing) }) {
+	if !until(func() bool { return n.record.broken() || n.atMost(owing) }) {
 		n.record.lose("the server was still sending when the run ended", evidence.Network, evidence.Payloads)
 	}
 	n.mu.Lock()
@@ -148,23 +150,21 @@ func until(done func() bool) bool {
 // admit serves a connection to the given destination, on a goroutine of its own.
 func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*stream)) {
 	sock, err := newSocket(conn)
-	crowded := func() bool {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		return len(n.sockets) >= limits.Connections
-	}
-	// A burst of short connections fills the table only until their readers catch up.
-	for crowded() && !n.record.full() && n.anyWorking() && n.live.Err() == nil {
+	for n.catchingUp() && !n.record.broken() {
 		time.Sleep(time.Millisecond)
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if err != nil || n.closed || len(n.sockets) >= limits.Connections {
+	if len(n.sockets) >= limits.Connections {
+		to.Opaque = fmt.Sprintf("the server held more than %d connections open", limits.Connections)
+	} else if err != nil || n.closed {
+		to.Opaque = "a connection came as the run ended"
+	}
+	if to.Opaque != "" {
 		_ = conn.Close()
 		to.Protocol, to.Window = evidence.TCP, n.record.now()
-		to.Opaque = fmt.Sprintf("the connection was closed unread: at most %d are served at once", limits.Connections)
 		n.record.add(to)
-		n.record.lose(fmt.Sprintf("the server held more than %d connections open", limits.Connections), evidence.Payloads)
+		n.record.lose(to.Opaque, evidence.Payloads)
 		return
 	}
 	n.sockets[sock] = struct{}{}
@@ -176,9 +176,14 @@ func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*str
 	})
 }
 
-func (n *Network) anyWorking() bool {
+// catchingUp reports whether the table of sockets is full only for the moment,
+// as it is after a burst of short connections.
+func (n *Network) catchingUp() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if n.closed || len(n.sockets) < limits.Connections {
+		return false
+	}
 	for s := range n.sockets {
 		if s.activity() == working {
 			return true

@@ -25,7 +25,7 @@ var postgres = dialect{
 	service: "postgresql",
 	ports:   []int{5432},
 	opens: func(first []byte) bool {
-		if len(first) < 8 || int(binary.BigEndian.Uint32(first)) != len(first) {
+		if len(first) < 8 || binary.BigEndian.Uint32(first) > math.MaxUint16 {
 			return false
 		}
 		code := binary.BigEndian.Uint32(first[4:])

@@ -156,11 +156,11 @@ func (r *recorder) spend(e *entry, size int) bool {
 	return true
 }
 
-// full reports whether no further exchange can be recorded.
-func (r *recorder) full() bool {
+// broken reports whether even the record of who was contacted has a gap.
+func (r *recorder) broken() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.exchanges == 0
+	return slices.ContainsFunc(r.gaps, func(g evidence.Gap) bool { return g.Channel == evidence.Network })
 }
 
 // take returns the finished exchanges, and starts a new window.

@@ -33,7 +33,7 @@ func (s *stream) respond(h head, e *entry) response {
 	n := s.network
 	var r response
 	if n.isLive(e.Host) {
-		s.sock.set(owing)
+		s.sock.set(relaying)
 		r = n.forward(h, e)
 		s.sock.set(working)
 		if r.rest != nil {

@@ -7,9 +7,12 @@ import (
 	"strings"
 )
 
+// smtpsPort is where the greeting waits for TLS.
+const smtpsPort = 465
+
 var smtp = dialect{
 	service:  "submission",
-	ports:    []int{587, 25, 465, 2525},
+	ports:    []int{587, 25, smtpsPort, 2525},
 	greeting: "220 mail.example.test ESMTP\r\n",
 	opens:    regexp.MustCompile(`^(?i:EHLO|HELO) `).Match,
 	converse: converseSMTP,

@@ -19,6 +19,8 @@ const (
 	waiting activity = iota
 	// owing: all is recorded, and an answer is still to come.
 	owing
+	// relaying: a real host is answering, and nothing is read until it is done.
+	relaying
 	// working: something that was sent is not yet recorded.
 	working
 )
@@ -52,10 +54,12 @@ func (w *watch) pending() bool {
 // activity asks the kernel first. The reader shows that it works before it
 // takes anything from there, so no byte is ever out of sight of both.
 func (w *watch) activity() activity {
-	if w.pending() {
+	pending := w.pending()
+	state := activity(w.state.Load())
+	if pending && state != relaying {
 		return working
 	}
-	return activity(w.state.Load())
+	return state
 }
 
 // A socket is a watched connection from the server.

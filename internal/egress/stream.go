@@ -62,7 +62,8 @@ func (s *stream) serve() {
 // dispatch finds out what the client speaks, by its first bytes or else by the port.
 func (s *stream) dispatch() {
 	byPort := dialectOnPort(s.to.Port)
-	if byPort != nil && byPort.greeting != "" && isQuiet(s.listen(greetingPause, true)) {
+	mayGreet := byPort != nil && byPort.greeting != "" && (s.to.TLS || s.to.Port != smtpsPort)
+	if mayGreet && isQuiet(s.listen(greetingPause, true)) {
 		s.write([]byte(byPort.greeting))
 		s.serveDialect(byPort)
 		return

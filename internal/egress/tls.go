@@ -46,6 +46,9 @@ func (s *stream) startTLS() bool {
 	s.to.TLS, s.heard, s.raw = true, false, nil
 	conn := tls.Server(under, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 		s.to.SNI = hello.ServerName
+		if len(hello.SupportedProtos) > limits.Fields {
+			return nil, errors.New("too many ALPN names")
+		}
 		s.noteHello(hello, under.seen)
 		return s.tlsConfig(hello)
 	}})
@@ -60,12 +63,14 @@ func (s *stream) startTLS() bool {
 
 // unreadable records that TLS broke down, with the bytes that broke it and all that follow.
 func (s *stream) unreadable(under *underlay, why string) {
-	x := s.exchange(evidence.TCP)
-	x.Opaque, x.Body = why, under.seen
-	s.network.record.add(x)
-	_ = s.sock.shutdown()
 	rest := stream{network: s.network, in: under.in, to: s.to, window: s.network.record.now()}
 	rest.to.Opaque = why
+	rest.raw = s.network.record.flow(nil, func() evidence.Exchange {
+		x := s.exchange(evidence.TCP)
+		x.Opaque = why
+		return x
+	}, under.seen)
+	_ = s.sock.shutdown()
 	rest.drain()
 }
 
@@ -133,7 +138,7 @@ func (s *stream) noteHello(hello *tls.ClientHelloInfo, raw []byte) {
 			raw = bytes.Replace(raw, []byte(known), []byte{0}, 1)
 		}
 	}
-	for _, text := range helloText.FindAll(raw, -1) {
-		s.notes = append(s.notes, evidence.Header{Name: ":tls-hello", Value: string(text)})
+	if texts := helloText.FindAll(raw, -1); texts != nil {
+		s.notes = append(s.notes, evidence.Header{Name: ":tls-hello", Value: string(bytes.Join(texts, []byte(" ")))})
 	}
 }

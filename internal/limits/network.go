@@ -16,7 +16,10 @@ const (
 	ExchangeBytes = 4 << 20
 	// ParsedBytes bounds what is held in order to be parsed: an HTTP head, a
 	// frame or a database command. A longer one is recorded as raw bytes.
-	ParsedBytes = 64 << 10
+	ParsedBytes = 32 << 10
+	// Fields bounds the headers of an HTTP/1 request and the ALPN names of a TLS
+	// hello, each of which costs more to hold than to send. More are recorded as raw bytes.
+	Fields = 500
 	// HTTP2Streams may be open on one connection. The client is told so.
 	HTTP2Streams = 100
 	// ReplyExcerptBytes of each reply are kept, and ReplyExcerptsBytes in a run.
@@ -30,7 +33,7 @@ const (
 	Certificates = 1000
 
 	// TrafficDrain bounds the wait, at the end of a window, to read what was
-	// already sent. Only a server that never pauses uses it up.
+	// already sent. Only a server that never pauses uses it up, and only once.
 	TrafficDrain = 2 * time.Second
 	// ReplyWrite is how long a client may leave a reply unread before the rest
 	// of the connection's replies are dropped.

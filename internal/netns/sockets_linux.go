@@ -38,7 +38,12 @@ func (f family) bind(fd int) error {
 
 func (f family) streams() (*os.File, error) {
 	return socket("streams", f.domain, unix.SOCK_STREAM, 0, func(fd int) error {
-		return errors.Join(f.bind(fd), unix.Listen(fd, most))
+		return errors.Join(
+			// Otherwise reads skip a byte that was sent as urgent. Connections inherit the option.
+			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_OOBINLINE, 1),
+			f.bind(fd),
+			unix.Listen(fd, most),
+		)
 	})
 }
 
@@ -94,6 +99,7 @@ func strays(link int) (*os.File, error) {
 		return errors.Join(
 			unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER,
 				&unix.SockFprog{Len: uint16(len(strayFilter)), Filter: &strayFilter[0]}),
+			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, most),
 			// Loopback shows each packet twice: going out and coming in.
 			unix.SetsockoptInt(fd, unix.SOL_PACKET, unix.PACKET_IGNORE_OUTGOING, 1),
 			unix.Bind(fd, &unix.SockaddrLinklayer{Protocol: all, Ifindex: link}),
