@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/plain"
 	"saydo/receipt"
 )
@@ -65,9 +66,17 @@ func tools(before, after receipt.Content) []receipt.Drift {
 	return changes
 }
 
-// neverListed reports that the server did not get as far as a handshake, which says nothing of its tools.
+// neverListed reports that the server did not get as far as listing its tools, which says nothing of them.
 func neverListed(c receipt.Content) bool {
-	return len(c.Tools) == 0 && c.Run.Protocol == "" && c.Outcome == receipt.Inconclusive
+	died := slices.ContainsFunc(c.Findings, func(f receipt.Finding) bool { return f.Kind == receipt.ServerDied })
+	return len(c.Tools) == 0 && (c.Run.Protocol == "" || died)
+}
+
+// knowsHosts reports whether a host that c lacks is one that the server did not
+// contact. 0.1.0 recorded hosts only for a no-data-egress invariant.
+func knowsHosts(c receipt.Content) bool {
+	egress := slices.ContainsFunc(c.Verdicts, func(v receipt.Verdict) bool { return v.Type == declaration.NoDataEgress })
+	return !neverListed(c) && (egress || !c.Legacy)
 }
 
 func verdicts(before, after receipt.Content) []receipt.Drift {
@@ -98,12 +107,16 @@ func verdicts(before, after receipt.Content) []receipt.Drift {
 func destinations(before, after receipt.Content) []receipt.Drift {
 	host := func(f receipt.Flow) string { return strings.TrimSuffix(strings.ToLower(f.Host), ".") }
 	carries := func(f receipt.Flow) bool { return f.Relation == receipt.InputDependent }
-	was, now := group(before.Flows, host), group(after.Flows, host)
+	was, now, known := group(before.Flows, host), group(after.Flows, host), knowsHosts(before)
 	var changes []receipt.Drift
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		change := receipt.Drift{Kind: Destination, Subject: name, Severity: receipt.Serious}
 		carrying := slices.IndexFunc(now[name], carries)
 		switch {
+		case was[name] == nil && !known:
+			flow := now[name][max(carrying, 0)]
+			change.Severity = receipt.Notable
+			change.Detail = fmt.Sprintf("%s traffic%s; the earlier receipt cannot show whether that is new", flow.Relation, from(flow))
 		case carrying >= 0 && was[name] == nil:
 			change.Detail = "a new host, which receives input" + from(now[name][carrying])
 		case carrying >= 0 && !slices.ContainsFunc(was[name], carries):

@@ -139,12 +139,17 @@ func (n *Node) Without(name string) *Node {
 	return &rest
 }
 
-// WithoutNulls returns a copy with no null member at any depth. Nulls in arrays stay.
+// WithoutNulls returns a copy with no null member at any depth. Nulls in arrays
+// stay, and so does a repeated member's, since it can cancel the other value.
 func (n *Node) WithoutNulls() *Node {
 	rest := *n
 	rest.Children = nil
+	uses := map[string]int{}
 	for _, child := range n.Children {
-		if n.Kind != '{' || child.Kind != 'n' {
+		uses[child.Name]++
+	}
+	for _, child := range n.Children {
+		if n.Kind != '{' || child.Kind != 'n' || uses[child.Name] > 1 {
 			rest.Children = append(rest.Children, child.WithoutNulls())
 		}
 	}
