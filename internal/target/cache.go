@@ -61,7 +61,7 @@ type source interface {
 // obtain returns a package from the cache, after installing it if need be. An
 // entry appears by one rename, so it is whole or absent.
 func (r *resolver) obtain(ctx context.Context, s source) (*entry, error) {
-	shelf := filepath.Join(realPath(r.Home.Cache), "packages", s.shelf())
+	shelf := realPath(filepath.Join(r.Home.Cache, "packages", s.shelf()))
 	version := s.pinned()
 	find := func() *entry {
 		if version == "" {

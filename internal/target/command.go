@@ -31,6 +31,9 @@ func (r *resolver) command(ctx context.Context, c call) error {
 	named := realPath(file)
 	if module := r.pythonModule(file, args); module != "" {
 		named = module
+		if err := r.granted(module); err != nil {
+			return err
+		}
 		if _, err := r.showCode(module); err != nil {
 			return err
 		}
@@ -44,6 +47,9 @@ func (r *resolver) runScript(args []string, i int) error {
 	script := realPath(r.abs(args[i]))
 	if !isFile(script) {
 		return problem.Inputf("the script %s does not exist", args[i]).WithHint("check its path, and build the server first if it needs that")
+	}
+	if err := r.granted(script); err != nil {
+		return err
 	}
 	at, err := r.showCode(script)
 	if err != nil {
@@ -73,7 +79,7 @@ func (r *resolver) findProgram(ctx context.Context, name string) (string, error)
 	if filepath.Base(name) != name {
 		path := r.abs(name)
 		if found, err := exec.LookPath(path); err == nil {
-			return r.unshim(ctx, found, r.spec.Dir)
+			return r.vetted(ctx, found)
 		}
 		if isFile(path) {
 			return "", problem.Inputf("%s is not executable", name).WithHint("run `chmod +x %s`, or put its interpreter before it", name)
@@ -82,7 +88,7 @@ func (r *resolver) findProgram(ctx context.Context, name string) (string, error)
 	}
 	for _, dir := range slices.Concat(r.search, filepath.SplitList(r.server.UserEnv["PATH"])) {
 		if path, err := exec.LookPath(filepath.Join(r.abs(dir), name)); err == nil {
-			return r.unshim(ctx, path, r.spec.Dir)
+			return r.vetted(ctx, path)
 		}
 	}
 	if path, err := exec.LookPath(name); err == nil {
@@ -96,6 +102,14 @@ func (r *resolver) findProgram(ctx context.Context, name string) (string, error)
 		return "", missing.WithHint(`after --, give each word by itself; or use --command "STRING"`)
 	}
 	return "", missing.WithHint("install it or give its path; for a published server, use --npm or --pypi")
+}
+
+// vetted returns the real program for a path that the command chose.
+func (r *resolver) vetted(ctx context.Context, path string) (string, error) {
+	if err := r.granted(path); err != nil {
+		return "", err
+	}
+	return r.unshim(ctx, path, r.spec.Dir)
 }
 
 // start shows an executable and its interpreter, and returns the words that

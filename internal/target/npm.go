@@ -142,15 +142,30 @@ func (p *npmPackage) download(ctx context.Context, stage string, flags ...string
 	return npmExact.FindStringSubmatch(list[0].Version)[1], nil
 }
 
+// unpack installs the package and its dependencies into the stage's tree.
+func (p *npmPackage) unpack(ctx context.Context, stage, version string) error {
+	install := func(remote, lockOnly string) error {
+		_, err := p.npm(ctx, stage, "install", "--allow-remote="+remote, "--package-lock-only="+lockOnly, "--save", "--package-lock",
+			"--lockfile-version=3", "--omit-lockfile-registry-resolved", "--install-strategy=hoisted", "--bin-links",
+			"--engine-strict=false", "--", p.name+"@"+version)
+		return err
+	}
+	err := install("none", "false")
+	// npm also refuses a mirror that keeps its archives at another address. That is
+	// the cause if every dependency resolves by name.
+	if errors.Is(err, errNotFromRegistry) && install("none", "true") == nil {
+		return install("all", "false")
+	}
+	return err
+}
+
 func (p *npmPackage) install(ctx context.Context, r *resolver, stage, version string) (*entry, error) {
 	if p.archive == "" {
 		if _, err := p.download(ctx, stage); err != nil {
 			return nil, err
 		}
 	}
-	_, err := p.npm(ctx, stage, "install", "--allow-remote=none", "--save", "--save-exact", "--package-lock", "--package-lock-only=false", "--lockfile-version=3",
-		"--omit-lockfile-registry-resolved", "--install-strategy=hoisted", "--bin-links", "--engine-strict=false", "--", p.name+"@"+version)
-	if err != nil {
+	if err := p.unpack(ctx, stage, version); err != nil {
 		return nil, err
 	}
 	tree, home := filepath.Join(stage, treeDir), path.Join("node_modules", p.name)

@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -168,7 +169,9 @@ func readDocs(root, dir string) []Doc {
 // inPackageDir returns the sandbox path of a file of the tree.
 func inPackageDir(name string) string { return path.Join(evidence.PackageDir, name) }
 
+var errNotFromRegistry = errors.New("depends on code from git, a URL or a path, which could run on this machine while it installs")
+
 func notFromRegistry(p source) error {
-	return problem.Inputf("%s depends on code from git, a URL or a path, which could run on this machine while it installs", p).
+	return problem.Inputf("%s %w", p, errNotFromRegistry).
 		WithHint("if you trust it that far, install it yourself and name its command")
 }

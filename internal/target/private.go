@@ -20,11 +20,12 @@ var (
 	secretLabel = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|bearer|dsn|sig|^-p$|(^|[-_])(pat|pin)$`)
 )
 
-// NamesSecret reports whether a flag, variable or parameter is named like one
+// namesSecret reports whether a flag, variable or parameter is named like one
 // that holds a credential.
-func NamesSecret(name string) bool { return secretLabel.MatchString(name) }
+func namesSecret(name string) bool { return secretLabel.MatchString(name) }
 
-func trivial(value string) bool {
+// Trivial reports whether a value is so common that it cannot be a secret.
+func Trivial(value string) bool {
 	return len(value) < 3 || slices.Contains(commonValues, strings.ToLower(value)) ||
 		strings.Trim(value, "./") == "" || value == evidence.TempDir ||
 		withinAny([]string{evidence.Workspace, evidence.Home, evidence.PackageDir}, value)
@@ -44,13 +45,13 @@ func (r *resolver) keepValue(value, label string) {
 		}
 		parts = append(parts, password)
 		for name, values := range u.Query() {
-			if NamesSecret(name) {
+			if namesSecret(name) {
 				parts = append(parts, values...)
 			}
 		}
 	}
 	for _, part := range parts {
-		if _, known := r.server.Private[part]; !known && !trivial(part) {
+		if _, known := r.server.Private[part]; !known && !Trivial(part) {
 			r.server.Private[part] = label
 		}
 	}
@@ -69,7 +70,7 @@ func (r *resolver) keepArgsPrivate(own, added []string) {
 		switch {
 		case plainFlag.MatchString(arg):
 			previous = arg
-		case i < len(own) && !NamesSecret(flag) && (plainWord.MatchString(value) || r.namesOwnFile(value)):
+		case i < len(own) && !namesSecret(flag) && (plainWord.MatchString(value) || r.namesOwnFile(value)):
 		case isSystem(value) && isFile(value):
 		default:
 			r.keepValue(value, "<argument>")
@@ -83,7 +84,7 @@ func (r *resolver) namesOwnFile(word string) bool {
 
 // keepPath marks a host path as private, unless it is also one of the sandbox's.
 func (r *resolver) keepPath(path, label string) {
-	if !trivial(path) && !isSystem(path) && !within(path, evidence.Home) && !within(path, evidence.PackageDir) && path != "/etc" {
+	if !Trivial(path) && !isSystem(path) && !within(path, evidence.Home) && !within(path, evidence.PackageDir) && path != "/etc" {
 		r.server.Private[path] = label
 	}
 }

@@ -9,6 +9,7 @@ package target
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,8 +37,8 @@ type Spec struct {
 	Mounts []string `json:"mounts,omitempty"`
 	// Dir is the current folder; empty means this process's.
 	Dir string `json:"dir,omitempty"`
-	// Untrusted marks a command that the user did not write. Naming a file
-	// outside Dir as an argument then does not show it to the server.
+	// Untrusted marks a command that the user did not write. It gets no data file
+	// from outside Dir, and no code from elsewhere in the home folder.
 	Untrusted bool `json:"untrusted,omitempty"`
 }
 
@@ -120,6 +121,8 @@ type resolver struct {
 	server *Server
 	// search holds folders that a launcher puts ahead of the user's PATH.
 	search []string
+	// entered says that spec.Dir is resolved, so only a launcher changes it.
+	entered bool
 }
 
 // Resolve prepares a server, and installs it into the cache if it is not there.
@@ -199,8 +202,11 @@ func (r *resolver) enter(dir string) error {
 	if err != nil || !isDir(abs) {
 		return problem.Inputf("the folder %s does not exist", dir).WithHint("start the server from a folder that does")
 	}
+	if r.spec.Untrusted && r.entered && !within(r.spec.Dir, abs) {
+		return notGranted(dir)
+	}
 	r.keepPath(abs, "<folder>")
-	r.spec.Dir = abs
+	r.spec.Dir, r.entered = abs, true
 	return nil
 }
 
@@ -221,6 +227,25 @@ func (r *resolver) readEnv(settings []string) error {
 		r.keepValue(value, "<$"+name+">")
 	}
 	return nil
+}
+
+func notGranted(path string) error {
+	return problem.Inputf("a command from a project's config cannot be given %s, which is outside that project", path).
+		WithHint("if you trust the command, give it to `saydo verify` yourself")
+}
+
+// granted returns an error if an untrusted command names code of the user's
+// other projects.
+func (r *resolver) granted(file string) error {
+	file = realPath(file)
+	inProject := within(r.spec.Dir, file) && !r.host.personal(r.spec.Dir)
+	if !r.spec.Untrusted || inProject || !withinAny(r.host.homes, file) || len(r.toolchainTrees(file)) > 0 {
+		return nil
+	}
+	if onPath, err := exec.LookPath(filepath.Base(file)); err == nil && realPath(onPath) == file {
+		return nil
+	}
+	return notGranted(file)
 }
 
 func (r *resolver) note(text string) {

@@ -1,0 +1,140 @@
+// Package clientconfig reads the servers that MCP clients are set up to start.
+//
+// An [Entry] can be printed or encoded freely: the user's credentials are taken
+// out of it as it is read, and only [Credential.Real] gives one back.
+package clientconfig
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"saydo/internal/target"
+)
+
+// A Result holds all that could be read, and what could not.
+type Result struct {
+	// Files are the configs that were read.
+	Files   []string
+	Entries []Entry
+	// Problems has an error, with a hint, for each file that could not be read.
+	Problems []error
+}
+
+// An Entry is one server of one config.
+type Entry struct {
+	Name   string `json:"name"`
+	File   string `json:"file"`
+	Client string `json:"client"`
+	// Command is the program alone. In Args, URL and the values of Env, a
+	// credential is shown as its name in angle brackets.
+	Command  string            `json:"command"`
+	Args     []string          `json:"args"`
+	URL      string            `json:"url"`
+	Env      map[string]string `json:"env,omitempty"`
+	Disabled bool              `json:"disabled,omitempty"`
+	// NotCovered says why the server cannot be verified, and is empty if it can.
+	NotCovered string `json:"notCovered,omitempty"`
+	// Broken says that the cause is a mistake in the entry.
+	Broken      bool         `json:"broken,omitempty"`
+	Credentials []Credential `json:"-"`
+
+	// spec has a slot where each credential belongs.
+	spec target.Spec
+}
+
+// A Credential is a value of the user's that an entry would give its server.
+type Credential struct {
+	// Name is the variable that holds it, or one made from its flag or its place.
+	Name string
+	// real is behind a function so that no way of printing shows it.
+	real func() string
+}
+
+// Real returns the user's own value. There is none for a value that the client
+// would ask for, or that a project's config takes from the environment.
+func (c Credential) Real() (string, bool) {
+	if c.real == nil {
+		return "", false
+	}
+	return c.real(), true
+}
+
+// Spec returns the entry's target, with each credential replaced by what value
+// gives for it. It never has a mount, or a variable that it does not spell out.
+func (e Entry) Spec(value func(Credential) string) target.Spec {
+	spec := e.spec
+	spec.Command, spec.Env = e.fillAll(spec.Command, value), e.fillAll(spec.Env, value)
+	return spec
+}
+
+// A slot is a credential's index between two NULs, which no argument can hold.
+const slotMark = "\x00"
+
+func (e Entry) fill(text string, value func(Credential) string) string {
+	parts := strings.Split(text, slotMark)
+	for i := 1; i < len(parts); i += 2 {
+		n, _ := strconv.Atoi(parts[i])
+		parts[i] = value(e.Credentials[n])
+	}
+	return strings.Join(parts, "")
+}
+
+func (e Entry) fillAll(texts []string, value func(Credential) string) []string {
+	filled := make([]string, len(texts))
+	for i, text := range texts {
+		filled[i] = e.fill(text, value)
+	}
+	return filled
+}
+
+// Discover reads the configs of the user's clients, and those in the folder dir.
+func Discover(dir string) Result { return thisMachine(dir).discover() }
+
+// Read reads the given configs. One inside the folder dir counts as a project's.
+func Read(dir string, paths ...string) Result { return thisMachine(dir).readPaths(paths) }
+
+func (m machine) discover() Result {
+	var r Result
+	for _, s := range m.sources() {
+		if _, err := os.Stat(s.path); !errors.Is(err, fs.ErrNotExist) && isFolder(filepath.Dir(s.path)) {
+			r.add(m, s)
+		}
+	}
+	return r
+}
+
+func (m machine) readPaths(paths []string) Result {
+	var r Result
+	for _, path := range paths {
+		r.add(m, m.sourceAt(path))
+	}
+	return r
+}
+
+func (r *Result) add(m machine, s source) {
+	if slices.ContainsFunc(r.Files, func(path string) bool { return sameFile(path, s.path) }) {
+		return
+	}
+	entries, err := m.read(s)
+	if err != nil {
+		r.Problems = append(r.Problems, err)
+		return
+	}
+	r.Files, r.Entries = append(r.Files, s.path), append(r.Entries, entries...)
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

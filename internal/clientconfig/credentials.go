@@ -1,0 +1,172 @@
+package clientconfig
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"saydo/internal/target"
+)
+
+var (
+	variable     = regexp.MustCompile(`\$\{([^{}]+)\}|\{((?:env|file):[^{}]+)\}`)
+	bareVariable = regexp.MustCompile(`^\$(\w+)$|^%(\w+)%$`)
+	assignment   = regexp.MustCompile(`(?s)^([A-Z_][A-Z0-9_]*)=(.*)$`)
+	notInName    = regexp.MustCompile(`[^A-Z0-9]+`)
+	secretName   = regexp.MustCompile(`(?i)^` + secretWord + `$`)
+
+	// Each pattern's group "value" is a credential, and "name" says what it is.
+	secretPatterns = []struct {
+		name string
+		*regexp.Regexp
+	}{
+		{"PASSWORD", regexp.MustCompile(`://[^/:@\s]*:(?P<value>\d*[^\s\d/@][^\s"']*|\d+)@`)},
+		{"TOKEN", regexp.MustCompile(`https?://(?P<value>[^/:@\s]+)@`)},
+		{"TOKEN", regexp.MustCompile(`(?i)\b(?:bearer|basic) +(?P<value>[^\s"']+)`)},
+		{"", regexp.MustCompile(`(?i)"(?P<name>` + secretWord + `)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"`)},
+		{"", regexp.MustCompile(`(?i)(?:^|[\s?&;,#])(?P<name>` + secretWord + `)(?:=|: ?)["']?(?P<value>[^\s&;"']+)`)},
+		{"", regexp.MustCompile(`(?i)\s--(?P<name>` + secretWord + `) +["']?(?P<value>[^\s"'-][^\s"']*)`)},
+		{"TOKEN", regexp.MustCompile(`(?:^|[\s=:"'/])(?P<value>(?:(?:sk|pk|rk)[-_.]|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|sbp_|figd_|ntn_|hf_|AKIA|AIza|eyJ)[\w.=-]{12,})`)},
+	}
+	longWord = regexp.MustCompile(`[\w+=-]{20,}`)
+	opaque   = regexp.MustCompile(`^[0-9a-fA-F-]{32,}$|(?:[A-Za-z]+\d+){3}|(?:\d+[A-Za-z]+){3}`)
+)
+
+const secretWord = `[\w.-]*(?:key|token|secret|passw(?:or)?d|pass|passphrase|pwd|auth|authorization|credentials?|cookie|signature|[-_]pat|\bsig)`
+
+// slot records a credential, and returns the text that holds its place.
+func (b *builder) slot(name string, value func() string) string {
+	name = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToUpper(name), "_"), "_"), "VALUE")
+	b.Credentials = append(b.Credentials, Credential{Name: name, real: value})
+	return slotMark + strconv.Itoa(len(b.Credentials)-1) + slotMark
+}
+
+// hide makes one credential of text, which may itself hold some.
+func (b *builder) hide(name, text string) string {
+	known := true
+	value := b.fill(text, func(c Credential) string {
+		own, ok := c.Real()
+		known = known && ok
+		return own
+	})
+	if !known {
+		return b.slot(name, nil)
+	}
+	return b.slot(name, func() string { return value })
+}
+
+// expand replaces the clients' variables. What comes from the environment, a file
+// or a prompt is a credential.
+func (b *builder) expand(text string) string {
+	project := cmp.Or(b.root, b.dir)
+	return variable.ReplaceAllStringFunc(text, func(match string) string {
+		m := variable.FindStringSubmatch(match)
+		name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(m[1]+m[2], "env:"), ":-")
+		switch name {
+		case "workspaceFolder", "workspaceRoot", "cwd", "PWD", "CLAUDE_PROJECT_DIR":
+			return project
+		case "workspaceFolderBasename":
+			return filepath.Base(project)
+		case "userHome", "HOME", "USERPROFILE":
+			return b.home
+		case "/", "pathSeparator":
+			return string(os.PathSeparator)
+		}
+		if _, id, ok := strings.Cut(name, ":"); ok {
+			return b.slot(filepath.Base(id), nil)
+		}
+		value, set := b.lookupEnv(name)
+		switch {
+		case !set || b.untrusted || value == "" && hasFallback:
+			if hasFallback {
+				return fallback
+			}
+			return b.slot(name, nil)
+		case filepath.IsAbs(value) && isFolder(value):
+			return value
+		}
+		return b.slot(name, func() string { return value })
+	})
+}
+
+// setting returns a variable's value as a credential, unless it plainly is none.
+func (b *builder) setting(name, value string) string {
+	if m := bareVariable.FindStringSubmatch(value); m != nil {
+		value = "${" + m[1] + m[2] + "}"
+	}
+	value = b.expand(value)
+	_, err := strconv.ParseUint(value, 10, 17)
+	harmless := err == nil || name == "PYTHONPATH" || target.Trivial(value) && !strings.Contains(value, "/")
+	if value == "" || harmless && !secretName.MatchString(name) {
+		return value
+	}
+	return b.hide(name, value)
+}
+
+// command returns a command's words with their credentials taken out.
+func (b *builder) command(words []string) []string {
+	out := []string{b.expand(words[0])}
+	if m := assignment.FindStringSubmatch(words[0]); m != nil {
+		out[0] = m[1] + "=" + b.setting(m[1], m[2])
+	}
+	for i, word := range words[1:] {
+		previous := words[i]
+		flag, value, joined := strings.Cut(word, "=")
+		switch m := assignment.FindStringSubmatch(word); {
+		case m != nil && !slices.Contains(machineVariables, m[1]):
+			word = m[1] + "=" + b.setting(m[1], m[2])
+		case joined && value != "" && isSecretFlag(flag):
+			word = flag + "=" + b.hide(flag, b.expand(value))
+		case isSecretFlag(previous) && !strings.HasPrefix(word, "--") && !target.Trivial(word):
+			word = b.hide(previous, b.expand(word))
+		default:
+			word = b.text(word)
+		}
+		out = append(out, word)
+	}
+	return out
+}
+
+func isSecretFlag(word string) bool {
+	return strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--no-") && secretName.MatchString(word)
+}
+
+// text takes the credentials out of an argument or a URL.
+func (b *builder) text(text string) string {
+	text = b.expand(text)
+	for _, p := range secretPatterns {
+		found := p.FindAllStringSubmatchIndex(text, -1)
+		group := func(m []int, name string) (int, int) { i := p.SubexpIndex(name); return m[2*i], m[2*i+1] }
+		var out strings.Builder
+		done := 0
+		for _, m := range found {
+			from, to := group(m, "value")
+			value, name := text[from:to], p.name
+			if name == "" {
+				start, end := group(m, "name")
+				name = text[start:end]
+			}
+			if !isSlot(value) && !strings.EqualFold(value, "bearer") && !strings.EqualFold(value, "basic") {
+				out.WriteString(text[done:from] + b.hide(name, value))
+				done = to
+			}
+		}
+		text = out.String() + text[done:]
+	}
+	// What is left may be a token with no label: alone, or in a URL's path.
+	isURL := strings.Contains(text, "://")
+	return longWord.ReplaceAllStringFunc(text, func(word string) string {
+		if (isURL || word == text) && !strings.HasPrefix(word, "-") && opaque.MatchString(word) {
+			return b.hide("TOKEN", word)
+		}
+		return word
+	})
+}
+
+func isSlot(text string) bool {
+	return strings.Count(text, slotMark) == 2 && strings.HasPrefix(text, slotMark) && strings.HasSuffix(text, slotMark)
+}
