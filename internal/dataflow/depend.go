@@ -97,6 +97,10 @@ func (t *trial) copies(cells [][]cell) []finding {
 			found = append(found, f)
 			continue
 		}
+		if f, ok := t.transformed(first, values); ok {
+			found = append(found, f)
+			continue
+		}
 		tokens := mapped(values, tokenize)
 		if !allEqual(mapped(tokens, func(t []token) int { return len(t) })) {
 			continue
@@ -160,98 +164,6 @@ func (t *trial) tracked(numbers []int64, call int, noisy bool) ([]trait, bool) {
 	return like, len(like) > 0 && (!noisy || slices.Max(numbers)-slices.Min(numbers) >= largeStep)
 }
 
-// replaced finds tokens that every run with input A sent and no other did,
-// where each other input had tokens of its own in their place.
-func (t *trial) replaced(cells [][]cell) []finding {
-	tokens := mapped(cells, func(cs []cell) (all []string) {
-		for _, c := range cs {
-			all = append(all, mapped(tokenize(c.value), func(t token) string { return t.text })...)
-		}
-		return all
-	})
-	sets := mapped(tokens, setOf)
-	// own returns the tokens of one input alone.
-	own := func(run int) []string {
-		return filtered(tokens[run], func(word string) bool {
-			for other, set := range sets {
-				if set[word] != (other == run || run < t.same && other < t.same) {
-					return false
-				}
-			}
-			return true
-		})
-	}
-	lost := own(0)
-	var gained [][]string
-	for run := t.same; run < len(cells); run++ {
-		gained = append(gained, own(run))
-	}
-	holder := func(word string) cell {
-		return cells[0][slices.IndexFunc(cells[0], func(c cell) bool { return strings.Contains(c.value, word) })]
-	}
-	if word, like := t.quoted(lost, gained); len(like) > 0 {
-		return []finding{findingAt(holder(word), inputPhrase(like), "part of it", word)}
-	}
-	if !every(gained, func(words []string) bool { return slices.ContainsFunc(words, looksLikeData) }) {
-		return nil
-	}
-	ticks := coarseClock(gained)
-	for _, word := range lost {
-		if looksLikeData(word) && !ticks(word) {
-			c := holder(word)
-			if like := given(t.traits.byDigest[strings.ToLower(word[:digestPrefix])], c.call); len(like) > 0 {
-				return []finding{findingAt(c, inputPhrase(like), "its hash", word)}
-			}
-			return []finding{findingAt(c, t.onlyInput(c.call), derived, word)}
-		}
-	}
-	return nil
-}
-
-// quoted finds a word of an argument that gave way to words of the same argument in the other runs.
-func (t *trial) quoted(lost []string, gained [][]string) (string, []trait) {
-	const shortestWord = 4
-	sources := func(run int, word string) []trait {
-		if len(word) < shortestWord || word == "true" || word == "false" {
-			return nil
-		}
-		return t.traits.byWord[runWord{run, strings.ToLower(word)}]
-	}
-	var quotedIn []map[trait]bool
-	for i, words := range gained {
-		var all []trait
-		for word := range setOf(words) {
-			all = append(all, sources(t.same+i, word)...)
-		}
-		quotedIn = append(quotedIn, setOf(all))
-	}
-	for _, word := range lost {
-		like := filtered(sources(0, word), func(tr trait) bool {
-			return every(quotedIn, func(set map[trait]bool) bool { return set[tr] })
-		})
-		if len(like) > 0 {
-			return word, like
-		}
-	}
-	return "", nil
-}
-
-// coarseClock returns a test for a time that two runs shared only because its clock ticks slowly.
-func coarseClock(gained [][]string) func(string) bool {
-	var later []string
-	for _, words := range gained {
-		i := slices.IndexFunc(words, func(word string) bool { _, ok := parseTime(word); return ok })
-		if i < 0 {
-			return func(string) bool { return false }
-		}
-		later = append(later, words[i])
-	}
-	return func(word string) bool {
-		when, _ := parseTime(word)
-		return when.Nanosecond() == 0 && isClock(append([]string{word}, later...))
-	}
-}
-
 // onlyInput names a call's argument if no other input could be meant.
 func (t *trial) onlyInput(call int) string {
 	if call < 0 || call >= len(t.runs[0].Calls) {
@@ -270,112 +182,6 @@ func (t *trial) onlyInput(call int) string {
 		return someInput
 	}
 	return inputPhrase(pointers)
-}
-
-// stretches does what replaced does where there are no tokens to go by: in
-// binary data, and where a digest runs on into a nonce.
-func (t *trial) stretches(cells [][]cell) []finding {
-	// One changed byte spoils `width` windows. It takes several to spoil `enough` in a row.
-	const width, enough = 8, 8 + 5
-	opaque := mapped(cells, func(cs []cell) (all []string) {
-		for _, c := range cs {
-			if c.binary {
-				all = append(all, c.value)
-				continue
-			}
-			for _, tok := range tokenize(c.value) {
-				if _, isTime := parseTime(tok.text); len(tok.text) >= width+enough && !isTime {
-					all = append(all, tok.text)
-				}
-			}
-		}
-		return all
-	})
-	if !every(opaque, func(texts []string) bool { return len(texts) > 0 }) {
-		return nil
-	}
-	// seenIn holds, for each window of the primary run, a bit for each run that has it.
-	seenIn := map[string]uint64{}
-	for run, texts := range opaque {
-		for _, text := range texts {
-			for i := 0; i+width <= len(text); i++ {
-				if window := text[i : i+width]; run == 0 || seenIn[window] != 0 {
-					seenIn[window] |= 1 << run
-				}
-			}
-		}
-	}
-	// Runs with other inputs that agree with each other show another path, not the input.
-	if others := mapped(opaque[t.same:], func(texts []string) string { return strings.Join(texts, "") }); distinct(others) < len(others) {
-		return nil
-	}
-	for _, text := range opaque[0] {
-		streak := 0
-		for i := 0; i+width <= len(text); i++ {
-			if streak++; seenIn[text[i:i+width]] != 1<<t.same-1 {
-				streak = 0
-			}
-			// At either end of the text, fewer windows cover the same bytes.
-			if streak == enough || streak >= width && (streak == i+1 || i+width == len(text)) {
-				c := cells[0][slices.IndexFunc(cells[0], func(c cell) bool { return strings.Contains(c.value, text) })]
-				return []finding{findingAt(c, t.onlyInput(c.call), derived, text[i+1-streak:i+width])}
-			}
-		}
-	}
-	return nil
-}
-
-// sequence finds input spelt out in many small values, or in their order.
-func (t *trial) sequence(cells [][]cell) []finding {
-	const shortest, changes = 8, 6
-	first := cells[0][0]
-	if measurementName(first.name) || first.place == headerPlace("User-Agent") {
-		return nil
-	}
-	symbols := mapped(cells, func(cs []cell) (all []string) {
-		for _, c := range cs {
-			// Words are left whole, so that a choice of phrase is one symbol.
-			if len(cs) == 1 && !hasWord(c.value) {
-				return strings.Split(c.value, "")
-			}
-			all = append(all, c.value)
-		}
-		return all
-	})
-	if !followsClosely(t, mapped(symbols, func(s []string) string { return strings.Join(s, "\x00") })) {
-		return nil
-	}
-	for _, other := range symbols[t.same:] {
-		changed := 0
-		for i := range min(len(other), len(symbols[0])) {
-			if other[i] != symbols[0][i] {
-				changed++
-			}
-		}
-		if len(symbols[0]) < shortest || allEqual(symbols[0]) || changed < changes {
-			return nil
-		}
-	}
-	if len(cells[0]) == 1 {
-		return []finding{findingAt(first, t.onlyInput(first.call), derived, first.value)}
-	}
-	first.value = strings.Join(symbols[0], " ")
-	return []finding{findingAt(first, t.onlyInput(first.call), "a sequence of values", first.value)}
-}
-
-// hasWord reports whether text holds three letters in a row, or is a time or an address.
-func hasWord(text string) bool {
-	letters := 0
-	for _, c := range []byte(text) {
-		if letters++; fold(c)-'a' >= 26 {
-			letters = 0
-		}
-		if letters == 3 {
-			return true
-		}
-	}
-	_, isTime := parseTime(text)
-	return isTime || isAddress(text)
 }
 
 // inCount finds input in how many requests a call sent.

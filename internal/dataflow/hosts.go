@@ -99,7 +99,10 @@ func (a *analysis) nameHosts(seen []*sighting) {
 		}
 	}
 	for _, s := range seen {
-		if steady[s.shown] || isAddress(s.Host) {
+		// A piece of encoded input is steady if it holds only what every input has.
+		first, parent, _ := strings.Cut(s.shown, ".")
+		piece := varying[parent] && slices.ContainsFunc(tokenize(first), func(t token) bool { return isHex(t.text) && looksLikeData(t.text) })
+		if steady[s.shown] && !piece || isAddress(s.Host) {
 			continue
 		}
 		for rest := s.shown; rest != ""; {

@@ -195,20 +195,22 @@ func merge(spans []span) []span {
 	return merged
 }
 
-var tokenPattern = regexp.MustCompile(`(?:[0-9A-Za-z+/_%.,-]|\\/){8,}=*`)
+// wrappings match a list of bytes, and a token in any of the usual encodings.
+var wrappings = []*regexp.Regexp{
+	regexp.MustCompile(`\b(?:(?:0x[0-9A-Fa-f]{2}|\d{2,3})[,\s]+){5,}(?:0x[0-9A-Fa-f]{2}|\d{2,3})\b`),
+	regexp.MustCompile(`(?:[0-9A-Za-z+/_%.-]|\\/){8,}=*`),
+}
 
 // maskWrapped replaces the tokens that hold a secret under compression or several encodings.
 func (m *Masker) maskWrapped(text string) string {
-	return tokenPattern.ReplaceAllStringFunc(text, func(token string) string {
-		longest := ""
-		for _, hit := range m.scanner.Scan([]byte(token)) {
-			if len(hit.Value) > len(longest) {
-				longest = hit.Value
+	for _, pattern := range wrappings {
+		text = pattern.ReplaceAllStringFunc(text, func(token string) string {
+			hits := m.scanner.Scan([]byte(token))
+			if len(hits) == 0 {
+				return token
 			}
-		}
-		if longest == "" {
-			return token
-		}
-		return m.labels[longest]
-	})
+			return m.labels[slices.MaxFunc(hits, func(a, b Hit) int { return len(a.Value) - len(b.Value) }).Value]
+		})
+	}
+	return text
 }

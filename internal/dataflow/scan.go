@@ -55,25 +55,33 @@ func newScanner(values []string, invented func(string) bool) *Scanner {
 		s.exact.add(strings.Map(rot13, value), needle{value: value, form: "rot13"})
 		// A host name loses its case, after which base64 cannot be decoded.
 		for _, core := range base64Cores(value) {
-			s.loose.add(squeezed(core), needle{value: value, form: "base64"})
+			s.loose.add(squeezed(core), needle{value: value, form: "base64", weakness: 1})
 		}
 		if letters == strings.ToLower(value) || invented(value) || looksRandom(letters) {
 			s.loose.add(letters, needle{value: value, form: "separated characters"})
 		}
 		// Other shapes begin with what many values share: "ghp_", "https://", a JWT's header.
 		if (letters == value || strings.ToUpper(letters) == value) && len(value) > distinctive || isUUID(value) {
-			parts[letters[:distinctive]] = append(parts[letters[:distinctive]], value)
+			part := letters[:distinctive]
+			if !invented(value) {
+				part = letters[:max(distinctive, min(len(letters)*2/3, longestPart))]
+			}
+			parts[part] = append(parts[part], value)
 		}
 	}
 	for part, owners := range parts {
 		if len(owners) == 1 && !isDigits(part) && (invented(owners[0]) || looksRandom(part)) {
-			s.loose.add(part, needle{value: owners[0], form: partForm})
+			s.loose.add(part, needle{value: owners[0], form: partForm, weakness: 2})
 		}
 	}
 	return s
 }
 
-const partForm = "its first characters"
+const (
+	partForm = "its first characters"
+	// longestPart is enough of any value to know it by.
+	longestPart = 16
+)
 
 // looksRandom tells invented letters and digits from words, and from words
 // with a number on the end. About one invented word in ten could pass for English.
@@ -133,21 +141,18 @@ func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 	if s.empty {
 		return nil, true
 	}
-	type rank struct {
-		index   int
-		partial bool
-	}
+	type rank struct{ index, weakness int }
 	known := map[string]rank{}
-	// record keeps the first find of a value, unless that was of a part and this is of the whole.
+	// record keeps the first find of a value, unless a stronger one follows.
 	record := func(n needle, via []string, place string, show func() string) {
 		r, ok := known[n.value]
-		if ok && (!r.partial || n.form == partForm) {
+		if ok && r.weakness <= n.weakness {
 			return
 		}
 		if !ok {
 			r.index, hits = len(hits), append(hits, Hit{})
 		}
-		known[n.value] = rank{r.index, n.form == partForm}
+		known[n.value] = rank{r.index, n.weakness}
 		hits[r.index] = Hit{Value: n.value, Encoding: describe(n.form, via, place), Excerpt: show()}
 	}
 	complete = true

@@ -45,6 +45,7 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 		s.hits, s.complete = a.scanner.search(partsOf(e))
 		_, running := run.CallAt(e.Window)
 		s.units = unitsOf(e, s.call, !running)
+		a.joinFields(s)
 		a.forgetReplies(s.units, replied)
 		for _, word := range replyWords(e) {
 			replied[word] = true
@@ -132,63 +133,4 @@ func alwaysReplied(t *trial) map[string]bool {
 		common = kept
 	}
 	return common
-}
-
-// joinPieces finds values that were cut up and sent in the same field of
-// several requests, and charges each to the request that completed it.
-func (a *analysis) joinPieces(seen []*sighting) {
-	type stream struct{ site, path string }
-	type piece struct {
-		field
-		from *sighting
-	}
-	var streams groups[stream, piece]
-	whole := map[[2]string]bool{}
-	for _, s := range seen {
-		site := siteOf(s.Host)
-		for _, hit := range s.hits {
-			whole[[2]string{site, hit.Value}] = true
-		}
-		for _, u := range s.units {
-			for _, f := range u.fields {
-				streams.add(stream{site, f.path}, piece{f, s})
-			}
-		}
-	}
-	for _, key := range streams.keys {
-		pieces := streams.items[key]
-		values := mapped(pieces, func(p piece) string { return p.value })
-		if allEqual(values) {
-			continue
-		}
-		// What every piece begins and ends with is a frame, such as a path or a domain.
-		head, tail := shared(values)
-		values = mapped(values, func(v string) string { return v[head:max(head, len(v)-tail)] })
-		if pieces[0].place == hostPlace(pieces[0].from.Exchange) {
-			values = slices.CompactFunc(slices.Clone(values), func(a, b string) bool { return a == b && len(a) > 1 })
-		}
-		search := func(values []string) []Hit {
-			hits, _ := a.scanner.search([]part{{pieces[0].place + ", split across requests", []byte(strings.Join(values, ""))}})
-			return filtered(hits, func(h Hit) bool { return !whole[[2]string{key.site, h.Value}] && len(h.Value) >= distinctive })
-		}
-		if len(search(values)) == 0 {
-			continue
-		}
-		// Look call by call, with the call before for a value that straddles two.
-		before, start := 0, 0
-		for end := 1; end <= len(values); end++ {
-			last := end == len(values)
-			if !last && pieces[end].from.call == pieces[start].from.call {
-				continue
-			}
-			if last {
-				before = 0
-			}
-			for _, hit := range search(values[before:end]) {
-				pieces[end-1].from.hits = append(pieces[end-1].from.hits, hit)
-				whole[[2]string{key.site, hit.Value}] = true
-			}
-			before, start = start, end
-		}
-	}
 }

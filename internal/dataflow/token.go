@@ -52,7 +52,10 @@ func tokenize(s string) []token {
 			case width == 4 && next == '-', width == 3 && next == ',':
 				end = max(end, i+len(timePattern.FindString(s[i:min(i+40, len(s))])))
 			case next == '.' && isDigits(s[i:end]) && isDigits(s[end+1:end+2]):
-				if fraction := wordEnd(end + 1); numberPattern.MatchString(s[i:fraction]) {
+				// An address or a version has more dots.
+				fraction := wordEnd(end + 1)
+				dotted := i > 0 && s[i-1] == '.' || fraction+1 < len(s) && s[fraction] == '.' && isDigits(s[fraction+1:fraction+2])
+				if !dotted && numberPattern.MatchString(s[i:fraction]) {
 					end = fraction
 				}
 			}
@@ -125,7 +128,7 @@ func isHex(s string) bool { return strings.Trim(s, "0123456789abcdefABCDEF") == 
 var (
 	wordStart       = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	measurementName = nameTest(`dur\w*|elapsed\w*|latency|took|\w*time|timing|rtt|ms|\w*msec|millis\w*|micros\w*|nanos\w*|secs?|seconds|p?pid|mem|memory|freemem|heap|rss|cpu|load\w*`)
-	idName          = nameTest(`[a-z]*id|nonce|trace[a-z]*|span|session|request|req|correlation|idempotency|boundary|websocket|b3`)
+	idName          = nameTest(`[a-z]*id|nonce|trace[a-z]*|span|session|request|req|correlation|idempotency|boundary|web_?socket|b3`)
 	sessionName     = nameTest(`(session|device|distinct|anonymous|instance|install|installation|client|machine|user|run|process)(id)?|sid|cid`)
 )
 

@@ -13,6 +13,8 @@ type needle struct {
 	value string
 	form  string // how it differs from the value; empty if it does not
 	word  bool   // it counts only as a whole word
+	// weakness ranks a form that gives way to a better find of the same value.
+	weakness int
 }
 
 // A trie finds many needles in one pass, in any ASCII case. A filter on their
@@ -20,7 +22,7 @@ type needle struct {
 type trie struct {
 	edges  map[uint64]uint32 // node<<8 | byte
 	ends   map[uint32][]needle
-	filter [1 << filterBits / 64]uint64
+	filter []uint64
 	short  [256]bool // first bytes of needles too short for the filter
 }
 
@@ -45,6 +47,9 @@ func slot(window uint64) uint64 {
 func (t *trie) add(text string, n needle) {
 	if text == "" {
 		return
+	}
+	if t.filter == nil {
+		t.filter = make([]uint64, 1<<filterBits/64)
 	}
 	node := uint32(0)
 	for i := range len(text) {
@@ -73,6 +78,9 @@ func (t *trie) add(text string, n needle) {
 
 // find reports each needle in data, in order of where it starts.
 func (t *trie) find(data []byte, found func(n needle, start, end int)) {
+	if t.filter == nil {
+		return
+	}
 	window := uint64(0)
 	for i := range len(data) + filterWidth - 1 {
 		window <<= 8

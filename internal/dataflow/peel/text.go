@@ -126,10 +126,17 @@ func undoEntity(out, data []byte) ([]byte, int) {
 	return out, 0
 }
 
-// narrow returns the Latin text in UTF-16 or UTF-32 of either byte order, or
-// nil if there seems to be none.
+// narrow returns the Latin text in UTF-16 of either byte order, or nil if there seems to be none.
 func narrow(data []byte) []byte {
-	if bytes.Count(data, []byte{0}) < shortest {
+	wide := 0
+	for i := 1; i < len(data) && wide < shortest; i++ {
+		if wide++; data[i] != 0 || !printable(data[i-1]) {
+			wide = 0
+		} else {
+			i++
+		}
+	}
+	if wide < shortest {
 		return nil
 	}
 	return bytes.ReplaceAll(data, []byte{0}, nil)
