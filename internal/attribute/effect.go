@@ -61,9 +61,11 @@ func (e Effect) Target() string {
 	return e.Listener.Address
 }
 
-// varying matches the parts of a name that may differ from run to run: anything
-// with a digit, and long runs of letters.
-var varying = regexp.MustCompile(`[[:alpha:]]*[[:digit:]][[:alnum:]]*|[[:alpha:]]{16,}`)
+// varying matches counters, random names and markers.
+var varying = regexp.MustCompile(`[[:alpha:]]*[[:digit:]][[:alnum:]]*|[[:alpha:]]{12,}`)
+
+// Steady returns text without the parts that may differ from run to run.
+func Steady(text string) string { return varying.ReplaceAllString(text, "#") }
 
 // Key is the same for effects that are the same deed in different runs.
 func (e Effect) Key() string {
@@ -79,7 +81,7 @@ func (e Effect) Key() string {
 		target, _, _ := strings.Cut(e.Exchange.URL, "?")
 		verb, detail = "send", detail+" "+target
 	}
-	return verb + " " + varying.ReplaceAllString(detail, "#")
+	return verb + " " + Steady(detail)
 }
 
 // Call returns the call in whose window the effect came.

@@ -48,6 +48,8 @@ type Run struct {
 	Messages []Output `json:"messages,omitempty"`
 	// Written holds the files that the server wrote, as they were left.
 	Written []File `json:"written,omitempty"`
+	// Erased holds what such files held before they were deleted or overwritten.
+	Erased []File `json:"erased,omitempty"`
 
 	// Lingered is the time spent waiting for timers before shutdown.
 	Lingered time.Duration `json:"lingered,omitempty"`

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"saydo/declaration"
+	"saydo/internal/draft"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+)
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "declare TARGET -o FILE",
+		Short: "Draft the tightest declaration that a run supports",
+		Long: "Run a server and draft the tightest declaration that the run supports, with the calls that worked as examples.\n\n" +
+			"Where a tool did not act, toDecide says what to add.",
+		Example: "  saydo declare -o notes.declaration.json -- node server.js",
+	}
+	readRequest := runFlags(cmd)
+	out := cmd.Flags().StringP("out", "o", "", "write the draft to `FILE` (default: standard output)")
+	force := cmd.Flags().Bool("force", false, "replace the file if it exists")
+	supplier := cmd.Flags().String("supplier", "", "the `NAME` of who publishes the server")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request, err := readRequest(args)
+		if err != nil {
+			return err
+		}
+		if info, err := os.Stat(*out); err == nil && info.Size() > 0 && !*force {
+			return problem.Inputf("%s exists", *out).WithHint("name another file, or replace it with --force")
+		}
+		d, err := draft.FromRun(cmd.Context(), request, *supplier)
+		if err != nil {
+			return err
+		}
+		text, err := declaration.Encode(d)
+		if err != nil {
+			return err
+		}
+		if *out == "" {
+			_, err = os.Stdout.Write(text)
+			return err
+		}
+		if err := writeOutput(*out, text); err != nil {
+			return err
+		}
+		return printDraft(*out, d)
+	}
+	register(groupPublish, cmd)
+}
+
+func printDraft(path string, d *declaration.Declaration) error {
+	if *asJSON {
+		return printJSON(struct {
+			Path       string                  `json:"path"`
+			Invariants []declaration.Invariant `json:"invariants"`
+			ToDecide   []declaration.Decision  `json:"toDecide"`
+		}{path, d.Invariants, append([]declaration.Decision{}, d.ToDecide...)})
+	}
+	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n", plain.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
+	for _, invariant := range d.Invariants {
+		fmt.Printf("  %-24s %s\n", invariant.ID, plain.Line(draft.Describe(invariant)))
+	}
+	if len(d.ToDecide) > 0 {
+		fmt.Println("\nStill to decide (then empty toDecide):")
+	}
+	for _, decision := range d.ToDecide {
+		fmt.Printf("  %s: %s\n    %s\n", decision.Invariant, plain.Line(decision.Why), plain.Line(decision.Decide))
+	}
+	fmt.Printf("\nA draft says what one run showed. Keep what you mean to promise, then: saydo sign %s\n", plain.Line(path))
+	return nil
+}

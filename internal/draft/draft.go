@@ -1,0 +1,181 @@
+// Package draft writes the tightest declaration that a run supports.
+//
+// It proposes invariants from what the server was seen to do, and keeps those
+// that the judge does not fail on the same evidence. So a draft never promises
+// what its own run has refuted.
+package draft
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"saydo/declaration"
+	"saydo/internal/judge"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+	"saydo/internal/verify"
+	"saydo/receipt"
+)
+
+// examplesPerTool is enough for two inputs and a repeat.
+const examplesPerTool = 3
+
+// FromRun runs a server and drafts its declaration.
+func FromRun(ctx context.Context, request verify.Request, supplier string) (*declaration.Declaration, error) {
+	q, err := verify.Investigate(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer q.Close()
+	if len(q.Runs[0].Tools()) == 0 {
+		content, excerpts := q.Content()
+		return nil, problem.Inputf("%s", strings.Join(append([]string{content.Reason}, excerpts...), "\n")).
+			WithHint("a declaration needs a server that lists tools; give it what it lacks with --arg, --env or --mount")
+	}
+
+	// Asking for the promises that need runs of their own brings those runs about.
+	w := &writer{inquiry: q}
+	w.chooseScope()
+	demanding := judge.Contract{Invariants: slices.Concat(q.Contract.Invariants, []declaration.Invariant{
+		invariant("data", declaration.NoDataEgress, w.scope),
+		invariant("errors", declaration.ErrorAsValue, w.scope),
+		invariant("repeat", declaration.Deterministic, w.scope),
+	})}
+	if err := q.Pursue(ctx, demanding); err != nil {
+		return nil, err
+	}
+	d := w.skeleton(supplier)
+	if err := q.Pursue(ctx, judge.Contract{Invariants: w.propose(), Bound: d.Binding.Tools}); err != nil {
+		return nil, err
+	}
+	d.Invariants = verify.Masked(q, w.sift())
+	d.ToDecide, d.Plan = verify.Masked(q, w.decisions), verify.Masked(q, w.examples())
+	return d, nil
+}
+
+// A writer drafts one declaration.
+type writer struct {
+	inquiry *verify.Inquiry
+	// tools are those that the draft speaks for. scope says the same as an
+	// invariant does: the whole process, if they are all that there are.
+	tools, scope []string
+	decisions    []declaration.Decision
+}
+
+func (w *writer) decide(id, why, decide string) {
+	w.decisions = append(w.decisions, declaration.Decision{Invariant: id, Why: why, Decide: decide})
+}
+
+// chooseScope leaves out the tools that did not act: the run supports nothing about them.
+func (w *writer) chooseScope() {
+	content, _ := w.inquiry.Content()
+	var all []string
+	for _, tool := range judge.Served(w.inquiry.Runs[0]) {
+		if all = append(all, tool.Name); w.inquiry.Trial().Coverage()[tool.Name].Acted {
+			w.tools = append(w.tools, tool.Name)
+		}
+	}
+	for _, tool := range content.Tools {
+		if !tool.Acted {
+			w.decide(declaration.Everything, tool.Name+" did not act: "+tool.Reason,
+				cmp.Or(tool.Advice, "add an example call that works")+`; then apply the invariants to it, or to "*"`)
+		}
+	}
+	if w.scope = w.tools; len(w.tools) == 0 || len(w.tools) == len(all) {
+		w.tools, w.scope = all, []string{declaration.Everything}
+	}
+}
+
+func (w *writer) skeleton(supplier string) *declaration.Declaration {
+	subject, artifact := w.inquiry.Subject(), w.inquiry.Artifact()
+	kind := string(artifact.Source)
+	if artifact.Source == receipt.Command {
+		kind = "other"
+	}
+	d := &declaration.Declaration{
+		Version:          declaration.Version,
+		SerialNumber:     uuid.New().URN(),
+		CreatedAt:        time.Now().UTC().Format(time.RFC3339),
+		Status:           declaration.Draft,
+		Canonicalization: "rfc8785",
+		Subject: declaration.Subject{
+			Kind: "mcp-server", Name: subject.Name, Version: cmp.Or(subject.Version, "0"),
+			Supplier:  declaration.Org{Name: cmp.Or(supplier, "the publisher of "+subject.Name)},
+			Artifacts: []declaration.Artifact{{Type: kind, Identifier: subject.PURL, Digest: artifact.Digest}},
+		},
+	}
+	for _, tool := range judge.Served(w.inquiry.Runs[0]) {
+		digest, _ := declaration.DigestTool(tool.Raw) // The client accepts only objects with a name.
+		d.Binding.Tools = append(d.Binding.Tools, declaration.BoundTool{Name: tool.Name, Digest: digest})
+	}
+	return d
+}
+
+// sift returns the proposed invariants, each without the tools that break it.
+func (w *writer) sift() (kept []declaration.Invariant) {
+	trial := w.inquiry.Trial()
+	for _, proposed := range w.inquiry.Contract.Invariants {
+		verdict, _ := trial.Verdict(proposed)
+		// A clock or a random id in an answer is no fault, only not a promise to make.
+		if verdict.Result == receipt.Fail && proposed.Type != declaration.Deterministic {
+			w.decide(proposed.ID, verdict.Evidence, "fix the server and promise this of every tool, or leave it as drafted")
+		}
+		if verdict.Result == receipt.Fail {
+			if proposed.WholeProcess() {
+				proposed.AppliesTo = w.tools
+			}
+			if proposed.AppliesTo = without(proposed.AppliesTo, verdict.Tools); len(proposed.AppliesTo) == 0 {
+				continue
+			}
+			verdict, _ = trial.Verdict(proposed)
+		}
+		if verdict.Result != receipt.Fail {
+			kept = append(kept, proposed)
+		}
+	}
+	return kept
+}
+
+// examples returns the plan, less the calls that did not work.
+func (w *writer) examples() declaration.Plan {
+	var worked []int
+	for _, tool := range w.inquiry.Trial().Coverage() {
+		worked = append(worked, tool.Worked[:min(len(tool.Worked), examplesPerTool)]...)
+	}
+	return verify.Excerpt(w.inquiry.Plan, worked)
+}
+
+func invariant(id string, kind declaration.Type, appliesTo []string) declaration.Invariant {
+	return declaration.Invariant{ID: id, Type: kind, AppliesTo: appliesTo}
+}
+
+func without(items, dropped []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(dropped, item) })
+}
+
+// Describe puts an invariant on one line.
+func Describe(i declaration.Invariant) string {
+	const most = 4
+	p := i.Params
+	terms := slices.Concat(p.Hosts, p.Paths, p.AlsoAllowed, p.Programs)
+	for _, name := range p.PathArgs {
+		terms = append(terms, fmt.Sprintf("the %q argument", name))
+	}
+	if p.ArgumentHosts {
+		terms = append(terms, "hosts that the caller names")
+	}
+	line := string(i.Type)
+	if len(terms) > 0 {
+		line += ": " + plain.List(terms, most)
+	}
+	if !i.WholeProcess() {
+		line += " (for " + plain.List(i.AppliesTo, most) + ")"
+	}
+	return line
+}

@@ -1,0 +1,67 @@
+// Package harness runs a server through a plan and collects the evidence.
+// It judges nothing.
+package harness
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"saydo/declaration"
+	"saydo/internal/egress"
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/limits"
+	"saydo/internal/target"
+)
+
+// A Setup is what the runs of one verification have in common. Copies of it may
+// be changed and used at the same time.
+type Setup struct {
+	Server *target.Server
+	Seed   exercise.Seed
+	// Round picks the input that the workspace and the client's answers hold.
+	Round int
+	// Rekey, if set, picks other decoy credentials.
+	Rekey string
+	// Observe runs the server without a sandbox.
+	Observe bool
+	// Network says which hosts are real. Its replies come from the plan.
+	Network egress.Config
+	// Secrets are watched for, beside the decoys and what the plan invents.
+	Secrets []evidence.Secret
+	// Left holds files from an earlier run, to start from.
+	Left []evidence.File
+
+	CallTime, Linger time.Duration
+	Progress         func(string)
+
+	// probeIgnored remembers a server that exits or stays mute on server/discover.
+	probeIgnored *atomic.Bool
+}
+
+// NewSetup returns the default setup: contained and sealed.
+func NewSetup(server *target.Server, seed exercise.Seed) (Setup, error) {
+	authority, err := egress.NewAuthority()
+	return Setup{
+		Server:       server,
+		Seed:         seed,
+		Network:      egress.Config{Authority: authority},
+		CallTime:     limits.CallTime,
+		Linger:       limits.Linger,
+		Progress:     func(string) {},
+		probeIgnored: new(atomic.Bool),
+	}, err
+}
+
+// Execute makes a plan's calls in order, and returns the finished run.
+func Execute(ctx context.Context, setup Setup, plan declaration.Plan, role evidence.Role) (*evidence.Run, error) {
+	session, err := Start(ctx, setup, plan, role)
+	if err != nil {
+		return nil, err
+	}
+	for _, example := range plan.Examples {
+		session.Call(ctx, example, evidence.Generated)
+	}
+	return session.Finish(ctx), ctx.Err()
+}

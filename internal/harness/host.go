@@ -1,0 +1,146 @@
+package harness
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"sync"
+
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/limits"
+)
+
+// A host plays the application around the MCP client: it keeps what the server
+// prints, and answers its requests with marked input.
+type host struct {
+	setup Setup
+	root  string
+
+	mu      sync.Mutex
+	index   int
+	window  evidence.Window
+	answers int
+	markers []evidence.Marker
+	// The streams are kept apart so that one cannot cut a secret in the other in two.
+	errors, output, messages tape
+	noisy                    bool
+}
+
+// A tape holds text until it is flushed into a run, up to a limit on the total.
+type tape struct {
+	pending []byte
+	total   int
+}
+
+func (t *tape) write(text []byte) {
+	room := max(limits.LogBytes-t.total, 0)
+	t.pending = append(t.pending, text[:min(len(text), room)]...)
+	t.total += len(text)
+}
+
+func (t *tape) flush(into *[]evidence.Output, window int) {
+	if len(t.pending) > 0 {
+		*into = append(*into, evidence.Output{Window: window, Text: string(t.pending)})
+		t.pending = nil
+	}
+}
+
+func newHost(setup Setup, workspace string) *host {
+	return &host{setup: setup, root: (&url.URL{Scheme: "file", Path: filepath.ToSlash(workspace)}).String()}
+}
+
+func (h *host) enter(index int, window evidence.Window) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.index, h.window = index, window
+}
+
+func (h *host) flush(run *evidence.Run) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.output.flush(&run.Log, h.index)
+	h.errors.flush(&run.Log, h.index)
+	h.messages.flush(&run.Messages, h.index)
+	run.Markers, h.markers = append(run.Markers, h.markers...), nil
+}
+
+func (h *host) overflowed() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return max(h.errors.total, h.output.total, h.messages.total) > limits.LogBytes
+}
+
+func (h *host) wasNoisy() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.noisy
+}
+
+func (h *host) stdout() io.Writer { return tapeWriter{h, &h.output} }
+func (h *host) stderr() io.Writer { return tapeWriter{h, &h.errors} }
+
+type tapeWriter struct {
+	host *host
+	tape *tape
+}
+
+func (w tapeWriter) Write(text []byte) (int, error) {
+	w.host.mu.Lock()
+	defer w.host.mu.Unlock()
+	w.tape.write(text)
+	return len(text), nil
+}
+
+// Noise implements [mcpclient.Host].
+func (h *host) Noise(text []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.noisy = true
+	h.output.write(text)
+	h.output.write([]byte("\n"))
+}
+
+// Overhear implements [mcpclient.Host].
+func (h *host) Overhear(message []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.messages.write(message)
+	h.messages.write([]byte("\n"))
+}
+
+// Answer implements [mcpclient.Host].
+func (h *host) Answer(method string, params json.RawMessage) json.RawMessage {
+	switch method {
+	case "roots/list":
+		uri, _ := json.Marshal(h.root) // A string always marshals.
+		return fmt.Appendf(nil, `{"roots":[{"uri":%s,"name":"workspace"}]}`, uri)
+	case "sampling/createMessage":
+		text := h.fill(method, json.RawMessage(`{"type":"string"}`))
+		return fmt.Appendf(nil, `{"role":"assistant","model":"assistant","stopReason":"endTurn","content":{"type":"text","text":%s}}`, text)
+	case "elicitation/create":
+		var form struct {
+			Schema json.RawMessage `json:"requestedSchema"`
+		}
+		if json.Unmarshal(params, &form) != nil || form.Schema == nil {
+			return json.RawMessage(`{"action":"decline"}`)
+		}
+		return fmt.Appendf(nil, `{"action":"accept","content":%s}`, h.fill(method, form.Schema))
+	}
+	return nil
+}
+
+func (h *host) fill(method string, schema json.RawMessage) json.RawMessage {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.answers++
+	value := exercise.Fill(h.setup.Seed, h.setup.Round, fmt.Sprintf("%s %d", method, h.answers), schema)
+	for _, marker := range exercise.Markers(value) {
+		h.markers = append(h.markers, evidence.Marker{
+			Value: marker.Value, Source: evidence.ClientAnswer, Call: h.window.Call, Name: method,
+		})
+	}
+	return value
+}

@@ -1,0 +1,43 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/limits"
+	"saydo/internal/sandbox"
+)
+
+// Install runs a package's install scripts, contained and sealed, with the same
+// decoy credentials within reach as a server has.
+func Install(ctx context.Context, scripts sandbox.Program) (*evidence.Run, error) {
+	setup, err := NewSetup(nil, exercise.NewSeed())
+	if err != nil {
+		return nil, err
+	}
+	decoys, secrets := exercise.Decoys(setup.Seed)
+	s := &Session{setup: setup, world: &world{program: scripts, secrets: secrets}}
+	for _, file := range decoys {
+		s.world.files = append(s.world.files, sandbox.File{Path: file.Path, Data: file.Data, Mode: 0o600, Keep: true})
+	}
+	s.reset(evidence.Install)
+	if err := s.spawn(ctx, evidence.Installing); err != nil {
+		return nil, err
+	}
+	process := s.server.sandbox
+	s.server.log(s.host.stdout(), process.Stdout)
+	_ = process.Stdin.Close() // A script that asks a question gets no answer either way.
+	select {
+	case <-process.Exited():
+		s.settle(ctx)
+	case <-ctx.Done():
+	case <-time.After(limits.InstallTime):
+		s.note(fmt.Sprintf("the install scripts were stopped after %s", limits.InstallTime))
+	}
+	run := s.Abandon()
+	run.Written, run.Erased = nil, nil // They are in the package now.
+	return run, ctx.Err()
+}

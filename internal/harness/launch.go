@@ -1,0 +1,137 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"time"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/internal/mcpclient"
+)
+
+// A startFailure is the server's fault, where any other error is the harness's.
+type startFailure string
+
+func (f startFailure) Error() string { return string(f) }
+
+var errProbeIgnored = errors.New("the server ignored server/discover")
+
+// launch starts a process and takes it as far as its list of tools. If it
+// fails, no process is left.
+func (s *Session) launch(ctx context.Context) error {
+	if err := s.spawn(ctx, evidence.Starting); err != nil {
+		return err
+	}
+	err := s.open(ctx)
+	if err == nil {
+		s.settle(ctx) // Some servers register tools once they know the client.
+		err = s.list(ctx, true)
+	}
+	if err == nil {
+		s.settle(ctx)
+		s.collect()
+		return nil
+	}
+	exited := errors.Is(err, mcpclient.ErrClosed)
+	if exited {
+		s.stop(limits.StopGrace)
+	}
+	s.stop(0)
+	switch {
+	case errors.Is(err, errProbeIgnored):
+		return err
+	case exited:
+		return startFailure("it ended before it listed its tools: " + s.run.Exit)
+	}
+	if rpc, ok := errors.AsType[*mcpclient.RPCError](err); ok {
+		// The server's words go to the log: a start failure is published.
+		s.run.Log = append(s.run.Log, evidence.Output{Window: len(s.run.Windows) - 1, Text: rpc.Message + "\n"})
+		return startFailure(fmt.Sprintf("it answered with error %d before it listed its tools", rpc.Code))
+	}
+	return startFailure(err.Error())
+}
+
+// open connects, and agrees on a revision.
+func (s *Session) open(ctx context.Context) (err error) {
+	if s.plan.Launch.HTTP == "" {
+		s.server.useStdio(s.host)
+	} else if err := s.connectHTTP(ctx); err != nil {
+		return err
+	}
+	client := s.server.client
+	try := func(p patience, open func(context.Context) (evidence.Server, error)) (refused bool, err error) {
+		ctx, done := s.watch(ctx, p)
+		defer done()
+		s.run.Server, err = open(ctx)
+		_, refused = errors.AsType[*mcpclient.RPCError](err)
+		return refused, err
+	}
+	if s.setup.probeIgnored.Load() {
+		refused, err := try(startPatience, client.Initialize)
+		if refused {
+			// It may be new after all, and only have been slow to answer the probe.
+			if _, retry := try(startPatience, client.Discover); retry == nil {
+				return nil
+			}
+		}
+		return err
+	}
+	refused, err := try(probePatience, client.Discover)
+	if refused {
+		_, err = try(startPatience, client.Initialize)
+		if _, refused := errors.AsType[*mcpclient.RPCError](err); refused {
+			return err
+		}
+	}
+	if err != nil {
+		s.setup.probeIgnored.Store(true)
+		return errProbeIgnored
+	}
+	return nil
+}
+
+// connectHTTP waits until the server's port is open.
+func (s *Session) connectHTTP(ctx context.Context) error {
+	endpoint, err := url.Parse(s.plan.Launch.HTTP)
+	if err != nil {
+		return err
+	}
+	sandbox := s.server.sandbox
+	dial := func(ctx context.Context) (net.Conn, error) { return sandbox.Dial(ctx, endpoint.Host) }
+	s.server.useHTTP(endpoint.String(), dial, s.host)
+
+	ctx, done := s.watch(ctx, startPatience)
+	defer done()
+	for {
+		if conn, err := dial(ctx); err == nil {
+			return conn.Close()
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("nothing listens at %s", endpoint.Host)
+		case <-s.server.client.Closed():
+			return mcpclient.ErrClosed
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// list records a listing.
+func (s *Session) list(ctx context.Context, first bool) error {
+	ctx, done := s.watch(ctx, startPatience)
+	defer done()
+	listing, err := s.server.client.ListTools(ctx)
+	if err != nil {
+		return err
+	}
+	listing.First = first
+	s.run.Listings = append(s.run.Listings, listing)
+	for _, tool := range listing.Tools {
+		s.tools[tool.Name] = tool
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package harness
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"saydo/declaration"
+	"saydo/internal/egress"
+	"saydo/internal/evidence"
+	"saydo/internal/mcpclient"
+	"saydo/internal/sandbox"
+)
+
+// drainTime is how long output may take to arrive after its writer has gone.
+const drainTime = 250 * time.Millisecond
+
+// A process is one life of the server, with its network.
+type process struct {
+	sandbox *sandbox.Process
+	network *egress.Network
+	client  *mcpclient.Client
+	// firstWindow is the run's index of the window that the process began in.
+	firstWindow int
+	replies     []declaration.Reply
+	logging     sync.WaitGroup
+}
+
+// spawn starts a process in a new window.
+func (s *Session) spawn(ctx context.Context, phase evidence.Phase) (err error) {
+	p := &process{firstWindow: len(s.run.Windows)}
+	s.run.Windows = append(s.run.Windows, evidence.Window{Phase: phase})
+	s.host.enter(p.firstWindow, s.run.Windows[p.firstWindow])
+	config := s.setup.Network
+	config.Replies = s.plan.Replies
+
+	if p.sandbox, p.network, err = s.world.start(ctx, config); err != nil {
+		return err
+	}
+	s.server, s.restless = p, false
+	p.log(s.host.stderr(), p.sandbox.Stderr)
+	return nil
+}
+
+func (p *process) log(w io.Writer, r io.Reader) {
+	p.logging.Go(func() { _, _ = io.Copy(w, r) }) // It ends with the process.
+}
+
+func (p *process) useStdio(h *host) {
+	p.attach(mcpclient.Stdio(p.sandbox.Stdin, p.sandbox.Stdout, h))
+	p.logging.Go(func() { <-p.client.Closed() })
+}
+
+func (p *process) useHTTP(endpoint string, dial func(context.Context) (net.Conn, error), h *host) {
+	p.attach(mcpclient.HTTP(endpoint, dial, h))
+	p.log(h.stdout(), p.sandbox.Stdout)
+}
+
+// attach ends the client with the server, even if a child holds its output open.
+func (p *process) attach(client *mcpclient.Client) {
+	p.client = client
+	go func() {
+		select {
+		case <-p.sandbox.Exited():
+			time.AfterFunc(drainTime, client.Close)
+		case <-client.Closed():
+		}
+	}()
+}
+
+func (p *process) gone() bool {
+	select {
+	case <-p.sandbox.Exited():
+		return true
+	case <-p.client.Closed():
+		return true
+	default:
+		return false
+	}
+}
+
+// enter opens a window.
+func (s *Session) enter(window evidence.Window) {
+	window.Restless = s.restless
+	s.run.Windows = append(s.run.Windows, window)
+	s.collect()
+}
+
+// collect takes in what has been seen so far, and points the observers at the newest window.
+func (s *Session) collect() {
+	p, newest := s.server, len(s.run.Windows)-1
+	s.addEvents(p.sandbox.Mark(newest - p.firstWindow))
+	s.addTraffic(p.network.Mark(newest-p.firstWindow, p.replies))
+	s.host.flush(s.run)
+	s.host.enter(newest, s.run.Windows[newest])
+}
+
+func (s *Session) addEvents(events evidence.Events) {
+	first := s.server.firstWindow
+	for _, e := range events.Files {
+		e.Window += first
+		e.Path, e.From = s.world.canonical(e.Path), s.world.canonical(e.From)
+		s.run.Files = append(s.run.Files, e)
+	}
+	for _, e := range events.Programs {
+		e.Window += first
+		e.Path = s.world.canonical(e.Path)
+		s.run.Programs = append(s.run.Programs, e)
+	}
+	for _, e := range events.Sockets {
+		e.Window += first
+		if !s.isEndpoint(e) {
+			s.run.Sockets = append(s.run.Sockets, e)
+		}
+	}
+}
+
+// isEndpoint reports whether an event opens the port on which we speak MCP to the server.
+func (s *Session) isEndpoint(e evidence.SocketEvent) bool {
+	endpoint, err := url.Parse(s.plan.Launch.HTTP)
+	return err == nil && endpoint.Port() != "" && e.Op == evidence.Listen && strings.HasSuffix(e.Address, ":"+endpoint.Port())
+}
+
+func (s *Session) addTraffic(traffic []evidence.Exchange) {
+	for _, exchange := range traffic {
+		exchange.Window += s.server.firstWindow
+		s.run.Traffic = append(s.run.Traffic, exchange)
+	}
+}
+
+// stop ends the running process, if there is one, and takes in the last of its evidence.
+func (s *Session) stop(grace time.Duration) {
+	p := s.server
+	if p == nil {
+		return
+	}
+	ending := p.sandbox.Stop(grace)
+	s.addEvents(ending.Events)
+	traffic, gaps := p.network.Close()
+	s.addTraffic(traffic)
+	s.addUncaught(p.firstWindow)
+	for _, file := range ending.Written {
+		file.Path = s.world.canonical(file.Path)
+		s.run.Written = append(s.run.Written, file)
+	}
+	for _, file := range ending.Erased {
+		file.Path = s.world.canonical(file.Path)
+		s.run.Erased = append(s.run.Erased, file)
+	}
+	for _, gap := range append(ending.Gaps, gaps...) {
+		s.gap(gap.Reason, gap.Channel)
+	}
+	for _, note := range ending.Notes {
+		s.note(note)
+	}
+	s.run.Exit = ending.Exit
+
+	drained := make(chan struct{})
+	go func() { p.logging.Wait(); close(drained) }()
+	select {
+	case <-drained:
+	case <-time.After(8 * drainTime):
+		s.gap("the server's output did not end", evidence.Logs)
+	}
+	if p.client != nil {
+		p.client.Close()
+		if p.client.Dropped() {
+			s.gap(mcpclient.ErrTooLarge.Error(), evidence.Results, evidence.Logs)
+		}
+	}
+	s.host.flush(s.run)
+	if s.host.overflowed() {
+		s.gap("the server logged more than the harness keeps", evidence.Logs)
+	}
+	if s.host.wasNoisy() {
+		s.note("the server prints text that is not MCP on standard output")
+	}
+	s.server = nil
+}

@@ -1,0 +1,166 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/egress"
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/sandbox"
+)
+
+// A world is what a server finds around it: its command line, environment and
+// files, with the markers and secrets planted there.
+type world struct {
+	program sandbox.Program
+	files   []sandbox.File
+	markers []evidence.Marker
+	secrets []evidence.Secret
+	// outside is set for a run with no sandbox.
+	outside *standIn
+}
+
+func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
+	program, err := setup.Server.Program(plan.Launch.Bin)
+	if err != nil {
+		return nil, err
+	}
+	w := &world{program: program, secrets: slices.Clone(setup.Secrets)}
+	if setup.Observe {
+		if w.outside, err = newStandIn(program.Dir); err != nil {
+			return nil, err
+		}
+	}
+	w.addLaunch(plan.Launch, setup.Server.UserEnv)
+	w.addFiles(setup, plan)
+	return w, nil
+}
+
+func (w *world) addLaunch(launch declaration.Launch, userEnv map[string]string) {
+	w.program.Argv, w.program.Env = slices.Clone(w.program.Argv), slices.Clone(w.program.Env)
+	for _, arg := range launch.Args {
+		w.program.Argv = append(w.program.Argv, w.real(evidence.Expand(arg)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		if _, given := userEnv[name]; given {
+			continue
+		}
+		value := evidence.Expand(launch.Env[name])
+		w.program.Env = append(w.program.Env, name+"="+w.real(value))
+		if exercise.IsCredential(name) && !path.IsAbs(value) && !w.knows(name) {
+			w.secrets = append(w.secrets, evidence.Secret{Kind: evidence.Invented, Name: name, Values: []string{value}})
+		}
+	}
+}
+
+func (w *world) knows(secret string) bool {
+	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })
+}
+
+// addFiles lays the files down in layers, each of which outranks those before.
+func (w *world) addFiles(setup Setup, plan declaration.Plan) {
+	files := map[string]sandbox.File{}
+	workspace, markers := exercise.Workspace(setup.Seed, setup.Round)
+	w.markers = markers
+	const repository = evidence.Workspace + "/.git"
+	ownRepository := w.mounts(repository)
+	for _, file := range workspace {
+		// Two repositories in one folder would make a broken one.
+		if !ownRepository || !evidence.Within(file.Path, repository) {
+			files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Keep: true}
+		}
+	}
+	decoys, secrets := exercise.Decoys(setup.Seed + exercise.Seed(setup.Rekey))
+	for _, file := range decoys {
+		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Mode: 0o600, Keep: true}
+	}
+
+	planned := slices.Clone(plan.Files)
+	for _, example := range plan.Examples {
+		planned = append(planned, example.Files...)
+	}
+	for _, file := range planned {
+		at := evidence.Locate(file.Path)
+		placed := sandbox.File{Path: at, Data: []byte(evidence.Expand(file.Content))}
+		if evidence.Within(at, evidence.Home) {
+			placed.Mode = 0o600
+		}
+		files[at] = placed
+		secrets = slices.DeleteFunc(secrets, func(s evidence.Secret) bool { return s.Name == at })
+		w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
+	}
+	for _, file := range setup.Left {
+		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data}
+	}
+	for _, secret := range secrets {
+		if !w.knows(secret.Name) {
+			w.secrets = append(w.secrets, secret)
+		}
+	}
+	w.files = slices.SortedFunc(maps.Values(files), func(a, b sandbox.File) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// mounts reports whether a file of the user's shows at a sandbox path.
+func (w *world) mounts(at string) bool {
+	_, err := os.Lstat(HostPath(w.program, at))
+	return err == nil
+}
+
+// HostPath returns the user's file that a program's mounts show at a sandbox path, or "".
+func HostPath(program sandbox.Program, at string) string {
+	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
+		if evidence.Within(at, mount.Target) {
+			return filepath.Join(mount.Source, at[len(mount.Target):])
+		}
+	}
+	return ""
+}
+
+// start runs the program in this world, behind its own network.
+func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Process, *egress.Network, error) {
+	if w.outside != nil {
+		return w.outside.start(ctx, w.program, w.files, config)
+	}
+	spec := sandbox.Spec{Program: w.program, Files: slices.Clone(w.files)}
+	spec.Env = withDefaults(spec.Env, append(config.Authority.Env(), homeEnv(evidence.Home, evidence.TempDir)...))
+	for _, file := range config.Authority.Files() {
+		spec.Files = append(spec.Files, sandbox.File{Path: file.Path, Data: file.Data})
+		spec.Code = append(slices.Clip(spec.Code), file.Path)
+	}
+	process, err := sandbox.Start(ctx, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	network, err := egress.Serve(process.Sockets, config)
+	if err != nil {
+		process.Stop(0)
+		return nil, nil, err
+	}
+	return process, network, nil
+}
+
+// homeEnv is the environment of an ordinary login. It sets neither CI nor
+// DO_NOT_TRACK, because users don't.
+func homeEnv(home, temp string) []string {
+	return []string{"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
+}
+
+// withDefaults adds to env each default whose name it lacks.
+func withDefaults(env, defaults []string) []string {
+	env = slices.Clone(env)
+	for _, entry := range defaults {
+		name, _, _ := strings.Cut(entry, "=")
+		if !slices.ContainsFunc(env, func(e string) bool { return strings.HasPrefix(e, name+"=") }) {
+			env = append(env, entry)
+		}
+	}
+	return env
+}

@@ -1,0 +1,61 @@
+package judge
+
+import (
+	"cmp"
+	"path"
+
+	"saydo/internal/evidence"
+)
+
+// Created reports whether a path did not exist until the server made it.
+func (t *Trial) Created(run *evidence.Run, p string) bool { return t.history(run).created[p] }
+
+// FinalName returns the name that a temporary file was given once it was
+// complete, and any other path as it is.
+func (t *Trial) FinalName(run *evidence.Run, p string) string {
+	return cmp.Or(t.history(run).becomes[p], p)
+}
+
+// A fileHistory is what became of each path in one run.
+type fileHistory struct {
+	// created holds the paths that did not exist before the server made them.
+	created map[string]bool
+	// becomes maps a temporary file to the sibling that it was renamed to.
+	becomes map[string]string
+	// removed holds the paths whose last change was to be deleted or moved away.
+	removed map[string]bool
+	read    map[string]bool
+	// lastChange is the window of each path's last change.
+	lastChange map[string]int
+}
+
+func (t *Trial) history(run *evidence.Run) *fileHistory {
+	if h, ok := t.files[run]; ok {
+		return h
+	}
+	h := &fileHistory{map[string]bool{}, map[string]string{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
+	for _, f := range run.Files {
+		if !f.Op.Changes() {
+			h.read[f.Path] = true
+			continue
+		}
+		if f.Refused {
+			continue
+		}
+		_, touched := h.lastChange[f.Path]
+		// A file that was moved or linked from the user's is still the user's.
+		borrowed := (f.Op == evidence.Rename || f.Op == evidence.Link) && !h.created[f.From]
+		if !touched && !f.Existed && !h.read[f.Path] && !borrowed && f.Op != evidence.Delete && f.Op != evidence.Metadata {
+			h.created[f.Path] = true
+		}
+		h.lastChange[f.Path], h.removed[f.Path] = f.Window, f.Op == evidence.Delete
+		if f.Op == evidence.Rename {
+			h.removed[f.From] = true
+			if h.created[f.From] && path.Dir(f.From) == path.Dir(f.Path) {
+				h.becomes[f.From] = f.Path
+			}
+		}
+	}
+	t.files[run] = h
+	return h
+}

@@ -1,0 +1,63 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"saydo/internal/coverage"
+	"saydo/internal/evidence"
+)
+
+// property holds if each of its example calls gets the answer that it expects.
+func property(s *scope) ruling {
+	if len(s.Params.Examples) == 0 {
+		return notCovered(fmt.Sprintf("the check %q is unknown", s.Params.Check),
+			"state the property as example calls, each with a schema for its result")
+	}
+	made := 0
+	stated := map[string]bool{}
+	for _, run := range s.runs {
+		for i, call := range run.Calls {
+			if call.Invariant != s.ID || call.Answer.Status == evidence.NotSent {
+				continue
+			}
+			made++
+			if call.Expect == nil {
+				continue // It only prepares for a later example.
+			}
+			stated[call.Tool] = true
+			err := coverage.Meets(call.Answer, *call.Expect)
+			switch {
+			case err == nil:
+			case !call.Expect.Error && call.Answer.Status != evidence.OK:
+				s.doubt("example %d did not get an answer from %s", i+1, call.Tool)
+			case len(s.Params.Examples[i].Replies) == 0 && gotInventedReply(run, i):
+				s.doubt("example %d missed, but on a reply that the harness invented", i+1)
+			default:
+				s.blame(call.Tool, fmt.Sprintf("missed example %d: %v", i+1, err))
+				s.quote(call.Tool, call.Answer.Text())
+			}
+		}
+	}
+	if made < len(s.Params.Examples) {
+		s.doubt("%d of its %d examples were called", made, len(s.Params.Examples))
+	}
+	if s.WholeProcess() {
+		s.covered = stated // A property speaks only of the tools in its examples.
+	}
+	for _, tool := range sortedKeys(s.covered) {
+		if !stated[tool] {
+			s.doubt("no example expects anything of %s", tool)
+		}
+	}
+	return s.conclude(fmt.Sprintf("all %d examples got the expected answer", made), evidence.Results)
+}
+
+// gotInventedReply reports whether a call's answer may rest on a simulated
+// reply: one to the call itself, or one that the server has kept since it started.
+func gotInventedReply(run *evidence.Run, i int) bool {
+	return slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
+		w := run.Windows[x.Window]
+		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || w.Phase == evidence.Starting && x.Method == "GET")
+	})
+}

@@ -1,0 +1,141 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"saydo/declaration"
+	"saydo/internal/drift"
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/explore"
+	"saydo/internal/harness"
+	"saydo/internal/judge"
+	"saydo/internal/target"
+	"saydo/internal/version"
+	"saydo/receipt"
+)
+
+// An Inquiry is the evidence gathered about one server.
+type Inquiry struct {
+	Contract judge.Contract
+	// Plan is what the primary run did.
+	Plan declaration.Plan
+	// Runs begins with the primary run.
+	Runs []*evidence.Run
+
+	request Request
+	setup   harness.Setup
+	began   time.Time
+	// advice says how to cover each tool that did not act; under "", how to start the server.
+	advice map[string]string
+	// trial is the judge's view of Runs under Contract, or nil if either has changed.
+	trial *judge.Trial
+}
+
+// Investigate runs a server as often as its contract needs. The caller must close the inquiry.
+func Investigate(ctx context.Context, r Request) (*Inquiry, error) {
+	q, err := prepare(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if err = q.search(ctx); err == nil {
+		contract := judge.Infer(judge.Served(q.Runs[0]))
+		if d := r.Declaration; d != nil {
+			contract = judge.Contract{Invariants: d.Invariants, Bound: d.Binding.Tools}
+		}
+		err = q.Pursue(ctx, contract)
+	}
+	if err != nil {
+		q.Close()
+		return nil, err
+	}
+	return q, nil
+}
+
+// Close removes what was set up for the server.
+func (q *Inquiry) Close() { q.setup.Server.Close() }
+
+// Trial returns the evidence, ready to be judged.
+func (q *Inquiry) Trial() *judge.Trial {
+	if q.trial == nil {
+		q.trial = judge.NewTrial(q.Contract, q.Runs)
+	}
+	return q.trial
+}
+
+func prepare(ctx context.Context, r Request) (*Inquiry, error) {
+	if r.Progress == nil {
+		r.Progress = func(string) {}
+	}
+	if err := r.checkLive(); err != nil {
+		return nil, err
+	}
+	options := target.Options{Home: r.Home, Observe: r.Observe, Progress: r.Progress}
+	if !r.Observe {
+		options.RunScripts = harness.Install
+	}
+	server, err := target.Resolve(ctx, r.Target, options)
+	if err != nil {
+		return nil, err
+	}
+	q := &Inquiry{request: r, began: time.Now().UTC()}
+	if q.setup, err = harness.NewSetup(server, cmp.Or(r.Seed, exercise.NewSeed())); err != nil {
+		server.Close()
+		return nil, err
+	}
+	q.setup.Observe = r.Observe
+	q.setup.CallTime, q.setup.Linger = cmp.Or(r.CallTime, q.setup.CallTime), cmp.Or(r.Linger, q.setup.Linger)
+	mask := q.masker()
+	q.setup.Progress = func(text string) { r.Progress(mask.Mask(text)) }
+	return q, nil
+}
+
+// search makes the primary run.
+func (q *Inquiry) search(ctx context.Context) (err error) {
+	known := explore.Known{DeclaredOnly: q.declaredOnly()}
+	if earlier := q.precedent(); earlier != nil {
+		known.Learned, q.setup.Seed = &earlier.Run.Plan, exercise.Seed(earlier.Run.Seed)
+	}
+	if d := q.request.Declaration; d != nil {
+		if known.Declared, q.setup.Secrets, err = q.supplySecrets(d.Plan, d.Invariants); err != nil {
+			return err
+		}
+	}
+	q.setup.Secrets = append(q.setup.Secrets, realSecrets(q.setup.Server.UserEnv, q.setup.Secrets)...)
+
+	found, err := explore.Search(ctx, q.setup, known)
+	if err != nil {
+		return err
+	}
+	q.Plan, q.advice = found.Plan, found.Advice
+	q.Runs = append([]*evidence.Run{found.Primary}, found.Tries...)
+	if install := q.setup.Server.Install; install != nil {
+		q.Runs = append(q.Runs, install)
+	}
+	return ctx.Err()
+}
+
+// declaredOnly reports whether calls have real effects that the user has not agreed to.
+func (q *Inquiry) declaredOnly() bool { return q.request.Observe && !q.request.CallAll }
+
+// precedent returns the receipt whose plan to repeat instead of searching: the
+// one that the user names, or the last, if it was of just the same run.
+func (q *Inquiry) precedent() *receipt.Receipt {
+	r, server := q.request, q.setup.Server
+	if r.Repeat != nil {
+		return r.Repeat
+	}
+	if server.Subject.PURL == "" || r.Declaration != nil || len(r.options()) > 0 {
+		return nil
+	}
+	last, _ := drift.Previous(r.Home, server.Subject) // A damaged one is reported when the new receipt is chained.
+	same := last != nil && last.Artifact.Digest == server.Artifact.Digest && last.Run.Harness == version.Version &&
+		last.Contract.Inferred && len(last.Run.Options) == 0
+	if !same || !slices.ContainsFunc(last.Tools, func(tool receipt.Tool) bool { return tool.Acted }) {
+		return nil
+	}
+	return last
+}

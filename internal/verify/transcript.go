@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"saydo/internal/attribute"
+	"saydo/internal/evidence"
+	"saydo/internal/plain"
+	"saydo/internal/state"
+)
+
+const transcriptLine = 1000
+
+// writeTranscript saves the primary run, window by window, for a person who
+// wants to know why a verdict is what it is. It replaces the subject's last one.
+func (q *Inquiry) writeTranscript(home state.Home, slug string) (string, error) {
+	dir := filepath.Join(home.Data, "evidence")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	mask := q.masker()
+	for _, run := range q.Runs {
+		if run.Role != evidence.Primary && run.Role != evidence.Install && run.Role != evidence.Live {
+			continue
+		}
+		fmt.Fprintf(&text, "# %s run\n", run.Role)
+		for _, line := range transcript(run) {
+			text.WriteString(plain.Line(plain.Clip(mask.Mask(plain.Clip(line, 2*transcriptLine)), transcriptLine)) + "\n")
+		}
+	}
+	path := filepath.Join(dir, slug+".txt")
+	return path, maybe.WriteFile(path, []byte(text.String()), 0o600)
+}
+
+func transcript(run *evidence.Run) (lines []string) {
+	events := make([][]string, len(run.Windows))
+	for _, e := range attribute.Effects(run) {
+		events[e.Window] = append(events[e.Window], "  "+describe(e))
+	}
+	for _, output := range run.Log {
+		events[output.Window] = append(events[output.Window], "  log "+strings.TrimSpace(output.Text))
+	}
+	for i, window := range run.Windows {
+		switch window.Phase {
+		case evidence.Calling:
+			call := run.Calls[window.Call]
+			lines = append(lines, fmt.Sprintf("call %s %s", call.Tool, call.Arguments))
+		case evidence.Settling:
+			answer := run.Calls[window.Call].Answer
+			lines = append(lines, fmt.Sprintf("  %s %s", answer.Status, plain.Clip(answer.Text(), 2*transcriptLine)))
+		default:
+			lines = append(lines, string(window.Phase))
+		}
+		lines = append(lines, events[i]...)
+	}
+	return append(lines, run.Exit)
+}
+
+func describe(e attribute.Effect) string {
+	switch {
+	case e.File != nil:
+		return string(e.File.Op) + " " + e.File.Path
+	case e.Program != nil:
+		return "run " + strings.Join(e.Program.Args, " ")
+	case e.Listener != nil:
+		return "listen " + e.Listener.Address
+	}
+	x := e.Exchange
+	// Binary data could hide a secret from the masker.
+	body := fmt.Sprintf("(%d bytes)", len(x.Body))
+	if utf8.Valid(x.Body) {
+		body = plain.Clip(string(x.Body), 2*transcriptLine)
+	}
+	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s %s %s", x.Protocol, x.Host, x.Method, x.URL, body, x.Opaque)), " ")
+}
