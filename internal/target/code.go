@@ -16,7 +16,7 @@ import (
 // showCode shows a program or script with what it evidently needs in order to
 // run, and returns where the server sees it.
 func (r *resolver) showCode(file string) (string, error) {
-	if r.host.secret(file) {
+	if r.host.secret(file) && !isSource(file) && !isProgram(file) {
 		return "", problem.Inputf("%s is among files that are kept from servers as secret", file).WithHint("move the server to a folder of its own")
 	}
 	if venv := venvOf(file); venv != "" {
@@ -43,6 +43,12 @@ func (r *resolver) showCode(file string) (string, error) {
 		r.layout.addCode(part)
 	}
 	return r.layout.addCode(file), nil
+}
+
+// isProgram goes by a file's first bytes, since some file systems mark every file executable.
+func isProgram(file string) bool {
+	head := string(readInside(filepath.Dir(file), filepath.Base(file), 4))
+	return head == "\x7fELF" || strings.HasPrefix(head, "#!")
 }
 
 // showModules makes sure that Node finds a node_modules folder which is above
@@ -83,7 +89,7 @@ func (r *resolver) showTogether(parts []string) error {
 			continue
 		}
 		source := realPath(part)
-		if filepath.Base(source) != filepath.Base(part) || r.host.personal(source) {
+		if filepath.Base(source) != filepath.Base(part) || isDir(source) && !isInstalled(source) && r.host.personal(source) {
 			continue
 		}
 		if err := r.view(source, path.Join(place, below(base, part))); err != nil {
@@ -194,75 +200,4 @@ func moduleKinds(file string) []string {
 		return node
 	}
 	return []string{kind}
-}
-
-func venvOf(file string) string {
-	for dir := range upward(filepath.Dir(file)) {
-		if isVenv(dir) {
-			return dir
-		}
-	}
-	return ""
-}
-
-func sitePackages(venv string) []string {
-	return slices.Concat(matches(venv, "lib/*/site-packages"), matches(venv, "Lib/site-packages"))
-}
-
-// showVenv shows a virtualenv, its interpreter, and the source that it was
-// installed from in place.
-func (r *resolver) showVenv(venv string) error {
-	parts := []string{venv}
-	if venv == r.spec.Dir || r.host.personal(venv) {
-		parts = []string{filepath.Join(venv, "bin"), filepath.Join(venv, "lib"), filepath.Join(venv, venvConfig)}
-	}
-	for _, part := range parts {
-		if _, seen := r.layout.inside(part); !seen {
-			// Its scripts name their interpreter by its host path.
-			if err := r.view(part, part); err != nil {
-				return err
-			}
-		}
-		r.layout.addCode(part)
-	}
-	r.layout.addBin(filepath.Join(venv, "bin"))
-	r.mountBasePython(venv)
-	for _, root := range editableRoots(venv) {
-		// The virtualenv may be a stranger's, so it cannot ask for any folder it likes.
-		_, seen := r.layout.inside(root)
-		if !seen && !r.host.personal(root) && within(filepath.Dir(venv), root) && !r.host.personal(filepath.Dir(venv)) {
-			if err := r.view(root, root); err != nil {
-				return err
-			}
-		}
-		if at, ok := r.layout.inside(root); ok {
-			r.layout.modules = appendNew(r.layout.modules, at)
-			for _, marker := range matches(root, "*/__init__.py") {
-				r.layout.addCode(filepath.Dir(marker))
-			}
-		}
-	}
-	return nil
-}
-
-var finderPath = regexp.MustCompile(`(?m)^MAPPING.*?: '(/[^']+)'`)
-
-// editableRoots returns the source folders that a virtualenv imports from.
-func editableRoots(venv string) []string {
-	var roots []string
-	for _, site := range sitePackages(venv) {
-		for _, file := range matches(site, "*.pth") {
-			for line := range strings.Lines(string(readInside(site, filepath.Base(file), limits.DocBytes))) {
-				if line = strings.TrimSpace(line); filepath.IsAbs(line) && isDir(line) {
-					roots = appendNew(roots, realPath(filepath.Clean(line)))
-				}
-			}
-		}
-		for _, file := range matches(site, "__editable__*finder.py") {
-			if m := finderPath.FindSubmatch(readInside(site, filepath.Base(file), limits.DocBytes)); m != nil {
-				roots = appendNew(roots, realPath(filepath.Dir(string(m[1]))))
-			}
-		}
-	}
-	return roots
 }

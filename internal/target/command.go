@@ -137,6 +137,9 @@ func (r *resolver) start(ctx context.Context, file string, compiled bool, depth 
 	interpreter := shebang(resolved)
 	if len(interpreter) == 0 && r.mountToolchain(resolved) {
 		r.layout.bins = appendNew(r.layout.bins, filepath.Dir(resolved))
+		if isPython(name) {
+			return []string{resolved}, r.showUserPackages()
+		}
 		return []string{resolved}, nil
 	}
 	at, err := r.showCode(resolved)

@@ -25,6 +25,8 @@ type layout struct {
 	// dir is the host folder that a command starts in.
 	dir    string
 	places int
+	// userBase is where Python finds the packages of `pip install --user`.
+	userBase string
 }
 
 func (l *layout) mount(m sandbox.Mount) {
@@ -107,6 +109,9 @@ func (l *layout) program(argv []string, userEnv map[string]string) sandbox.Progr
 	// System folders go last, or the folder of one toolchain would shadow the rest.
 	own := slices.DeleteFunc(slices.Clone(l.bins), func(dir string) bool { return !l.observe && slices.Contains(rest, dir) })
 	env := map[string]string{"PYTHONDONTWRITEBYTECODE": "1"}
+	if l.userBase != "" {
+		env["PYTHONUSERBASE"] = l.userBase
+	}
 	maps.Copy(env, userEnv)
 	env["PATH"] = joinList(filepath.SplitList(env["PATH"]), own, rest)
 	if len(l.modules) > 0 {

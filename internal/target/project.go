@@ -150,7 +150,7 @@ func (r *resolver) goRun(ctx context.Context, args []string) (call, error) {
 		build = []string{"build", "-overlay", overlay, "-o", bin + string(filepath.Separator)}
 	}
 	r.Progress("compiling " + args[0])
-	build = slices.Concat(build, []string{"-trimpath", "-buildvcs=false", "-tags=" + o.first("-tags"), "--"}, args[:n])
+	build = slices.Concat(build, []string{"-buildvcs=false", "-tags=" + o.first("-tags"), "--"}, args[:n])
 	env := []string{"CGO_ENABLED=0", "GOTOOLCHAIN=local", "GOVCS=*:off", "GOBIN=" + bin}
 	if _, err := runTool(ctx, r.spec.Dir, env, compiler, build...); err != nil {
 		return call{}, problem.Inputf("%s does not compile without cgo: %w", args[0], err).WithHint("build it yourself, and name the program")

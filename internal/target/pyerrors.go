@@ -46,13 +46,6 @@ func (in *installer) explain(ctx context.Context, e *toolError) error {
 // explainMissing tells apart the causes that pip reports in the same words.
 func (in *installer) explainMissing(ctx context.Context, e *toolError, name string) error {
 	p := in.pkg
-	listed := func(flags ...string) []string {
-		out, _ := runTool(ctx, in.dir, nil, in.python.Executable, slices.Concat([]string{"-m", "pip", "index", "versions", "--pre", "--no-input"}, flags, []string{name})...)
-		if m := pipVersions.FindSubmatch(out); m != nil {
-			return strings.Split(strings.TrimSpace(string(m[1])), ", ")
-		}
-		return nil
-	}
 	wanted := func(version string) bool {
 		return name != p.name || p.pinned() == "" || p.key(version) == p.key(p.pinned())
 	}
@@ -61,9 +54,14 @@ func (in *installer) explainMissing(ctx context.Context, e *toolError, name stri
 			return in.pythonTooOld()
 		}
 	}
-	all := listed()
+	// This list includes versions that have only a source archive.
+	var all []string
+	out, _ := runTool(ctx, in.dir, nil, in.python.Executable, "-m", "pip", "index", "versions", "--pre", "--no-input", name)
+	if m := pipVersions.FindSubmatch(out); m != nil {
+		all = strings.Split(strings.TrimSpace(string(m[1])), ", ")
+	}
 	switch {
-	case slices.ContainsFunc(all, wanted) && !slices.ContainsFunc(listed("--only-binary=:all:"), wanted):
+	case slices.ContainsFunc(all, wanted) && (name == p.name && p.pinned() != "" || e.says("from versions: none")):
 		return in.noWheel(name)
 	case name != p.name:
 		return in.unsatisfiable(e)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -78,8 +79,11 @@ func (r *resolver) runInstallScripts(ctx context.Context, e *entry, tree string,
 	program := build.layout.program([]string{"/bin/sh", "-c", script}, env)
 	program.Dir = evidence.PackageDir
 	var err error
-	e.Install, err = r.RunScripts(ctx, program)
-	return err
+	if e.Install, err = r.RunScripts(ctx, program); err != nil {
+		return err
+	}
+	// A script may have taken away the permission that moving the folder needs.
+	return os.Chmod(tree, 0o755)
 }
 
 // installScript returns a shell script that runs every package's install

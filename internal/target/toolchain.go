@@ -2,13 +2,11 @@ package target
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"saydo/internal/limits"
 	"saydo/internal/sandbox"
 )
 
@@ -92,35 +90,4 @@ func (r *resolver) mountToolchain(program string) bool {
 func isPython(name string) bool {
 	name = strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.t")
 	return name == "python" || name == "pypy"
-}
-
-const venvConfig = "pyvenv.cfg"
-
-func isVenv(dir string) bool { return isFile(filepath.Join(dir, venvConfig)) }
-
-// mountBasePython shows the interpreter behind a virtualenv, under every name
-// by which the virtualenv reaches it.
-func (r *resolver) mountBasePython(venv string) {
-	link := filepath.Join(venv, "bin", "python")
-	for range limits.LauncherDepth {
-		next, err := os.Readlink(link)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(next) {
-			next = filepath.Join(filepath.Dir(link), next)
-		}
-		if link = next; !within(venv, link) && isPython(filepath.Base(realPath(link))) {
-			r.mountToolchain(link)
-		}
-	}
-	for line := range strings.Lines(string(readInside(venv, venvConfig, limits.DocBytes))) {
-		if key, home, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
-			python := filepath.Join(strings.TrimSpace(home), "python3")
-			if filepath.IsAbs(python) && isFile(python) && isPython(filepath.Base(realPath(python))) {
-				r.mountToolchain(python)
-				r.mountToolchain(realPath(python))
-			}
-		}
-	}
 }

@@ -1,140 +1,127 @@
 package target
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"runtime"
+	"regexp"
+	"slices"
 	"strings"
 
 	"saydo/internal/limits"
 )
 
-// A python is one of the user's interpreters.
-type python struct {
-	// Executable may be in a virtualenv, and Base is the interpreter behind it.
-	Executable, Base string
-	// Version is such as "3.12".
-	Version string
-	HasPip  bool
-}
+const venvConfig = "pyvenv.cfg"
 
-const describePython = `import importlib.util, json, sys
-print(json.dumps({"Executable": sys.executable, "Base": getattr(sys, "_base_executable", sys.executable),
-  "Version": "%d.%d" % sys.version_info[:2], "HasPip": importlib.util.find_spec("pip") is not None}))`
+func isVenv(dir string) bool { return isFile(filepath.Join(dir, venvConfig)) }
 
-func inspectPython(ctx context.Context, dir, program string) (python, bool) {
-	var p python
-	out, err := runTool(ctx, dir, nil, program, "-c", describePython)
-	return p, err == nil && json.Unmarshal(out, &p) == nil
-}
-
-func (p python) sitePackages() string {
-	if runtime.GOOS == "windows" {
-		return "Lib/site-packages"
+// mountBasePython shows the interpreter behind a virtualenv, under every name
+// by which the virtualenv reaches it.
+func (r *resolver) mountBasePython(venv string) {
+	link := filepath.Join(venv, "bin", "python")
+	for range limits.LauncherDepth {
+		next, err := os.Readlink(link)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(filepath.Dir(link), next)
+		}
+		if link = next; !within(venv, link) && isPython(filepath.Base(realPath(link))) {
+			r.mountToolchain(link)
+		}
 	}
-	return "lib/python" + p.Version + "/site-packages"
+	for line := range strings.Lines(string(readInside(venv, venvConfig, limits.DocBytes))) {
+		if key, home, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
+			python := filepath.Join(strings.TrimSpace(home), "python3")
+			if filepath.IsAbs(python) && isFile(python) && isPython(filepath.Base(realPath(python))) {
+				r.mountToolchain(python)
+				r.mountToolchain(realPath(python))
+			}
+		}
+	}
 }
 
-// compile writes byte code, which a run would otherwise make again at every
-// start. The interpreter is isolated, so it imports nothing that it compiles. A
-// file that does not compile is the server's affair.
-func (p python) compile(ctx context.Context, dir, site string) {
-	_, _ = runTool(ctx, dir, nil, p.Base, "-I", "-S", "-m", "compileall", "-qq", "-f", "-j0",
-		"--invalidation-mode=unchecked-hash", "-d", inPackageDir(p.sitePackages()), site)
-}
-
-// distInfo returns the name of a package's metadata folder, or "".
-func distInfo(site, name string) string {
-	for _, dir := range matches(site, "*.dist-info") {
-		stem := strings.TrimSuffix(filepath.Base(dir), ".dist-info")
-		if i := strings.LastIndexByte(stem, '-'); i > 0 && normalName(stem[:i]) == name {
-			return filepath.Base(dir)
+func venvOf(file string) string {
+	for dir := range upward(filepath.Dir(file)) {
+		if isVenv(dir) {
+			return dir
 		}
 	}
 	return ""
 }
 
-// makeVenv builds a virtualenv around installed packages, and records its
-// programs. It is done by hand and afterwards, so that no tool on the host ever
-// starts an interpreter that would read the packages' .pth files.
-func makeVenv(e *entry, tree, site, info string, p python) error {
-	bin := filepath.Join(tree, "bin")
-	err := os.Rename(filepath.Join(site, "bin"), bin)
-	if errors.Is(err, os.ErrNotExist) {
-		err = os.Mkdir(bin, 0o755)
-	}
-	if err != nil {
-		return err
-	}
-	e.Bins = map[string]string{}
-	own := map[string]string{}
-	record := string(readInside(site, info+"/RECORD", 16*limits.DocBytes))
-	for _, file := range matches(bin, "*") {
-		name := filepath.Base(file)
-		if isPython(name) {
-			removeTree(file)
-		}
-		if !isFile(file) {
-			continue
-		}
-		if err := retarget(file); err != nil {
-			return err
-		}
-		e.Bins[strings.TrimSuffix(name, ".exe")] = "bin/" + name
-		if strings.Contains(record, "bin/"+name+",") {
-			own[strings.TrimSuffix(name, ".exe")] = name
-		}
-	}
-	// A package with no script may still be made for `python -m`.
-	for line := range strings.Lines(record) {
-		file, _, _ := strings.Cut(line, ",")
-		if module := path.Dir(file); len(own) == 0 && path.Base(file) == "__main__.py" && variableName.MatchString(module) {
-			text := fmt.Sprintf("#!%s\nimport runpy\nrunpy.run_module(%q, run_name='__main__', alter_sys=True)\n", inPackageDir("bin/python"), module)
-			if err := os.WriteFile(filepath.Join(bin, module), []byte(text), 0o755); err != nil {
-				return err
-			}
-			e.Bins[module], own[module] = "bin/"+module, module
-		}
-	}
-	e.Own = rankBins(e.Subject.Name, own)
-	e.Docs = []Doc{{"METADATA", string(readInside(site, info+"/METADATA", limits.DocBytes))}}
-	e.Docs = append(e.Docs, readDocs(site, strings.ReplaceAll(e.Subject.Name, "-", "_"))...)
-
-	config := fmt.Sprintf("home = %s\ninclude-system-site-packages = false\nversion = %s\n", filepath.Dir(e.Python), p.Version)
-	if err := os.WriteFile(filepath.Join(tree, venvConfig), []byte(config), 0o644); err != nil {
-		return err
-	}
-	if runtime.GOOS == "windows" {
-		// There a virtualenv's python is a copy of this launcher, and not a link.
-		launcher, err := os.ReadFile(filepath.Join(filepath.Dir(e.Python), `Lib\venv\scripts\nt\python.exe`))
-		e.Bins["python"] = "bin/python.exe"
-		return errors.Join(err, os.WriteFile(filepath.Join(bin, "python.exe"), launcher, 0o755))
-	}
-	e.Bins["python"] = "bin/python"
-	return errors.Join(os.Symlink(e.Python, filepath.Join(bin, "python")), os.Symlink("python", filepath.Join(bin, "python3")),
-		// Some builds of Python look for compiled modules here.
-		os.Symlink("lib", filepath.Join(tree, "lib64")))
+func sitePackages(venv string) []string {
+	return slices.Concat(matches(venv, "lib/*/site-packages"), matches(venv, "Lib/site-packages"))
 }
 
-// retarget points a script's #! line at the virtualenv, in place of the
-// interpreter that installed it.
-func retarget(file string) error {
-	if words := shebang(file); len(words) == 0 || !isPython(filepath.Base(words[0])) {
-		return nil
+// showVenv shows a virtualenv, its interpreter, and the source that it was
+// installed from in place.
+func (r *resolver) showVenv(venv string) error {
+	parts := []string{venv}
+	if venv == r.spec.Dir || r.host.personal(venv) {
+		parts = []string{filepath.Join(venv, "bin"), filepath.Join(venv, "lib"), filepath.Join(venv, venvConfig)}
 	}
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
+	for _, part := range parts {
+		if _, seen := r.layout.inside(part); !seen {
+			// Its scripts name their interpreter by its host path.
+			if err := r.view(part, part); err != nil {
+				return err
+			}
+		}
+		r.layout.addCode(part)
 	}
-	_, body, _ := bytes.Cut(text, []byte("\n"))
-	if bytes.HasPrefix(body, []byte("'''exec'")) {
-		_, body, _ = bytes.Cut(body, []byte("' '''\n"))
+	r.layout.addBin(filepath.Join(venv, "bin"))
+	r.mountBasePython(venv)
+	for _, root := range editableRoots(venv) {
+		// The virtualenv may be a stranger's, so it cannot ask for any folder it likes.
+		_, seen := r.layout.inside(root)
+		if !seen && !r.host.personal(root) && within(filepath.Dir(venv), root) && !r.host.personal(filepath.Dir(venv)) {
+			if err := r.view(root, root); err != nil {
+				return err
+			}
+		}
+		if at, ok := r.layout.inside(root); ok {
+			r.layout.modules = appendNew(r.layout.modules, at)
+			for _, marker := range matches(root, "*/__init__.py") {
+				r.layout.addCode(filepath.Dir(marker))
+			}
+		}
 	}
-	return os.WriteFile(file, append([]byte("#!"+inPackageDir("bin/python")+"\n"), body...), 0o755)
+	return nil
+}
+
+var finderPath = regexp.MustCompile(`(?m)^MAPPING.*?: '(/[^']+)'`)
+
+// editableRoots returns the source folders that a virtualenv imports from.
+func editableRoots(venv string) []string {
+	var roots []string
+	for _, site := range sitePackages(venv) {
+		for _, file := range matches(site, "*.pth") {
+			for line := range strings.Lines(string(readInside(site, filepath.Base(file), limits.DocBytes))) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) && isDir(line) {
+					roots = appendNew(roots, realPath(filepath.Clean(line)))
+				}
+			}
+		}
+		for _, file := range matches(site, "__editable__*finder.py") {
+			if m := finderPath.FindSubmatch(readInside(site, filepath.Base(file), limits.DocBytes)); m != nil {
+				roots = appendNew(roots, realPath(filepath.Dir(string(m[1]))))
+			}
+		}
+	}
+	return roots
+}
+
+// showUserPackages shows what `pip install --user` put in the home folder.
+func (r *resolver) showUserPackages() error {
+	for _, home := range r.host.homes[:min(1, len(r.host.homes))] {
+		base := filepath.Join(home, ".local")
+		for _, site := range matches(base, "lib/python3*/site-packages") {
+			if err := r.view(realPath(site), site); err != nil {
+				return err
+			}
+			r.layout.code, r.layout.userBase = appendNew(r.layout.code, site), base
+		}
+	}
+	return nil
 }

@@ -89,6 +89,10 @@ func (r *resolver) arguments(args []string, showFiles bool) []string {
 		if value != "" && !strings.HasPrefix(value, "-") && !strings.Contains(value, "://") {
 			out[i] = prefix + r.argument(value, showFiles)
 		}
+		// The folder may also be part of a longer argument, such as a URL or a shell's line.
+		if at, seen := r.layout.inside(r.spec.Dir); seen && out[i] == arg && filepath.Dir(filepath.Dir(r.spec.Dir)) != filepath.Dir(r.spec.Dir) {
+			out[i] = strings.ReplaceAll(arg, r.spec.Dir+"/", at+"/")
+		}
 	}
 	return out
 }
