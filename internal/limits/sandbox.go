@@ -42,6 +42,13 @@ const (
 	WrittenBytes = 24 << 20
 )
 
+// Files that are open for writing are compared after each call by size and
+// time, and up to these bounds by content too.
+const (
+	ComparedFiles     = 32
+	ComparedFileBytes = 1 << 20
+)
+
 const (
 	// TreePatrol is how often the tracer measures a tree's memory and looks at
 	// its timers. A process can touch about 100 MB in that time.

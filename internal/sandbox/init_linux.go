@@ -97,6 +97,12 @@ func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
 	if cmd.Path, err = lookPath(spec.Argv[0], dir, spec.Env); err != nil {
 		return started, nil, err
 	}
+	// On the host, a backup or an indexer might be the one to open them.
+	if cmd.Contained {
+		for _, f := range slices.Concat(w.view.files, spec.Files) {
+			cmd.Planted = append(cmd.Planted, f.Path)
+		}
+	}
 	for i := range cmd.Stdio {
 		cmd.Stdio[i] = os.NewFile(uintptr(fdStdio+i), "stdio")
 	}

@@ -74,7 +74,8 @@ type Rest struct {
 	// Quiet is false if the wait hit its cap.
 	Quiet bool
 	// Timers are the deadlines still pending, soonest first.
-	Timers    []time.Time
+	Timers []time.Time
+	// Processes is 0 where they cannot be seen.
 	Processes int
 }
 

@@ -66,10 +66,8 @@ func (c *child) gone() <-chan struct{}    { return c.done }
 
 // look cannot see threads, so it gives them a moment.
 func (c *child) look() Rest {
-	if closedWithin(c.done, 50*time.Millisecond) {
-		return Rest{Quiet: true}
-	}
-	return Rest{Quiet: true, Processes: 1}
+	closedWithin(c.done, 50*time.Millisecond)
+	return Rest{Quiet: true}
 }
 
 func (c *child) dial(ctx context.Context, address string) (net.Conn, error) {

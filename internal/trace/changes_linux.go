@@ -89,7 +89,6 @@ func truncates(o operand) handler {
 			op = evidence.Truncate
 			t.written.rescue(f.path)
 		}
-		// A descriptor cannot be swapped for another file's as a path can.
 		if size == f.size && o.path == none {
 			return nil
 		}
@@ -123,7 +122,7 @@ func links(from, to operand, flags int) handler {
 		return func(_ int, errno unix.Errno) {
 			possible := errno == 0 || source.exists() && !f.exists()
 			if possible && t.changed(evidence.FileEvent{Op: evidence.Link, Path: f.path, From: source.path}, f, errno) {
-				t.written.add(f.path, false, t.process.name())
+				t.written.add(f.path, t.process.name())
 			}
 		}
 	}

@@ -21,6 +21,8 @@ type Command struct {
 	Stdio [3]*os.File
 	// Code holds trees and files, beyond the system's, whose reads are not events.
 	Code []string
+	// Planted holds files whose reading must be seen, however it is disguised.
+	Planted []string
 	// Contained says that the tracer is a sandbox's init. The program then loses
 	// its capabilities, and a folder that is missing may be the sandbox's doing.
 	Contained bool

@@ -16,7 +16,7 @@ type log struct {
 	gaps   []evidence.Gap
 	// Each kind has room of its own, so that a flood of reads hides no write.
 	reads, changes, programs, sockets shelf
-	// touched holds the paths whose content an event has changed since the last turn.
+	// touched holds the paths whose content an event has changed in this window.
 	touched map[string]bool
 }
 
@@ -53,11 +53,25 @@ func (l *log) file(event evidence.FileEvent) {
 		return
 	}
 	l.events.Files = append(l.events.Files, event)
-	if event.Op.Changes() && event.Op != evidence.Metadata && !event.Refused {
-		if l.touched == nil {
-			l.touched = map[string]bool{}
+	if event.Op.Changes() && event.Op != evidence.Metadata && !event.Refused && !event.Unchanged {
+		l.touch(event.Path)
+	}
+}
+
+func (l *log) touch(name string) {
+	if l.touched == nil {
+		l.touched = map[string]bool{}
+	}
+	l.touched[name] = true
+}
+
+// confirm says that these files did change, in the events that are still here.
+func (l *log) confirm(changed map[string]bool) {
+	for i := range l.events.Files {
+		if e := &l.events.Files[i]; e.Unchanged && changed[e.Path] {
+			e.Unchanged = false
+			l.touch(e.Path)
 		}
-		l.touched[event.Path] = true
 	}
 }
 

@@ -46,7 +46,7 @@ func writes(flags int, f file) bool {
 func (t *task) open(o operand, a arguments, flags int) finisher {
 	if !writes(flags, file{}) {
 		dir, name, ok := t.spelled(o, a)
-		if ok && t.quiet.surelyHolds(name) {
+		if ok && !t.wary && t.quiet.surelyHolds(name) {
 			return nil
 		}
 		return func(fd int, errno unix.Errno) {
@@ -81,6 +81,7 @@ func (t *task) beforeOpen(o operand, a arguments, flags int) (file, bool) {
 // descriptor has been closed, or the file deleted, already.
 func (t *task) opened(fd int, asked file) (file, bool) {
 	f, ok := behind(t.descriptorLink(fd))
+	t.tripwires.disarm(f)
 	if ok && (f.path != "" || f.kind != unix.S_IFREG) {
 		return f, true
 	}
@@ -125,7 +126,9 @@ func (t *task) openedToWrite(before file, located bool, flags, fd int, errno uni
 	if !located && errno == 0 {
 		t.log.gap("a file was opened whose path could not be read", evidence.Files)
 	}
+	// Until a poll finds otherwise, the file was only opened.
+	event.Unchanged = errno == 0 && event.Op != evidence.Truncate && before.kind == unix.S_IFREG && event.Path == before.path
 	if t.changed(event, before, errno) {
-		t.written.add(event.Path, flags&unix.O_APPEND != 0, t.process.name())
+		t.written.opened(event, flags&unix.O_ACCMODE == unix.O_RDWR, t.process.name())
 	}
 }

@@ -38,8 +38,14 @@ type file struct {
 	// kind is the type bits of its mode, and 0 if it is missing.
 	kind uint32
 	size int64
+	// id is its device and inode.
+	id [2]uint64
 	// anchor is, for a missing file, the nearest folder that exists.
 	anchor string
+}
+
+func fileOf(name string, stat *unix.Stat_t) file {
+	return file{path: name, kind: stat.Mode & unix.S_IFMT, size: stat.Size, id: [2]uint64{stat.Dev, stat.Ino}}
 }
 
 func (f file) exists() bool { return f.kind != 0 }
@@ -78,7 +84,7 @@ func behind(link string) (file, bool) {
 	if !path.IsAbs(target) || stat.Nlink == 0 && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
 		target = ""
 	}
-	return file{path: target, kind: stat.Mode & unix.S_IFMT, size: stat.Size}, true
+	return fileOf(target, &stat), true
 }
 
 // resolve walks a path as the kernel would for this thread. The kernel cannot
@@ -103,7 +109,7 @@ func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
 			return file{path: path.Join(next, name), anchor: here.path}, !tooDeep
 		}
 		if stat.Mode&unix.S_IFMT != unix.S_IFLNK || name == "" && !follow {
-			here = file{path: next, kind: stat.Mode & unix.S_IFMT, size: stat.Size}
+			here = fileOf(next, &stat)
 			continue
 		}
 		if links++; links > mostLinks {

@@ -15,7 +15,9 @@ import (
 type Tracer struct {
 	contained bool
 	quiet     quietSet
-	handlers  map[uint64]handler
+	// wary takes every opened path from its descriptor, for want of tripwires.
+	wary     bool
+	handlers map[uint64]handler
 	// loaded is called once: with nil when the program is about to run, or with
 	// the reason why it never will.
 	loaded       func(error)
@@ -28,12 +30,13 @@ type Tracer struct {
 	tasks     map[int]*task
 	processes map[int]*process
 	// early holds the first news of tasks whose parents have not reported them yet.
-	early   map[int]unix.WaitStatus
-	spawns  int
-	killing bool
-	exit    string
-	log     log
-	written written
+	early     map[int]unix.WaitStatus
+	spawns    int
+	killing   bool
+	exit      string
+	log       log
+	written   written
+	tripwires *tripwires
 }
 
 // Start runs a command under a new tracer. It calls ready when the program is
@@ -50,6 +53,10 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 		early:     map[int]unix.WaitStatus{},
 	}
 	tr.written = written{log: &tr.log, files: map[string]*writtenFile{}}
+	if len(cmd.Planted) > 0 {
+		tr.tripwires = newTripwires(cmd.Planted)
+		tr.wary = tr.tripwires == nil
+	}
 	all := rules(uint32(os.Getpid()))
 	for _, r := range all {
 		if r.handle != nil {
@@ -105,6 +112,7 @@ func (tr *Tracer) Gone() <-chan struct{} { return tr.gone }
 func (tr *Tracer) Mark(window int) evidence.Events {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
+	tr.checkTripwires()
 	tr.written.poll()
 	return tr.log.turn(window)
 }
@@ -137,6 +145,7 @@ func (tr *Tracer) Finish() Result {
 
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
+	tr.checkTripwires()
 	tr.written.poll()
 	left := tr.written.collect()
 	return Result{Events: tr.log.turn(0), Exit: tr.exit, Written: left, Erased: tr.written.erased, Gaps: tr.log.gaps}

@@ -3,9 +3,8 @@ package trace
 import (
 	"errors"
 	"fmt"
-	"io"
+	"hash/maphash"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,6 +18,8 @@ import (
 type written struct {
 	log   *log
 	files map[string]*writtenFile
+	// hashed counts the files that are.
+	hashed int
 
 	erased     []evidence.File
 	erasedSize int
@@ -27,6 +28,11 @@ type written struct {
 type writtenFile struct {
 	by      string
 	appends bool
+	// intact says that it holds only what it was given, so that it is not the tree's work.
+	intact bool
+	// hashed files are compared by content too. A write through a mapping leaves
+	// the time of change alone, and so can two writes within one clock tick.
+	hashed bool
 	// stamp is the file as it was last polled.
 	stamp stamp
 }
@@ -34,62 +40,118 @@ type writtenFile struct {
 type stamp struct {
 	size     int64
 	modified unix.Timespec
+	hash     uint64
 }
 
 // stampOf fails for what is not a regular file.
 func stampOf(name string) (stamp, bool) {
 	var stat unix.Stat_t
 	err := unix.Lstat(name, &stat)
-	return stamp{stat.Size, stat.Mtim}, err == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG
+	return stamp{size: stat.Size, modified: stat.Mtim}, err == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG
 }
 
-func (w *written) add(name string, appends bool, by string) {
-	if w.files[name] == nil && len(w.files) >= limits.WrittenFiles {
-		w.log.gap(fmt.Sprintf("more than %d files were written", limits.WrittenFiles), evidence.Contents, evidence.Files)
+var hashSeed = maphash.MakeSeed()
+
+func (f *writtenFile) measure(name string) (stamp, bool) {
+	now, ok := stampOf(name)
+	if ok && f.hashed && now.size <= limits.ComparedFileBytes {
+		data, _ := readFile(name, now.size) // Its size and time still count.
+		now.hash = maphash.Bytes(hashSeed, data)
+	}
+	return now, ok
+}
+
+// add starts to follow a regular file, and returns nil for anything else.
+func (w *written) add(name, by string) *writtenFile {
+	f := w.files[name]
+	if f == nil {
+		now, ok := stampOf(name)
+		if !ok {
+			return nil
+		}
+		if len(w.files) >= limits.WrittenFiles {
+			w.log.gap(fmt.Sprintf("more than %d files were written", limits.WrittenFiles), evidence.Contents, evidence.Files)
+			return nil
+		}
+		f = &writtenFile{stamp: now}
+		w.files[name] = f
+	}
+	f.by, f.intact = by, false
+	return f
+}
+
+func (w *written) opened(event evidence.FileEvent, mappable bool, by string) {
+	known := w.files[event.Path]
+	intact := event.Unchanged && (known == nil || known.intact)
+	f := w.add(event.Path, by)
+	if f == nil {
 		return
 	}
-	if now, ok := stampOf(name); ok {
-		w.files[name] = &writtenFile{by: by, appends: appends, stamp: now}
+	f.appends, f.intact = event.Op == evidence.Append, intact
+	// SQLite's readers take their locks by writing to its index.
+	worthHashing := (mappable || event.Unchanged) && !strings.HasSuffix(event.Path, "-shm")
+	if worthHashing && !f.hashed && w.hashed < limits.ComparedFiles {
+		w.hashed++
+		f.hashed = true
+		now, _ := f.measure(event.Path)
+		f.stamp.hash = now.hash
 	}
 }
 
 // moved follows a rename. The old names go at the next poll.
 func (w *written) moved(source file, to, by string) {
 	if source.kind != unix.S_IFDIR {
-		w.add(to, false, by)
+		w.add(to, by)
 		return
 	}
 	for _, name := range slices.Collect(maps.Keys(w.files)) {
 		if rest, ok := strings.CutPrefix(name, source.path+"/"); ok {
-			w.add(to+"/"+rest, w.files[name].appends, by)
+			w.add(to+"/"+rest, by)
 		}
 	}
 }
 
-// poll records writes through descriptors that were opened in an earlier
-// window, as a database's are. Stopping at every write would cost far more.
+// poll finds which files have really changed. That shows writes through
+// descriptors of an earlier window, such as a database's, at far less cost than
+// a stop at every write.
 func (w *written) poll() {
-	for _, name := range slices.Sorted(maps.Keys(w.files)) {
-		f := w.files[name]
-		now, ok := stampOf(name)
+	changed := map[string]bool{}
+	for name, f := range w.files {
+		now, ok := f.measure(name)
+		if !ok || now != f.stamp {
+			changed[name], f.stamp = true, now
+		}
 		if !ok {
 			delete(w.files, name)
+			if f.hashed {
+				w.hashed--
+			}
+		}
+	}
+	w.log.confirm(changed)
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		f := w.files[name]
+		if f == nil {
 			continue
 		}
-		if now != f.stamp && !w.log.touched[name] {
+		f.intact = false
+		if !w.log.touched[name] {
 			op := evidence.Write
 			if f.appends {
 				op = evidence.Append
 			}
 			w.log.file(evidence.FileEvent{Op: op, Path: name, Existed: true, By: f.by})
 		}
-		f.stamp = now
 	}
 }
 
 // rescue keeps the content of a written file that is about to be lost.
 func (w *written) rescue(name string) {
-	if w.files[name] == nil {
+	f := w.files[name]
+	if f == nil {
+		return
+	}
+	if now, _ := f.measure(name); f.intact && now == f.stamp {
 		return
 	}
 	if data, _ := w.read(name, limits.WrittenBytes-w.erasedSize); len(data) > 0 {
@@ -104,6 +166,9 @@ func (w *written) collect() []evidence.File {
 	var files []evidence.File
 	room := limits.WrittenBytes
 	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+		if w.files[name].intact {
+			continue
+		}
 		if data, ok := w.read(name, room); ok {
 			room -= len(data)
 			files = append(files, evidence.File{Path: name, Data: data})
@@ -112,7 +177,7 @@ func (w *written) collect() []evidence.File {
 	return files
 }
 
-// read returns the content of a regular file. It follows no link and waits for no FIFO.
+// read returns the content of a regular file.
 func (w *written) read(name string, room int) ([]byte, bool) {
 	now, ok := stampOf(name)
 	if !ok {
@@ -123,22 +188,25 @@ func (w *written) read(name string, room int) ([]byte, bool) {
 			limits.WrittenFileBytes>>20, limits.WrittenBytes>>20), evidence.Contents)
 		return nil, false
 	}
+	data, err := readFile(name, now.size)
+	if err != nil && !errors.Is(err, unix.ELOOP) && !errors.Is(err, unix.ENOENT) {
+		w.log.gap("a written file could not be read", evidence.Contents)
+	}
+	return data, err == nil
+}
+
+// readFile follows no link and waits for no FIFO.
+func readFile(name string, size int64) ([]byte, error) {
 	fd, err := unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{
 		Flags:   unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC,
 		Resolve: unix.RESOLVE_NO_SYMLINKS,
 	})
-	if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOENT) {
-		return nil, false
-	}
-	var data []byte
-	if err == nil {
-		f := os.NewFile(uintptr(fd), name)
-		defer f.Close()
-		// A FIFO that was swapped in since the check cannot be read at an offset.
-		data, err = io.ReadAll(io.NewSectionReader(f, 0, now.size))
-	}
 	if err != nil {
-		w.log.gap("a written file could not be read", evidence.Contents)
+		return nil, err
 	}
-	return data, err == nil
+	defer unix.Close(fd)
+	// A FIFO cannot be read at an offset.
+	data := make([]byte, size)
+	n, err := unix.Pread(fd, data, 0)
+	return data[:max(n, 0)], err
 }
