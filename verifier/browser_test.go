@@ -60,11 +60,15 @@ func newTab(t *testing.T) tab {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	var mu sync.Mutex
 	var faults []string
+	requests := 0
 	t.Cleanup(func() {
 		closeTab()
 		cancel()
 		mu.Lock()
 		defer mu.Unlock()
+		if requests == 0 {
+			t.Error("not even the request for the page was seen")
+		}
 		for _, fault := range faults {
 			t.Error(fault)
 		}
@@ -77,6 +81,7 @@ func newTab(t *testing.T) tab {
 		case *runtime.EventExceptionThrown:
 			faults = append(faults, "the page threw "+e.ExceptionDetails.Exception.Description)
 		case *network.EventRequestWillBeSent:
+			requests++
 			if u := e.Request.URL; u != "data:," && (!strings.HasPrefix(u, "file:") || !strings.HasSuffix(u, "/index.html")) {
 				faults = append(faults, "the page asked for "+u)
 			}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"golang.org/x/text/encoding/unicode"
@@ -117,6 +119,25 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 	})
 	if got := b.text(".hero h1"); got != "Conformant" {
 		t.Errorf("the page says %q: %s", got, b.text(".hero .lead"))
+	}
+}
+
+func TestASharedPageGivesItsFilesBack(t *testing.T) {
+	b := newTab(t)
+	files, dir := sealed(t, reporttest.Failing(), issuer), t.TempDir()
+	b.openWith(files)
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	b.must(err)
+	for name, want := range map[string][]byte{"notes.receipt.jsonl": files.Receipt, "notes.anchor.json": files.Anchor} {
+		b.must(chromedp.Do(b.ctx, chromedp.Click(fmt.Sprintf("a[download=%q]", name))))
+		var got []byte
+		for len(got) == 0 {
+			b.must(chromedp.Do(b.ctx, chromedp.Sleep(10*time.Millisecond)))
+			got, _ = os.ReadFile(filepath.Join(dir, name))
+		}
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s holds %s", name, got)
+		}
 	}
 }
 
