@@ -71,7 +71,7 @@ func Parse(name string, data []byte) (*Document, error) {
 	doc := &Document{Name: name, Digest: digest(src.payload()), Suppliers: suppliers, source: src}
 	if len(c.faults) == 0 {
 		if err := json.Unmarshal(understood.Compact(), &doc.Declaration); err != nil {
-			c.fault(src.root, "write whole numbers with digits alone", "%v", err)
+			c.fault(src.root, "see spec/declaration.md", "%v", err)
 		}
 	}
 	if err := c.err(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/testenv"
@@ -130,6 +131,7 @@ func TestAFileIsTheSameHoweverItWasSaved(t *testing.T) {
 		"BOM":         "\ufeff" + crlf,
 		"UTF-16":      must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
 		"blank lines": "\n\n" + crlf + "\n \n",
+		"201.0":       string(notes("201", "201.0", `"example": 0`, `"example": 0e0`)),
 		"encoded":     string(must(Encode(&clean.Declaration))),
 	} {
 		got, err := Parse("f", []byte(text))
@@ -178,6 +180,26 @@ func TestThePublishedLegacyDeclarationValidates(t *testing.T) {
 	if err != nil || len(doc.Invariants) != 7 || len(doc.Binding.Tools) != 9 || len(doc.Warnings) > 0 {
 		t.Fatalf("got %+v, %v", doc, err)
 	}
+}
+
+func TestAWrongValueAnywhereIsDescribedInOurOwnWords(t *testing.T) {
+	root := jsontree.Of(signedBy(1, notes()).Data)
+	var visit func(*jsontree.Node)
+	visit = func(n *jsontree.Node) {
+		kept := *n
+		for _, wrong := range []string{`null`, `""`, `-1.5`, `[[]]`, `{"":{}}`} {
+			*n = *jsontree.Of([]byte(wrong))
+			n.Name = kept.Name
+			if _, err := Parse("f", root.Indented()); err != nil && (strings.Contains(err.Error(), "jsonschema") || strings.Contains(err.Error(), "json: ")) {
+				t.Errorf("%s as %q: %v", wrong, n.Name, err)
+			}
+		}
+		*n = kept
+		for _, child := range n.Children {
+			visit(child)
+		}
+	}
+	visit(root)
 }
 
 func FuzzWhatParsesCanBeSigned(f *testing.F) {

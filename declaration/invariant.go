@@ -2,7 +2,7 @@ package declaration
 
 import "slices"
 
-// Everything, as an invariant's only scope, covers the whole process: every
+// Everything is the scope that, standing alone, covers the whole process: every
 // tool, start-up, idle time and shutdown.
 const Everything = "*"
 

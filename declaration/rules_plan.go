@@ -59,6 +59,7 @@ func (r rules) surroundings(owner *jsontree.Node) {
 	}
 	for _, reply := range owner.Member("replies").Elements() {
 		r.host(reply.Member("host"))
+		respell(reply.Member("status"))
 		bodies := slices.DeleteFunc([]string{"body", "text", "style"}, func(name string) bool { return reply.Member(name) == nil })
 		if len(bodies) > 1 {
 			r.fault(reply, "keep one", "a reply has both %s and %s", quote(bodies[0]), quote(bodies[1]))
@@ -98,6 +99,7 @@ func schemaFault(err error) string {
 
 func (r rules) reuse(reuse *jsontree.Node, example int) {
 	if source := reuse.Member("example"); source != nil && source.Kind == '0' {
+		respell(source)
 		if index, _ := strconv.ParseFloat(source.Text, 64); index >= float64(example) {
 			r.fault(source, "examples count from 0, and each can reuse only those before it", "example %d reuses the answer of example %s", example, shown(source))
 		}
@@ -113,6 +115,14 @@ func (r rules) reuse(reuse *jsontree.Node, example int) {
 		r.fault(pattern, "patterns use RE2 syntax, which has no look-ahead", "%s", plain.Excerpt(err.Error(), 200))
 	} else if compiled.NumSubexp() == 0 {
 		r.fault(pattern, "put the part to reuse in parentheses", "the pattern %s has no group", quote(pattern.Str()))
+	}
+}
+
+// respell turns 201.0 into 201. JSON Schema and the digest take them for one
+// integer, but Go's decoder refuses the first.
+func respell(number *jsontree.Node) {
+	if number != nil && number.Kind == '0' {
+		number.Text = string(number.Canonical())
 	}
 }
 
