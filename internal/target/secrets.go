@@ -28,7 +28,7 @@ var (
 		.tfvars .tfvars.json .tfstate .tfstate.backup`)
 	// secretShapes leaves source files such as credentials.py alone.
 	secretShapes = regexp.MustCompile(`^(id_(rsa|dsa|ecdsa|ed25519)[^.]*(\.(bak|old|txt))?|\.[a-z_]*_history|` +
-		`(\.?(credentials?|secrets?)|token|(client_secret|service[-_]?account|private[-_]?key).*|.*[-_.](credentials|secrets?))` +
+		`(\.?(credentials?|secrets?)|token|(client_secret|gha-creds-|service[-_]?account|private[-_]?key).*|.*[-_.](credentials|secrets?))` +
 		`\.(json|ya?ml|toml|ini|txt|xml|cfg|conf|csv|properties))$`)
 )
 
