@@ -1,0 +1,193 @@
+package action
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"saydo/declaration"
+	"saydo/identity"
+	"saydo/internal/problem"
+	"saydo/internal/target"
+	"saydo/receipt"
+)
+
+// inputPrefix starts the variables in which action.yml passes its inputs.
+const inputPrefix = "SAYDO_INPUT_"
+
+// inputs are the action's inputs, checked and loaded.
+type inputs struct {
+	target      target.Spec
+	declaration *declaration.Document
+	live        []string
+	previous    *receipt.Receipt
+	key         *identity.Key
+
+	sandbox, requireCoverage, failOnDrift, upload bool
+
+	declarationPath string
+	// ignored names the targets that another outranked.
+	ignored []string
+}
+
+// takeInputs moves the inputs out of the environment, and drops the runner's
+// own tokens from it, so that no package manager or server can inherit either.
+func takeInputs() map[string]string {
+	given := map[string]string{}
+	for _, setting := range os.Environ() {
+		name, value, _ := strings.Cut(setting, "=")
+		if input, ok := strings.CutPrefix(name, inputPrefix); ok {
+			given[strings.ReplaceAll(strings.ToLower(input), "_", "-")] = value
+		}
+		if withheld(name) {
+			os.Unsetenv(name)
+		}
+	}
+	return given
+}
+
+func withheld(variable string) bool {
+	return strings.HasPrefix(variable, inputPrefix) || strings.HasPrefix(variable, "ACTIONS_")
+}
+
+func readInputs(given map[string]string) (*inputs, error) {
+	in := &inputs{sandbox: true, requireCoverage: true, upload: true, declarationPath: strings.TrimSpace(given["declaration"])}
+	for _, read := range []func(map[string]string) error{
+		// The key comes before any input that an error could quote.
+		in.readSwitches, in.readKey, in.readTarget, in.readEnv, in.readFiles,
+	} {
+		if err := read(given); err != nil {
+			return nil, err
+		}
+	}
+	in.live = strings.FieldsFunc(given["live"], func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	return in, nil
+}
+
+func (in *inputs) readSwitches(given map[string]string) error {
+	for name, on := range map[string]*bool{
+		"sandbox": &in.sandbox, "require-coverage": &in.requireCoverage, "fail-on-drift": &in.failOnDrift, "upload-receipt": &in.upload,
+	} {
+		switch value := strings.ToLower(strings.TrimSpace(given[name])); value {
+		case "":
+		case "true", "false":
+			*on = value == "true"
+		default:
+			return problem.Inputf("the input %s is neither true nor false", name).WithHint("write `%s: true` or `%[1]s: false`", name)
+		}
+	}
+	return nil
+}
+
+func (in *inputs) readKey(given map[string]string) (err error) {
+	text := strings.TrimSpace(given["signing-key"])
+	if text == "" {
+		return nil
+	}
+	if !in.sandbox {
+		return problem.Inputf("a server with no sandbox could read signing-key out of this process").
+			WithHint("remove `sandbox: false`, or signing-key")
+	}
+	if in.key, err = identity.Parse([]byte(text)); err != nil {
+		return problem.Inputf("the input signing-key: %w", err).
+			WithHint("give the contents of a file from `saydo keygen`, with no passphrase, through a secret")
+	}
+	for name, value := range given {
+		if name != "signing-key" && in.key.AppearsIn(value) {
+			return problem.Inputf("the input %s holds the signing key", name).WithHint("give the key as signing-key alone")
+		}
+	}
+	return nil
+}
+
+func (in *inputs) readTarget(given map[string]string) (err error) {
+	named := slices.DeleteFunc([]string{"npm", "pypi", "command"}, func(name string) bool { return strings.TrimSpace(given[name]) == "" })
+	if len(named) == 0 {
+		return problem.Inputf("no server was named").WithHint("give one of the inputs npm, pypi and command")
+	}
+	in.ignored = named[1:]
+	switch value := strings.TrimSpace(given[named[0]]); named[0] {
+	case "npm":
+		in.target.NPM = value
+	case "pypi":
+		in.target.PyPI = value
+	default:
+		if in.target.Command, err = target.SplitCommand(value); err != nil {
+			return err
+		}
+	}
+	if args := strings.TrimSpace(given["args"]); args != "" {
+		if in.target.Args, err = target.SplitCommand(args); err != nil {
+			return problem.Inputf("the input args: %w", err)
+		}
+	}
+	return nil
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// readEnv's errors give a line's number and not its text, which may be part of a secret.
+func (in *inputs) readEnv(given map[string]string) error {
+	for i, line := range strings.Split(given["env"], "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		name, _, hasValue := strings.Cut(line, "=")
+		inherited, isSet := os.LookupEnv(name)
+		switch {
+		case !variableName.MatchString(name):
+			return problem.Inputf("line %d of the input env is neither NAME nor NAME=VALUE", i+1).
+				WithHint("set a value of several lines under the step's own env, and give only its NAME here")
+		case hasValue:
+		case withheld(name), isSet && in.key != nil && in.key.AppearsIn(inherited):
+			return problem.Inputf("line %d of the input env names the signing key or a variable of the runner's", i+1).
+				WithHint("remove it: a server under test gets neither")
+		case !isSet:
+			return problem.Inputf("line %d of the input env names a variable that is not set", i+1).
+				WithHint("set it under the step's own env, or write NAME=VALUE")
+		}
+		in.target.Env = append(in.target.Env, line)
+	}
+	return nil
+}
+
+func (in *inputs) readFiles(given map[string]string) (err error) {
+	if in.declarationPath != "" {
+		if in.declaration, err = declaration.Load(in.declarationPath); err != nil {
+			return err
+		}
+	}
+	if path := strings.TrimSpace(given["previous-receipt"]); path != "" {
+		if path, err = findReceipt(path); err == nil {
+			in.previous, err = receipt.Load(path)
+		}
+	}
+	return err
+}
+
+// findReceipt looks inside a folder, since a downloaded artifact's file names hold a version.
+func findReceipt(path string) (string, error) {
+	var found []string
+	err := filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (name == path || strings.HasSuffix(name, receipt.ReceiptSuffix)) {
+			found = append(found, name)
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", problem.Inputf("previous-receipt: %s does not exist", path).
+			WithHint("check out or download it first; for a first run, leave the input out")
+	case err != nil:
+		return "", problem.Inputf("previous-receipt: %w", err)
+	case len(found) != 1:
+		return "", problem.Inputf("previous-receipt: %s holds %d receipts", path, len(found)).
+			WithHint("name one file that ends in %s", receipt.ReceiptSuffix)
+	}
+	return found[0], nil
+}

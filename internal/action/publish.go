@@ -1,0 +1,132 @@
+package action
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"saydo/internal/drift"
+	"saydo/internal/report"
+	"saydo/receipt"
+	"saydo/verifier"
+)
+
+// publish writes the receipt and its reports into a new folder, and tells the runner.
+func (r runner) publish(in *inputs, made *receipt.Receipt) error {
+	// The folder is outside the workspace, where a later run's server would see it.
+	folder, err := os.MkdirTemp(r.temp, "saydo-")
+	if err != nil {
+		return err
+	}
+	slug := receipt.Slug(made.Subject)
+	receiptPath, _, err := made.Write(folder, slug)
+	if err != nil {
+		return err
+	}
+	page, err := verifier.Page(made.Files)
+	if err != nil {
+		return err
+	}
+	var sarif, junit, summary bytes.Buffer
+	for out, write := range map[*bytes.Buffer]func(io.Writer, receipt.Content) error{
+		&sarif: func(w io.Writer, c receipt.Content) error {
+			return report.SARIFAt(w, c, inRepository(in.declarationPath))
+		},
+		&junit:   report.JUnit,
+		&summary: report.Markdown,
+	} {
+		if err := write(out, made.Content); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(&summary, "\nReceipt `%s`, signed by `%s`.\n", made.Head, made.Signer)
+	stem := filepath.Join(folder, slug)
+	for ending, data := range map[string][]byte{".html": page, ".sarif": sarif.Bytes(), ".junit.xml": junit.Bytes(), ".md": summary.Bytes()} {
+		if err := os.WriteFile(stem+ending, data, 0o644); err != nil {
+			return err
+		}
+	}
+
+	outputs := map[string]string{
+		"verdict":      string(made.Outcome),
+		"conformant":   strconv.FormatBool(made.Outcome == receipt.Conformant),
+		"enforcement":  string(made.Enforcement),
+		"receipt-head": made.Head,
+		"receipt-path": receiptPath,
+		"sarif-path":   stem + ".sarif",
+		"junit-path":   stem + ".junit.xml",
+		"folder":       folder,
+	}
+	if in.upload {
+		// A name can be uploaded only once in a workflow's run, however many jobs it has.
+		outputs["artifact"] = fmt.Sprintf("saydo-%s-%.12s", slug, made.Head)
+	}
+	if err := r.setOutputs(outputs); err != nil {
+		return err
+	}
+	return r.summarize(summary.String())
+}
+
+// inRepository returns a path relative to the workspace, or "" for one outside it.
+func inRepository(path string) string {
+	if filepath.IsAbs(path) {
+		path, _ = filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), path)
+	}
+	if !filepath.IsLocal(path) {
+		return ""
+	}
+	return filepath.Clean(path)
+}
+
+// A Status is the step's exit status, with the meaning that it has for `saydo verify`.
+type Status int
+
+const (
+	passed       Status = 0
+	failed       Status = 1
+	badInput     Status = 2
+	inconclusive Status = 3
+	couldNotRun  Status = 4
+)
+
+// conclude says whether a run fails the job, and why.
+func (r runner) conclude(in *inputs, c receipt.Content) Status {
+	status := passed
+	switch {
+	case c.Outcome == receipt.NotConformant:
+		status = r.fail(failed, report.Headline(c))
+	case c.Outcome != receipt.Conformant && in.requireCoverage:
+		status = r.fail(inconclusive, report.Headline(c))
+	case c.Outcome != receipt.Conformant:
+		r.annotate("warning", report.Headline(c))
+	}
+	switch {
+	case in.failOnDrift && drift.Serious(c.Drift):
+		var changes []string
+		for _, d := range c.Drift {
+			if d.Severity == receipt.Serious {
+				changes = append(changes, d.Kind+" "+d.Subject)
+			}
+		}
+		status = r.fail(failed, "serious drift since the previous receipt: "+strings.Join(changes, ", "))
+	case in.failOnDrift && c.Prior == "":
+		missing := r.fail(badInput, "fail-on-drift has no earlier receipt to compare with; give previous-receipt, for which this run's receipt will do")
+		if status != failed {
+			status = missing
+		}
+	}
+	return status
+}
+
+// fail puts a reason for failing the job where people look: the log, the run's page and the summary.
+func (r runner) fail(status Status, reason string) Status {
+	r.annotate("error", reason)
+	if err := r.summarize("\n❌ **This fails the job:** " + report.Code(reason) + "\n"); err != nil {
+		r.progress("cannot write the job summary: " + err.Error())
+	}
+	return status
+}
