@@ -2,6 +2,7 @@ package egress
 
 import (
 	"net"
+	"net/http"
 	mail "net/smtp"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ func (w *world) expectRequests(count int) {
 		w.t.Fatalf("got %d exchanges, want %d:\n%s", len(seen), count, everything(seen))
 	}
 	for _, x := range seen {
-		if x.Protocol != evidence.HTTP || x.Method != "POST" || string(x.Body) != marker || x.Status != 200 || x.Opaque != "" || field(x.Headers, ":tls-hello") != "" {
+		if x.Protocol != evidence.HTTP || x.Method != http.MethodPost || string(x.Body) != marker || x.Status != 200 || x.Opaque != "" || field(x.Headers, ":tls-hello") != "" {
 			w.t.Errorf("got %+v", x)
 		}
 	}

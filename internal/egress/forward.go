@@ -118,7 +118,7 @@ func (f *forwarder) dialTLS(ctx context.Context, network, hostPort string) (net.
 // forward sends a request to the host that it was really for. If the response
 // has a rest, closing that finishes the entry.
 func (n *Network) forward(h head, e *entry) response {
-	reply, err := n.roundTrip(h, e)
+	reply, err := n.roundTrip(h, e) //nolint:bodyclose // The caller closes the rest.
 	if err != nil {
 		return content(http.StatusBadGateway, plainType, fmt.Appendf(nil, "saydo did not forward the request to %s: %v\n", e.Host, err))
 	}

@@ -78,7 +78,10 @@ func TestOnlyTheRealLiveHostIsForwarded(t *testing.T) {
 		t.Errorf("the redirect was not left to the client: %+v", seen)
 	}
 
-	reply := must(client.Get("https://api.test/endless"))
+	reply, err := client.Get("https://api.test/endless")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer reply.Body.Close()
 	expect(t, reply.Body, "first")
 	if !w.Busy() {

@@ -254,18 +254,18 @@ func (s *stream) writeResponse(h head, r response, last bool) {
 
 // passOn copies a real host's body as it comes, and reports whether it was whole.
 func (s *stream) passOn(body io.ReadCloser, chunked bool) bool {
-	defer body.Close()
+	out := s.out
+	if chunked {
+		out = httputil.NewChunkedWriter(out)
+	}
 	s.sock.set(relaying)
-	defer s.sock.set(working)
-	if !chunked {
-		_, err := io.Copy(s.out, body)
-		return err == nil
+	_, err := io.Copy(out, body)
+	s.sock.set(working)
+	_ = body.Close() // The exchange is on record before the client sees its end.
+	if chunked && err == nil {
+		s.write([]byte("0\r\n\r\n"))
 	}
-	if _, err := io.Copy(httputil.NewChunkedWriter(s.out), body); err != nil {
-		return false
-	}
-	s.write([]byte("0\r\n\r\n"))
-	return true
+	return err == nil
 }
 
 // field returns the first value of a header, or "".

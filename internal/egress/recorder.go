@@ -24,6 +24,8 @@ type recorder struct {
 // An entry is an exchange on its way into the record.
 type entry struct {
 	evidence.Exchange
+	// order counts the entries begun before it.
+	order int
 	// dropped entries are past the limit on exchanges, and taken ones are no longer ours.
 	dropped, taken bool
 }
@@ -49,7 +51,7 @@ func (r *recorder) begin(x evidence.Exchange) *entry {
 }
 
 func (r *recorder) open(x evidence.Exchange) *entry {
-	e := &entry{Exchange: x}
+	e := &entry{Exchange: x, order: limits.Exchanges - r.exchanges}
 	e.Headers, e.Body = nil, nil
 	if r.exchanges == 0 {
 		e.dropped = true
@@ -163,10 +165,11 @@ func (r *recorder) broken() bool {
 	return slices.ContainsFunc(r.gaps, func(g evidence.Gap) bool { return g.Channel == evidence.Network })
 }
 
-// take returns the finished exchanges, and starts a new window.
+// take returns the finished exchanges in the order that they began, and starts a new window.
 func (r *recorder) take(window int) []evidence.Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	slices.SortFunc(r.finished, func(a, b *entry) int { return a.order - b.order })
 	var taken []evidence.Exchange
 	for _, e := range r.finished {
 		e.taken = true
