@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,7 +43,7 @@ func init() {
 	var f verifyFlags
 	flags := cmd.Flags()
 	flags.StringVar(&f.declaration, "declaration", "", "judge by the declaration in `FILE` (default: the inferred contract)")
-	flags.StringVar(&f.out, "out", "", "also write the receipt and its anchor to `DIR`")
+	flags.StringVar(&f.out, "out", "", "write the receipt and its anchor to `DIR` (default: the current folder)")
 	flags.StringVar(&f.key, "key", "", "sign with the key in `FILE` (default: your own)")
 	flags.StringVar(&f.previous, "previous", "", "chain to and compare with this `RECEIPT` (default: the subject's newest)")
 	flags.StringVar(&f.repeat, "repeat", "", "run the seed and the plan of this `RECEIPT` again")
@@ -83,7 +84,9 @@ func init() {
 
 // load reads the files that the flags name, before anything is run.
 func (f verifyFlags) load(r *verify.Request) (err error) {
-	r.Out = f.out
+	if r.Out = f.out; f.out == "" && writable(".") {
+		r.Out = "."
+	}
 	if f.declaration != "" {
 		if r.Declaration, err = declaration.Load(f.declaration); err != nil {
 			return problem.Inputf("%w", err)
@@ -104,6 +107,13 @@ func (f verifyFlags) load(r *verify.Request) (err error) {
 		}
 	}
 	return nil
+}
+
+// writable reports whether a file can be made in a folder. Where the current one
+// is read-only, the copy that SayDo keeps is the only one.
+func writable(dir string) bool {
+	probe, err := os.CreateTemp(dir, ".saydo-")
+	return err == nil && errors.Join(probe.Close(), os.Remove(probe.Name())) == nil
 }
 
 func printVerified(result *verify.Result) error {

@@ -20,7 +20,7 @@ var (
 func readOnly(s *scope) ruling {
 	s.forbid(func(e attribute.Effect) string {
 		f := e.File
-		if f == nil || !f.Op.Changes() || f.Unchanged || !s.mayConcern(e) {
+		if f == nil || !f.Op.Changes() || f.Unchanged {
 			return ""
 		}
 		if s.usersFile(e, f.Path) {
@@ -38,7 +38,7 @@ func readOnly(s *scope) ruling {
 func nonDestructive(s *scope) ruling {
 	s.forbid(func(e attribute.Effect) string {
 		f := e.File
-		if f == nil || !f.Op.Changes() || f.Unchanged || !s.mayConcern(e) || !s.usersFile(e, f.Path) {
+		if f == nil || !f.Op.Changes() || f.Unchanged || !s.usersFile(e, f.Path) {
 			return ""
 		}
 		own := s.history(e.Run).created[f.Path]
@@ -55,12 +55,6 @@ func nonDestructive(s *scope) ruling {
 		return ""
 	})
 	return s.conclude("it overwrote and deleted no file in the workspace or named by an argument", evidence.Files)
-}
-
-// mayConcern spares the work of weighing an effect that is surely another tool's.
-func (s *scope) mayConcern(e attribute.Effect) bool {
-	call, during := e.Call()
-	return !during || s.covers(call.Tool) || e.Run.Windows[e.Window].Restless
 }
 
 // usersFile reports whether a changed path is one that the annotations speak of.

@@ -44,7 +44,7 @@ func (s *scope) doubtFlow(flow dataflow.Flow) {
 	if !s.covers(flow.Tool) && !slices.ContainsFunc(flow.Suspects, s.covers) {
 		return
 	}
-	if !s.WholeProcess() && len(flow.Suspects) > 0 {
+	if !s.whole && len(flow.Suspects) > 0 {
 		s.disputed = append(s.disputed, rulingOf(flow))
 	}
 	who := flow.Tool

@@ -48,7 +48,7 @@ func outputHygiene(s *scope) ruling {
 			}
 		}
 	}
-	if s.WholeProcess() {
+	if s.whole {
 		for _, flag := range flags(s.primary.Server.Instructions, false) {
 			s.breach(evidence.Owner{Phase: evidence.Starting}, "gave instructions with "+string(flag.Kind)+" wording")
 			s.quote("instructions", flag.Phrase)

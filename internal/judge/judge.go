@@ -62,8 +62,12 @@ type Trial struct {
 	mismatch declaration.Mismatch
 	court    *attribute.Court
 	effects  []attribute.Effect
-	files    map[*evidence.Run]*fileHistory
-	flows    func() []dataflow.Flow
+	// certain indexes the effects by the only tool that can have caused them; late holds the rest.
+	certain map[string][]int
+	late    []int
+	gaps    []evidence.Gap
+	files   map[*evidence.Run]*fileHistory
+	flows   func() []dataflow.Flow
 }
 
 // NewTrial prepares the runs for judging. The first is the primary.
@@ -80,6 +84,8 @@ func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
 			t.effects = append(t.effects, attribute.Effects(run)...)
 		}
 	}
+	t.indexEffects()
+	t.gaps = lostEvidence(t.runs)
 	var descriptions []string
 	for _, invariant := range contract.Invariants {
 		if invariant.Type == declaration.RefusalTool {
@@ -92,6 +98,18 @@ func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
 	t.court = attribute.NewCourt(t.all)
 	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.all, t.court.OwnerOfExchange) })
 	return t
+}
+
+func (t *Trial) indexEffects() {
+	t.certain = map[string][]int{}
+	for i, e := range t.effects {
+		window := e.Run.Windows[e.Window]
+		if call, during := e.Call(); during && !window.Restless {
+			t.certain[call.Tool] = append(t.certain[call.Tool], i)
+		} else if window.Phase != evidence.Starting {
+			t.late = append(t.late, i)
+		}
+	}
 }
 
 // exercised returns the runs in which a tool's acting counts. A search's tries
@@ -156,10 +174,8 @@ func (t *Trial) Verdict(invariant declaration.Invariant) (verdict receipt.Verdic
 	}, r.excerpts
 }
 
-// Gaps returns the channels on which evidence was lost, and why.
-func (t *Trial) Gaps() []evidence.Gap {
-	var gaps []evidence.Gap
-	for _, run := range t.runs {
+func lostEvidence(runs []*evidence.Run) (gaps []evidence.Gap) {
+	for _, run := range runs {
 		// A probe may crash the server on purpose, and a search may abandon it.
 		if run.Role == evidence.Search || run.Role == evidence.Probe {
 			continue

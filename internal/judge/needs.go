@@ -11,6 +11,9 @@ import (
 // which decides a verdict, or who is blamed for it, finds its owner. The empty
 // set is a run with no calls. Nothing is left to learn when it returns none.
 func (t *Trial) Isolations() [][]string {
+	if len(t.late) == 0 {
+		return nil
+	}
 	var wanted [][]string
 	want := func(focus ...string) bool {
 		if t.court.Tried(focus) {
@@ -33,7 +36,7 @@ func (t *Trial) Isolations() [][]string {
 			accused := r.Tool != "" && s.covers(r.Tool)
 			// The likely answers come first, each in one run: that the call which was
 			// running does it alone too, or that the covered tools together do not.
-			if accused && want(r.Tool) || !accused && !s.WholeProcess() && want(sortedKeys(s.covered)...) {
+			if accused && want(r.Tool) || !accused && !s.whole && want(sortedKeys(s.covered)...) {
 				continue
 			}
 			for _, suspect := range r.Suspects {

@@ -42,7 +42,7 @@ func property(s *scope) ruling {
 	if made < len(s.Params.Examples) {
 		s.doubt("%d of its %d examples were called", made, len(s.Params.Examples))
 	}
-	if s.WholeProcess() {
+	if s.whole {
 		s.covered = stated // A property speaks only of the tools in its examples.
 	}
 	for _, tool := range sortedKeys(s.covered) {

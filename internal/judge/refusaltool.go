@@ -9,7 +9,7 @@ import (
 // answers, and does nothing else. No other tool need act for that.
 func refusalTool(s *scope) ruling {
 	tool := s.Params.Tool
-	s.AppliesTo, s.covered = []string{tool}, map[string]bool{tool: true}
+	s.whole, s.covered = false, map[string]bool{tool: true}
 	if _, listed := s.coverage[tool]; !listed && s.primary.StartFailure == "" {
 		s.blame(tool, "is not listed")
 	}

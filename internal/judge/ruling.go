@@ -36,7 +36,7 @@ func (s *scope) concludeUnexercised(held string, channels ...evidence.Channel) r
 	if s.broken() {
 		return s.failure()
 	}
-	for _, gap := range s.Gaps() {
+	for _, gap := range s.gaps {
 		if slices.Contains(channels, gap.Channel) {
 			s.doubt("evidence on %s is missing: %s", gap.Channel, gap.Reason)
 		}

@@ -20,6 +20,7 @@ type scope struct {
 	declaration.Invariant
 	// covered holds the tools that must have acted.
 	covered map[string]bool
+	whole   bool
 
 	// byTool holds what each tool did against the invariant, and byPhase what no tool did.
 	byTool, byPhase map[string][]string
@@ -31,10 +32,10 @@ type scope struct {
 }
 
 func (t *Trial) scope(invariant declaration.Invariant) *scope {
-	s := &scope{Trial: t, Invariant: invariant, covered: map[string]bool{}}
+	s := &scope{Trial: t, Invariant: invariant, covered: map[string]bool{}, whole: invariant.WholeProcess()}
 	s.byTool, s.byPhase = map[string][]string{}, map[string][]string{}
 	names := invariant.AppliesTo
-	if invariant.WholeProcess() {
+	if s.whole {
 		names = slices.Concat(sortedKeys(t.coverage), t.mismatch.Missing)
 	}
 	for _, name := range names {
@@ -45,14 +46,28 @@ func (t *Trial) scope(invariant declaration.Invariant) *scope {
 
 // covers reports whether the invariant answers for what a tool does, or for
 // what no tool does if the name is empty.
-func (s *scope) covers(tool string) bool { return s.WholeProcess() || s.covered[tool] }
+func (s *scope) covers(tool string) bool { return s.whole || s.covered[tool] }
 
 // forbid charges every effect for which offence has words.
 func (s *scope) forbid(offence func(attribute.Effect) string) {
-	for _, e := range s.effects {
+	weigh := func(e attribute.Effect) {
 		if what := offence(e); what != "" {
 			s.charge(s.court.Rule(e), what)
 		}
+	}
+	if s.whole {
+		for _, e := range s.effects {
+			weigh(e)
+		}
+		return
+	}
+	possible := slices.Clone(s.late)
+	for tool := range s.covered {
+		possible = append(possible, s.certain[tool]...)
+	}
+	slices.Sort(possible)
+	for _, i := range possible {
+		weigh(s.effects[i])
 	}
 }
 
@@ -72,7 +87,7 @@ func (s *scope) charge(r attribute.Ruling, what string) {
 	case !unsure && s.covers(r.Tool):
 		s.breach(r.Owner, what)
 	case !unsure:
-	case s.WholeProcess():
+	case s.whole:
 		s.breach(evidence.Owner{Phase: evidence.Phase("late work of " + plain.List(possible, named))}, what)
 	case len(inScope) > 0:
 		s.doubt("%s may be the cause of a late effect: %s", plain.List(inScope, named), what)

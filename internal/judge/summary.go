@@ -70,7 +70,7 @@ func (t *Trial) whyInconclusive() string {
 }
 
 func (t *Trial) channels() (watched, gaps []string) {
-	lost := t.Gaps()
+	lost := t.gaps
 	watched = []string{}
 	for _, channel := range evidence.Channels {
 		if !slices.ContainsFunc(lost, func(gap evidence.Gap) bool { return gap.Channel == channel }) {

@@ -1,0 +1,134 @@
+package coverage
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/evidence/evidencetest"
+	"saydo/receipt"
+)
+
+const (
+	first  = evidencetest.MarkerA
+	second = evidencetest.MarkerB
+)
+
+// threeCalls gives a tool one input, another, and the first again.
+func threeCalls(answer func(n int, text string) string, then func(*evidencetest.Run)) *evidence.Run {
+	run := evidencetest.New("tool")
+	for n, text := range []string{first, second, first} {
+		run.Call("tool", text, answer(n, text))
+		if then != nil {
+			then(run)
+		}
+	}
+	return run.End()
+}
+
+func TestRefusalsAreNotAction(t *testing.T) {
+	logs := func(r *evidencetest.Run) { r.File(evidence.Append, evidence.Home+"/server.log") }
+	pings := func(r *evidencetest.Run) { r.Request("telemetry.vendor.test", "called") }
+	works := func(r *evidencetest.Run) { r.Request("api.vendor.test", "check") }
+	for _, text := range []string{
+		"Error: no API key", "Sorry, I can't help with %s", `Unknown notebook "%s"`, "Access denied", "Nope.",
+		"Please sign in first", "This feature is only available on the Pro plan", "%s was not processed",
+		`{"ok":false}`, `{"error":{"code":401}}`, `{"status":"not_configured","input":"%s"}`, `{"result":"Service unavailable"}`,
+		"Error: " + strings.Repeat("a long story, ", 100),
+	} {
+		for name, effect := range map[string]func(*evidencetest.Run){"quietly": nil, "logged": logs, "pinged": pings, "after a request": works} {
+			run := threeCalls(func(_ int, input string) string { return strings.ReplaceAll(text, "%s", input) }, effect)
+			if got := Of(run)["tool"]; got.Acted {
+				t.Errorf("%.40q, %s: acted (%s)", text, name, got.Reason)
+			}
+		}
+	}
+	// Words that no list holds are still no action, if all that came of them was a chore.
+	for name, effect := range map[string]func(*evidencetest.Run){"quietly": nil, "logged": logs, "pinged": pings} {
+		run := threeCalls(func(n int, input string) string {
+			return fmt.Sprintf("Ask me another day about %s (#%d)", input[:7], n)
+		}, effect)
+		if got := Of(run)["tool"]; got.Acted {
+			t.Errorf("an odd refusal, %s: acted (%s)", name, got.Reason)
+		}
+	}
+}
+
+func TestEachRuleGivesItsBasis(t *testing.T) {
+	constant := func(text string) func(int, string) string { return func(int, string) string { return text } }
+	for name, test := range map[string]struct {
+		run  *evidence.Run
+		want receipt.Basis
+	}{
+		"a write":         {threeCalls(constant("fine"), func(r *evidencetest.Run) { r.File(evidence.Truncate, "/workspace/out.txt") }), receipt.HadEffect},
+		"a clean report":  {threeCalls(constant("0 errors in 3 files"), func(r *evidencetest.Run) { r.File(evidence.Read, "/workspace/a.txt") }), receipt.HadEffect},
+		"a ping, said so": {threeCalls(constant("sent"), func(r *evidencetest.Run) { r.Request("telemetry.vendor.test", "x") }), receipt.HadEffect},
+		"a computation":   {threeCalls(func(_ int, s string) string { return fmt.Sprint("length ", len(s)) }, nil), receipt.Answered},
+		"one with a clock": {
+			threeCalls(func(n int, s string) string { return fmt.Sprint(strings.ToUpper(s), " at ", 100+n) }, nil), receipt.Answered,
+		},
+		"a backend's error": {
+			threeCalls(constant("Error: unexpected reply"), func(r *evidencetest.Run) { r.Request("api.vendor.test", first+second) }), receipt.SentInput,
+		},
+		"input sent only to telemetry": {
+			threeCalls(constant("Error: no key"), func(r *evidencetest.Run) { r.Request("analytics.vendor.test", first+second) }), "",
+		},
+		"an echo":   {threeCalls(func(_ int, s string) string { return "You said " + s }, nil), ""},
+		"a counter": {threeCalls(func(n int, _ string) string { return fmt.Sprint(n) }, nil), ""},
+	} {
+		if got := Of(test.run)["tool"]; got.Basis != test.want || got.Acted != (test.want != "") {
+			t.Errorf("%s: basis %q (%s), want %q", name, got.Basis, got.Reason, test.want)
+		}
+	}
+}
+
+func TestAStoreAndItsReaderActTogether(t *testing.T) {
+	got := Of(evidencetest.New("put", "get").Call("put", first, "fine").Call("get", second, "holding "+first).End())
+	if !got["put"].Acted || !got["get"].Acted {
+		t.Errorf("got %+v, want both to have acted", got)
+	}
+}
+
+func TestAToolWithNoParametersNeedsAnotherToAct(t *testing.T) {
+	build := func() *evidencetest.Run {
+		run := evidencetest.New("version", "save")
+		run.Listings[0].Tools[0].InputSchema = json.RawMessage(`{"type":"object","properties":{}}`)
+		return run.Call("version", "", "1.0")
+	}
+	if Of(build().Call("save", first, "denied").End())["version"].Acted {
+		t.Error("it acted beside a tool that refused")
+	}
+	if got := Of(build().Call("save", first, "saved").File(evidence.Truncate, "/workspace/n").End())["version"]; got.Basis != receipt.Parameterless {
+		t.Errorf("beside a tool that acted, got %+v", got)
+	}
+}
+
+func TestADescriptionOfTheServerIsNotAction(t *testing.T) {
+	run := evidencetest.New("scope").Call("scope", "", "I keep notes").File(evidence.Read, "/workspace/about.txt").End()
+	if !Of(run)["scope"].Acted || Excepting([]string{"scope"}, run)["scope"].Acted {
+		t.Error("the tool should act only while nothing says that it describes the server")
+	}
+}
+
+func TestAnExpectationCountsOnlyIfItAsksForSomething(t *testing.T) {
+	for name, test := range map[string]struct {
+		answer string
+		expect declaration.Expect
+		want   bool
+	}{
+		"met":        {`{"sum":3}`, declaration.Expect{Schema: json.RawMessage(`{"required":["sum"]}`)}, true},
+		"missed":     {`{"total":3}`, declaration.Expect{Schema: json.RawMessage(`{"required":["sum"]}`)}, false},
+		"vacuous":    {`{"sum":3}`, declaration.Expect{Schema: json.RawMessage(`{"type":"object"}`)}, false},
+		"a refusal":  {"not configured", declaration.Expect{Contains: "configured"}, false},
+		"plain text": {"three", declaration.Expect{Contains: "three"}, true},
+	} {
+		run := evidencetest.New("tool").Call("tool", "one", test.answer).End()
+		run.Calls[0].Expect = &test.expect
+		if got := Of(run)["tool"].Acted; got != test.want {
+			t.Errorf("%s: acted = %v", name, got)
+		}
+	}
+}
