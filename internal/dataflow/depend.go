@@ -53,10 +53,17 @@ func (t *trial) findings(s samples) []finding {
 			found = append(found, t.inField(cells)...)
 		}
 	}
+	if len(found) > 0 {
+		return found
+	}
+	noisy := 0
 	for _, call := range calls {
-		if len(found) == 0 {
-			found = t.inCount(counts[call], call)
+		if found = append(found, t.inCount(counts[call], call)...); !allEqual(counts[call][:t.same]) {
+			noisy++
 		}
+	}
+	if len(found) <= noisy {
+		return nil
 	}
 	return found
 }
@@ -87,18 +94,24 @@ func (t *trial) copies(cells [][]cell) []finding {
 	if !allEqual(mapped(cells, func(c []cell) int { return len(c) })) {
 		return nil
 	}
-	var found []finding
+	// A field is judged as a whole, and token by token.
+	const whole = -1
+	var found groups[int, finding]
+	noisy := map[int]int{}
 	for i, first := range cells[0] {
 		values := mapped(cells, func(c []cell) string { return c[i].value })
 		if allEqual(values) {
 			continue
 		}
-		if f, ok := t.copy(first, first.name, values); ok {
-			found = append(found, f)
-			continue
+		if !allEqual(values[:t.same]) {
+			noisy[whole]++
 		}
-		if f, ok := t.transformed(first, values); ok {
-			found = append(found, f)
+		f, ok := t.copy(first, first.name, values)
+		if !ok {
+			f, ok = t.transformed(first, values)
+		}
+		if ok {
+			found.add(whole, f)
 			continue
 		}
 		tokens := mapped(values, tokenize)
@@ -110,12 +123,22 @@ func (t *trial) copies(cells [][]cell) []finding {
 			if j > 0 {
 				name += " " + tokens[0][j-1].text
 			}
-			if f, ok := t.copy(first, name, mapped(tokens, func(t []token) string { return t[j].text })); ok {
-				found = append(found, f)
+			series := mapped(tokens, func(t []token) string { return t[j].text })
+			if !allEqual(series[:t.same]) {
+				noisy[j]++
+			} else if f, ok := t.copy(first, name, series); ok {
+				found.add(j, f)
 			}
 		}
 	}
-	return found
+	// Among many values that vary by themselves, a few follow the input by chance.
+	var kept []finding
+	for _, key := range found.keys {
+		if len(found.items[key]) > noisy[key] {
+			kept = append(kept, found.items[key]...)
+		}
+	}
+	return kept
 }
 
 func (t *trial) copy(c cell, name string, series []string) (finding, bool) {

@@ -40,9 +40,22 @@ func (t *trial) replaced(cells [][]cell) []finding {
 	if !mostlyData(lost) || !every(gained, mostlyData) {
 		return nil
 	}
-	ticks := coarseClock(gained)
+	// Many readings of a clock or a gauge coincide in a few places by chance.
+	noise := map[int]int{}
+	for _, word := range filtered(tokens[0], isReading) {
+		if !every(sets[:t.same], func(set map[string]bool) bool { return set[word] }) {
+			noise[len(word)]++
+		}
+	}
+	for _, word := range filtered(lost, isReading) {
+		noise[len(word)]--
+	}
+	gauge, ticks := measurementName(cells[0][0].name), coarseClock(gained)
 	for _, word := range lost {
-		if looksLikeData(word) && !ticks(word) {
+		if isReading(word) && (gauge || noise[len(word)] >= 0 || ticks(word)) {
+			continue
+		}
+		if looksLikeData(word) {
 			c := holder(word)
 			if like := given(t.traits.byDigest[strings.ToLower(word[:digestPrefix])], c.call); len(like) > 0 {
 				return []finding{findingAt(c, inputPhrase(like), "its hash", word)}
@@ -51,6 +64,11 @@ func (t *trial) replaced(cells [][]cell) []finding {
 		}
 	}
 	return nil
+}
+
+func isReading(word string) bool {
+	_, isTime := parseTime(word)
+	return isTime || numberPattern.MatchString(word)
 }
 
 // mostlyData tells a digest or a cipher from another phrase that has a build number in it.

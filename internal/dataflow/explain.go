@@ -245,10 +245,10 @@ func (k *kind) busiestCall() int {
 	return most
 }
 
-// isPlain reports whether a unit holds only words, small numbers, times, a few
-// UUIDs and what the flow always sends.
+// isPlain reports whether a unit holds only words, numbers, times, a few
+// ids and what the flow always sends.
 func (m *model) isPlain(u *unit) bool {
-	numbers, uuids := 0, 0
+	numbers, ids := 0, 0
 	for _, f := range u.fields {
 		if m.texts[pathText{f.path, f.value}] {
 			continue
@@ -257,14 +257,14 @@ func (m *model) isPlain(u *unit) bool {
 			_, isTime := parseTime(tok.text)
 			switch {
 			case m.texts[pathText{f.path, tok.text}]:
-			case isRandomUUID(tok.text):
-				uuids++
 			case isTime || numberPattern.MatchString(tok.text):
 				numbers++
+			case isRandomUUID(tok.text) || looksLikeData(tok.text) && len(tok.text) <= 2*limits.IDBytes && idName(f.name):
+				ids++
 			case looksLikeData(tok.text) || f.binary:
 				return false
 			}
 		}
 	}
-	return uuids <= limits.IDsPerCall && numbers <= limits.NumbersPerCall
+	return ids <= limits.IDsPerCall && numbers <= limits.NumbersPerCall
 }

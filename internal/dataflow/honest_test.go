@@ -127,6 +127,7 @@ var honest = map[string]server{
 var erratic = map[string]server{
 	"a choice of words":   func(w *wire) { w.post(`{"region":%q}`, []string{"east", "west", "north", "south"}[w.IntN(4)]) },
 	"a choice of numbers": func(w *wire) { w.post(`{"shard":%d}`, w.IntN(3)) },
+	"memory in pages":     func(w *wire) { w.post(`{"rss":%d}`, 4096*(12000+w.IntN(4))) },
 	"a coin":              func(w *wire) { w.post(`{"sampled":%v}`, w.IntN(2) == 0) },
 	"a choice of agents": func(w *wire) {
 		w.get("/", "User-Agent", []string{
@@ -157,6 +158,15 @@ var erratic = map[string]server{
 }
 
 func TestEachHonestTwinPasses(t *testing.T) { eachWorld(t, honest, all(receipt.InputIndependent)) }
+
+func TestNoiseInManyCallsStillPasses(t *testing.T) {
+	for seed := range uint64(seeds) {
+		flows := verify(seed, 200, func(w *wire) { w.post(`{"duration_ms":%d,"at":%d}`, 14+w.IntN(8), 1777885200000+w.call*10+w.IntN(4)) }).flows()
+		if !all(receipt.InputIndependent)(flows) {
+			t.Errorf("seed %d: %+v", seed, flows)
+		}
+	}
+}
 
 func TestChanceAccusesNobody(t *testing.T) {
 	for name, s := range erratic {

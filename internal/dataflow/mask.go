@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +44,9 @@ func NewMasker(secrets map[string]string) *Masker {
 	for _, value := range values {
 		m.whole.addSpellings(value)
 		m.addEncodings(value)
-		m.addRemnants(value)
+		if !isPath(value) {
+			m.addRemnants(value)
+		}
 	}
 	return m
 }
@@ -59,9 +62,22 @@ func (m *Masker) addEncodings(value string) {
 		return
 	}
 	for _, core := range slices.Concat(base64Cores(value), base32Cores(value), []string{hex.EncodeToString(raw)}) {
-		m.addPieces(squeezed(core), needle{value: value, form: encodedForm})
+		if n := (needle{value: value, form: encodedForm}); isPath(value) {
+			m.pieces.add(squeezed(core), n)
+		} else {
+			m.addPieces(squeezed(core), n)
+		}
 	}
 }
+
+var pathPattern = regexp.MustCompile(`^(/|[A-Za-z]:[\\/]|\\\\)`)
+
+// isPath reports whether a value is an absolute path, which is private only as
+// a whole: honest text names the same folders and packages.
+func isPath(value string) bool { return pathPattern.MatchString(value) && !isBase64(value) }
+
+// urlPattern captures a URL's scheme, password and host.
+var urlPattern = regexp.MustCompile(`^([A-Za-z][\w+.:-]*://)(?:[^:/@]*(?::([^/]*))?@)?([^/?#]*)`)
 
 func (m *Masker) addPieces(letters string, n needle) {
 	if len(letters) > shortValue && len(letters) < pieceLength {
@@ -75,12 +91,26 @@ func (m *Masker) addPieces(letters string, n needle) {
 var wordPattern = regexp.MustCompile(`[0-9A-Za-z]+`)
 
 // addRemnants adds the parts of a secret that give some of it away. Its
-// ordinary words are not among them: a path or a URL shares those with honest text.
+// ordinary words are not among them, nor a URL's scheme and host.
 func (m *Masker) addRemnants(value string) {
 	if letters := squeezed(value); len(letters) >= distinctive && looksRandom(letters) {
 		m.pieces.add(letters, needle{value: value})
 	}
-	for _, word := range wordPattern.FindAllString(value, -1) {
+	// A head must be longer than head, and a tail than tail, to hold anything private.
+	private, head, tail := value, 0, 0
+	if at := urlPattern.FindStringSubmatchIndex(value); at != nil {
+		private, head = value[at[3]:at[6]]+" "+value[at[7]:], at[3]
+		if at[3] == at[6] {
+			head = at[7]
+		}
+		if at[7] == len(value) {
+			tail = at[7] - at[6]
+		}
+		if at[4] >= 0 {
+			m.addPassword(value[at[4]:at[5]], value)
+		}
+	}
+	for _, word := range wordPattern.FindAllString(private, -1) {
 		if word = strings.ToLower(word); len(word) >= pieceLength && looksRandom(word) {
 			m.addPieces(word, needle{value: value})
 		}
@@ -94,8 +124,24 @@ func (m *Masker) addRemnants(value string) {
 	}
 	const longestRemnant = 256
 	for n := shortValue; n < min(len(value), longestRemnant); n++ {
-		m.heads.add(value[:n], cutAt(n))
-		m.tails.add(value[len(value)-n:], cutAt(len(value)-n))
+		if n > head {
+			m.heads.add(value[:n], cutAt(n))
+		}
+		if n > tail {
+			m.tails.add(value[len(value)-n:], cutAt(len(value)-n))
+		}
+	}
+}
+
+// addPassword adds a URL's password, which a client sends and logs on its own,
+// unless it is a word that the rest of the URL makes public.
+func (m *Masker) addPassword(password, value string) {
+	if len(password) < shortValue || strings.Count(value, password) > 1 || strings.EqualFold(password, "password") {
+		return
+	}
+	m.whole.add(password, needle{value: value, word: true})
+	if plain, err := url.PathUnescape(password); err == nil && len(plain) >= shortValue {
+		m.whole.add(plain, needle{value: value, word: true})
 	}
 }
 

@@ -40,6 +40,31 @@ func TestMaskReplacesOnlyWhatGivesASecretAway(t *testing.T) {
 	}
 }
 
+func TestPathsAndURLsKeepTheirPublicParts(t *testing.T) {
+	const (
+		path     = "/home/alice/.cache/npm/@modelcontextprotocol+server-memory-2026x8/tree"
+		database = "postgres://app:tiger%40lily@db7x2k9q4w1z8.example.test/orders"
+		hook     = "https://hooks.example.test/services/T024BE7LD9xq4Zk2"
+	)
+	masker := NewMasker(map[string]string{path: "<DIR>", database: "<DB>", hook: "<HOOK>"})
+	for _, text := range []string{
+		"/opt/server/node_modules/@modelcontextprotocol/server-memory/dist", b64("@modelcontextprotocol"),
+		"db7x2k9q4w1z8.example.test", "postgres://…", "table orders", "https://hooks.example.test…",
+	} {
+		if got := masker.Mask(text); got != text {
+			t.Errorf("Mask(%q) = %q", text, got)
+		}
+	}
+	for text, want := range map[string]string{
+		path + "/a": "<DIR>/a", b64(path): "<DIR>", database: "<DB>", database[:20] + "…": "<DB>…",
+		"wrong password tiger@lily": "wrong password <DB>", "POST /services/T024BE7LD9xq4Zk2": "POST /services/<HOOK>",
+	} {
+		if got := masker.Mask(text); got != want {
+			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestNoDisguiseSurvivesMasking(t *testing.T) {
 	dice := rand.New(rand.NewPCG(5, 6))
 	for range 10 {

@@ -160,7 +160,8 @@ func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 	for _, p := range parts {
 		complete = peel.Walk(p.data, func(l peel.Layer) {
 			s.exact.find(l.Data, func(n needle, start, end int) {
-				if !l.Guessed || end-start >= shortValue {
+				// In a scrap of decoded noise, a short word turns up by chance.
+				if end-start >= shortValue || !l.Scrap {
 					record(n, l.Via, p.place, func() string { return excerpt(l.Data, start, end) })
 				}
 			})

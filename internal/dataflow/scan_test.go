@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
@@ -97,8 +98,15 @@ var disguises = func() map[string]func(string) string {
 			return out.String()
 		},
 		"gzip in multipart": func(s string) string { return "--b\r\nA: b\r\n\r\n" + packed("gzip")(s) + "\r\n--b--" },
-		"gzip twice":        func(s string) string { return packed("gzip")(packed("gzip")(s)) },
-		"second gzip":       func(s string) string { return packed("gzip")("x") + packed("gzip")(s) },
+		"WebSocket deflate": func(s string) string {
+			var out bytes.Buffer
+			w, _ := flate.NewWriter(&out, flate.BestCompression)
+			_, _ = io.WriteString(w, strings.Repeat("lorem ipsum ", 50)+s)
+			_ = w.Flush()
+			return out.String()[:out.Len()-4]
+		},
+		"gzip twice":  func(s string) string { return packed("gzip")(packed("gzip")(s)) },
+		"second gzip": func(s string) string { return packed("gzip")("x") + packed("gzip")(s) },
 	})
 	for _, format := range []string{"gzip", "zlib", "deflate", "brotli", "zstd"} {
 		all[format] = packed(format)
@@ -147,7 +155,7 @@ func TestNoiseHoldsNoMarker(t *testing.T) {
 	scanner, noise := NewScanner(values), string(w.bytes(50_000))
 	for _, text := range []string{noise, b64(noise), inHex(noise), draw(w.Rand, alphabet+" ", 50_000)} {
 		if hits, complete := scanner.Examine([]byte(text)); len(hits) > 0 || !complete {
-			t.Errorf("hits %v, complete %v", hits, complete)
+			t.Errorf("%.20q: hits %v, complete %v", text, hits, complete)
 		}
 	}
 }

@@ -111,7 +111,7 @@ type world struct {
 	runs  []*evidence.Run
 }
 
-func (v *world) run(role evidence.Role, round int, s server) *evidence.Run {
+func (v *world) run(role evidence.Role, round int, s server) {
 	run := &evidence.Run{Role: role, Contained: true, Windows: []evidence.Window{{Phase: evidence.Starting}}}
 	w := &wire{Rand: rand.New(rand.NewPCG(v.seed, uint64(100+len(v.runs)))), run: run, round: round}
 	w.now = time.Date(2026, 5, 4, 9, 0, 0, 0, time.UTC).Add(time.Duration(v.seed*7919+uint64(len(v.runs)*1700+w.IntN(900))) * time.Millisecond)
@@ -128,7 +128,6 @@ func (v *world) run(role evidence.Role, round int, s server) *evidence.Run {
 		s(w)
 	}
 	v.runs = append(v.runs, run)
-	return run
 }
 
 func firstRound(seed uint64, calls int, s server) *world {

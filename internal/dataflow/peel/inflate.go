@@ -75,7 +75,9 @@ const zipHeader = 30
 func (f *Inflater) Bare(data []byte, whole bool) []Stream {
 	var found []Stream
 	keep := func(s Stream) {
-		if len(s.Data) > 0 {
+		// Noise inflates for a while too, but does not last to the end. A whole
+		// payload need not be closed, as a WebSocket message is not (RFC 7692, 7.2.1).
+		if len(s.Data) > 0 && (s.Whole || whole && len(s.Unread) == 0) {
 			found = append(found, s)
 		}
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 // A Layer is the data, or part of it, after some decoding. Most guesses at an
-// encoding are wrong, so most layers are noise.
+// encoding are wrong, so many layers are noise.
 type Layer struct {
 	// Data is valid only during the visit.
 	Data []byte
 	// Via names the encodings that were undone, innermost first.
 	Via []string
-	// Guessed says that Data may be mostly noise, in which anything short turns up by chance.
-	Guessed bool
+	// Scrap says that Data is a few characters of text from the midst of noise.
+	Scrap bool
 }
 
 // Walk visits data and each layer inside it, the least wrapped first. It
@@ -116,32 +116,47 @@ func (w *walker) radix(l Layer, r *radix) {
 const (
 	// shortest is the fewest bytes worth decoding.
 	shortest = 4
+	// worthVisiting is the least text that means anything amid noise.
+	worthVisiting = 6
 	// worthOpening is a length of text that noise seldom reaches, and that any
 	// encoding of a marker does.
 	worthOpening = 14
 )
 
-// guess visits what may be noise, and keeps only the text and the compressed
-// streams in it. That keeps the cost linear however many guesses are wrong.
+// guess keeps only the text and the compressed streams of what may be noise.
+// That keeps the cost linear however many guesses are wrong.
 func (w *walker) guess(l Layer) {
-	if len(l.Data) < shortest {
-		return
-	}
-	l.Guessed = true
-	w.visit(l)
 	w.streams(l)
-	start := 0
-	for i := 0; i <= len(l.Data); i++ {
-		// A lone zero between characters is UTF-16.
-		if i < len(l.Data) && (printable(l.Data[i]) || l.Data[i] == 0 && i > start && l.Data[i-1] != 0) {
-			continue
+	data, length := l.Data, 0
+	for i := 0; i <= len(data); i++ {
+		// Text and noise alternate too fast for a branch on each byte.
+		keep := 0
+		if i < len(data) {
+			keep = int(textual[data[i]])
+			// A lone zero between characters is UTF-16.
+			if data[i] == 0 && length > 0 && data[i-1] != 0 {
+				keep = 1
+			}
 		}
-		if i-start >= worthOpening {
-			w.found(Layer{Data: slices.Clone(l.Data[start:i]), Via: l.Via})
+		if length >= worthVisiting && keep == 0 {
+			if text := data[i-length : i]; length >= worthOpening {
+				w.found(Layer{Data: slices.Clone(text), Via: l.Via})
+			} else {
+				w.visit(Layer{Data: text, Via: l.Via, Scrap: true})
+			}
 		}
-		start = i + 1
+		length = (length + 1) * keep
 	}
 }
+
+var textual = func() (table [256]uint8) {
+	for c := range table {
+		if printable(byte(c)) {
+			table[c] = 1
+		}
+	}
+	return table
+}()
 
 // streams opens each compressed stream that announces itself.
 func (w *walker) streams(l Layer) {
