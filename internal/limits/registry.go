@@ -1,0 +1,43 @@
+package limits
+
+import "time"
+
+const (
+	// ClaimLifetime is how long a run stands for its subject, unless its publisher says
+	// otherwise. Dependencies move under a pinned package within weeks.
+	ClaimLifetime = 30 * 24 * time.Hour
+	// LongestClaim bounds what a publisher may ask for, since no claim is for ever.
+	LongestClaim = 365 * 24 * time.Hour
+	// ClockSkew is how far an issuer's clock may run ahead of ours. A run dated
+	// later would outrank every honest one until that day.
+	ClockSkew = time.Minute
+	// SubjectBytes bounds a purl, name or version, each of which is copied into the
+	// log. npm's longest name has 214 characters, and escaping can triple them.
+	SubjectBytes = 1024
+	// RevocationBytes bounds the reason for a revocation, which is shown in every answer.
+	RevocationBytes = 1000
+	// RegistryWait bounds the wait for other writers, each of which takes milliseconds.
+	RegistryWait = 2 * time.Minute
+	// RegistryPage is how many subjects or events one page holds.
+	RegistryPage = 50
+	// AuditFaults is how many faults an audit describes. One is enough to distrust a log.
+	AuditFaults = 20
+	// RegistryRequest bounds one request to a served registry, on both sides.
+	RegistryRequest = time.Minute
+	// RegistryHeader bounds the wait for a request's header, which is one packet.
+	RegistryHeader = 10 * time.Second
+	// RegistryReaders is how many requests are answered at once. Each may hold a receipt in memory.
+	RegistryReaders = 8
+	// RegistryAnswerBytes bounds an answer other than a receipt: some twenty thousand claims on one subject.
+	RegistryAnswerBytes = 16 << 20
+	// BadgeCache bounds the caching of a badge, and so how long one can outlast a revocation.
+	BadgeCache = 5 * time.Minute
+
+	// CheckNow is how long an agent's check may take by default. An agent may ask
+	// for CheckNowLeast, which a cold install needs, up to CheckNowMost.
+	CheckNow      = 10 * time.Minute
+	CheckNowLeast = time.Minute
+	CheckNowMost  = 30 * time.Minute
+	// InspectedBytes bounds a definition that an agent asks about. It would fill a model's context.
+	InspectedBytes = 1 << 20
+)
