@@ -120,6 +120,14 @@ func TestABrokenEntryOrFileHidesNoOther(t *testing.T) {
 	}
 }
 
+func TestAPastingAccidentIsNamed(t *testing.T) {
+	for text, cause := range map[string]string{"```json\n{}\n```": "code fence", "{“a”: 1}": "curly quotes", "{\u00a0}": "no-break"} {
+		if _, err := decode("c.json", []byte(text)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 func TestANamedFileThatIsNoConfigIsAProblem(t *testing.T) {
 	r := newMachine(t, map[string]string{"project/package.json": `{"name":"x"}`}).readPaths([]string{"package.json", "absent.json", "."})
 	if len(r.Problems) != 3 {

@@ -87,7 +87,7 @@ func decode(path string, data []byte) (object, error) {
 		if err := toml.Unmarshal(data, &document); err != nil {
 			if place, ok := errors.AsType[*toml.DecodeError](err); ok {
 				line, column := place.Position()
-				return nil, fmt.Errorf("line %d, column %d: not valid TOML", line, column)
+				return nil, fmt.Errorf("line %d, column %d: not valid TOML%s", line, column, likelyCause(data))
 			}
 			return nil, errors.New("not valid TOML: a key or table is defined twice")
 		}
@@ -105,7 +105,7 @@ func decode(path string, data []byte) (object, error) {
 			if _, err := hujson.Parse(append(data, "0"...)); err == nil {
 				return nil, nil // It holds only comments and space.
 			}
-			return nil, fmt.Errorf("%s: not valid JSON", jsonPlace.FindString(err.Error()))
+			return nil, fmt.Errorf("%s: not valid JSON%s", jsonPlace.FindString(err.Error()), likelyCause(data))
 		}
 	}
 	top, ok := asObject(standard)
@@ -113,6 +113,21 @@ func decode(path string, data []byte) (object, error) {
 		return nil, errors.New("the file must hold a JSON object")
 	}
 	return top, nil
+}
+
+// likelyCause names what pasting from a page leaves behind, which is hard to see.
+func likelyCause(data []byte) string {
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
+		return "; it starts with a Markdown code fence"
+	case bytes.ContainsAny(data, "“”"):
+		return "; it holds curly quotes"
+	case bytes.ContainsAny(data, "\u00a0\u200b"):
+		return "; it holds a no-break or zero-width space"
+	case bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\n")):
+		return "; its lines end with a carriage return alone"
+	}
+	return ""
 }
 
 // A table is one list of servers in a file.

@@ -42,7 +42,7 @@ func newStandIn(t testing.TB, allowed func(*http.Request) bool) *standIn {
 			w.WriteHeader(http.StatusNotFound)
 		default:
 			w.Header().Set("Cache-Control", "max-age=600")
-			w.Write(data.([]byte))
+			_, _ = w.Write(data.([]byte))
 		}
 	}))
 	t.Cleanup(s.Close)
@@ -82,7 +82,7 @@ func (s *standIn) publish(name, members string, files map[string]string) []byte 
 	w := tar.NewWriter(zipped)
 	add := func(name, text string) {
 		_ = w.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o755, Size: int64(len(text))})
-		w.Write([]byte(text))
+		_, _ = w.Write([]byte(text))
 	}
 	add("package.json", manifest)
 	for name, text := range files {

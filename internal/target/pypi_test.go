@@ -50,7 +50,7 @@ func zipped(files map[string]string) []byte {
 	w := zip.NewWriter(&archive)
 	for name, text := range files {
 		f, _ := w.Create(name)
-		f.Write([]byte(text))
+		_, _ = f.Write([]byte(text))
 	}
 	w.Close()
 	return archive.Bytes()

@@ -46,6 +46,9 @@ func isSecret(path string, dir bool) bool {
 		return true
 	case dir:
 		return false
+	case strings.HasSuffix(path, "/secrets/"+name), strings.HasSuffix(path, "/credentials/"+name):
+		// Such a folder holds either secrets or the code that handles them.
+		return !isSource(name) && !slices.Contains([]string{".go", ".rs", ".pyc", ".map", ".md"}, filepath.Ext(name))
 	case name == "config", name == "config.worktree", name == "fetch_head":
 		// These hold the addresses of remotes, which may hold tokens.
 		return strings.Contains(path, ".git/")
