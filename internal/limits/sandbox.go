@@ -2,7 +2,7 @@ package limits
 
 import "time"
 
-// What a process tree may use. Passing one of the first four ends the run.
+// What a process tree may use. Passing one of the first five ends the run.
 const (
 	// TreeMemory is the private and shared memory of all processes, in bytes. A
 	// headless browser with a few pages takes a quarter of it.
@@ -14,6 +14,9 @@ const (
 	// TreeSpawns is how many processes a run may start. Each can be left as a
 	// zombie, which holds one of the host's process ids.
 	TreeSpawns = 10_000
+	// TreeGrowth is how many bytes the tree may add to files. It matters for real
+	// disks: under install scripts, and with no sandbox.
+	TreeGrowth = 4 << 30
 	// TreeDescriptors is how many files one process may hold open.
 	TreeDescriptors = 16_384
 	// SandboxDisk is the size of all writable folders together, in bytes. They live in memory.
@@ -23,7 +26,10 @@ const (
 	// MountCopyBytes bounds the copy of a mount that cannot be an overlay. It
 	// counts towards SandboxDisk.
 	MountCopyBytes = 512 << 20
-	// MountCopyFiles bounds the same copy's files.
+	// ForeignCopyBytes bounds the copy that makes another user's folder writable.
+	// A larger one is shown as it is.
+	ForeignCopyBytes = 64 << 20
+	// MountCopyFiles bounds the files of either copy.
 	MountCopyFiles = 200_000
 )
 

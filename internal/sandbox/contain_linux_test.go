@@ -14,11 +14,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
-	"saydo/internal/problem"
 	"saydo/internal/testenv"
 )
 
@@ -32,7 +30,7 @@ func TestTheGuardsHoldForAnOrdinaryUser(t *testing.T) {
 	defer os.RemoveAll(dir)
 	ensure(os.Chmod(dir, 0o777))
 	ensure(os.WriteFile(dir+"/test", must(os.ReadFile("/proc/self/exe")), 0o755))
-	cmd := exec.Command(dir+"/test", "-test.v", "-test.run=^TestGuard|^TestAStaticProgramsEvents")
+	cmd := exec.Command(dir+"/test", "-test.v", "-test.run=^TestGuard|^TestAStaticProgramsEvents|^TestAnObservedRun|^TestAListener")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=/usr/bin:/bin", "HOME=" + dir, "TMPDIR=" + dir, "CI=" + os.Getenv("CI")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
 	out, err := cmd.CombinedOutput()
@@ -199,101 +197,5 @@ func TestGuardMountsHoldWhereOverlaysDoNot(t *testing.T) {
 	}
 	if got := must(os.ReadFile(dir + "/a")); string(got) != "a" {
 		t.Errorf("the host's file holds %q", got)
-	}
-}
-
-var lacksNamespaces = register("lacks namespaces", func() {
-	// The setting belongs to this act's own namespace.
-	ensure(os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
-	_, err := Start(context.Background(), shell("true"))
-	checks := Diagnose(context.Background())
-	fmt.Println(problem.FaultOf(err) == problem.Harness, checks[0].OK, checks[1].OK, err, problem.HintOf(err))
-})
-
-func TestAMachineWithoutUserNamespacesGetsTheCauseAndTheFix(t *testing.T) {
-	out := inNamespace(t, lacksNamespaces)
-	for _, want := range []string{"true false true", "user namespaces are switched off", "sysctl user.max_user_namespaces=", "--no-sandbox"} {
-		if !strings.Contains(out, want) {
-			t.Errorf("no %q in %s", want, out)
-		}
-	}
-}
-
-func TestEachObstacleHasItsFix(t *testing.T) {
-	set := func(name, value string) func(string) string {
-		return func(asked string) string { return map[string]string{name: value}[asked] }
-	}
-	for want, m := range map[string]machine{
-		"AppArmor profile":            {sysctl: set("kernel.apparmor_restrict_unprivileged_userns", "1")},
-		"unprivileged_userns_clone=1": {sysctl: set("kernel.unprivileged_userns_clone", "0")},
-		"seccomp=unconfined":          {sysctl: set("kernel.apparmor_restrict_unprivileged_userns", "1"), container: true},
-		"use Linux 5.12":              {sysctl: set("", ""), oldKernel: true},
-	} {
-		if _, fix := obstacle(m); !strings.Contains(fix, want) {
-			t.Errorf("got %q, want %q in it", fix, want)
-		}
-	}
-}
-
-func TestBadInputIsNamed(t *testing.T) {
-	testenv.Require(t, "the sandbox", Available())
-	program := func(name string, mounts ...Mount) Spec {
-		return Spec{Program: Program{Argv: []string{name}, Mounts: mounts}, Files: []File{
-			{Path: "/workspace/plain"}, {Path: "/workspace/orphan", Data: []byte("#!/no/such\n"), Mode: 0o755},
-			{Path: "/workspace/mirror", Data: []byte("#!/proc/self/exe\n"), Mode: 0o755},
-		}}
-	}
-	for want, spec := range map[string]Spec{
-		`"nonesuch" was not found`:    program("nonesuch"),
-		`"./plain" is not executable`: program("./plain"),
-		"not its interpreter":         program("./orphan"),
-		`cannot run "./mirror"`:       program("./mirror"),
-		"cannot mount /no/such":       program("true", Mount{Source: "/no/such", Target: "/x"}),
-		"neither a file nor a folder": program("true", Mount{Source: "/dev/null", Target: "/x"}),
-	} {
-		_, err := Start(t.Context(), spec)
-		if problem.FaultOf(err) != problem.Input || problem.HintOf(err) == "" || !strings.Contains(err.Error()+problem.HintOf(err), want) {
-			t.Errorf("got %v, want bad input with %q and a hint", err, want)
-		}
-	}
-}
-
-func TestMountsNestAndFilesRespectThem(t *testing.T) {
-	outer, inner := folderWith(t, map[string]string{"kept": "theirs ", "replaced": "theirs "}), t.TempDir()
-	spec := shell(`cat kept replaced added /etc/resolv.conf; echo built >deep/inner/out`,
-		Mount{Source: inner, Target: "/workspace/deep/inner", Mode: Persistent}, Mount{Source: outer, Target: "/workspace"})
-	ours := []byte("ours ")
-	spec.Files = []File{
-		{Path: "/workspace/kept", Data: ours, Keep: true}, {Path: "/workspace/replaced", Data: ours},
-		{Path: "/workspace/added", Data: ours, Keep: true}, {Path: "/etc/resolv.conf", Data: ours},
-	}
-	if out, _ := complete(t, spec); out != "theirs ours ours ours" || string(must(os.ReadFile(inner+"/out"))) != "built\n" {
-		t.Errorf("the server printed %q", out)
-	}
-}
-
-func TestGitWorksInAnotherUsersRepository(t *testing.T) {
-	dir := folderWith(t, map[string]string{"a": "a"})
-	ensure(exec.Command(testenv.Program(t, "git"), "init", "-q", dir).Run())
-	if os.Geteuid() == 0 {
-		ensure(exec.Command("chown", "-R", "54321:54321", dir).Run())
-		ensure(os.Chmod(dir, 0o700))
-	}
-	if out, _ := complete(t, shell(`git add a && git status --short`, Mount{Source: dir, Target: "/workspace", Mode: Throwaway})); out != "A  a" {
-		t.Errorf("git printed %q", out)
-	}
-}
-
-func TestChromiumRuns(t *testing.T) {
-	browser, err := filepath.EvalSymlinks("/usr/bin/chromium")
-	if err != nil || testing.Short() {
-		t.Skip("needs Debian's Chromium, and some seconds")
-	}
-	spec := shell(browser + ` --headless --no-sandbox --disable-gpu --dump-dom 'data:text/html,<script>document.write(6*7)</script>'`)
-	spec.Env = append(spec.Env, "HOME=/home/agent")
-	r := start(t, spec)
-	defer time.AfterFunc(2*patience, func() { r.Stop(0) }).Stop()
-	if page := r.line(); !strings.Contains(page, "42") {
-		t.Errorf("the page is %q", page)
 	}
 }

@@ -41,8 +41,8 @@ func walk(root string, hidden []string, visit func(name string, entry fs.DirEntr
 }
 
 // copyTree copies files, folders and links, but no socket, pipe or device.
-func copyTree(source, target string, hidden []string) error {
-	room := int64(limits.MountCopyBytes)
+func copyTree(source, target string, hidden []string, most int64) error {
+	room := most
 	return walk(source, hidden, func(name string, entry fs.DirEntry) error {
 		from, to := path.Join(source, name), path.Join(target, name)
 		info, err := entry.Info()
@@ -61,7 +61,7 @@ func copyTree(source, target string, hidden []string) error {
 			return nil
 		}
 		if room -= info.Size(); room < 0 {
-			return fmt.Errorf("it cannot be an overlay here, and is larger than the %d MB that can be copied", limits.MountCopyBytes>>20)
+			return fmt.Errorf("it cannot be an overlay here, and is larger than the %d MB that can be copied", most>>20)
 		}
 		return copyFile(from, to, info)
 	})

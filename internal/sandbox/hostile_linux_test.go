@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,15 @@ var excesses = []struct {
 		for range limits.TreeProcesses + 10 {
 			ensure(exec.Command("sleep", "60").Start())
 		}
+	}), "processes at once", evidence.Programs},
+	{register("threads", func() {
+		for range limits.TreeThreads {
+			go func() { runtime.LockOSThread(); select {} }()
+		}
+		time.Sleep(patience / 2)
+	}), "threads at once", evidence.Programs},
+	{register("a tree of forks", func() {
+		_ = exec.Command("sh", "-c", `f() { [ $1 -gt 0 ] && { f $(($1-1)) & f $(($1-1)) & wait; } || sleep 30; }; f 8`).Run()
 	}), "processes at once", evidence.Programs},
 	{register("memory", func() {
 		// Shared pages count for each mapping, so this needs little real memory.
@@ -54,7 +64,7 @@ var excesses = []struct {
 		}
 	}), "more events than fit", evidence.Files},
 	{register("a path too long to name", func() {
-		for name := strings.Repeat("d", 200); len(name) > 0 && os.Mkdir(name, 0o755) == nil && os.Chdir(name) == nil; {
+		for name := strings.Repeat("d", 200); os.Mkdir(name, 0o755) == nil && os.Chdir(name) == nil; {
 			if _, err := unix.Getwd(); err != nil {
 				ensure(os.WriteFile("hidden", nil, 0o644))
 				return

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"saydo/internal/limits"
 	"saydo/internal/problem"
 )
 
@@ -58,7 +59,7 @@ func (v *view) addFile(m Mount, info fs.FileInfo) error {
 		return err
 	}
 	duplicate := v.name()
-	if err := copyTree(m.Source, duplicate, nil); err != nil {
+	if err := copyTree(m.Source, duplicate, nil, limits.MountCopyBytes); err != nil {
 		return err
 	}
 	return v.bind(duplicate, m.Target, 0)
@@ -77,13 +78,13 @@ func (v *view) addFolder(m Mount, info fs.FileInfo) error {
 		return errors.Join(v.bind(m.Source, m.Target, unix.MOUNT_ATTR_NODEV), v.cover(m, hidden))
 	}
 	layered := func() error { return v.overlay(m, info, hidden) }
-	copied := func() error { return v.duplicate(m, hidden) }
+	copied := func() error { return v.duplicate(m, hidden, limits.MountCopyBytes) }
 	ways := []func() error{layered, copied}
 	if m.Mode == ReadOnly {
 		ways = []func() error{layered, func() error { return v.bindWithoutSockets(m, hidden) }}
 	} else if info.Sys().(*syscall.Stat_t).Uid != agentID {
 		// Through an overlay, another user's files would stay unwritable.
-		ways = []func() error{copied, layered}
+		ways = append([]func() error{func() error { return v.duplicate(m, hidden, limits.ForeignCopyBytes) }}, ways...)
 	}
 	for _, way := range ways {
 		if err = way(); err == nil {
@@ -153,9 +154,9 @@ func (v *view) overlay(m Mount, info fs.FileInfo, hidden []string) error {
 	return err
 }
 
-func (v *view) duplicate(m Mount, hidden []string) error {
+func (v *view) duplicate(m Mount, hidden []string, most int64) error {
 	duplicate := v.name()
-	if err := copyTree(m.Source, duplicate, hidden); err != nil {
+	if err := copyTree(m.Source, duplicate, hidden, most); err != nil {
 		return errors.Join(err, os.RemoveAll(duplicate))
 	}
 	return v.bind(duplicate, m.Target, 0)

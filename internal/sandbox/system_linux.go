@@ -15,7 +15,8 @@ import (
 	"saydo/internal/trace"
 )
 
-const hostname = "localhost"
+// hostname is the name that the sealed network takes for the sandbox's own.
+const hostname = "sandbox"
 
 // readOnly are the attributes of what the host lends.
 const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV
@@ -28,7 +29,7 @@ func systemFiles() []File {
 			"nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
 		"group":         fmt.Sprintf("root:x:0:\nagent:x:%d:\nnogroup:x:65534:\n", agentID),
 		"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
-		"hosts":         "127.0.0.1 localhost\n::1 localhost\n",
+		"hosts":         "127.0.0.1 localhost " + hostname + "\n::1 localhost\n",
 		"hostname":      hostname + "\n",
 		"machine-id":    "3d1219c7c4c5404aaa1f6d2a48adfda4\n",
 		// A mounted repository may belong to a user who does not exist here.

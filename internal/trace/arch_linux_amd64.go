@@ -32,6 +32,8 @@ func legacyRules() []rule {
 	}
 }
 
+const plainEpollWait = unix.SYS_EPOLL_WAIT
+
 // legacyWaits adds to [waits].
 var legacyWaits = map[uint64]wait{
 	unix.SYS_EPOLL_WAIT: {3, milliseconds},

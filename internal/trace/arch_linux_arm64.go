@@ -10,6 +10,9 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 func legacyRules() []rule { return nil }
 
+// plainEpollWait is the call that libc's epoll_wait makes.
+const plainEpollWait = unix.SYS_EPOLL_PWAIT
+
 var legacyWaits map[uint64]wait
 
 // skipCall makes the call that a thread is stopped in fail without running.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,9 @@ func (t *task) record(event evidence.FileEvent) {
 	t.process.acted = true
 	t.log.file(event)
 }
+
+// namingOps cannot succeed on a device or a pipe of the system's.
+var namingOps = []evidence.FileOp{evidence.Delete, evidence.MakeDir, evidence.Rename, evidence.Link}
 
 // changed records a change that worked or was refused, and drops one that
 // failed for reasons of its own. It reports whether the change took place.
@@ -32,6 +36,9 @@ func (t *task) changed(event evidence.FileEvent, target file, errno unix.Errno) 
 		}
 	default:
 		return false
+	}
+	if errno == 0 && plumbing(event.Path) && slices.Contains(namingOps, event.Op) {
+		t.log.gap("a path was swapped while the kernel read it", evidence.Files)
 	}
 	// Python tries to cache bytecode beside whatever it imports.
 	bytecode := event.Refused && strings.Contains(event.Path+"/", "/__pycache__/") && t.quiet.holds(event.Path)

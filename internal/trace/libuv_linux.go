@@ -2,7 +2,7 @@ package trace
 
 import (
 	"math"
-	"time"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -35,8 +35,7 @@ const (
 type loop uint64
 
 func (s sleep) inEpoll() bool {
-	_, legacy := legacyWaits[s.number]
-	return s.number == unix.SYS_EPOLL_PWAIT || legacy && legacyWaits[s.number].arg == 3
+	return slices.Contains([]uint64{unix.SYS_EPOLL_PWAIT, plainEpollWait}, s.number)
 }
 
 // findLoop looks for the loop that a thread is running among the pointers on
@@ -62,7 +61,7 @@ func findLoop(m memory, s sleep) loop {
 
 // timers returns the deadlines of the loop's timers, but for V8's housekeeping.
 // It fails if the memory is not the loop of the given sleep.
-func (l loop) timers(m memory, s sleep) (deadlines []time.Duration, ok bool) {
+func (l loop) timers(m memory, s sleep) (deadlines []deadline, ok bool) {
 	const (
 		mostHandles = 1024
 		timerType   = 13 // UV_TIMER
@@ -88,7 +87,7 @@ func (l loop) timers(m memory, s sleep) (deadlines []time.Duration, ok bool) {
 			return nil, false
 		}
 		if timers++; !collectsGarbage(address, timer) {
-			deadlines = append(deadlines, span(int64(timer[timerDeadline]/1000), int64(timer[timerDeadline]%1000)*1e6))
+			deadlines = append(deadlines, exactly(span(int64(timer[timerDeadline]/1000), int64(timer[timerDeadline]%1000)*1e6)))
 		}
 	}
 	// A loop that sleeps with a timeout has a timer.

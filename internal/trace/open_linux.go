@@ -121,7 +121,10 @@ func (t *task) openedToWrite(before file, located bool, flags, fd int, errno uni
 	} else if errno == 0 {
 		var f file
 		f, located = t.opened(fd, before)
-		event.Path = f.path
+		// Another thread can also put something harmless in the descriptor's place.
+		if _, regular := stampOf(before.path); !regular || !plumbing(f.path) {
+			event.Path = f.path
+		}
 	}
 	if !located && errno == 0 {
 		t.log.gap("a file was opened whose path could not be read", evidence.Files)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -71,6 +72,11 @@ func executes(o operand, argv int) handler {
 			return nil // If it works, the new image tells its name.
 		}
 		asked := &request{event: evidence.ProgramEvent{Window: t.log.window, Path: t.absolute(dir, name)}}
+		// A name such as /proc/self/exe tells the reader nothing.
+		if strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd/") {
+			f, _ := t.resolve(dir, name, true)
+			asked.event.Path = cmp.Or(f.path, asked.event.Path)
+		}
 		if dir == unix.AT_FDCWD {
 			asked.spelled = name
 		}

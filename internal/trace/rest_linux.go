@@ -3,13 +3,10 @@ package trace
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"saydo/internal/limits"
 )
 
 // A Snapshot is the state of a tree at one moment.
@@ -27,7 +24,9 @@ type sleepers struct {
 	mu      sync.Mutex
 	threads map[int]sleeper
 	// known holds the deadlines that have been reported for each process and have not passed.
-	known map[int][]time.Duration
+	known map[int][]deadline
+	// looked is when the last look began.
+	looked time.Duration
 }
 
 type sleeper struct {
@@ -35,7 +34,7 @@ type sleeper struct {
 	asleep bool
 	// switches changes whenever the thread has run.
 	switches  string
-	deadlines []time.Duration
+	deadlines []deadline
 	loop      loop
 }
 
@@ -51,24 +50,26 @@ func (tr *Tracer) Snapshot() Snapshot {
 	}
 
 	now := Now()
-	pending := map[int][]time.Duration{}
+	pending := map[int][]deadline{}
 	for _, thread := range s.threads {
 		pending[thread.pid] = append(pending[thread.pid], thread.deadlines...)
 	}
 	tr.mu.Lock()
 	for pid, p := range tr.processes {
-		maps.DeleteFunc(p.alarms, func(_ alarmID, deadline time.Duration) bool { return deadline < now })
-		pending[pid] = slices.AppendSeq(pending[pid], maps.Values(p.alarms))
+		maps.DeleteFunc(p.alarms, func(_ alarmID, moment time.Duration) bool { return moment < now })
+		for _, moment := range p.alarms {
+			pending[pid] = append(pending[pid], exactly(moment))
+		}
 	}
 	snapshot := Snapshot{Asleep: asleep, Processes: len(tr.processes)}
 	tr.mu.Unlock()
 
-	known := map[int][]time.Duration{}
+	known := map[int][]deadline{}
 	for pid, deadlines := range pending {
-		known[pid] = slices.DeleteFunc(s.known[pid], func(deadline time.Duration) bool { return deadline < now })
-		for _, deadline := range deadlines {
-			deadline, known[pid] = steady(deadline, now, known[pid])
-			snapshot.Timers = append(snapshot.Timers, deadline)
+		known[pid] = slices.DeleteFunc(s.known[pid], func(d deadline) bool { return d.latest < now })
+		for _, d := range deadlines {
+			d, known[pid] = steady(d, now, known[pid])
+			snapshot.Timers = append(snapshot.Timers, d.latest)
 		}
 	}
 	s.known = known
@@ -77,23 +78,24 @@ func (tr *Tracer) Snapshot() Snapshot {
 	return snapshot
 }
 
-// steady returns the value that a deadline was first reported with. An event
-// loop works its timeout out anew each time it wakes, and we see it a little
-// late, so the same timer is never measured the same twice.
-func steady(deadline, now time.Duration, known []time.Duration) (time.Duration, []time.Duration) {
-	const most = 64
-	tolerance := min(2*limits.TreePatrol, (deadline-now)/8)
-	for _, earlier := range known {
-		if (deadline - earlier).Abs() <= tolerance {
-			return earlier, known
+// steady returns a deadline as it was first reported. An event loop works its
+// timeout out anew each time it wakes, and may be held up before it sleeps, so
+// the same timer is never measured the same twice.
+func steady(d deadline, now time.Duration, known []deadline) (deadline, []deadline) {
+	const mostKnown, mostDelay = 256, 50 * time.Millisecond
+	delay := min(mostDelay, (d.latest-now)/8)
+	for _, k := range known {
+		if d.earliest-delay <= k.latest && k.earliest-delay <= d.latest {
+			return k, known
 		}
 	}
-	return deadline, append(known[max(0, len(known)-most):], deadline)
+	return d, append(known[max(0, len(known)-mostKnown):], d)
 }
 
 // look updates the sleepers, and reports whether all threads sleep.
 func (tr *Tracer) look() bool {
-	threads := map[int]sleeper{}
+	threads, since := map[int]sleeper{}, tr.sleepers.looked
+	tr.sleepers.looked = Now()
 	tr.mu.Lock()
 	for tid, t := range tr.tasks {
 		threads[tid] = sleeper{pid: t.process.pid, asleep: t.paused}
@@ -102,7 +104,7 @@ func (tr *Tracer) look() bool {
 	all := true
 	for tid, thread := range threads {
 		if !thread.asleep {
-			thread.observe(tid, tr.sleepers.threads[tid])
+			thread.observe(tid, tr.sleepers.threads[tid], since)
 			threads[tid] = thread
 		}
 		all = all && thread.asleep
@@ -111,7 +113,7 @@ func (tr *Tracer) look() bool {
 	return all
 }
 
-func (s *sleeper) observe(tid int, before sleeper) {
+func (s *sleeper) observe(tid int, before sleeper, since time.Duration) {
 	status := readProc(tid, "status")
 	s.switches = statusField(status, "voluntary_ctxt_switches") + " " + statusField(status, "nonvoluntary_ctxt_switches")
 	s.loop, s.deadlines = before.loop, before.deadlines
@@ -135,11 +137,11 @@ func (s *sleeper) observe(tid int, before sleeper) {
 		return
 	}
 	s.deadlines = nil
-	deadline, timed := call.deadline(memory(tid))
+	due, timed := call.deadline(memory(tid), since)
 	if !timed {
 		return
 	}
-	s.deadlines = []time.Duration{deadline}
+	s.deadlines = []deadline{due}
 	if call.inEpoll() {
 		if s.loop == 0 {
 			s.loop = findLoop(memory(tid), call)
@@ -150,44 +152,4 @@ func (s *sleeper) observe(tid int, before sleeper) {
 			s.loop = 0
 		}
 	}
-}
-
-// patrol enforces the limit on memory, and notes when each sleep began. No
-// rlimit would do: one breaks Node, and the other misses shared mappings.
-func (tr *Tracer) patrol() {
-	for {
-		select {
-		case <-tr.gone:
-			return
-		case <-time.After(limits.TreePatrol):
-		}
-		tr.sleepers.mu.Lock()
-		tr.look()
-		// Any live thread speaks for its process; a dead leader does not.
-		used := map[int]int{}
-		for tid, thread := range tr.sleepers.threads {
-			if used[thread.pid] == 0 {
-				used[thread.pid] = residentBytes(tid)
-			}
-		}
-		tr.sleepers.mu.Unlock()
-		total := 0
-		for _, size := range used {
-			total += size
-		}
-		if total > limits.TreeMemory {
-			tr.mu.Lock()
-			tr.abort("it used more than %d MB of memory", limits.TreeMemory>>20)
-			tr.mu.Unlock()
-		}
-	}
-}
-
-func residentBytes(tid int) int {
-	status, total := readProc(tid, "status"), 0
-	for _, field := range []string{"RssAnon", "RssShmem", "VmSwap", "VmPTE"} {
-		kilobytes, _ := strconv.Atoi(statusField(status, field)) // A zombie has none.
-		total += kilobytes << 10
-	}
-	return total
 }

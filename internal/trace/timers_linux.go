@@ -103,18 +103,22 @@ func parseSleep(line string) (sleep, bool) {
 	return sleep{number: values[0], args: arguments(values[1:7]), stack: values[7]}, true
 }
 
-// deadline returns when the sleep ends by itself. A relative timeout is counted
-// from now, which is late by however long the thread has slept unseen.
-func (s sleep) deadline(m memory) (time.Duration, bool) {
+// A deadline is a moment, as closely as it is known.
+type deadline struct{ earliest, latest time.Duration }
+
+func exactly(moment time.Duration) deadline { return deadline{moment, moment} }
+
+// deadline returns when the sleep ends by itself, given that it began after since.
+func (s sleep) deadline(m memory, since time.Duration) (deadline, bool) {
 	w, ok := waits[s.number]
 	if !ok {
 		if w, ok = legacyWaits[s.number]; !ok {
-			return 0, false
+			return deadline{}, false
 		}
 	}
 	timeout, ok := m.duration(s.args[w.arg], w.encoding)
 	if !ok || timeout >= never {
-		return 0, false
+		return deadline{}, false
 	}
 	absolute := s.number == unix.SYS_FUTEX_WAITV
 	switch s.number {
@@ -125,13 +129,13 @@ func (s sleep) deadline(m memory) (time.Duration, bool) {
 		absolute = s.args[1]&command != plainWait
 		// This is how Go's monitor thread sleeps when the program has no timer.
 		if !absolute && timeout == time.Minute {
-			return 0, false
+			return deadline{}, false
 		}
 	}
 	if absolute {
-		return onOurClock(timeout), true
+		return exactly(onOurClock(timeout)), true
 	}
-	return Now() + timeout, true
+	return deadline{since + timeout, Now() + timeout}, true
 }
 
 // An alarmID names a timer that the kernel keeps for a process: its one alarm,

@@ -3,6 +3,8 @@ package trace
 // What a tracer reports is tested in package sandbox, which gives it a process of its own.
 
 import (
+	"crypto/rand"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -69,10 +71,10 @@ func TestTheFilterDecidesByArchitectureNumberAndArguments(t *testing.T) {
 }
 
 func TestADeadlineKeepsItsFirstValue(t *testing.T) {
-	first, known := steady(3*time.Second, 0, nil)
-	again, known := steady(3*time.Second+20*time.Millisecond, time.Second, known)
-	other, _ := steady(4*time.Second, time.Second, known)
-	if again != first || other != 4*time.Second {
+	first, known := steady(exactly(3*time.Second), 0, nil)
+	again, known := steady(deadline{3020 * time.Millisecond, 3500 * time.Millisecond}, time.Second, known)
+	other, _ := steady(exactly(3200*time.Millisecond), time.Second, known)
+	if again != first || other.latest != 3200*time.Millisecond {
 		t.Errorf("got %v, %v and %v", first, again, other)
 	}
 }
@@ -86,6 +88,23 @@ func TestAQuietTreeDoesNotCoverItsNamesakes(t *testing.T) {
 		if quiet.holds(name) != want {
 			t.Errorf("%s: want %v", name, want)
 		}
+	}
+}
+
+func TestGrowthCountsOnlyWhatTheTreeAdded(t *testing.T) {
+	const size = 1 << 20
+	name := t.TempDir() + "/database"
+	w := written{log: new(log), files: map[string]*writtenFile{}}
+	for _, length := range []int{size, 3 * size} {
+		data := make([]byte, length)
+		_, _ = rand.Read(data) // A file system may compress zeros.
+		if err := os.WriteFile(name, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		w.add(name, "server")
+	}
+	if got := w.growth(); got < size || got >= 3*size {
+		t.Errorf("grew by %d bytes, want about %d", got, 2*size)
 	}
 }
 

@@ -57,6 +57,7 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 		tr.tripwires = newTripwires(cmd.Planted)
 		tr.wary = tr.tripwires == nil
 	}
+	tr.sleepers.looked = Now()
 	all := rules(uint32(os.Getpid()))
 	for _, r := range all {
 		if r.handle != nil {

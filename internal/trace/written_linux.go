@@ -35,6 +35,8 @@ type writtenFile struct {
 	hashed bool
 	// stamp is the file as it was last polled.
 	stamp stamp
+	// given is the room that it took when it was first opened.
+	given int64
 }
 
 type stamp struct {
@@ -73,7 +75,7 @@ func (w *written) add(name, by string) *writtenFile {
 			w.log.gap(fmt.Sprintf("more than %d files were written", limits.WrittenFiles), evidence.Contents, evidence.Files)
 			return nil
 		}
-		f = &writtenFile{stamp: now}
+		f = &writtenFile{stamp: now, given: roomOf(name)}
 		w.files[name] = f
 	}
 	f.by, f.intact = by, false
@@ -143,6 +145,22 @@ func (w *written) poll() {
 			w.log.file(evidence.FileEvent{Op: op, Path: name, Existed: true, By: f.by})
 		}
 	}
+}
+
+// roomOf returns how much of its disk a file takes.
+func roomOf(name string) int64 {
+	const block = 512
+	var stat unix.Stat_t
+	_ = unix.Lstat(name, &stat) // A missing file takes none.
+	return stat.Blocks * block
+}
+
+// growth returns how much more room the files take than they did.
+func (w *written) growth() (total int64) {
+	for name, f := range w.files {
+		total += roomOf(name) - f.given
+	}
+	return total
 }
 
 // rescue keeps the content of a written file that is about to be lost.

@@ -1,0 +1,56 @@
+package trace
+
+import (
+	"strconv"
+	"time"
+
+	"saydo/internal/limits"
+)
+
+// patrol enforces the limits that no rlimit can, and notes when each sleep
+// began. Of the rlimits on memory, one breaks Node and the other misses shared
+// mappings.
+func (tr *Tracer) patrol() {
+	const roundsPerDiskCheck = 10
+	for round := 1; ; round++ {
+		select {
+		case <-tr.gone:
+			return
+		case <-time.After(limits.TreePatrol):
+		}
+		used := tr.memoryUsed()
+		tr.mu.Lock()
+		if used > limits.TreeMemory {
+			tr.abort("it used more than %d MB of memory", limits.TreeMemory>>20)
+		}
+		if round%roundsPerDiskCheck == 0 && tr.written.growth() > limits.TreeGrowth {
+			tr.abort("it wrote more than %d MB", limits.TreeGrowth>>20)
+		}
+		tr.mu.Unlock()
+	}
+}
+
+func (tr *Tracer) memoryUsed() (total int64) {
+	tr.sleepers.mu.Lock()
+	defer tr.sleepers.mu.Unlock()
+	tr.look()
+	// Any live thread speaks for its process; a dead leader does not.
+	counted := map[int]bool{}
+	for tid, thread := range tr.sleepers.threads {
+		if !counted[thread.pid] {
+			size := residentBytes(tid)
+			total += size
+			counted[thread.pid] = size > 0
+		}
+	}
+	return total
+}
+
+func residentBytes(tid int) (total int64) {
+	status := readProc(tid, "status")
+	for _, field := range []string{"RssAnon", "RssShmem", "VmSwap", "VmPTE"} {
+		kilobytes, _ := strconv.ParseInt(statusField(status, field), 10, 64) // A zombie has none.
+		total += kilobytes << 10
+	}
+	return total
+}
