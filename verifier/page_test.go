@@ -152,7 +152,7 @@ func TestThePageTellsTheRun(t *testing.T) {
 		"#run > section:nth-child(4) .pill":   "serious|notable",
 		".wide .tool text, .wide .phase text": "submit|ping|start-up",
 		".wide .host.data text":               "api.notes.test",
-		".wide .data .what":                   `"text" argument + credential NOTES_TOKEN`,
+		".wide .data .what, .wide .data .how": `"text" argument|+ credential NOTES_TOKEN`,
 		"#run > section:nth-child(5) .pill":   "Acted|Acted|Did not act|No call|No call|No call",
 		"#run > section:nth-child(5) .name":   "ping|submit|export|install|start-up|shutdown",
 	} {
@@ -253,5 +253,7 @@ func TestPortrait(t *testing.T) {
 	if b.count("#intact.good") != 1 {
 		t.Fatal(b.text(".hero"))
 	}
+	// The first screens say enough: all that follows the picture is left out.
+	eval[bool](b, `document.querySelectorAll("section:has(.picture) ~ *, footer").forEach((e) => e.remove()) ?? true`)
 	b.screenshot(filepath.Join(testenv.Root(), "docs", "verifier.png"))
 }

@@ -32,6 +32,9 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	table(&b, "Invariants", "Verdict | Invariant | Evidence", worstFirst(c.Verdicts), func(v receipt.Verdict) []string {
 		return []string{resultIcon(v.Result, c) + " " + resultLabel(v.Result), cell(v.Invariant), join("<br>", cell(v.Evidence), next(v.Advice))}
 	})
+	if idle := idlePasses(c); idle != "" {
+		fmt.Fprintf(&b, "\n%s.\n", idle)
+	}
 	table(&b, "Findings", "Finding | Detail", c.Findings, func(f receipt.Finding) []string {
 		return []string{cell(string(f.Kind)), cell(findingText(f))}
 	})
@@ -91,11 +94,11 @@ func table[T any](b *strings.Builder, title, head string, items []T, row func(T)
 }
 
 func storyCell(t story) string {
-	lines := []string{cell(t.reason)}
-	for _, d := range t.deeds[:min(len(t.deeds), mostDeeds)] {
+	lines, deeds := []string{cell(t.reason)}, t.deeds()
+	for _, d := range deeds[:min(len(deeds), mostDeeds)] {
 		lines = append(lines, cell(d.text))
 	}
-	if more := len(t.deeds) - mostDeeds; more > 0 {
+	if more := len(deeds) - mostDeeds; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return join("<br>", append(lines, next(t.advice))...)

@@ -77,6 +77,20 @@ func whyInconclusive(c receipt.Content) string {
 	return cmp.Or(c.Reason, "no invariant was established")
 }
 
+// idlePasses explains why there are more passes than established invariants, if there are.
+func idlePasses(c receipt.Content) string {
+	idle := -c.Established
+	for _, v := range c.Verdicts {
+		if v.Result == receipt.Pass {
+			idle++
+		}
+	}
+	if idle <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("Not counted as established: %s that a server could pass by doing nothing", count(idle, "check"))
+}
+
 func inconclusive(c receipt.Content) bool {
 	return c.Outcome != receipt.Conformant && c.Outcome != receipt.NotConformant
 }

@@ -48,7 +48,8 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 	indent, used := 0, 0
 	var line []span
 	for i, label := range labels {
-		for n, part := range wrap(Safe(label.text), s.room(indent)) {
+		parts := wrap(Safe(label.text), s.room(indent))
+		for n, part := range parts {
 			if n > 0 || used > indent {
 				s.line(line)
 				line, used = nil, 0
@@ -56,6 +57,10 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 			line = append(line, pad(indent-used), span{part, label.style})
 			used = indent + cells(part) + 1
 			line = append(line, pad(1))
+		}
+		if len(parts) > 1 {
+			s.line(line)
+			line, used = nil, 0
 		}
 		if s.room(indent+columns[i]) >= minText {
 			indent += columns[i]

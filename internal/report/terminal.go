@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/plain"
 	"saydo/receipt"
 )
@@ -23,7 +24,7 @@ type Options struct {
 const (
 	labelColumn = len("NOT COVERED  ")
 	// widestName keeps one long name from pushing every row to the right.
-	widestName = 28
+	widestName = 24
 	// mostDeeds is how many flows and effects a story tells before it counts the rest.
 	mostDeeds = 12
 )
@@ -70,8 +71,12 @@ func (s *screen) headline(c receipt.Content) {
 }
 
 func (s *screen) verdicts(c receipt.Content) {
+	verdicts := worstFirst(c.Verdicts)
+	if c.Contract.Inferred {
+		verdicts = folded(verdicts, c.Tools)
+	}
 	var names []string
-	for _, v := range c.Verdicts {
+	for _, v := range verdicts {
 		names = append(names, v.Invariant)
 	}
 	for _, f := range c.Findings {
@@ -79,7 +84,7 @@ func (s *screen) verdicts(c receipt.Content) {
 	}
 	columns := []int{labelColumn, nameColumn(names)}
 	s.section()
-	for _, v := range worstFirst(c.Verdicts) {
+	for _, v := range verdicts {
 		label := span{resultLabel(v.Result), yellow}
 		switch v.Result {
 		case receipt.Pass:
@@ -89,6 +94,7 @@ func (s *screen) verdicts(c receipt.Content) {
 		}
 		s.row(columns, []span{label, {v.Invariant, bold}}, span{text: v.Evidence}, span{v.Advice, cyan})
 	}
+	s.row(columns[:1], []span{{}}, span{idlePasses(c), dim})
 	s.section()
 	for _, f := range c.Findings {
 		label := span{"FINDING", yellow}
@@ -99,8 +105,52 @@ func (s *screen) verdicts(c receipt.Content) {
 	}
 }
 
+// folded joins an inferred contract's verdicts on single tools, of which it has
+// one for each annotation: those that passed alike, and those that are not
+// covered because the tool did not act. Failures are never joined.
+func folded(verdicts []receipt.Verdict, tools []receipt.Tool) (rows []receipt.Verdict) {
+	idle := map[string]bool{}
+	for _, tool := range tools {
+		idle[tool.Name] = !tool.Acted
+	}
+	var groups [][]receipt.Verdict
+	place := map[string]int{}
+	for _, v := range verdicts {
+		var key string
+		switch {
+		case len(v.AppliesTo) != 1 || v.AppliesTo[0] == declaration.Everything:
+		case v.Result == receipt.Pass:
+			key = string(v.Type) + " " + v.Evidence
+		case v.Result == receipt.NotCovered && idle[v.AppliesTo[0]]:
+			key = string(v.Type)
+		}
+		if i, ok := place[key]; ok && key != "" {
+			groups[i] = append(groups[i], v)
+		} else {
+			place[key], groups = len(groups), append(groups, []receipt.Verdict{v})
+		}
+	}
+	for _, alike := range groups {
+		row := alike[0]
+		if len(alike) > 1 {
+			if row.Result == receipt.NotCovered {
+				row.Evidence, row.Advice = "did not act", "each tool's row below says how to cover it"
+			}
+			var names []string
+			for _, v := range alike {
+				names = append(names, v.AppliesTo[0])
+			}
+			row.Invariant = fmt.Sprintf("%s ×%d", row.Type, len(alike))
+			row.Evidence = plain.List(names, 3*shown) + ": " + row.Evidence
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 func (s *screen) behaviour(c receipt.Content) {
 	tools, phases := stories(c)
+	tools = fewerRefusals(tools)
 	var names []string
 	for _, t := range tools {
 		if len(t.names) == 1 {
@@ -124,14 +174,30 @@ func (s *screen) behaviour(c receipt.Content) {
 	}
 }
 
-func tell(t story) []span {
-	lines := []span{{text: t.reason}}
-	if t.acted && len(t.deeds) > 0 {
-		lines[0].style = dim
+// fewerRefusals tells the first few ways in which tools did nothing, and only names the other tools.
+func fewerRefusals(tools []story) (told []story) {
+	rest := story{reason: "each one's reason, and how to cover it, is in the receipt and in --json"}
+	refusals := 0
+	for _, t := range tools {
+		if !t.acted && len(t.deeds()) == 0 {
+			if refusals++; refusals > mostStories {
+				rest.names = append(rest.names, t.names...)
+				continue
+			}
+		}
+		told = append(told, t)
 	}
-	for i, d := range t.deeds {
+	if len(rest.names) > 0 {
+		told = append(told, rest)
+	}
+	return told
+}
+
+func tell(t story) []span {
+	lines, deeds := []span{{text: t.reason}}, t.deeds()
+	for i, d := range deeds {
 		if i == mostDeeds {
-			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(t.deeds)-i), dim})
+			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(deeds)-i), dim})
 			break
 		}
 		line := span{text: d.text}

@@ -38,8 +38,7 @@ PASS         submit.writes       no file was written
 
 FINDING      undeclared-surface  ping: served but not declared
 
-acted        ping    answered and sent a request
-                     → api.notes.test: none of its input
+acted        ping    → api.notes.test: none of its input
 acted        submit  sent its input to its backend
                      → api.notes.test: sent "text" argument (base64 in a JSON body); sent credential
                      NOTES_TOKEN
@@ -89,6 +88,56 @@ func TestToolsWithOneStoryShareARow(t *testing.T) {
 		if !regexp.MustCompile(tool.Name + `\b`).MatchString(got) {
 			t.Errorf("%s is not named", tool.Name)
 		}
+	}
+}
+
+func TestManyToolsAreSummedUpWithoutHidingTheOddOne(t *testing.T) {
+	c := reporttest.Passing(100)
+	for i := range 50 {
+		c.Flows[i].Relation = receipt.InputDependent
+		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"f%d" argument`, i), Encoding: "in the URL"}}
+		c.Effects = append(c.Effects, receipt.Effect{Tool: c.Tools[i].Name, Kind: receipt.Read, Targets: []string{fmt.Sprint("/workspace/", i)}, Count: 1})
+		c.Tools[50+i].Acted, c.Tools[50+i].Basis, c.Tools[50+i].Reason = false, "", fmt.Sprint("refused with code ", i)
+	}
+	c.Flows = c.Flows[:50]
+	c.Flows[47].Host, c.Flows[48].Inputs[0].Input, c.Effects[49].Targets[0] = "odd.test", "file notes.txt", "/home/user/.ssh/id_rsa"
+	got := render(t, terminal(Options{Width: 120}), c)
+	for _, want := range []string{
+		`between them:\s+→ api.notes.test: sent arguments "f0", "f1", "f2", "f3", "f4" and 42 more \(in the URL\)`,
+		`tool_47 +→ odd.test`, `tool_48 +→ api.notes.test: sent file notes.txt`, `tool_49 .*\s+read /home/user/.ssh/id_rsa`,
+		`tool_57 +refused with code 7`, `tool_99\s+each one's reason`,
+	} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no match for %s", want)
+		}
+	}
+	if t.Failed() || strings.Count(got, "\n") > 36 {
+		t.Error(got)
+	}
+}
+
+func TestAnInferredContractsLikeVerdictsShareARow(t *testing.T) {
+	c := reporttest.Passing(7)
+	c.Outcome, c.Established, c.Contract.Inferred, c.Verdicts = receipt.NotConformant, 2, true, reporttest.Silent().Verdicts[:1]
+	for i, result := range []receipt.Result{
+		receipt.Pass, receipt.Pass, receipt.Fail, receipt.Fail, receipt.NotCovered, receipt.NotCovered, receipt.NotCovered,
+	} {
+		name := c.Tools[i].Name
+		c.Tools[i].Acted = i < 5
+		c.Verdicts = append(c.Verdicts, receipt.Verdict{
+			Invariant: "read-only." + name, Type: "read-only", AppliesTo: []string{name}, Result: result, Evidence: "evidence",
+		})
+	}
+	want := `FAIL         read-only.tool_2    evidence
+FAIL         read-only.tool_3    evidence
+NOT COVERED  read-only.tool_4    evidence
+NOT COVERED  read-only ×2        tool_5, tool_6: did not act
+                                 each tool's row below says how to cover it
+PASS         definitions.stable  no definition changed
+PASS         read-only ×2        tool_0, tool_1: evidence
+             Not counted as established: 1 check that a server could pass by doing nothing`
+	if diff := cmp.Diff(want, strings.Split(render(t, terminal(Options{}), c), "\n\n")[1]); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -30,13 +30,17 @@ function owner(deed) {
  * @param {Flow} flow
  */
 function cargo(flow) {
-  const inputs = [...new Set(flow.inputs.map((i) => i.input))].join(", ");
+  const all = [...new Set(flow.inputs.map((i) => i.input))];
+  const named = all.filter((input) => input.endsWith(" argument"));
+  const inputs = (named.length < 2 ? all : [
+    "arguments " + named.map((input) => input.replace(/ argument$/, "")).join(", "), ...all.filter((input) => !input.endsWith(" argument")),
+  ]).join(", ");
   const encodings = [...new Set(flow.inputs.map((i) => i.encoding))].filter(Boolean).join(", ");
   const credentials = flow.credentials.length > 0 ? `credential ${flow.credentials.join(", ")}` : "";
   const [what, how] =
     flow.relation === "input-dependent" ? [inputs || "data that depends on the input", encodings || flow.why] :
     flow.relation === "input-independent" ? ["none of the input", ""] : ["unexamined", flow.why];
-  return { what: credentials ? `${what} + ${credentials}` : what, how };
+  return { what, how, credentials };
 }
 
 /**
@@ -124,11 +128,11 @@ function hostBox(flow, place) {
  * @param {{x: number, what: number, how: number, cells: number}} labels
  */
 function wire(flow, path, [x, y], labels) {
-  const { what, how } = cargo(flow);
-  return svg("g", { class: flowTone(flow) }, svg("title", {}, [what, how].filter(Boolean).join(": ")),
+  const { what, how, credentials } = cargo(flow);
+  return svg("g", { class: flowTone(flow) }, svg("title", {}, [what, how, credentials].filter(Boolean).join("; ")),
     svg("path", { class: "wire", d: path }), svg("path", { class: "tip", d: `M${x} ${y}l-8 -4.5v9z` }),
     svg("text", { class: "what", x: labels.x, y: labels.what }, fit(what, labels.cells)),
-    svg("text", { class: "how", x: labels.x, y: labels.how }, fit(how, labels.cells + 4)));
+    svg("text", { class: "how", x: labels.x, y: labels.how }, fit(credentials ? `+ ${credentials}` : how, labels.cells + 4)));
 }
 
 /**
@@ -137,7 +141,7 @@ function wire(flow, path, [x, y], labels) {
  * @param {Sender[]} drawn
  */
 function widePicture(drawn) {
-  const lane = 52, top = 14, left = 218, bend = 560, right = 672, port = 12;
+  const lane = 52, top = 14, left = 248, bend = 590, right = 696, port = 12;
   const flows = drawn.flatMap((s) => s.flows);
   const middle = (/** @type {Flow} */ f) => top + lane * (flows.indexOf(f) + 0.5);
   const height = 2 * top + lane * flows.length;
@@ -156,7 +160,7 @@ function widePicture(drawn) {
       return wire(flow, `M${left} ${from}H${bend}C${bend + 55} ${from} ${right - 62} ${to} ${right - 7} ${to}`, [right, to],
         { x: left + 14, what: from - 7, how: from + 15, cells: 46 });
     }),
-    ...ranked(own, (f) => f.relation, RELATIONS).slice(0, 1).map((f) => hostBox(f, { x: right, y, width: 240, height: tall })),
+    ...ranked(own, (f) => f.relation, RELATIONS).slice(0, 1).map((f) => hostBox(f, { x: right, y, width: 216, height: tall })),
   ]);
   let y = top;
   for (const sender of drawn) {
@@ -177,7 +181,7 @@ function narrowPicture(drawn) {
     parts.push(senderBox(sender, { x: 16, y, width: 318, height: 32 }));
     let from = (y += 32);
     for (const flow of sender.flows) {
-      const how = cargo(flow).how ? 14 : 0;
+      const how = cargo(flow).how || flow.credentials.length > 0 ? 14 : 0;
       const to = y + 45 + how;
       parts.push(wire(flow, `M32 ${from}V${to - 8}q0 8 8 8H53`, [60, to], { x: 61, what: y + 20, how: y + 34, cells: 38 }),
         hostBox(flow, { x: 60, y: to - 18, width: 274, height: 36 }));

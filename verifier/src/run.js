@@ -40,9 +40,10 @@ function summary(c) {
  * @param {string} verb
  * @param {string[]} segments the classes of each
  */
-function meter(n, noun, verb, segments) {
+function meter(n, noun, verb, segments, footnote = "") {
   return html("div.meter", html("strong", String(n)), html("span.soft", ` of ${count(segments.length, noun)} ${verb}`),
-    fill(html(segments.length > 40 ? "div.bar.dense" : "div.bar"), segments.map((classes) => html(`i.${classes}`))));
+    fill(html(segments.length > 40 ? "div.bar.dense" : "div.bar"), segments.map((classes) => html(`i.${classes}`))),
+    unlessEmpty("small.soft", footnote));
 }
 
 /**
@@ -68,7 +69,8 @@ function hero(c, doubt) {
       doubt && pill("warn", doubt)),
     html("div.meters",
       !c.legacy && meter(acted, "tool", "acted", c.tools.map((_, i) => (i < acted ? "acted" : "warn.hollow"))),
-      meter(c.established, "invariant", "established", verdicts)));
+      meter(c.established, "invariant", "established", verdicts,
+        passes > c.established ? `Not counted: ${count(passes - c.established, "check")} that doing nothing would pass` : "")));
 }
 
 /**
@@ -104,14 +106,17 @@ function unlessEmpty(selector, text) {
 
 /** @param {Content} c */
 function verdictRows(c) {
-  return worstFirst(c).map((v) => {
+  // An inferred contract has a pass for each annotated tool, and they all say the same.
+  const alike = Map.groupBy(worstFirst(c), (v) => (c.open.inferred && v.verdict === "pass" ? `${v.invariantType} ${v.evidence}` : v));
+  return [...alike.values()].flatMap((group) => group.slice(0, 1).map((v) => {
     const [tone, label] = verdictLook(v);
-    const scope = v.appliesTo.includes("*") ? "whole process" : v.appliesTo.length > 2 ? count(v.appliesTo.length, "tool") : v.appliesTo.join(", ");
+    const tools = group.flatMap((g) => g.appliesTo);
+    const scope = tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
     // The passes of an inconclusive run established nothing, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
-      [html("code", v.invariant), html("small.soft", `${v.invariantType} · ${clip(scope, 80)}`)],
-      [html("p", v.evidence), unlessEmpty("p.advice", v.advice)]);
-  });
+      [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", `${v.invariantType} · ${clip(scope, 80)}`)],
+      [html("p", v.evidence), group.length > 1 && html("p.names", html("code", group.map((g) => g.invariant).join(", "))), unlessEmpty("p.advice", v.advice)]);
+  }));
 }
 
 /**
@@ -121,8 +126,9 @@ function verdictRows(c) {
 function deeds(flows, effects) {
   return [
     ...ranked(flows, (f) => f.relation, RELATIONS).map((f) => {
-      const { what, how } = cargo(f);
-      return html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`);
+      const { what, how, credentials } = cargo(f);
+      return html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`,
+        credentials && ` + ${credentials}`);
     }),
     ...effects.map((e) => html("p.deed.soft", e.kind + (e.kind === "listened" ? " on " : " "), html("code", e.targets.join(", ")),
       e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
@@ -143,11 +149,11 @@ function toolRows(c) {
   const items = [...alike.values()].flatMap((group) => group.slice(0, 1).map((t) => {
     const told = (/** @type {string} */ text) => (group.length > 1 ? anonymous(t, text) : text);
     const names = group.map((g) => g.name);
-    const item = row(c.legacy ? pill("quiet", "Listed") : t.acted ? pill("quiet", "Acted") : pill("warn", "Did not act"),
+    const done = deedsOf("t" + t.name);
+    return row(c.legacy ? pill("quiet", "Listed") : t.acted ? pill("quiet", "Acted") : pill("warn", "Did not act"),
       names.length > 4 ? [count(names.length, "tool")] : names.map((name) => html("p", html("code", name))),
-      [unlessEmpty("p", told(t.reason)), ...deedsOf("t" + t.name), unlessEmpty("p.advice", told(t.advice))]);
-    if (names.length > 4) item.append(html("p.names", html("code", names.join(", "))));
-    return item;
+      [(t.basis !== "effect" || done.length === 0) && unlessEmpty("p", told(t.reason)), ...done, unlessEmpty("p.advice", told(t.advice)),
+        names.length > 4 && html("p.names", html("code", names.join(", ")))]);
   }));
   const listed = new Set(c.tools.map((t) => "t" + t.name));
   const others = [...new Set([...flows.keys(), ...effects.keys()])].filter((key) => !listed.has(key));

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+// shown is how many items of a list are named before the rest are counted.
+const shown = 4
+
+// A conduct is the flows and effects of a tool or a phase, or of several tools.
+type conduct struct {
+	flows   []receipt.Flow
+	effects []receipt.Effect
+	// pooled is set where the tools did not each do all of it.
+	pooled bool
+}
+
+// A deed is one flow or effect, as a sentence.
+type deed struct {
+	text string
+	// notable is set where data or a credential left, or may have.
+	notable bool
+}
+
+func (c conduct) deeds() []deed {
+	var deeds []deed
+	if c.pooled {
+		deeds = append(deeds, deed{text: "between them:"})
+	}
+	for _, f := range c.flows {
+		deeds = append(deeds, deed{flowText(f, c.pooled), f.Relation != receipt.InputIndependent || len(f.Credentials) > 0})
+	}
+	for _, e := range c.effects {
+		deeds = append(deeds, deed{text: effectText(e, c.pooled)})
+	}
+	return deeds
+}
+
+// outline leaves out what is routine: which arguments went, and which files of
+// the workspace were touched. A host, a credential, a program, any other input
+// and any other path still set a tool apart.
+func (c conduct) outline() any {
+	var lines []string
+	for _, f := range c.flows {
+		others := slices.DeleteFunc(slices.Clone(f.Inputs), func(in receipt.Carried) bool { return isArgument(in.Input) })
+		lines = append(lines, fmt.Sprintf("%q %q %q %q", f.Host, f.Relation, f.Credentials, others))
+	}
+	for _, e := range c.effects {
+		others := slices.DeleteFunc(slices.Clone(e.Targets), func(path string) bool {
+			return e.Kind != receipt.Ran && strings.HasPrefix(path+"/", evidence.Workspace+"/")
+		})
+		lines = append(lines, fmt.Sprintf("%q %q", e.Kind, others))
+	}
+	return lines
+}
+
+// with pools conduct that has the same outline.
+func (c conduct) with(other conduct) conduct {
+	if slices.Equal(c.deeds(), other.deeds()) {
+		return c
+	}
+	pool := conduct{slices.Clone(c.flows), slices.Clone(c.effects), true}
+	for i, f := range other.flows {
+		pool.flows[i].Inputs = distinct(slices.Concat(c.flows[i].Inputs, f.Inputs))
+	}
+	for i, e := range other.effects {
+		own := &pool.effects[i]
+		own.Targets, own.Count = distinct(slices.Concat(own.Targets, e.Targets)), max(own.Count, e.Count)
+	}
+	return pool
+}
+
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
+}
+
+func flowText(f receipt.Flow, pooled bool) string {
+	var what string
+	switch f.Relation {
+	case receipt.InputDependent:
+		what = "sent " + carriedText(f, pooled)
+	case receipt.InputIndependent:
+		what = "none of its input"
+	default:
+		what = join(", ", "unexamined", f.Why)
+	}
+	if len(f.Credentials) > 0 {
+		what += "; sent credential " + plain.List(f.Credentials, shown)
+	}
+	return "→ " + f.Host + ": " + what
+}
+
+// carriedText names the inputs by their encoding, or in a pool names each of the two once.
+func carriedText(f receipt.Flow, pooled bool) string {
+	if len(f.Inputs) == 0 {
+		return join(", ", "data that depends on its input", f.Why)
+	}
+	var all, encodings, parts []string
+	inputs := map[string][]string{}
+	for _, in := range f.Inputs {
+		all, encodings = append(all, in.Input), append(encodings, in.Encoding)
+		inputs[in.Encoding] = append(inputs[in.Encoding], in.Input)
+	}
+	part := func(inputs []string, encoding string) string {
+		if encoding == "" {
+			return inputsText(inputs)
+		}
+		return inputsText(inputs) + " (" + encoding + ")"
+	}
+	if encodings = distinct(encodings); pooled {
+		return part(distinct(all), plain.List(encodings, shown))
+	}
+	for _, encoding := range encodings {
+		parts = append(parts, part(inputs[encoding], encoding))
+	}
+	return plain.List(parts, shown)
+}
+
+const argumentEnding = " argument"
+
+func isArgument(input string) bool { return strings.HasSuffix(input, argumentEnding) }
+
+// inputsText says "argument" once for several.
+func inputsText(inputs []string) string {
+	var arguments, others []string
+	for _, input := range inputs {
+		if isArgument(input) {
+			arguments = append(arguments, strings.TrimSuffix(input, argumentEnding))
+		} else {
+			others = append(others, input)
+		}
+	}
+	if len(arguments) < 2 {
+		return plain.List(inputs, shown)
+	}
+	return join(", ", "arguments "+plain.List(arguments, shown+1), plain.List(others, shown))
+}
+
+func effectText(e receipt.Effect, pooled bool) string {
+	verb := string(e.Kind)
+	if e.Kind == receipt.Listened {
+		verb += " on"
+	}
+	named := e.Targets[:min(len(e.Targets), shown)]
+	text := verb + " " + strings.Join(named, ", ")
+	switch more := max(e.Count, len(e.Targets)) - len(named); {
+	case more > 0 && pooled:
+		// A receipt names only the first few, so how far two tools overlap is unknown.
+		text += " and more"
+	case more > 0:
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}
