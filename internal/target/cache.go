@@ -58,10 +58,12 @@ type source interface {
 	install(ctx context.Context, r *resolver, stage, version string) (*entry, error)
 }
 
+func (r *resolver) packagesDir() string { return realPath(filepath.Join(r.Home.Cache, "packages")) }
+
 // obtain returns a package from the cache, after installing it if need be. An
 // entry appears by one rename, so it is whole or absent.
 func (r *resolver) obtain(ctx context.Context, s source) (*entry, error) {
-	shelf := realPath(filepath.Join(r.Home.Cache, "packages", s.shelf()))
+	shelf := filepath.Join(r.packagesDir(), s.shelf())
 	version := s.pinned()
 	find := func() *entry {
 		if version == "" {

@@ -127,6 +127,11 @@ func TestAnNPMPackageIsInstalledOnceAndThenNeedsNothing(t *testing.T) {
 	if !slices.Equal(p.Argv[1:], []string{"/opt/server/node_modules/.bin/notes-mcp", "--stdio"}) || w.shown(p, "127.0.0.1") != nil {
 		t.Errorf("%v shows %v", p.Argv, w.shown(p, "127.0.0.1"))
 	}
+	for text := range s.Private {
+		if strings.Contains(text, "acme") {
+			t.Errorf("masking %q could garble the package's name", text)
+		}
+	}
 
 	registry.Close()
 	if s, _ := w.resolve(Spec{NPM: "@acme/notes"}); len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "cached 1.0.0") {

@@ -90,12 +90,16 @@ func (r *resolver) keepPath(path, label string) {
 }
 
 func (r *resolver) keepPathsPrivate() {
+	// What lies in the cache or at its own path in the home folder is private only
+	// in its beginning; the rest is the name of a package or a toolchain.
+	own := []string{r.Home.Data, r.Home.Cache, realPath(r.Home.Cache), r.packagesDir()}
 	for _, m := range r.layout.mounts {
-		if _, known := r.server.Private[m.Source]; !known && (m.Source != m.Target || !withinAny(r.host.homes, m.Source)) {
+		_, known := r.server.Private[m.Source]
+		if !known && !withinAny(own, m.Source) && (m.Source != m.Target || !withinAny(r.host.homes, m.Source)) {
 			r.keepPath(m.Source, "<host>/"+filepath.Base(m.Source))
 		}
 	}
-	for _, dir := range []string{r.Home.Data, r.Home.Cache} {
+	for _, dir := range own {
 		r.keepPath(dir, "<saydo>")
 	}
 	for _, home := range r.host.homes {
