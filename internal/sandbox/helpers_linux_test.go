@@ -126,10 +126,10 @@ func (r *running) line() string {
 }
 
 // call sends a line, and waits for one.
-func (r *running) call() string {
+func (r *running) call() {
 	r.t.Helper()
 	must(r.Stdin.Write([]byte("\n")))
-	return r.line()
+	r.line()
 }
 
 // complete runs a program that must end well, with nothing lost.

@@ -94,10 +94,12 @@ func (l loop) timers(m memory, s sleep) (deadlines []deadline, ok bool) {
 	return deadlines, timers > 0
 }
 
-// collectsGarbage reports whether a timer is a task of V8's memory reducer,
-// which waits 8 seconds or half a second, and adds a tenth.
+// collectsGarbage reports whether a timer is one of V8's own. Node keeps those
+// inside a task that the timer's data points to, one word earlier up to Node 22
+// and two from Node 24. Atomics.waitAsync makes such tasks too, so only the
+// collector's delays count: its memory reducer's two, and a short one of Node 24's.
 func collectsGarbage(address uint64, timer []uint64) bool {
-	delay := math.Float64frombits(timer[taskDelay])
-	inTask := timer[handleData] == address-8
-	return inTask && (math.Abs(delay-8.1) < 0.001 || math.Abs(delay-0.6) < 0.001)
+	inTask := slices.Contains([]uint64{8, 16}, address-timer[handleData])
+	milliseconds := math.Round(1000 * math.Float64frombits(timer[taskDelay]))
+	return inTask && slices.Contains([]float64{8100, 600, 100}, milliseconds)
 }

@@ -22,9 +22,11 @@ type operand struct {
 	noFollow bool
 }
 
-func named(path int) operand    { return at(none, path) }
-func descriptor(fd int) operand { return at(fd, none) }
-func at(dir, path int) operand  { return operand{dir: dir, path: path, flags: none} }
+func named(path int) operand   { return at(none, path) }
+func at(dir, path int) operand { return operand{dir: dir, path: path, flags: none} }
+
+// descriptor is a first argument that is an open file.
+var descriptor = at(0, none)
 
 // itself makes the operand mean a symbolic link, and not what it points to.
 func (o operand) itself() operand { o.noFollow = true; return o }
@@ -91,7 +93,8 @@ func behind(link string) (file, bool) {
 // do it for us: /proc/self would mean the tracer, and the file may be missing.
 func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
 	root := file{path: "/", kind: unix.S_IFDIR}
-	here, ok := root, true
+	here := root
+	var ok bool
 	if !path.IsAbs(name) {
 		if here, ok = behind(t.descriptorLink(dir)); !ok {
 			return file{}, false
