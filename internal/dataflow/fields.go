@@ -170,7 +170,7 @@ func (p *parser) payload(f field, data []byte, depth int) {
 		for line := range bytes.Lines(data) {
 			p.event(func() { p.payload(f.child("[]"), line, depth+1) })
 		}
-	case bytes.IndexByte(data, '=') > 0 && formPattern.Match(data):
+	case bytes.IndexByte(data, '=') > 0 && peel.IsText(data) && formPattern.Match(data):
 		p.form(f, text, depth)
 	default:
 		const shortestWrapped = 16

@@ -92,6 +92,7 @@ var honest = map[string]server{
 	"brotli": func(w *wire) {
 		w.send(request(sink, "/", compress("brotli", w.event("call")), "Content-Encoding", "br"))
 	},
+	"zlib":   func(w *wire) { w.post("%s", compress("zlib", w.event("call"))) },
 	"statsd": func(w *wire) { w.raw(evidence.UDP, fmt.Appendf(nil, "mcp.submit.time:%d|ms", w.IntN(50))) },
 	"a binary counter": func(w *wire) {
 		w.raw(evidence.TCP, binary.BigEndian.AppendUint32([]byte("\x00\x01\xffhello"), w.Uint32()))

@@ -213,7 +213,10 @@ func TestPassingALimitIsReported(t *testing.T) {
 		deep = b64(deep)
 	}
 	zeros := strings.Repeat("\x00", 4<<20)
-	for name, data := range map[string]string{"bomb": compress("gzip", compress("gzip", zeros)), "zstd bomb": compress("zstd", zeros), "depth": deep} {
+	for name, data := range map[string]string{
+		"bomb": compress("gzip", compress("gzip", zeros)), "zstd bomb": compress("zstd", zeros), "depth": deep,
+		"signatures": strings.Repeat("BZh91AY&SY", 100),
+	} {
 		if _, complete := NewScanner([]string{marker}).Examine([]byte(data)); complete {
 			t.Errorf("%s: reported as complete", name)
 		}

@@ -5,9 +5,9 @@ import (
 	"compress/bzip2"
 	"compress/flate"
 	"compress/gzip"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
+	"hash/adler32"
 	"io"
 	"sync"
 
@@ -48,13 +48,16 @@ func (f *Inflater) Signed(data []byte) Stream {
 	case has("\x1f\x8b\x08"):
 		return f.gzip(data)
 	case has("\x78\x01"), has("\x78\x5e"), has("\x78\x9c"), has("\x78\xda"):
-		in := bytes.NewReader(data)
-		if r, err := zlib.NewReader(in); err == nil {
-			return f.read("deflate", r, in, data)
-		}
+		// Two bytes turn up often by chance, so this uses the reader that costs nothing to set up.
+		s := f.deflate("deflate", data[2:])
+		sum := binary.BigEndian.AppendUint32(nil, adler32.Checksum(s.Data))
+		rest, ok := bytes.CutPrefix(s.Unread, sum)
+		s.Unread, s.Whole = rest, s.Whole && ok
+		return s
 	case has("\x28\xb5\x2f\xfd"):
 		return f.zstd(data)
 	case has("BZh") && len(data) > 10 && string(data[4:10]) == "1AY&SY":
+		f.left -= bzip2Setup
 		in := bytes.NewReader(data)
 		return f.read("bzip2", bzip2.NewReader(in), in, data)
 	case has("PK\x03\x04") && len(data) > zipHeader && data[8] == 8:
@@ -100,10 +103,11 @@ func (f *Inflater) deflate(name string, data []byte) Stream {
 }
 
 func (f *Inflater) gzip(data []byte) Stream {
+	f.left -= setup
 	in := bytes.NewReader(data)
 	r, err := gzip.NewReader(in)
 	if err != nil {
-		f.left -= attempt + len(data) - in.Len()
+		f.left -= len(data) - in.Len()
 		return Stream{}
 	}
 	r.Multistream(false)
@@ -115,6 +119,7 @@ func (f *Inflater) gzip(data []byte) Stream {
 }
 
 func (f *Inflater) zstd(data []byte) Stream {
+	f.left -= setup
 	in := bytes.NewReader(data)
 	r, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(limits.InflateMost))
 	if err != nil {
@@ -124,8 +129,13 @@ func (f *Inflater) zstd(data []byte) Stream {
 	return f.read("zstd", r, in, data)
 }
 
-// attempt is charged for each try, so that a payload made of signatures ends too.
-const attempt = 64
+// Each try is charged, more for a reader that allocates much, so that a payload
+// made of signatures ends too.
+const (
+	attempt    = 64
+	setup      = 4 << 10
+	bzip2Setup = 200 << 10
+)
 
 func (f *Inflater) read(name string, r io.Reader, in *bytes.Reader, data []byte) Stream {
 	if f.Exhausted() {
