@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"saydo/identity"
+	"saydo/internal/jsontree"
 )
 
 // A Checkpoint is a log's signed statement of its size and root hash, in the
@@ -69,6 +70,21 @@ func OpenCheckpoint(signed string, key identity.DID) (Checkpoint, error) {
 		}
 	}
 	return Checkpoint{}, errors.New("the checkpoint is not an origin, a size and a hash")
+}
+
+// OpenSavedCheckpoint is [OpenCheckpoint] for a file that an editor or a mail program may have passed on.
+func OpenSavedCheckpoint(data []byte, key identity.DID) (Checkpoint, error) {
+	lines := strings.FieldsFunc(string(jsontree.Text(data)), func(c rune) bool { return c == '\n' || c == '\r' })
+	var signed strings.Builder
+	for _, line := range lines {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "— ") {
+			signed.WriteByte('\n')
+		}
+		if line != "" {
+			signed.WriteString(line + "\n")
+		}
+	}
+	return OpenCheckpoint(signed.String(), key)
 }
 
 // Extends checks that c's log is old's with nothing but additions. prove gives

@@ -24,7 +24,7 @@ const (
 )
 
 func (r Reader) weight(c Claim) (weight int) {
-	if slices.Contains(r.Trusted, c.Issuer) {
+	if r.Trusts(c.Issuer) {
 		weight += trustedIssuer
 	}
 	if c.Naming == status.Fetched || c.Naming == status.Declared {
@@ -61,11 +61,11 @@ func (r Reader) resolve(found []Entry, q Query) []string {
 		bySubject[e.Subject] = append(bySubject[e.Subject], e)
 	}
 	var best []string
-	heaviest, spelled := 0, q.subjects()
+	heaviest := 0
 	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
 		d := r.dossier(bySubject[subject], subject)
 		// Only the claim that counts may lend its subject another name.
-		if len(d.claims) == 0 || !slices.Contains(spelled, subject) && foldName(d.claims[0].Name) != foldName(q.Name) {
+		if len(d.claims) == 0 || !q.Spells(subject) && foldName(d.claims[0].Name) != foldName(q.Name) {
 			continue
 		}
 		weight := r.weight(d.claims[0].Claim)
@@ -107,7 +107,7 @@ func (d *dossier) revocationOf(c Claim) *Entry {
 	versions := []string{c.Version}
 	for _, e := range d.claims {
 		// A lighter claim must not be able to tie good code to a revoked version.
-		credible := e.Naming == c.Naming && (e.Issuer == c.Issuer || slices.Contains(d.reader.Trusted, e.Issuer))
+		credible := e.Naming == c.Naming && (e.Issuer == c.Issuer || d.reader.Trusts(e.Issuer))
 		if credible && c.Artifact != "" && e.Artifact == c.Artifact {
 			versions = append(versions, e.Version)
 		}

@@ -2,7 +2,9 @@ package registry
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -79,8 +81,14 @@ func ParseEntry(index int64, record string) (Entry, error) {
 	return e, nil
 }
 
-// Open verifies a receipt, and that it is the one of which the entry speaks.
-func (e Entry) Open(files receipt.Files) (*receipt.Receipt, error) {
+// Receipt fetches an entry's receipt, and verifies it and that it is the one of which the entry speaks.
+func (e Entry) Receipt(ctx context.Context, source Source) (*receipt.Receipt, error) {
+	files, err := source.Files(ctx, e.Index)
+	if errors.Is(err, ErrNotFound) {
+		return nil, fmt.Errorf("%w: the receipt of event %d is missing", ErrDamaged, e.Index)
+	} else if err != nil {
+		return nil, err
+	}
 	r, err := receipt.Verify(files)
 	if err != nil {
 		// The fault is the registry's, so the verifier's advice to the user is dropped.

@@ -3,8 +3,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -33,6 +31,9 @@ type Reader struct {
 	// hold there too, and the other log cannot make a claim outlast the default.
 	Own *Registry
 }
+
+// Trusts reports whether a key is among the reader's.
+func (r Reader) Trusts(key identity.DID) bool { return slices.Contains(r.Trusted, key) }
 
 // Status answers a query from this registry, for a reader who trusts the given keys.
 func (r *Registry) Status(ctx context.Context, q Query, trusted []identity.DID) (s status.Status, err error) {
@@ -132,14 +133,7 @@ func (r Reader) weigh(ctx context.Context, source Source, e Entry) (s status.Sta
 	if err := source.Prove(ctx, e); err != nil {
 		return s, expires, err
 	}
-	files, err := source.Files(ctx, e.Index)
-	if errors.Is(err, ErrNotFound) {
-		err = fmt.Errorf("%w: the receipt of event %d is missing", ErrDamaged, e.Index)
-	}
-	if err != nil {
-		return s, expires, err
-	}
-	verified, err := e.Open(files)
+	verified, err := e.Receipt(ctx, source)
 	if err != nil {
 		return s, expires, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -74,6 +75,11 @@ func (q Query) subjects() []string {
 		return []string{q.Subject}
 	}
 	return []string{subjectNamed("npm", q.Name), subjectNamed("pypi", q.Name), subjectNamed("generic", q.Name)}
+}
+
+// Spells reports whether a purl's name is the one that q asks for, and not another that a declaration gave it.
+func (q Query) Spells(purl string) bool {
+	return slices.Contains(q.subjects(), receipt.SubjectKey(purl))
 }
 
 func subjectNamed(kind, name string) string {

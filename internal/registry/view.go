@@ -165,9 +165,10 @@ func (v *View) Events(ctx context.Context, from int64, most int) ([]Entry, error
 	return v.entries(ctx, `WHERE id >= ? ORDER BY id LIMIT ?`, from, most)
 }
 
-// History returns up to most of a subject's entries before an index, latest first.
-func (v *View) History(ctx context.Context, subject string, before int64, most int) ([]Entry, error) {
-	return v.entries(ctx, `WHERE id IN (SELECT id FROM entries WHERE subject = ? AND id < ? ORDER BY id DESC LIMIT ?) ORDER BY id DESC`, subject, before, most)
+// History returns up to most entries before an index, latest first, on any version of a purl.
+func (v *View) History(ctx context.Context, purl string, before int64, most int) ([]Entry, error) {
+	return v.entries(ctx, `WHERE id IN (SELECT id FROM entries WHERE subject = ? AND id < ? ORDER BY id DESC LIMIT ?) ORDER BY id DESC`,
+		receipt.SubjectKey(purl), before, most)
 }
 
 // Subjects returns, in order, up to most of the subjects after a given one

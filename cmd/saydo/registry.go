@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"saydo/identity"
+	"saydo/internal/jsontree"
+	"saydo/internal/keyring"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/registry"
+	"saydo/internal/registry/web"
+	"saydo/internal/report"
+	"saydo/internal/state"
+	"saydo/internal/status"
+)
+
+// An ownRegistry is the user's registry, with the keys that they trust.
+type ownRegistry struct {
+	*registry.Registry
+	home    state.Home
+	trusted []identity.DID
+}
+
+func withRegistry(do func(*cobra.Command, []string, ownRegistry) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		var own ownRegistry
+		if own.home, err = state.Open(); err != nil {
+			return err
+		}
+		if own.trusted, err = keyring.Trusted(own.home); err != nil {
+			return err
+		}
+		if own.Registry, err = registry.Open(cmd.Context(), own.home); err != nil {
+			return err
+		}
+		defer own.Close()
+		return do(cmd, args, own)
+	}
+}
+
+func init() {
+	cmd := &cobra.Command{Use: "registry", Short: "Browse, host and check your registry", Args: cobra.NoArgs, RunE: withRegistry(listRegistry)}
+	list := &cobra.Command{
+		Use: "list [TEXT]", Short: "List the newest version of each subject, or of those that match",
+		Args: cobra.MaximumNArgs(1), RunE: withRegistry(listRegistry),
+	}
+	cmd.AddCommand(list, registryServeCommand(), registryAuditCommand())
+	register(groupRegistry, cmd)
+}
+
+func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
+	reader, all := registry.Reader{Trusted: own.trusted, Now: time.Now()}, []status.Status{}
+	err := own.Read(cmd.Context(), func(v *registry.View) error {
+		for after := ""; ; {
+			page, next, err := reader.List(cmd.Context(), v, strings.Join(args, ""), after, limits.RegistryPage)
+			if all, after = append(all, page...), next; err != nil || next == "" {
+				return err
+			}
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case *asJSON:
+		return printJSON(struct {
+			Subjects []status.Status `json:"subjects"`
+		}{all})
+	case len(all) == 0:
+		fmt.Fprintln(os.Stderr, "Nothing to list. `saydo publish RECEIPT` adds a run.")
+	}
+	for _, s := range all {
+		ran, doubt := "", ""
+		if s.Run != nil {
+			ran = s.Receipt.RanAt.UTC().Format(time.DateOnly)
+			if s.Signature == nil || !s.Signature.Trusted {
+				doubt = "  (untrusted issuer)"
+			}
+		}
+		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, report.Safe(s.Subject.PURL), doubt)
+	}
+	return nil
+}
+
+func registryServeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "serve", Short: "Serve the registry read-only: pages, badges and a JSON API", Args: cobra.NoArgs}
+	address := cmd.Flags().String("listen", "127.0.0.1:8377", "the `ADDRESS` and port to listen on; port 0 picks a free one")
+	hosts := cmd.Flags().StringArray("host", nil, "a `NAME` under which a proxy on this machine passes requests on (repeatable)")
+	cmd.RunE = withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
+		listener, err := net.Listen("tcp", *address)
+		if err != nil {
+			return problem.Inputf("%w", err).WithHint("give a free address and port, such as --listen 127.0.0.1:0")
+		}
+		defer listener.Close()
+		url := "http://" + listener.Addr().String()
+		if *asJSON {
+			if err := printJSON(map[string]string{"url": url, "key": string(own.Key())}); err != nil {
+				return err
+			}
+		} else {
+			fmt.Printf("Serving at %s\nThe log's key is %s\n", url, own.Key())
+		}
+		return web.Site{
+			Registry: own.Registry, Hosts: *hosts, Now: time.Now, Failed: printError,
+			Trusted: func() ([]identity.DID, error) { return keyring.Trusted(own.home) },
+		}.Serve(cmd.Context(), listener)
+	})
+	return cmd
+}
+
+func registryAuditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Check every event and receipt against the signed checkpoint",
+		Long:  "Rebuild the log's tree, verify every receipt, and compare the derived tables.\n\nThe exit status is 0 if all is intact, and 1 if not.",
+		Args:  cobra.NoArgs,
+	}
+	paths := cmd.Flags().StringArray("checkpoint", nil, "also require the log to extend the checkpoint saved in this `FILE` (repeatable)")
+	cmd.RunE = withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
+		saved := make([]registry.Checkpoint, len(*paths))
+		for i, path := range *paths {
+			data, err := jsontree.ReadFile(path, limits.AnchorBytes)
+			if err == nil {
+				saved[i], err = registry.OpenSavedCheckpoint(data, own.Key())
+			}
+			if err != nil {
+				return problem.Inputf("%s: %w", path, err).WithHint("give a copy of the file named checkpoint in %s", registry.Dir(own.home))
+			}
+		}
+		audit, err := own.Audit(cmd.Context(), saved...)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printAnswer(audit, audit.Intact)
+		case audit.Intact:
+			fmt.Printf("INTACT  events: %d  ·  signed by %s\n", audit.Events, audit.Key)
+			return nil
+		}
+		fmt.Printf("DAMAGED  events: %d  ·  faults: %d\n", audit.Events, audit.FaultCount)
+		for _, fault := range audit.Faults {
+			fmt.Println(" ", report.Safe(fault))
+		}
+		printLines("hint: ", "restore all of "+registry.Dir(own.home)+" from a copy, or move it away to start a new log")
+		return exitNo
+	})
+	return cmd
+}

@@ -1,0 +1,19 @@
+package registry
+
+import (
+	"golang.org/x/mod/sumdb/tlog"
+
+	"saydo/identity"
+)
+
+// An Extract is part of a log as a served registry sends it. Nothing in it has been verified.
+type Extract struct {
+	Key        identity.DID `json:"key"`
+	Checkpoint string       `json:"checkpoint"`
+	Entries    []Entry      `json:"entries"`
+}
+
+// A Proof is an inclusion or consistency proof as a served registry sends it.
+type Proof struct {
+	Hashes []tlog.Hash `json:"hashes"`
+}
