@@ -55,6 +55,9 @@ func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
 	}
 	if err != nil {
 		closeAll(ours[:])
+		if errors.Is(err, unix.ENOSPC) { // Its own text speaks of a full disk.
+			return nil, errors.New("the kernel allows no more namespaces")
+		}
 		return nil, fmt.Errorf("start its first process: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 	p.firstEnded, p.allEnded = whenClosed(ours[2]), whenClosed(ours[3])
