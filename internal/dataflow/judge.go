@@ -41,7 +41,7 @@ func (a *analysis) judge() {
 		if compared {
 			d.Why = "it stayed the same when the input changed, apart from any times, counters and durations"
 			if r.model.idBytes > 0 {
-				d.Why += fmt.Sprintf(" and %d bytes of random ids (the allowance is %d bytes a call, %d an event and %d a session)",
+				d.Why += fmt.Sprintf(" and %d bytes of random ids in all (the allowance is %d bytes a call, %d an event and %d a session)",
 					r.model.idBytes, limits.IDBytesPerCall, limits.IDBytes, limits.SessionIDBytes)
 			}
 		}
