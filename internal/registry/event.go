@@ -56,7 +56,7 @@ func claimOf(r *receipt.Receipt) Claim {
 	named := parsePURL(r.Subject.PURL)
 	if named.Subject == "" {
 		// A declaration's identifier need not be a purl.
-		named.Subject = subjectNamed("generic", cmp.Or(strings.TrimSpace(r.Subject.PURL), r.Subject.Name))
+		named.Subject = subjectNamed("generic", strings.TrimSpace(cmp.Or(strings.TrimSpace(r.Subject.PURL), r.Subject.Name)))
 	}
 	return Claim{
 		Subject: named.Subject, Version: cmp.Or(named.Version, strings.TrimSpace(r.Subject.Version)), Name: r.Subject.Name,

@@ -19,7 +19,7 @@ var (
 	versionParts  = regexp.MustCompile(`^[=v\s]*(?:(\d+)!)?(\d+(?:\.\d+)*)([^+]*)`)
 	versionTokens = regexp.MustCompile(`\d+|[a-z]+`)
 	// exactVersion leaves out tags, ranges and wildcards.
-	exactVersion = regexp.MustCompile(`(?i)^v?(\d{1,20}!)?\d{1,20}(\.\d{1,20}){0,8}([-+_a-wyz][-+._a-z0-9]{0,200}|\.[a-wyz][-+._a-z0-9]{1,200})?$`)
+	exactVersion = regexp.MustCompile(`(?i)^v?(\d+!)?\d+(\.\d+)*(([-+_a-wyz]|\.[a-wyz])[-+._a-z0-9]*)?$`)
 	// spellings are PEP 440's alternatives for a word.
 	spellings = map[string]string{"alpha": "a", "beta": "b", "c": "rc", "pre": "rc", "preview": "rc", "rev": "post", "r": "post"}
 )
