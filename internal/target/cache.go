@@ -27,8 +27,11 @@ type entry struct {
 	Own     []string      `json:"own"`
 	Docs    []Doc         `json:"docs,omitempty"`
 	Install *evidence.Run `json:"install,omitempty"`
-	// Unbuilt says that it has install scripts, which were not run.
+	// Unbuilt says that a step which needs the sandbox was left out: install
+	// scripts, or a try at starting with the newest dependencies.
 	Unbuilt bool `json:"unbuilt,omitempty"`
+	// HeldBack holds the bounds on dependencies that it needed in order to start.
+	HeldBack []string `json:"heldBack,omitempty"`
 	// Python is the interpreter that a PyPI package was installed for.
 	Python string `json:"python,omitempty"`
 

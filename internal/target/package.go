@@ -34,7 +34,7 @@ func (r *resolver) pkg(ctx context.Context, c call) error {
 	if err != nil {
 		return err
 	}
-	if e.Unbuilt {
+	if e.Unbuilt && e.Python == "" {
 		r.note("the package's install scripts were not run, since they run only in the sandbox")
 	}
 	bins := e.Own
@@ -64,7 +64,7 @@ func (r *resolver) pkg(ctx context.Context, c call) error {
 		return r.runScript(c.args, i)
 	}
 	r.server.Subject, r.server.Artifact, r.server.Bins = e.Subject, e.Artifact, bins
-	r.server.Docs, r.server.Install = e.Docs, e.Install
+	r.server.Docs, r.server.Install, r.server.HeldBack = e.Docs, e.Install, e.HeldBack
 	r.server.base.Argv = r.arguments(c.args, false)
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
+	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/receipt"
 )
@@ -116,8 +117,29 @@ func (p *pypiPackage) install(ctx context.Context, r *resolver, stage, version s
 		return nil, err
 	}
 	tree := filepath.Join(stage, treeDir)
+	e, err := p.installInto(ctx, r, in, tree, version, nil)
+	if err != nil {
+		return nil, err
+	}
 	site := filepath.Join(tree, in.python.sitePackages())
-	wheels, err := in.install(ctx, site, append([]string{p.name + p.extras + "==" + version}, p.with...))
+	bounds, err := r.holdBack(ctx, e, tree, string(readInside(site, distInfo(site, p.name)+"/METADATA", limits.DocBytes)))
+	if err != nil || len(bounds) == 0 {
+		return e, err
+	}
+	r.Progress("it does not start with its newest dependencies; installing it with " + strings.Join(bounds, ", "))
+	removeTree(tree)
+	if e, err = p.installInto(ctx, r, in, tree, version, bounds); err == nil {
+		e.HeldBack = bounds
+		return e, nil
+	}
+	// Those versions do not go together. The run will show how the newest fail.
+	removeTree(tree)
+	return p.installInto(ctx, r, in, tree, version, nil)
+}
+
+func (p *pypiPackage) installInto(ctx context.Context, r *resolver, in *installer, tree, version string, bounds []string) (*entry, error) {
+	site := filepath.Join(tree, in.python.sitePackages())
+	wheels, err := in.install(ctx, site, slices.Concat([]string{p.name + p.extras + "==" + version}, p.with, bounds))
 	if err != nil {
 		return nil, err
 	}
@@ -146,6 +168,6 @@ func (p *pypiPackage) install(ctx context.Context, r *resolver, stage, version s
 	if err := makeVenv(e, tree, site, info, in.python); err != nil {
 		return nil, cacheProblem(err)
 	}
-	in.python.compile(ctx, stage, site)
+	in.python.compile(ctx, filepath.Dir(tree), site)
 	return e, nil
 }

@@ -63,6 +63,9 @@ type Server struct {
 	Docs []Doc
 	// Install is what the install scripts did, or nil if none ran.
 	Install *evidence.Run
+	// HeldBack holds bounds such as "name<2" on dependencies whose newest
+	// versions keep the package from starting.
+	HeldBack []string
 	// UserEnv holds the variables that the user gave, as the server gets them.
 	UserEnv map[string]string
 	// Private maps text that must never be published to a label to show instead.

@@ -78,6 +78,9 @@ func (q *Inquiry) notes() (notes []string) {
 	if declared := q.contract().Artifacts; len(declared) > 0 && !slices.Contains(declared, digest) {
 		notes = append(notes, "the code that ran is not the artifact that the declaration names")
 	}
+	if bounds := q.setup.Server.HeldBack; len(bounds) > 0 {
+		notes = append(notes, "it does not start with its newest dependencies, so it was installed with "+strings.Join(bounds, ", "))
+	}
 	if q.declaredOnly() && (d == nil || len(d.Examples) == 0) {
 		notes = append(notes, "with no sandbox only declared examples are called, and there are none; --call-all calls every tool for real")
 	}
