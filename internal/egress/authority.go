@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"net/netip"
@@ -28,6 +29,9 @@ var bundles = []string{
 	"/etc/ssl/ca-bundle.pem",
 	"/etc/pki/tls/certs/ca-bundle.crt",
 }
+
+// browserPolicies are where Chromium and Chrome, which read no bundle, can be given a root.
+var browserPolicies = []string{"/etc/chromium/policies/managed", "/etc/opt/chrome/policies/managed"}
 
 // trustVariables name a bundle to the runtimes and libraries that bring their own.
 var trustVariables = []string{
@@ -79,6 +83,10 @@ func (a *Authority) Files() []evidence.File {
 	}
 	for _, path := range bundles {
 		files = append(files, evidence.File{Path: path, Data: a.bundle()})
+	}
+	policy := fmt.Appendf(nil, `{"CACertificates": [%q]}`, base64.StdEncoding.EncodeToString(a.root.Raw))
+	for _, folder := range browserPolicies {
+		files = append(files, evidence.File{Path: folder + "/roots.json", Data: policy})
 	}
 	return files
 }

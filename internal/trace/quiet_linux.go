@@ -16,14 +16,14 @@ var SystemTrees = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", 
 
 // runtimeSettings are what runtimes read in /etc unasked, and hold nothing private.
 var runtimeSettings = []string{
-	"alternatives", "chromium", "chromium.d", "crypto-policies", "fonts", "gai.conf", "gnutls", "host.conf",
+	"alternatives", "chromium.d", "crypto-policies", "fonts", "gai.conf", "gnutls", "host.conf",
 	"java", "java-*", "ld-musl-*", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "locale.alias", "localtime",
 	"magic", "mime.types", "os-release", "perl", "php", "protocols", "python3*", "services", "terminfo", "timezone",
 }
 
 // hostSettings are read just as innocently, but describe the host, so a sandbox has its own.
 var hostSettings = []string{
-	"/etc/ca-certificates", "/etc/gitconfig", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf",
+	"/etc/ca-certificates", "/etc/chromium", "/etc/opt/chrome", "/etc/gitconfig", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf",
 	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf",
 	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/cacert.pem", "/etc/pki/tls/openssl.cnf",
 }
