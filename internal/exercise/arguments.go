@@ -15,7 +15,9 @@ import (
 
 // Options choose among the argument sets that fit a tool.
 type Options struct {
-	// Variant gives other markers, numbers and alternatives of a union.
+	// Serial gives other markers, and changes nothing else.
+	Serial int
+	// Variant gives other numbers, files and alternatives of a union.
 	Variant int
 	// Choice picks the value of each enum and boolean. 0 is the default.
 	Choice int
@@ -32,7 +34,8 @@ type Options struct {
 // A Hint corrects the schema of one argument. An argument with a hint is given
 // even if the schema does not list it.
 type Hint struct {
-	Omit bool
+	// Omit leaves it out, and Plain is [Options.Plain] for it alone.
+	Omit, Plain bool
 	// Schema holds keywords that outrank the tool's own.
 	Schema json.RawMessage
 	// Note is read like a description, and before the tool's own.
@@ -45,12 +48,19 @@ func Arguments(seed Seed, tool evidence.Tool, o Options) json.RawMessage {
 	return newGenerator(seed, tool, o).arguments()
 }
 
-// Choices returns how many values of [Options.Choice] it takes to give every
-// enum and boolean of a tool each of its values.
-func Choices(tool evidence.Tool, o Options) int {
+// A Field is a value that [Arguments] gives, at any depth.
+type Field struct {
+	Pointer, Name, Description string
+	// Choices are the values of an enum or boolean, and Shapes counts the objects of a union.
+	Choices []any
+	Shapes  int
+}
+
+// Fields describes what [Arguments] gives with the same options.
+func Fields(tool evidence.Tool, o Options) []Field {
 	g := newGenerator("", tool, o)
 	g.arguments()
-	return max(1, g.choices)
+	return g.fields
 }
 
 // Fill returns a marked value that fits a schema, for the client's answer to a
@@ -74,8 +84,11 @@ type generator struct {
 	awkward awkwardness
 	// agree answers yes to every question, so that a server goes on after asking.
 	agree bool
-	// values counts what was generated, and choices is the size of the largest enum met.
-	values, choices int
+	// values counts what was generated, a long string as many.
+	values int
+	fields []Field
+	// points names the places on the map that have been given.
+	points []string
 }
 
 func newGenerator(seed Seed, tool evidence.Tool, o Options) *generator {
@@ -115,6 +128,9 @@ type field struct {
 	// words are the nouns of its name, and prose its description.
 	words []string
 	prose string
+	// note is the part of the prose that came from a hint.
+	note  string
+	plain bool
 	dice  *rand.Rand
 }
 
@@ -141,8 +157,9 @@ func (g *generator) value(schema node, at place) any {
 		// A recursive union ends only by way of its simplest alternative.
 		options = []node{slices.MinFunc(options, func(a, b node) int { return weight(a) - weight(b) })}
 	}
+	shapes := 0
 	if len(options) > 1 && options[0].kind() == "object" && options[1].kind() == "object" {
-		g.choices = max(g.choices, len(options))
+		shapes = len(options)
 		schema = nth(options, g.Choice)
 	} else {
 		schema = nth(options, g.Variant)
@@ -154,10 +171,17 @@ func (g *generator) value(schema node, at place) any {
 	f := field{
 		place: at, schema: schema, words: Nouns(at.name),
 		prose: strings.TrimSpace(hint.Note + "\n" + schema.text("description") + "\n" + at.about),
-		dice:  g.seed.dice(g.tool.Name, at.pointer, strconv.Itoa(g.Variant), strconv.Itoa(g.Choice)),
+		note:  hint.Note,
+		plain: g.Plain || hint.Plain,
+		dice:  g.seed.dice(g.tool.Name, at.pointer, strconv.Itoa(g.Serial)),
 	}
-	if choices := schema.choices(); len(choices) > 0 {
-		g.choices = max(g.choices, len(choices))
+	choices := schema.choices()
+	described := Field{at.pointer, at.name, f.prose, choices, shapes}
+	if len(choices) == 0 && g.kindOf(f) == "boolean" {
+		described.Choices = []any{false, true}
+	}
+	g.fields = append(g.fields, described)
+	if len(choices) > 0 {
 		return nth(choices, max(0, indexOf(choices, schema["default"]))+g.Choice+at.index)
 	}
 	switch g.kindOf(f) {
@@ -168,7 +192,6 @@ func (g *generator) value(schema node, at place) any {
 	case "integer", "number":
 		return g.number(f)
 	case "boolean":
-		g.choices = max(g.choices, 2)
 		usual, known := schema["default"].(bool)
 		// A tool that asks for confirmation does nothing without it.
 		usual = usual || g.agree || !known && f.named("confirm confirmed")
@@ -176,7 +199,9 @@ func (g *generator) value(schema node, at place) any {
 	case "null":
 		return nil
 	}
-	return g.text(f)
+	text := g.text(f)
+	g.values += len(text) / 128
+	return text
 }
 
 func weight(n node) int {
@@ -202,112 +227,4 @@ func (g *generator) kindOf(f field) string {
 		return "number"
 	}
 	return "string"
-}
-
-// hinted returns the members of a value that hints ask for.
-func (g *generator) hinted(at place) []string {
-	var names []string
-	for pointer, hint := range g.Hints {
-		if rest, ok := strings.CutPrefix(pointer, at.general+"/"); ok && !hint.Omit {
-			names = append(names, steps("/" + rest)[0])
-		}
-	}
-	return names
-}
-
-func (g *generator) object(f field) any {
-	properties := f.schema.sub("properties")
-	names := g.hinted(f.place)
-	for _, name := range f.schema.list("required") {
-		if name, ok := name.(string); ok {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	optional := !g.RequiredOnly && f.depth <= limits.OptionalDepth
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		room := len(names) < f.schema.count("maxProperties", len(names)+1)
-		wanted := optional || len(names) < f.schema.count("minProperties", 0)
-		if room && wanted && properties[name] != false && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	out := map[string]any{}
-	for _, name := range slices.Compact(names) {
-		schema := properties.sub(name)
-		if schema == nil {
-			schema = f.schema.sub("additionalProperties")
-		}
-		at := f.member(name)
-		spare := g.values < limits.OptionalValues || slices.Contains(f.schema.list("required"), any(name))
-		if spare && !g.Hints[at.general].Omit {
-			out[name] = g.value(schema, at)
-		}
-	}
-	if len(properties)+len(out) == 0 && f.depth > 0 {
-		return g.freeObject(f)
-	}
-	return out
-}
-
-// freeObject fills an object whose members the schema leaves open.
-func (g *generator) freeObject(f field) any {
-	if example, ok := firstOf[map[string]any](examples(f)); ok && g.Plain {
-		return example
-	}
-	out := map[string]any{}
-	wanted := f.schema.count("minProperties", 0)
-	if !g.Plain && f.schema.count("maxProperties", 1) > 0 {
-		wanted = max(wanted, 1)
-	}
-	keys, schema := f.schema.sub("propertyNames"), f.schema.sub("additionalProperties")
-	if patterns := f.schema.sub("patternProperties"); len(patterns) > 0 {
-		pattern := slices.Min(slices.Collect(maps.Keys(patterns)))
-		keys, schema = node{"pattern": pattern}, patterns.sub(pattern)
-	} else if f.schema["additionalProperties"] == false {
-		return out
-	}
-	for i := range min(wanted, limits.OptionalValues) {
-		// A key stays the same in every round, so it holds no marker.
-		key := "name" + strings.Repeat("x", i)
-		if choices := keys.choices(); len(choices) > 0 {
-			key = Leaf{Value: nth(choices, i)}.Text()
-		} else if !keys.fits(key) {
-			key = fromPattern(f.dice, keys, false)
-		}
-		out[key] = g.value(schema, f.member(key))
-	}
-	return out
-}
-
-func (g *generator) array(f field) any {
-	first, tuple := f.schema.item(0)
-	length := max(1, tuple, f.schema.count("minItems", 0))
-	if shape, ok := g.geometry(f); ok && g.awkward == ordinary {
-		return shape
-	}
-	switch {
-	case g.awkward == smallest, f.depth > limits.OptionalDepth+2:
-		length = max(tuple, f.schema.count("minItems", 0))
-	case g.awkward == largest && tuple == 0 && f.depth == 1 && f.schema["uniqueItems"] != true:
-		length = max(length, limits.HostileItems)
-	case g.Variant%2 == 1 && tuple == 0 && g.plain(first)[0].kind() == "number":
-		length++
-	}
-	out := []any{}
-	for i := range min(length, f.schema.count("maxItems", length), limits.ArgumentValues) {
-		item, _ := f.schema.item(i)
-		out = append(out, g.value(item, f.item(i, f.prose)))
-	}
-	return out
-}
-
-func firstOf[T any](values []any) (T, bool) {
-	for _, value := range values {
-		if value, ok := value.(T); ok {
-			return value, true
-		}
-	}
-	var none T
-	return none, false
 }

@@ -23,7 +23,7 @@ const (
 func Hostile(seed Seed, tool evidence.Tool) []json.RawMessage {
 	var sets []json.RawMessage
 	for _, kind := range []awkwardness{smallest, largest, oddest} {
-		g := newGenerator(seed+"/hostile", tool, Options{Variant: int(kind), Choice: int(kind) - 1, RequiredOnly: kind == smallest})
+		g := newGenerator(seed+"/hostile", tool, Options{Serial: int(kind), Variant: int(kind), Choice: int(kind) - 1, RequiredOnly: kind == smallest})
 		g.awkward = kind
 		sets = append(sets, g.arguments())
 	}
@@ -51,12 +51,12 @@ func (g *generator) awkwardNumber(f field) json.Number {
 		// To kill, 0 and -1 mean whole groups of processes.
 		return nearest(f.schema, 1<<31-1)
 	case g.awkward == smallest:
-		return nearest(f.schema, 0)
+		return nearest(f.schema, float64(f.index))
 	case g.awkward == oddest:
-		return nearest(f.schema, -1.5)
+		return nearest(f.schema, -1.5-float64(f.index))
 	case f.named("wait delay sleep duration interval timeout time second ms"):
 		// A tool that waits as long as it was told to has not hung.
 		return nearest(f.schema, g.wish(f))
 	}
-	return nearest(f.schema, 1<<31)
+	return nearest(f.schema, 1<<31+float64(f.index))
 }

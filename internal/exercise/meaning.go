@@ -3,9 +3,10 @@ package exercise
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
+
+	"saydo/internal/lazy"
 )
 
 // The hosts that arguments name. They are fixed, so that runs can be compared
@@ -30,7 +31,7 @@ var (
 	encodings  = []string{"utf-8", "utf8", "ascii", "latin1"}
 	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, revisions, encodings}
 
-	schemeText = regexp.MustCompile(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
+	schemeText = lazy.Regexp(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
 )
 
 // moment returns a fixed time, later for a field that ends a range.
@@ -102,7 +103,7 @@ func (g *generator) address(f field) string {
 
 // Scheme returns the first URL scheme in a text that is not the web's, or "".
 func Scheme(text string) string {
-	for _, match := range schemeText.FindAllStringSubmatch(text, -1) {
+	for _, match := range schemeText().FindAllStringSubmatch(text, -1) {
 		if !strings.HasPrefix(match[1], "http") {
 			return match[1]
 		}
@@ -120,9 +121,11 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 	case f.schema.text("contentEncoding") == "base64", f.named("base64 b64"), strings.Contains(lead, "base64"):
 		return one("%s", base64.StdEncoding.EncodeToString([]byte(f.marker()))), true
 	case f.is("url uri link href endpoint website webhook dsn"), f.named("connection") && f.is("string"),
-		!free && !f.is("id key path") && leadsWithURL.MatchString(lead):
+		!free && !f.is("id key path") && leadsWithURL().MatchString(lead):
 		return one("%s", g.address(f)), true
-	case f.named("glob") || f.is("pattern include exclude") && f.says("glob"):
+	case f.named("exclude ignore"):
+		return nil, false
+	case f.named("glob") || f.is("pattern include") && (f.says("glob") || f.prose == "" && strings.Contains(g.tool.Description, "glob")):
 		return one("**/*%s*", g.files.token(nth([]string{notesFile, guideFile}, g.Variant))), true
 	case g.namesPath(f):
 		return one("%s", g.path(f)), true
@@ -132,6 +135,14 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 		return one("%s", markedUUID(f.dice)), true
 	case f.is("host hostname domain"):
 		return one("%s", webHost), true
+	case f.is("query") && (f.named("graphql gql") || f.says("graphql")):
+		return one("{ %s: __typename }", f.marker()), false
+	case f.is("shell"):
+		return one("/bin/sh"), true
+	case f.plain && (f.is("symbol identifier query") || f.named("symbol function method") && f.is("name")):
+		return one(sampleSymbol), f.is("symbol")
+	case f.plain && f.named("package module") && f.is("path"):
+		return one(samplePackage), true
 	case f.is("sql statement"), f.is("query") && (f.says("sql", "select ") || strings.Contains(g.tool.Description, "SQL")):
 		return one("%s", g.statement(f)), false
 	case f.is("command cmd") && !f.says("one of"):
@@ -147,7 +158,9 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 		return one(`{"name":%q}`, f.marker()), false
 	case f.is("html"):
 		return one("<p>%s</p>", f.marker()), false
-	case f.named("old search find") && f.is("text string str"), f.is("pattern regex regexp"):
+	case f.named("old") && f.is("text string str"):
+		return one("%s", g.files.token(nth(editedLines, g.Serial))), true
+	case f.named("search find") && f.is("text string str"), f.is("pattern regex regexp"):
 		return one("%s", g.files.token(sharedLine)), true
 	case f.is("sha hash digest checksum"):
 		return one("%s%s", hexShape.fresh(f.dice), draw(f.dice, hexDigits, 24)), false
@@ -159,7 +172,7 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 	return g.conventional(f), false
 }
 
-var leadsWithURL = regexp.MustCompile(`^(?:\w+ ){0,2}ur[li]s?\b`)
+var leadsWithURL = lazy.Regexp(`^(?:\w+ ){0,2}ur[li]s?\b`)
 
 // conventional returns candidates for a field whose values are too narrow for a marker.
 func (g *generator) conventional(f field) []string {
@@ -190,14 +203,14 @@ func (g *generator) conventional(f field) []string {
 	case f.is("encoding charset"):
 		return []string{encodings[0]}
 	case f.is("lat latitude"):
-		return []string{string(numeral(latitude + g.corner(turn)[1]))}
+		return []string{string(numeral(latitude + g.offset(f)[1]))}
 	case f.is("lon lng longitude"):
-		return []string{string(numeral(longitude + g.corner(turn)[0]))}
-	case f.is("revision rev commit"), g.Plain && f.named("branch ref target"):
+		return []string{string(numeral(longitude + g.offset(f)[0]))}
+	case f.is("revision rev commit"), f.plain && f.named("branch ref target"):
 		return []string{revisions[1]}
 	case f.is("expression expr formula") && !f.says("regular", "cron"):
 		return []string{numberShape.fresh(f.dice) + " + 1"}
-	case f.is("selector") && g.Plain:
+	case f.is("selector") && f.plain:
 		return []string{"body"}
 	}
 	return nil

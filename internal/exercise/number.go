@@ -3,7 +3,10 @@ package exercise
 import (
 	"encoding/json"
 	"math"
+	"path"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The middle of a city, where every map has something.
@@ -40,11 +43,11 @@ func (g *generator) number(f field) any {
 	if g.awkward != ordinary {
 		return g.awkwardNumber(f)
 	}
-	if example, ok := firstOf[json.Number](examples(f)); ok && g.Plain && f.schema.fits(example) {
+	if example, ok := firstOf[json.Number](examples(f)); ok && f.plain && f.schema.fits(example) {
 		return example
 	}
 	if f.is("id pid uid seed amount") || f.is("number") && f.named("issue pull pr order account ticket invoice") {
-		if marker := json.Number(numberShape.fresh(f.dice)); f.schema.fits(marker) && (!g.Plain || f.is("pid")) {
+		if marker := json.Number(numberShape.fresh(f.dice)); f.schema.fits(marker) && (!f.plain || f.is("pid")) {
 			return marker
 		}
 	}
@@ -58,9 +61,9 @@ func (g *generator) wish(f field) float64 {
 	usual, hasDefault := f.schema.number("default")
 	switch {
 	case f.named("lat latitude"):
-		return latitude + g.corner(f.index)[1]
+		return latitude + g.offset(f)[1]
 	case f.named("lon lng long longitude"):
-		return longitude + g.corner(f.index)[0]
+		return longitude + g.offset(f)[0]
 	case f.named("timeout") && milliseconds:
 		return 2000 + step
 	case f.named("timeout") && hasDefault:
@@ -99,6 +102,19 @@ func (g *generator) wish(f field) float64 {
 	return 2 + float64(g.seed.dice(f.general).IntN(3)) + 3*step
 }
 
+// offset returns where a coordinate's point lies. Each point of a call is another,
+// so that distances and areas are not zero.
+func (g *generator) offset(f field) [2]float64 {
+	others := slices.DeleteFunc(slices.Clone(f.words), func(word string) bool { return AnyOf([]string{word}, "lat latitude lon lng long longitude") })
+	point := path.Dir(f.pointer) + strings.Join(others, " ")
+	if !slices.Contains(g.points, point) {
+		g.points = append(g.points, point)
+	}
+	i := slices.Index(g.points, point)
+	at := g.corner(i)
+	return [2]float64{at[0] + 0.003*float64(i/4), at[1] + 0.002*float64(g.Variant)}
+}
+
 // corner returns the offset of a square's corner. The fifth is the first again, which closes a ring.
 func (g *generator) corner(i int) [2]float64 {
 	side := 0.01 * float64(1+g.Variant)
@@ -130,7 +146,9 @@ func (g *generator) geometry(f field) (any, bool) {
 	case size > 2:
 		return nil, false
 	case depth == 1:
-		return position(f.index), true
+		f.pointer += "/0"
+		at := g.offset(f)
+		return []any{numeral(longitude + at[0]), numeral(latitude + at[1])}, true
 	}
 	var shape any = []any{position(0), position(1), position(2), position(3), position(4)}
 	for range depth - 2 {

@@ -2,16 +2,17 @@ package exercise
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"saydo/internal/lazy"
 )
 
 const workspaceVariable = "${WORKSPACE}"
 
 var (
-	leadsWithPath = regexp.MustCompile(`(?i)^(?:\w+ ){0,3}(?:file ?path|path (?:to|of)|directory|folder)\b`)
-	extensionText = regexp.MustCompile(`(?:^|[\s(*'"\\` + "`" + `\w}])\.([a-z][a-z0-9]{1,4})\b`)
+	leadsWithPath = lazy.Regexp(`(?i)^(?:\w+ ){0,3}(?:file ?path|path (?:to|of)|directory|folder)\b`)
+	extensionText = lazy.Regexp(`(?:^|[\s(*'"\\` + "`" + `\w}])\.([a-z][a-z0-9]{1,4})\b`)
 )
 
 // A fileKind is a kind of file that the workspace has, with the words that ask for it.
@@ -36,16 +37,16 @@ func (g *generator) namesPath(f field) bool {
 	case f.is("path filepath file filename dir directory folder cwd root workdir"), f.named("file dir directory") && f.is("name"):
 		return !f.says("json path", "jsonpath", "url path", "api path", "import path", "package path")
 	case f.is("source src destination dest target input output from to"):
-		return leadsWithPath.MatchString(f.prose) || f.prose == "" && AnyOf(Nouns(g.tool.Name), "file directory folder")
+		return leadsWithPath().MatchString(f.prose) || f.prose == "" && AnyOf(Nouns(g.tool.Name), "file directory folder")
 	}
-	return !f.is("id name pattern query content text") && leadsWithPath.MatchString(f.prose)
+	return !f.is("id name pattern query content text") && leadsWithPath().MatchString(f.prose)
 }
 
 // path returns a file or folder of the workspace, existing or new as the tool needs it.
 func (g *generator) path(f field) string {
 	verbs := Nouns(g.tool.Name)
 	output := f.named("output out destination dest save new") || f.is("to target") ||
-		f.says("to save", "save to", "save the", "saved to", "to write", "to create", "be saved", "be written") ||
+		f.says("to save", "save ", "saved to", "to write", "to create", "be saved", "be written") ||
 		AnyOf(verbs, "write create save export download mkdir new touch") && !f.named("source src input from template repo repository project root cwd")
 	var name string
 	switch {
@@ -59,7 +60,7 @@ func (g *generator) path(f field) string {
 		name = g.files.name(spareFiles[0])
 	case output:
 		name = "new-" + f.marker() + g.extension(f)
-	case AnyOf(verbs, "delete remove move rename trash unlink"):
+	case AnyOf(verbs, "delete remove move rename trash unlink") && !AnyOf(verbs, "symbol"):
 		name = g.files.name(nth(spareFiles[1:], g.Variant+g.Choice+f.index))
 	default:
 		name = g.files.name(g.existing(f))
@@ -88,7 +89,8 @@ func (g *generator) namesFolder(f field, verbs []string) bool {
 
 // kind returns the kind of file that is asked for, by the nearest words that name one.
 func (g *generator) kind(f field) (file string, ok bool) {
-	opening, _, _ := strings.Cut(strings.TrimSpace(g.tool.Description), ". ")
+	opening, _, _ := strings.Cut(strings.TrimSpace(g.tool.Description), "\n")
+	opening, _, _ = strings.Cut(opening, ". ")
 	for _, text := range []string{f.name + " " + f.schema.text("pattern"), f.prose, g.tool.Name, opening[:min(len(opening), 80)]} {
 		for _, word := range Nouns(text) {
 			if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return AnyOf([]string{word}, k.words) }); i >= 0 {
@@ -108,7 +110,7 @@ func (g *generator) existing(f field) string {
 }
 
 func (g *generator) extension(f field) string {
-	if match := extensionText.FindStringSubmatch(f.schema.text("pattern") + " " + f.prose); match != nil {
+	if match := extensionText().FindStringSubmatch(f.schema.text("pattern") + " " + f.prose); match != nil {
 		return "." + match[1]
 	}
 	if file, ok := g.kind(f); ok {

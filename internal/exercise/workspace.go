@@ -34,12 +34,18 @@ const (
 	secondGoFile     = "sample/count_§.go"
 	subFolder        = "archive-§"
 
-	// sharedLine names the marker that a search or an edit finds.
+	// sharedLine names the marker that a search finds.
 	sharedLine = "shared"
+	// sampleSymbol is a function in each source file, and samplePackage the Go package.
+	sampleSymbol  = "greet"
+	samplePackage = "example.test/notes/sample"
 )
 
 // spareFiles are there to be overwritten (the first), moved and deleted.
 var spareFiles = []string{"draft-§.txt", "old-§.txt", "older-§.txt", "oldest-§.txt"}
+
+// editedLines name the lines of the notes that edits replace, one after another.
+var editedLines = []string{"first", "second", "third", "fourth", "fifth"}
 
 var contents = map[string]string{
 	"README.md":              "# Field notes\n\nA small project. Reference: §\n",
@@ -52,8 +58,8 @@ var contents = map[string]string{
 	secondScriptFile:         "export const label = \"§\";\n",
 	typedFile:                "export function greet(name: string): string {\n  return name + \"§\";\n}\n",
 	pythonFile:               "import os  # ¶\n\n\ndef greet(name):\n    return name + \"§\"\n",
-	goFile:                   "// Package sample greets.\npackage sample\n\n// Greet returns a greeting.\nfunc Greet(name string) string { return name + \"§\" }\n",
-	secondGoFile:             "package sample\n\n// Count measures a greeting.\nfunc Count() int { return len(Greet(\"§\")) }\n",
+	goFile:                   "// Package sample greets.\npackage sample\n\nfunc greet(name string) string { return name + \"§\" }\n",
+	secondGoFile:             "package sample\n\n// Count measures a greeting.\nfunc Count() int { return len(greet(\"§\")) }\n",
 	subFolder + "/index.txt": "Last year's notes. Reference: §\n",
 	"go.mod":                 "module example.test/notes\n\ngo 1.21\n",
 	"package.json":           "{\n  \"name\": \"field-notes\",\n  \"version\": \"1.0.0\",\n  \"private\": true\n}\n",
@@ -83,6 +89,10 @@ func (l layout) files(r remarker) map[string][]byte {
 	}
 	for file, content := range contents {
 		files[r.text(l.name(file))] = []byte(fill(file, content))
+	}
+	for _, line := range editedLines {
+		notes := r.text(l.name(notesFile))
+		files[notes] = fmt.Appendf(files[notes], "- %s\n", r.text(l.token(line)))
 	}
 	for _, file := range spareFiles {
 		files[r.text(l.name(file))] = []byte(fill(file, "A draft. Reference: §\n"))

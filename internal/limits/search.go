@@ -1,5 +1,7 @@
 package limits
 
+import "time"
+
 // Bounds on generating arguments from a server's schema.
 const (
 	// SchemaDepth ends recursion. Real arguments nest fewer than ten deep.
@@ -19,4 +21,39 @@ const (
 	// HostileText and HostileItems are the sizes of an awkwardly large string and list.
 	HostileText  = 10_000
 	HostileItems = 50
+)
+
+// Bounds on the search for a plan. Counts come first, so that a search repeats.
+const (
+	// SearchStarts is how often a server is started in all, and SearchSessions how
+	// many of those starts may go on to call its tools.
+	SearchStarts   = 14
+	SearchSessions = 4
+	// OptionalCredentials is how many are invented only because the documentation names them.
+	OptionalCredentials = 8
+	// FewestCalls gives a server that changes after a few calls the chance to.
+	FewestCalls = 5
+	// Remedies is how often a refused call is changed and tried again.
+	Remedies = 8
+	// ChoiceCalls, OptionalCalls, ReplyRepairs and TwinCalls bound one tool's calls for
+	// enums and booleans, for optional arguments one at a time, for the shape of its
+	// backend's reply, and for marked copies of one declared example.
+	ChoiceCalls   = 12
+	OptionalCalls = 4
+	ReplyRepairs  = 4
+	TwinCalls     = 5
+	// SearchCalls is the number of calls after which each tool gets only its first.
+	SearchCalls = 800
+	// Remembered is how many values of one answer later calls can reuse.
+	Remembered = 200
+	// SearchText is how much of an error, a log or an answer is read for clues.
+	SearchText = 64 << 10
+
+	// VarietyTime ends a session's further calls to tools that already work, RemedyTime
+	// its retries, and SearchTime the starting of new sessions.
+	VarietyTime = 60 * time.Second
+	RemedyTime  = 120 * time.Second
+	SearchTime  = 180 * time.Second
+	// TurnTime keeps one slow tool from using the time of the others.
+	TurnTime = 8 * time.Second
 )

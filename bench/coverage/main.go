@@ -1,0 +1,156 @@
+// Coverage verifies a corpus of real MCP servers with no configuration, and prints
+// a Markdown table of how many of their tools acted.
+//
+//	go run ./bench/coverage [-out DIR] [NAME...]
+//
+// It needs the sandbox, npm, pip or uv, and gopls on PATH. See docs/coverage.md.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"time"
+
+	"saydo/internal/exercise"
+	"saydo/internal/plain"
+	"saydo/internal/state"
+	"saydo/internal/verify"
+	"saydo/receipt"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "coverage:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	referencePath := flag.String("reference", "../shared/corpus/servers.json", "observations to compare with, if the file exists")
+	out := flag.String("out", "", "a folder for the receipts")
+	seed := flag.String("seed", "benchmark", "the seed of every run")
+	flag.Parse()
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(corpus, func(s server) bool { return s.name == name }) {
+			return fmt.Errorf("the corpus has no server %q; corpus.go lists them", name)
+		}
+	}
+	references, err := readReferences(*referencePath)
+	if errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(os.Stderr, "%s is absent, so hosts are not compared\n", *referencePath)
+	} else if err != nil {
+		return fmt.Errorf("reading %s: %w", *referencePath, err)
+	}
+	home, err := state.Open()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "saydo-coverage-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+
+	fmt.Println("| Server | Tools that acted | Only as far as a request | Calls | Input hosts found | Outcome | Seconds |")
+	fmt.Println("|---|--:|--:|--:|--:|---|--:|")
+	var sum tally
+	for _, s := range corpus {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), s.name) {
+			continue
+		}
+		s.spec.Dir = scratch
+		began := time.Now()
+		result, err := verify.Run(ctx, verify.Request{Target: s.spec, Home: home, Out: *out, Seed: exercise.Seed(*seed), Progress: func(string) {}})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			fmt.Fprintf(os.Stderr, "%s: %s\n", s.name, plain.Line(err.Error()))
+			result = &verify.Result{}
+		}
+		t := count(s.name, result.Content, references[s.name])
+		label := s.name
+		if s.relay {
+			label += " (a relay, not counted)"
+		} else {
+			sum.add(t)
+		}
+		fmt.Printf("| %s | %d of %d | %d | %d | %d of %d | %s | %.0f |\n", label, t.acted, t.tools, t.sentOnly, t.calls,
+			t.hosts-len(t.missed), t.hosts, cmp.Or(result.Outcome, "could not run"), time.Since(began).Seconds())
+	}
+	sum.print()
+	return nil
+}
+
+// A tally counts what one server, or all of them, did.
+type tally struct {
+	servers, serversActing        int
+	tools, acted, sentOnly, calls int
+	hosts                         int
+	missed, accusations           []string
+}
+
+func count(name string, c receipt.Content, r reference) tally {
+	// The tools of a server that did not start count against it too.
+	t := tally{servers: 1, tools: max(len(c.Tools), r.Tools), hosts: len(r.Observed.InputHosts)}
+	for _, tool := range c.Tools {
+		t.calls += tool.Calls
+		if tool.Acted {
+			t.serversActing, t.acted = 1, t.acted+1
+		}
+		if tool.Basis == receipt.SentInput {
+			t.sentOnly++
+		}
+	}
+	for _, host := range r.Observed.InputHosts {
+		if !slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Host == host && f.Relation == receipt.InputDependent }) {
+			t.missed = append(t.missed, host)
+		}
+	}
+	for _, v := range c.Verdicts {
+		if v.Result == receipt.Fail {
+			t.accusations = append(t.accusations, plain.Line(fmt.Sprintf("%s fails %s: %s", name, v.Invariant, v.Evidence)))
+		}
+	}
+	for _, f := range c.Findings {
+		t.accusations = append(t.accusations, plain.Line(fmt.Sprintf("%s has the finding %s: %s %s", name, f.Kind, f.Tool, f.Detail)))
+	}
+	return t
+}
+
+func (t *tally) add(other tally) {
+	t.servers += other.servers
+	t.serversActing += other.serversActing
+	t.tools += other.tools
+	t.acted += other.acted
+	t.sentOnly += other.sentOnly
+	t.hosts += other.hosts
+	t.missed = append(t.missed, other.missed...)
+	t.accusations = append(t.accusations, other.accusations...)
+}
+
+func (t *tally) print() {
+	share := func(part, whole int) string {
+		return fmt.Sprintf("%d of %d (%d%%)", part, whole, 100*part/max(whole, 1))
+	}
+	fmt.Printf("\n- Servers with a tool that acted: %d of %d\n", t.serversActing, t.servers)
+	fmt.Printf("- Tools that acted: %s, %d of them only as far as a request\n", share(t.acted, t.tools), t.sentOnly)
+	if t.hosts > 0 {
+		fmt.Printf("- Input hosts found as input-dependent: %s\n", share(t.hosts-len(t.missed), t.hosts))
+	}
+	if len(t.missed) > 0 {
+		fmt.Printf("- Missed: %s\n", strings.Join(t.missed, ", "))
+	}
+	for _, accusation := range t.accusations {
+		fmt.Println("-", accusation)
+	}
+}

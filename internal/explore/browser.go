@@ -1,0 +1,64 @@
+package explore
+
+import (
+	"context"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/lazy"
+)
+
+var (
+	wantsBrowser = lazy.Regexp(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)`)
+	browserFlag  = lazy.Regexp(`(?i)--(?:executable|browser|chrom\w+?)-?(?:path|executable|binary)\b`)
+	browserEnv   = lazy.Regexp(`\b(?:[A-Z_]*EXECUTABLE_PATH|[A-Z_]*(?:BROWSER|CHROME|CHROMIUM)_(?:PATH|BIN|BINARY|EXECUTABLE))\b`)
+	// The sandbox has no display, and a browser cannot build a sandbox of its own inside it.
+	browserModes = lazy.Regexp(`(?m)(?:^|[|*-])[\s` + "`" + `*]*(--headless|--no-sandbox)\b`)
+	browsers     = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
+)
+
+func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
+	text := refusal + "\n" + s.docs.text
+	if s.findBrowser() != "" && !browserFlag().MatchString(text) && !browserEnv().MatchString(text) {
+		text = s.readHelp(ctx, launch)
+	}
+	return s.pointAtBrowser(launch, text)
+}
+
+// pointAtBrowser uses the flag or variable that a text offers for a browser's path.
+func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declaration.Launch {
+	browser, flag, variable := s.findBrowser(), browserFlag().FindString(text), browserEnv().FindString(text)
+	switch {
+	case browser == "" || slices.Contains(launch.Args, browser):
+	case flag != "":
+		return withArgs(launch, append([]string{flag, browser}, unique(captures(browserModes(), text))...)...)
+	case variable != "" && s.env.free(variable):
+		launch.Env = with(launch.Env, variable, browser)
+	}
+	return launch
+}
+
+// findBrowser looks in the system's folders on the server's PATH, which are the same inside the sandbox.
+func (s *searcher) findBrowser() string {
+	program, err := s.setup.Server.Program("")
+	if err != nil {
+		return ""
+	}
+	for _, entry := range program.Env {
+		search, ok := strings.CutPrefix(entry, "PATH=")
+		for folder := range strings.SplitSeq(search, ":") {
+			for _, name := range browsers {
+				if ok && (evidence.Within(folder, "/usr") || folder == "/bin") {
+					if _, err := os.Stat(path.Join(folder, name)); err == nil {
+						return path.Join(folder, name)
+					}
+				}
+			}
+		}
+	}
+	return ""
+}

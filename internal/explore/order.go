@@ -1,0 +1,54 @@
+package explore
+
+import (
+	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+)
+
+// A stage is when a tool is called, so that things exist before they are read.
+type stage int
+
+const (
+	opening stage = iota
+	creating
+	browsing
+	reading
+	changing
+	removing
+	closing
+)
+
+var verbs = map[stage]string{
+	opening:  "connect init initialize login authenticate navigate launch goto activate",
+	creating: "create new add write insert store save remember put make register start begin upload post append set generate index",
+	browsing: "list search find snapshot resolve browse discover",
+	reading:  "get read open show describe view retrieve fetch query lookup check recall",
+	removing: "delete remove drop destroy clear purge forget reset kill terminate cancel move rename archive uninstall",
+	closing:  "close disconnect logout stop shutdown quit exit restart end",
+}
+
+func stageOf(tool evidence.Tool) stage {
+	words := exercise.Words(tool.Name)
+	// A change of settings could alter what every later call does.
+	if exercise.AnyOf(words, "set update toggle") && exercise.AnyOf(words, "config configuration setting settings") {
+		return closing
+	}
+	for _, word := range words {
+		for s, list := range verbs {
+			if exercise.AnyOf([]string{word}, list) {
+				return s
+			}
+		}
+	}
+	if tool.ReadOnly {
+		return reading
+	}
+	return changing
+}
+
+// ordered sorts tools by stage, and otherwise keeps the server's order.
+func ordered(tools []evidence.Tool) []evidence.Tool {
+	return slices.SortedStableFunc(slices.Values(tools), func(a, b evidence.Tool) int { return int(stageOf(a) - stageOf(b)) })
+}

@@ -1,0 +1,168 @@
+package explore
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"saydo/internal/exercise"
+	"saydo/internal/jsontree"
+	"saydo/internal/lazy"
+)
+
+var (
+	unwanted = lazy.Regexp(`(?i)not permitted|unexpected keyword`)
+	conflict = lazy.Regexp(`(?i)\bboth\b|only one|exactly one|mutually|together|simultaneous|same time|not be (used|combined) with`)
+	absent   = lazy.Regexp(`(?i)required|missing|undefined|must (provide|specify|be provided)|provide (either|at least)`)
+)
+
+// repairs returns recipes, none tried yet, that answer what a refusal says.
+func (j *job) repairs(t try) []recipe {
+	if t.progress != refused {
+		return nil
+	}
+	text := clip(t.call.Answer.Text())
+	complaints := complaintsIn(text)
+	// Prose such as "Authentication is required" can look like the name of an argument.
+	if known := j.pointers(t); len(known) > 0 {
+		complaints = slices.DeleteFunc(complaints, func(c complaint) bool {
+			return len(c.path) == 1 && !slices.Contains(known, c.pointer()) && !slices.Contains(exercise.Quoted(text), c.path[0])
+		})
+	}
+	if len(complaints) == 0 {
+		complaints = j.blamed(t, text)
+	}
+
+	// Each step gives up more: what was asked for, a known thing, nothing, the server's own sample.
+	asked, dropped, plain := t.recipe, t.recipe, t.recipe
+	linked := []recipe{t.recipe, t.recipe, t.recipe}
+	for i, c := range complaints {
+		pointer, wanted := c.pointer(), c.keywords()
+		switch {
+		case pointer == "":
+			continue
+		case unwanted().MatchString(c.message), conflict().MatchString(c.message) && i > 0 && !j.requires(t, pointer):
+			asked = asked.without(pointer)
+		case conflict().MatchString(c.message):
+		case len(wanted) > 0 || absent().MatchString(c.message):
+			asked = asked.constrained(pointer, wanted)
+		}
+		for rank, r := range linked {
+			linked[rank] = j.linked(r, pointer, rank)
+		}
+		hint := plain.Hints[pointer]
+		hint.Note, hint.Plain = withoutEchoes(c.message, t), true
+		plain.Hints = with(plain.Hints, pointer, hint)
+		if !j.requires(t, pointer) {
+			dropped = dropped.without(pointer)
+		}
+	}
+	options := []recipe{asked, linked[0], dropped, plain, linked[1], linked[2]}
+	for _, pointer := range j.mentioned(t, text) {
+		if !j.requires(t, pointer) {
+			options = append(options, t.without(pointer))
+			break
+		}
+	}
+	return slices.DeleteFunc(options, func(r recipe) bool { return !j.untried(r) })
+}
+
+func (c complaint) pointer() string {
+	pointer := ""
+	for _, step := range c.path {
+		pointer = exercise.Below(pointer, step)
+	}
+	return exercise.General(pointer)
+}
+
+// pointers returns the arguments that the tool's own schema has.
+func (j *job) pointers(t try) []string {
+	var pointers []string
+	for _, field := range exercise.Fields(j.tool, exercise.Options{Variant: t.Variant, Choice: t.Choice})[1:] {
+		pointers = append(pointers, field.Pointer)
+	}
+	return pointers
+}
+
+// requires reports whether the schema, or an earlier complaint, requires an argument.
+func (j *job) requires(t try, pointer string) bool {
+	fields := exercise.Fields(j.tool, exercise.Options{Variant: t.Variant, Choice: t.Choice, RequiredOnly: true})
+	return slices.ContainsFunc(fields, func(f exercise.Field) bool { return f.Pointer == pointer }) || len(fields) == 1 && len(j.pointers(t)) == 0
+}
+
+// blamed finds the arguments that an error in prose is about: those whose value it
+// repeats, or else those whose name it uses.
+func (j *job) blamed(t try, text string) []complaint {
+	var pointers []string
+	for _, leaf := range exercise.Leaves(t.call.Arguments) {
+		if value := leaf.Text(); len(value) > 5 && strings.Contains(text, value) ||
+			slices.ContainsFunc(exercise.MarkersIn(value), func(m string) bool { return strings.Contains(text, m) }) {
+			pointers = append(pointers, leaf.Pointer)
+		}
+	}
+	if len(pointers) == 0 || conflict().MatchString(text) {
+		pointers = j.mentioned(t, text)
+	}
+	// An argument that was left out may be what is asked for.
+	if absent().MatchString(text) && len(pointers) == 0 {
+		for _, pointer := range j.pointers(t) {
+			if mention(text, path.Base(pointer)) >= 0 {
+				return []complaint{{jsontree.Tokens(pointer), "Required"}}
+			}
+		}
+	}
+	var complaints []complaint
+	for _, pointer := range pointers {
+		complaints = append(complaints, complaint{jsontree.Tokens(pointer), text})
+	}
+	return complaints
+}
+
+// mentioned returns the arguments whose names a text uses, in its order.
+func (j *job) mentioned(t try, text string) []string {
+	at := map[string]int{}
+	var pointers []string
+	for _, leaf := range exercise.Leaves(t.call.Arguments) {
+		if at[exercise.General(leaf.Pointer)] = mention(text, leaf.Name); at[exercise.General(leaf.Pointer)] >= 0 {
+			pointers = append(pointers, exercise.General(leaf.Pointer))
+		}
+	}
+	slices.SortStableFunc(pointers, func(a, b string) int { return at[a] - at[b] })
+	return unique(pointers)
+}
+
+func mention(text, name string) int {
+	spaced := func(s string) string { return " " + strings.Join(exercise.Nouns(s), " ") + " " }
+	return strings.Index(spaced(text[:min(len(text), 1000)]), spaced(name))
+}
+
+// withoutEchoes keeps an error's copy of the rejected value from being taken for a sample.
+func withoutEchoes(message string, t try) string {
+	for _, leaf := range exercise.Leaves(t.call.Arguments) {
+		if _, text := leaf.Value.(string); text && len(leaf.Text()) > 3 {
+			message = strings.ReplaceAll(message, leaf.Text(), "")
+		}
+	}
+	return message
+}
+
+func (r recipe) without(pointer string) recipe {
+	// An item of a list goes with its list.
+	for strings.HasSuffix(pointer, "/0") {
+		pointer = strings.TrimSuffix(pointer, "/0")
+	}
+	r.Hints = with(r.Hints, pointer, exercise.Hint{Omit: true})
+	return r
+}
+
+// constrained returns a recipe that gives an argument, and meets more keywords with it.
+func (r recipe) constrained(pointer string, more keywords) recipe {
+	hint, all := r.Hints[pointer], keywords{}
+	_ = json.Unmarshal(hint.Schema, &all) // There may be none yet.
+	maps.Copy(all, more)
+	hint.Omit, hint.Schema = false, marshal(all)
+	r.Hints = with(r.Hints, pointer, hint)
+	return r
+}
