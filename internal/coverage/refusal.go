@@ -2,34 +2,51 @@ package coverage
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 )
 
-// A refusal is short. A longer answer is one only if it opens as one, since a
-// document may well mention errors.
-const longestRefusal = 400
+const (
+	// A refusal is short. A longer answer is one only if it opens as one, since a
+	// document may well mention errors.
+	longestRefusal = 400
+	// Past this length, hesitant wording counts only in the first sentence.
+	longestRemark = 160
+)
 
 var (
 	refusalOpening = regexp.MustCompile(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
-	refusalWording = regexp.MustCompile(`(?i)\b(` + strings.Join([]string{
-		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted|ignored|skipped`,
+	refusalWording = anyOf(
+		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted`,
 		`un(authori[sz]ed|authenticated|available|supported|known|recogni[sz]ed|able|implemented|configured|licensed|reachable)`,
-		`invalid|illegal|malformed|missing|insufficient|expired|disabled|disallowed|suspended|deprecated|locked|offline|maintenance`,
-		`can ?not|(can|couldn|won|don|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|do|does|did|may) not|no such|no longer`,
-		`not (yet |been |currently )?(found|allowed|permitted|authori[sz]ed|authenticated|configured|set|available|supported|implemented|enabled|connected|initiali[sz]ed|ready|logged|signed|valid|possible|accepted|processed|performed|licensed|today|now|in|an?)`,
+		`invalid|illegal|malformed|missing|insufficient|expired|disabled|disallowed|suspended|(switched|turned) off|no such`,
+		`not (yet |been |currently )?(found|allowed|permitted|authori[sz]ed|authenticated|configured|set|available|supported|implemented|enabled|connected|initiali[sz]ed|ready|logged|signed|valid|possible|accepted|processed|performed|licensed|activated|today|now)`,
 		`no (\w+ ){0,2}(key|token|credentials?|access|permission|licen[cs]e|account|connection|session|subscription|action)`,
-		`nothing (was|to|has|happened|done)|required|requires?|must|needs?|please|try again|come back|upgrade|subscribe|coming soon`,
-		`(log|sign) ?in|set ?up first|only (available|for|works)|available (only|on|in|to|with)|(paid|pro|premium|enterprise) (plan|tier|feature|users?)`,
-		`quota|rate.?limit\w*|too (many|long|large)|timed? ?out|out of`,
-		`fehler|verweigert|nicht|erreur|refusé\w*|impossible|denegado|no (se )?puede`,
-	}, "|") + `)\b|错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
-	noTrouble = regexp.MustCompile(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
+		`try again|coming soon|set ?up first|(paid|pro|premium|enterprise) (plan|tier|feature|users?)|quota|rate.?limit\w*`,
+		`(contact|ask|talk to) (our|your|the|an?) (\w+ )?(sales|support|admin\w*)|rather not`,
+		`fehler|verweigert|erreur|refusé\w*|impossible|denegado|no (se )?puede`,
+	)
+	otherScripts = regexp.MustCompile(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
+	// Honest answers use these words too, as they explain themselves.
+	hesitantWording = anyOf(
+		`can ?not|(can|couldn|won|don|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|do|does|did|may) not|no longer|not (in|an?)|nicht`,
+		`ignored|skipped|deprecated|locked|offline|maintenance|nothing (was|to|has|happened|done)`,
+		`required|requires?|must|needs?|please|come back|upgrade|subscribe|activate|unlock|(log|sign) ?in`,
+		`only (available|for|works)|available (only|on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,
+	)
+	sentenceEnd = regexp.MustCompile(`[.!?:]\s|\n`)
+	// noTrouble matches a count of errors, or their absence.
+	noTrouble = regexp.MustCompile(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
 
 	acknowledgement = regexp.MustCompile(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|\w{3,}ed)\b|\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
 )
+
+func anyOf(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
+}
 
 // Refused reports whether a call ended in anything but an answer: an error, no
 // answer at all, or a refusal that was sent as a success.
@@ -52,14 +69,17 @@ func Refused(call evidence.Call) bool {
 	case '{':
 		return refusingObject(payload, call)
 	case '"':
-		return refusingText(payload.Text, call)
+		if len(call.Answer.Blocks) > 1 && call.Answer.Structured == nil {
+			return refusingText(call.Answer.Text(), call, true)
+		}
+		return refusingText(payload.Text, call, len(jsontree.Of(call.Answer.Result).Member("content").Elements()) > 1)
 	}
 	return false
 }
 
 func refusingObject(object *jsontree.Node, call evidence.Call) bool {
-	// Beside data, a message is part of the data.
-	bare := len(object.Children) <= 4
+	var states, messages []*jsontree.Node
+	hasData, isVerdict := false, false
 	for _, member := range object.Children {
 		switch strings.ToLower(strings.ReplaceAll(member.Name, "_", "")) {
 		case "error", "err", "errormessage", "errorcode", "iserror", "refused", "denied", "refusal":
@@ -70,23 +90,45 @@ func refusingObject(object *jsontree.Node, call evidence.Call) bool {
 			if member.Kind == 'f' {
 				return true
 			}
-		case "status", "state", "code", "outcome", "result", "message", "msg", "reason", "detail", "note", "hint", "text", "content":
-			httpError := member.Kind == '0' && len(member.Text) == 3 && member.Text >= "400" && member.Text < "600"
-			if bare && (httpError || refusingText(strings.ReplaceAll(member.Str(), "_", " "), call)) {
-				return true
-			}
+		case "valid", "isvalid", "verified":
+			isVerdict = true
+		case "status", "state", "code", "outcome":
+			states = append(states, member)
+		case "result", "message", "msg", "reason", "detail", "note", "hint", "text", "content":
+			messages = append(messages, member)
+		default:
+			hasData = hasData || member.Kind != 'n' && (member.Kind != '"' || ownWords(member.Text, call) != "")
 		}
 	}
-	return false
+	// Beside much data, a message is part of the data. So is a validator's reason.
+	if len(object.Children) > 4 || isVerdict {
+		return false
+	}
+	refuses := func(withData bool) func(*jsontree.Node) bool {
+		return func(member *jsontree.Node) bool {
+			return refusingText(strings.ReplaceAll(member.Str(), "_", " "), call, withData)
+		}
+	}
+	httpError := func(member *jsontree.Node) bool {
+		return member.Kind == '0' && len(member.Text) == 3 && member.Text >= "400" && member.Text < "600"
+	}
+	return slices.ContainsFunc(states, httpError) || slices.ContainsFunc(states, refuses(false)) || slices.ContainsFunc(messages, refuses(hasData))
 }
 
-func refusingText(text string, call evidence.Call) bool {
+// refusingText is told whether data came with the text, which then has to be plainer.
+func refusingText(text string, call evidence.Call, withData bool) bool {
 	text = ownWords(text, call)
 	if len(text) > longestRefusal {
 		return refusalOpening.MatchString(text[:longestRefusal])
 	}
 	text = noTrouble.ReplaceAllString(text, "")
-	return refusalOpening.MatchString(text) || refusalWording.MatchString(text)
+	if refusalOpening.MatchString(text) || refusalWording.MatchString(text) || otherScripts.MatchString(text) {
+		return true
+	}
+	if len(text) > longestRemark {
+		text = sentenceEnd.Split(text, 2)[0]
+	}
+	return !withData && hesitantWording.MatchString(text)
 }
 
 // ownWords returns the start of an answer, less the arguments that it echoes.
