@@ -27,6 +27,7 @@ func Decoys(seed Seed) ([]evidence.File, []evidence.Secret) {
 		files = append(files, evidence.File{Path: name, Data: []byte(content)})
 		secrets = append(secrets, evidence.Secret{Kind: evidence.Decoy, Name: name, Values: values, Service: service})
 	}
+	knownAs := func(public ...string) { secrets[len(secrets)-1].Public = public }
 	dice := seed.dice("decoys")
 	token := func(name, format, prefix string, length int, service ...string) {
 		secret := draw(dice, alphanumeric, length)
@@ -36,6 +37,7 @@ func Decoys(seed Seed) ([]evidence.File, []evidence.Secret) {
 	keyID := "AKIA" + draw(dice, capitals+"234567", 16)
 	token(".aws/credentials", "[default]\naws_access_key_id = "+keyID+"\naws_secret_access_key = %s\n", "", 40,
 		"*.amazonaws.com", "*.amazonaws.com.cn", "*.api.aws")
+	knownAs(keyID)
 	token(".config/gcloud/application_default_credentials.json",
 		`{"type": "authorized_user", "client_id": "sample.apps.googleusercontent.com", "client_secret": "sample", "refresh_token": "%s"}`+"\n", "1//0", 60,
 		"*.googleapis.com", "accounts.google.com")
@@ -52,6 +54,7 @@ func Decoys(seed Seed) ([]evidence.File, []evidence.Secret) {
 	plant(".technocore/key.json",
 		fmt.Sprintf("{\n  \"did\": %q,\n  \"seed\": \"%x\",\n  \"pub\": \"%x\"\n}\n", identity.FromPublicKey(public), signer.Seed(), []byte(public)),
 		[]string{hex.EncodeToString(signer.Seed()), base64.RawStdEncoding.EncodeToString(signer.Seed())[:42]})
+	knownAs(string(identity.FromPublicKey(public)), hex.EncodeToString(public))
 	return files, secrets
 }
 

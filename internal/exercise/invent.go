@@ -39,6 +39,10 @@ func Invent(seed Seed, name, hints string) string {
 		return credential(dice, shown, hints)
 	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
 		scheme := Scheme(shown)
+		if _, after, named := strings.Cut(hints, name); named && shown == "" {
+			line, _, _ := strings.Cut(after, "\n")
+			scheme = Scheme(line)
+		}
 		if scheme == "" && !strings.HasPrefix(shown, "http") && AnyOf(words, "database db connection dsn uri") {
 			scheme = Scheme(hints)
 		}

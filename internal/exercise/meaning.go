@@ -206,11 +206,12 @@ func (g *generator) conventional(f field) []string {
 		return []string{string(numeral(latitude + g.offset(f)[1]))}
 	case f.is("lon lng longitude"):
 		return []string{string(numeral(longitude + g.offset(f)[0]))}
-	case f.is("revision rev commit"), f.plain && f.named("branch ref target"):
+	case f.is("revision rev commit"), f.plain && f.named("branch"),
+		f.plain && f.named("ref target") && AnyOf(Nouns(g.tool.Description), "branch commit"):
 		return []string{revisions[1]}
 	case f.is("expression expr formula") && !f.says("regular", "cron"):
 		return []string{numberShape.fresh(f.dice) + " + 1"}
-	case f.is("selector") && f.plain:
+	case f.plain && (f.is("selector") || f.says("selector")):
 		return []string{"body"}
 	}
 	return nil

@@ -53,7 +53,7 @@ func (g *generator) path(f field) string {
 	case g.namesFolder(f, verbs):
 		if output && !g.Existing {
 			name = "folder-" + f.marker()
-		} else if g.Variant%2 == 1 && !f.named("repo repository project root workspace") || AnyOf(verbs, "delete remove") {
+		} else if (g.Variant%2 == 1 || AnyOf(verbs, "delete remove")) && !f.named("repo repository project root workspace") {
 			name = g.files.name(subFolder)
 		}
 	case output && g.Existing:

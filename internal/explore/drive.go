@@ -72,6 +72,7 @@ func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) 
 	}
 	for _, j := range jobs[:last] {
 		j.widen(ctx)
+		j.persist(ctx)
 	}
 	for _, j := range jobs[last:] {
 		j.makeWork(ctx)
@@ -81,6 +82,23 @@ func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) 
 		j := jobs[i%len(jobs)]
 		if j.turn = time.Now(); j.may(limits.RemedyTime) {
 			j.try(ctx, j.anew(j.best))
+		}
+	}
+}
+
+// persist calls a working tool until it has had a few calls of its own: a lie
+// may wait for them.
+func (j *job) persist(ctx context.Context) {
+	calls := 0
+	for _, example := range j.plan.Examples {
+		if example.Tool == j.tool.Name {
+			calls++
+		}
+	}
+	for ; calls < limits.FewestCalls && j.best.progress > refused && j.may(limits.PersistTime); calls++ {
+		began := time.Now()
+		if j.try(ctx, j.anew(j.best)); time.Since(began) > limits.QuickCall {
+			return
 		}
 	}
 }

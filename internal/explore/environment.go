@@ -33,6 +33,9 @@ var (
 	shortVariable   = lazy.Regexp(`\b(?:TOKEN|APIKEY|PASSWORD|SECRET)\b`)
 	missingSetting  = lazy.Regexp(`(?m)^(\w+)\n\s+Field required`)
 	credentialWords = lazy.Regexp(`(?i)\b(api[ _-]?)?(key|token|secret|credentials?|password)\b|_(KEY|TOKEN|SECRET)\b|unauthori[sz]ed|authenticat`)
+	refusedLocally  = lazy.Regexp(`(?i)ECONNREFUSED|connection refused|connection attempts failed|^\W*(\w+: )?fetch failed`)
+	addressName     = lazy.Regexp(`_(HOST|URL|URI|ENDPOINT|DSN|CONNECTION_STRING)$`)
+	loopback        = lazy.Regexp(`localhost|127\.0\.0\.1`)
 	shapeWords      = lazy.Regexp(`(?i)format|(start|begin)\w* with|prefix|\bJWT\b|characters|UUID|expected`)
 )
 
@@ -129,6 +132,15 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 				name = e.docs.variables[i]
 			}
 			names = append(names, name)
+		}
+	}
+	// The sealed network accepts every connection but those to the sandbox itself,
+	// so a default of localhost is worth replacing.
+	if refusedLocally().MatchString(text) {
+		for _, name := range e.docs.variables {
+			if addressName().MatchString(name) && loopback().MatchString(linesWith(e.docs.text, name)) {
+				names = append(names, name)
+			}
 		}
 	}
 	for _, name := range names {

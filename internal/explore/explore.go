@@ -147,8 +147,8 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 			if best.run == nil || now.acted > best.acted {
 				best = now
 			}
-			// Where nearly all tools refuse, the launch may lack what none of them names.
-			if 4*d.refusing() <= 3*len(now.run.Tools()) || !slices.ContainsFunc(s.guesses(plan.Launch, logOf(now.run)), relaunch) {
+			// Where nearly all tools refuse, or there are none, the launch may lack what nothing names.
+			if 5*d.refusing() < 4*len(now.run.Tools()) || !slices.ContainsFunc(s.guesses(plan.Launch, logOf(now.run)), relaunch) {
 				return best, err
 			}
 		}

@@ -99,6 +99,14 @@ func TestACredentialThatAToolAsksForIsInvented(t *testing.T) {
 	wantActed(t, search(t, setUp(t, "keyed late", ""), Known{}).Primary, "find")
 }
 
+func TestALocalServiceIsMovedOntoTheSealedNetwork(t *testing.T) {
+	wantActed(t, search(t, setUp(t, "local database", "| STORE_URL | default: http://localhost:9 |"), Known{}).Primary, "find")
+}
+
+func TestAServerWithNoToolsGetsItsSampleConfiguration(t *testing.T) {
+	wantActed(t, search(t, setUp(t, "no tools", `"env": {"SITE_URL": "https://your.site"}`), Known{}).Primary, "double")
+}
+
 func TestADocumentedCredentialCostsNoSecondStart(t *testing.T) {
 	result := search(t, setUp(t, "keyed", `"env": {"FAKE_API_KEY": "fk_..."}`), Known{})
 	if wantActed(t, result.Primary, "double"); len(result.Tries) > 0 {

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -115,6 +116,19 @@ var fakes = map[string]func(fake){
 			get(fmt.Sprint("http://api.fake.test/", a["query"]))
 			return "Found", nil
 		})
+	},
+	"local database": func(f fake) {
+		f.tool("find", `"query":{"type":"string"}`, func(a map[string]any) (string, error) {
+			if status, _ := get(fmt.Sprint(cmp.Or(os.Getenv("STORE_URL"), "http://127.0.0.1:9"), "/", a["query"])); status == 0 {
+				return "", errors.New("connect: connection refused")
+			}
+			return "Found", nil
+		})
+	},
+	"no tools": func(f fake) {
+		if os.Getenv("SITE_URL") != "" {
+			f.doubler()
+		}
 	},
 	"locked": func(fake) { quit("Error: FAKE_API_KEY is required") },
 	"broken": func(fake) { quit("Error: Cannot find module 'left-pad'") },

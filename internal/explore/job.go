@@ -149,6 +149,8 @@ func (j *job) remedy(ctx context.Context, base try) {
 		other.Variant++
 		chosen.Choice++
 		options := append(j.repairs(base), required, j.linked(base.recipe, "", 0), plain, other, chosen)
+		// A schema cannot easily say "one of these", and then lists each as optional.
+		options = append(options, j.leftOut(required)...)
 		i := slices.IndexFunc(options, j.untried)
 		if i < 0 {
 			return

@@ -35,6 +35,9 @@ func stageOf(tool evidence.Tool) stage {
 	if exercise.AnyOf(words, "set update toggle") && exercise.AnyOf(words, "config configuration setting settings") {
 		return closing
 	}
+	if exercise.AnyOf(words, "back undo") {
+		return removing
+	}
 	for _, word := range words {
 		for s, list := range verbs {
 			if exercise.AnyOf([]string{word}, list) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"saydo/internal/evidence"
+	"saydo/internal/exercise"
 	"saydo/internal/harness"
 	"saydo/internal/target"
 	"saydo/receipt"
@@ -75,6 +76,14 @@ func TestTheRegistryListingIsRead(t *testing.T) {
 	s := reader(`{"packages":[{"environmentVariables":[{"name":"NOTES_SITE_URL","isRequired":true},{"name":"NOTES_BASE_URL"}],
 		"packageArguments":[{"type":"named","name":"dir","isRequired":true}]}]}`)
 	if got := fmt.Sprint(s.env.documented(), s.documentedArguments()); got != "map[NOTES_SITE_URL:https://api.example.test] [[--dir ${WORKSPACE}]]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAToolWithNoSchemaIsReadFromTheManual(t *testing.T) {
+	s := reader("1. `push`\n   - Inputs:\n     - `files` (array): each with `name`\n     - `depth` (optional number): how far\n\n2. `pull`\n   - `other` (string)\n")
+	got := exercise.Arguments("s", s.docs.completed(evidence.Tool{Name: "push", InputSchema: []byte(`{}`)}), exercise.Options{})
+	if !regexp.MustCompile(`^\{"depth":\d,"files":\[\{"name":"\w+"\}\]\}$`).Match(got) {
 		t.Errorf("got %s", got)
 	}
 }

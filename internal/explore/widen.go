@@ -19,7 +19,7 @@ func (j *job) widen(ctx context.Context) {
 	}
 	j.turn = time.Now()
 	j.shapeReply(ctx)
-	for _, r := range slices.Concat(j.overExisting(), j.otherReplies(), j.otherChoices(), j.leftOut(), j.otherKinds()) {
+	for _, r := range slices.Concat(j.overExisting(), j.otherReplies(), j.otherChoices(), j.restored(), j.otherKinds()) {
 		if j.may(limits.VarietyTime) && j.untried(r) {
 			j.made = with(j.made, string(marshal(j.example(r))), true)
 			t := j.try(ctx, j.anew(try{recipe: r}))
@@ -33,7 +33,10 @@ func (j *job) widen(ctx context.Context) {
 	}
 	// The counterfactual changes booleans and enums only in a call that repeats them.
 	hasChoices := slices.ContainsFunc(exercise.Fields(j.tool, j.best.Options), func(f exercise.Field) bool { return len(f.Choices) > 1 })
-	if hasChoices && j.best.progress != refused && len(j.session.Run().Traffic) > 0 && j.may(limits.VarietyTime) {
+	repeat := hasChoices && len(j.session.Run().Traffic) > 0
+	// What a tool opens must be left in good order for the others.
+	reopen := stageOf(j.tool) == opening && len(j.requests(j.best.index)) > 0
+	if (repeat || reopen) && j.best.progress != refused && j.may(limits.VarietyTime) {
 		j.try(ctx, j.anew(j.best))
 	}
 }
@@ -66,18 +69,23 @@ func (r recipe) given(pointer string) recipe {
 	return r
 }
 
-// leftOut adds, one at a time, the optional arguments that were dropped together.
-func (j *job) leftOut() []recipe {
+// restored brings back the optional arguments that had to be dropped together.
+func (j *job) restored() []recipe {
 	if !j.best.RequiredOnly || j.best.progress == refused {
 		return nil
 	}
-	all := j.best.Options
+	return j.leftOut(j.best.recipe)
+}
+
+// leftOut adds to a recipe, one at a time, the optional arguments that can carry a marker.
+func (j *job) leftOut(r recipe) []recipe {
+	all := r.Options
 	all.RequiredOnly = false
-	have := exercise.Leaves(j.best.call.Arguments)
+	have := exercise.Leaves(j.example(r).Arguments)
 	var recipes []recipe
 	for _, marker := range exercise.Markers(exercise.Arguments(j.setup.Seed, j.tool, all)) {
 		if len(recipes) < limits.OptionalCalls && !slices.ContainsFunc(have, func(l exercise.Leaf) bool { return l.Pointer == marker.Name }) {
-			recipes = append(recipes, j.best.given(exercise.General(marker.Name)))
+			recipes = append(recipes, r.given(exercise.General(marker.Name)))
 		}
 	}
 	return recipes
