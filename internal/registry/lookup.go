@@ -106,7 +106,9 @@ func (d *dossier) status(ctx context.Context, source Source, asked string) (s st
 				return status.Status{}, err
 			}
 		}
-		s.Revoke(revocation.At)
+		if s.Revoke(revocation.At); revocation.Version == "" {
+			s.Notes = []string{"The revocation covers every version."}
+		}
 		standing.RevokedAt, standing.RevocationReason = revocation.At, revocation.Reason
 	} else if len(d.revocations) > 0 && s.Run != nil {
 		s.Notes = append(s.Notes, "Another version of it is revoked.")
