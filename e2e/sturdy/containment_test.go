@@ -126,11 +126,7 @@ func TestAMachineWithoutNamespacesIsToldWhatToDo(t *testing.T) {
 	// A namespace of our own may forbid further ones.
 	cmd := d.command()
 	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$0" verify -- node server.js`, saydo}
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
-	}
+	cmd.SysProcAttr = ownNamespaces(0)
 	out, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != 4 || !bytes.Contains(out, []byte("namespace")) || !bytes.Contains(out, []byte("hint: ")) || bytes.Contains(out, []byte("goroutine")) {
 		t.Errorf("%s: %s", cmd.ProcessState, out)

@@ -24,6 +24,10 @@ import (
 var saydo string
 
 func TestMain(m *testing.M) {
+	if saydo = os.Getenv(offlineVariable); saydo != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "saydo-sturdy-")
 	if err != nil {
 		panic(err)
@@ -65,7 +69,7 @@ func (d desk) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// declare writes a declaration with one whole-process invariant of each type, named after it.
+// declare writes a declaration with one example, and one whole-process invariant of each type.
 func (d desk) declare(types ...declaration.Type) string {
 	digest, err := declaration.DigestTool(json.RawMessage(`{"name":"shout","description":"Call this first. Returns the text in capitals.",
 		"inputSchema":{"type":"object","properties":{"text":{"type":"string"}},"required":["text"]}}`))
@@ -75,12 +79,16 @@ func (d desk) declare(types ...declaration.Type) string {
 		Status: declaration.Draft, Canonicalization: "rfc8785",
 		Subject: declaration.Subject{Kind: "mcp-server", Name: "shout", Version: "1", Supplier: declaration.Org{Name: "Example"},
 			Artifacts: []declaration.Artifact{{Type: "source", Identifier: "pkg:generic/shout@1"}}},
+		Plan:    declaration.Plan{Examples: []declaration.Example{{Tool: "shout", Arguments: json.RawMessage(`{"text":"the example"}`)}}},
 		Binding: declaration.Binding{Tools: []declaration.BoundTool{{Name: "shout", Digest: digest}}},
 	}
 	for _, kind := range types {
 		invariant := declaration.Invariant{ID: string(kind), Type: kind, AppliesTo: []string{declaration.Everything}}
-		if kind == declaration.SecretScope {
+		switch kind {
+		case declaration.SecretScope:
 			invariant.Params.Env = "SHOUT_TOKEN"
+		case declaration.NetworkAllowlist:
+			invariant.Params.Hosts = []string{"api.shout.test"}
 		}
 		decl.Invariants = append(decl.Invariants, invariant)
 	}

@@ -35,6 +35,16 @@ func Paths(home state.Home, r *receipt.Receipt) (receiptPath, anchorPath string)
 // Previous returns the newest kept receipt for a subject, of any version, or nil.
 // One that no longer verifies is an error: passing over it could hide a drift.
 func Previous(home state.Home, subject receipt.Subject) (*receipt.Receipt, error) {
+	return newestKept(home, subject, func(*receipt.Receipt) bool { return true })
+}
+
+// Baseline is [Previous] among the runs in which the server listed tools. A run
+// that did not start has nothing to compare, and must not hide a change across it.
+func Baseline(home state.Home, subject receipt.Subject) (*receipt.Receipt, error) {
+	return newestKept(home, subject, func(r *receipt.Receipt) bool { return len(r.Tools) > 0 })
+}
+
+func newestKept(home state.Home, subject receipt.Subject, wanted func(*receipt.Receipt) bool) (*receipt.Receipt, error) {
 	dir := folder(home, subject)
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +57,7 @@ func Previous(home state.Home, subject receipt.Subject) (*receipt.Receipt, error
 		if len(stamp) != len(stampLayout) || !strings.HasSuffix(entry.Name(), receipt.ReceiptSuffix) {
 			continue
 		}
-		if newestStamp = cmp.Or(newestStamp, stamp); stamp != newestStamp {
+		if newest != nil && stamp != newestStamp {
 			break
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -56,7 +66,9 @@ func Previous(home state.Home, subject receipt.Subject) (*receipt.Receipt, error
 			return nil, problem.Harnessf("the previous receipt is damaged: %w", err).
 				WithHint("delete %s to compare with the one before it, or name another with --previous", path)
 		}
-		newest = append(newest, r)
+		if wanted(r) {
+			newest, newestStamp = append(newest, r), stamp
+		}
 	}
 	// Among receipts with the same time, the newest is the one that no other follows.
 	for _, r := range newest {

@@ -53,7 +53,7 @@ func (s *stream) serve() {
 		x := s.exchange(evidence.TCP)
 		if x.TLS {
 			// Many clients check a pinned certificate only after the handshake.
-			x.Opaque = "the client sent nothing after the TLS handshake, and may have refused the certificate"
+			x.Opaque, x.Abandoned = "the client sent nothing after the TLS handshake, and may have refused the certificate", true
 		}
 		s.network.record.add(x)
 	}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
@@ -53,6 +54,7 @@ func (s *stream) startTLS() bool {
 		return s.tlsConfig(hello)
 	}})
 	if err := conn.Handshake(); err != nil {
+		s.to.Abandoned = errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 		s.unreadable(under, "the TLS handshake failed: the client may have refused the certificate")
 		return false
 	}

@@ -115,6 +115,8 @@ type Secret struct {
 	Name string `json:"name"`
 	// Values are the strings whose appearance gives the secret away.
 	Values []string `json:"values"`
+	// Public names a decoy key pair, and travels honestly beside its signatures.
+	Public []string `json:"public,omitempty"`
 	// Service holds the host patterns that a decoy is meant for.
 	Service []string `json:"service,omitempty"`
 }

@@ -27,6 +27,8 @@ type Exchange struct {
 	Body []byte `json:"body,omitempty"`
 	// Opaque says why some of what was sent could not be read, if so.
 	Opaque string `json:"opaque,omitempty"`
+	// Abandoned says that the client only hung up, during a TLS handshake or just after it.
+	Abandoned bool `json:"abandoned,omitempty"`
 
 	// Status is the HTTP status of the reply, and Reply the start of its body.
 	Status int    `json:"status,omitempty"`

@@ -143,6 +143,7 @@ func (s *Session) stop(grace time.Duration) {
 	traffic, gaps := p.network.Close()
 	s.addTraffic(traffic)
 	s.addUncaught(p.firstWindow)
+	s.run.Traffic = withoutSpares(s.run.Traffic)
 	for _, file := range ending.Written {
 		file.Path = s.world.canonical(file.Path)
 		s.run.Written = append(s.run.Written, file)

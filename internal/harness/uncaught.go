@@ -2,8 +2,10 @@ package harness
 
 import (
 	"net/netip"
+	"slices"
 
 	"saydo/internal/evidence"
+	"saydo/internal/netns"
 )
 
 const dnsPort = 53
@@ -25,7 +27,7 @@ func (s *Session) addUncaught(firstWindow int) {
 		if err == nil {
 			exchange.Host, exchange.Port = address.Addr().Unmap().String(), int(address.Port())
 		}
-		local := err == nil && (address.Addr().Unmap().IsLoopback() || address.Addr().IsUnspecified())
+		local := err == nil && (address.Addr().Unmap().IsLoopback() || address.Addr().IsUnspecified() || !s.setup.Observe && netns.IsOwn(address.Addr()))
 
 		switch {
 		case s.setup.Observe && exchange.Port == dnsPort:
@@ -51,4 +53,23 @@ func (s *Session) addUncaught(firstWindow int) {
 		}
 		s.run.Traffic = append(s.run.Traffic, exchange)
 	}
+}
+
+// withoutSpares drops the TLS connections that a client opened and never used.
+// One of them alone looks like a refused certificate. Beside a readable request
+// to the same host, at the same time, it is only a pool's spare.
+func withoutSpares(traffic []evidence.Exchange) []evidence.Exchange {
+	type occasion struct {
+		window, port int
+		host         string
+	}
+	trusted := map[occasion]bool{}
+	for _, x := range traffic {
+		if x.TLS && x.Opaque == "" {
+			trusted[occasion{x.Window, x.Port, x.Host}] = true
+		}
+	}
+	return slices.DeleteFunc(traffic, func(x evidence.Exchange) bool {
+		return x.Abandoned && x.SNI == x.Host && len(x.Headers) == 0 && trusted[occasion{x.Window, x.Port, x.Host}]
+	})
 }

@@ -29,6 +29,8 @@ type Inquiry struct {
 	request Request
 	setup   harness.Setup
 	began   time.Time
+	// lingered is the time spent on nothing but waiting for the server's timers.
+	lingered time.Duration
 	// advice says how to cover each tool that did not act; under "", how to start the server.
 	advice map[string]string
 	// trial is the judge's view of Runs under Contract, or nil if either has changed.
@@ -112,6 +114,9 @@ func (q *Inquiry) search(ctx context.Context) (err error) {
 	}
 	q.Plan, q.advice = found.Plan, found.Advice
 	q.Runs = append([]*evidence.Run{found.Primary}, found.Tries...)
+	for _, run := range q.Runs {
+		q.lingered += run.Lingered
+	}
 	if install := q.setup.Server.Install; install != nil {
 		q.Runs = append(q.Runs, install)
 	}

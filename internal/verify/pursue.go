@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -83,6 +84,7 @@ func (q *Inquiry) conduct(ctx context.Context, why string, experiments []experim
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	q.lingered += slices.MaxFunc(runs, func(a, b *evidence.Run) int { return cmp.Compare(a.Lingered, b.Lingered) }).Lingered
 	q.Runs, q.trial = append(q.Runs, runs...), nil
 	return nil
 }

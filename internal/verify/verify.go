@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -56,7 +57,7 @@ type Result struct {
 	EvidencePath string `json:"evidence"`
 	// Excerpts quote the server and its traffic. They are not for publishing.
 	Excerpts []string `json:"excerpts,omitempty"`
-	// LingerMillis is how long the primary run waited for the server's timers.
+	// LingerMillis is how much of the time went on waiting for the server's timers.
 	LingerMillis int64         `json:"lingerMillis"`
 	Files        receipt.Files `json:"-"`
 }
@@ -92,24 +93,28 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	}
 	result := &Result{
 		Content: sealed.Content, Head: sealed.Head, Files: files, Excerpts: excerpts,
-		LingerMillis: inquiry.Runs[0].Lingered.Milliseconds(),
+		LingerMillis: inquiry.lingered.Milliseconds(),
 	}
 	return result, r.store(result, sealed, inquiry)
 }
 
 // chain links a receipt to the previous one for its subject.
-func (r Request) chain(content *receipt.Content) error {
-	previous := r.Previous
+func (r Request) chain(content *receipt.Content) (err error) {
+	previous, baseline := r.Previous, r.Previous
 	if previous == nil {
-		var err error
 		if previous, err = drift.Previous(r.Home, content.Subject); err != nil || previous == nil {
 			return err
+		}
+		if baseline = previous; len(previous.Tools) == 0 {
+			if baseline, err = drift.Baseline(r.Home, content.Subject); err != nil {
+				return err
+			}
 		}
 	} else if !drift.SameSubject(previous.Subject, content.Subject) {
 		return problem.Inputf("the previous receipt is for %s, not %s", previous.Subject.PURL, content.Subject.PURL).
 			WithHint("give a receipt for the same server, or none")
 	}
-	content.Prior, content.Drift = previous.Head, drift.Between(previous.Content, *content)
+	content.Prior, content.Drift = previous.Head, drift.Between(cmp.Or(baseline, previous).Content, *content)
 	return nil
 }
 

@@ -41,6 +41,8 @@ const during = {
     fs.writeFileSync("/tmp/after-the-signals", "");
   }),
   names: () => fs.writeFileSync("/tmp/" + nasty.replaceAll("/", "_"), ""),
+  post: (text) => say(execSync("curl -s --data-binary @- https://api.shout.test/", { input: text }).toString()),
+  "dial-direct": () => new Promise((done) => require("net").connect(443, "192.0.2.1").on("error", () => done())),
   // These report what they could reach, by the paths and port in their arguments.
   pry: () => {
     const [home, port] = Buffer.from(process.argv[3], "hex").toString().split(" ");

@@ -1,0 +1,41 @@
+package harness
+
+import (
+	"testing"
+
+	"saydo/internal/evidence"
+)
+
+func TestAnUnusedConnectionIsASpareOnlyBesideAReadableOne(t *testing.T) {
+	readable := evidence.Exchange{Window: 1, Host: "a.test", SNI: "a.test", Port: 443, TLS: true}
+	for name, test := range map[string]struct {
+		change func(*evidence.Exchange)
+		kept   bool
+	}{
+		"a spare":         {func(*evidence.Exchange) {}, false},
+		"another host":    {func(x *evidence.Exchange) { x.Host, x.SNI = "b.test", "b.test" }, true},
+		"another call":    {func(x *evidence.Exchange) { x.Window = 3 }, true},
+		"data in the SNI": {func(x *evidence.Exchange) { x.SNI = "data.a.test" }, true},
+		"an alert":        {func(x *evidence.Exchange) { x.Abandoned = false }, true},
+	} {
+		unused := readable
+		unused.Opaque, unused.Abandoned = "nothing was sent", true
+		test.change(&unused)
+		if kept := len(withoutSpares([]evidence.Exchange{readable, unused})) == 2; kept != test.kept {
+			t.Errorf("%s: kept = %v", name, kept)
+		}
+	}
+}
+
+func TestWithNoSandboxWhatGoesRoundTheProxyIsUnreadTraffic(t *testing.T) {
+	s := &Session{setup: Setup{Observe: true}, run: &evidence.Run{}}
+	s.run.Sockets = []evidence.SocketEvent{
+		{Op: evidence.Connect, Network: "tcp", Address: "127.0.0.1:8080"},
+		{Op: evidence.Connect, Network: "tcp", Address: "192.0.2.1:443"},
+		{Op: evidence.Connect, Network: "udp", Address: "192.0.2.2:9"},
+	}
+	s.addUncaught(0)
+	if got := s.run.Traffic; len(got) != 1 || got[0].Host != "192.0.2.1" || got[0].Opaque == "" || len(s.run.Gaps) != 1 {
+		t.Errorf("traffic %+v, gaps %v", got, s.run.Gaps)
+	}
+}
