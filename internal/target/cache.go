@@ -136,7 +136,7 @@ func (r *resolver) takeShelf(ctx context.Context, shelf string, s source) (stage
 	release = func() {
 		// With the lock held, any other stage was left by a process that was killed.
 		for _, dir := range matches(shelf, stagePrefix+"*") {
-			removeTree(dir)
+			RemoveTree(dir)
 		}
 		_ = lock.Unlock()
 	}
@@ -197,7 +197,7 @@ func (r *resolver) scratchDir() (string, error) {
 	for _, dir := range matches(parent, "*") {
 		// No run lasts a day, so its process was killed.
 		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			removeTree(dir)
+			RemoveTree(dir)
 		}
 	}
 	dir, err := os.MkdirTemp(parent, "")

@@ -170,8 +170,8 @@ func shortHash(parts ...string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// removeTree deletes dir even where an install script took permissions away.
-func removeTree(dir string) {
+// RemoveTree deletes dir even where an install script took permissions away.
+func RemoveTree(dir string) {
 	if os.RemoveAll(dir) == nil {
 		return
 	}

@@ -127,13 +127,13 @@ func (p *pypiPackage) install(ctx context.Context, r *resolver, stage, version s
 		return e, err
 	}
 	r.Progress("it does not start with its newest dependencies; installing it with " + strings.Join(bounds, ", "))
-	removeTree(tree)
+	RemoveTree(tree)
 	if e, err = p.installInto(ctx, r, in, tree, version, bounds); err == nil {
 		e.HeldBack = bounds
 		return e, nil
 	}
 	// Those versions do not go together. The run will show how the newest fail.
-	removeTree(tree)
+	RemoveTree(tree)
 	return p.installInto(ctx, r, in, tree, version, nil)
 }
 

@@ -106,7 +106,7 @@ func (s *Server) Program(bin string) (sandbox.Program, error) {
 // runs with no sandbox, or a compiled Go program.
 func (s *Server) Close() {
 	for _, dir := range s.scratch {
-		removeTree(dir)
+		RemoveTree(dir)
 	}
 }
 

@@ -78,7 +78,7 @@ func makeVenv(e *entry, tree, site, info string, p python) error {
 	for _, file := range matches(bin, "*") {
 		name := filepath.Base(file)
 		if isPython(name) {
-			removeTree(file)
+			RemoveTree(file)
 		}
 		if !isFile(file) {
 			continue
