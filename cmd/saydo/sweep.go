@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"saydo/internal/glance"
+	"saydo/internal/limits"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+	"saydo/internal/registry"
+	"saydo/internal/state"
+	"saydo/internal/sweep"
+	"saydo/internal/sweep/roster"
+	"saydo/receipt"
+)
+
+type sweepFlags struct {
+	database, out, disk string
+	jobs                int
+	bounds              sweep.Bounds
+	resume, publish     bool
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "sweep LIST",
+		Short: "Measure every server in a list, and report on them all",
+		Long: "Verify every package in a list, contained and sealed, and write a report as HTML, JSON and CSV.\n" +
+			"LIST has npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; - is standard input.\n" +
+			"After an interruption, the same command resumes.\n\n" +
+			"Exit status: 0 every server has its result, whatever that is; 2 bad usage or input; 4 the harness failed on some.",
+		Example: `  saydo discover -o servers.txt && saydo sweep servers.txt
+  saydo sweep servers.txt --database postgres://saydo@db.example.test/saydo --jobs 0`,
+		Args: cobra.ExactArgs(1),
+	}
+	var f sweepFlags
+	flags := cmd.Flags()
+	flags.StringVar(&f.database, "database", "", "queue the jobs in the PostgreSQL database at `URL`, for workers to share (default: embedded SQLite)")
+	flags.StringVar(&f.out, "out", "saydo-sweep", "write the report and the receipts to `DIR`")
+	flags.IntVar(&f.jobs, "jobs", sweep.DefaultJobs(), "run `N` servers at once here; 0 leaves them all to workers")
+	flags.DurationVar(&f.bounds.Time, "job-time", limits.JobTime, "give each server this long to install and run")
+	flags.StringVar(&f.disk, "job-disk", humanize.IBytes(limits.JobDisk), "give each server this `SIZE` of disk")
+	flags.BoolVar(&f.resume, "resume", false, "keep the results of a finished sweep of this list, and try only the harness's failures again")
+	flags.BoolVar(&f.publish, "publish", false, "add every receipt to your registry")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.check(cmd.Flags().Changed("database")); err != nil {
+			return err
+		}
+		servers, err := readServerList(args[0])
+		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(f.out, 0o755); err != nil || !writable(f.out) {
+			return problem.Inputf("cannot write to %s", f.out).WithHint("choose another folder with --out")
+		}
+		found, err := f.run(cmd.Context(), servers)
+		if err != nil {
+			return err
+		}
+		return f.print(found)
+	}
+	register(groupMany, cmd)
+}
+
+func (f *sweepFlags) check(shared bool) error {
+	disk, err := humanize.ParseBytes(f.disk)
+	f.bounds.Disk = int64(min(disk, math.MaxInt64))
+	switch {
+	case err != nil || disk < 1<<20:
+		return problem.Inputf("--job-disk %q is not a size of 1MiB or more", f.disk).WithHint("write it as 500MB or 2GiB")
+	case f.bounds.Time <= 0:
+		return problem.Inputf("--job-time must be more than 0").WithHint("write it as 90s or 10m")
+	case shared && f.database == "":
+		return problem.Inputf("--database is empty").WithHint("give a PostgreSQL URL, or leave the flag out")
+	case f.jobs < 0, f.jobs == 0 && !shared:
+		return problem.Inputf("--jobs must be at least 1").WithHint("0 leaves the jobs to workers, which need --database")
+	}
+	return nil
+}
+
+func readServerList(path string) ([]roster.Server, error) {
+	if path == "-" {
+		return roster.Read("standard input", os.Stdin)
+	}
+	if strings.Contains(path, "://") { // It is not repeated, since it may be the database's.
+		return nil, problem.Inputf("the list must be a file, not a URL").WithHint("a database's URL goes after --database")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, problem.Inputf("%w", err).WithHint("name a file with a server on each line; `saydo discover` writes one")
+	}
+	defer file.Close()
+	return roster.Read(path, file)
+}
+
+func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.Report, error) {
+	home, err := state.Open()
+	if err != nil {
+		return nil, err
+	}
+	var publish func(*receipt.Receipt) error
+	if f.publish {
+		own, err := registry.Open(ctx, home)
+		if err != nil {
+			return nil, err
+		}
+		defer own.Close()
+		publish = func(r *receipt.Receipt) error {
+			_, err := own.Publish(ctx, r.Files, 0)
+			return err
+		}
+	}
+	var db *sweep.Database
+	if f.database == "" {
+		db, err = sweep.Embedded(ctx, home, sweep.ID(servers))
+	} else {
+		db, err = sweep.Connect(ctx, f.database)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	s, err := f.measure(ctx, db, servers)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.Collect(ctx, f.out, publish)
+	if err != nil {
+		return nil, err
+	}
+	if err := found.Write(f.out); err != nil {
+		return nil, err
+	}
+	return found, s.Finish(ctx)
+}
+
+// measure queues the servers, and waits until each has its result.
+func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []roster.Server) (*sweep.Sweep, error) {
+	if f.jobs > 0 {
+		machine, err := jobMachine()
+		if err != nil {
+			return nil, err
+		}
+		defer machine.Close()
+		stop, err := db.Work(ctx, f.jobs, machine.Measure, progress)
+		if err != nil {
+			return nil, err
+		}
+		defer stop()
+	}
+	s, err := db.Begin(ctx, servers, f.bounds, f.resume)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Wait(ctx, progress); err != nil {
+		progress("the results so far are kept: the same command resumes")
+		return nil, err
+	}
+	return s, nil
+}
+
+func (f *sweepFlags) print(found *sweep.Report) error {
+	if !*asJSON {
+		fmt.Printf("%sreport  %s (and .json, .csv)\n", found.Text(), plain.Line(filepath.Join(f.out, "report.html")))
+	} else if err := printJSON(found); err != nil {
+		return err
+	}
+	if n := found.Faults(); n > 0 {
+		return problem.Harnessf("the harness failed on %s", glance.Count(n, "server")).WithHint("the report says why; add --resume to try only those again")
+	}
+	return nil
+}

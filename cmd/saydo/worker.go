@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"saydo/internal/glance"
+	"saydo/internal/problem"
+	"saydo/internal/report"
+	"saydo/internal/state"
+	"saydo/internal/sweep"
+	"saydo/receipt"
+)
+
+// A workerEvent is one value in the output of `worker --json`.
+type workerEvent struct {
+	Server string `json:"server"`
+	sweep.Attempt
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "worker --database URL",
+		Short: "Take the jobs of sweeps from a PostgreSQL database",
+		Long: "Take the jobs of sweeps from a PostgreSQL database, until interrupted. Any number of workers may run, on any\n" +
+			"machines: they share nothing but the database. Each signs its receipts with its own key.",
+		Example: `  PGPASSWORD=... saydo worker --database postgres://saydo@db.example.test/saydo`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 { // It is not repeated, since it may be the URL.
+				return problem.Inputf("worker takes no arguments: the URL goes after --database")
+			}
+			return nil
+		},
+	}
+	database := cmd.Flags().String("database", "", "the PostgreSQL database's `URL`")
+	jobs := cmd.Flags().Int("jobs", sweep.DefaultJobs(), "run `N` servers at once")
+	_ = cmd.MarkFlagRequired("database")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *jobs < 1 {
+			return problem.Inputf("--jobs must be at least 1")
+		}
+		ctx := cmd.Context()
+		db, err := sweep.Connect(ctx, *database)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		machine, err := jobMachine()
+		if err != nil {
+			return err
+		}
+		defer machine.Close()
+		stop, err := db.Work(ctx, *jobs, logged(machine.Measure), progress)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		progress("waiting for jobs")
+		<-ctx.Done()
+		return nil
+	}
+	register(groupMany, cmd)
+
+	register(groupMany, &cobra.Command{
+		Use: "sweep-job", Short: "Measure one server for a sweep or a worker", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return sweep.RunJob(cmd.Context(), os.Stdin, os.Stdout) },
+	})
+}
+
+// jobMachine returns what runs a sweep's jobs here.
+func jobMachine() (*sweep.Machine, error) {
+	home, err := state.Open()
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return sweep.NewMachine(home, self, "sweep-job")
+}
+
+// logged prints what each job comes to.
+func logged(measure sweep.Measure) sweep.Measure {
+	return func(ctx context.Context, server string, bounds sweep.Bounds) (sweep.Attempt, receipt.Files) {
+		progress("measuring " + server)
+		a, files := measure(ctx, server, bounds)
+		switch {
+		case ctx.Err() != nil:
+		case *asJSON:
+			_ = printJSON(workerEvent{server, a}) // The result goes to the database, whoever reads this.
+		default:
+			fmt.Println(report.Safe(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
+		}
+		return a, files
+	}
+}

@@ -1,0 +1,121 @@
+// Package glance reduces a receipt to one row of a table of many servers, and
+// holds the frame of the pages that show such tables.
+package glance
+
+import (
+	"fmt"
+	"slices"
+
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+// A Summary is what a receipt says, in counts and short lists.
+type Summary struct {
+	Subject receipt.Subject `json:"subject"`
+	Outcome receipt.Outcome `json:"outcome"`
+	Head    string          `json:"head"`
+	// Started says that the server answered the handshake.
+	Started     bool `json:"started"`
+	Tools       int  `json:"tools"`
+	Acted       int  `json:"toolsActed"`
+	Invariants  int  `json:"invariants"`
+	Established int  `json:"established"`
+	// Partial says that an invariant was not covered.
+	Partial  bool `json:"partial"`
+	Inferred bool `json:"inferredContract"`
+	// Gaps says that some channel was not watched throughout.
+	Gaps bool `json:"gaps"`
+	// Failures has a line for each reason that the run is not conformant.
+	Failures []string `json:"failures"`
+	// A host stands in the first of these that any of its flows belongs in.
+	InputHosts      []string `json:"inputHosts"`
+	UnexaminedHosts []string `json:"unexaminedHosts"`
+	OtherHosts      []string `json:"otherHosts"`
+	// Unprompted says that a host was contacted outside any call.
+	Unprompted bool `json:"unpromptedTraffic"`
+	Wrote      bool `json:"wroteFiles"`
+	Ran        bool `json:"ranPrograms"`
+	Listened   bool `json:"listened"`
+}
+
+// Of summarises a receipt's content. The head identifies the receipt.
+func Of(c receipt.Content, head string) *Summary {
+	did := func(kind receipt.EffectKind) bool {
+		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
+	}
+	s := &Summary{
+		Subject: c.Subject, Outcome: c.Outcome, Head: head, Started: c.Run.Protocol != "",
+		Tools: len(c.Tools), Invariants: len(c.Verdicts), Established: c.Established,
+		Inferred: c.Contract.Inferred, Gaps: len(c.Run.Gaps) > 0, Failures: []string{},
+		Unprompted: slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == "" }),
+		Wrote:      did(receipt.Wrote), Ran: did(receipt.Ran), Listened: did(receipt.Listened),
+	}
+	for _, tool := range c.Tools {
+		if tool.Acted {
+			s.Acted++
+		}
+	}
+	for _, v := range c.Verdicts {
+		s.Partial = s.Partial || v.Result == receipt.NotCovered
+		if v.Result == receipt.Fail {
+			s.Failures = append(s.Failures, v.Invariant+": "+v.Evidence)
+		}
+	}
+	for _, f := range c.Findings {
+		if f.Kind != receipt.ServerDied {
+			s.Failures = append(s.Failures, string(f.Kind)+": "+f.Detail)
+		}
+	}
+	placed := map[string]bool{}
+	hosts := func(relation receipt.Relation) []string {
+		found := []string{}
+		for _, f := range c.Flows {
+			if f.Relation == relation && !placed[f.Host] {
+				found, placed[f.Host] = append(found, f.Host), true
+			}
+		}
+		slices.Sort(found)
+		return found
+	}
+	s.InputHosts = hosts(receipt.InputDependent)
+	s.UnexaminedHosts = hosts(receipt.Unexamined)
+	s.OtherHosts = hosts(receipt.InputIndependent)
+	return s
+}
+
+// Coverage says how many tools acted.
+func (s *Summary) Coverage() string {
+	if !s.Started {
+		return "did not start"
+	}
+	return fmt.Sprintf("%d of %s acted", s.Acted, Count(s.Tools, "tool"))
+}
+
+// Input says where input goes. It says "nowhere" only if every tool acted and
+// was watched, since a tool that never acted has shown nothing.
+func (s *Summary) Input() string {
+	switch {
+	case len(s.InputHosts) > 0 && len(s.UnexaminedHosts) > 0:
+		return few(s.InputHosts) + "; perhaps " + few(s.UnexaminedHosts)
+	case len(s.InputHosts) > 0:
+		return few(s.InputHosts)
+	case len(s.UnexaminedHosts) > 0:
+		return "perhaps " + few(s.UnexaminedHosts)
+	case s.Acted == 0:
+		return "unknown"
+	case s.Acted < s.Tools || s.Gaps:
+		return "none seen"
+	}
+	return "nowhere"
+}
+
+// Count puts a number before a noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func few(hosts []string) string { return plain.List(hosts, 3) }

@@ -1,0 +1,94 @@
+package sweep
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"path/filepath"
+
+	"saydo/internal/harness"
+	"saydo/internal/keyring"
+	"saydo/internal/problem"
+	"saydo/internal/state"
+	"saydo/internal/sweep/roster"
+	"saydo/internal/target"
+	"saydo/internal/verify"
+	"saydo/receipt"
+)
+
+// An order is what a [Machine] tells a job's process.
+type order struct {
+	Server string
+	Home   state.Home
+	Dir    string
+	Disk   int64
+}
+
+// An answer is how far a job's process has got. The last one has an ending.
+type answer struct {
+	Attempt
+	Files receipt.Files
+}
+
+// RunJob is the process that a [Machine] starts. It measures the server that in
+// names, and gives up when in ends.
+func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
+	var o order
+	if err := json.NewDecoder(in).Decode(&o); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, in)
+		cancel()
+	}()
+	say := json.NewEncoder(out)
+	request, err := o.install(ctx)
+	switch {
+	case err != nil && problem.FaultOf(err) == problem.Input:
+		return say.Encode(answer{Attempt: Attempt{Ending: NotInstalled, Reason: err.Error()}})
+	case err != nil:
+		return say.Encode(answer{Attempt: Attempt{Ending: HarnessFailed, Reason: err.Error()}})
+	case size(o.Dir) > o.Disk:
+		return say.Encode(answer{Attempt: Attempt{Ending: TooLarge}})
+	}
+	a := answer{Attempt: Attempt{Installed: true}}
+	if err := say.Encode(a); err != nil {
+		return err
+	}
+	if result, err := verify.Run(ctx, request); err != nil {
+		a.Ending, a.Reason = HarnessFailed, err.Error()
+	} else {
+		a.Ending, a.Files = Measured, result.Files
+	}
+	return say.Encode(a)
+}
+
+// install puts a server into the job's folder, unless the user has it cached, and
+// returns the request that verifies that very version.
+func (o order) install(ctx context.Context) (r verify.Request, err error) {
+	// Whoever can write to the database wrote this, so it is held to the rules of a list again.
+	server, err := roster.Parse(o.Server)
+	if err != nil {
+		return r, problem.Inputf("the job's server %w", err)
+	}
+	if r.Key, err = keyring.Issuer(o.Home); err != nil {
+		return r, err
+	}
+	r.Home = state.Home{Data: filepath.Join(o.Dir, "data"), Cache: filepath.Join(o.Dir, "cache")}
+	if target.Cached(server.Spec(), o.Home) {
+		r.Home.Cache = o.Home.Cache
+	}
+	r.Target = server.Spec()
+	r.Target.Dir = o.Dir
+	installed, err := target.Resolve(ctx, r.Target, target.Options{Home: r.Home, RunScripts: harness.Install})
+	if err != nil {
+		return r, err
+	}
+	installed.Close()
+	server.Version = installed.Subject.Version
+	r.Target = server.Spec()
+	r.Target.Dir = o.Dir
+	return r, nil
+}
