@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"saydo/internal/audit"
+	"saydo/internal/clientconfig"
+	"saydo/internal/plain"
+	"saydo/internal/problem"
+	"saydo/internal/state"
+	"saydo/receipt"
+)
+
+type auditFlags struct {
+	audit.Options
+	list, requireCoverage bool
+	html                  string
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "audit [CONFIG...]",
+		Short: "Verify every server in your MCP clients' configs",
+		Long: "Find your MCP clients' configs, or read the ones named, and verify every server in them, each contained,\n" +
+			"sealed and with invented credentials.\n\n" +
+			"Exit status, the first that applies: 1 a server is NOT CONFORMANT; 4 the harness failed on one; 2 a config or\n" +
+			"an entry is broken; 3 one is inconclusive or not covered, or there is none; 0 all are CONFORMANT.",
+		Example: `  saydo audit
+  saydo audit --list
+  saydo audit .mcp.json --html audit.html`,
+	}
+	var f auditFlags
+	flags := cmd.Flags()
+	flags.BoolVar(&f.list, "list", false, "only list the servers")
+	flags.BoolVar(&f.RealCredentials, "real-credentials", false, "give each server the values in its entry; the network stays sealed")
+	flags.BoolVar(&f.requireCoverage, "require-coverage", true, "exit 3 if a server is inconclusive or not covered")
+	flags.IntVar(&f.Jobs, "jobs", audit.DefaultJobs(), "run `N` servers at once")
+	flags.StringVar(&f.html, "html", "", "write the page to `FILE` (default: in SayDo's own folder)")
+	cmd.MarkFlagsMutuallyExclusive("list", "html")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if f.Jobs < 1 {
+			return problem.Inputf("--jobs must be at least 1")
+		}
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		var configs clientconfig.Result
+		if len(paths) > 0 {
+			configs = clientconfig.Read(dir, paths...)
+		} else if configs = clientconfig.Discover(dir); len(configs.Files)+len(configs.Problems) == 0 {
+			progress("no MCP client's config was found; name one: saydo audit CONFIG")
+		}
+		if f.list {
+			return listConfigs(audit.List(configs))
+		}
+		return f.run(cmd.Context(), configs)
+	}
+	register(groupMany, cmd)
+}
+
+func listConfigs(r *audit.Report) (err error) {
+	if *asJSON {
+		err = printJSON(r)
+	} else {
+		err = r.Listing(os.Stdout)
+	}
+	if printUnread(r); err == nil && len(r.Problems) > 0 {
+		return exitUsage
+	}
+	return err
+}
+
+func printUnread(r *audit.Report) {
+	for _, p := range r.Problems {
+		printLines("saydo: ", p.Cause)
+		printLines("hint: ", p.Hint)
+	}
+}
+
+func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err error) {
+	if f.Home, err = state.Open(); err != nil {
+		return err
+	}
+	f.Progress = func(text string) { progress("- " + text) }
+	r, err := audit.Run(ctx, configs, f.Options)
+	if err != nil {
+		return err
+	}
+	path := cmp.Or(f.html, filepath.Join(audit.Dir(f.Home), "audit.html"))
+	if *asJSON {
+		err = printJSON(struct {
+			*audit.Report
+			Status audit.Status `json:"status"`
+			Page   string       `json:"page"`
+		}{r, r.Status(), path})
+	} else {
+		err = r.Table(os.Stdout)
+	}
+	printUnread(r)
+	var page bytes.Buffer
+	if err = cmp.Or(err, r.Page(&page)); err == nil {
+		err = writeOutput(path, page.Bytes())
+	}
+	if err != nil {
+		return err
+	}
+	if !*asJSON {
+		fmt.Printf("\npage  %s\n", plain.Line(path))
+	}
+	return f.status(r.Status())
+}
+
+func (f auditFlags) status(gravest audit.Status) error {
+	switch {
+	case gravest == audit.Status(receipt.NotConformant):
+		return exitNo
+	case gravest == audit.HarnessFailed:
+		return exitHarness
+	case gravest == audit.Broken:
+		return exitUsage
+	case gravest != audit.Status(receipt.Conformant) && f.requireCoverage:
+		return exitInconclusive
+	}
+	return nil
+}

@@ -1,0 +1,243 @@
+// Package audit verifies every server that the user's MCP clients would start.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"saydo/internal/clientconfig"
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/glance"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/state"
+	"saydo/internal/target"
+	"saydo/internal/verify"
+	"saydo/receipt"
+)
+
+// A Status is an outcome of verify, or the reason that an entry has none.
+type Status string
+
+// The statuses, beside the three outcomes.
+const (
+	NotCovered    Status = "not-covered" // it cannot be watched: remote, or in a container
+	Disabled      Status = "disabled"
+	Broken        Status = "broken" // the entry is wrong, or names what cannot be installed
+	HarnessFailed Status = "harness-failed"
+)
+
+// Options shape an audit.
+type Options struct {
+	Home state.Home
+	// RealCredentials gives servers the user's own values. The network stays sealed.
+	RealCredentials bool
+	Jobs            int
+	Progress        func(string)
+}
+
+// DefaultJobs is how many servers to run at once.
+func DefaultJobs() int { return min(limits.JobsPerCore*runtime.GOMAXPROCS(0), limits.AuditJobs) }
+
+// A Report is an audit's answer.
+type Report struct {
+	GeneratedAt     time.Time `json:"generatedAt"`
+	RealCredentials bool      `json:"realCredentials"`
+	Servers         []Server  `json:"servers"`
+	Files           []string  `json:"files"`
+	Problems        []Problem `json:"problems"`
+}
+
+// A Problem is a config that could not be read.
+type Problem struct {
+	Cause string `json:"cause"`
+	Hint  string `json:"hint,omitempty"`
+}
+
+// A Server is one entry of a config, and what became of it.
+type Server struct {
+	clientconfig.Entry
+	Status Status `json:"status,omitempty"`
+	// Reason says why nothing was established, and Hint what to do about it.
+	Reason  string          `json:"reason,omitempty"`
+	Hint    string          `json:"hint,omitempty"`
+	Summary *glance.Summary `json:"result,omitempty"`
+	Flows   []receipt.Flow  `json:"flows,omitempty"`
+	// Since is when this entry was last audited, and Changes what is different now.
+	Since   time.Time       `json:"since,omitzero"`
+	Changes []receipt.Drift `json:"changes,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+}
+
+// List returns what the configs hold, and runs nothing.
+func List(configs clientconfig.Result) *Report {
+	r := &Report{
+		GeneratedAt: time.Now().UTC().Truncate(time.Second),
+		Servers:     []Server{}, Files: append([]string{}, configs.Files...), Problems: []Problem{},
+	}
+	for _, err := range configs.Problems {
+		r.Problems = append(r.Problems, Problem{err.Error(), problem.HintOf(err)})
+	}
+	for _, entry := range configs.Entries {
+		s := Server{Entry: entry, Reason: entry.NotCovered}
+		switch {
+		case entry.Disabled:
+			s.Status = Disabled
+		case entry.Broken:
+			s.Status = Broken
+		case entry.NotCovered != "":
+			s.Status = NotCovered
+		}
+		r.Servers = append(r.Servers, s)
+	}
+	return r
+}
+
+// Run verifies every entry that can be. Whatever goes wrong with one is that
+// entry's status, so the only error is the end of ctx.
+func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, error) {
+	r := List(configs)
+	r.RealCredentials = o.RealCredentials
+	seed := exercise.NewSeed()
+	// People give the same server to several clients, and it is run once for all.
+	var runs []*run
+	byTarget := map[string]*run{}
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		if s.Status != "" {
+			continue
+		}
+		spec := s.Spec(func(c clientconfig.Credential) string { return o.value(seed, c) })
+		key := fmt.Sprintf("%#v", spec)
+		if byTarget[key] == nil {
+			byTarget[key] = &run{spec: spec}
+			runs = append(runs, byTarget[key])
+		}
+		byTarget[key].servers = append(byTarget[key].servers, s)
+	}
+	var group errgroup.Group
+	group.SetLimit(o.Jobs)
+	for _, one := range runs {
+		group.Go(func() error { return one.verify(ctx, o) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	// Only now: an audit that was interrupted showed nobody what had changed.
+	for _, one := range runs {
+		if one.result == nil {
+			continue
+		}
+		for _, s := range one.servers {
+			if err := s.compare(o.Home, one.result); err != nil {
+				r.Problems = append(r.Problems, Problem{err.Error(), problem.HintOf(err)})
+			}
+		}
+	}
+	return r, nil
+}
+
+// value returns what a server gets for one of the user's credentials.
+func (o Options) value(seed exercise.Seed, c clientconfig.Credential) string {
+	own, known := c.Real()
+	if known && o.RealCredentials {
+		return own
+	}
+	// Of the real value, only the kind of database that it names carries over.
+	hint := ""
+	if scheme, _, isURL := strings.Cut(own, "://"); isURL && slices.Contains(databaseSchemes, scheme) {
+		hint = c.Name + "=" + scheme + "://host"
+	}
+	return evidence.Expand(exercise.Invent(seed, c.Name, hint))
+}
+
+var databaseSchemes = []string{"postgres", "postgresql", "mysql", "mongodb", "mongodb+srv", "redis", "rediss", "sqlite"}
+
+// A run is one target, and the entries that name it.
+type run struct {
+	spec    target.Spec
+	servers []*Server
+	result  *verify.Result
+}
+
+func (r *run) verify(ctx context.Context, o Options) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	first := r.servers[0]
+	say := func(text string) { o.Progress(first.Name + ": " + first.withoutCredentials(text)) }
+	bounded, cancel := context.WithTimeout(ctx, limits.JobTime)
+	defer cancel()
+	result, err := verify.Run(bounded, verify.Request{Target: r.spec, Home: o.Home, Progress: say})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err == nil {
+		r.result = result
+	}
+	for _, s := range r.servers {
+		switch {
+		case err == nil:
+			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
+			s.Summary, s.Flows = glance.Of(result.Content, result.Head), result.Flows
+		case bounded.Err() != nil:
+			s.Status, s.Reason, s.Hint = NotCovered, fmt.Sprintf("it took more than %s", limits.JobTime), "give it to `saydo verify`, which waits longer"
+		default:
+			s.Status, s.Reason, s.Hint = HarnessFailed, s.withoutCredentials(err.Error()), s.withoutCredentials(problem.HintOf(err))
+			if problem.FaultOf(err) == problem.Input {
+				s.Status = Broken
+			}
+		}
+	}
+	say(glance.Label(string(first.Status)))
+	return nil
+}
+
+// withoutCredentials cleans a message that may quote the command as it was run.
+func (s *Server) withoutCredentials(text string) string {
+	const shortest = 4 // Less would garble the message, and is no secret.
+	longestFirst := slices.SortedFunc(slices.Values(s.Credentials), func(a, b clientconfig.Credential) int {
+		x, _ := a.Real()
+		y, _ := b.Real()
+		return cmp.Compare(len(y), len(x))
+	})
+	for _, c := range longestFirst {
+		if own, _ := c.Real(); len(own) >= shortest {
+			text = strings.ReplaceAll(text, own, "<"+c.Name+">")
+		}
+	}
+	return text
+}
+
+// Count returns how many servers have a status.
+func (r *Report) Count(status Status) (n int) {
+	for _, s := range r.Servers {
+		if s.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Status returns the gravest status in the report. It is conformant only if some
+// server is, every other one is disabled, and every config could be read.
+func (r *Report) Status() Status {
+	for _, status := range gravestFirst {
+		if status != Disabled && r.Count(status) > 0 || status == Broken && len(r.Problems) > 0 {
+			return status
+		}
+	}
+	return NotCovered
+}
+
+var gravestFirst = []Status{
+	Status(receipt.NotConformant), HarnessFailed, Broken, Status(receipt.Inconclusive), NotCovered, Status(receipt.Conformant), Disabled,
+}
