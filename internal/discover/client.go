@@ -1,0 +1,155 @@
+package discover
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/version"
+)
+
+// A client asks one registry for pages, politely. Its errors name no address,
+// since a mirror's is private and may hold a token.
+type client struct {
+	Registry
+	http     http.Client
+	pace     *rate.Limiter
+	progress func(string)
+}
+
+// A reader takes the body of a good answer.
+type reader func(mediaType string, body io.Reader) error
+
+var errNotTheAPI = problem.Harnessf("the registry's answer is not a listing").
+	WithHint("a mirror may not offer one: point the package manager at a registry that does")
+
+func newClient(r Registry, progress func(string)) *client {
+	// The burst spares a small registry any wait.
+	c := &client{Registry: r, pace: rate.NewLimiter(rate.Every(limits.DiscoverPace), 8), progress: progress}
+	c.http = http.Client{Transport: c, Timeout: limits.DiscoverTime}
+	return c
+}
+
+// RoundTrip adds the credential for the registry's own origin. Set on the first
+// request, it would follow a redirect to another port or a subdomain.
+func (c *client) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Del("Referer")
+	if c.authorization != nil && r.URL.Scheme == c.address.Scheme && r.URL.Host == c.address.Host {
+		r.Header.Set("Authorization", c.authorization())
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+// A setback is a failure that may pass.
+type setback struct {
+	cause string
+	// wait is what the registry asked for, if asked is set.
+	wait  time.Duration
+	asked bool
+}
+
+func (s *setback) Error() string { return s.cause }
+
+func (c *client) get(ctx context.Context, path string, query url.Values, accept string, read reader) error {
+	address := c.address.JoinPath(path)
+	address.RawQuery = query.Encode()
+	for try := 1; ; try++ {
+		if err := c.pace.Wait(ctx); err != nil {
+			return err
+		}
+		err := c.once(ctx, address.String(), accept, read)
+		s, passing := errors.AsType[*setback](err)
+		if !passing || ctx.Err() != nil {
+			return err
+		}
+		if !s.asked {
+			s.wait = limits.DiscoverPace << (try - 1)
+		}
+		if s.wait > limits.DiscoverWait {
+			return problem.Harnessf("%w, and asks for a wait of %s", s, s.wait.Round(time.Second)).WithHint("try again then")
+		}
+		if try == limits.DiscoverTries {
+			return problem.Harnessf("%w, %d times", s, try).WithHint("check the network and the package manager's configuration, or try again later")
+		}
+		c.progress(fmt.Sprintf("%s; trying again in %s", s, s.wait.Round(100*time.Millisecond)))
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(s.wait):
+		}
+	}
+}
+
+func (c *client) once(ctx context.Context, address, accept string, read reader) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errBadAddress
+	}
+	request.Header.Set("Accept", accept)
+	request.Header.Set("User-Agent", "saydo/"+version.Version)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return unreachable(err)
+	}
+	defer response.Body.Close()
+	status := fmt.Sprintf("the registry answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	switch code := response.StatusCode; {
+	case code == http.StatusTooManyRequests, code >= 500 && code != http.StatusNotImplemented:
+		wait, asked := retryAfter(response.Header)
+		return &setback{status, wait, asked}
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+		return problem.Harnessf("%s", status).WithHint("check your login, and that this registry lets you list its packages")
+	case code != http.StatusOK:
+		return problem.Harnessf("%s", status).WithHint("%s", errNotTheAPI.Hint)
+	}
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	err = read(mediaType, http.MaxBytesReader(nil, response.Body, limits.DiscoverBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fmt.Errorf("the registry's answer is larger than %d MiB", limits.DiscoverBytes>>20)
+	}
+	if err != nil && !errors.Is(err, errNotTheAPI) {
+		return &setback{cause: "the registry's answer broke off"}
+	}
+	return err
+}
+
+// unreachable keeps the kind of a network error, and leaves out its address.
+func unreachable(err error) error {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return &setback{cause: "the registry's name does not resolve"}
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return problem.Harnessf("the registry's certificate is not trusted").WithHint("name your organisation's authority in SSL_CERT_FILE")
+	}
+	return &setback{cause: "the registry cannot be reached"}
+}
+
+// retryAfter reads seconds or a date (RFC 9110, 10.2.3). A date is by the registry's clock.
+func retryAfter(h http.Header) (time.Duration, bool) {
+	value := h.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second, true
+	}
+	then, err := http.ParseTime(value)
+	if err != nil {
+		return 0, false
+	}
+	now, err := http.ParseTime(h.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(then.Sub(now), 0), true
+}
