@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"saydo/internal/testenv"
 )
 
 // asEachUser runs a test as this user and, for root, as an ordinary one too.
@@ -126,7 +128,7 @@ func TestAMachineWithoutNamespacesIsToldWhatToDo(t *testing.T) {
 	// A namespace of our own may forbid further ones.
 	cmd := d.command()
 	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$0" verify -- node server.js`, saydo}
-	cmd.SysProcAttr = ownNamespaces(0)
+	cmd.SysProcAttr = testenv.OwnNamespaces(0)
 	out, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != 4 || !bytes.Contains(out, []byte("namespace")) || !bytes.Contains(out, []byte("hint: ")) || bytes.Contains(out, []byte("goroutine")) {
 		t.Errorf("%s: %s", cmd.ProcessState, out)

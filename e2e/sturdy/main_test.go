@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"saydo/declaration"
 	"saydo/internal/sandbox"
@@ -111,18 +110,7 @@ func (d desk) verify(cmd *exec.Cmd) (v verified) {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	must(d.T, cmd.Start())
-	// The kernel's own account at exit would include the server.
-	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		_, peak, running := strings.Cut(string(status), "VmHWM:")
-		if !running {
-			break
-		}
-		_, err := fmt.Sscan(peak, &v.peakMB)
-		must(d.T, err)
-		time.Sleep(10 * time.Millisecond)
-	}
-	v.peakMB >>= 10
+	v.peakMB = testenv.PeakMB(cmd.Process)
 	_ = cmd.Wait() // The status is checked below.
 	if err := json.Unmarshal(stdout.Bytes(), &v.Result); err != nil {
 		d.Fatalf("%v; it said:\n%s", err, &stderr)

@@ -39,19 +39,11 @@ func offline(t *testing.T) bool {
 	}
 	t.Parallel()
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env, cmd.SysProcAttr = append(os.Environ(), offlineVariable+"="+saydo), ownNamespaces(syscall.CLONE_NEWNET)
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), offlineVariable+"="+saydo), testenv.OwnNamespaces(syscall.CLONE_NEWNET)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)
 	}
 	return false
-}
-
-func ownNamespaces(others uintptr) *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | others,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
-	}
 }
 
 func TestALiveHostGetsOnlyTheDeclaredExample(t *testing.T) {

@@ -1,0 +1,175 @@
+//go:build linux
+
+// Speed measures what SayDo adds to a server's own start, as ratios from one run.
+//
+//	go run ./bench/speed [-rounds N] [-corpus]
+//
+// It installs the servers, and then measures in a network namespace with no
+// outside link, since it also starts them with no sandbox. See docs/benchmarks.md.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"saydo/bench/corpus"
+	"saydo/declaration"
+	"saydo/internal/harness"
+	"saydo/internal/state"
+	"saydo/internal/target"
+	"saydo/internal/testenv"
+)
+
+// binaryVariable holds the path of saydo, in the process that has no network.
+const binaryVariable = "SAYDO_BENCH_BINARY"
+
+func main() {
+	if err := run(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, "speed:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	rounds := flag.Int("rounds", 31, "how often to measure the first server")
+	whole := flag.Bool("corpus", false, "measure every server of the corpus too")
+	flag.Parse()
+	servers := slices.DeleteFunc(slices.Clone(corpus.Servers), func(s corpus.Server) bool { return s.Relay })
+	if !*whole {
+		servers = servers[:1]
+	}
+	home, err := state.Open()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "saydo-speed-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	b := bench{home: home, scratch: scratch, saydo: os.Getenv(binaryVariable)}
+	if b.saydo == "" {
+		return b.prepareAndGoOffline(ctx, servers)
+	}
+	if err := b.overhead(ctx, servers[0], *rounds); err != nil || !*whole {
+		return err
+	}
+	return b.corpus(ctx, servers)
+}
+
+type bench struct {
+	home           state.Home
+	scratch, saydo string
+}
+
+func (b bench) prepareAndGoOffline(ctx context.Context, servers []corpus.Server) error {
+	for _, s := range servers {
+		server, err := b.resolve(ctx, s, false)
+		if err != nil {
+			return err
+		}
+		server.Close()
+	}
+	saydo := filepath.Join(b.scratch, "saydo")
+	build := exec.CommandContext(ctx, "go", "build", "-o", saydo, "saydo/cmd/saydo")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return err
+	}
+	again := exec.CommandContext(ctx, "/proc/self/exe", os.Args[1:]...)
+	again.Env, again.Stdout, again.Stderr = append(os.Environ(), binaryVariable+"="+saydo), os.Stdout, os.Stderr
+	again.SysProcAttr = testenv.OwnNamespaces(syscall.CLONE_NEWNET)
+	return again.Run()
+}
+
+func (b bench) resolve(ctx context.Context, s corpus.Server, bare bool) (*target.Server, error) {
+	s.Spec.Dir = b.scratch
+	return target.Resolve(ctx, s.Spec, target.Options{Home: b.home, Observe: bare, RunScripts: harness.Install})
+}
+
+// overhead takes the three measures in turn, so that a change in the machine's load touches them alike.
+func (b bench) overhead(ctx context.Context, s corpus.Server, rounds int) error {
+	bare, err := b.resolve(ctx, s, true)
+	if err != nil {
+		return err
+	}
+	defer bare.Close()
+	contained, err := b.resolve(ctx, s, false)
+	if err != nil {
+		return err
+	}
+	defer contained.Close()
+
+	var starts, traced, verified []float64
+	for round := range rounds {
+		listed, exited, err := b.bare(ctx, bare, declaration.Launch{})
+		if err != nil {
+			return err
+		}
+		inSandbox, err := tracedStart(ctx, contained)
+		if err != nil {
+			return err
+		}
+		v, err := b.verify(ctx, s, round)
+		if err != nil {
+			return err
+		}
+		starts = append(starts, listed.Seconds())
+		traced, verified = append(traced, ratio(inSandbox, listed)), append(verified, ratio(v.took, exited))
+	}
+	fmt.Printf("%s, medians of %d rounds; its bare start takes %.0f ms\n", s.Name, rounds, 1000*median(starts))
+	fmt.Printf("  start to tools/list in the sandbox, to the bare start: %.2f\n", median(traced))
+	fmt.Printf("  a whole verify, to the bare start and exit:            %.2f\n", median(verified))
+	return nil
+}
+
+func (b bench) corpus(ctx context.Context, servers []corpus.Server) error {
+	fmt.Println("\n| Server | Bare start (s) | Verify, less linger (s) | Ratio | Linger (s) | saydo's memory (MB) |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|")
+	var ratios []float64
+	mostMB := 0
+	for _, s := range servers {
+		v, err := b.verify(ctx, s, 0)
+		if err != nil {
+			return err
+		}
+		start, err := b.bareMedian(ctx, s, v.Run.Plan.Launch)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+		linger := time.Duration(v.LingerMillis) * time.Millisecond
+		ratios, mostMB = append(ratios, (v.took-linger).Seconds()/start), max(mostMB, v.peakMB)
+		fmt.Printf("| %s | %.2f | %.1f | %.1f | %.1f | %d |\n", s.Name, start, (v.took - linger).Seconds(), ratios[len(ratios)-1], linger.Seconds(), v.peakMB)
+	}
+	fmt.Printf("\nmedian ratio %.1f; most memory %d MB\n", median(ratios), mostMB)
+	return nil
+}
+
+func (b bench) bareMedian(ctx context.Context, s corpus.Server, launch declaration.Launch) (float64, error) {
+	server, err := b.resolve(ctx, s, true)
+	if err != nil {
+		return 0, err
+	}
+	defer server.Close()
+	var starts []float64
+	for range 3 {
+		listed, _, err := b.bare(ctx, server, launch)
+		if err != nil {
+			return 0, err
+		}
+		starts = append(starts, listed.Seconds())
+	}
+	return median(starts), nil
+}
+
+func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
