@@ -254,6 +254,9 @@ func TestPortrait(t *testing.T) {
 		t.Fatal(b.text(".hero"))
 	}
 	// The first screens say enough: all that follows the picture is left out.
-	eval[bool](b, `document.querySelectorAll("section:has(.picture) ~ *, footer").forEach((e) => e.remove()) ?? true`)
-	b.screenshot(filepath.Join(testenv.Root(), "docs", "verifier.png"))
+	height := eval[int64](b, `Math.ceil(document.querySelector(".picture, .empty").getBoundingClientRect().bottom + scrollY) + 28`)
+	b.must(chromedp.Do(b.ctx, chromedp.EmulateViewport(1000, height)))
+	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	b.must(err)
+	b.must(os.WriteFile(filepath.Join(testenv.Root(), "docs", "verifier.png"), png, 0o644))
 }

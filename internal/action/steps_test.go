@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"saydo/declaration"
 	"saydo/internal/sandbox"
+	"saydo/internal/seeded"
 	"saydo/internal/testenv"
 	"saydo/receipt"
 )
@@ -58,12 +60,27 @@ func TestTheActionsStepsJudgeServers(t *testing.T) {
 		return j
 	}
 
-	t.Run("a liar fails the job", func(t *testing.T) { run(t, 1, "not-conformant", map[string]string{"args": "liar"}) })
-	t.Run("silence fails the job", func(t *testing.T) { run(t, 3, "inconclusive", map[string]string{"args": "silent"}) })
+	for _, c := range []struct {
+		server  seeded.Server
+		status  int
+		verdict string
+	}{{seeded.Liar, 1, "not-conformant"}, {seeded.Silent, 3, "inconclusive"}, {seeded.Honest, 0, "conformant"}} {
+		t.Run("seeded "+c.server.Name, func(t *testing.T) {
+			promises, err := c.server.Declaration()
+			check(t, err)
+			data, err := declaration.Encode(promises)
+			check(t, err)
+			check(t, os.WriteFile(filepath.Join(workspace, "seeded.json"), data, 0o644))
+			run(t, c.status, c.verdict, map[string]string{
+				"command": "'" + filepath.Join(temp, "saydo-bin", "saydo") + "' seeded", "args": c.server.Name, "declaration": "seeded.json",
+			})
+		})
+	}
+	t.Run("a liar cannot talk its way out", func(t *testing.T) { run(t, 1, "not-conformant", map[string]string{"args": "liar"}) })
 	t.Run("silence may be allowed", func(t *testing.T) {
 		run(t, 0, "inconclusive", map[string]string{"args": "silent", "require-coverage": "false"})
 	})
-	t.Run("an honest server passes, until it drifts", func(t *testing.T) {
+	t.Run("a server that gets only its own variables passes, until it drifts", func(t *testing.T) {
 		first := run(t, 0, "conformant", map[string]string{"args": "honest"})
 		drifted := run(t, 1, "conformant", map[string]string{
 			"args": `honest "Reverses text, and more."`, "declaration": "",

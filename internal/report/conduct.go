@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -52,8 +53,8 @@ func (c conduct) outline() any {
 		lines = append(lines, fmt.Sprintf("%q %q %q %q", f.Host, f.Relation, f.Credentials, others))
 	}
 	for _, e := range c.effects {
-		others := slices.DeleteFunc(slices.Clone(e.Targets), func(path string) bool {
-			return e.Kind != receipt.Ran && strings.HasPrefix(path+"/", evidence.Workspace+"/")
+		others := slices.DeleteFunc(slices.Clone(e.Targets), func(target string) bool {
+			return e.Kind != receipt.Ran && strings.HasPrefix(target+"/", evidence.Workspace+"/")
 		})
 		lines = append(lines, fmt.Sprintf("%q %q", e.Kind, others))
 	}
@@ -68,6 +69,9 @@ func (c conduct) with(other conduct) conduct {
 	pool := conduct{slices.Clone(c.flows), slices.Clone(c.effects), true}
 	for i, f := range other.flows {
 		pool.flows[i].Inputs = distinct(slices.Concat(c.flows[i].Inputs, f.Inputs))
+		if f.Why != c.flows[i].Why {
+			pool.flows[i].Why = ""
+		}
 	}
 	for i, e := range other.effects {
 		own := &pool.effects[i]
@@ -147,13 +151,35 @@ func inputsText(inputs []string) string {
 	return join(", ", "arguments "+plain.List(arguments, shown+1), plain.List(others, shown))
 }
 
+// pathsText names a folder once for neighbours in it, as in /tmp/{a, b}.
+func pathsText(targets []string) string {
+	var parts []string
+	for len(targets) > 0 {
+		folder, _ := path.Split(targets[0])
+		var names []string
+		for _, target := range targets {
+			dir, name := path.Split(target)
+			if dir != folder {
+				break
+			}
+			names = append(names, name)
+		}
+		list := strings.Join(names, ", ")
+		if len(names) > 1 && folder != "" {
+			list = "{" + list + "}"
+		}
+		parts, targets = append(parts, folder+list), targets[len(names):]
+	}
+	return strings.Join(parts, ", ")
+}
+
 func effectText(e receipt.Effect, pooled bool) string {
 	verb := string(e.Kind)
 	if e.Kind == receipt.Listened {
 		verb += " on"
 	}
 	named := e.Targets[:min(len(e.Targets), shown)]
-	text := verb + " " + strings.Join(named, ", ")
+	text := verb + " " + pathsText(named)
 	switch more := max(e.Count, len(e.Targets)) - len(named); {
 	case more > 0 && pooled:
 		// A receipt names only the first few, so how far two tools overlap is unknown.

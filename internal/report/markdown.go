@@ -48,7 +48,7 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		}
 		return []string{cell(plain.List(t.names, 20)), acted, storyCell(t)}
 	})
-	table(&b, "Outside any call", "When | What it did", phases, func(p story) []string {
+	table(&b, "The whole process", "When | What it did", phases, func(p story) []string {
 		return []string{cell(p.names[0]), storyCell(p)}
 	})
 	table(&b, "Drift", "Severity | Kind | Change", gravestFirst(c.Drift), func(d receipt.Drift) []string {

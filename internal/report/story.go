@@ -26,7 +26,7 @@ type story struct {
 type owner struct{ tool, phase string }
 
 // stories returns what the tools did, those that acted first and those with the
-// same story as one, and then what happened outside any call.
+// same story as one, and then what all did and what happened outside any call.
 func stories(c receipt.Content) (tools, phases []story) {
 	done, owners := conductByOwner(c)
 	for _, tool := range c.Tools {
@@ -36,6 +36,9 @@ func stories(c receipt.Content) (tools, phases []story) {
 		}
 		tools = append(tools, s)
 		delete(done, owner{tool: tool.Name})
+	}
+	if habits := takeHabits(tools); len(habits) > 0 {
+		phases = append(phases, story{names: []string{"every tool"}, conduct: conduct{effects: habits}})
 	}
 	for _, o := range owners {
 		switch own, left := done[o]; {
@@ -53,6 +56,26 @@ func stories(c receipt.Content) (tools, phases []story) {
 	}
 	return grouped, ranked(phases, func(s story) evidence.Phase { return evidence.Phase(s.names[0]) },
 		evidence.Installing, evidence.Starting, evidence.Calling, evidence.Settling, evidence.Idle, evidence.Stopping)
+}
+
+// takeHabits removes from the stories of many tools the effects that all have, such as writing a log.
+func takeHabits(tools []story) (habits []receipt.Effect) {
+	if len(tools) <= mostStories {
+		return nil
+	}
+	for _, e := range slices.Clone(tools[0].effects) {
+		same := func(other receipt.Effect) bool {
+			return other.Kind == e.Kind && other.Count == e.Count && slices.Equal(other.Targets, e.Targets)
+		}
+		if slices.ContainsFunc(tools, func(s story) bool { return !slices.ContainsFunc(s.effects, same) }) {
+			continue
+		}
+		habits = append(habits, e)
+		for i := range tools {
+			tools[i].effects = slices.DeleteFunc(tools[i].effects, same)
+		}
+	}
+	return habits
 }
 
 // group joins the stories of single tools whose words, and whose conduct as seen by view, are the same.

@@ -84,7 +84,12 @@ func (s *screen) verdicts(c receipt.Content) {
 	}
 	columns := []int{labelColumn, nameColumn(names)}
 	s.section()
-	for _, v := range verdicts {
+	for i, v := range verdicts {
+		// The tools that did not act leave every whole-process invariant uncovered in the same long words.
+		if above := verdicts[max(i-1, 0)]; i > 0 && v.Result == receipt.NotCovered && above.Result == v.Result &&
+			above.Evidence == v.Evidence && above.Advice == v.Advice {
+			v.Evidence, v.Advice = "as above", ""
+		}
 		label := span{resultLabel(v.Result), yellow}
 		switch v.Result {
 		case receipt.Pass:

@@ -42,7 +42,7 @@ acted        ping    → api.notes.test: none of its input
 acted        submit  sent its input to its backend
                      → api.notes.test: sent "text" argument (base64 in a JSON body); sent credential
                      NOTES_TOKEN
-                     read /workspace/a.txt, /workspace/b.txt and 3 more
+                     read /workspace/{a.txt, b.txt} and 3 more
 did not act  export  refused every call: "unknown notebook"
                      add an example call for "export" to the declaration
 
@@ -101,11 +101,14 @@ func TestManyToolsAreSummedUpWithoutHidingTheOddOne(t *testing.T) {
 	}
 	c.Flows = c.Flows[:50]
 	c.Flows[47].Host, c.Flows[48].Inputs[0].Input, c.Effects[49].Targets[0] = "odd.test", "file notes.txt", "/home/user/.ssh/id_rsa"
+	for _, tool := range c.Tools {
+		c.Effects = append(c.Effects, receipt.Effect{Tool: tool.Name, Kind: receipt.Wrote, Targets: []string{"/tmp/log"}, Count: 1})
+	}
 	got := render(t, terminal(Options{Width: 120}), c)
 	for _, want := range []string{
 		`between them:\s+→ api.notes.test: sent arguments "f0", "f1", "f2", "f3", "f4" and 42 more \(in the URL\)`,
 		`tool_47 +→ odd.test`, `tool_48 +→ api.notes.test: sent file notes.txt`, `tool_49 .*\s+read /home/user/.ssh/id_rsa`,
-		`tool_57 +refused with code 7`, `tool_99\s+each one's reason`,
+		`tool_57 +refused with code 7`, `tool_99\s+each one's reason`, `every tool +wrote /tmp/log`,
 	} {
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("no match for %s", want)
@@ -138,6 +141,14 @@ PASS         read-only ×2        tool_0, tool_1: evidence
              Not counted as established: 1 check that a server could pass by doing nothing`
 	if diff := cmp.Diff(want, strings.Split(render(t, terminal(Options{}), c), "\n\n")[1]); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOneGapIsExplainedOnce(t *testing.T) {
+	c := reporttest.Silent()
+	c.Verdicts = append(c.Verdicts, c.Verdicts[1], c.Verdicts[1])
+	if got := render(t, terminal(Options{}), c); strings.Count(got, "held for") != 1 || strings.Count(got, "as above") != 2 {
+		t.Error(got)
 	}
 }
 
