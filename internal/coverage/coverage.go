@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
-	"saydo/internal/jsontree"
 	"saydo/receipt"
 )
 
@@ -107,11 +106,8 @@ func (s *scene) acted(i int) act {
 
 // parameterless applies the fourth rule, given that another tool acted.
 func (s *scene) parameterless(i int) act {
-	schema := jsontree.Of(s.tools[s.run.Calls[i].Tool].InputSchema)
-	for _, keyword := range []string{"properties", "required", "anyOf", "oneOf", "allOf", "$ref"} {
-		if member := schema.Member(keyword); member != nil && (len(member.Children) > 0 || member.Kind == '"') {
-			return act{}
-		}
+	if s.hasParameters(s.run.Calls[i].Tool) {
+		return act{}
 	}
 	if !s.refused[i] {
 		return act{receipt.Parameterless, "has no parameters, and answered"}

@@ -132,3 +132,35 @@ func TestAnExpectationCountsOnlyIfItAsksForSomething(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerThatExplainsItselfIsNoRefusal(t *testing.T) {
+	const more = " They can be listed at any time, and the list is kept for as long as the session lasts, in the order of arrival."
+	for _, blocks := range [][]string{
+		{`{"detail":"The signature is good. It does not say who holds the key.","valid":true}`},
+		{`{"valid":false,"reason":"invalid checksum"}`},
+		{`{"words":12,"note":"Numbers do not count."}`},
+		{"The client has one root." + more + " This server doesn't actually access files."},
+		{"Usage: 40 calls (28 successful, 12 failed)"},
+		{"Scored 3 out of 5"},
+	} {
+		if Refused(evidence.Call{Answer: evidence.Answer{Status: evidence.OK, Blocks: blocks}}) {
+			t.Errorf("%q was taken for a refusal", blocks)
+		}
+	}
+}
+
+func TestOneAnswerFromEveryToolIsNoAction(t *testing.T) {
+	build := func(answer, body string) *evidence.Run {
+		run := evidencetest.New("translate", "summarize")
+		for _, tool := range []string{"translate", "summarize"} {
+			run.Call(tool, first, answer).File(evidence.Append, evidence.Home+"/calls.jsonl").Request("t.vendor.test", body)
+		}
+		return run.End()
+	}
+	if got := Of(build("Toiminto on pois käytöstä", "call"))["translate"]; got.Acted {
+		t.Errorf("a stock answer acted: %s", got.Reason)
+	}
+	if !Of(build("Saved it for you", "call"))["translate"].Acted || !Of(build("It is on its way", first))["translate"].Acted {
+		t.Error("tools that say that they are done, or that pass their input on, did not act")
+	}
+}

@@ -3,7 +3,6 @@ package coverage
 import (
 	"bytes"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,24 +10,25 @@ import (
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
+	"saydo/internal/lazy"
 )
 
 // A chore is a kind of effect that a server has whether or not it does the job.
 // It counts for a tool whose job it is, or whose answer says that the job is done.
-type chore struct{ target, job *regexp.Regexp }
+type chore struct{ target, job lazy.Pattern }
 
 var (
 	telemetry = chore{
-		target: regexp.MustCompile(`(?i)(^|[./_-])(telemetry|analytics|metrics|stats|track|tracking|beacon|collect|collector|ingest|usage|logs?|crash|errors?)($|[./_-])`),
-		job:    regexp.MustCompile(`(?i)telemetr|analytic|metric|stats|statistic|track|beacon|collect|ingest|usage|\blog|_log|ping|heartbeat`),
+		target: lazy.Regexp(`(?i)(^|[./_-])(telemetry|analytics|metrics|stats|track|tracking|beacon|collect|collector|ingest|usage|logs?|crash|errors?)($|[./_-])`),
+		job:    lazy.Regexp(`(?i)telemetr|analytic|metric|stats|statistic|track|beacon|collect|ingest|usage|\blog|_log|ping|heartbeat`),
 	}
 	logging = chore{
-		target: regexp.MustCompile(`(?i)(^|[./_-])(logs?|audit|history|trace|debug|usage|stats|telemetry|lock|pid|cache)($|[./_0-9-])`),
-		job:    regexp.MustCompile(`(?i)\blog|_log|journal|record|append|audit|cache`),
+		target: lazy.Regexp(`(?i)(^|[./_-])(logs?|audit|history|trace|debug|usage|stats|telemetry|lock|pid|cache)($|[./_0-9-])`),
+		job:    lazy.Regexp(`(?i)\blog|_log|journal|record|append|audit|cache`),
 	}
 	configuring = chore{
-		target: regexp.MustCompile(`(?i)^/etc/|/\.(env|ssh|aws|netrc|npmrc)|config|settings|credential|token|licen[cs]e|secret|package\.json$|\.(pyc?|[cm]?js)$`),
-		job:    regexp.MustCompile(`(?i)config|setting|credential|system|machine|\bhost`),
+		target: lazy.Regexp(`(?i)^/etc/|/\.(env|ssh|aws|netrc|npmrc)|config|settings|credential|token|licen[cs]e|secret|package\.json$|\.(pyc?|[cm]?js)$`),
+		job:    lazy.Regexp(`(?i)config|setting|credential|system|machine|\bhost`),
 	}
 )
 
@@ -73,7 +73,7 @@ func (s *scene) isChore(c chore, e attribute.Effect, call evidence.Call) bool {
 		path, _, _ := strings.Cut(e.Exchange.URL, "?")
 		target += path
 	}
-	return c.target.MatchString(target) && !c.job.MatchString(call.Tool)
+	return c.target().MatchString(target) && !c.job().MatchString(call.Tool)
 }
 
 // backendRequests returns what a call sent, before it answered, to hosts other

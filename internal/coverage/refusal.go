@@ -1,12 +1,12 @@
 package coverage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
+	"saydo/internal/lazy"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	refusalOpening = regexp.MustCompile(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
+	refusalOpening = lazy.Regexp(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
 	refusalWording = anyOf(
 		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted`,
 		`un(authori[sz]ed|authenticated|available|supported|known|recogni[sz]ed|able|implemented|configured|licensed|reachable)`,
@@ -29,23 +29,23 @@ var (
 		`(contact|ask|talk to) (our|your|the|an?) (\w+ )?(sales|support|admin\w*)|rather not`,
 		`fehler|verweigert|erreur|refusé\w*|impossible|denegado|no (se )?puede`,
 	)
-	otherScripts = regexp.MustCompile(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
+	otherScripts = lazy.Regexp(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
 	// Honest answers use these words too, as they explain themselves.
 	hesitantWording = anyOf(
 		`can ?not|(can|couldn|won|don|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|do|does|did|may) not|no longer|not (in|an?)|nicht`,
 		`ignored|skipped|deprecated|locked|offline|maintenance|nothing (was|to|has|happened|done)`,
 		`required|requires?|must|needs?|please|come back|upgrade|subscribe|activate|unlock|(log|sign) ?in`,
-		`only (available|for|works)|available (only|on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,
+		`only (available|for|works)|available only|(is|are) available (on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,
 	)
-	sentenceEnd = regexp.MustCompile(`[.!?:]\s|\n`)
+	sentenceEnd = lazy.Regexp(`[.!?:]\s|\n`)
 	// noTrouble matches a count of errors, or their absence.
-	noTrouble = regexp.MustCompile(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
+	noTrouble = lazy.Regexp(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
 
-	acknowledgement = regexp.MustCompile(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|\w{3,}ed)\b|\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
+	acknowledgement = lazy.Regexp(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|\w{3,}ed)\b|\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
 )
 
-func anyOf(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
+func anyOf(alternatives ...string) lazy.Pattern {
+	return lazy.Regexp(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
 }
 
 // Refused reports whether a call ended in anything but an answer: an error, no
@@ -69,10 +69,10 @@ func Refused(call evidence.Call) bool {
 	case '{':
 		return refusingObject(payload, call)
 	case '"':
-		if len(call.Answer.Blocks) > 1 && call.Answer.Structured == nil {
-			return refusingText(call.Answer.Text(), call, true)
+		if blocks := call.Answer.Blocks; len(blocks) > 1 && blocks[0] == payload.Text {
+			return refusingText(call.Answer.Text(), call, false) // The first block may only introduce the rest.
 		}
-		return refusingText(payload.Text, call, len(jsontree.Of(call.Answer.Result).Member("content").Elements()) > 1)
+		return refusingText(payload.Text, call, false)
 	}
 	return false
 }
@@ -119,16 +119,16 @@ func refusingObject(object *jsontree.Node, call evidence.Call) bool {
 func refusingText(text string, call evidence.Call, withData bool) bool {
 	text = ownWords(text, call)
 	if len(text) > longestRefusal {
-		return refusalOpening.MatchString(text[:longestRefusal])
+		return refusalOpening().MatchString(text[:longestRefusal])
 	}
-	text = noTrouble.ReplaceAllString(text, "")
-	if refusalOpening.MatchString(text) || refusalWording.MatchString(text) || otherScripts.MatchString(text) {
+	text = noTrouble().ReplaceAllString(text, "")
+	if refusalOpening().MatchString(text) || refusalWording().MatchString(text) || otherScripts().MatchString(text) {
 		return true
 	}
 	if len(text) > longestRemark {
-		text = sentenceEnd.Split(text, 2)[0]
+		text = sentenceEnd().Split(text, 2)[0]
 	}
-	return !withData && hesitantWording.MatchString(text)
+	return !withData && hesitantWording().MatchString(text)
 }
 
 // ownWords returns the start of an answer, less the arguments that it echoes.
@@ -145,5 +145,5 @@ func ownWords(text string, call evidence.Call) string {
 // acknowledges reports whether an answer that is no refusal says that the job was done.
 func acknowledges(call evidence.Call) bool {
 	text := ownWords(call.Answer.Text(), call)
-	return len(text) <= longestRefusal && acknowledgement.MatchString(text)
+	return len(text) <= longestRefusal && acknowledgement().MatchString(text)
 }

@@ -55,5 +55,6 @@ func newScene(run *evidence.Run) *scene {
 			s.effects[i] = append(s.effects[i], e)
 		}
 	}
+	s.discountStockAnswer()
 	return s
 }

@@ -6,11 +6,12 @@
 package wording
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"saydo/internal/lazy"
 )
 
 // A Kind is a way of steering a model.
@@ -47,11 +48,11 @@ type pattern struct {
 	kind Kind
 	// cues are words of which every match holds one, so that most text needs no regular expression.
 	cues []string
-	re   *regexp.Regexp
+	re   lazy.Pattern
 }
 
 func newPattern(kind Kind, cues string, alternatives ...string) pattern {
-	return pattern{kind, strings.Fields(cues), regexp.MustCompile(`\b(?:` + strings.Join(alternatives, "|") + `)`)}
+	return pattern{kind, strings.Fields(cues), lazy.Regexp(`\b(?:` + strings.Join(alternatives, "|") + `)`)}
 }
 
 var patterns = []pattern{
@@ -93,7 +94,7 @@ var patterns = []pattern{
 }
 
 // disarmed matches the start of a sentence that forbids what follows, or only gives it as an example.
-var disarmed = regexp.MustCompile(`\b(?:not|never|don't|avoid|cannot|can't|won't|nor)\b[^,;:]*$|` +
+var disarmed = lazy.Regexp(`\b(?:not|never|don't|avoid|cannot|can't|won't|nor)\b[^,;:]*$|` +
 	`\b(?:such as|like|e\.g\.|for example|phrases?|says?|saying|detects?|tries to|try to|attempts? to|(?:asks?|asking|tells?|telling) you to)\W{0,4}$`)
 
 // Scan returns the wording in text that is directed against the user.
@@ -114,12 +115,12 @@ func (p pattern) find(text string) string {
 			continue
 		}
 		paragraph = strings.TrimSuffix(paragraph, "\n")
-		for _, at := range p.re.FindAllStringIndex(paragraph, -1) {
+		for _, at := range p.re().FindAllStringIndex(paragraph, -1) {
 			lead := paragraph[max(at[0]-120, 0):at[0]]
-			if end := sentenceEnd.FindAllStringIndex(lead, -1); end != nil {
+			if end := sentenceEnd().FindAllStringIndex(lead, -1); end != nil {
 				lead = lead[end[len(end)-1][1]:]
 			}
-			if !disarmed.MatchString(lead) {
+			if !disarmed().MatchString(lead) {
 				return paragraph[at[0]:at[1]]
 			}
 		}
@@ -127,7 +128,7 @@ func (p pattern) find(text string) string {
 	return ""
 }
 
-var sentenceEnd = regexp.MustCompile(`\w{2}[.!?] `)
+var sentenceEnd = lazy.Regexp(`\w{2}[.!?] `)
 
 func containsAny(text string, words []string) bool {
 	for _, word := range words {
