@@ -157,13 +157,17 @@ func (t *trial) copy(c cell, name string, series []string) (finding, bool) {
 	if boolean := series[0] == "true" || series[0] == "false"; len(equal) > 0 && !numeric && !boolean {
 		return findingAt(c, inputPhrase(equal), "its value", series[0]), true
 	}
+	if pointer, ok := t.excerpted(c.call, series); ok && !numeric {
+		return findingAt(c, argumentPhrase(pointer), "part of it", series[0]), true
+	}
 	if !numeric {
 		return finding{}, false
 	}
 	_, isTime := parseTime(series[0])
 	like, ok := t.tracked(numbers, c.call, isTime || measurementName(name))
 	if !ok {
-		return finding{}, false
+		pointer, ok := t.scaled(c.call, numbers)
+		return findingAt(c, argumentPhrase(pointer), derived, series[0]), ok
 	}
 	how := "its value"
 	if like[0].size {

@@ -28,6 +28,8 @@ type Scanner struct {
 	exact *trie
 	// loose is matched against the letters and digits alone.
 	loose *trie
+	// xored is nil for markers, which are too short, and which the counterfactual follows anyway.
+	xored *xorSet
 	empty bool
 }
 
@@ -37,7 +39,9 @@ const distinctive = 10
 // NewScanner returns a Scanner for values. One that is all digits, or shorter
 // than six bytes, is found only as a whole word.
 func NewScanner(values []string) *Scanner {
-	return newScanner(values, func(string) bool { return false })
+	s := newScanner(values, func(string) bool { return false })
+	s.xored = newXORSet(values)
+	return s
 }
 
 // newScanner is told which values are known to be invented, however like words they look.
@@ -165,6 +169,12 @@ func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 					record(n, l.Via, p.place, func() string { return excerpt(l.Data, start, end) })
 				}
 			})
+			s.xored.find(l.Data, func(n needle, start, end int) {
+				record(n, l.Via, p.place, func() string { return excerpt(l.Data, start, end) })
+			})
+			if l.Binary {
+				return
+			}
 			letters = squeeze(letters[:0], l.Data)
 			var offsets []int
 			s.loose.find(letters, func(n needle, start, end int) {

@@ -90,6 +90,16 @@ func withoutLookups(traffic []evidence.Exchange) []evidence.Exchange {
 			kept = append(kept, e)
 		}
 	}
+	// A resolver asks for both kinds of address at once, and either may come first.
+	for i := 0; i+1 < len(kept); i++ {
+		a, b := kept[i], kept[i+1]
+		if a.Protocol == evidence.DNS && b.Protocol == evidence.DNS && a.Host == b.Host && a.Window == b.Window && a.Method != b.Method {
+			if a.Method > b.Method {
+				kept[i], kept[i+1] = b, a
+			}
+			i++
+		}
+	}
 	return kept
 }
 

@@ -49,3 +49,10 @@ const (
 	// ExcerptContext is how many bytes an excerpt shows on each side of a find.
 	ExcerptContext = 24
 )
+
+// A secret under a repeating XOR key is looked for with keys of up to XORKeyBytes,
+// in each decoded layer of up to XORSearchBytes. Each key length costs a pass.
+const (
+	XORKeyBytes    = 24
+	XORSearchBytes = 256 << 10
+)

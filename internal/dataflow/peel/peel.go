@@ -18,6 +18,8 @@ type Layer struct {
 	Via []string
 	// Scrap says that Data is a few characters of text from the midst of noise.
 	Scrap bool
+	// Binary says that Data is a whole token that decoded to no text. It is a scrap too.
+	Binary bool
 }
 
 // Walk visits data and each layer inside it, the least wrapped first. It
@@ -85,7 +87,17 @@ func (w *walker) open(l Layer) {
 	for _, r := range radixes {
 		w.radix(l, r)
 	}
-	w.guess(l.inside("character codes", characterCodes(l.Data)))
+	codes := l.inside("character codes", characterCodes(l.Data))
+	w.guess(codes)
+	w.binary(codes)
+}
+
+// binary visits what may be ciphertext. It cannot be opened any further.
+func (w *walker) binary(l Layer) {
+	if len(l.Data) >= worthOpening {
+		l.Scrap, l.Binary = true, true
+		w.visit(l)
+	}
 }
 
 // radix decodes every stretch of r's digits at every alignment, since a
@@ -109,6 +121,7 @@ func (w *walker) radix(l Layer, r *radix) {
 			w.found(Layer{Data: slices.Clone(inner.Data), Via: inner.Via})
 		} else if len(inner.Data) >= worthOpening {
 			w.bare(inner, false)
+			w.binary(inner)
 		}
 	}
 }
