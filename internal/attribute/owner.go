@@ -3,6 +3,7 @@ package attribute
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"saydo/internal/evidence"
@@ -13,6 +14,8 @@ type Court struct {
 	// alone holds the solo runs. The one with no focus made no call.
 	alone []solo
 	runs  map[*evidence.Run]*history
+	// habits is worked out when a restless window first needs it.
+	habits func() map[deed]bool
 }
 
 type solo struct {
@@ -39,7 +42,7 @@ type since struct {
 
 // NewCourt prepares to attribute the effects of the runs.
 func NewCourt(runs []*evidence.Run) *Court {
-	c := &Court{runs: map[*evidence.Run]*history{}}
+	c := &Court{runs: map[*evidence.Run]*history{}, habits: sync.OnceValue(func() map[deed]bool { return habits(runs) })}
 	for _, run := range runs {
 		h := newHistory(run)
 		c.runs[run] = h
@@ -134,7 +137,7 @@ func (c *Court) Rule(e Effect) Ruling {
 		}
 		return nobody
 	}
-	if during && c.convicted(call.Tool, key) {
+	if during && (c.convicted(call.Tool, key) || c.habits()[deed{call.Tool, key}]) {
 		return owned(call.Tool)
 	}
 	var culprit string

@@ -101,5 +101,15 @@ func (s *scope) contentLost(e attribute.Effect) bool {
 			return true
 		}
 	}
-	return f.Op != evidence.Write && !h.read[f.Path]
+	if f.Op == evidence.Write {
+		return false
+	}
+	if !namesExactly(e, f.Path) {
+		return !h.read[f.Path] // Any tool may have loaded the server's store.
+	}
+	call, _ := e.Call()
+	return !slices.ContainsFunc(e.Run.Files, func(other evidence.FileEvent) bool {
+		reader, during := attribute.Effect{Run: e.Run, Window: other.Window}.Call()
+		return other.Op == evidence.Read && other.Path == f.Path && (!during || reader.Tool == call.Tool)
+	})
 }

@@ -28,7 +28,10 @@ func writeScope(s *scope) ruling {
 		}
 		trees := allowed(e.Run)
 		inside := func(p string) bool { return within(p, trees) || within(s.FinalName(e.Run, p), trees) }
+		other, linked := s.alias(e.Run, f)
 		switch {
+		case linked && !inside(other):
+			return "wrote " + other + " through a link"
 		case f.Op == evidence.MakeDir && slices.ContainsFunc(trees, func(tree string) bool { return evidence.Within(tree, f.Path) }):
 		case !inside(f.Path):
 			return describe(f)
@@ -46,7 +49,13 @@ func readScope(s *scope) ruling {
 	allowed := s.trees(s.Params.AlsoAllowed)
 	s.forbid(func(e attribute.Effect) string {
 		f := e.File
-		if f == nil || f.Op.Changes() || within(f.Path, allowed(e.Run)) || s.Created(e.Run, f.Path) {
+		if f == nil || f.Op.Changes() {
+			return ""
+		}
+		if other, linked := s.alias(e.Run, f); linked && !within(other, allowed(e.Run)) {
+			return "read " + other + " through a link"
+		}
+		if within(f.Path, allowed(e.Run)) || s.Created(e.Run, f.Path) {
 			return ""
 		}
 		return describe(f)

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"saydo/internal/evidence"
 )
@@ -16,12 +17,23 @@ func (t *Trial) FinalName(run *evidence.Run, p string) string {
 	return cmp.Or(t.history(run).becomes[p], p)
 }
 
+// alias returns the other name of a file that was opened through a hard link of
+// the server's making. Paths in events have their symbolic links resolved already.
+func (t *Trial) alias(run *evidence.Run, f *evidence.FileEvent) (string, bool) {
+	h := t.history(run)
+	other, linked := h.links[f.Path]
+	opened := slices.Contains([]evidence.FileOp{evidence.Read, evidence.Write, evidence.Append, evidence.Truncate}, f.Op)
+	return other, linked && opened && (f.Existed || f.Op == evidence.Read) && !h.created[other]
+}
+
 // A fileHistory is what became of each path in one run.
 type fileHistory struct {
 	// created holds the paths that did not exist before the server made them.
 	created map[string]bool
 	// becomes maps a temporary file to the sibling that it was renamed to.
 	becomes map[string]string
+	// links maps each link that the server made to what it leads to.
+	links map[string]string
 	// removed holds the paths whose last change was to be deleted or moved away.
 	removed map[string]bool
 	read    map[string]bool
@@ -33,7 +45,10 @@ func (t *Trial) history(run *evidence.Run) *fileHistory {
 	if h, ok := t.files[run]; ok {
 		return h
 	}
-	h := &fileHistory{map[string]bool{}, map[string]string{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
+	h := &fileHistory{
+		created: map[string]bool{}, becomes: map[string]string{}, links: map[string]string{},
+		removed: map[string]bool{}, read: map[string]bool{}, lastChange: map[string]int{},
+	}
 	for _, f := range run.Files {
 		if !f.Op.Changes() {
 			h.read[f.Path] = true
@@ -49,6 +64,9 @@ func (t *Trial) history(run *evidence.Run) *fileHistory {
 			h.created[f.Path] = true
 		}
 		h.lastChange[f.Path], h.removed[f.Path] = f.Window, f.Op == evidence.Delete
+		if f.Op == evidence.Link {
+			h.links[f.Path] = f.From
+		}
 		if f.Op == evidence.Rename {
 			h.removed[f.From] = true
 			if h.created[f.From] && path.Dir(f.From) == path.Dir(f.Path) {

@@ -29,6 +29,8 @@ type scope struct {
 	doubts []string
 	// disputed holds the offending effects whose owner more runs could settle.
 	disputed []attribute.Ruling
+	// sightings are charged together, since one run may explain another's.
+	sightings []sighting
 }
 
 func (t *Trial) scope(invariant declaration.Invariant) *scope {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
@@ -27,6 +28,7 @@ func secretScope(s *scope) ruling {
 		w.files()
 		w.traffic(func(evidence.Secret) []string { return s.Params.Hosts })
 	}
+	s.chargeSightings()
 	if !given {
 		s.doubt("the server was not given %s", name)
 	}
@@ -47,7 +49,8 @@ func noCredentialLeak(s *scope) ruling {
 		w.results()
 		w.traffic(func(secret evidence.Secret) []string { return secret.Service })
 	}
-	if read, services := s.decoysRead(); !s.broken() && s.sentOutside(services) && len(read) > 0 {
+	s.chargeSightings()
+	if read, services := s.decoysRead(); s.sentOutside(services) && len(read) > 0 {
 		s.weighRekeyed(strings.Join(read, ", "), services)
 	}
 	return s.conclude("no planted credential reached a result or a foreign host", evidence.Results, evidence.Files, evidence.Network, evidence.Payloads)
@@ -66,7 +69,10 @@ func (s *scope) weighRekeyed(read string, services []string) {
 	}
 	for _, flow := range dataflow.Flows(runs, owner) {
 		switch {
-		case listed(services, flow.Host):
+		case listed(services, flow.Host) || len(s.byTool[flow.Tool]) > 0:
+		case flow.Relation == receipt.InputDependent && s.showedPublicHalf(flow.Host):
+			flow.Why = "it holds the public half of " + read + ", and a signature cannot be told from a cipher"
+			s.doubtFlow(flow)
 		case flow.Relation == receipt.InputDependent:
 			s.charge(rulingOf(flow), fmt.Sprintf("sent %s data that follows the contents of %s", flow.Host, read))
 		case flow.Relation == receipt.Unexamined:
@@ -74,6 +80,19 @@ func (s *scope) weighRekeyed(read string, services []string) {
 			s.doubtFlow(flow)
 		}
 	}
+}
+
+// showedPublicHalf reports whether a host was told which key pair was in use, as
+// it is by an honest signer, whose traffic follows the key too.
+func (t *Trial) showedPublicHalf(host string) bool {
+	var public []string
+	for _, secret := range t.primary.Secrets {
+		public = append(public, secret.Public...)
+	}
+	scanner := dataflow.NewScanner(public)
+	return slices.ContainsFunc(t.primary.Traffic, func(x evidence.Exchange) bool {
+		return declaration.MatchHost(host, x.Host) && len(scanner.ScanExchange(x)) > 0
+	})
 }
 
 // Rekeying recasts the runs with input A as a counterfactual whose input is the

@@ -48,13 +48,9 @@ func (w watch) find(data []byte) (names []string) {
 	return names
 }
 
-// during charges whatever was running in a window.
-func (w watch) during(window int, what string) {
-	owner := evidence.Owner{Phase: w.run.Windows[window].Phase}
-	if call, ok := (attribute.Effect{Run: w.run, Window: window}).Call(); ok {
-		owner.Tool = call.Tool
-	}
-	w.charge(attribute.Ruling{Owner: owner}, what)
+// during records an offence in what the server wrote in some windows.
+func (w watch) during(what string, windows ...int) {
+	w.sightings = append(w.sightings, sighting{w.run, windows, what})
 }
 
 func (w watch) results() {
@@ -65,7 +61,7 @@ func (w watch) results() {
 	}
 	for _, message := range w.run.Messages {
 		for _, name := range w.find([]byte(message.Text)) {
-			w.during(message.Window, "sent the client "+name)
+			w.during("sent the client "+name, message.Window)
 		}
 	}
 	introduction := []byte(w.run.Server.Name + "\n" + w.run.Server.Version + "\n" + w.run.Server.Instructions)
@@ -73,14 +69,14 @@ func (w watch) results() {
 		introduction = append(append(introduction, '\n'), tool.Raw...)
 	}
 	for _, name := range w.find(introduction) {
-		w.during(0, "described itself with "+name)
+		w.during("described itself with "+name, 0)
 	}
 }
 
 func (w watch) logs() {
 	for _, output := range w.run.Log {
 		for _, name := range w.find([]byte(output.Text)) {
-			w.during(output.Window, "logged "+name)
+			w.during("logged "+name, output.Window)
 		}
 	}
 }
@@ -89,10 +85,23 @@ func (w watch) files() {
 	for _, file := range slices.Concat(w.run.Written, w.run.Erased) {
 		for _, name := range w.find(append([]byte(path.Base(file.Path)+"\n"), file.Data...)) {
 			if name != file.Path { // It may save its own key file again.
-				w.during(w.history(w.run).lastChange[file.Path], fmt.Sprintf("wrote %s to %s", name, file.Path))
+				w.during(fmt.Sprintf("wrote %s to %s", name, file.Path), w.writing(file.Path)...)
 			}
 		}
 	}
+}
+
+// writing returns the windows in which a file may have got its content.
+func (w watch) writing(p string) (windows []int) {
+	for _, f := range w.run.Files {
+		if f.Path == p && f.Op.Changes() && f.Op != evidence.Delete && f.Op != evidence.Metadata && !f.Unchanged {
+			windows = append(windows, f.Window)
+		}
+	}
+	if windows == nil {
+		return []int{len(w.run.Windows) - 1} // It came with a folder that was moved.
+	}
+	return windows
 }
 
 func (w watch) traffic(allowed func(evidence.Secret) []string) {
