@@ -49,6 +49,11 @@ const (
 	// SearchText is how much of an error, a log or an answer is read for clues.
 	SearchText = 64 << 10
 
+	// A tool gets FewestCalls of its own while the session is younger than PersistTime
+	// and its calls take less than QuickCall, since every later run repeats them.
+	PersistTime = 20 * time.Second
+	QuickCall   = time.Second
+
 	// VarietyTime ends a session's further calls to tools that already work, RemedyTime
 	// its retries, and SearchTime the starting of new sessions.
 	VarietyTime = 60 * time.Second
