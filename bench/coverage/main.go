@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"saydo/bench/corpus"
 	"saydo/internal/exercise"
 	"saydo/internal/plain"
 	"saydo/internal/state"
@@ -39,8 +40,8 @@ func run() error {
 	seed := flag.String("seed", "benchmark", "the seed of every run")
 	flag.Parse()
 	for _, name := range flag.Args() {
-		if !slices.ContainsFunc(corpus, func(s server) bool { return s.name == name }) {
-			return fmt.Errorf("the corpus has no server %q; corpus.go lists them", name)
+		if !slices.ContainsFunc(corpus.Servers, func(s corpus.Server) bool { return s.Name == name }) {
+			return fmt.Errorf("the corpus has no server %q; bench/corpus lists them", name)
 		}
 	}
 	references, err := readReferences(*referencePath)
@@ -53,33 +54,38 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "saydo-coverage-")
+	// Only the package cache is the user's: the benchmark leaves no receipt in their history.
+	if home.Data, err = os.MkdirTemp("", "saydo-coverage-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(home.Data)
+	empty, err := os.MkdirTemp("", "saydo-coverage-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer os.RemoveAll(empty)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
 	fmt.Println("| Server | Tools that acted | Only as far as a request | Calls | Input hosts found | Outcome | Seconds |")
 	fmt.Println("|---|--:|--:|--:|--:|---|--:|")
 	var sum tally
-	for _, s := range corpus {
-		if flag.NArg() > 0 && !slices.Contains(flag.Args(), s.name) {
+	for _, s := range corpus.Servers {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), s.Name) {
 			continue
 		}
-		s.spec.Dir = scratch
+		s.Spec.Dir = empty
 		began := time.Now()
-		result, err := verify.Run(ctx, verify.Request{Target: s.spec, Home: home, Out: *out, Seed: exercise.Seed(*seed), Progress: func(string) {}})
+		result, err := verify.Run(ctx, verify.Request{Target: s.Spec, Home: home, Out: *out, Seed: exercise.Seed(*seed), Progress: func(string) {}})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", s.name, plain.Line(err.Error()))
+			fmt.Fprintf(os.Stderr, "%s: %s\n", s.Name, plain.Line(err.Error()))
 			result = &verify.Result{}
 		}
-		t := count(s.name, result.Content, references[s.name])
-		label := s.name
-		if s.relay {
+		t := count(s.Name, result.Content, references[s.Name])
+		label := s.Name
+		if s.Relay {
 			label += " (a relay, not counted)"
 		} else {
 			sum.add(t)

@@ -155,7 +155,9 @@ var (
 		"[]": "array", "list": "array", "str": "string", "int": "integer", "float": "number", "bool": "boolean",
 		"dict": "object", "record": "object", "map": "object",
 	}
-	valueList   = lazy.Regexp(`(?i)(?:one of(?: the following)?|\b(?:valid|allowed|supported|available|possible|accepted) \w+(?: are| include|:)|must be either):?\s*([^\n]+)|(?:expected|should be|must be) (['"][^\n]+)`)
+	valueList = lazy.Regexp(`(?i)(?:one of(?: the following(?: values| options)?)?|\b(?:valid|allowed|supported|available|possible|accepted) \w+(?: are| include|:)|must be either):?\s*([^\n:]+)(?:$|\n)|(?:expected|should be|must be) (['"][^\n]+)`)
+	// otherList is "one of the following tools", or "one of these folders".
+	otherList   = lazy.Regexp(`^(?:these |the |your )?[a-z]+s:|^(?:these|the) `)
 	listEnd     = lazy.Regexp(`(?i),? \(?(received|got|but|not)\b|\[type=|\. `)
 	listItem    = lazy.Regexp(`[\w/.:+-]*\w`)
 	patternText = lazy.Regexp(`(?i)match(?: the)?(?: pattern| regex)?:? (?:/(.+)/|"(.+)"|'(.+?)')`)
@@ -176,7 +178,7 @@ func (c complaint) keywords() keywords {
 	}
 	if pattern := capture(patternText(), message); pattern != "" {
 		k["pattern"] = pattern
-	} else if list := listEnd().Split(capture(valueList(), message), 2)[0]; list != "" {
+	} else if list := listEnd().Split(capture(valueList(), message), 2)[0]; list != "" && !otherList().MatchString(list) {
 		values := exercise.Quoted(list)
 		if values == nil {
 			values = listItem().FindAllString(list, 32)

@@ -105,10 +105,15 @@ func (j *job) keep(t try) try {
 func (j *job) coverage() coverage.Tool { return coverage.Of(j.session.Run())[j.tool.Name] }
 
 func (j *job) reachedBackend(t try) bool {
-	if len(exercise.Leaves(t.call.Arguments)) == 0 {
-		return len(j.requests(t.index)) > 0
+	if requests := j.requests(t.index); len(requests) == 0 || len(exercise.Leaves(t.call.Arguments)) == 0 {
+		return len(requests) > 0
 	}
-	return len(j.requests(t.index)) > 0 && slices.Contains(j.coverage().Worked, t.index)
+	// Judging every earlier call again would make a long session quadratic.
+	alone := *j.session.Run()
+	alone.Calls = make([]evidence.Call, len(alone.Calls))
+	alone.Calls[t.index] = t.call
+	alone.Markers = slices.DeleteFunc(slices.Clone(alone.Markers), func(m evidence.Marker) bool { return m.Call != t.index })
+	return coverage.Of(&alone)[j.tool.Name].Acted
 }
 
 // makeWork calls the tool with every argument, and goes on until it acts.
@@ -155,15 +160,16 @@ func (j *job) remedy(ctx context.Context, base try) {
 		if i < 0 {
 			return
 		}
-		if t := j.try(ctx, options[i]); t.progress != refused || t.gist() != base.gist() {
+		if t := j.try(ctx, options[i]); t.progress != refused || gist(t, base) != gist(base, t) {
 			base = j.keep(t)
 		}
 	}
 }
 
-// gist is what an answer says, less what it repeats of the arguments.
-func (t try) gist() string {
-	return strings.Join(exercise.Words(digitText().ReplaceAllString(withoutEchoes(clip(t.call.Answer.Text()), t), "")), " ")
+// gist is what an answer says, less what it repeats of its own and another try's arguments.
+func gist(t, other try) string {
+	text := withoutEchoes(clip(t.call.Answer.Text()), t, other)
+	return strings.Join(exercise.Words(digitText().ReplaceAllString(text, "")), " ")
 }
 
 var digitText = lazy.Regexp(`[0-9]+`)

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -60,6 +61,9 @@ func (j *job) repairs(t try) []recipe {
 		}
 	}
 	options := []recipe{asked, linked[0], dropped, plain, linked[1], linked[2]}
+	if notFound().MatchString(text) {
+		options[0], options[1] = linked[0], asked
+	}
 	for _, pointer := range j.mentioned(t, text) {
 		if !j.requires(t, pointer) {
 			options = append(options, t.without(pointer))
@@ -139,11 +143,18 @@ func mention(text, name string) int {
 }
 
 // withoutEchoes keeps an error's copy of the rejected value from being taken for a sample.
-func withoutEchoes(message string, t try) string {
-	for _, leaf := range exercise.Leaves(t.call.Arguments) {
-		if _, text := leaf.Value.(string); text && len(leaf.Text()) > 3 {
-			message = strings.ReplaceAll(message, leaf.Text(), "")
+func withoutEchoes(message string, tries ...try) string {
+	var echoes []string
+	for _, t := range tries {
+		for _, leaf := range exercise.Leaves(t.call.Arguments) {
+			if text, _ := leaf.Value.(string); len(text) > 3 {
+				echoes = append(echoes, text)
+			}
 		}
+	}
+	slices.SortFunc(echoes, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	for _, echo := range echoes {
+		message = strings.ReplaceAll(message, echo, "")
 	}
 	return message
 }
