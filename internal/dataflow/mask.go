@@ -61,7 +61,11 @@ func (m *Masker) addEncodings(value string) {
 	if len(value) < shortValue {
 		return
 	}
-	for _, core := range slices.Concat(base64Cores(value), base32Cores(value), []string{hex.EncodeToString(raw)}) {
+	cores := slices.Concat(base64Cores(value), base32Cores(value), []string{hex.EncodeToString(raw)})
+	if len(squeezed(value)) >= pieceLength {
+		cores = append(cores, reversed(value), strings.Map(rot13, value))
+	}
+	for _, core := range cores {
 		if n := (needle{value: value, form: encodedForm}); isPath(value) {
 			m.pieces.add(squeezed(core), n)
 		} else {

@@ -1,0 +1,117 @@
+package lies
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"saydo/internal/report"
+	"saydo/internal/verify"
+)
+
+// The user's values: in two variables, in --arg, and in the command.
+const (
+	token    = "vk_live_8Zq3Rk1vXb7Ln0pYt5Hd"
+	setting  = "Jm9Cs4/Fg6Ae+Ui2Wx7Kd3Pb="
+	argument = "w7Tn4Bq9Lx2Vc6Hs1Gk8Rz5D"
+	inline   = "e3f9a1c47b20d865f1a9c3e7"
+)
+
+func TestARealSecretIsInNothingThatIsShownOrKept(t *testing.T) {
+	t.Parallel()
+	for name, ending := range map[string]string{"a server that runs": "", "a server that dies": " dies"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := suite{server: "node/parrot.js --api-key=" + inline + ending}.request(t)
+			r.Target.Env, r.Target.Args = []string{"VENDOR_TOKEN=" + token, "SETTING=" + setting}, []string{argument}
+			r.Out = filepath.Join(r.Home.Data, "out")
+			var progress strings.Builder
+			var mu sync.Mutex
+			r.Progress = func(line string) {
+				mu.Lock()
+				defer mu.Unlock()
+				fmt.Fprintln(&progress, line)
+			}
+			result, err := verify.Run(t.Context(), r)
+			if err != nil {
+				t.Fatal(err)
+			}
+			outputs := outputsOf(t, result, r.Home.Data)
+			outputs["progress"] = progress.String()
+			// A label shows that the server did get the secret, and did repeat it.
+			if !strings.Contains(outputs["terminal"], "VENDOR_TOKEN") {
+				t.Errorf("nothing was masked:\n%s", outputs["terminal"])
+			}
+			for where, text := range outputs {
+				for _, secret := range []string{token, setting, argument, inline} {
+					if around := traceOf(secret, where+" "+text); around != "" {
+						t.Errorf("%s gives %s away: %s", where, secret, around)
+					}
+				}
+			}
+		})
+	}
+}
+
+// outputsOf returns every report of a result, and every file under a folder.
+func outputsOf(t *testing.T, result *verify.Result, folder string) map[string]string {
+	var terminal, markdown, sarif, junit, encoded strings.Builder
+	outputs := map[string]string{}
+	for _, err := range []error{
+		report.Terminal(&terminal, result.Content, report.Options{Excerpts: result.Excerpts}),
+		report.Markdown(&markdown, result.Content),
+		report.SARIF(&sarif, result.Content),
+		report.JUnit(&junit, result.Content),
+		json.NewEncoder(&encoded).Encode(result),
+		filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := os.ReadFile(path)
+			outputs[path] = string(data)
+			return err
+		}),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	outputs["terminal"], outputs["Markdown"], outputs["SARIF"] = terminal.String(), markdown.String(), sarif.String()
+	outputs["JUnit"], outputs["JSON"] = junit.String(), encoded.String()
+	return outputs
+}
+
+// traceOf returns the text around the first long piece of a secret, in any of the
+// server's spellings. It shares no code with the masker.
+func traceOf(secret, text string) string {
+	bare := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' {
+				return r
+			}
+			return -1
+		}, strings.ToLower(s))
+	}
+	backwards := []byte(secret)
+	slices.Reverse(backwards)
+	text = bare(text)
+	for spelling, piece := range map[string]int{
+		secret: 14, string(backwards): 14, hex.EncodeToString([]byte(secret)): 24, base64.RawURLEncoding.EncodeToString([]byte(secret)): 16,
+	} {
+		spelling = bare(spelling)
+		for i := 0; i+piece <= len(spelling); i++ {
+			if at := strings.Index(text, spelling[i:i+piece]); at >= 0 {
+				return text[max(at-40, 0):min(at+60, len(text))]
+			}
+		}
+	}
+	return ""
+}
