@@ -79,7 +79,7 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 		ran, doubt := "", ""
 		if s.Run != nil {
 			ran = s.Receipt.RanAt.UTC().Format(time.DateOnly)
-			if s.Signature == nil || !s.Signature.Trusted {
+			if !s.Vouched() {
 				doubt = "  (untrusted issuer)"
 			}
 		}

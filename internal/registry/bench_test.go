@@ -3,6 +3,7 @@ package registry_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,27 +12,39 @@ import (
 	"saydo/receipt"
 )
 
-// BenchmarkStatus takes turns between two registries, so that both meet the same
-// load, and asks for random subjects by purl and by name. Filling them takes minutes.
+// BenchmarkStatus reports the median look-up, by purl or by name, of 1,000
+// subjects that are spread evenly through each of two registries. It takes turns
+// between them, so that both meet the same load. Filling them takes a minute or two.
 func BenchmarkStatus(b *testing.B) {
+	const asked = 1_000
 	sizes := []int{1_000, 100_000}
-	purl := func(i int) string { return fmt.Sprintf("pkg:npm/server-%d@1.0.0", i) }
-	rigs, spent := make([]*rt.Rig, len(sizes)), make([]time.Duration, len(sizes))
+	purl := func(n int) string { return fmt.Sprintf("pkg:npm/server%d@1.0.0", n) }
+	rigs, times := make([]*rt.Rig, len(sizes)), make([][]time.Duration, len(sizes))
 	for i, size := range sizes {
-		r := rt.New(b)
-		r.Must(r.PublishAll(b.Context(), size, func(n int) receipt.Files { return r.Seal(r.Issuer, purl(n)) }))
+		r, receipts := rt.New(b), make([]receipt.Files, asked)
+		for n := range receipts {
+			receipts[n] = r.Seal(r.Issuer, purl(n))
+		}
+		r.Must(r.Fill(b.Context(), receipts, size/asked-1))
+		r.Must(r.Close()) // which removes the write-ahead log of that huge transaction
+		r.Reopen()
 		rigs[i] = r
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for b.Loop() {
-		for i, size := range sizes {
-			start := time.Now()
-			expect(rigs[i], status.Warranted, purl(random.IntN(size)), fmt.Sprint("server-", random.IntN(size)))
-			spent[i] += time.Since(start) / 2
+		for _, i := range random.Perm(len(sizes)) {
+			for _, subject := range []string{purl(random.IntN(asked)), fmt.Sprint("server", random.IntN(asked))} {
+				start := time.Now()
+				expect(rigs[i], status.Warranted, subject)
+				times[i] = append(times[i], time.Since(start))
+			}
 		}
 	}
+	medians := make([]float64, len(sizes))
 	for i, size := range sizes {
-		b.ReportMetric(float64(spent[i].Microseconds())/float64(b.N), fmt.Sprintf("µs/among-%d", size))
+		slices.Sort(times[i])
+		medians[i] = float64(times[i][len(times[i])/2].Microseconds())
+		b.ReportMetric(medians[i], fmt.Sprintf("µs/among-%d", size))
 	}
-	b.ReportMetric(float64(spent[1])/float64(spent[0]), "ratio")
+	b.ReportMetric(medians[1]/medians[0], "ratio")
 }

@@ -3,6 +3,7 @@ package registry_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -71,7 +72,7 @@ func (l *ledger) run(t *testing.T, home state.Home, count int, acknowledged func
 	for lines := bufio.NewReader(pipe); err == nil; {
 		var index int64
 		var head string
-		if _, err = fmt.Fscanln(lines, &index, &head); err == io.EOF {
+		if _, err = fmt.Fscanln(lines, &index, &head); errors.Is(err, io.EOF) {
 			return cmd.Wait()
 		}
 		l.Lock()

@@ -68,6 +68,9 @@ type Run struct {
 	Receipt   Receipt    `json:"receipt"`
 }
 
+// Vouched reports whether a key that the reader trusts issued the receipt.
+func (r *Run) Vouched() bool { return r.Signature != nil && r.Signature.Trusted }
+
 // Checks counts the invariants by their verdict.
 type Checks struct {
 	Passed       int       `json:"passed"`
@@ -153,7 +156,7 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		s.Signature = &Signature{Algorithm: "Ed25519", KeyID: r.Signer, Signer: r.Signer, CheckedHere: true, Trusted: slices.Contains(trusted, r.Signer)}
 		s.Trust = "The receipt is intact and signed, by a key that is not trusted."
 	}
-	if s.Signature != nil && s.Signature.Trusted {
+	if s.Vouched() {
 		s.Trust = "The receipt is intact, and signed by a trusted key."
 	} else {
 		run = "A run that no trusted key vouches for"

@@ -48,11 +48,15 @@ func (v visit) badge() (reply, error) {
 			message += " until " + s.Registry.ExpiresAt.UTC().Format(time.DateOnly)
 		}
 	}
+	fill := looks[s.Verdict].fill
+	if s.Verdict == status.Failing && !s.Vouched() {
+		message, fill = message+" (untrusted issuer)", looks[status.Unknown].fill
+	}
 	width := func(text string) int { return 13*len([]rune(text))/2 + 14 }
 	left, right := width(label), width(message)
 	return reply{
 		kind:   "image/svg+xml",
-		body:   fmt.Appendf(nil, badgeSVG, left+right, label, message, looks[s.Verdict].fill, left, left/2, left+right/2),
+		body:   fmt.Appendf(nil, badgeSVG, left+right, label, message, fill, left, left/2, left+right/2),
 		header: http.Header{"Cache-Control": {fmt.Sprintf("max-age=%d, must-revalidate", fresh/time.Second)}},
 	}, nil
 }

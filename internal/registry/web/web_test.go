@@ -120,6 +120,16 @@ func TestABadgeIsCachedNoLongerThanItsClaim(t *testing.T) {
 	}
 }
 
+func TestAStrangersAccusationIsMarkedAsSuch(t *testing.T) {
+	s := serve(t, time.Now)
+	s.AddBy(nil, notes, rt.Broken)
+	for _, path := range []string{"", "badge.svg?subject=notes"} {
+		if body := s.get(path); !strings.Contains(body, "untrusted issuer") {
+			t.Errorf("got %s", body)
+		}
+	}
+}
+
 func TestEveryLinkWorksAndOthersTextStaysText(t *testing.T) {
 	const hostile = "\"'><script>alert(1)</script>&x=#\u202e"
 	s := serve(t, time.Now)
