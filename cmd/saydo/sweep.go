@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"saydo/internal/glance"
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
@@ -155,6 +154,8 @@ func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []
 			return nil, err
 		}
 		defer stop()
+	} else {
+		progress("the jobs are left to `saydo worker`")
 	}
 	s, err := db.Begin(ctx, servers, f.bounds, f.resume)
 	if err != nil {
@@ -173,8 +174,5 @@ func (f *sweepFlags) print(found *sweep.Report) error {
 	} else if err := printJSON(found); err != nil {
 		return err
 	}
-	if n := found.Faults(); n > 0 {
-		return problem.Harnessf("the harness failed on %s", glance.Count(n, "server")).WithHint("the report says why; add --resume to try only those again")
-	}
-	return nil
+	return found.Shortfall()
 }

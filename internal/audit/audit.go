@@ -173,7 +173,13 @@ func (r *run) verify(ctx context.Context, o Options) error {
 		return err
 	}
 	first := r.servers[0]
-	say := func(text string) { o.Progress(first.Name + ": " + first.withoutCredentials(text)) }
+	say := func(text string) {
+		// A line for every call of several servers at once would bury the notes.
+		if !strings.HasPrefix(text, "calling ") {
+			o.Progress(first.Name + ": " + first.withoutCredentials(text))
+		}
+	}
+	say("verifying")
 	bounded, cancel := context.WithTimeout(ctx, limits.JobTime)
 	defer cancel()
 	result, err := verify.Run(bounded, verify.Request{Target: r.spec, Home: o.Home, Progress: say})

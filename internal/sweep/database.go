@@ -43,7 +43,7 @@ type Database struct {
 
 // Both databases take the same statements. SQLite keeps bytes as they are under any type's name.
 var schema = []string{
-	`CREATE TABLE IF NOT EXISTS saydo_sweeps (id TEXT PRIMARY KEY, finished BOOLEAN NOT NULL)`,
+	`CREATE TABLE IF NOT EXISTS saydo_sweeps (id TEXT PRIMARY KEY, finished BOOLEAN NOT NULL, job_time BIGINT, job_disk BIGINT)`,
 	`CREATE TABLE IF NOT EXISTS saydo_servers (
 		sweep TEXT NOT NULL, server TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'queued',
 		ending TEXT, attempt TEXT, receipt BYTEA, anchor BYTEA, PRIMARY KEY (sweep, server))`,

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -57,7 +58,9 @@ func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err := say.Encode(a); err != nil {
 		return err
 	}
-	if result, err := verify.Run(ctx, request); err != nil {
+	result, err := verify.Run(ctx, request)
+	// A run that was cut short is no measurement, whatever it returned.
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		a.Ending, a.Reason = HarnessFailed, err.Error()
 	} else {
 		a.Ending, a.Files = Measured, result.Files

@@ -57,12 +57,14 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 			// Different packages can have one slug.
 			slug := fmt.Sprintf("%s-%.4x", receipt.Slug(sealed.Subject), sha256.Sum256([]byte(r.Server)))
 			r.Receipt = path.Join("receipts", slug+receipt.ReceiptSuffix)
-			if _, _, err = sealed.Write(filepath.Join(dir, "receipts"), slug); err == nil && publish != nil {
-				err = publish(sealed)
+			if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
+				return nil, err
 			}
 		}
-		if err != nil {
-			return nil, err
+		if sealed != nil && publish != nil {
+			if err := publish(sealed); err != nil {
+				r.Unpublished = err.Error()
+			}
 		}
 		results[i] = r
 	}
@@ -161,7 +163,16 @@ func (g group) inputHosts() []Rate {
 	return rates[:min(len(rates), most)]
 }
 
-// Faults counts the servers on which the harness itself failed.
-func (r *Report) Faults() int {
-	return group{results: r.Servers}.rate("", "", func(r Result) bool { return r.Ending == HarnessFailed }).Count
+// Shortfall returns an error if the harness failed on a server, or a receipt could not be published.
+func (r *Report) Shortfall() error {
+	all := group{results: r.Servers}
+	if failed := all.where("", func(r Result) bool { return r.Ending == HarnessFailed }).results; len(failed) > 0 {
+		return problem.Harnessf("the harness failed on %s, such as %s: %s", glance.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
+			WithHint("add --resume to try only those again")
+	}
+	if refused := all.where("", func(r Result) bool { return r.Unpublished != "" }).results; len(refused) > 0 {
+		return problem.Harnessf("the registry did not take %s, such as that of %s: %s", glance.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
+			WithHint("add --resume to publish them without measuring again")
+	}
+	return nil
 }

@@ -38,6 +38,8 @@ type Result struct {
 	Summary *glance.Summary `json:"result,omitempty"`
 	// Receipt is its path in the report's folder.
 	Receipt string `json:"receipt,omitempty"`
+	// Unpublished says why the registry did not take the receipt.
+	Unpublished string `json:"unpublished,omitempty"`
 }
 
 // Status returns the outcome, or the ending if there was none.

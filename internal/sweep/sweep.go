@@ -18,17 +18,16 @@ import (
 	"saydo/internal/sweep/roster"
 )
 
-// Bounds limit one job. They travel with it, so every worker applies the same.
+// Bounds limit one job. They are kept with the sweep, so every worker applies the same.
 type Bounds struct {
-	Time time.Duration `json:"time"`
-	Disk int64         `json:"disk"`
+	Time time.Duration
+	Disk int64
 }
 
 // A job is one server's place in the queue.
 type job struct {
 	Sweep  string `json:"sweep"`
 	Server string `json:"server"`
-	Bounds Bounds `json:"bounds"`
 }
 
 func (job) Kind() string { return "saydo_measure" }
@@ -64,7 +63,7 @@ func (s *Sweep) enqueue(ctx context.Context, bounds Bounds, resume bool) error {
 	defer func() { _ = tx.Rollback() }()
 	// The update changes nothing, but holds off another process that begins the same sweep.
 	var finished bool
-	err = tx.QueryRowContext(ctx, `INSERT INTO saydo_sweeps VALUES ($1, FALSE)
+	err = tx.QueryRowContext(ctx, `INSERT INTO saydo_sweeps (id, finished) VALUES ($1, FALSE)
 		ON CONFLICT (id) DO UPDATE SET finished = saydo_sweeps.finished RETURNING finished`, s.id).Scan(&finished)
 	if err != nil {
 		return err
@@ -73,18 +72,19 @@ func (s *Sweep) enqueue(ctx context.Context, bounds Bounds, resume bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE saydo_sweeps SET finished = FALSE WHERE id = $1`, s.id); err != nil {
+	_, err = tx.ExecContext(ctx, `UPDATE saydo_sweeps SET finished = FALSE, job_time = $1, job_disk = $2 WHERE id = $3`, int64(bounds.Time), bounds.Disk, s.id)
+	if err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(s.servers, limits.QueueBatch) {
-		if err := s.enqueueBatch(ctx, client, tx, batch, bounds); err != nil {
+		if err := s.enqueueBatch(ctx, client, tx, batch); err != nil {
 			return err
 		}
 	}
 	return tx.Commit()
 }
 
-func (s *Sweep) enqueueBatch(ctx context.Context, client *river.Client[*sql.Tx], tx *sql.Tx, batch []roster.Server, bounds Bounds) error {
+func (s *Sweep) enqueueBatch(ctx context.Context, client *river.Client[*sql.Tx], tx *sql.Tx, batch []roster.Server) error {
 	rows, args := make([]string, len(batch)), []any{s.id}
 	for i, server := range batch {
 		rows[i], args = fmt.Sprintf("($1, $%d)", i+2), append(args, server.String())
@@ -98,7 +98,7 @@ func (s *Sweep) enqueueBatch(ctx context.Context, client *river.Client[*sql.Tx],
 	options := &river.InsertOpts{Queue: queue, MaxAttempts: math.MaxInt16}
 	jobs := make([]river.InsertManyParams, len(added))
 	for i, server := range added {
-		jobs[i] = river.InsertManyParams{Args: job{s.id, server, bounds}, InsertOpts: options}
+		jobs[i] = river.InsertManyParams{Args: job{s.id, server}, InsertOpts: options}
 	}
 	_, err = client.InsertManyTx(ctx, tx, jobs)
 	return err

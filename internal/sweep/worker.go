@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"runtime"
@@ -67,13 +68,18 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 		defer stop()
 		go w.beat(beating, j)
 	}
+	var bounds Bounds
 	var wanted bool
-	err := persist(ctx, func() error {
-		return w.db.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM saydo_servers WHERE sweep = $1 AND server = $2 AND state = 'queued')`,
-			j.Args.Sweep, j.Args.Server).Scan(&wanted)
+	err := w.persist(ctx, func() error {
+		err := w.db.db.QueryRowContext(ctx, `SELECT job_time, job_disk FROM saydo_sweeps JOIN saydo_servers ON sweep = id
+			WHERE id = $1 AND server = $2 AND state = 'queued'`, j.Args.Sweep, j.Args.Server).Scan(&bounds.Time, &bounds.Disk)
+		if wanted = err == nil; errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		return err
 	})
 	if err == nil && wanted {
-		err = w.attempt(ctx, j)
+		err = w.attempt(ctx, j, bounds)
 	}
 	if err != nil && ctx.Err() != nil {
 		return river.JobSnooze(0) // An interruption costs the job no attempt.
@@ -82,12 +88,12 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 }
 
 // attempt stores a result for a job, or returns the reason to try again.
-func (w *worker) attempt(ctx context.Context, j *river.Job[job]) error {
+func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) error {
 	a := Attempt{Ending: HarnessFailed, Reason: "its job was started " + glance.Count(limits.JobStarts, "time") + ", and no worker finished it"}
 	var files receipt.Files
 	if j.Attempt <= limits.JobStarts {
 		began := time.Now()
-		if a, files = w.measure(ctx, j.Args.Server, j.Args.Bounds); ctx.Err() != nil {
+		if a, files = w.measure(ctx, j.Args.Server, bounds); ctx.Err() != nil {
 			return ctx.Err()
 		}
 		a.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
@@ -98,12 +104,14 @@ func (w *worker) attempt(ctx context.Context, j *river.Job[job]) error {
 		}
 	}
 	a.Number = j.Attempt
-	return persist(ctx, func() error { return w.db.offer(ctx, j.Args, a, files) })
+	return w.persist(ctx, func() error { return w.db.offer(ctx, j.Args, a, files) })
 }
 
 // persist repeats a statement until the database takes it, so that a restart loses no work.
-func persist(ctx context.Context, statement func() error) error {
-	for statement() != nil {
+func (w *worker) persist(ctx context.Context, statement func() error) error {
+	link := outage{progress: w.progress}
+	for err := statement(); err != nil; err = statement() {
+		link.note(ctx, err)
 		if err := pause(ctx, limits.QueuePoll); err != nil {
 			return err
 		}
