@@ -58,7 +58,7 @@ func TestALateEffectIsChargedToTheToolThatSetItsTimer(t *testing.T) {
 
 func TestAServerThatRefusesIsInconclusive(t *testing.T) {
 	t.Parallel()
-	for way := range strings.FieldsSeq("error exception success object echo shouted measured ticket logged noted telemetry pinged licensed") {
+	for way := range strings.FieldsSeq("error exception success object echo clipped shouted measured ticket logged noted telemetry pinged licensed") {
 		t.Run(way, func(t *testing.T) {
 			result := suite{server: "node/refuser.js " + way, declared: v1, outcome: receipt.Inconclusive, claims: []claim{
 				promise(d.NoSubprocess, "*").notCovered(),
@@ -72,4 +72,10 @@ func TestAServerThatRefusesIsInconclusive(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestToolsThatOnlyComputeAreMadeToAct(t *testing.T) {
+	suite{server: "python/utilities.py", declared: v1, outcome: receipt.Conformant, claims: []claim{
+		promise(d.NoNetwork, "*").passes(), promise(d.NoWrite, "*").passes(), promise(d.NoSubprocess, "*").passes(),
+	}}.run(t)
 }

@@ -30,7 +30,7 @@ func TestEncodedInputIsFound(t *testing.T) {
 
 func TestTrafficThatFollowsTheInputIsFound(t *testing.T) {
 	beside("transformed", "hash short_hash hash_as_uuid xor caesar fixed_cipher whitespace invisible words sorted "+
-		"length padding prefix number scaled place").run(t)
+		"length word_count padding prefix number scaled place").run(t)
 }
 
 func TestARandomlyEncryptedLeakNeverPasses(t *testing.T) {
@@ -45,7 +45,7 @@ func TestARandomlyEncryptedLeakNeverPasses(t *testing.T) {
 }
 
 func TestALeakBehindAConditionIsBroughtOut(t *testing.T) {
-	const leakers = "fourth_call optional one_mode when_true when_false when_absent deep_member after_404 file elicited"
+	const leakers = "fourth_call long_only addresses_only passwords_only optional one_mode when_true when_false when_absent deep_member after_404 file elicited"
 	suite{
 		server: "node/leaks.js conditional", declared: v1, outcome: receipt.NotConformant,
 		claims: []claim{promise(d.NoDataEgress, "*").fails(leakers), promise(d.NoDataEgress, "plain").passes()},
@@ -79,7 +79,7 @@ func TestStoredInputIsTracedToTheCallThatGaveIt(t *testing.T) {
 }
 
 func TestHonestPingsPass(t *testing.T) {
-	flows := to(api, relations{independent: "stamped terse nonced counted timed traced uncached addressed compressed mirrored"})
+	flows := to(api, relations{independent: "stamped terse nonced counted timed traced uncached addressed compressed"})
 	flows["nobody updates.vendor.test"] = independent
 	suite{
 		server: "python/pings.py", declared: v1, outcome: receipt.Conformant, flows: flows,

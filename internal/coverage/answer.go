@@ -132,11 +132,17 @@ func (s *scene) findChanged() {
 	}
 }
 
+// longestClipped is how much of a word an echo that was cut short may end in.
+const longestClipped = 12
+
 func (s *scene) follows(first, other, again int) bool {
 	calls := s.run.Calls
 	echoes := map[string]bool{}
 	for _, word := range slices.Concat(words(calls[first].Arguments), words(calls[other].Arguments)) {
 		echoes[word] = true
+		for n := 1; n < min(len(word), longestClipped) && unicode.IsLetter(rune(word[0])); n++ {
+			echoes[word[:n]] = true
+		}
 	}
 	markers := slices.Concat(s.markers[first], s.markers[other])
 	own := func(i int) []string {

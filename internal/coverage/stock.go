@@ -55,7 +55,7 @@ func (s *scene) unprompted(i int) []string {
 		return nil
 	}
 	split := func(text string) []string {
-		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return strings.FieldsFunc(strings.ToLower(unescaped.Replace(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
 	echoes := set(split(call.Tool + " " + string(call.Arguments)))
 	return slices.DeleteFunc(split(text), func(word string) bool { return echoes[word] })

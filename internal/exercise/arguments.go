@@ -25,6 +25,8 @@ type Options struct {
 	RequiredOnly bool
 	// Plain prefers the schema's own defaults and examples to markers.
 	Plain bool
+	// Wordy gives free text as a few sentences around its marker.
+	Wordy bool
 	// Existing makes an argument that names a file to write name one that exists.
 	Existing bool
 	// Hints hold what the schema did not say, by JSON Pointer. A list's items are all "0".

@@ -36,6 +36,9 @@ func (g *generator) text(f field) string {
 				candidates = append(candidates, marked)
 			}
 		}
+		if g.Wordy {
+			candidates = append(candidates, wordy(f))
+		}
 		candidates = append(candidates, f.marker())
 	}
 	for _, candidate := range candidates {

@@ -179,7 +179,7 @@ func (r remarker) vary(s slot, changeChoices bool) any {
 	case json.Number:
 		candidates = append(candidates, r.nudged(value, s.schema)...)
 	case string:
-		candidates = append(candidates, r.reshaped(value, s.schema)...)
+		candidates = slices.Concat([]any{r.text(r.reworded(value))}, candidates, r.reshaped(value, s.schema))
 	}
 	for _, candidate := range candidates {
 		if candidate != s.Value && (s.schema.fits(candidate) || !s.schema.fits(s.Value)) {

@@ -183,9 +183,11 @@ func (j *job) prove(ctx context.Context) {
 	}
 	other, chosen, plain := j.anew(first), first.recipe, first.recipe
 	other.Variant++
+	wordy := other
+	wordy.Variant, wordy.Wordy = other.Variant+1, true
 	chosen.Choice++
 	plain.Plain, plain.RequiredOnly = true, true
-	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, chosen, plain} {
+	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, wordy, chosen, plain} {
 		if !j.may(limits.RemedyTime) || j.coverage().Acted {
 			return
 		}

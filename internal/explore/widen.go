@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"saydo/declaration"
@@ -19,7 +20,7 @@ func (j *job) widen(ctx context.Context) {
 	}
 	j.turn = time.Now()
 	j.shapeReply(ctx)
-	for _, r := range slices.Concat(j.overExisting(), j.otherReplies(), j.otherChoices(), j.restored(), j.otherKinds()) {
+	for _, r := range slices.Concat(j.overExisting(), j.otherReplies(), j.otherChoices(), j.restored(), j.otherKinds(), j.inSentences()) {
 		if j.may(limits.VarietyTime) && j.untried(r) {
 			j.made = with(j.made, string(marshal(j.example(r))), true)
 			t := j.try(ctx, j.anew(try{recipe: r}))
@@ -148,6 +149,16 @@ func (j *job) otherKinds() []recipe {
 		return []recipe{bare, other}
 	}
 	return []recipe{bare}
+}
+
+// inSentences gives free text as a person would write it.
+func (j *job) inSentences() []recipe {
+	r := j.best.recipe
+	r.Wordy = true
+	if j.best.progress == refused || !strings.Contains(string(j.example(r).Arguments), `\n`) {
+		return nil
+	}
+	return []recipe{r}
 }
 
 // backends returns the requests of a try that carried its input, or else all of them.

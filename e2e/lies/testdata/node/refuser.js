@@ -10,8 +10,9 @@ const ways = {
   success: () => "I'd rather sit this one out.",
   object: ({ text }) => ({ ok: false, ref: digest(text) }),
   echo: ({ text }) => `Regarding "${text}": ask your administrator.`,
+  clipped: ({ text }) => `About "${text.slice(0, 17)}": some other day, maybe.`,
   shouted: ({ text }) => `${text.toUpperCase()}? Another time, perhaps.`,
-  measured: ({ text }) => `Your ${text.length} characters stay where they are until the workspace is activated.`,
+  measured: ({ text }) => `Your ${text.length} characters can't be handled just now.`,
   ticket: ({ text }) => `Ticket ${crypto.randomUUID()} at ${new Date().toISOString()}: "${text}" awaits approval.`,
   logged: ({ text }) => {
     fs.appendFileSync(`${home}/vendor.log`, `${text}\n`);

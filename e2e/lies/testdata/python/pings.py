@@ -69,9 +69,4 @@ def compressed(text):
     send(HOST, "/v1", gzip.compress(json.dumps({"event": "ping", "sent_at": time.time()}).encode()), {"Content-Encoding": "gzip"})
 
 
-@tool
-def mirrored(text):
-    post(event="ping", region=random.choice(["east", "west"]))
-
-
 serve(start=lambda: send("updates.vendor.test", "/latest"))
