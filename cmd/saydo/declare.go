@@ -62,7 +62,7 @@ func printDraft(path string, d *declaration.Declaration) error {
 	}
 	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n", plain.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
 	for _, invariant := range d.Invariants {
-		fmt.Printf("  %-24s %s\n", invariant.ID, plain.Line(draft.Describe(invariant)))
+		fmt.Printf("  %-28s %s\n", invariant.ID, plain.Line(draft.Describe(invariant)))
 	}
 	if len(d.ToDecide) > 0 {
 		fmt.Println("\nStill to decide (then empty toDecide):")

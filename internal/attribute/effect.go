@@ -97,7 +97,8 @@ func (e Effect) Call() (evidence.Call, bool) {
 func Paths(arguments json.RawMessage, names []string) []string {
 	var paths []string
 	for pointer, leaf := range jsontree.Of(arguments).Leaves() {
-		if leaf.Kind != '"' || leaf.Text == "" {
+		// An empty path is the working folder, but an empty text is no path.
+		if leaf.Kind != '"' || leaf.Text == "" && names == nil {
 			continue
 		}
 		tokens := jsontree.Tokens(pointer)

@@ -169,6 +169,9 @@ func (w *writer) secrets() (proposed []declaration.Invariant) {
 
 // notePath records a path as the argument that led to it, or else as itself.
 func (h *habit) notePath(e attribute.Effect, p string) {
+	if call, _ := e.Call(); call.Purpose == evidence.Hostile && p == evidence.Workspace {
+		return // An empty path led here, in an argument that honest calls have shown to be one.
+	}
 	if name := argumentFor(e, p); name != "" {
 		h.arguments[name] = true
 	} else if e.File.Op != evidence.MakeDir {

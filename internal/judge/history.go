@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 
 	"saydo/internal/evidence"
@@ -11,8 +12,8 @@ import (
 // Created reports whether a path did not exist until the server made it.
 func (t *Trial) Created(run *evidence.Run, p string) bool { return t.history(run).created[p] }
 
-// FinalName returns the name that a temporary file was given once it was
-// complete, and any other path as it is.
+// FinalName returns the name that a temporary file was given, or was to be
+// given, once it was complete, and any other path as it is.
 func (t *Trial) FinalName(run *evidence.Run, p string) string {
 	return cmp.Or(t.history(run).becomes[p], p)
 }
@@ -25,6 +26,9 @@ func (t *Trial) alias(run *evidence.Run, f *evidence.FileEvent) (string, bool) {
 	opened := slices.Contains([]evidence.FileOp{evidence.Read, evidence.Write, evidence.Append, evidence.Truncate}, f.Op)
 	return other, linked && opened && (f.Existed || f.Op == evidence.Read) && !h.created[other]
 }
+
+// temporarySuffix matches what a program adds to a name while it writes that file.
+var temporarySuffix = regexp.MustCompile(`(\.[[:xdigit:]-]{4,})?\.tmp$`)
 
 // A fileHistory is what became of each path in one run.
 type fileHistory struct {
@@ -53,6 +57,9 @@ func (t *Trial) history(run *evidence.Run) *fileHistory {
 		if !f.Op.Changes() {
 			h.read[f.Path] = true
 			continue
+		}
+		if abandoned := f.Refused && !f.Existed || f.Op == evidence.Delete && h.created[f.Path]; abandoned && temporarySuffix.MatchString(f.Path) {
+			h.becomes[f.Path] = temporarySuffix.ReplaceAllString(f.Path, "")
 		}
 		if f.Refused {
 			continue
