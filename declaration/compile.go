@@ -3,11 +3,13 @@ package declaration
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 
 	"github.com/dlclark/regexp2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
 
@@ -17,6 +19,9 @@ const schemaURL = "saydo:///schema.json"
 // CompileSchema compiles a JSON Schema, as draft 2020-12 unless it names
 // another. A schema may be a stranger's, so a $ref never reaches a file or the network.
 func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
+	if number := jsontree.Of(schema).WildNumber(); number != nil {
+		return nil, fmt.Errorf("the number %s is out of range", shown(number))
+	}
 	return compile(schema, jsonschema.NewCompiler())
 }
 

@@ -1,6 +1,8 @@
 package jsontree
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -20,8 +22,13 @@ func Tokens(pointer string) []string {
 	return tokens
 }
 
+// longPointer is the longest path to an object or array that [Node.Leaves] spells
+// out. Each leaf gets a copy, so a long name above many would cost their product.
+const longPointer = 512
+
 // Leaves yields every string, number and boolean below n, with its JSON Pointer.
-// n may be nil.
+// In a very long one a digest stands for the middle, so it still tells leaves
+// apart but leads nowhere. n may be nil.
 func (n *Node) Leaves() iter.Seq2[string, *Node] {
 	return func(yield func(string, *Node) bool) { n.leaves("", yield) }
 }
@@ -33,6 +40,9 @@ func (n *Node) leaves(pointer string, yield func(string, *Node) bool) bool {
 	case n.Kind != '{' && n.Kind != '[':
 		return yield(pointer, n)
 	}
+	if len(pointer) > longPointer {
+		pointer = fmt.Sprintf("%.64s/%x", pointer, sha256.Sum256([]byte(pointer)))
+	}
 	for i, child := range n.Children {
 		token := strconv.Itoa(i)
 		if n.Kind == '{' {
@@ -43,13 +53,4 @@ func (n *Node) leaves(pointer string, yield func(string, *Node) bool) bool {
 		}
 	}
 	return true
-}
-
-// Of is [Parse] for callers to whom malformed JSON is the same as none: it returns nil.
-func Of(data []byte) *Node {
-	n, err := Parse(data)
-	if err != nil {
-		return nil
-	}
-	return n
 }

@@ -40,6 +40,15 @@ func Parse(data []byte) (*Node, error) {
 	return root, nil
 }
 
+// Of is [Parse] for callers to whom malformed JSON is the same as none: it returns nil.
+func Of(data []byte) *Node {
+	n, err := Parse(data)
+	if err != nil {
+		return nil
+	}
+	return n
+}
+
 // From returns a Go value as encoding/json writes it.
 func From(v any) (*Node, error) {
 	data, err := json.Marshal(v)

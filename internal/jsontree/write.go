@@ -1,8 +1,8 @@
 package jsontree
 
 import (
+	"cmp"
 	"slices"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -22,9 +22,7 @@ func (n *Node) append(out []byte, canonical bool) []byte {
 	case '{':
 		members := n.Children
 		if canonical {
-			members = slices.SortedStableFunc(slices.Values(members), func(a, b *Node) int {
-				return slices.Compare(utf16.Encode([]rune(a.Name)), utf16.Encode([]rune(b.Name)))
-			})
+			members = slices.SortedStableFunc(slices.Values(members), byUTF16Name)
 		}
 		out = append(out, '{')
 		for i, member := range members {
@@ -43,6 +41,23 @@ func (n *Node) append(out []byte, canonical bool) []byte {
 		_ = literal.Canonicalize() // it was parsed, so it is valid
 	}
 	return append(out, literal...)
+}
+
+// byUTF16Name orders members as RFC 8785 does. That is the order of their bytes,
+// but for U+E000 to U+FFFF, which start with 0xEE or 0xEF and come after all others.
+func byUTF16Name(a, b *Node) int {
+	rank := func(c byte) int {
+		if c == 0xEE || c == 0xEF {
+			return int(c) + 0x100
+		}
+		return int(c)
+	}
+	for i := range min(len(a.Name), len(b.Name)) {
+		if a.Name[i] != b.Name[i] {
+			return cmp.Compare(rank(a.Name[i]), rank(b.Name[i]))
+		}
+	}
+	return cmp.Compare(len(a.Name), len(b.Name))
 }
 
 func separate(out []byte, index int) []byte {
