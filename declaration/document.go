@@ -67,8 +67,9 @@ func Parse(name string, data []byte) (*Document, error) {
 	}
 	c := checker{source: src}
 	understood := c.content()
-	suppliers := c.signatures()
-	doc := &Document{Name: name, Digest: digest(src.payload()), Suppliers: suppliers, source: src}
+	payload := src.payload()
+	suppliers := c.signatures(payload)
+	doc := &Document{Name: name, Digest: digest(payload), Suppliers: suppliers, source: src}
 	if len(c.faults) == 0 {
 		if err := json.Unmarshal(understood.Compact(), &doc.Declaration); err != nil {
 			c.fault(src.root, "see spec/declaration.md", "%v", err)
@@ -78,6 +79,9 @@ func Parse(name string, data []byte) (*Document, error) {
 		return nil, err
 	}
 	doc.Version = src.root.Member("declarationVersion").Str()
+	if len(suppliers) == 0 {
+		doc.Status = Draft // 0.1.0 lets "declared" rest on a signature that cannot be checked
+	}
 	doc.Warnings = src.locate(c.warnings)
 	doc.foldCase()
 	return doc, nil
@@ -109,6 +113,9 @@ func parseSource(name string, data []byte) (source, error) {
 		return source{}, problem.Inputf("%s: %w", name, err)
 	} else {
 		c.structure(c.root, 0)
+	}
+	if number := c.root.WildNumber(); number != nil {
+		c.fault(number, "use a smaller number, or a string", "%s is beyond the numbers that a signature can cover", shown(number))
 	}
 	return c.source, c.err()
 }

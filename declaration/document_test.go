@@ -84,6 +84,7 @@ func TestEachFaultHasItsLineAndAHint(t *testing.T) {
 		{`inbox/a.txt`, `/opt/server/index.js`, `22: "/opt/server/index.js" is not a file inside`, "stays there"},
 		{`inbox/a.txt`, `..\\a`, `22: "..\\a" is not a file inside`, "stays there"},
 		{`201`, `"201"`, `23: replies[0].status is a string, and must be a whole number`, "quotes"},
+		{`201`, `1e999999`, `23: 1e999999 is beyond the numbers`, "smaller"},
 		{`201`, `999`, `23: replies[0].status is too large`, "599"},
 		{`"status": 201`, `"text": "x"`, `23: a reply has both "body" and "text"`, "keep one"},
 		{`"tool": "read"`, `"tool": "export"`, `27: example 1 names the tool "export", which is not bound`, `"read", "submit"`},
@@ -154,6 +155,21 @@ func TestUnknownLegacyParamsMeanNothingButAreSigned(t *testing.T) {
 	}
 	if bare.Digest == extra.Digest || len(extra.Warnings) != 3 {
 		t.Errorf("they must change the digest and be pointed out: %v", extra.Warnings)
+	}
+}
+
+func TestAParameterOfTheAuthorsOwnIsAllowedInBothVersions(t *testing.T) {
+	for _, version := range []string{`"0.1.0"`, `"0.2.0"`} {
+		doc := must(Parse("f", notes(`"0.2.0"`, version, `"*.cdn.test"]`, `"*.cdn.test"], "x-reviewed-by": null`)))
+		if len(doc.Warnings) != 1 || !strings.Contains(doc.Warnings[0].Message, "x-reviewed-by") {
+			t.Errorf("%s: got %v", version, doc.Warnings)
+		}
+	}
+}
+
+func TestASchemaWithAWildNumberDoesNotCompile(t *testing.T) {
+	if _, err := CompileSchema([]byte(`{"multipleOf": 1e-999999}`)); err == nil {
+		t.Error("it compiled")
 	}
 }
 

@@ -86,22 +86,27 @@ func (s source) locate(faults []Fault) []Fault {
 	return faults
 }
 
-// suggest offers the choice that is a slip of the hand away from got, or else lists them.
-func suggest(got string, choices []string) string {
+// nearest returns the choice that is a slip of the hand away from got, or "".
+func nearest(got string, choices []string) (best string) {
 	got = strings.ToLower(plain.Clip(got, 64))
-	best, least := "", len(got)/3+2
+	least := len(got)/3 + 2
 	for _, choice := range choices {
 		if distance := levenshtein.ComputeDistance(got, strings.ToLower(plain.Clip(choice, 64))); distance < least {
 			best, least = choice, distance
 		}
 	}
-	switch {
-	case len(choices) == 0:
-		return "remove it"
-	case len(choices) == 1 && least > 0 && best == "":
-		return "the only choice is " + quote(choices[0])
+	return best
+}
+
+// suggest offers the nearest choice, or else lists them.
+func suggest(got string, choices []string) string {
+	switch best := nearest(got, choices); {
 	case best != "":
 		return fmt.Sprintf("did you mean %s?", quote(best))
+	case len(choices) == 0:
+		return "remove it"
+	case len(choices) == 1:
+		return "the only choice is " + quote(choices[0])
 	}
 	return "the choices are " + plain.List(quoteAll(choices), 20)
 }

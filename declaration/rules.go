@@ -9,30 +9,15 @@ import (
 	"saydo/internal/limits"
 )
 
-// legacyParams are the parameters that 0.1.0 knew, for each of its types.
-var legacyParams = map[Type][]string{
-	NoNetwork: {}, NoWrite: {}, NoSubprocess: {}, NoDataEgress: {}, ErrorAsValue: {}, OutputHygiene: {},
-	NetworkAllowlist: {"hosts"},
-	WriteScope:       {"paths"},
-	ReadScope:        {"pathArgs", "alsoAllowed"},
-	SubprocessScope:  {"programs"},
-	Deterministic:    {"volatile", "pathArgs"},
-	RefusalTool:      {"tool"},
-	Property:         {"check", "statement"},
-}
-
 // content checks everything but the signatures, and returns the declaration as
 // 0.2.0 would have it. The rules work on the tree, and pass over what has the
 // wrong shape, so that one reading reports every fault.
 func (c *checker) content() *jsontree.Node {
-	root := c.root
-	switch {
-	case root.Member("declarationVersion") == nil && root.Member("invariants") == nil:
-		c.fault(root, "draft one with `saydo declare`", `this is not a declaration: it has no "declarationVersion"`)
-		return root
-	case root.Member("declarationVersion").Str() == "0.1.0":
-		root = c.upgraded()
+	if c.root.Member("declarationVersion") == nil && c.root.Member("invariants") == nil {
+		c.fault(c.root, "draft one with `saydo declare`", `this is not a declaration: it has no "declarationVersion"`)
+		return c.root
 	}
+	root := c.understood()
 	c.shape(root)
 	r := rules{checker: c, bound: map[string]bool{}}
 	r.binding(root.At("binding", "tools"))
@@ -50,29 +35,6 @@ func (c *checker) content() *jsontree.Node {
 		if leaf.Kind == '0' && !strings.ContainsAny(leaf.Text, ".eE") && len(leaf.Text) > 15 && leaf.Text != string(leaf.Canonical()) {
 			c.warn(leaf, "use a smaller number, or a string", "a signature covers %s only as rounded to %s", shown(leaf), leaf.Canonical())
 		}
-	}
-	return root
-}
-
-// upgraded returns a 0.1.0 declaration without the parameters that 0.1.0 let
-// through and gave no meaning. They still count in the digest.
-func (c *checker) upgraded() *jsontree.Node {
-	root := jsontree.Of(c.text)
-	root.Member("declarationVersion").Text = Version
-	for _, invariant := range root.Member("invariants").Elements() {
-		known, legacy := legacyParams[Type(invariant.Member("type").Str())]
-		params := invariant.Member("params")
-		if !legacy || members(params) == nil {
-			continue
-		}
-		params.Children = slices.DeleteFunc(params.Children, func(param *jsontree.Node) bool {
-			if slices.Contains(known, param.Name) {
-				return false
-			}
-			c.warn(param, `set "declarationVersion" to "0.2.0" to have parameters checked, and to use the newer ones`,
-				"invariant %s has the parameter %s, which means nothing in 0.1.0", quote(invariant.Member("id").Str()), quote(param.Name))
-			return true
-		})
 	}
 	return root
 }

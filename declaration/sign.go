@@ -103,9 +103,9 @@ func signingInput(protected string, payload []byte) []byte {
 }
 
 // signatures checks every signature, and returns the suppliers whose own verified.
-func (c *checker) signatures() (suppliers []identity.DID) {
+func (c *checker) signatures(payload []byte) (suppliers []identity.DID) {
 	list := c.root.Member("signatures").Elements()
-	payload, claimed := c.payload(), false
+	claimed, refuted := false, false
 	for _, signature := range list[:min(len(list), limits.DeclarationSignatures)] {
 		bySupplier, keyID := signature.Member("role").Str() == supplierRole, quote(signature.Member("keyId").Str())
 		claimed = claimed || bySupplier
@@ -114,13 +114,22 @@ func (c *checker) signatures() (suppliers []identity.DID) {
 		case errors.Is(err, errForeign):
 			c.warn(signature, "it counts for nothing here; `saydo sign` adds one that SayDo can check", "the signature by %s is unverified: %v", keyID, err)
 		case err != nil:
+			refuted = true
 			c.fault(signature, "if the change is yours, run `saydo sign` again; if not, get the file again from its supplier", "the signature by %s does not verify: %v", keyID, err)
 		case bySupplier && !slices.Contains(suppliers, signer):
 			suppliers = append(suppliers, signer)
 		}
 	}
-	if status := c.root.Member("status"); status.Str() == string(Declared) && !claimed {
-		c.fault(status, "run `saydo sign`, or set the status to \"draft\"", `the status is "declared", but there is no supplier signature`)
+	const hint = "run `saydo sign`, or set the status to \"draft\""
+	switch status := c.root.Member("status"); {
+	case status.Str() != string(Declared) || len(suppliers) > 0:
+	case !claimed:
+		c.fault(status, hint, `the status is "declared", but there is no supplier signature`)
+	case refuted:
+	case c.legacy():
+		c.warn(status, hint, `the status is read as "draft", since no supplier signature can be checked`)
+	default:
+		c.fault(status, hint, `the status is "declared", but no supplier signature can be checked: %v`, errForeign)
 	}
 	return suppliers
 }

@@ -83,9 +83,9 @@ func TestAnUnsettledDraftIsSignedAsADraft(t *testing.T) {
 }
 
 func TestASignatureThatCannotBeCheckedNamesNoSupplier(t *testing.T) {
-	data := notes(`"draft"`, `"declared"`, `"binding"`, foreignSignature)
+	data := notes(`"0.2.0"`, `"0.1.0"`, `"draft"`, `"declared"`, `"binding"`, foreignSignature)
 	doc := must(Parse("f", data))
-	if len(doc.Suppliers) != 0 || len(doc.Warnings) != 1 || !strings.Contains(doc.Warnings[0].Message, "unverified") {
+	if len(doc.Suppliers) != 0 || doc.Status != Draft || len(doc.Warnings) != 2 || !strings.Contains(doc.Warnings[1].Message, "unverified") {
 		t.Errorf("got %v and %v", doc.Suppliers, doc.Warnings)
 	}
 	if got := signedBy(1, data); len(got.Signatures) != 2 {
@@ -93,6 +93,15 @@ func TestASignatureThatCannotBeCheckedNamesNoSupplier(t *testing.T) {
 	}
 	if got := signedBy(1, notes(`"binding"`, foreignSignature)); len(got.Dropped) != 1 {
 		t.Error("it was kept though the status that it signed has changed")
+	}
+}
+
+func TestAnEditCannotHideBehindASignatureThatCannotBeChecked(t *testing.T) {
+	tampered := edited(signedBy(1, notes()).Data, "*.cdn.test", "*.test")
+	for _, swap := range [][]string{{`"keyId": "did:key:z6Mk`, `"keyId": "did:key:z6Mj`}, {`"type": "jws"`, `"type": "dsse"`}} {
+		if faults := faultsOf(t, edited(tampered, swap...)); !strings.Contains(faults[0].Message, "no supplier signature can be checked") {
+			t.Errorf("%q: got %v", swap, faults)
+		}
 	}
 }
 
