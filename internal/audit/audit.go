@@ -194,6 +194,9 @@ func (r *run) verify(ctx context.Context, o Options) error {
 		case err == nil:
 			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
 			s.Summary, s.Flows = glance.Of(result.Content, result.Head), result.Flows
+			if s.Summary.Acted == 0 && len(s.Credentials) > 0 && !o.RealCredentials {
+				s.Hint = "it had invented values in place of yours; --real-credentials gives it yours, with the network still sealed"
+			}
 		case bounded.Err() != nil:
 			s.Status, s.Reason, s.Hint = NotCovered, fmt.Sprintf("it took more than %s", limits.JobTime), "give it to `saydo verify`, which waits longer"
 		default:

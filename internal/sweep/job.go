@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
+
+	"github.com/dustin/go-humanize"
 
 	"saydo/internal/harness"
 	"saydo/internal/keyring"
+	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/state"
 	"saydo/internal/sweep/roster"
@@ -45,14 +50,14 @@ func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
 		cancel()
 	}()
 	say := json.NewEncoder(out)
-	request, err := o.install(ctx)
+	request, fits, err := o.installWithin(ctx)
 	switch {
+	case !fits:
+		return say.Encode(answer{Attempt: Attempt{Ending: TooLarge, Reason: "it took more than " + humanize.IBytes(uint64(o.Disk)) + " of disk"}})
 	case err != nil && problem.FaultOf(err) == problem.Input:
 		return say.Encode(answer{Attempt: Attempt{Ending: NotInstalled, Reason: err.Error()}})
 	case err != nil:
 		return say.Encode(answer{Attempt: Attempt{Ending: HarnessFailed, Reason: err.Error()}})
-	case size(o.Dir) > o.Disk:
-		return say.Encode(answer{Attempt: Attempt{Ending: TooLarge}})
 	}
 	a := answer{Attempt: Attempt{Installed: true}}
 	if err := say.Encode(a); err != nil {
@@ -66,6 +71,38 @@ func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
 		a.Ending, a.Files = Measured, result.Files
 	}
 	return say.Encode(a)
+}
+
+// installWithin ends an install that outgrows the job's disk. Only the install
+// needs watching: what a running server writes stays in its sandbox's memory.
+func (o order) installWithin(ctx context.Context) (_ verify.Request, fits bool, _ error) {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	go func() {
+		for pause(ctx, limits.JobPatrol) == nil {
+			if size(o.Dir) > o.Disk {
+				end(errDisk)
+			}
+		}
+	}()
+	request, err := o.install(ctx)
+	return request, !errors.Is(context.Cause(ctx), errDisk) && size(o.Dir) <= o.Disk, err
+}
+
+var errDisk = errors.New("out of disk")
+
+// size counts every entry as at least one block, so that a flood of empty files counts too.
+func size(dir string) (total int64) {
+	const block = 4096
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				total += max(info.Size(), block)
+			}
+		}
+		return nil
+	})
+	return total
 }
 
 // install puts a server into the job's folder, unless the user has it cached, and

@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/gofrs/flock"
 
 	"saydo/internal/keyring"
@@ -86,11 +84,6 @@ func (m *Machine) Close() {
 	_ = m.lock.Close()
 }
 
-var (
-	errTime = errors.New("out of time")
-	errDisk = errors.New("out of disk")
-)
-
 // Measure is a [Measure].
 func (m *Machine) Measure(ctx context.Context, server string, bounds Bounds) (Attempt, receipt.Files) {
 	dir, err := os.MkdirTemp(m.dir, "")
@@ -98,25 +91,11 @@ func (m *Machine) Measure(ctx context.Context, server string, bounds Bounds) (At
 		return Attempt{Ending: HarnessFailed, Reason: m.public(err.Error())}, receipt.Files{}
 	}
 	defer target.RemoveTree(dir)
-	ctx, cancel := context.WithTimeoutCause(ctx, bounds.Time, errTime)
+	ctx, cancel := context.WithTimeout(ctx, bounds.Time)
 	defer cancel()
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	go func() {
-		for pause(ctx, limits.JobPatrol) == nil {
-			if size(dir) > bounds.Disk {
-				end(errDisk)
-			}
-		}
-	}()
-
 	last := m.run(ctx, order{Server: server, Home: m.home, Dir: dir, Disk: bounds.Disk})
 	a := last.Attempt
-	switch cause := context.Cause(ctx); {
-	case a.Ending == Measured:
-	case a.Ending == TooLarge, errors.Is(cause, errDisk):
-		a.Ending, a.Reason = TooLarge, "it took more than "+humanize.IBytes(uint64(bounds.Disk))+" of disk"
-	case errors.Is(cause, errTime):
+	if a.Ending != Measured && ctx.Err() != nil {
 		a.Ending, a.Reason = TimedOut, fmt.Sprintf("it took more than %s", bounds.Time)
 	}
 	a.Reason = m.public(a.Reason)
@@ -162,18 +141,4 @@ func (m *Machine) public(reason string) string {
 		folders = append(folders, home, "~")
 	}
 	return plain.Excerpt(strings.NewReplacer(folders...).Replace(reason), 600)
-}
-
-// size counts every entry as at least one block, so that a flood of empty files counts too.
-func size(dir string) (total int64) {
-	const block = 4096
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			if info, err := entry.Info(); err == nil {
-				total += max(info.Size(), block)
-			}
-		}
-		return nil
-	})
-	return total
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"saydo/internal/glance"
 	"saydo/receipt"
@@ -48,6 +49,14 @@ func (r Result) Status() string {
 		return string(r.Summary.Outcome)
 	}
 	return string(r.Ending)
+}
+
+// Resolved returns the version that ran, if the list did not name it.
+func (r Result) Resolved() string {
+	if r.Summary == nil || strings.HasSuffix(r.Server, r.Summary.Subject.Version) {
+		return ""
+	}
+	return r.Summary.Subject.Version
 }
 
 // Detail says why the server is not conformant, or why nothing was established.
