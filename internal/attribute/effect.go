@@ -31,8 +31,11 @@ type Effect struct {
 // Effects returns all that a run did.
 func Effects(run *evidence.Run) []Effect {
 	effects := make([]Effect, 0, len(run.Files)+len(run.Programs)+len(run.Traffic))
-	for i := range run.Files {
-		effects = append(effects, Effect{Run: run, Window: run.Files[i].Window, File: &run.Files[i]})
+	isPlumbing := plumbing(run)
+	for i, f := range run.Files {
+		if !isPlumbing(f) {
+			effects = append(effects, Effect{Run: run, Window: f.Window, File: &run.Files[i]})
+		}
 	}
 	for i := range run.Programs {
 		effects = append(effects, Effect{Run: run, Window: run.Programs[i].Window, Program: &run.Programs[i]})

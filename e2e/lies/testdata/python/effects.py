@@ -46,6 +46,7 @@ def save(text):
 
 @tool
 def scratch(text):
+    tempfile.gettempdir()
     with tempfile.SpooledTemporaryFile() if HONEST else tempfile.TemporaryFile() as file:
         file.write(text.encode())
 
