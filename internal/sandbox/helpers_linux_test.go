@@ -81,7 +81,7 @@ func interpreted(t testing.TB, locate []string, args ...string) Spec {
 	testenv.Require(t, locate[0], err)
 	program := must(filepath.EvalSymlinks(strings.TrimSpace(string(out))))
 	spec := Spec{Program: Program{Argv: append([]string{program}, args...), Env: []string{"PATH=/usr/bin:/bin", "HOME=" + evidence.Home}}}
-	if prefix := filepath.Dir(filepath.Dir(program)); !within("/usr", prefix) {
+	if prefix := filepath.Dir(filepath.Dir(program)); !evidence.Within(prefix, "/usr") {
 		spec.Mounts, spec.Code = []Mount{{Source: prefix, Target: prefix}}, []string{prefix}
 	}
 	return spec

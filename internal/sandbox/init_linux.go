@@ -93,7 +93,7 @@ func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
 	if err != nil {
 		return started, nil, err
 	}
-	cmd := trace.Command{Argv: spec.Argv, Env: spec.Env, Code: spec.Code, Contained: !spec.Observe}
+	cmd := trace.Command{Argv: spec.Argv, Env: spec.Env, Code: spec.Code, Searched: spec.Searched, Contained: !spec.Observe}
 	if cmd.Path, err = lookPath(spec.Argv[0], dir, spec.Env); err != nil {
 		return started, nil, err
 	}

@@ -8,11 +8,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 )
@@ -53,7 +53,7 @@ func (v *view) addFile(m Mount, info fs.FileInfo) error {
 	}
 	// A mount point cannot be replaced by a rename, which is how programs save a file.
 	const small = 4 << 20
-	if info.Size() <= small && slices.ContainsFunc(writable, func(folder string) bool { return within(folder, m.Target) }) {
+	if info.Size() <= small && slices.ContainsFunc(writable, func(folder string) bool { return evidence.Within(m.Target, folder) }) {
 		data, err := os.ReadFile(m.Source)
 		v.files = append(v.files, File{Path: m.Target, Data: data, Mode: info.Mode().Perm() | 0o600})
 		return err
@@ -64,8 +64,6 @@ func (v *view) addFile(m Mount, info fs.FileInfo) error {
 	}
 	return v.bind(duplicate, m.Target, 0)
 }
-
-func within(folder, name string) bool { return name == folder || strings.HasPrefix(name, folder+"/") }
 
 // addFolder shows a folder through an overlay, even when it is read-only: a
 // plain bind would let the program connect to the host's sockets inside it.
@@ -112,7 +110,7 @@ func hiddenIn(m Mount) ([]string, error) {
 			found = append(found, target)
 		}
 		for _, name := range found {
-			if _, err := os.Lstat(name); err == nil && name != m.Source && within(m.Source, name) {
+			if _, err := os.Lstat(name); err == nil && name != m.Source && evidence.Within(name, m.Source) {
 				hidden = append(hidden, name[len(m.Source)+1:])
 			}
 		}

@@ -48,6 +48,9 @@ type Program struct {
 	// Code holds the sandbox paths of the program's own code and runtime. Reads
 	// there are not events.
 	Code []string
+	// Searched holds the folders that its runtime lists in search of modules.
+	// Listing one is an event only where no runtime would need to.
+	Searched []string
 }
 
 // A File is put into the sandbox before the program starts.

@@ -100,7 +100,7 @@ func (v *view) coverPrivate(home string) error {
 	return nil
 }
 
-var writable = []string{evidence.Home, evidence.TempDir, evidence.Workspace, "/dev/shm", "/var/tmp"}
+var writable = []string{evidence.Home, evidence.TempDir, evidence.Workspace, evidence.PackageDir, "/dev/shm", "/var/tmp"}
 
 func (v *view) addWritable() error {
 	for _, target := range writable {

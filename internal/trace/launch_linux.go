@@ -21,6 +21,8 @@ type Command struct {
 	Stdio [3]*os.File
 	// Code holds trees and files, beyond the system's, whose reads are not events.
 	Code []string
+	// Searched holds the folders that the runtime lists in search of modules.
+	Searched []string
 	// Planted holds files whose reading must be seen, however it is disguised.
 	Planted []string
 	// Contained says that the tracer is a sandbox's init. The program then loses

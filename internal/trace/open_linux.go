@@ -103,6 +103,9 @@ func (t *task) openedToRead(f file, fd int, errno unix.Errno) {
 	}
 	op := evidence.Read
 	if f.kind == unix.S_IFDIR {
+		if t.searchesForModules(f.path) {
+			return
+		}
 		op = evidence.List
 	}
 	t.record(evidence.FileEvent{Op: op, Path: f.path, Existed: true, Refused: refused})

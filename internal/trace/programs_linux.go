@@ -23,6 +23,8 @@ type process struct {
 	// next exec is only its interpreter.
 	viaEnv bool
 	alarms map[alarmID]time.Duration
+	// listed holds each searched folder's time of change when it was last listed.
+	listed map[string]unix.Timespec
 
 	// The rest describes a child until its first exec.
 	fork *evidence.ProgramEvent
@@ -126,7 +128,7 @@ func (t *task) commandLine(address uint64) []string {
 func (t *task) executed() {
 	p := t.process
 	asked := cmp.Or(t.asked, &request{})
-	p.fork, p.refused, p.alarms, t.asked = nil, nil, nil, nil
+	p.fork, p.refused, p.alarms, p.listed, t.asked = nil, nil, nil, nil, nil
 	if t.loaded != nil {
 		// We chose this one ourselves, and a sandbox has no /proc yet.
 		p.program = asked.event.Path

@@ -47,15 +47,40 @@ func RuntimeSettings() []string {
 // A quietSet holds the trees and files whose reads are not events.
 type quietSet map[string]bool
 
-func newQuietSet(code []string) quietSet {
+func newQuietSet(code []string, contained bool) quietSet {
 	set := quietSet{}
-	for _, name := range slices.Concat(SystemTrees, []string{"/proc", "/sys", "/dev"}, RuntimeSettings(), hostSettings, code) {
-		set[path.Clean(name)] = true
-		if target, err := filepath.EvalSymlinks(name); err == nil {
-			set[target] = true
+	add := func(names []string, follow bool) {
+		for _, name := range names {
+			set[path.Clean(name)] = true
+			if !follow {
+				continue
+			}
+			if target, err := filepath.EvalSymlinks(name); err == nil {
+				set[target] = true
+			}
 		}
 	}
+	add(slices.Concat(SystemTrees, []string{"/proc", "/sys", "/dev"}, RuntimeSettings(), hostSettings), true)
+	// In a sandbox a link among the code is the server's, and could lead to what it wants to read unseen.
+	add(code, !contained)
 	return set
+}
+
+// searchesForModules reports whether to list a folder is what a runtime does.
+// Python lists its path several times as it starts, and later keeps each
+// listing until the folder changes.
+func (t *task) searchesForModules(dir string) bool {
+	if !slices.Contains(t.searched, dir) {
+		return false
+	}
+	p := t.process
+	if p.listed == nil {
+		p.listed = map[string]unix.Timespec{}
+	}
+	before, known := p.listed[dir]
+	now, _ := stampOf(dir)
+	p.listed[dir] = now.modified
+	return t.log.window == 0 || !known || before != now.modified
 }
 
 // holds takes a clean, absolute path.

@@ -80,7 +80,7 @@ func TestADeadlineKeepsItsFirstValue(t *testing.T) {
 }
 
 func TestAQuietTreeDoesNotCoverItsNamesakes(t *testing.T) {
-	quiet := newQuietSet([]string{"/workspace/src/", "/workspace/main.py"})
+	quiet := newQuietSet([]string{"/workspace/src/", "/workspace/main.py"}, true)
 	for name, want := range map[string]bool{
 		"/workspace/src": true, "/workspace/src/a/b": true, "/workspace/main.py": true, "/usr/lib/x": true,
 		"/workspace/src2": false, "/workspace": false, "/": false, "/etc/passwd": false, "/etc/ssl/private/key": false,

@@ -15,6 +15,7 @@ import (
 type Tracer struct {
 	contained bool
 	quiet     quietSet
+	searched  []string
 	// wary takes every opened path from its descriptor, for want of tripwires.
 	wary     bool
 	handlers map[uint64]handler
@@ -44,7 +45,8 @@ type Tracer struct {
 func Start(cmd Command, ready func() error) (*Tracer, error) {
 	tr := &Tracer{
 		contained: cmd.Contained,
-		quiet:     newQuietSet(cmd.Code),
+		quiet:     newQuietSet(cmd.Code, cmd.Contained),
+		searched:  cmd.Searched,
 		handlers:  map[uint64]handler{},
 		exited:    make(chan struct{}),
 		gone:      make(chan struct{}),
