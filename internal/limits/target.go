@@ -7,9 +7,9 @@ const (
 	// a folder is shown to a server. A larger folder is not shown whole, since
 	// what was not searched cannot be called free of secrets.
 	ViewEntries = 200_000
-	// SiblingModules is how many source files beside a lone script go with it.
-	// Each is a mount of its own.
-	SiblingModules = 200
+	// ScriptFiles is how many modules are followed from a script, and how many
+	// data files go with it. Each may be a mount of its own.
+	ScriptFiles = 2000
 	// DocBytes is how much of a README or manifest is read.
 	DocBytes = 1 << 20
 	// LauncherDepth is how many launchers or interpreters may wrap a server. It

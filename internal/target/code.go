@@ -1,15 +1,12 @@
 package target
 
 import (
-	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/limits"
 	"saydo/internal/problem"
 )
 
@@ -19,30 +16,46 @@ func (r *resolver) showCode(file string) (string, error) {
 	if r.host.secret(file) && !isSource(file) && !isProgram(file) {
 		return "", problem.Inputf("%s is among files that are kept from servers as secret", file).WithHint("move the server to a folder of its own")
 	}
-	if venv := venvOf(file); venv != "" {
+	if venv := venvOf(file); venv != "" && (venv != r.spec.Dir || filepath.Dir(file) != venv) {
 		err := r.showVenv(venv)
 		return r.layout.addCode(file), err
 	}
-	own := r.ownCode(file)
+	own := r.sourcesOf(file, r.pythonPath)
 	if _, seen := r.layout.inside(file); !seen {
-		parts := own
 		if project := r.projectOf(file); project != "" && (isSource(file) || shebang(file) != nil) {
-			parts = append(slices.DeleteFunc(slices.Clone(own), func(p string) bool { return within(project, p) }), project)
-			own = append(own, project)
+			own.code = append(own.code, project)
 		}
-		if err := r.showTogether(parts); err != nil {
+		unseen := slices.DeleteFunc(slices.Concat(own.code, own.data), func(part string) bool {
+			_, seen := r.layout.inside(part)
+			return seen && !isInstalled(part)
+		})
+		if err := r.showTogether(appendNew(nil, unseen...)); err != nil {
 			return "", err
 		}
 	}
-	for _, part := range own {
+	for _, part := range own.code {
 		if filepath.Base(part) == "node_modules" {
 			if err := r.showModules(part); err != nil {
 				return "", err
 			}
+			if part = realPath(part); filepath.Base(part) != "node_modules" {
+				continue
+			}
 		}
 		r.layout.addCode(part)
 	}
-	return r.layout.addCode(file), nil
+	at := r.layout.addCode(file)
+	// A folder may be shown only in part, so it is placed by way of the script.
+	for _, dir := range own.searched {
+		if steps, err := filepath.Rel(filepath.Dir(file), dir); err == nil {
+			r.layout.searched = appendNew(r.layout.searched, path.Join(path.Dir(filepath.ToSlash(at)), filepath.ToSlash(steps)))
+		}
+	}
+	if slices.Equal(moduleKinds(file), nodeKinds) && !r.Observe && evidence.Within(at, evidence.Workspace) {
+		// Node looks for the nearest manifest, and finds the generated one if there is no other.
+		r.layout.code = appendNew(r.layout.code, evidence.Workspace+"/package.json")
+	}
+	return at, nil
 }
 
 // isProgram goes by a file's first bytes, since some file systems mark every file executable.
@@ -82,6 +95,7 @@ func (r *resolver) showTogether(parts []string) error {
 		base = r.spec.Dir
 	} else {
 		place = r.layout.newPlace()
+		r.layout.code = appendNew(r.layout.code, place)
 	}
 	r.keepPath(base, "<code>")
 	for _, part := range parts {
@@ -102,7 +116,7 @@ func (r *resolver) showTogether(parts []string) error {
 // projectOf returns the package folder that file belongs to, or "".
 func (r *resolver) projectOf(file string) string {
 	for dir := range upward(filepath.Dir(file)) {
-		if r.host.personal(dir) || dir == realPath(os.TempDir()) {
+		if r.host.mixed(dir) {
 			break
 		}
 		for _, manifest := range []string{"package.json", "pyproject.toml", "setup.py", "deno.json", "Gemfile"} {
@@ -117,87 +131,4 @@ func (r *resolver) projectOf(file string) string {
 
 func isBuildFolder(dir string) bool {
 	return slices.Contains([]string{"dist", "build", "out", "esm", "cjs"}, filepath.Base(dir))
-}
-
-// ownCode returns file and the modules that it could import. It lists no data
-// file, and no folder that could hold any, but for packages and build output.
-func (r *resolver) ownCode(file string) []string {
-	own := []string{file}
-	dir, kinds := filepath.Dir(file), moduleKinds(file)
-	if len(kinds) == 0 || isSystem(file) {
-		return own
-	}
-	python := kinds[0] == ".py"
-	// A module of a Python package needs the whole package.
-	for python && isFile(filepath.Join(dir, "__init__.py")) && dir != r.spec.Dir && !r.host.personal(dir) {
-		own, dir = append(own, dir), filepath.Dir(dir)
-	}
-	if isBuildFolder(dir) && dir != r.spec.Dir {
-		own = append(own, dir)
-	} else {
-		own = append(own, r.siblings(file, dir, kinds)...)
-	}
-	if kinds[0] == ".js" {
-		for d := range upward(dir) {
-			if modules := filepath.Join(d, "node_modules"); isDir(modules) {
-				own = append(own, modules)
-			}
-		}
-		if project := r.projectOf(file); project != "" {
-			own = append(own, matches(project, "package.json")...)
-		}
-	}
-	return appendNew(nil, own...)
-}
-
-// siblings returns the modules in dir. Where dir is no project's, they are the
-// user's other files, so only those that the code mentions go along.
-func (r *resolver) siblings(file, dir string, kinds []string) []string {
-	entries, _ := os.ReadDir(dir)
-	_, shown := r.layout.inside(dir)
-	var found []string
-	for queue := []string{file}; len(queue) > 0 && len(found) < limits.SiblingModules; queue = queue[1:] {
-		text := string(readInside(filepath.Dir(queue[0]), filepath.Base(queue[0]), limits.DocBytes))
-		for _, e := range entries {
-			p := filepath.Join(dir, e.Name())
-			stem := strings.TrimSuffix(e.Name(), filepath.Ext(p))
-			module := e.Type().IsRegular() && slices.Contains(kinds, filepath.Ext(p)) || e.IsDir() && kinds[0] == ".py" && isFile(filepath.Join(p, "__init__.py"))
-			folder := e.IsDir() && !shown && kinds[0] == ".js" && !r.host.personal(dir)
-			if (module || folder) && stem != "" && p != file && !slices.Contains(found, p) && !isSecret(p, e.IsDir()) && imports(text, stem) {
-				found, queue = append(found, p), append(queue, p)
-			}
-		}
-	}
-	return found
-}
-
-// imports reports whether source text seems to load the module named stem.
-func imports(text, stem string) bool {
-	if !strings.Contains(text, stem) {
-		return false
-	}
-	name := regexp.QuoteMeta(stem)
-	return regexp.MustCompile(`(?m)^\s*(from\s+\.?|(from\s+\.\s+)?import\s+(.*,\s*)?)` + name + `\b|` +
-		`(require|import|from|source|^\s*\.).*[/'"]` + name + `[./'"\s]`).MatchString(text)
-}
-
-// moduleKinds returns the extensions of what a script can import, its language's first.
-func moduleKinds(file string) []string {
-	kind := filepath.Ext(file)
-	if interpreter := shebang(file); !isSource(file) && len(interpreter) > 0 {
-		switch name := filepath.Base(interpreter[0]); {
-		case isPython(name):
-			kind = ".py"
-		case name == "node":
-			kind = ".js"
-		}
-	}
-	node := []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".json", ".node"}
-	switch {
-	case !slices.Contains(sourceKinds, kind):
-		return nil
-	case slices.Contains(node, kind):
-		return node
-	}
-	return []string{kind}
 }

@@ -19,6 +19,9 @@ func (r *resolver) command(ctx context.Context, c call) error {
 	if err != nil {
 		return err
 	}
+	if err := r.showPythonPath(file, c.args); err != nil {
+		return err
+	}
 	start, err := r.start(ctx, file, c.compiled, 0)
 	if err != nil {
 		return err
@@ -232,26 +235,4 @@ func (r *resolver) scriptIndex(program string, args []string) int {
 		}
 	}
 	return -1
-}
-
-// pythonModule returns the file that `python -m` would run, if it is in the
-// current folder or the interpreter's virtualenv.
-func (r *resolver) pythonModule(python string, args []string) string {
-	i := slices.Index(args, "-m")
-	if !isPython(filepath.Base(python)) || i < 0 || i+1 == len(args) {
-		return ""
-	}
-	module := strings.ReplaceAll(args[i+1], ".", "/")
-	roots := []string{r.spec.Dir}
-	if venv := filepath.Dir(filepath.Dir(python)); isVenv(venv) {
-		roots = slices.Concat(roots, sitePackages(venv), editableRoots(venv))
-	}
-	for _, root := range roots {
-		for _, ending := range []string{"/__main__.py", ".py"} {
-			if file := filepath.Join(root, module+ending); isFile(file) {
-				return realPath(file)
-			}
-		}
-	}
-	return ""
 }

@@ -60,6 +60,15 @@ func (h host) personal(dir string) bool {
 	return h.holdsHome(dir) || h.secret(dir)
 }
 
+// mixed reports whether dir is where unrelated files collect, so that a
+// script there says nothing about its neighbours.
+func (h host) mixed(dir string) bool {
+	if slices.Contains(h.homes, filepath.Dir(dir)) && slices.Contains([]string{"Desktop", "Documents", "Downloads"}, filepath.Base(dir)) {
+		return true
+	}
+	return h.personal(dir) || slices.Contains([]string{"/tmp", "/var/tmp", realPath(os.TempDir())}, dir)
+}
+
 // systemDirs are what the sandbox supplies by itself.
 var systemDirs = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"}
 

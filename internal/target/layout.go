@@ -22,6 +22,8 @@ type layout struct {
 	// code, bins and modules are sandbox paths: of the server's own code, for
 	// PATH, and for PYTHONPATH.
 	code, bins, modules []string
+	// searched holds the sandbox folders that are listed in search of modules.
+	searched []string
 	// dir is the host folder that a command starts in.
 	dir    string
 	places int
@@ -70,6 +72,13 @@ func (l *layout) addCode(hostPath string) string {
 	return at
 }
 
+// addSearched marks a host folder that the server sees as one of modules.
+func (l *layout) addSearched(hostDir string) {
+	if at, ok := l.inside(hostDir); ok {
+		l.searched = appendNew(l.searched, at)
+	}
+}
+
 // addBin puts a host folder that the server sees on its PATH.
 func (l *layout) addBin(hostDir string) {
 	if at, ok := l.inside(hostDir); ok {
@@ -95,7 +104,7 @@ func (l *layout) rewrite(value string) string {
 }
 
 func (l *layout) program(argv []string, userEnv map[string]string) sandbox.Program {
-	p := sandbox.Program{Argv: argv, Code: l.code, Dir: l.dir}
+	p := sandbox.Program{Argv: argv, Code: l.code, Searched: l.searched, Dir: l.dir}
 	rest := []string{"/usr/local/bin", "/usr/bin", "/bin"}
 	if l.observe {
 		rest = filepath.SplitList(os.Getenv("PATH"))

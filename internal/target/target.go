@@ -124,6 +124,8 @@ type resolver struct {
 	server *Server
 	// search holds folders that a launcher puts ahead of the user's PATH.
 	search []string
+	// pythonPath holds the host folders that Python searches beside the script's own.
+	pythonPath []string
 	// entered says that spec.Dir is resolved, so only a launcher changes it.
 	entered bool
 }

@@ -82,6 +82,11 @@ func (r *resolver) showVenv(venv string) error {
 		}
 		if at, ok := r.layout.inside(root); ok {
 			r.layout.modules = appendNew(r.layout.modules, at)
+			r.layout.addSearched(root)
+			r.pythonPath = appendNew(r.pythonPath, root)
+			for _, metadata := range matches(root, "*.egg-info") {
+				r.layout.addCode(metadata)
+			}
 			for _, marker := range matches(root, "*/__init__.py") {
 				r.layout.addCode(filepath.Dir(marker))
 			}
