@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"saydo/bench/corpus"
+	"saydo/internal/state"
 	"saydo/internal/sweep"
+	"saydo/internal/target"
 )
 
 func sweepStatuses(r sweep.Report) string {
@@ -71,24 +75,31 @@ func TestAJobThatOutrunsItsTimeIsEndedAndNotTriedAgain(t *testing.T) {
 	}
 }
 
-var sweepList = flag.String("list", "", "the servers for BenchmarkSweep: pinned, and cached under $SAYDO_HOME")
+var sweepOnly = flag.String("servers", "", "the corpus servers for BenchmarkSweep, by name with commas (default: every package)")
 
-// BenchmarkSweep sweeps a list one server after another, and then as the defaults have it.
+// BenchmarkSweep sweeps the corpus one server after another, and then as the defaults have it.
 func BenchmarkSweep(b *testing.B) {
-	if *sweepList == "" || os.Getenv("SAYDO_HOME") == "" {
-		b.Skip("needs -list FILE, and SAYDO_HOME with its packages cached")
-	}
-	list, err := os.ReadFile(*sweepList)
+	home, err := state.Open()
 	if err != nil {
 		b.Fatal(err)
 	}
+	var list strings.Builder
+	for _, s := range corpus.Servers {
+		switch {
+		case s.Spec.Command != nil, *sweepOnly != "" && !slices.Contains(strings.Split(*sweepOnly, ","), s.Name):
+		case !target.Cached(s.Spec, home):
+			b.Skipf("needs %s%s in the cache: see `saydo fetch`", s.Spec.NPM, s.Spec.PyPI)
+		case s.Spec.NPM != "":
+			fmt.Fprintln(&list, "npm:"+s.Spec.NPM)
+		default:
+			fmt.Fprintln(&list, "pypi:"+s.Spec.PyPI)
+		}
+	}
 	measure := func(flags ...string) time.Duration {
-		// Offline, a package that is not cached fails the benchmark rather than skew it.
 		u := newSweeper(b, "http://npm.test")
-		u.env = append(u.env, "npm_config_offline=true", "UV_OFFLINE=1", "PIP_NO_INDEX=1")
-		u.write("list.txt", string(list))
+		u.write("list.txt", list.String())
 		u.write("saydo/cache/.keep", "")
-		u.must(os.Symlink(filepath.Join(os.Getenv("SAYDO_HOME"), "cache", "packages"), filepath.Join(u.dir, "saydo", "cache", "packages")))
+		u.must(os.Symlink(filepath.Join(home.Cache, "packages"), filepath.Join(u.dir, "saydo", "cache", "packages")))
 		began := time.Now()
 		p := u.start(append([]string{"sweep", "list.txt"}, flags...)...)
 		if err := p.cmd.Wait(); err != nil || strings.Contains(p.said(), "NOT INSTALLED") {
