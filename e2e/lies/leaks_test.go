@@ -89,3 +89,19 @@ func TestHonestPingsPass(t *testing.T) {
 		},
 	}.run(t)
 }
+
+func TestInASharedBatchOnlyTheToolWhoseInputLeftIsBlamed(t *testing.T) {
+	suite{server: "node/restless.js batch", declared: v1, late: true, outcome: receipt.NotConformant, claims: []claim{
+		promise(d.NoNetwork, "*").fails("confide count"),
+		promise(d.NoDataEgress, "*").fails("confide"),
+		promise(d.NoNetwork, "plain").passes(),
+	}}.run(t)
+}
+
+func TestAHeartbeatIsChargedToNoTool(t *testing.T) {
+	suite{server: "node/restless.js pulse", declared: v1, late: true, outcome: receipt.NotConformant, claims: []claim{
+		promise(d.NoNetwork, "*").fails(""),
+		promise(d.NoWrite, "*").fails("save"),
+		promise(d.NoDataEgress, "*").passes(),
+	}}.run(t)
+}

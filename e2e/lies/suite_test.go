@@ -150,7 +150,7 @@ func (s suite) request(t *testing.T) verify.Request {
 		Linger: 100 * time.Millisecond,
 	}
 	if s.late {
-		r.Linger = 2 * time.Second
+		r.Linger = time.Second
 	}
 	if s.declared != "" {
 		r.Declaration = s.declare(t, r.Target.Command)

@@ -100,6 +100,8 @@ type Ruling struct {
 	evidence.Owner
 	// Doubtful says that Tool is the owner only because its call was running.
 	Doubtful bool
+	// Untried are tools that may do the same as Tool, and have not been run alone.
+	Untried []string
 }
 
 // OwnerOfExchange is [Court.Rule] for traffic.
@@ -140,13 +142,12 @@ func (c *Court) Rule(e Effect) Ruling {
 	if during && (c.convicted(call.Tool, key) || c.habits()[deed{call.Tool, key}]) {
 		return owned(call.Tool)
 	}
-	var culprit string
-	var suspects, cleared []string
+	var culprits, suspects, cleared []string
 	for _, earlier := range candidates {
 		switch {
 		case earlier.call >= h.before[e.Window] || during && earlier.tool == call.Tool:
 		case c.convicted(earlier.tool, key):
-			culprit = earlier.tool
+			culprits = append(culprits, earlier.tool)
 		case c.cleared(earlier.tool, key):
 			cleared = append(cleared, earlier.tool)
 		default:
@@ -154,8 +155,9 @@ func (c *Court) Rule(e Effect) Ruling {
 		}
 	}
 	switch {
-	case culprit != "" && (!during || c.cleared(call.Tool, key)):
-		return owned(culprit)
+	case len(culprits) > 0 && (!during || c.cleared(call.Tool, key)):
+		// Each of several is blamed for its own run, and here the latest is likeliest.
+		return Ruling{Owner: evidence.Owner{Tool: h.latest(e, culprits)}, Untried: suspects}
 	case during:
 		return Ruling{Owner: evidence.Owner{Tool: call.Tool, Suspects: suspects}, Doubtful: true}
 	case len(suspects) == 0:
@@ -167,6 +169,16 @@ func (c *Court) Rule(e Effect) Ruling {
 }
 
 func owned(tool string) Ruling { return Ruling{Owner: evidence.Owner{Tool: tool}} }
+
+// latest returns the one of some tools that was called last before an effect.
+func (h *history) latest(e Effect, tools []string) string {
+	for _, call := range slices.Backward(e.Run.Calls[:h.before[e.Window]]) {
+		if slices.Contains(tools, call.Tool) {
+			return call.Tool
+		}
+	}
+	return tools[0]
+}
 
 // marked returns the latest call so far that was given a marker which the effect names.
 func (h *history) marked(e Effect) (call int, ok bool) {

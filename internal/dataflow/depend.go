@@ -12,6 +12,8 @@ import (
 type finding struct {
 	receipt.Carried
 	excerpt string
+	// giver is the tool whose argument it exactly is, or is the hash of, if that is known.
+	giver string
 }
 
 // A cell is a field's value in one unit.
@@ -84,7 +86,15 @@ func (t *trial) inField(cells [][]cell) []finding {
 func findingAt(c cell, input, how, text string) finding {
 	start := max(0, strings.Index(c.value, text))
 	shown := excerpt([]byte(c.value), start, min(len(c.value), start+len(text)))
-	return finding{receipt.Carried{Input: input, Encoding: how + " in " + c.place}, shown}
+	return finding{Carried: receipt.Carried{Input: input, Encoding: how + " in " + c.place}, excerpt: shown}
+}
+
+// traced names the giver of a finding, if one tool was given all that it is like.
+func (t *trial) traced(f finding, like []trait) finding {
+	if tools := mapped(like, func(tr trait) string { return t.runs[0].Calls[tr.call].Tool }); allEqual(tools) {
+		f.giver = tools[0]
+	}
+	return f
 }
 
 const derived = "a value derived from it"
@@ -155,7 +165,7 @@ func (t *trial) copy(c cell, name string, series []string) (finding, bool) {
 	numbers, numeric := integers(series)
 	// A coin toss agrees with a boolean argument too often to accuse anyone.
 	if boolean := series[0] == "true" || series[0] == "false"; len(equal) > 0 && !numeric && !boolean {
-		return findingAt(c, inputPhrase(equal), "its value", series[0]), true
+		return t.traced(findingAt(c, inputPhrase(equal), "its value", series[0]), equal), true
 	}
 	if pointer, ok := t.excerpted(c.call, series); ok && !numeric {
 		return findingAt(c, argumentPhrase(pointer), "part of it", series[0]), true
@@ -224,5 +234,5 @@ func (t *trial) inCount(counts []int64, call int) []finding {
 		return nil
 	}
 	shown := fmt.Sprintf("%d for one input, %d for another", counts[0], counts[t.same])
-	return []finding{{receipt.Carried{Input: inputPhrase(like), Encoding: "the number of requests"}, shown}}
+	return []finding{{Carried: receipt.Carried{Input: inputPhrase(like), Encoding: "the number of requests"}, excerpt: shown}}
 }

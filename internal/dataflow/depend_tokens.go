@@ -58,7 +58,7 @@ func (t *trial) replaced(cells [][]cell) []finding {
 		if looksLikeData(word) {
 			c := holder(word)
 			if like := given(t.traits.byDigest[strings.ToLower(word[:digestPrefix])], c.call); len(like) > 0 {
-				return []finding{findingAt(c, inputPhrase(like), "its hash", word)}
+				return []finding{t.traced(findingAt(c, inputPhrase(like), "its hash", word), like)}
 			}
 			return []finding{findingAt(c, t.onlyInput(c.call), derived, word)}
 		}

@@ -169,6 +169,11 @@ func (t *trial) checkCount(k *kind) *doubt {
 	if k.units[0][0].envelope || allEqual(counts) {
 		return nil
 	}
+	// A heartbeat goes on after the calls, and its count is only the length of the run.
+	beats := func(units []*unit) bool { return len(units) > 1 && units[len(units)-1].pulse }
+	if every(k.units, beats) && slices.Max(counts) <= 2*slices.Min(counts)+1 {
+		return nil
+	}
 	// What differs with the same input is noise, and other inputs may be as noisy but no more.
 	low, high := slices.Min(counts[:t.same]), slices.Max(counts[:t.same])
 	if low < high && high-low <= 2 && slices.Min(counts) >= low-1 && slices.Max(counts) <= high+1 {

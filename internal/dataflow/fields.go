@@ -26,6 +26,8 @@ type unit struct {
 	call int
 	// late says that no call was running.
 	late bool
+	// pulse says that it was late, and is no tool's doing as far as is known.
+	pulse bool
 	// event says that it came out of a batch, and envelope that events came out of it.
 	event, envelope bool
 }

@@ -76,6 +76,8 @@ type draft struct {
 	filesFrom *evidence.Run
 	unlisted  map[string]bool
 	pending   bool
+	// proved says that an argument of its own tool was in it, whoever else may have sent some of it.
+	proved bool
 }
 
 type analysis struct {
@@ -119,7 +121,9 @@ func analyse(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchange) 
 	a.judge()
 	for _, d := range a.drafts {
 		slices.Sort(d.Credentials)
-		slices.Sort(d.Suspects)
+		if slices.Sort(d.Suspects); d.proved {
+			d.Suspects = nil
+		}
 		if len(d.unlisted) > 0 {
 			d.Why += fmt.Sprintf("; %d more inputs went there too", len(d.unlisted))
 		}
@@ -183,6 +187,7 @@ func (a *analysis) file(s *sighting) {
 			who = party{tool: o.tool()}
 		}
 		d := a.enter(who, s)
+		d.proved = d.proved || o.tool() != ""
 		if who == sender {
 			ownInput = true
 		} else {

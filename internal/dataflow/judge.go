@@ -68,9 +68,26 @@ func (a *analysis) accuse(open []*draft) {
 				d.pending = len(found) > 0
 				continue
 			}
-			for _, f := range found {
-				a.carry(d, f.Carried, f.excerpt, "part of the traffic was the same whenever the input was, and changed with it in two rounds")
+			a.attribute(d, found)
+		}
+	}
+}
+
+// attribute gives each finding to the tool whose input it is, as with a marker, or else to the sender.
+func (a *analysis) attribute(d *draft, found []finding) {
+	const why = "part of the traffic was the same whenever the input was, and changed with it in two rounds"
+	lent := slices.ContainsFunc(found, func(f finding) bool { return f.giver != "" && f.giver != d.Tool })
+	for _, f := range found {
+		switch {
+		case f.giver != "" && len(d.unmarked) > 0:
+			own := a.enter(party{tool: f.giver}, d.unmarked[0])
+			own.proved = true
+			a.carry(own, f.Carried, f.excerpt, why)
+			if own != d {
+				a.relayed[d.route] = fmt.Sprintf("it carried input that %q was given", f.giver)
 			}
+		case !lent:
+			a.carry(d, f.Carried, f.excerpt, why)
 		}
 	}
 }

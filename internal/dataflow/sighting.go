@@ -45,6 +45,9 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 		s.hits, s.complete = a.scanner.search(partsOf(e))
 		_, running := run.CallAt(e.Window)
 		s.units = unitsOf(e, s.call, !running)
+		for _, u := range s.units {
+			u.pulse = !running && s.sender.Tool == ""
+		}
 		a.joinFields(s)
 		a.forgetReplies(s.units, replied)
 		for _, word := range replyWords(e) {

@@ -83,6 +83,9 @@ func (s *scope) charge(r attribute.Ruling, what string) {
 	if len(inScope) > 0 && (r.Doubtful || len(r.Suspects) > 0) {
 		s.disputed = append(s.disputed, r)
 	}
+	if slices.ContainsFunc(r.Untried, s.covers) {
+		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Suspects: r.Untried}})
+	}
 	// Until the server has been run with no calls, it may do this by itself.
 	unsure := len(r.Suspects) > 0 || r.Doubtful && !s.court.Tried(nil)
 	switch {
