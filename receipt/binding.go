@@ -19,7 +19,8 @@ func (c Content) CompareBinding(bound []declaration.BoundTool) (declaration.Mism
 	}
 	m := declaration.CompareServed(bound, served)
 	for _, tool := range bound {
-		if covers, ok := bare[tool.Name]; ok && covers != tool.Digest.Covers && slices.Contains(m.Drifted, tool.Name) {
+		_, drifted := slices.BinarySearch(m.Drifted, tool.Name)
+		if covers, ok := bare[tool.Name]; ok && covers != tool.Digest.Covers && drifted {
 			return declaration.Mismatch{}, problem.Inputf("the receipt has no definition of %s, and its digest covers other members than the bound one", clip(tool.Name)).
 				WithHint("make a new receipt with `saydo verify`")
 		}

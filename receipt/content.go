@@ -242,10 +242,13 @@ type Finding struct {
 	Detail string      `json:"detail"`
 }
 
+// Binding reports whether the finding makes a run not conformant.
+func (f Finding) Binding() bool { return f.Kind != ServerDied }
+
 // A FindingKind names a finding.
 type FindingKind string
 
-// The kinds of finding. All but ServerDied make a run not conformant.
+// The kinds of finding.
 const (
 	UndeclaredSurface FindingKind = "undeclared-surface"
 	MissingTool       FindingKind = "missing-tool"

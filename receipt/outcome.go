@@ -9,7 +9,7 @@ import (
 // Decide returns the outcome that verdicts and findings add up to, and how many
 // invariants they establish. A receipt that says anything else is invalid.
 func Decide(verdicts []Verdict, findings []Finding, inferred bool) (outcome Outcome, established int) {
-	broken := slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind != ServerDied })
+	broken := slices.ContainsFunc(findings, Finding.Binding)
 	for _, v := range verdicts {
 		broken = broken || v.Result == Fail
 		if v.Result == Pass && establishes(v.Type, inferred) {
@@ -41,4 +41,12 @@ func tally(verdicts []Verdict) map[Result]int {
 		counts[v.Result]++
 	}
 	return counts
+}
+
+// GravestFirst returns a copy of changes, sorted by severity and otherwise as they were.
+func GravestFirst(changes []Drift) []Drift {
+	order := []Severity{Serious, Notable, Expected, Improvement}
+	return orEmpty(slices.SortedStableFunc(slices.Values(changes), func(a, b Drift) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	}))
 }

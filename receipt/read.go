@@ -175,16 +175,20 @@ func (r *reader) readClose(line []byte) error {
 	c.Outcome, c.Established = Decide(c.Verdicts, c.Findings, c.Contract.Inferred)
 	c.Reason, c.Notes = row.Reason, row.Notes
 	conformant := c.Outcome == Conformant
-	agrees := samePointee(row.Conformant, &conformant)
 	if c.Legacy && row.Conformant != nil {
-		// 0.1.0 held a server's death against it, and let any pass make a run conformant.
-		agrees = agrees || *row.Conformant && c.Outcome == Inconclusive || !*row.Conformant && len(c.Findings) > 0
+		switch {
+		case !*row.Conformant && len(c.Findings) > 0:
+			// 0.1.0 held a server's death against it, and no receipt is shown as better than its issuer said.
+			c.Outcome, conformant = NotConformant, false
+		case *row.Conformant && c.Outcome == Inconclusive:
+			conformant = true // 0.1.0 let any pass make a run conformant
+		}
 	}
 	if member := firstDifference(
 		comparison{"rowCount", row.RowCount == r.rows},
 		comparison{"tally", maps.Equal(row.Tally, tally(c.Verdicts))},
 		comparison{"outcome", c.Legacy || row.Outcome == c.Outcome},
-		comparison{"conformant", agrees},
+		comparison{"conformant", samePointee(row.Conformant, &conformant)},
 		comparison{"established", samePointee(row.Established, &c.Established) || c.Legacy && row.Established == nil},
 	); member != "" {
 		return fmt.Errorf("its %q contradicts the rows before it, which come to %s with %d established", member, c.Outcome, c.Established)

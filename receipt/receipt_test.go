@@ -110,7 +110,8 @@ func TestHowTheFilesWereSavedIsNotTampering(t *testing.T) {
 		"UTF-16": func(b []byte) []byte {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(b))
 		},
-		"spaced, pasted": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte(" \n\n  ")) },
+		"escaped as ASCII": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("→"), []byte(`\u2192`)) },
+		"spaced, pasted":   func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte(" \n\n  ")) },
 	} {
 		if got, err := Verify(Files{save(files.Receipt), save(files.Anchor)}); err != nil || !bytes.Equal(got.Receipt, files.Receipt) {
 			t.Errorf("%s: %v", name, err)

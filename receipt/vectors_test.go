@@ -78,6 +78,23 @@ func earlyFiles() Files {
 	return f
 }
 
+// diedFiles is a 0.1.0 run in which everything passed and the server died.
+func diedFiles() Files {
+	rows := rowsIn(replaced(replaced(legacyFiles().Receipt, `"verdict":"fail"`, `"verdict":"pass"`), `{"fail":1,"pass":1}`, `{"pass":2}`))
+	rows[5].Set("established", jsontree.Of([]byte("2")))
+	rows[5].Set("rowCount", jsontree.Of([]byte("7")))
+	died := jsontree.Of([]byte(`{"type":"finding","kind":"server-died","tool":"submit","detail":"exit status 1"}`))
+	files, _, err := seal(slices.Insert(rows, 5, died), nil)
+	return must(files, err)
+}
+
+// reversed writes a row with its members in the opposite order.
+func reversed(line []byte) []byte {
+	row := jsontree.Of(line)
+	slices.Reverse(row.Children)
+	return append(row.Compact(), '\n')
+}
+
 func vectors(t *testing.T) (all []vector) {
 	key, other := testKey(1), testKey(2)
 	good, legacy := sealed(t, sample(), key), legacyFiles()
@@ -105,6 +122,10 @@ func vectors(t *testing.T) (all []vector) {
 	valid("legacy-early", earlyFiles(), NotConformant, "")
 	valid("crlf", saved(func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) }), NotConformant, key.DID())
 	valid("bom-and-blank-lines", saved(func(b []byte) []byte { return slices.Concat([]byte("\ufeff\n"), b, []byte(" \n\n")) }), NotConformant, key.DID())
+	valid("white-space", inChain(`"count":1`, `"count": 1`), NotConformant, key.DID())
+	valid("needless-escape", inChain(`"exit status 1"`, `"\u0065xit status 1"`), NotConformant, key.DID())
+	valid("members-reordered", chain([][]byte{reversed(l[0])}, l[1:]), NotConformant, key.DID())
+	valid("legacy-server-died", diedFiles(), NotConformant, "")
 	valid("member-in-other-case", resealed(good, key, `"verdict":"fail"`, `"verdict":"fail","verdicT":"pass","verdict2":"pass"`), NotConformant, key.DID())
 
 	invalid("empty", Files{[]byte("\n"), good.Anchor}, InRow, 1)
@@ -117,8 +138,6 @@ func vectors(t *testing.T) (all []vector) {
 	invalid("row-after-close", rechained(good, a.Genesis, rowsIn(chain(l, l[9:]).Receipt)), InRow, 11)
 	invalid("repeated-member", inChain(`"verdict":"fail"`, `"verdict":"pass","verdict":"fail"`), InRow, 4)
 	invalid("repeated-member-hashed", resealed(good, key, `"verdict":"fail"`, `"verdict":"pass","verdict":"fail"`), InRow, 4)
-	invalid("white-space", inChain(`"count":1`, `"count": 1`), InRow, 7)
-	invalid("needless-escape", inChain(`"exit status 1"`, `"\u0065xit status 1"`), InRow, 8)
 	invalid("integer-as-fraction", inChain(`"count":1`, `"count":1.0`), InRow, 7)
 	invalid("fraction-hashed", resealed(good, key, `"count":1`, `"count":1,"share":0.5`), InRow, 7)
 	invalid("wrong-genesis", rechained(good, "another", rowsIn(good.Receipt)), InRow, 1)

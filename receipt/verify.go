@@ -26,7 +26,7 @@ type Receipt struct {
 	Head string `json:"head"`
 	// Signer is the key that signed the head, or "" if none did.
 	Signer identity.DID `json:"signer,omitempty"`
-	// Files hold the receipt as UTF-8, its rows ended by LF, however it was saved.
+	// Files hold the receipt as UTF-8, its rows canonical and ended by LF, however it was saved.
 	Files `json:"-"`
 }
 
@@ -73,11 +73,16 @@ func verify(f Files) (*Receipt, error) {
 	clean := Files{Anchor: jsontree.Text(f.Anchor)}
 	var r reader
 	for line := range bytes.FieldsFuncSeq(jsontree.Text(f.Receipt), func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if line = bytes.Trim(line, " \t"); len(line) == 0 {
+		if len(bytes.Trim(line, " \t")) == 0 {
 			continue
 		}
 		r.rows++
-		if err := r.next(line); err != nil {
+		row, err := parseRow(line)
+		if err == nil {
+			line = row.Canonical()
+			err = r.next(row, line)
+		}
+		if err != nil {
 			return nil, &Invalid{InRow, r.rows, describe(err)}
 		}
 		clean.Receipt = append(append(clean.Receipt, line...), '\n')
@@ -103,11 +108,8 @@ type reader struct {
 	content Content
 }
 
-func (r *reader) next(line []byte) error {
-	row, err := parseRow(line)
-	if err != nil {
-		return err
-	}
+// next takes a row, and its canonical form.
+func (r *reader) next(row *jsontree.Node, line []byte) error {
 	previous := row.Member("prev_hash").Str()
 	if row.Member("row_hash").Str() != rowHash(row) {
 		return errors.New("its hash is wrong: the row was changed")
@@ -144,7 +146,7 @@ func (r *reader) mayFollow(kind rowType) bool {
 	return r.last != closeType && place >= max(leadingRows, slices.Index(rowOrder, r.last))
 }
 
-// parseRow accepts only the one spelling that the hash covers.
+// parseRow accepts only JSON that every reader takes the same way.
 func parseRow(line []byte) (*jsontree.Node, error) {
 	if _, err := jsontext.NewDecoder(bytes.NewBuffer(line)).ReadValue(); err != nil {
 		return nil, err
@@ -155,8 +157,8 @@ func parseRow(line []byte) (*jsontree.Node, error) {
 		return nil, err
 	case row.Kind != '{':
 		return nil, errors.New("it is not a JSON object")
-	case !bytes.Equal(row.Canonical(), line) || !integersOnly(row):
-		return nil, errors.New("it is not in canonical form: it was changed or reformatted")
+	case !integersOnly(row):
+		return nil, errors.New("it holds a number that is not a small integer")
 	}
 	return row, nil
 }

@@ -22,15 +22,9 @@ const (
 	Destination = "destination-drift"
 )
 
-var gravestFirst = []receipt.Severity{receipt.Serious, receipt.Notable, receipt.Expected, receipt.Improvement}
-
 // Between returns what changed from one run to a later one, gravest first.
 func Between(before, after receipt.Content) []receipt.Drift {
-	changes := append([]receipt.Drift{}, slices.Concat(tools(before, after), verdicts(before, after), destinations(before, after))...)
-	slices.SortStableFunc(changes, func(a, b receipt.Drift) int {
-		return cmp.Compare(slices.Index(gravestFirst, a.Severity), slices.Index(gravestFirst, b.Severity))
-	})
-	return changes
+	return receipt.GravestFirst(slices.Concat(tools(before, after), verdicts(before, after), destinations(before, after)))
 }
 
 // Serious reports whether any of the changes is serious, which is what --fail-on-drift asks.

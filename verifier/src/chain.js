@@ -74,7 +74,6 @@ class Chain {
   async next(line) {
     const row = parseJSON(line);
     if (!isObject(row)) throw new Error("it is not a JSON object");
-    if (canonical(row) !== line) throw new Error("it is not in canonical form: it was changed or reformatted");
     const { prev_hash, row_hash, ...hashed } = row;
     const previous = typeof prev_hash === "string" ? prev_hash : "";
     const hash = await sha256(previous + canonical(hashed));

@@ -136,13 +136,15 @@ class Content {
     this.established = (results.get("pass") ?? []).filter((v) => !idle.includes(v.invariantType)).length;
     this.outcome = results.has("fail") || this.findings.some(binding) ? "not-conformant" : this.established > 0 ? "conformant" : "inconclusive";
 
-    // 0.1.0 held a server's death against it, and let any pass make a run conformant.
-    const legacyAgrees = closing.conformant === true ? this.outcome === "inconclusive" : closing.conformant === false && this.findings.length > 0;
+    // 0.1.0 held a server's death against it, and no receipt is shown as better than its issuer said.
+    if (this.legacy && closing.conformant === false && this.findings.length > 0) this.outcome = "not-conformant";
+    // 0.1.0 let any pass make a run conformant.
+    const legacyAgrees = this.legacy && closing.conformant === true && this.outcome === "inconclusive";
     const member = firstDifference({
       rowCount: closing.rowCount === place,
       tally: closing.tally.size === results.size && [...results].every(([result, list]) => closing.tally.get(result) === list.length),
       outcome: this.legacy || closing.outcome === this.outcome,
-      conformant: closing.conformant === (this.outcome === "conformant") || (this.legacy && legacyAgrees),
+      conformant: closing.conformant === (this.outcome === "conformant") || legacyAgrees,
       established: closing.established === this.established || (this.legacy && closing.established === null),
     });
     if (member) throw new Error(`its "${member}" contradicts the rows before it, which come to ${this.outcome} with ${this.established} established`);
