@@ -61,23 +61,33 @@ func (c conduct) outline() any {
 	return lines
 }
 
-// with pools conduct that has the same outline.
-func (c conduct) with(other conduct) conduct {
-	if slices.Equal(c.deeds(), other.deeds()) {
-		return c
+// pool joins conduct that has the same outline.
+func pool(all []conduct) conduct {
+	first := all[0].deeds()
+	if !slices.ContainsFunc(all, func(c conduct) bool { return !slices.Equal(c.deeds(), first) }) {
+		return all[0]
 	}
-	pool := conduct{slices.Clone(c.flows), slices.Clone(c.effects), true}
-	for i, f := range other.flows {
-		pool.flows[i].Inputs = distinct(slices.Concat(c.flows[i].Inputs, f.Inputs))
-		if f.Why != c.flows[i].Why {
-			pool.flows[i].Why = ""
+	joined := conduct{pooled: true}
+	for i, flow := range all[0].flows {
+		flow.Inputs = nil
+		for _, c := range all {
+			flow.Inputs = append(flow.Inputs, c.flows[i].Inputs...)
+			if c.flows[i].Why != flow.Why {
+				flow.Why = ""
+			}
 		}
+		flow.Inputs = distinct(flow.Inputs)
+		joined.flows = append(joined.flows, flow)
 	}
-	for i, e := range other.effects {
-		own := &pool.effects[i]
-		own.Targets, own.Count = distinct(slices.Concat(own.Targets, e.Targets)), max(own.Count, e.Count)
+	for i, effect := range all[0].effects {
+		effect.Targets = nil
+		for _, c := range all {
+			effect.Targets, effect.Count = append(effect.Targets, c.effects[i].Targets...), max(effect.Count, c.effects[i].Count)
+		}
+		effect.Targets = distinct(effect.Targets)
+		joined.effects = append(joined.effects, effect)
 	}
-	return pool
+	return joined
 }
 
 func distinct[T comparable](items []T) []T {

@@ -74,7 +74,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	for _, f := range c.Findings {
 		test := junitCase{Name: Safe(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
-		if binding(f) {
+		if f.Binding() {
 			test.Failure = problem("FINDING", findingText(f), "")
 			suite.Failures++
 		} else {

@@ -51,7 +51,7 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	table(&b, "The whole process", "When | What it did", phases, func(p story) []string {
 		return []string{cell(p.names[0]), storyCell(p)}
 	})
-	table(&b, "Drift", "Severity | Kind | Change", gravestFirst(c.Drift), func(d receipt.Drift) []string {
+	table(&b, "Drift", "Severity | Kind | Change", receipt.GravestFirst(c.Drift), func(d receipt.Drift) []string {
 		return []string{cell(string(d.Severity)), cell(d.Kind), cell(driftText(d))}
 	})
 	remark := func(s string) []string { return []string{cell(s)} }

@@ -95,9 +95,6 @@ func inconclusive(c receipt.Content) bool {
 	return c.Outcome != receipt.Conformant && c.Outcome != receipt.NotConformant
 }
 
-// binding reports whether a finding makes a run not conformant.
-func binding(f receipt.Finding) bool { return f.Kind != receipt.ServerDied }
-
 func findingText(f receipt.Finding) string {
 	if f.Tool == "" || strings.Contains(f.Detail, f.Tool) {
 		return f.Detail
@@ -111,11 +108,6 @@ func driftText(d receipt.Drift) string { return join(": ", d.Subject, d.Detail) 
 func worstFirst(verdicts []receipt.Verdict) []receipt.Verdict {
 	return ranked(verdicts, func(v receipt.Verdict) receipt.Result { return v.Result },
 		receipt.Fail, receipt.NotCovered, receipt.Pass)
-}
-
-func gravestFirst(drift []receipt.Drift) []receipt.Drift {
-	return ranked(drift, func(d receipt.Drift) receipt.Severity { return d.Severity },
-		receipt.Serious, receipt.Notable, receipt.Expected, receipt.Improvement)
 }
 
 // ranked returns a copy of items, stably sorted by the place of their key in order.

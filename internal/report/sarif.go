@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"saydo/receipt"
@@ -88,9 +87,10 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	run := sarifRun{Results: []sarifResult{}, Properties: sarifSummary{c.Outcome, Headline(c), map[string]receipt.Result{}}}
 	driver := &run.Tool.Driver
 	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
+	described := map[string]bool{}
 	rule := func(id, description string) string {
-		id = Safe(id)
-		if !slices.ContainsFunc(driver.Rules, func(r sarifRule) bool { return r.ID == id }) {
+		if id = Safe(id); !described[id] {
+			described[id] = true
 			driver.Rules = append(driver.Rules, sarifRule{id, sarifMessage(description)})
 		}
 		return id
@@ -116,7 +116,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	}
 	for _, f := range c.Findings {
 		level := "warning"
-		if binding(f) {
+		if f.Binding() {
 			level = "error"
 		}
 		result(rule("saydo/"+string(f.Kind), "Finding: "+string(f.Kind)), f.Tool, "fail", level, "FINDING: "+findingText(f))

@@ -63,17 +63,20 @@ func takeHabits(tools []story) (habits []receipt.Effect) {
 	if len(tools) <= mostStories {
 		return nil
 	}
-	for _, e := range slices.Clone(tools[0].effects) {
-		same := func(other receipt.Effect) bool {
-			return other.Kind == e.Kind && other.Count == e.Count && slices.Equal(other.Targets, e.Targets)
+	key := func(e receipt.Effect) string { return fmt.Sprintf("%q %d %q", e.Kind, e.Count, e.Targets) }
+	// An effect's run grows only while every tool so far has it.
+	run := map[string]int{}
+	for i, s := range tools {
+		for _, e := range s.effects {
+			if k := key(e); run[k] == i {
+				run[k]++
+			}
 		}
-		if slices.ContainsFunc(tools, func(s story) bool { return !slices.ContainsFunc(s.effects, same) }) {
-			continue
-		}
-		habits = append(habits, e)
-		for i := range tools {
-			tools[i].effects = slices.DeleteFunc(tools[i].effects, same)
-		}
+	}
+	habitual := func(e receipt.Effect) bool { return run[key(e)] == len(tools) }
+	habits = slices.DeleteFunc(slices.Clone(tools[0].effects), func(e receipt.Effect) bool { return !habitual(e) })
+	for i := range tools {
+		tools[i].effects = slices.DeleteFunc(tools[i].effects, habitual)
 	}
 	return habits
 }
@@ -81,6 +84,7 @@ func takeHabits(tools []story) (habits []receipt.Effect) {
 // group joins the stories of single tools whose words, and whose conduct as seen by view, are the same.
 func group(tools []story, view func(conduct) any) []story {
 	var groups []story
+	var members [][]conduct
 	place := map[string]int{}
 	for _, s := range tools {
 		// Tools that differ only in quoting their own name have the same story.
@@ -89,11 +93,15 @@ func group(tools []story, view func(conduct) any) []story {
 		i, ok := place[key]
 		if !ok {
 			place[key], s.names = len(groups), slices.Clip(s.names)
-			groups = append(groups, s)
+			groups, members = append(groups, s), append(members, []conduct{s.conduct})
 			continue
 		}
 		g := &groups[i]
-		g.names, g.reason, g.advice, g.conduct = append(g.names, s.names...), anonymous(s.reason), anonymous(s.advice), g.with(s.conduct)
+		g.names, g.reason, g.advice = append(g.names, s.names...), anonymous(s.reason), anonymous(s.advice)
+		members[i] = append(members[i], s.conduct)
+	}
+	for i := range groups {
+		groups[i].conduct = pool(members[i])
 	}
 	return groups
 }

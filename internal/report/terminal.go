@@ -103,7 +103,7 @@ func (s *screen) verdicts(c receipt.Content) {
 	s.section()
 	for _, f := range c.Findings {
 		label := span{"FINDING", yellow}
-		if binding(f) {
+		if f.Binding() {
 			label.style = red
 		}
 		s.row(columns, []span{label, {string(f.Kind), bold}}, span{text: findingText(f)})
@@ -216,7 +216,7 @@ func tell(t story) []span {
 
 func (s *screen) drift(drift []receipt.Drift) {
 	s.section()
-	for _, d := range gravestFirst(drift) {
+	for _, d := range receipt.GravestFirst(drift) {
 		severity := span{text: string(d.Severity)}
 		if d.Severity == receipt.Serious {
 			severity.style = red
