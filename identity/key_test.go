@@ -137,3 +137,16 @@ func FuzzDIDHasOneSpelling(f *testing.F) {
 		}
 	})
 }
+
+func TestAKeyGivenAsItsFilesNameIsRecognised(t *testing.T) {
+	const seed, encoded = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60", "nWGxne_9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2A"
+	for name, want := range map[string]bool{
+		`{"did": "x", "seed": "` + seed + `"}`: true, "{\n  did: x,\n  seed: " + seed: true, `{"kty":"OKP","d":"` + encoded + `"}`: true,
+		seed + "\n": true, encoded: true, encoded + "=": true, "-----BEGIN AGE ENCRYPTED FILE-----\nYWdl": true,
+		"key.json": false, "/volumes/" + seed + "/key.json": false, `C:\{seed}\key.json`: false, "/home/someone/projects/mything/keys/keyfile": false,
+	} {
+		if got := IsPasted(name); got != want {
+			t.Errorf("%q: got %t", name, got)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -58,6 +59,12 @@ func Parse(data []byte) (*Key, error) {
 	}
 	return file.keyFile.key()
 }
+
+// pastedKey matches a key file's contents, however a shell has mangled them, and a bare seed in hex or base64.
+var pastedKey = regexp.MustCompile(`(?s)\{.*\b(seed|d)\W*:|-----BEGIN |^["'\s]*([[:xdigit:]]{64,}|[\w-]{43}|[\w+/-]{43}=)["'\s]*$`)
+
+// IsPasted reports whether what should be the name of a key file looks like the key itself, which no message may repeat.
+func IsPasted(name string) bool { return pastedKey.MatchString(name) }
 
 // decodeText undoes what editors and shells add to a file: a byte-order mark, UTF-16, blank lines around it.
 func decodeText(data []byte) []byte {

@@ -41,8 +41,7 @@ func Signer(path string) (*identity.Key, error) {
 		}
 		return Issuer(home)
 	}
-	// A key pasted in place of its file's name must not be echoed in an error.
-	if _, err := identity.Parse([]byte(path)); !errors.Is(err, identity.ErrDamaged) {
+	if identity.IsPasted(path) {
 		return nil, problem.Inputf("a key was given where the name of its file belongs").WithHint("save it in a file, and name that")
 	}
 	key, err := identity.Load(path, passphrase)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"saydo/identity"
 	"saydo/internal/problem"
 	"saydo/internal/technocore"
 )
@@ -46,6 +47,9 @@ func ConfigFromEnv() (Config, error) {
 // KeyFile returns the absolute path of the key.
 func KeyFile() (string, error) {
 	name := cmp.Or(strings.TrimSpace(os.Getenv(EnvKeyFile)), "~/.technocore/key.json")
+	if identity.IsPasted(name) {
+		return "", problem.Inputf("%s holds a key, where the name of its file belongs", EnvKeyFile).WithHint("save it in a file, and name that")
+	}
 	// A client's configuration file passes through no shell, so "~" arrives as typed.
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
 		home, err := os.UserHomeDir()
