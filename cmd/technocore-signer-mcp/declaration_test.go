@@ -51,6 +51,7 @@ func TestSayDoVerifiesTheSigner(t *testing.T) {
 	saydo := build(t, "../saydo")
 
 	t.Run("every tool acts and every invariant passes", func(t *testing.T) {
+		t.Parallel()
 		got := verify(t, saydo, build(t, "."))
 		if got.Outcome != "conformant" || len(got.Tools) != 8 || len(got.with("pass")) != len(got.Verdicts) ||
 			slices.ContainsFunc(got.Tools, func(tool toolUse) bool { return !tool.Acted }) {
@@ -58,6 +59,7 @@ func TestSayDoVerifiesTheSigner(t *testing.T) {
 		}
 	})
 	t.Run("a build that leaks the key fails secret-scope alone", func(t *testing.T) {
+		t.Parallel()
 		got := verify(t, saydo, build(t, "-tags", "leak", "."))
 		if got.Outcome != "not-conformant" || !slices.Equal(got.with("fail"), []string{"key.stays-put"}) {
 			t.Errorf("got %+v", got)
@@ -93,7 +95,7 @@ func verify(t *testing.T, saydo, program string) (result verification) {
 	path, err := filepath.Abs(declarationFile)
 	must(t, err)
 	var stderr bytes.Buffer
-	cmd := exec.Command(saydo, "verify", "--json", "--declaration", path, "--", program)
+	cmd := exec.Command(saydo, "verify", "--json", "--linger", "100ms", "--declaration", path, "--", program)
 	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), append(os.Environ(), "SAYDO_HOME="+t.TempDir()), &stderr
 	out, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() == harnessCouldNotRun {

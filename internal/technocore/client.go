@@ -12,7 +12,11 @@ import (
 	"time"
 )
 
-var errNotUnderstood = fmt.Errorf("%w: the reply is not in technocore's format; check TECHNOCORE_URL", ErrUncertain)
+var (
+	// errNotUnderstood is final for a read: asking again would bring the same reply.
+	errNotUnderstood = errors.New("the reply is not in technocore's format; check TECHNOCORE_URL")
+	errUnconfirmed   = fmt.Errorf("%w: %w", ErrUncertain, errNotUnderstood)
+)
 
 // A Client talks to one instance, and follows no redirect away from it. It is safe for concurrent use.
 type Client struct {
@@ -57,7 +61,7 @@ func (c *Client) Say(ctx context.Context, room Room, swept string, seal Seal) (R
 		Text string `json:"text"`
 	}{seal, swept}, &reply)
 	if err == nil && reply.Posted.Seq == 0 {
-		err = errNotUnderstood
+		err = errUnconfirmed
 	}
 	return reply.Posted, err
 }
@@ -118,7 +122,7 @@ func (c *Client) Swap(ctx context.Context, name NoteName, old, swept string, sea
 		IfAbsent bool   `json:"if_absent,omitempty"`
 	}{seal, swept, old, old == ""}, &reply)
 	if err == nil && reply.Key == "" {
-		return errNotUnderstood
+		return errUnconfirmed
 	}
 	return err
 }
@@ -132,7 +136,7 @@ func (c *Client) post(ctx context.Context, path string, request, reply any) erro
 		return err
 	}
 	if json.Unmarshal(body, reply) != nil {
-		return errNotUnderstood
+		return errUnconfirmed
 	}
 	return nil
 }

@@ -11,11 +11,19 @@ const MaxView = 200
 
 // A Record is a stored message. From and Text are whatever its author chose.
 type Record struct {
-	Seq   uint64    `json:"seq"`
-	Time  time.Time `json:"ts"`
-	From  string    `json:"from"`
-	Text  string    `json:"text"`
-	Nonce *Nonce    `json:"nonce,omitempty"` // nil if unsigned
+	Seq   uint64 `json:"seq"`
+	Time  stamp  `json:"ts"`
+	From  string `json:"from"`
+	Text  string `json:"text"`
+	Nonce *Nonce `json:"nonce,omitempty"` // nil if unsigned
+}
+
+// A stamp is a record's time, or zero. The protocol fixes no form for it, and an unknown one must not hide the record.
+type stamp struct{ time.Time }
+
+func (s *stamp) UnmarshalJSON(data []byte) error {
+	s.Time, _ = time.Parse(`"`+time.RFC3339+`"`, string(data))
+	return nil
 }
 
 // A View is a room's newest records, oldest first.
@@ -63,5 +71,5 @@ func (v View) reachesBack(age time.Duration) bool {
 		return true
 	}
 	oldest, newest := v.Records[0], v.Records[len(v.Records)-1]
-	return oldest.Seq == 1 || newest.Time.Sub(oldest.Time) > age
+	return oldest.Seq == 1 || !oldest.Time.IsZero() && newest.Time.Sub(oldest.Time.Time) > age
 }

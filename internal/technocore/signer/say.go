@@ -149,6 +149,12 @@ func (m *message) post(ctx context.Context) (settled bool, err error) {
 		m.doubt = err // a proxy may have sent the request twice
 	case stale != nil:
 		m.floor = stale.Floor
+	case technocore.Refused(err, technocore.Duplicate) != nil && m.doubt == nil:
+		// The service looks for duplicates before nonces, so this is also its answer to a proxy's second copy.
+		if fate, _ := m.readBack(ctx, 0); fate == technocore.Landed {
+			return true, nil
+		}
+		return true, err
 	default:
 		return m.doubt == nil, err
 	}

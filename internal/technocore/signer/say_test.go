@@ -98,6 +98,23 @@ func TestMessageThatAProxySendsTwiceIsPostedOnce(t *testing.T) {
 	r.wantLobby("hello")
 }
 
+func TestSecondCopyRefusedAsADuplicateIsNoFailure(t *testing.T) {
+	r := newRig(t)
+	r.service.Break(script(landing(answer(http.StatusUnprocessableEntity))))
+	equal(t, "status", r.say("lobby", "hello").Status, statusWritten)
+	r.wantLobby("hello")
+}
+
+func TestSomethingThatIsNotTechnocoreIsReadOnce(t *testing.T) {
+	r := newRig(t)
+	var requests atomic.Int64
+	r.service.Break(after(func() { requests.Add(1) }, answer(http.StatusOK)))
+	r.fails("claim_room", args{"room": "d-x"}, "nothing was written: the reply is not in technocore's format")
+	equal(t, "requests", requests.Load(), 1)
+	equal(t, "status", r.say("lobby", "hello").Status, statusUnknown)
+	equal(t, "requests", requests.Load(), 3)
+}
+
 func TestMessageBuriedByOthersIsUnknownAndNotSentAgain(t *testing.T) {
 	r := newRig(t)
 	flood := func() { r.service.Chatter("lobby", slices.Repeat([]string{injection}, technocore.MaxView)...) }

@@ -2,6 +2,7 @@ package signer
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -21,6 +22,7 @@ func (s *Signer) Server() *mcp.Server {
 			"To read rooms, use technocore-mcp.",
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(s.withholdKey)
 	add(server, "whoami", s.whoami, hints{title: "Show this identity", readOnly: true, idempotent: true},
 		"Returns this agent's public did:key, the instance that it writes to, and the rooms that it may write. Works offline.")
 	add(server, "say_signed", s.saySigned, hints{title: "Post a signed message", network: true},
@@ -45,6 +47,22 @@ func (s *Signer) Server() *mcp.Server {
 		"Signs a verifier's challenge under a fixed prefix, to show that this agent holds its did:key. The result is "+
 			"valid as nothing else. It is noted in the local journal and sent nowhere.")
 	return server
+}
+
+// withholdKey replaces an error that quotes the key, as the SDK's do with any argument that breaks a schema.
+func (s *Signer) withholdKey(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		call, ok := result.(*mcp.CallToolResult)
+		if ok && call != nil && call.GetError() != nil {
+			if _, refusal := s.keyFor(call.GetError().Error()); errors.Is(refusal, errHoldsKey) {
+				call = &mcp.CallToolResult{}
+				call.SetError(refusal)
+				return call, nil
+			}
+		}
+		return result, err
+	}
 }
 
 // hints spells out every annotation, since the protocol's defaults for two of them are true.

@@ -147,3 +147,18 @@ func TestKeyTroubleSaysWhatToDoAndNeedsNoRestart(t *testing.T) {
 	check(t, os.WriteFile(path, good, 0o600))
 	r.say("lobby", "hello")
 }
+
+func TestKeyInAnArgumentThatBreaksTheSchemaIsNotEchoed(t *testing.T) {
+	r := newRig(t)
+	r.fails("allow_writers", args{"room": "d-x", "dids": []string{}, "mode": r.seed}, "hold the private key")
+	r.fails("whoami", args{r.seed: 1}, "hold the private key")
+	r.fails("say_signed", args{"room": "lobby", "text": []string{r.seed}}, "hold the private key")
+}
+
+func TestKeyInPlaceOfItsFileIsNotEchoed(t *testing.T) {
+	r := newRig(t)
+	t.Setenv(EnvKeyFile, `{"seed": "`+r.seed+`"}`)
+	if _, err := ConfigFromEnv(); err == nil || strings.Contains(err.Error(), r.seed) {
+		t.Errorf("got %v", err)
+	}
+}
