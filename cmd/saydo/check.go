@@ -82,7 +82,7 @@ func printCheck(result checkResult, doc *declaration.Document) error {
 		return exitNo
 	}
 	fmt.Printf("VALID  %s  ·  %s  ·  invariants: %d  ·  bound tools: %d  ·  examples: %d\n",
-		plain.Excerpt(doc.Subject.Name+" "+doc.Subject.Version, 120), doc.Status, len(doc.Invariants), len(doc.Binding.Tools), len(doc.Examples))
+		excerpt(doc.Subject.Name+" "+doc.Subject.Version), doc.Status, len(doc.Invariants), len(doc.Binding.Tools), len(doc.Examples))
 	for _, supplier := range doc.Suppliers {
 		fmt.Println("signed by", supplier)
 	}
@@ -90,23 +90,7 @@ func printCheck(result checkResult, doc *declaration.Document) error {
 		fmt.Println("no verified supplier signature; `saydo sign` adds one")
 	}
 	for _, open := range doc.ToDecide {
-		fmt.Println("to decide:", plain.Excerpt(open.Invariant+": "+open.Decide, 300))
+		fmt.Println("to decide:", excerpt(open.Invariant+": "+open.Decide))
 	}
 	return nil
-}
-
-// printFaults writes each fault of a file, with its hint, to standard error.
-func printFaults(prefix string, faults []declaration.Fault) {
-	for _, fault := range faults {
-		printLines(prefix, fault.String())
-		printLines("hint: ", fault.Hint)
-	}
-}
-
-// printAnswer writes the JSON of a command whose exit status answers a question.
-func printAnswer(result any, yes bool) error {
-	if err := printJSON(result); err != nil || yes {
-		return err
-	}
-	return exitNo
 }

@@ -8,7 +8,7 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/drift"
-	"saydo/internal/plain"
+	"saydo/internal/report"
 	"saydo/receipt"
 )
 
@@ -44,7 +44,7 @@ func init() {
 			return err
 		}
 		if !drift.SameSubject(before.Subject, after.Subject) {
-			printLines("warning: ", fmt.Sprintf("these receipts are for different subjects, %q and %q", before.Subject.PURL, after.Subject.PURL))
+			printLines("warning: ", fmt.Sprintf("these receipts are for different subjects, %s and %s", excerpt(before.Subject.PURL), excerpt(after.Subject.PURL)))
 		} else if before.GeneratedAt.After(after.GeneratedAt) && !after.Legacy {
 			printLines("warning: ", "the first receipt is the newer one")
 		}
@@ -71,10 +71,10 @@ func printDiff(result diffResult) {
 		headline = "DRIFT"
 	}
 	side := func(s diffSide) string {
-		return fmt.Sprintf("%s (%s)", plain.Excerpt(s.Subject.Name+" "+s.Subject.Version, 120), s.Outcome)
+		return fmt.Sprintf("%s (%s)", excerpt(s.Subject.Name+" "+s.Subject.Version), s.Outcome)
 	}
 	fmt.Printf("%s  %s → %s\n", headline, side(result.Old), side(result.New))
 	for _, d := range result.Drift {
-		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, plain.Excerpt(d.Subject, 120), "", plain.Line(d.Detail))
+		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", report.Safe(d.Detail))
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"saydo/identity"
 	"saydo/internal/keyring"
@@ -91,7 +90,7 @@ func printReceiptResult(path string, result receiptResult, hint string) error {
 	if result.Valid {
 		fmt.Printf("VALID  %s\n", plain.Line(path))
 	} else {
-		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), plain.Line(result.Error.Error()))
+		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), report.Safe(result.Error.Error()))
 	}
 	if result.Head != "" {
 		signed, trusted := "no: anyone could have written it", "no"
@@ -111,10 +110,4 @@ func printReceiptResult(path string, result receiptResult, hint string) error {
 	}
 	fmt.Println()
 	return report.Terminal(os.Stdout, *result.Content, reportOptions())
-}
-
-// reportOptions fits a report to standard output.
-func reportOptions() report.Options {
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	return report.Options{Width: max(width, 0), Color: err == nil && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }

@@ -62,7 +62,7 @@ func printSigned(result signResult) error {
 	}
 	fmt.Printf("signed %s as %s\n", plain.Line(result.File), result.Signer)
 	for _, keyID := range result.Dropped {
-		fmt.Printf("dropped the signature by %s, which no longer held\n", plain.Excerpt(keyID, 120))
+		fmt.Printf("dropped the signature by %s, which no longer held\n", excerpt(keyID))
 	}
 	if result.Status == declaration.Declared {
 		fmt.Println("status: declared")

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os"
+
+	"golang.org/x/term"
+
+	"saydo/declaration"
+	"saydo/internal/plain"
+	"saydo/internal/report"
+)
+
+// excerpt returns the start of a stranger's text, for the middle of a line.
+func excerpt(text string) string { return report.Safe(plain.Excerpt(text, 300)) }
+
+// printFaults writes each fault of a file, with its hint, to standard error.
+func printFaults(prefix string, faults []declaration.Fault) {
+	for _, fault := range faults {
+		printLines(prefix, report.Safe(fault.String()))
+		printLines("hint: ", report.Safe(fault.Hint))
+	}
+}
+
+// printAnswer writes the JSON of a command whose exit status answers a question.
+func printAnswer(result any, yes bool) error {
+	if err := printJSON(result); err != nil || yes {
+		return err
+	}
+	return exitNo
+}
+
+// reportOptions fits a report to standard output.
+func reportOptions() report.Options {
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	return report.Options{Width: max(width, 0), Color: err == nil && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
