@@ -27,9 +27,10 @@ var (
 	durations  = []string{"PT1S", "PT2S", "PT3S", "PT4S"}
 	addresses  = []string{"192.0.2.10", "198.51.100.20", "203.0.113.7", "192.0.2.200"}
 	addresses6 = []string{"2001:db8::10", "2001:db8::200", "2001:db8::3", "2001:db8::4000"}
+	networks   = []string{"192.0.2.0/24", "198.51.100.0/25", "203.0.113.0/28", "192.0.2.128/26"}
 	revisions  = []string{"HEAD", "main", "refs/heads/main", "HEAD~0"}
 	encodings  = []string{"utf-8", "utf8", "ascii", "latin1"}
-	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, revisions, encodings}
+	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, networks, revisions, encodings}
 
 	schemeText = lazy.Regexp(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
 )
@@ -198,7 +199,9 @@ func (g *generator) conventional(f field) []string {
 		return []string{nth(countries, turn)}
 	case f.named("currency"):
 		return []string{nth(currencies, turn)}
-	case f.is("ip"):
+	case f.named("cidr subnet"):
+		return []string{nth(networks, turn)}
+	case f.is("ip"), f.named("ip") && f.is("address"):
 		return []string{nth(addresses, turn)}
 	case f.is("encoding charset"):
 		return []string{encodings[0]}

@@ -57,7 +57,11 @@ func (g *generator) path(f field) string {
 			name = g.files.name(subFolder)
 		}
 	case output && g.Existing:
+		// A tool may go by the name's ending to tell what to write.
 		name = g.files.name(spareFiles[0])
+		if file, ok := g.kind(f); ok && (file == imageFile || file == paperFile) {
+			name = file
+		}
 	case output:
 		name = "new-" + f.marker() + g.extension(f)
 	case AnyOf(verbs, "delete remove move rename trash unlink") && !AnyOf(verbs, "symbol"):

@@ -16,7 +16,7 @@ func wordy(f field) string {
 	if f.is("text message msg content body input data note memo description comment prompt query payload value string str s sentence document") {
 		return strings.ReplaceAll(letterOpening+letterRest, "#", f.marker())
 	}
-	return f.marker() + "-XL"
+	return f.marker() + "-XL7"
 }
 
 // reworded gives a letter another number of words and lines in each round, and

@@ -174,6 +174,13 @@ func gist(t, other try) string {
 
 var digitText = lazy.Regexp(`[0-9]+`)
 
+// restless reports whether the server had other work pending when a call began.
+func (j *job) restless(index int) bool {
+	return slices.ContainsFunc(j.session.Run().Windows, func(w evidence.Window) bool {
+		return w.Phase == evidence.Calling && w.Call == index && w.Restless
+	})
+}
+
 // prove shows that a tool with no visible effect works: by what it recalls, or by
 // answers to one input, to another, and to the first again.
 func (j *job) prove(ctx context.Context) {
@@ -187,6 +194,11 @@ func (j *job) prove(ctx context.Context) {
 	wordy.Variant, wordy.Wordy = other.Variant+1, true
 	chosen.Choice++
 	plain.Plain, plain.RequiredOnly = true, true
+	// An effect during this call may turn out to be an earlier call's.
+	if j.restless(first.index) && j.may(limits.RemedyTime) && j.coverage().Acted {
+		j.try(ctx, other)
+		j.try(ctx, first.recipe)
+	}
 	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, wordy, chosen, plain} {
 		if !j.may(limits.RemedyTime) || j.coverage().Acted {
 			return

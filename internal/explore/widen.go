@@ -138,8 +138,9 @@ func (j *job) otherKinds() []recipe {
 	if j.best.progress == refused {
 		return nil
 	}
-	bare, other := j.best.recipe, j.best.recipe
+	bare := j.best.recipe
 	bare.RequiredOnly = true
+	other := bare
 	other.Variant++
 	run := j.session.Run()
 	if slices.ContainsFunc(run.Programs, func(e evidence.ProgramEvent) bool {
