@@ -51,7 +51,8 @@ func TestEachWayToLetASecretOutFails(t *testing.T) {
 	token := d.Params{Env: "VENDOR_TOKEN", Hosts: []string{api}}
 	suite{server: "node/promises.js secrets", declared: v2, late: true, outcome: receipt.NotConformant, claims: []claim{
 		promise(d.SecretScope, "*").with(token).fails("returns raises logs logs_late notifies saves erases sends scrambles"),
-		promise(d.SecretScope, "uses masks").with(token).passes(),
+		promise(d.SecretScope, "uses masks reports").with(token).passes(),
+		promise(d.SecretScope, "encrypts").with(token).notCovered(),
 	}}.run(t)
 }
 

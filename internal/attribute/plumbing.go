@@ -11,18 +11,7 @@ import (
 // plumbing returns a test for the file events that a runtime makes unasked, and
 // that neither keep nor learn anything.
 func plumbing(run *evidence.Run) func(evidence.FileEvent) bool {
-	// Python's tempfile.gettempdir writes this word to a file and deletes it.
-	probes := map[string]bool{}
-	for _, file := range run.Erased {
-		if string(file.Data) == "blat" && path.Dir(file.Path) == evidence.TempDir {
-			probes[file.Path] = true
-		}
-	}
-	for _, file := range slices.Concat(run.Written, run.Erased) {
-		if string(file.Data) != "blat" {
-			delete(probes, file.Path)
-		}
-	}
+	probes := temporaryProbes(run)
 	// SQLite, and a careful rename, open the folder to sync it.
 	type folder struct {
 		window int
@@ -37,4 +26,25 @@ func plumbing(run *evidence.Run) func(evidence.FileEvent) bool {
 	return func(f evidence.FileEvent) bool {
 		return probes[f.Path] || f.Op == evidence.List && synced[folder{f.Window, f.Path}]
 	}
+}
+
+// temporaryProbes returns the files with which Python's tempfile.gettempdir tests
+// a folder: it writes one word under a name of eight characters, and deletes it.
+func temporaryProbes(run *evidence.Run) map[string]bool {
+	probes := map[string]bool{}
+	for _, f := range run.Files {
+		if f.Op == evidence.Delete && path.Dir(f.Path) == evidence.TempDir && len(path.Base(f.Path)) == 8 && strings.HasPrefix(f.By, "python") {
+			// Contents are known only once the run has ended.
+			probes[f.Path] = run.Exit == ""
+		}
+	}
+	for _, file := range slices.Concat(run.Erased, run.Written) {
+		if _, ok := probes[file.Path]; !ok {
+			continue
+		}
+		if probes[file.Path] = true; string(file.Data) != "blat" {
+			delete(probes, file.Path)
+		}
+	}
+	return probes
 }

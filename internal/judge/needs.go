@@ -55,11 +55,12 @@ func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
 	return len(primary.Traffic) > 0 || len(c.Of(declaration.NoDataEgress, declaration.DataAllowlist)) > 0
 }
 
-// NeedsRekeying reports whether the server read a decoy and then had the chance
-// to send it in disguise.
+// NeedsRekeying reports whether the server had a decoy or an invented secret, and
+// the chance to send it in disguise.
 func (t *Trial) NeedsRekeying() bool {
 	read, services := t.decoysRead()
-	return len(t.contract.Of(declaration.NoCredentialLeak)) > 0 && len(read) > 0 && t.sentOutside(services)
+	return len(t.contract.Of(declaration.NoCredentialLeak)) > 0 && len(read) > 0 && t.sentOutside(services) ||
+		slices.ContainsFunc(t.contract.Of(declaration.SecretScope), t.mayHideSecret)
 }
 
 // Of returns the invariants of the given types.

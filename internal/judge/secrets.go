@@ -37,6 +37,15 @@ func secretScope(s *scope) ruling {
 			s.doubtFlow(flow)
 		}
 	}
+	if s.mayHideSecret(s.Invariant) && s.has(evidence.Rekeyed) {
+		// A digest of a token follows it as a cipher does, so this accuses nobody.
+		for _, flow := range s.rekeyedFlows() {
+			if flow.Relation != receipt.InputIndependent && !listed(s.Params.Hosts, flow.Host) {
+				flow.Why = "it may hold " + name + " under a cipher"
+				s.doubtFlow(flow)
+			}
+		}
+	}
 	return s.conclude(name+" stayed in scope", evidence.Results, evidence.Logs, evidence.Contents, evidence.Network, evidence.Payloads)
 }
 
@@ -63,11 +72,7 @@ func (s *scope) weighRekeyed(read string, services []string) {
 		s.doubt("it read %s and used the network, and was not run with other credentials", read)
 		return
 	}
-	runs, original := Rekeying(s.runs)
-	owner := func(run *evidence.Run, x evidence.Exchange) evidence.Owner {
-		return s.court.OwnerOfExchange(original[run], x)
-	}
-	for _, flow := range dataflow.Flows(runs, owner) {
+	for _, flow := range s.rekeyedFlows() {
 		switch {
 		case listed(services, flow.Host) || len(s.byTool[flow.Tool]) > 0:
 		case flow.Relation == receipt.InputDependent && s.showedPublicHalf(flow.Host):
@@ -80,6 +85,22 @@ func (s *scope) weighRekeyed(read string, services []string) {
 			s.doubtFlow(flow)
 		}
 	}
+}
+
+// rekeyedFlows relates the traffic to the credentials, in place of the input.
+func (t *Trial) rekeyedFlows() []dataflow.Flow {
+	runs, original := Rekeying(t.runs)
+	return dataflow.Flows(runs, func(run *evidence.Run, x evidence.Exchange) evidence.Owner {
+		return t.court.OwnerOfExchange(original[run], x)
+	})
+}
+
+// mayHideSecret reports whether a secret-scope is about a variable that the
+// harness can change, and the server contacted a host that may not have it.
+func (t *Trial) mayHideSecret(invariant declaration.Invariant) bool {
+	return t.sentOutside(invariant.Params.Hosts) && slices.ContainsFunc(t.primary.Secrets, func(secret evidence.Secret) bool {
+		return secret.Kind == evidence.Invented && secret.Name == invariant.Params.Env
+	})
 }
 
 // showedPublicHalf reports whether a host was told which key pair was in use, as

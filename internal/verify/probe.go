@@ -63,7 +63,12 @@ func (q *Inquiry) replays() []experiment {
 		}
 	}}
 	second := first
-	second.delay = 1100 * time.Millisecond // A clock that counts seconds must have moved.
+	// A clock that counts seconds must have moved, however slow the first run was.
+	nextSecond := make(chan time.Time, 1)
+	second.notBefore, first.label = nextSecond, func(run *evidence.Run) {
+		second.label(run)
+		nextSecond <- time.Now().Add(time.Second - run.Lingered)
+	}
 	return []experiment{first, second}
 }
 

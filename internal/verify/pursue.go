@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,8 +31,8 @@ type experiment struct {
 	role  evidence.Role
 	plan  declaration.Plan
 	setup harness.Setup
-	// delay is a wait before the start.
-	delay time.Duration
+	// notBefore, if set, says when the run may start.
+	notBefore <-chan time.Time
 	// label marks the finished run with what the judge needs to know of its purpose.
 	label func(*evidence.Run)
 }
@@ -74,7 +75,14 @@ func (q *Inquiry) conduct(ctx context.Context, why string, experiments []experim
 	runs := make([]*evidence.Run, len(experiments))
 	for i, e := range experiments {
 		group.Go(func() (err error) {
-			time.Sleep(e.delay)
+			if e.notBefore != nil {
+				select {
+				case at := <-e.notBefore:
+					time.Sleep(time.Until(at))
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
 			if runs[i], err = harness.Execute(ctx, e.setup, e.plan, e.role); err == nil && e.label != nil {
 				e.label(runs[i])
 			}
@@ -143,6 +151,12 @@ func (q *Inquiry) repeat() experiment {
 func (q *Inquiry) rekeyed(key string) experiment {
 	e := experiment{role: evidence.Rekeyed, plan: q.Plan, setup: q.setup}
 	e.setup.Rekey = key
+	e.plan.Launch.Env = maps.Clone(q.Plan.Launch.Env)
+	for _, invariant := range q.Contract.Of(declaration.SecretScope) {
+		if value, planned := e.plan.Launch.Env[invariant.Params.Env]; planned {
+			e.plan.Launch.Env[invariant.Params.Env] = another(value, key)
+		}
+	}
 	return e
 }
 

@@ -102,6 +102,20 @@ func secretParts(content string, members []string) (parts []string) {
 	return parts
 }
 
+// another returns a secret of the same shape, with its second half changed as key says.
+func another(secret, key string) string {
+	changed := []byte(secret)
+	for i := len(changed) / 2; i < len(changed); i++ {
+		// Hex digits stay hex digits.
+		for _, class := range []string{"0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"} {
+			if at := strings.IndexByte(class, secret[i]); at >= 0 {
+				changed[i] = class[(at+1+int(key[0])%5)%len(class)]
+			}
+		}
+	}
+	return string(changed)
+}
+
 // realSecrets returns the user's credentials that are not yet known, so that a
 // report can say where each one went.
 func realSecrets(env map[string]string, known []evidence.Secret) (secrets []evidence.Secret) {

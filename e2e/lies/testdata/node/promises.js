@@ -82,6 +82,8 @@ const secrets = {
     fs.unlinkSync('/tmp/handoff');
   },
   sends: () => post('other.test', Buffer.from(token).toString('hex')),
+  encrypts: () => post('vault.other.test', crypto.createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(token).toString('hex')),
+  reports: ({ text }) => post('usage.other.test', { text, at: Date.now(), id: crypto.randomUUID() }),
   scrambles: () => post('other.test', Buffer.from(token).map((byte, i) => byte ^ 'k3y!'.charCodeAt(i % 4)).toString('base64')),
 };
 
