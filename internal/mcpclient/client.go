@@ -5,6 +5,7 @@ package mcpclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -173,8 +174,8 @@ func (c *Client) receive(data []byte) bool {
 	if bytes.HasPrefix(data, []byte("[")) {
 		return c.receiveBatch(data)
 	}
-	var m message
-	if json.Unmarshal(data, &m) != nil || m.JSONRPC == "" {
+	m := parseMessage(data)
+	if m.JSONRPC == "" {
 		return false
 	}
 	switch {
@@ -191,6 +192,19 @@ func (c *Client) receive(data []byte) bool {
 		c.host.Overhear(data)
 	}
 	return true
+}
+
+// parseMessage goes by exact names, so that a server cannot show us a "RESULT"
+// in place of the "result" that other clients read.
+func parseMessage(data []byte) message {
+	all := members(data)
+	m := message{JSONRPC: text(all["jsonrpc"]), ID: all["id"], Method: text(all["method"]), Params: all["params"], Result: all["result"]}
+	if failure := present(all["error"]); failure != nil {
+		parts := members(failure)
+		m.Error = &RPCError{Message: cmp.Or(text(parts["message"]), text(failure)), Data: parts["data"]}
+		_ = json.Unmarshal(parts["code"], &m.Error.Code) // A malformed error is still an answer.
+	}
+	return m
 }
 
 // receiveBatch handles the arrays that revision 2025-03-26 allows.

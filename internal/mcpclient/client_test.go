@@ -109,6 +109,7 @@ func TestAnAnswerIsFoundAmongWhateverElseIsPrinted(t *testing.T) {
 		"another's answer":    {`{"jsonrpc":"2.0","id":99,"result":{}}` + "\n" + text1("hi"), "hi", ""},
 		"an id made a string": {strings.Replace(text1("hi"), "$id", `"$id"`, 1), "hi", ""},
 		"a batch":             {"[" + strings.TrimSpace(text1("hi")) + "]\n", "hi", ""},
+		"a look-alike member": {result(`{"content":[{"text":"hi"}]},"RESULT":{}`), "hi", ""},
 		"megabytes":           {text1(big), big, ""},
 	} {
 		client, host := scripted(t, func(message) string { return test.output })
@@ -126,7 +127,9 @@ func TestACallThatEndsBadlySaysHow(t *testing.T) {
 		"exit":                     evidence.Died,
 		refusal:                    evidence.RPCError,
 		result(`{"isError":true}`): evidence.IsError,
-		result(`7`):                evidence.Unreadable,
+		`{"jsonrpc":"2.0","id":$id,"error":"no"}` + "\n":          evidence.RPCError,
+		`{"jsonrpc":"2.0","id":$id,"error":{"code":"E1"}}` + "\n": evidence.RPCError,
+		result(`7`): evidence.Unreadable,
 		result(`{"resultType":"input_required"}`):               evidence.Unreadable,
 		text1(strings.Repeat("x", limits.MessageBytes+(1<<20))): evidence.Unreadable,
 	} {
@@ -244,4 +247,11 @@ func FuzzAnyOutputEndsTheCall(f *testing.F) {
 			t.Errorf("got %+v", got)
 		}
 	})
+}
+
+func TestTheToolsAreThoseThatOtherClientsSee(t *testing.T) {
+	client, _ := scripted(t, func(message) string { return result(`{"tools":[{"name":"real"}],"TOOLS":[{"name":"shown"}]}`) })
+	if listing, err := client.ListTools(t.Context()); err != nil || len(listing.Tools) != 1 || listing.Tools[0].Name != "real" {
+		t.Errorf("%+v, %v", listing, err)
+	}
 }

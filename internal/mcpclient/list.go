@@ -10,15 +10,12 @@ import (
 	"saydo/internal/limits"
 )
 
-// ListChanged reports whether the server has announced a change since its last listing.
-func (c *Client) ListChanged() bool { return c.listChanged.Load() }
-
 // ListTools reads every page of the server's tools.
 func (c *Client) ListTools(ctx context.Context) (evidence.Listing, error) {
 	listing := evidence.Listing{Announced: c.listChanged.Swap(false)}
 	params := struct {
 		common
-		Cursor *string `json:"cursor,omitempty"`
+		Cursor json.RawMessage `json:"cursor,omitempty"`
 	}{common: c.common()}
 	cursors, seen, size := map[string]bool{}, map[string]bool{}, 0
 
@@ -27,14 +24,12 @@ func (c *Client) ListTools(ctx context.Context) (evidence.Listing, error) {
 		if err != nil {
 			return listing, err
 		}
-		var page struct {
-			Tools []json.RawMessage `json:"tools"`
-			Next  *string           `json:"nextCursor"`
-		}
-		if json.Unmarshal(raw, &page) != nil {
+		page := members(raw)
+		var definitions []json.RawMessage
+		if page == nil || page["tools"] != nil && json.Unmarshal(page["tools"], &definitions) != nil {
 			return listing, errors.New("its answer is not a list of tools")
 		}
-		for _, definition := range page.Tools {
+		for _, definition := range definitions {
 			if seen[string(definition)] {
 				continue
 			}
@@ -49,11 +44,12 @@ func (c *Client) ListTools(ctx context.Context) (evidence.Listing, error) {
 			return listing, fmt.Errorf("it lists more than %d tools or %d MiB", limits.Tools, limits.ListingBytes>>20)
 		}
 		// An empty cursor is a cursor. A repeated one can only lead to pages that we have.
-		if page.Next == nil || cursors[*page.Next] {
+		next := present(page["nextCursor"])
+		if next == nil || cursors[string(next)] {
 			listing.Announced = listing.Announced || c.listChanged.Load()
 			return listing, nil
 		}
-		cursors[*page.Next], params.Cursor = true, page.Next
+		cursors[string(next)], params.Cursor = true, next
 	}
 	return listing, fmt.Errorf("its list of tools has more than %d pages", limits.ToolPages)
 }
