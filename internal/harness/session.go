@@ -44,9 +44,10 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 	s.reset(role)
 	err = s.launch(ctx)
 	if errors.Is(err, errProbeIgnored) {
-		// The next process does again whatever this one did.
+		first := s.run
 		s.reset(role)
 		err = s.launch(ctx)
+		keepUnrepeated(s.run, first)
 	}
 	if failure, ok := errors.AsType[startFailure](err); ok && ctx.Err() == nil {
 		s.run.StartFailure, err = string(failure), nil
