@@ -79,7 +79,7 @@ func NewAuthority() (*Authority, error) {
 func (a *Authority) Files() []evidence.File {
 	files := []evidence.File{
 		{Path: "/etc/resolv.conf", Data: fmt.Appendf(nil, "nameserver %s\n", netns.Resolver)},
-		{Path: "/etc/hosts", Data: fmt.Appendf(nil, "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n%s %s\n", netns.Own4, hostname)},
+		{Path: "/etc/hosts", Data: fmt.Appendf(nil, "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n%s %s\n", netns.Own4, netns.Hostname)},
 	}
 	for _, path := range bundles {
 		files = append(files, evidence.File{Path: path, Data: a.bundle()})

@@ -163,8 +163,6 @@ func addrPort(address unix.Sockaddr) netip.AddrPort {
 	return netip.AddrPortFrom(netip.AddrFrom16(v6.Addr), uint16(v6.Port))
 }
 
-func (c *capture) address() string { return "" }
-
 func (c *capture) drained() bool {
 	return !slices.ContainsFunc(c.watches, func(w *watch) bool { return w.activity() != waiting })
 }

@@ -65,7 +65,7 @@ func TestLoopbackStaysTheServersOwn(t *testing.T) {
 	for _, port := range []string{"53", "443", "3000"} {
 		listener := must(net.Listen("tcp", ":"+port))
 		defer listener.Close()
-		for _, host := range []string{"localhost", "127.0.0.9", "::1", hostname, netns.Own6.String()} {
+		for _, host := range []string{"localhost", "127.0.0.9", "::1", netns.Hostname, netns.Own6.String()} {
 			w.send("tcp", net.JoinHostPort(host, port), "own")
 			expect(t, must(listener.Accept()), "own")
 		}
@@ -74,7 +74,7 @@ func TestLoopbackStaysTheServersOwn(t *testing.T) {
 			t.Errorf("the server's listener hid %+v", x)
 		}
 	}
-	for _, address := range []string{"127.0.0.1:1", "[::1]:1", "127.0.0.1:80", hostname + ":1"} {
+	for _, address := range []string{"127.0.0.1:1", "[::1]:1", "127.0.0.1:80", netns.Hostname + ":1"} {
 		if _, err := net.Dial("tcp", address); !errors.Is(err, syscall.ECONNREFUSED) {
 			t.Errorf("%s: got %v, want a refusal", address, err)
 		}

@@ -17,8 +17,6 @@ import (
 const (
 	dnsPort    = 53
 	dnsTLSPort = 853
-	// hostname is the sandbox's own.
-	hostname = "sandbox"
 )
 
 var ownResolver = netip.AddrPortFrom(netns.Resolver, dnsPort).String()
@@ -82,7 +80,7 @@ func bareName(name string) string {
 
 // isLoopbackName follows RFC 6761, section 6.3.
 func isLoopbackName(name string) bool {
-	return name == hostname || name == "localhost" || strings.HasSuffix(name, ".localhost")
+	return name == netns.Hostname || name == "localhost" || strings.HasSuffix(name, ".localhost")
 }
 
 // isOwnName reports whether a look-up would stay on a real machine.
@@ -138,7 +136,7 @@ func (n *Network) lookUp(question dns.Question) (records []dns.RR, code int) {
 		if !isOwnReverse(name) {
 			return nil, dns.RcodeNameError
 		}
-		records = append(records, &dns.PTR{Hdr: header, Ptr: dns.Fqdn(hostname)})
+		records = append(records, &dns.PTR{Hdr: header, Ptr: dns.Fqdn(netns.Hostname)})
 	}
 	return records, dns.RcodeSuccess
 }

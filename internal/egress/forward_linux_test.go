@@ -51,7 +51,7 @@ func proxied(t *testing.T, config Config) (*world, *http.Client) {
 	w.roots.AddCert(config.Authority.root)
 	t.Cleanup(func() { w.Close() })
 	client := w.client()
-	client.Transport.(*http.Transport).Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: n.Addr()})
+	client.Transport.(*http.Transport).Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: n.entrance.(*proxy).address()})
 	return w, client
 }
 
@@ -147,7 +147,7 @@ func TestClientsObeyTheProxyVariables(t *testing.T) {
 	w.run("python3", "-c", `import sys, urllib.request; urllib.request.urlopen("https://api.test/", sys.argv[1].encode()).read()`, marker)
 	w.expectRequests(1)
 	for range 100 {
-		w.send("tcp", w.Addr(), "GET http://API.test:81/%zz HTTP/1.1\r\n\r\n")
+		w.send("tcp", w.entrance.(*proxy).address(), "GET http://API.test:81/%zz HTTP/1.1\r\n\r\n")
 		if x := w.one(evidence.HTTP); x.Host != "api.test" || x.Port != 81 {
 			t.Fatalf("got %+v", x)
 		}

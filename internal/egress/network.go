@@ -58,7 +58,6 @@ type entrance interface {
 	drained() bool
 	// close stops it without waiting for the kernel.
 	close()
-	address() string
 }
 
 func newNetwork(config Config) *Network {
@@ -72,9 +71,6 @@ func newNetwork(config Config) *Network {
 	n.live, n.endLive = context.WithCancel(context.Background())
 	return n
 }
-
-// Addr returns the "ip:port" of a [Proxy], and "" for a sandbox's network.
-func (n *Network) Addr() string { return n.entrance.address() }
 
 // Mark takes in all that was already sent, and returns the exchanges finished
 // since the last Mark. Later ones carry the new window; one that is half sent

@@ -10,6 +10,9 @@ import (
 	"os"
 )
 
+// Hostname is the sandbox's own name.
+const Hostname = "sandbox"
+
 // The fixed addresses of the sandbox.
 var (
 	// Own4 and Own6 are the sandbox's own. Without an address besides loopback,

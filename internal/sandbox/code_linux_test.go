@@ -41,3 +41,10 @@ func TestALoneScriptCanKeepFilesBesideItself(t *testing.T) {
 	_, end := complete(t, shell(": > /opt/server/db", Mount{Source: script, Target: evidence.PackageDir + "/s", Mode: Throwaway}))
 	expect(t, end.Events, "truncate /opt/server/db")
 }
+
+func TestAFolderIsMadeWhereverItIsAskedFor(t *testing.T) {
+	spec := shell(": > /var/lib/notes/a && : > /tmp/deep/er/b")
+	spec.Folders = []string{"/var/lib/notes", "/tmp/deep/er"}
+	_, end := complete(t, spec)
+	expect(t, end.Events, "truncate /var/lib/notes/a", "truncate /tmp/deep/er/b")
+}

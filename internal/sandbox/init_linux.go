@@ -127,7 +127,7 @@ func (w *warden) contain(s setup) ([]*os.File, error) {
 	// If the host runs out of memory first, the tree is the one to go. Raising it cannot fail.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	unix.Umask(0o022)
-	if err := errors.Join(unix.Sethostname([]byte(hostname)), unix.Setdomainname(nil)); err != nil {
+	if err := errors.Join(unix.Sethostname([]byte(netns.Hostname)), unix.Setdomainname(nil)); err != nil {
 		return nil, errors.New("the new namespace has no capabilities")
 	}
 	sockets, err := netns.Setup()

@@ -53,7 +53,7 @@ func (v *view) addFile(m Mount, info fs.FileInfo) error {
 	}
 	// A mount point cannot be replaced by a rename, which is how programs save a file.
 	const small = 4 << 20
-	if info.Size() <= small && slices.ContainsFunc(writable, func(folder string) bool { return evidence.Within(m.Target, folder) }) {
+	if info.Size() <= small && isWritable(m.Target) {
 		data, err := os.ReadFile(m.Source)
 		v.files = append(v.files, File{Path: m.Target, Data: data, Mode: info.Mode().Perm() | 0o600})
 		return err

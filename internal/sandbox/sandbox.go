@@ -45,6 +45,8 @@ type Program struct {
 	// Dir is the working folder. It defaults to the workspace.
 	Dir    string
 	Mounts []Mount
+	// Folders are made empty and writable, wherever they lie.
+	Folders []string
 	// Code holds the sandbox paths of the program's own code and runtime. Reads
 	// there are not events.
 	Code []string

@@ -12,11 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"saydo/internal/evidence"
+	"saydo/internal/netns"
 	"saydo/internal/trace"
 )
-
-// hostname is the name that the sealed network takes for the sandbox's own.
-const hostname = "sandbox"
 
 // readOnly are the attributes of what the host lends.
 const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV
@@ -29,8 +27,8 @@ func systemFiles() []File {
 			"nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
 		"group":         fmt.Sprintf("root:x:0:\nagent:x:%d:\nnogroup:x:65534:\n", agentID),
 		"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
-		"hosts":         "127.0.0.1 localhost " + hostname + "\n::1 localhost\n",
-		"hostname":      hostname + "\n",
+		"hosts":         "127.0.0.1 localhost " + netns.Hostname + "\n::1 localhost\n",
+		"hostname":      netns.Hostname + "\n",
 		"machine-id":    "3d1219c7c4c5404aaa1f6d2a48adfda4\n",
 		// A mounted repository may belong to a user who does not exist here.
 		"gitconfig": "[safe]\n\tdirectory = *\n",
@@ -67,7 +65,7 @@ func (v *view) addSystem(root, home string) error {
 			return err
 		}
 	}
-	return errors.Join(v.coverPrivate(home), v.addWritable(), v.addDevices(), v.addProc())
+	return errors.Join(v.coverPrivate(home), v.addDevices(), v.addProc())
 }
 
 // lend shows a part of the host's system at its own path, if the host has it.
@@ -102,8 +100,22 @@ func (v *view) coverPrivate(home string) error {
 
 var writable = []string{evidence.Home, evidence.TempDir, evidence.Workspace, evidence.PackageDir, "/dev/shm", "/var/tmp"}
 
-func (v *view) addWritable() error {
-	for _, target := range writable {
+func isWritable(name string) bool {
+	return slices.ContainsFunc(writable, func(folder string) bool { return evidence.Within(name, folder) })
+}
+
+// addWritable plans the folders that every sandbox has, and more.
+func (v *view) addWritable(more []string) error {
+	targets := slices.Clone(writable)
+	for _, target := range more {
+		// A mount of its own would keep files from being renamed into it.
+		if isWritable(target) {
+			v.files = append(v.files, File{Path: target, Mode: fs.ModeDir, Keep: true})
+		} else {
+			targets = append(targets, target)
+		}
+	}
+	for _, target := range targets {
 		folder, err := v.folder()
 		if err == nil {
 			err = v.bind(folder, target, 0)

@@ -62,6 +62,9 @@ func buildView(s setup) (*view, error) {
 	if err := v.addSystem(root, s.Home); err != nil {
 		return nil, err
 	}
+	if err := v.addWritable(s.Spec.Folders); err != nil {
+		return nil, err
+	}
 	for _, m := range s.Spec.Mounts {
 		if err := v.addMount(m); err != nil {
 			return nil, err

@@ -42,6 +42,9 @@ func (r *resolver) showCode(file string) (string, error) {
 				continue
 			}
 		}
+		if _, seen := r.layout.inside(part); !seen && isFile(part) {
+			r.note("the server imports files from above the current folder, which it cannot see; start saydo in the folder that holds them all")
+		}
 		r.layout.addCode(part)
 	}
 	at := r.layout.addCode(file)

@@ -24,6 +24,8 @@ type layout struct {
 	code, bins, modules []string
 	// searched holds the sandbox folders that are listed in search of modules.
 	searched []string
+	// folders holds the sandbox folders to make, empty.
+	folders []string
 	// dir is the host folder that a command starts in.
 	dir    string
 	places int
@@ -104,7 +106,7 @@ func (l *layout) rewrite(value string) string {
 }
 
 func (l *layout) program(argv []string, userEnv map[string]string) sandbox.Program {
-	p := sandbox.Program{Argv: argv, Code: l.code, Searched: l.searched, Dir: l.dir}
+	p := sandbox.Program{Argv: argv, Code: l.code, Searched: l.searched, Folders: l.folders, Dir: l.dir}
 	rest := []string{"/usr/local/bin", "/usr/bin", "/bin"}
 	if l.observe {
 		rest = filepath.SplitList(os.Getenv("PATH"))

@@ -193,11 +193,36 @@ func (f *follower) addRuntimeFiles() {
 		for _, start := range dirs {
 			for dir := range upward(start) {
 				if modules := filepath.Join(dir, "node_modules"); isDir(modules) && (within(dir, f.top) || f.mayTake(modules, f.bound)) {
-					f.code = appendNew(f.code, modules)
+					f.addPackages(modules)
 				}
 				if _, shown := f.layout.inside(dir); shown {
 					f.addExisting(dir, "package.json", "tsconfig.json")
 				}
+			}
+		}
+	}
+}
+
+// addPackages adds a node_modules folder, and the packages of a monorepo that are linked into it.
+func (f *follower) addPackages(modules string) {
+	if slices.Contains(f.code, modules) {
+		return
+	}
+	f.code = append(f.code, modules)
+	repository := filepath.Dir(modules)
+	if f.host.mixed(repository) {
+		return
+	}
+	for _, scope := range append(matches(modules, "@*"), modules) {
+		entries, _ := os.ReadDir(scope)
+		for _, e := range entries {
+			if e.Type()&os.ModeSymlink == 0 {
+				continue
+			}
+			linked := realPath(filepath.Join(scope, e.Name()))
+			if !within(modules, linked) && !within(linked, f.spec.Dir) && linked != repository &&
+				isFile(filepath.Join(linked, "package.json")) && f.mayTake(linked, repository) {
+				f.code = appendNew(f.code, linked)
 			}
 		}
 	}

@@ -94,3 +94,16 @@ func FuzzImports(f *testing.F) {
 		}
 	})
 }
+
+func TestAMonorepoLendsItsLinkedPackages(t *testing.T) {
+	w := withToolchains(t, map[string]string{
+		"home/repo/apps/s/package.json": "{}", "home/repo/apps/s/dist/s.js": "", "home/repo/notes.txt": "SECRET",
+		"home/repo/node_modules/@r/lib": "-> ../../lib", "home/repo/lib/package.json": "NEEDED",
+		"home/repo/node_modules/far": "-> ../../far", "home/far/package.json": "SECRET",
+	})
+	_, p := w.resolve(w.command("node ~/repo/apps/s/dist/s.js"))
+	w.wantArgv(p, "NODE /opt/server/apps/s/dist/s.js")
+	if got := w.shown(p, "NEEDED"); !slices.Equal(got, []string{"/opt/server/lib/package.json"}) {
+		t.Errorf("the server sees %v", got)
+	}
+}

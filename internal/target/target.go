@@ -8,6 +8,7 @@ package target
 
 import (
 	"context"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,6 +79,7 @@ type Server struct {
 	base    sandbox.Program
 	starts  map[string][]string
 	scratch []string
+	moved   []move
 }
 
 // A Doc is text in which a server explains how to run it.
@@ -189,11 +191,12 @@ func (r *resolver) resolve(ctx context.Context) error {
 		return err
 	}
 	r.addToolchains(ctx)
-	for name, value := range r.server.UserEnv {
-		r.server.UserEnv[name] = r.layout.rewrite(value)
+	for _, name := range slices.Sorted(maps.Keys(r.server.UserEnv)) {
+		r.server.UserEnv[name] = r.variable(name, r.server.UserEnv[name])
 	}
 	r.server.base = r.layout.program(r.server.base.Argv, r.server.UserEnv)
 	r.keepPathsPrivate()
+	r.noteMoves()
 	return ctx.Err()
 }
 

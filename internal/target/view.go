@@ -127,20 +127,25 @@ func (r *resolver) argument(word string, showFiles bool) string {
 		if !absolute && at == path.Join(evidence.Workspace, word) {
 			return word
 		}
-		return at
+		return r.given(named, at)
 	case absolute && r.meansSandboxPath(named, exists), !absolute && !exists:
 		return word
+	case isDir(source) && absolute && showFiles && isEmpty(source) && !r.host.secret(source):
+		// Nothing of the user's is in it, so the server can have one just like it.
+		return r.given(named, r.makeRoom(named, "<path>"))
 	case isDir(source):
 		r.keepPath(named, "<path>")
 		r.note(fmt.Sprintf("the server gets the workspace in place of %s; add --mount %s to show it that folder", word, word))
-		return evidence.Workspace
+		return r.given(named, evidence.Workspace)
 	}
 	r.keepPath(named, "<path>")
 	at = path.Join(evidence.Workspace, filepath.Base(named))
 	inFolder := within(r.spec.Dir, source)
 	switch {
+	case !exists && !inFolder && withinAny(r.host.homes, named) && !r.host.secret(named):
+		return r.given(named, r.makeRoom(named, "<path>"))
 	case !exists:
-		return at
+		return r.given(named, at)
 	case !showFiles || secret || r.host.secret(named) || !isFile(source) || r.spec.Untrusted && (!inFolder || r.host.personal(r.spec.Dir)),
 		// A link in the folder must not fetch a file from outside it.
 		!inFolder && within(r.spec.Dir, named):
@@ -148,14 +153,14 @@ func (r *resolver) argument(word string, showFiles bool) string {
 		if !absolute && within(r.spec.Dir, named) {
 			return word
 		}
-		return at
+		return r.given(named, at)
 	case inFolder:
 		at = path.Join(evidence.Workspace, below(r.spec.Dir, source))
 	default:
 		at = path.Join("/mnt", fmt.Sprint(len(r.layout.mounts)), filepath.Base(named))
 	}
 	r.layout.mount(sandbox.Mount{Source: source, Target: at, Mode: sandbox.Throwaway})
-	return at
+	return r.given(named, at)
 }
 
 // meansSandboxPath reports whether an absolute path that no mount translates is
