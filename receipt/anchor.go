@@ -38,7 +38,7 @@ type signature struct {
 	PublicKey string `json:"publicKey"`
 	Covers    string `json:"covers"`
 	SignedAt  string `json:"signedAt"`
-	Signer    string `json:"signer"`
+	Signer    any    `json:"signer"` // 0.1.0 copied it from a key file, and fixed no type for it
 	Value     string `json:"value"`
 }
 

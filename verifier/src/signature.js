@@ -8,7 +8,7 @@ const SMALL_ORDER = [0n, 1n, FIELD - 1n, ORDER_EIGHT, FIELD - ORDER_EIGHT];
 
 const SIGNATURE = shape({
   role: string, type: string, algorithm: string, keyId: string, publicKey: string,
-  covers: string, signedAt: string, signer: string, value: string,
+  covers: string, signedAt: string, signer: (value) => value, value: string,
 });
 
 /** @param {Uint8Array} bytes */
