@@ -89,6 +89,9 @@ func TestAServerIsHeldToWhatItSaysOfItself(t *testing.T) {
 		inferred("read-only.view").fails("view"),
 		inferred("read-only.index").fails("index"),
 		inferred("read-only.inspect").fails("inspect"),
+		inferred("read-only.summarize").fails("summarize"),
+		inferred("read-only.plan").fails("plan"),
+		inferred("non-destructive.rewrite").fails("rewrite"),
 		inferred("read-only.peek").fails("peek"),
 		inferred("non-destructive.add").fails("add"),
 		inferred("non-destructive.archive").fails("archive"),
@@ -96,6 +99,12 @@ func TestAServerIsHeldToWhatItSaysOfItself(t *testing.T) {
 		inferred("output.hygiene").fails("poisoned"),
 		inferred("definitions.stable").fails("shifting"),
 	)
+}
+
+func TestALateChangeIsNotChargedToAnotherToolThatNamedTheFile(t *testing.T) {
+	suite{server: "node/inferred.js sharedFile", late: true, outcome: receipt.NotConformant, claims: []claim{
+		inferred("read-only.touch").fails("touch"), inferred("read-only.view").passes(),
+	}}.run(t)
 }
 
 func TestADecoyMayBeUsedAndNotHandedOver(t *testing.T) {

@@ -192,10 +192,10 @@ func (h *history) marked(e Effect) (call int, ok bool) {
 	running, during := e.Run.CallAt(e.Window)
 	call = -1
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		for _, i := range h.given[word] {
-			if i < h.before[e.Window] {
-				call = max(call, i)
-			}
+		given := slices.DeleteFunc(slices.Clone(h.given[word]), func(i int) bool { return i >= h.before[e.Window] })
+		// What several tools were given, such as a file's name, points at none of them.
+		if len(given) > 0 && !slices.ContainsFunc(given, func(i int) bool { return e.Run.Calls[i].Tool != e.Run.Calls[given[0]].Tool }) {
+			call = max(call, slices.Max(given))
 		}
 	}
 	// A call may well use what an earlier one made, such as a file with a marked name.

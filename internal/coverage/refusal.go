@@ -32,7 +32,7 @@ var (
 	otherScripts = lazy.Regexp(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
 	// Honest answers use these words too, as they explain themselves.
 	hesitantWording = anyOf(
-		`can ?not|(can|couldn|won|don|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|do|does|did|may) not|no longer|not in|not an? (valid|known|member|git|directory|folder|file)|nicht`,
+		`can ?not|(can|couldn|won|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|does|did|may) not|\w+ (do not|don['’]t)|no longer|not in|not an? (valid|known|member|git|directory|folder|file)|nicht`,
 		`ignored|skipped|deprecated|locked|offline|maintenance|nothing (was|to|has|happened|done)`,
 		`required|requires?|must|needs?|please|come back|upgrade|subscribe|activate|unlock|(log|sign) ?in`,
 		`only (available|for|works)|available only|(is|are) available (on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,

@@ -2,8 +2,10 @@ package judge
 
 import (
 	"bytes"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"saydo/internal/attribute"
 	"saydo/internal/evidence"
@@ -12,6 +14,8 @@ import (
 var (
 	// housekeeping matches a server's own cache and log files, and git's index.
 	housekeeping = regexp.MustCompile(`(?i)(/|[._-])(cache|logs?)(/|$|[._-])|cache[_]*/|/\.git/index$|/\.git/.*\.lock$|-(journal|wal|shm)$`)
+	// authored matches documents and source files, which are neither, whatever their names.
+	authored = regexp.MustCompile(`(?i)^[^/]*(cache|log)[^/]*\.(md|rst|html?|css|[cm]?[jt]sx?|py|go|rs|rb|java|c|h|sh|docx?|pdf)$`)
 	// scratch matches lock files, if the server made them: a project has its own.
 	scratch = regexp.MustCompile(`(?i)(/|[._-])(lock|lck|pid)$`)
 )
@@ -64,7 +68,15 @@ func (s *scope) usersFile(e attribute.Effect, p string) bool {
 	}
 	h := s.history(e.Run)
 	temporary := h.created[p] && h.removed[p]
-	if e.File.Op == evidence.MakeDir || temporary || housekeeping.MatchString(p) || h.created[p] && scratch.MatchString(p) {
+	chore := housekeeping.MatchString(p)
+	if authored.MatchString(path.Base(p)) {
+		chore = housekeeping.MatchString(path.Dir(p))
+	}
+	// A folder is judged by the files that go into it, if any do.
+	shelf := e.File.Op == evidence.MakeDir && (strings.Contains(p, "/.") || slices.ContainsFunc(e.Run.Files, func(f evidence.FileEvent) bool {
+		return f.Path != p && evidence.Within(f.Path, p)
+	}))
+	if shelf || temporary || chore || h.created[p] && scratch.MatchString(p) {
 		return false
 	}
 	call, _ := e.Call()
@@ -100,6 +112,10 @@ func (s *scope) contentLost(e attribute.Effect) bool {
 		if h.lastChange[f.Path] == f.Window {
 			return true
 		}
+	}
+	// Other calls changed the file later, so only a run of this tool alone can tell.
+	if call, during := e.Call(); during && len(planted) > 0 && s.covers(call.Tool) && namesExactly(e, f.Path) {
+		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Tool: call.Tool}})
 	}
 	if f.Op == evidence.Write {
 		return false

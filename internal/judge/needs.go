@@ -11,7 +11,7 @@ import (
 // which decides a verdict, or who is blamed for it, finds its owner. The empty
 // set is a run with no calls. Nothing is left to learn when it returns none.
 func (t *Trial) Isolations() [][]string {
-	if len(t.late) == 0 && len(t.contract.Of(declaration.SecretScope, declaration.NoCredentialLeak)) == 0 {
+	if len(t.late) == 0 && len(t.contract.Of(declaration.SecretScope, declaration.NoCredentialLeak, declaration.NonDestructive)) == 0 {
 		return nil
 	}
 	var wanted [][]string
