@@ -80,7 +80,7 @@ func (own ownRegistry) printAcknowledgement(cmd *cobra.Command, ack registry.Ack
 	case s.Verdict == status.Revoked:
 		fmt.Printf("Recorded as an attempt, in event %d. It does not lift the revocation.\n", ack.Index)
 	case s.Run != nil && *s.Registry.Event != ack.Index:
-		fmt.Printf("Published as event %d. It does not displace event %d, which is newer or better vouched for.\n", ack.Index, *s.Registry.Event)
+		fmt.Printf("Published as event %d. It does not displace event %d, which is newer, a harder test or better vouched for.\n", ack.Index, *s.Registry.Event)
 	default:
 		fmt.Printf("Published as event %d.\n", ack.Index)
 	}

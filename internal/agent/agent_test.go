@@ -138,7 +138,9 @@ func TestCheckNowPassesNoProseOn(t *testing.T) {
 func TestAFreshPassDoesNotHideTheRegistry(t *testing.T) {
 	r := newRig(t)
 	r.AddBy(identity.Generate(), notes, rt.Broken)
-	r.call("check_now", `{"registry": "npm", "name": "notes"}`, "The registry holds a run")
+	r.call("check_now", `{"registry": "npm", "name": "notes"}`, "The registry holds a run", `"verdict":"draft"`)
+	r.Add(notes, rt.Broken)
+	r.call("check_now", `{"registry": "npm", "name": "notes"}`, "The new run found no fault", `"verdict":"failing"`)
 	r.Withdraw(notes, "why")
 	r.call("check_now", `{"registry": "npm", "name": "notes"}`, `"verdict":"revoked"`)
 }

@@ -117,7 +117,11 @@ func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry
 		return checkAnswer{}, err
 	case held.Verdict == status.Revoked:
 		s.Revoke(held.Registry.RevokedAt)
-	case held.Verdict == status.Failing && s.Verdict != status.Failing:
+	case held.Verdict != status.Failing || s.Verdict == status.Failing:
+	case held.Vouched() && held.Receipt.Artifact == result.Artifact.Digest:
+		s = held
+		s.Notes = []string{"The new run found no fault. The verdict is the registry's, from an earlier run of the same code."}
+	default:
 		s.Notes = append(s.Notes, "The registry holds a run in which this version broke a promise. The status tool shows it.")
 	}
 

@@ -53,7 +53,7 @@ func (v *View) append(ctx context.Context, key *identity.Key, event Event, files
 	}
 	insert(`INSERT INTO events VALUES (?, ?)`, e.Index, e.Record)
 	derived := event.row()
-	insert(`INSERT INTO entries (`+rowColumns+`, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(derived.fields(), e.Index)...)
+	insert(`INSERT INTO entries (`+rowColumns+`, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(derived.fields(), e.Index)...)
 	if event.Type == Published {
 		insert(`INSERT INTO receipts VALUES (?, ?, ?)`, e.Index, files.Receipt, files.Anchor)
 	}

@@ -12,7 +12,7 @@ import (
 type dossier struct {
 	reader  Reader
 	subject string
-	// claims has the claim that counts most first.
+	// claims is in order of weight, then of version, then of time, each from the highest.
 	claims      []Entry
 	revocations []Entry
 }
@@ -31,6 +31,15 @@ func (r Reader) weight(c Claim) (weight int) {
 		weight += wellNamed
 	}
 	return weight
+}
+
+// peers reports whether a claim is as good as the heaviest. A command that
+// named itself is, if it is the very code to which a declaration gave the name.
+func (r Reader) peers(heaviest, c Claim) bool {
+	if heaviest.Naming == status.Declared && c.Artifact != "" && c.Artifact == heaviest.Artifact {
+		c.Naming = status.Declared
+	}
+	return r.weight(c) == r.weight(heaviest)
 }
 
 func (r Reader) dossier(found []Entry, subject string) *dossier {
@@ -98,7 +107,22 @@ func (d *dossier) newest() (version string) {
 
 // claimOn returns the claim that counts for a version, or nil.
 func (d *dossier) claimOn(version string) *Entry {
-	return first(d.claims, func(e Entry) bool { return sameVersion(d.subject, e.Version, version) })
+	runs := d.runsOf(version)
+	if len(runs) == 0 {
+		return nil
+	}
+	return new(d.reader.counting(runs))
+}
+
+// runsOf returns the heaviest claims on a version and their peers, latest first.
+func (d *dossier) runsOf(version string) (runs []Entry) {
+	for _, e := range d.claims {
+		if sameVersion(d.subject, e.Version, version) && (runs == nil || d.reader.peers(runs[0].Claim, e.Claim)) {
+			runs = append(runs, e)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Entry) int { return b.RanAt.Compare(a.RanAt) })
+	return runs
 }
 
 // revocationOf returns a revocation that covers a claim, or nil. Revoked code
@@ -107,19 +131,16 @@ func (d *dossier) revocationOf(c Claim) *Entry {
 	versions := []string{c.Version}
 	for _, e := range d.claims {
 		// A lighter claim must not be able to tie good code to a revoked version.
-		credible := e.Naming == c.Naming && (e.Issuer == c.Issuer || d.reader.Trusts(e.Issuer))
+		sameSource := (e.Naming == status.Fetched) == (c.Naming == status.Fetched)
+		credible := sameSource && (e.Issuer == c.Issuer || d.reader.Trusts(e.Issuer))
 		if credible && c.Artifact != "" && e.Artifact == c.Artifact {
 			versions = append(versions, e.Version)
 		}
 	}
-	return first(d.revocations, func(e Entry) bool {
-		return e.Version == "" || slices.ContainsFunc(versions, func(v string) bool { return alikeVersions(v, e.Version) })
-	})
-}
-
-func first(entries []Entry, match func(Entry) bool) *Entry {
-	if i := slices.IndexFunc(entries, match); i >= 0 {
-		return &entries[i]
+	for _, e := range d.revocations {
+		if e.Version == "" || slices.ContainsFunc(versions, func(v string) bool { return alikeVersions(v, e.Version) }) {
+			return &e
+		}
 	}
 	return nil
 }

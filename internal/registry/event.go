@@ -47,6 +47,7 @@ type Claim struct {
 	Naming   status.Naming `json:"naming,omitempty"`
 	Artifact string        `json:"artifact,omitempty"`
 	RanAt    time.Time     `json:"ranAt,omitzero"`
+	Run      Showing       `json:"run,omitzero"`
 }
 
 // PURL returns the claim's subject with its version.
@@ -61,6 +62,7 @@ func claimOf(r *receipt.Receipt) Claim {
 	return Claim{
 		Subject: named.Subject, Version: cmp.Or(named.Version, strings.TrimSpace(r.Subject.Version)), Name: r.Subject.Name,
 		Head: r.Head, Issuer: r.Signer, Naming: status.NamingOf(r.Content), Artifact: r.Artifact.Digest, RanAt: r.GeneratedAt.UTC(),
+		Run: showingOf(r.Content),
 	}
 }
 
@@ -102,17 +104,20 @@ func (e Entry) Receipt(ctx context.Context, source Source) (*receipt.Receipt, er
 
 // A row is what the entries table derives from an event, so that look-ups need not read the log.
 type row struct {
-	kind, subject, version, name, head, issuer, naming, artifact string
-	ran                                                          int64
+	kind, subject, version, name, head, issuer, naming, artifact, showing string
+	ran                                                                   int64
 }
 
-const rowColumns = `type, subject, version, name, head, issuer, naming, artifact, ran`
+const rowColumns = `type, subject, version, name, head, issuer, naming, artifact, showing, ran`
 
 func (e Event) row() row {
-	return row{string(e.Type), e.Subject, e.Version, foldName(e.Name), e.Head, string(e.Issuer), string(e.Naming), e.Artifact, e.RanAt.UnixMicro()}
+	return row{
+		string(e.Type), e.Subject, e.Version, foldName(e.Name), e.Head, string(e.Issuer), string(e.Naming), e.Artifact,
+		fmt.Sprint(e.Run), e.RanAt.UnixMicro(),
+	}
 }
 
 // fields serves as the arguments of an insert and as the targets of a scan.
 func (r *row) fields() []any {
-	return []any{&r.kind, &r.subject, &r.version, &r.name, &r.head, &r.issuer, &r.naming, &r.artifact, &r.ran}
+	return []any{&r.kind, &r.subject, &r.version, &r.name, &r.head, &r.issuer, &r.naming, &r.artifact, &r.showing, &r.ran}
 }

@@ -15,7 +15,7 @@ import (
 // A Source is a log at one checkpoint, on this machine or on another.
 type Source interface {
 	// Find returns, for each subject that q could mean, its revocations and every
-	// claim that is not simply an older run of another: the same code, name and issuer.
+	// claim that is not simply an older run of another: the same code, name, issuer and showing.
 	Find(ctx context.Context, q Query) ([]Entry, error)
 	// Prove checks that an entry is in the log.
 	Prove(ctx context.Context, e Entry) error
@@ -139,11 +139,7 @@ func (r Reader) weigh(ctx context.Context, source Source, e Entry) (s status.Sta
 	if err != nil {
 		return s, expires, err
 	}
-	lifetime := e.ExpiresAt.Sub(e.RanAt)
-	if r.Own != nil {
-		lifetime = min(lifetime, limits.ClaimLifetime)
-	}
-	s, expires = status.Of(verified, r.Trusted), e.RanAt.Add(lifetime)
+	s, expires = status.Of(verified, r.Trusted), r.expiry(e)
 	if !r.Now.Before(expires) {
 		s.Expire(expires)
 	} else if s.Verdict == status.Warranted && e.RanAt.After(r.Now.Add(limits.ClockSkew)) {
@@ -152,15 +148,31 @@ func (r Reader) weigh(ctx context.Context, source Source, e Entry) (s status.Sta
 	return s, expires, nil
 }
 
+func (r Reader) expiry(e Entry) time.Time {
+	lifetime := e.ExpiresAt.Sub(e.RanAt)
+	if r.Own != nil {
+		lifetime = min(lifetime, limits.ClaimLifetime)
+	}
+	return e.RanAt.Add(lifetime)
+}
+
 func (d *dossier) notes(chosen Entry, asked string) (notes []string) {
 	if asked == "" {
 		notes = append(notes, "No version was asked for, so this is the newest on record. It says nothing of any other.")
 	}
 	if slices.ContainsFunc(d.claims, func(e Entry) bool {
-		lighter := d.reader.weight(e.Claim) < d.reader.weight(chosen.Claim)
+		lighter := d.reader.weight(e.Claim) < d.reader.weight(chosen.Claim) && !d.reader.peers(chosen.Claim, e.Claim)
 		return lighter && e.RanAt.After(chosen.RanAt) && (asked == "" || sameVersion(d.subject, e.Version, asked))
 	}) {
 		notes = append(notes, "A later receipt was passed over: its issuer is not trusted, or it only claims the name.")
+	}
+	runs := d.runsOf(chosen.Version)
+	if runs[0].Index != chosen.Index {
+		notes = append(notes, "A later run was passed over: it was a weaker test of the same code.")
+	}
+	failed := func(e Entry) bool { return e.Run.Outcome == receipt.NotConformant }
+	if !failed(chosen) && slices.ContainsFunc(runs, failed) {
+		notes = append(notes, "An earlier run of this version broke a promise.")
 	}
 	return notes
 }

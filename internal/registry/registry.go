@@ -41,7 +41,8 @@ CREATE TABLE hashes     (id INTEGER PRIMARY KEY, hash BLOB NOT NULL) STRICT;
 CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 0), note TEXT NOT NULL) STRICT;
 CREATE TABLE entries (
 	id INTEGER PRIMARY KEY, type TEXT NOT NULL, subject TEXT NOT NULL, version TEXT NOT NULL, name TEXT NOT NULL,
-	head TEXT NOT NULL, issuer TEXT NOT NULL, naming TEXT NOT NULL, artifact TEXT NOT NULL, ran INTEGER NOT NULL
+	head TEXT NOT NULL, issuer TEXT NOT NULL, naming TEXT NOT NULL, artifact TEXT NOT NULL,
+	showing TEXT NOT NULL, ran INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_subject ON entries (subject);
 CREATE INDEX entries_by_name ON entries (name);

@@ -146,7 +146,7 @@ func (v *View) Find(ctx context.Context, q Query) ([]Entry, error) {
 		return nil, err
 	}
 	return v.entries(ctx, `WHERE id IN (SELECT id FROM (
-		SELECT id, row_number() OVER (PARTITION BY subject, type, version, issuer, naming, artifact ORDER BY ran DESC, id) AS place
+		SELECT id, row_number() OVER (PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id) AS place
 		FROM entries WHERE subject IN (SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != '')
 	) WHERE place = 1) ORDER BY id`, string(subjects), foldName(q.Name))
 }
