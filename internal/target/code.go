@@ -54,7 +54,9 @@ func (r *resolver) showCode(file string) (string, error) {
 			r.layout.searched = appendNew(r.layout.searched, path.Join(path.Dir(filepath.ToSlash(at)), filepath.ToSlash(steps)))
 		}
 	}
-	if slices.Equal(moduleKinds(file), nodeKinds) && !r.Observe && evidence.Within(at, evidence.Workspace) {
+	runsNode := slices.Equal(moduleKinds(file), nodeKinds) ||
+		slices.ContainsFunc(own.code, func(part string) bool { return slices.Contains(nodeKinds, filepath.Ext(part)) })
+	if runsNode && !r.Observe && evidence.Within(at, evidence.Workspace) {
 		// Node looks for the nearest manifest, and finds the generated one if there is no other.
 		r.layout.code = appendNew(r.layout.code, evidence.Workspace+"/package.json")
 	}

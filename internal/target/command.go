@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (r *resolver) command(ctx context.Context, c call) error {
 func (r *resolver) runScript(args []string, i int) error {
 	script := realPath(r.abs(args[i]))
 	if !isFile(script) {
-		return problem.Inputf("the script %s does not exist", args[i]).WithHint("check its path, and build the server first if it needs that")
+		return r.missing("script", args[i:])
 	}
 	if err := r.granted(script); err != nil {
 		return err
@@ -60,6 +61,23 @@ func (r *resolver) runScript(args []string, i int) error {
 	}
 	r.server.base.Argv = slices.Concat(r.arguments(args[:i], true), []string{at}, r.arguments(args[i+1:], true))
 	return r.describe(script)
+}
+
+// missing explains why the first of a command's words names no file.
+func (r *resolver) missing(kind string, words []string) error {
+	err := problem.Inputf("the %s %s does not exist", kind, words[0])
+	for n := 2; n <= len(words); n++ {
+		if joined := strings.Join(words[:n], " "); isFile(r.abs(joined)) {
+			return err.WithHint("put quotes around a path with spaces: %s", quote(joined))
+		}
+	}
+	switch {
+	case isDir(r.abs(words[0])):
+		return problem.Inputf("%s is a folder with no %s to start", words[0], kind).WithHint("name the server's file in it")
+	case strings.Contains(words[0], "$"):
+		return err.WithHint("no variable is expanded in a command; write the path out, or let your shell do it")
+	}
+	return err.WithHint("check its path, and build the server first if it needs that")
 }
 
 // describe records the file that is the server of a command.
@@ -87,7 +105,7 @@ func (r *resolver) findProgram(ctx context.Context, name string) (string, error)
 		if isFile(path) {
 			return "", problem.Inputf("%s is not executable", name).WithHint("run `chmod +x %s`, or put its interpreter before it", name)
 		}
-		return "", problem.Inputf("the program %s does not exist", name).WithHint("check its path, and build the server first if it needs that")
+		return "", r.missing("program", []string{name})
 	}
 	for _, dir := range slices.Concat(r.search, filepath.SplitList(r.server.UserEnv["PATH"])) {
 		if path, err := exec.LookPath(filepath.Join(r.abs(dir), name)); err == nil {
@@ -200,6 +218,8 @@ var (
 	sourceKinds  = strings.Fields(".js .mjs .cjs .ts .mts .cts .py .sh .rb .pl .php .jar .dll")
 	// valueFlags are the interpreters' options whose value is no script.
 	valueFlags = strings.Fields("-r --require --import --loader --experimental-loader --env-file -W -X -cp -classpath --config")
+	// pythonCode matches -m and -c where they are joined to other options or to their value.
+	pythonCode = regexp.MustCompile(`^-[bBdEiIOPqsSuv]*[mc]`)
 )
 
 func isSource(name string) bool { return slices.Contains(sourceKinds, filepath.Ext(name)) }
@@ -213,7 +233,8 @@ func (r *resolver) scriptIndex(program string, args []string) int {
 	}
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case slices.Contains([]string{"-c", "-m", "-p", "--eval", "--print"}, arg), arg == "-e" && !strings.HasSuffix(program, "sh"):
+		case slices.Contains([]string{"-c", "-m", "-p", "--eval", "--print"}, arg), arg == "-e" && !strings.HasSuffix(program, "sh"),
+			isPython(program) && pythonCode.MatchString(arg):
 			return -1
 		case slices.Contains(valueFlags, arg):
 			i++
@@ -226,6 +247,11 @@ func (r *resolver) scriptIndex(program string, args []string) int {
 					args[i] += main
 					break
 				}
+			}
+			return i
+		case isPython(program):
+			if isFile(r.abs(arg + "/__main__.py")) {
+				args[i] += "/__main__.py"
 			}
 			return i
 		case isSource(arg) && !strings.Contains(arg, ":"):

@@ -132,19 +132,24 @@ func TestLaunchersAreTakenOff(t *testing.T) {
 		"home/project/package.json":         `{"scripts":{"start":"A=1 node s.js --stdio"}}`,
 		"home/project/s.js":                 "#!/usr/bin/env -S node --no-warnings\r\n",
 		"home/project/node_modules/.bin/it": "-> ../../s.js",
+		"home/project/py/__main__.py":       "",
 		"home/project/py/s.py":              "",
 		"home/project/py/.venv/pyvenv.cfg":  "",
 		"home/project/py/.venv/bin/python":  "-> ROOT/home/.pyenv/versions/3/bin/python3",
 	})
 	for line, want := range map[string]string{
-		"env A=1 node s.js":                    "NODE /workspace/s.js",
-		"npm run -s start -- -v":               "NODE /workspace/s.js --stdio -v",
-		"npx -y it x":                          "NODE --no-warnings /workspace/s.js x",
-		`sh -c "exec node s.js"`:               "NODE /workspace/s.js",
-		"uv --directory py run s.py":           "/workspace/.venv/bin/python /workspace/s.py",
-		"uv run --project py py/s.py":          "/workspace/py/.venv/bin/python /workspace/py/s.py",
-		"node s.js file://ROOT/home/project/a": "NODE /workspace/s.js file:///workspace/a",
-		"cmd /c python3 -u -m py.s -v":         "PYTHON -u -m py.s -v",
+		"env A=1 node s.js":      "NODE /workspace/s.js",
+		"npm run -s start -- -v": "NODE /workspace/s.js --stdio -v",
+		"npx -y it x":            "NODE --no-warnings /workspace/s.js x",
+		`sh -c "exec node s.js"`: "NODE /workspace/s.js",
+		`sh -c "cd py && . .venv/bin/activate && python s.py"`: "/workspace/.venv/bin/python /workspace/s.py",
+		`sh -c "cd py && make && node s.js"`:                   "/usr/bin/sh -c cd py && make && node s.js",
+		"python3 py":                                           "PYTHON /workspace/py/__main__.py",
+		"python3 -um py.s":                                     "PYTHON -um py.s",
+		"uv --directory py run s.py":                           "/workspace/.venv/bin/python /workspace/s.py",
+		"uv run --project py py/s.py":                          "/workspace/py/.venv/bin/python /workspace/py/s.py",
+		"node s.js file://ROOT/home/project/a":                 "NODE /workspace/s.js file:///workspace/a",
+		"cmd /c python3 -u -m py.s -v":                         "PYTHON -u -m py.s -v",
 	} {
 		_, p := w.resolve(w.command(line))
 		w.wantArgv(p, want)
@@ -184,6 +189,7 @@ func TestMistakesInACommandNameTheirCause(t *testing.T) {
 	for line, cause := range map[string]string{
 		"no-such-program": "not found on PATH", "./absent": "does not exist", "node absent.js": "does not exist", "./loop": "back to itself",
 		"./odd": "interpreter", "docker run x": "container", "npx": "no program", "npx --registry=http://127.0.0.1 a": "--registry",
+		"python3 ../other": "is a folder", "python3 my server.py": "does not exist",
 		"uv run s.py": "no virtualenv", "npm start": "no script", "node ~/.ssh/id_rsa": "secret",
 	} {
 		w.refuses(w.command(line), problem.Input, cause)

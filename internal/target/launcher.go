@@ -102,9 +102,7 @@ func (r *resolver) unwrapOnce(ctx context.Context, c call) (call, error) {
 		return plainCall(args), nil
 	}
 	if args, ok := after("sh -c", "bash -c", "zsh -c", "bash -lc", "zsh -lc"); ok && len(args) == 1 && !strings.ContainsAny(args[0], "$`*?{#\n") {
-		if words, err := SplitCommand(args[0]); err == nil {
-			return plainCall(words), nil
-		}
+		return r.shellLine(c, args[0])
 	}
 	switch name {
 	case "env":
@@ -118,6 +116,51 @@ func (r *resolver) unwrapOnce(ctx context.Context, c call) (call, error) {
 			WithHint("name its package with --npm or --pypi, or its own program")
 	}
 	return c, nil
+}
+
+// shellLine does the work of a shell whose line only prepares for one program,
+// as in `cd app && . .venv/bin/activate && python server.py`. Any other line
+// stays the shell's.
+func (r *resolver) shellLine(shell call, line string) (call, error) {
+	var steps [][]string
+	for part := range strings.SplitSeq(line, "&&") {
+		words, err := SplitCommand(part)
+		if err != nil {
+			return shell, nil //nolint:nilerr // A real shell can read it.
+		}
+		steps = append(steps, words)
+	}
+	steps, last := steps[:len(steps)-1], steps[len(steps)-1]
+	var preparations []func() error
+	for _, step := range steps {
+		switch {
+		case len(step) != 2:
+			return shell, nil
+		case step[0] == "cd":
+			preparations = append(preparations, func() error { return r.enter(r.abs(step[1])) })
+		case step[0] == "export" && strings.Contains(step[1], "="):
+			preparations = append(preparations, func() error { return r.readEnv(step[1:]) })
+		case (step[0] == "." || step[0] == "source") && strings.HasSuffix(step[1], "/bin/activate"):
+			preparations = append(preparations, func() error { return r.activate(step[1]) })
+		default:
+			return shell, nil
+		}
+	}
+	for _, prepare := range preparations {
+		if err := prepare(); err != nil {
+			return call{}, err
+		}
+	}
+	return plainCall(last), nil
+}
+
+func (r *resolver) activate(script string) error {
+	bin := filepath.Dir(r.abs(script))
+	if !isVenv(filepath.Dir(bin)) {
+		return problem.Inputf("%s belongs to no virtualenv", script).WithHint("check its path, and make the virtualenv first if it needs that")
+	}
+	r.search = append(r.search, bin)
+	return nil
 }
 
 func (r *resolver) env(args []string) (call, error) {

@@ -84,7 +84,7 @@ func (r *resolver) variable(name, value string) string {
 	if _, seen := r.layout.inside(realPath(named)); seen {
 		return r.given(named, r.layout.rewrite(value))
 	}
-	if r.meansSandboxPath(named, isDir(named) || isFile(named)) {
+	if r.meansSandboxPath(named) {
 		return value
 	}
 	if isFile(named) || isDir(named) && !isEmpty(named) {
@@ -97,8 +97,8 @@ func (r *resolver) variable(name, value string) string {
 }
 
 // makeRoom returns where the server can keep what the user would have it keep
-// at a host path that it does not see, and makes the folder, empty, that the
-// host has there. Whatever lay in the home folder lies in the sandbox's.
+// at a host path that it does not see, and makes its folder, empty.
+// Whatever lay in the home folder lies in the sandbox's.
 func (r *resolver) makeRoom(named, label string) string {
 	r.keepPath(named, label)
 	if r.host.secret(named) {
@@ -118,7 +118,7 @@ func (r *resolver) makeRoom(named, label string) string {
 	}
 	supplied := slices.Concat(systemDirs, []string{"/etc", "/dev", "/proc", "/sys", "/run", "/nix"})
 	covers := within(folder, evidence.Home) || within(folder, evidence.PackageDir) || within(folder, "/var/tmp")
-	if isDir(filepath.Dir(named)) && !covers && !withinAny(supplied, folder) {
+	if !covers && !withinAny(supplied, folder) {
 		r.layout.folders = appendNew(r.layout.folders, folder)
 	}
 	return at

@@ -10,10 +10,10 @@ import (
 func TestAPathThatTheServerIsToldToUseHasRoomInTheSandbox(t *testing.T) {
 	w := withToolchains(t, map[string]string{"home/project/s.js": "", "home/notes/db.json": "SECRET", "srv/out/": "", "srv/logs/old": "SECRET"})
 	spec := w.command("node s.js ROOT/srv/out ~/new")
-	spec.Env = []string{"DB=" + w.home + "/notes/db.json", "LOG=" + w.root + "/srv/logs/new", "KEY=" + w.home + "/.ssh/id_rsa", "ROUTE=/v1/api", "CONF=/etc/passwd"}
+	spec.Env = []string{"DB=" + w.home + "/notes/db.json", "LOG=" + w.root + "/srv/logs/new/today", "KEY=" + w.home + "/.ssh/id_rsa", "ROUTE=/v1/api", "CONF=/etc/passwd"}
 	s, p := w.resolve(spec)
 	w.wantArgv(p, "NODE /workspace/s.js ROOT/srv/out /home/agent/new")
-	if want := []string{w.path("srv/out"), "/home/agent/notes", w.path("srv/logs")}; !slices.Equal(p.Folders, want) {
+	if want := []string{w.path("srv/out"), "/home/agent/notes", w.path("srv/logs/new")}; !slices.Equal(p.Folders, want) {
 		t.Errorf("folders are %v, want %v", p.Folders, want)
 	}
 	for name, want := range map[string]string{"DB": "/home/agent/notes/db.json", "KEY": w.home + "/.ssh/id_rsa", "ROUTE": "/v1/api"} {

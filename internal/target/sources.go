@@ -109,6 +109,12 @@ func (f *follower) followReference(path string, ref reference) {
 			return
 		}
 	}
+	// A shell script that wraps the server names the real one.
+	if f.kinds[0] == ".sh" && isSource(path) && isFile(path) && f.mayTake(path, f.bound) {
+		wrapped := f.sourcesOf(realPath(path), f.pythonPath)
+		f.code, f.data, f.searched = append(f.code, wrapped.code...), append(f.data, wrapped.data...), append(f.searched, wrapped.searched...)
+		return
+	}
 	if path == f.top || f.host.mixed(f.top) || f.spec.Untrusted || !isFile(path) && !isDir(path) || !f.mayTake(path, f.top) {
 		return
 	}

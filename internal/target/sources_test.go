@@ -107,3 +107,12 @@ func TestAMonorepoLendsItsLinkedPackages(t *testing.T) {
 		t.Errorf("the server sees %v", got)
 	}
 }
+
+func TestTheScriptThatAShellWrapperStartsIsCode(t *testing.T) {
+	w := withToolchains(t, map[string]string{
+		"home/project/run": "#!/bin/sh\n. ./lib.sh\nexec node \"${0%/*}/app/s.js\" notes.txt", "home/project/lib.sh": "", "home/project/notes.txt": "",
+		"home/project/app/s.js": "require('./a')", "home/project/app/a.js": "",
+	})
+	_, p := w.resolve(w.command("./run"))
+	w.wantCode(p, "/workspace/lib.sh /workspace/app/s.js /workspace/app/a.js /workspace/package.json", "/workspace/notes.txt")
+}

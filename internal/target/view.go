@@ -128,7 +128,7 @@ func (r *resolver) argument(word string, showFiles bool) string {
 			return word
 		}
 		return r.given(named, at)
-	case absolute && r.meansSandboxPath(named, exists), !absolute && !exists:
+	case absolute && r.meansSandboxPath(named), !absolute && !exists:
 		return word
 	case isDir(source) && absolute && showFiles && isEmpty(source) && !r.host.secret(source):
 		// Nothing of the user's is in it, so the server can have one just like it.
@@ -142,7 +142,7 @@ func (r *resolver) argument(word string, showFiles bool) string {
 	at = path.Join(evidence.Workspace, filepath.Base(named))
 	inFolder := within(r.spec.Dir, source)
 	switch {
-	case !exists && !inFolder && withinAny(r.host.homes, named) && !r.host.secret(named):
+	case !exists && !inFolder && !r.host.secret(named):
 		return r.given(named, r.makeRoom(named, "<path>"))
 	case !exists:
 		return r.given(named, at)
@@ -165,15 +165,23 @@ func (r *resolver) argument(word string, showFiles bool) string {
 
 // meansSandboxPath reports whether an absolute path that no mount translates is
 // better left for the sandbox to interpret.
-func (r *resolver) meansSandboxPath(named string, exists bool) bool {
+func (r *resolver) meansSandboxPath(named string) bool {
 	if slices.ContainsFunc(r.layout.mounts, func(m sandbox.Mount) bool { return within(m.Target, named) }) {
 		return true
 	}
 	if withinAny(r.host.homes, named) {
 		return false
 	}
-	return named == "/" || named == evidence.TempDir || withinAny(sharedPaths, named) ||
-		!exists && (!isDir(filepath.Dir(named)) || slices.Contains([]string{"/", evidence.TempDir}, filepath.Dir(named)))
+	if withinAny(sharedPaths, named) {
+		return true
+	}
+	// It says nothing of this machine if all that exists of it is on every machine.
+	for dir := range upward(named) {
+		if _, err := os.Stat(dir); err == nil {
+			return dir == "/" || dir == evidence.TempDir
+		}
+	}
+	return true
 }
 
 func (r *resolver) noteHidden(word string) {
