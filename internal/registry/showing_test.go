@@ -12,7 +12,11 @@ import (
 )
 
 func TestAWeakerRunDoesNotMaskAStrongerOne(t *testing.T) {
-	uncovered := func(c *receipt.Content) { c.Verdicts[1].Result = receipt.NotCovered }
+	uncovered := func(c *receipt.Content) {
+		missed := c.Verdicts[0]
+		missed.Invariant, missed.Result = "missed", receipt.NotCovered
+		c.Verdicts = append(c.Verdicts, missed)
+	}
 	words := map[string]rt.Change{
 		"pass": func(*receipt.Content) {}, "fail": rt.Broken, "inferred": rt.Inferred, "partial": uncovered, "changed": rt.Code("other"),
 		"expired":  rt.Aged(40 * rt.Day),
