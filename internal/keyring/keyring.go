@@ -21,10 +21,17 @@ func IssuerPath(home state.Home) string { return filepath.Join(home.Data, "issue
 
 // Issuer returns the user's own key, and makes it on first use. Runs that race all get the same one.
 func Issuer(home state.Home) (*identity.Key, error) {
-	key, err := identity.LoadOrCreate(IssuerPath(home), passphrase)
+	encrypted := false
+	key, err := identity.LoadOrCreate(IssuerPath(home), func() (string, error) {
+		encrypted = true
+		return passphrase()
+	})
 	if err != nil {
 		return nil, keyProblem(problem.Harnessf("%w", err).
 			WithHint("restore the file from a copy, or move it away and SayDo will make a new key"))
+	}
+	if encrypted {
+		rememberDID(home, key.DID())
 	}
 	return key, nil
 }
@@ -62,7 +69,7 @@ func keyProblem(p *problem.Error) error {
 
 // Trusted returns the keys that the user trusts: their own, then the others in order.
 func Trusted(home state.Home) ([]identity.DID, error) {
-	own, err := Issuer(home)
+	own, err := ownDID(home)
 	if err != nil {
 		return nil, err
 	}
@@ -74,12 +81,12 @@ func Trusted(home state.Home) ([]identity.DID, error) {
 	for _, entry := range entries {
 		// Anything else in the folder is a file manager's, or a write in progress.
 		public, err := hex.DecodeString(entry.Name())
-		if did := identity.FromPublicKey(public); err == nil && did.PublicKey() != nil && did != own.DID() {
+		if did := identity.FromPublicKey(public); err == nil && did.PublicKey() != nil && did != own {
 			others = append(others, did)
 		}
 	}
 	slices.Sort(others)
-	return append([]identity.DID{own.DID()}, others...), nil
+	return append([]identity.DID{own}, others...), nil
 }
 
 // Trust adds a key to those that the user trusts.
