@@ -120,7 +120,7 @@ func (c *client) once(ctx context.Context, address, accept string, read reader) 
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fmt.Errorf("the registry's answer is larger than %d MiB", limits.DiscoverBytes>>20)
 	}
-	if err != nil && !errors.Is(err, errNotTheAPI) {
+	if err != nil && problem.HintOf(err) == "" {
 		return &setback{cause: "the registry's answer broke off"}
 	}
 	return err

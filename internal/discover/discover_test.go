@@ -85,10 +85,27 @@ npm:ranged
 
 func TestAnIndexThatOffersOnlyHTMLIsRead(t *testing.T) {
 	found := look(t, func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, "<!DOCTYPE html><title>an mcp index</title><a href=/a/>flask</a><A HREF='/b/'>\n Notes_MCP </A>")
+		fmt.Fprint(w, "<!DOCTYPE html><title>an mcp index</title><a href=/a/>flask</a><A HREF='/b/'>\n <b>Notes</b>_MCP </A>")
 	}, 0, PyPI)
 	if got := fmt.Sprint(found.Servers); got != "[{pypi:notes-mcp [pypi]}]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyTheFirstMajorVersionOfTheSimpleAPIIsRead(t *testing.T) {
+	for mediaType, page := range map[string]string{
+		"application/vnd.pypi.simple.v1+json": `{"projects":[{"name":"a-mcp","_last-serial":7}],"meta":{"api-version":%q}}`,
+		"application/vnd.pypi.simple.v1+html": `<meta name="pypi:repository-version" content=%q/><a href="/a-mcp/">a-mcp</a>`,
+	} {
+		for version, want := range map[string]int{"1.4": 1, "2.0": 0} {
+			found := look(t, func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", mediaType)
+				fmt.Fprintf(w, page, version)
+			}, 0, PyPI)
+			if len(found.Servers) != want || strings.Contains(found.Sources[0].Error, "later version") != (want == 0) {
+				t.Errorf("%s %s: got %+v", mediaType, version, found)
+			}
+		}
 	}
 }
 

@@ -7,12 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-
-	"golang.org/x/net/html"
 
 	"saydo/internal/limits"
 )
@@ -109,56 +104,6 @@ func (e mcpEntry) addTo(c *collector) {
 	}
 	if !usable {
 		c.tally.Skipped++
-	}
-}
-
-// listPyPI reads the root of the simple index, which has no search and no pages:
-// as JSON (PEP 691), or as HTML (PEP 503) from an index that offers only that.
-func listPyPI(ctx context.Context, registry *client, c *collector) error {
-	consider := func(name string) {
-		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-		// The project named mcp is the SDK.
-		if len(words) > 1 && slices.Contains(words, "mcp") {
-			c.add("pypi", strings.TrimSpace(name), "")
-		}
-	}
-	const simpleJSON = "application/vnd.pypi.simple.v1+json"
-	return registry.get(ctx, "/", nil, simpleJSON+", application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.01", func(mediaType string, body io.Reader) error {
-		if !strings.HasSuffix(mediaType, "json") {
-			return anchors(body, consider)
-		}
-		var index struct{ Projects []struct{ Name string } }
-		if err := into(&index)(mediaType, body); err != nil {
-			return err
-		}
-		if index.Projects == nil {
-			return errNotTheAPI
-		}
-		for _, project := range index.Projects {
-			consider(project.Name)
-		}
-		return nil
-	})
-}
-
-// anchors gives the text of each link in a page.
-func anchors(body io.Reader, each func(string)) error {
-	tokens, inside, links := html.NewTokenizer(body), false, 0
-	for {
-		switch kind := tokens.Next(); {
-		case kind == html.ErrorToken && !errors.Is(tokens.Err(), io.EOF):
-			return tokens.Err()
-		case kind == html.ErrorToken && links == 0:
-			return errNotTheAPI
-		case kind == html.ErrorToken:
-			return nil
-		case kind == html.TextToken && inside:
-			each(strings.TrimSuffix(strings.TrimSpace(string(tokens.Text())), "/"))
-			links++
-		case kind == html.StartTagToken, kind == html.EndTagToken:
-			name, _ := tokens.TagName()
-			inside = kind == html.StartTagToken && string(name) == "a"
-		}
 	}
 }
 
