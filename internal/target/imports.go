@@ -8,7 +8,7 @@ import (
 )
 
 // A reference is a relative path by which source text may reach another file.
-// Finding them takes patterns and no parser: one too many costs a look at the
+// Finding them takes no parser: one too many costs a look at the
 // disk, and one too few shows in the report as a read.
 type reference struct {
 	path string
@@ -16,52 +16,80 @@ type reference struct {
 	imported bool
 }
 
-var (
-	quotedPath = regexp.MustCompile("(require\\s*\\(\\s*['\"]|import\\s*\\(?\\s*['\"]|from\\s*['\"])?([\\w.@+/-]+)['\"`]")
-	barePath   = regexp.MustCompile(`()([\w.@+/-]+)`)
-
-	pythonImport = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|(?:[\w., \t]|\\\r?\n)+)`)
-	pythonString = regexp.MustCompile(`(?:import_module|__import__)\(\s*f?['"]([\w.]+)`)
-	pythonName   = regexp.MustCompile(`#.*|\bas\s+\w+|[\w.]+`)
+const (
+	quotes         = "'\"`"
+	pathCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@+/-"
 )
 
-// references returns the words of a script that could be relative paths. A
-// leading slash is dropped, since it follows the name of the script's folder.
+// references returns the words of a script that could be relative paths: those
+// that end a string, and in a shell script any. A leading slash is dropped, since
+// it follows the name of the script's folder.
 func references(text, kind string) []reference {
-	pattern := quotedPath
+	ends := quotes
 	if kind == ".sh" {
-		pattern = barePath
+		text, ends = text+"\n", quotes+" \t\r\n;)"
 	}
 	var found []reference
 	seen := map[reference]bool{}
-	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
-		ref := reference{path: strings.TrimLeft(m[2], "/"), imported: m[1] != ""}
+	for end := range len(text) {
+		if strings.IndexByte(ends, text[end]) < 0 {
+			continue
+		}
+		before := strings.TrimRight(text[:end], pathCharacters)
+		word := text[len(before):end]
+		ref := reference{path: strings.TrimLeft(word, "/"), imported: opensImport(before)}
 		// The name of an installed package is no path.
-		if installed := ref.imported && kind == ".js" && m[2][0] != '.'; !installed && !seen[ref] && ref.path != "" {
+		if ref.path != "" && !seen[ref] && (!ref.imported || kind != ".js" || word[0] == '.') {
 			seen[ref], found = true, append(found, ref)
 		}
 	}
 	return found
 }
 
+// opensImport reports whether text ends where the name of an imported module begins.
+func opensImport(text string) bool {
+	if text == "" || strings.IndexByte(quotes, text[len(text)-1]) < 0 {
+		return false
+	}
+	text = strings.TrimRight(text[:len(text)-1], "( \t\r\n")
+	return strings.HasSuffix(text, "require") || strings.HasSuffix(text, "import") || strings.HasSuffix(text, "from")
+}
+
+var (
+	pythonImport = regexp.MustCompile(`(?:^|[;:])\s*(?:from\s+([\w.]+)\s+)?import\s+(\([^)]*|[\w., \t]+)`)
+	pythonString = regexp.MustCompile(`(?:import_module|__import__)\(\s*f?['"]([\w.]+)`)
+	pythonName   = regexp.MustCompile(`#.*|\bas\s+\w+|[\w.]+`)
+)
+
 // pythonImports returns the dotted names that a script imports. Of `from a
-// import b` it returns a.b, since b may be a module.
+// import b` it returns a.b too, since b may be a module.
 func pythonImports(text string) []string {
 	var names []string
-	for _, m := range pythonImport.FindAllStringSubmatch(strings.TrimPrefix(text, "\ufeff"), -1) {
-		from := m[1]
-		if from != "" && !strings.HasSuffix(from, ".") {
-			from += "."
+	text = strings.NewReplacer("\\\n", " ", "\\\r\n", " ", "\ufeff", "").Replace(text)
+	for text != "" {
+		var statement string
+		if statement, text, _ = strings.Cut(text, "\n"); !strings.Contains(statement, "import") {
+			continue
 		}
-		for _, name := range pythonName.FindAllString(m[2], -1) {
-			if !strings.ContainsAny(name, "# \t\n") {
-				names = append(names, from+name)
+		if strings.Contains(statement, "import (") && !strings.Contains(statement, ")") {
+			var list string
+			list, text, _ = strings.Cut(text, ")")
+			statement += "\n" + list
+		}
+		for _, m := range pythonImport.FindAllStringSubmatch(statement, -1) {
+			from := m[1]
+			if names = append(names, from); from != "" && !strings.HasSuffix(from, ".") {
+				from += "."
+			}
+			for _, name := range pythonName.FindAllString(m[2], -1) {
+				if !strings.ContainsAny(name, "# \t\r\n") {
+					names = append(names, from+name)
+				}
 			}
 		}
-		names = append(names, m[1])
-	}
-	for _, m := range pythonString.FindAllStringSubmatch(text, -1) {
-		names = append(names, m[1])
+		for _, m := range pythonString.FindAllStringSubmatch(statement, -1) {
+			names = append(names, m[1])
+		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })

@@ -32,13 +32,15 @@ type follower struct {
 	roots []string
 	queue []string
 	seen  map[string]bool
+	// listed holds the sorted names in each folder that was looked at.
+	listed map[string][]string
 }
 
 // sourcesOf returns file and what it evidently needs. Roots are further folders
 // on Python's path.
 func (r *resolver) sourcesOf(file string, roots []string) sources {
 	f := &follower{resolver: r, kinds: moduleKinds(file), top: filepath.Dir(file), seen: map[string]bool{file: true}}
-	f.code, f.queue = []string{file}, []string{file}
+	f.code, f.queue, f.listed = []string{file}, []string{file}, map[string][]string{}
 	if len(f.kinds) == 0 || isSystem(file) {
 		return f.sources
 	}
@@ -54,6 +56,8 @@ func (r *resolver) sourcesOf(file string, roots []string) sources {
 	}
 	if isBuildFolder(f.top) && f.top != r.spec.Dir {
 		f.code, f.queue = append(f.code, f.top), nil
+	} else if strings.Contains(filepath.ToSlash(file), "/node_modules/") {
+		f.queue = nil // All of that folder is code.
 	}
 	for ; len(f.queue) > 0; f.queue = f.queue[1:] {
 		f.follow(f.queue[0])
@@ -75,7 +79,9 @@ func (f *follower) follow(file string) {
 			f.addRoot(path)
 			f.addRoot(filepath.Join(filepath.Dir(dir), ref.path))
 		}
-		f.followReference(path, ref)
+		if f.mayExist(path) {
+			f.followReference(path, ref)
+		}
 	}
 	if f.kinds[0] != ".py" {
 		return
@@ -89,6 +95,23 @@ func (f *follower) follow(file string) {
 			f.followImport(root, strings.Split(module, "."))
 		}
 	}
+}
+
+// mayExist reports whether some file's name begins with path. Most strings are
+// no paths, and this spares the disk a question for each.
+func (f *follower) mayExist(path string) bool {
+	dir, start := filepath.Split(path)
+	names, known := f.listed[dir]
+	if !known {
+		entries, _ := os.ReadDir(dir)
+		for _, e := range entries {
+			names = append(names, e.Name())
+		}
+		f.listed[dir] = names
+	}
+	start = strings.TrimSuffix(start, "js") // It may be TypeScript.
+	i, _ := slices.BinarySearch(names, start)
+	return i < len(names) && strings.HasPrefix(names[i], start)
 }
 
 func (f *follower) addRoot(dir string) {
@@ -138,7 +161,7 @@ func (f *follower) followImport(root string, parts []string) {
 	for _, part := range parts {
 		path := filepath.Join(dir, part)
 		switch start := filepath.Join(path, "__init__.py"); {
-		case part == "":
+		case part == "" || !f.mayExist(path):
 			return
 		case isFile(start):
 			if f.addModule(start) && !f.host.mixed(path) {
@@ -196,14 +219,16 @@ func (f *follower) addRuntimeFiles() {
 			}
 		}
 	case ".js":
-		for _, start := range dirs {
-			for dir := range upward(start) {
-				if modules := filepath.Join(dir, "node_modules"); isDir(modules) && (within(dir, f.top) || f.mayTake(modules, f.bound)) {
-					f.addPackages(modules)
-				}
-				if _, shown := f.layout.inside(dir); shown {
-					f.addExisting(dir, "package.json", "tsconfig.json")
-				}
+		var above []string
+		for _, dir := range dirs {
+			above = slices.AppendSeq(above, upward(dir))
+		}
+		for _, dir := range appendNew(nil, above...) {
+			if modules := filepath.Join(dir, "node_modules"); isDir(modules) && (within(dir, f.top) || f.mayTake(modules, f.bound)) {
+				f.addPackages(modules)
+			}
+			if _, shown := f.layout.inside(dir); shown {
+				f.addExisting(dir, "package.json", "tsconfig.json")
 			}
 		}
 	}
