@@ -148,9 +148,9 @@ func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Proce
 }
 
 // homeEnv is the environment of an ordinary login. It sets neither CI nor
-// DO_NOT_TRACK, because users don't.
+// DO_NOT_TRACK, because users don't. Without SHELL, bash reads /etc/passwd.
 func homeEnv(home, temp string) []string {
-	return []string{"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
+	return []string{"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "SHELL=/bin/sh", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
 }
 
 // withDefaults adds to env each default whose name it lacks.
