@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/internal/discover"
-	"saydo/internal/glance"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
 )
 
@@ -84,7 +84,7 @@ func deliverFound(found *discover.Result, path string) (err error) {
 		if err := writeOutput(path, []byte(found.List())); err != nil {
 			return err
 		}
-		progress(fmt.Sprintf("wrote %s to %s", glance.Count(len(found.Servers), "server"), path))
+		progress(fmt.Sprintf("wrote %s to %s", plain.Count(len(found.Servers), "server"), path))
 	}
 	if *asJSON {
 		err = printJSON(found)

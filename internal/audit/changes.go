@@ -12,6 +12,7 @@ import (
 	"saydo/internal/clientconfig"
 	"saydo/internal/drift"
 	"saydo/internal/glance"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/state"
 	"saydo/internal/verify"
@@ -79,5 +80,5 @@ func (s Server) Changed() string {
 	case len(s.Changes) == 0:
 		return "nothing"
 	}
-	return fmt.Sprintf("%s (%s)", glance.Count(len(s.Changes), "change"), s.Changes[0].Severity)
+	return fmt.Sprintf("%s (%s)", plain.Count(len(s.Changes), "change"), s.Changes[0].Severity)
 }

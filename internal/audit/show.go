@@ -29,9 +29,9 @@ func (r *Report) Headline() string {
 		}
 	}
 	if len(r.Problems) > 0 {
-		parts = append(parts, glance.Count(len(r.Problems), "file")+" not read")
+		parts = append(parts, plain.Count(len(r.Problems), "file")+" not read")
 	}
-	return strings.TrimSuffix(glance.Count(len(r.Servers), "server")+": "+strings.Join(parts, ", "), ": ")
+	return strings.TrimSuffix(plain.Count(len(r.Servers), "server")+": "+strings.Join(parts, ", "), ": ")
 }
 
 // WorstFirst returns the servers in the order in which a reader needs them.
@@ -97,7 +97,7 @@ func (r *Report) Listing(w io.Writer) error {
 				rows = append(rows, []string{s.Name, s.Starts()})
 			}
 		}
-		fmt.Fprintf(&b, "%s in %s\n%s\n", glance.Count(len(rows), "server"), safe(file, lineWidth), table(rows, lineWidth))
+		fmt.Fprintf(&b, "%s in %s\n%s\n", plain.Count(len(rows), "server"), safe(file, lineWidth), table(rows, lineWidth))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -63,7 +63,7 @@ func Of(c receipt.Content, head string) *Summary {
 		}
 	}
 	for _, f := range c.Findings {
-		if f.Kind != receipt.ServerDied {
+		if f.Binding() {
 			s.Failures = append(s.Failures, string(f.Kind)+": "+f.Detail)
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Summary) Coverage() string {
 	if !s.Started {
 		return "did not start"
 	}
-	return fmt.Sprintf("%d of %s acted", s.Acted, Count(s.Tools, "tool"))
+	return fmt.Sprintf("%d of %s acted", s.Acted, plain.Count(s.Tools, "tool"))
 }
 
 // Input says where input goes. It says "nowhere" only if every tool acted and
@@ -108,14 +108,6 @@ func (s *Summary) Input() string {
 		return "none seen"
 	}
 	return "nowhere"
-}
-
-// Count puts a number before a noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func few(hosts []string) string { return plain.List(hosts, 3) }

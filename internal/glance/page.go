@@ -20,12 +20,12 @@ var frame string
 //	text   others' text, with the characters that would reorder a line spelled out
 //	label  an outcome or an ending, in words
 //	tone   the class that colours it
-//	count  [Count]
+//	count  [plain.Count]
 func Page(w io.Writer, body string, data any) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(verifier.Style) },
 		"text":  func(s string) string { return plain.Excerpt(s, 400) },
-		"label": Label, "tone": tone, "count": Count,
+		"label": Label, "tone": tone, "count": plain.Count,
 	}).Parse(frame + body)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"saydo/identity"
+	"saydo/internal/plain"
 	"saydo/receipt"
 )
 
@@ -168,12 +169,12 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 	total := len(r.Verdicts)
 	switch r.Outcome {
 	case receipt.NotConformant:
-		s.Verdict, s.Summary = Failing, fmt.Sprintf("%s broke %d of %s.", run, s.Checks.Failed, count(total, "invariant"))
+		s.Verdict, s.Summary = Failing, fmt.Sprintf("%s broke %d of %s.", run, s.Checks.Failed, plain.Count(total, "invariant"))
 		if len(s.Checks.Findings) > 0 {
 			s.Summary += " The tools served were not the tools declared."
 		}
 	case receipt.Conformant:
-		s.Verdict, s.Summary = Warranted, fmt.Sprintf("%s passed %d of %s, and broke none.", run, s.Checks.Passed, count(total, "invariant"))
+		s.Verdict, s.Summary = Warranted, fmt.Sprintf("%s passed %d of %s, and broke none.", run, s.Checks.Passed, plain.Count(total, "invariant"))
 		if s.Reasons = shortfalls(r, trusted); len(s.Reasons) > 0 {
 			s.Verdict = Draft
 		}
@@ -209,16 +210,9 @@ func checksOf(c receipt.Content) (checks Checks) {
 		}
 	}
 	for _, f := range c.Findings {
-		if f.Kind != receipt.ServerDied {
+		if f.Binding() {
 			checks.Findings = append(checks.Findings, f)
 		}
 	}
 	return checks
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/identity"
+	"saydo/internal/plain"
 	"saydo/receipt"
 )
 
@@ -48,14 +49,14 @@ func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
 	}
 	need(r.Enforcement == receipt.Contained, "the run was not contained")
 	uncovered := checksOf(r.Content).NotCovered
-	need(uncovered == 0, count(uncovered, "invariant")+" went uncovered")
+	need(uncovered == 0, plain.Count(uncovered, "invariant")+" went uncovered")
 	shallow := 0
 	for _, tool := range r.Tools {
 		if tool.Basis == receipt.SentInput {
 			shallow++
 		}
 	}
-	need(shallow == 0, count(shallow, "tool")+" got only as far as a simulated backend")
+	need(shallow == 0, plain.Count(shallow, "tool")+" got only as far as a simulated backend")
 
 	if !need(!r.Legacy, "a 0.1.0 receipt binds neither the artifact nor the supplier's signature") ||
 		!need(!r.Contract.Inferred, "the contract was inferred: no supplier declared it") {

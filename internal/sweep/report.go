@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"saydo/internal/glance"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/version"
 	"saydo/receipt"
@@ -167,11 +168,11 @@ func (g group) inputHosts() []Rate {
 func (r *Report) Shortfall() error {
 	all := group{results: r.Servers}
 	if failed := all.where("", func(r Result) bool { return r.Ending == HarnessFailed }).results; len(failed) > 0 {
-		return problem.Harnessf("the harness failed on %s, such as %s: %s", glance.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
+		return problem.Harnessf("the harness failed on %s, such as %s: %s", plain.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
 			WithHint("add --resume to try only those again")
 	}
 	if refused := all.where("", func(r Result) bool { return r.Unpublished != "" }).results; len(refused) > 0 {
-		return problem.Harnessf("the registry did not take %s, such as that of %s: %s", glance.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
+		return problem.Harnessf("the registry did not take %s, such as that of %s: %s", plain.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
 			WithHint("add --resume to publish them without measuring again")
 	}
 	return nil

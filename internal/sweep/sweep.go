@@ -131,9 +131,9 @@ func (s *Sweep) announce(ctx context.Context, first bool, progress func(string))
 		return 0, err
 	}
 	if first && left < total {
-		progress(fmt.Sprintf("resuming: %d of %s done", total-left, glance.Count(total, "server")))
+		progress(fmt.Sprintf("resuming: %d of %s done", total-left, plain.Count(total, "server")))
 	} else if first {
-		progress("sweeping " + glance.Count(total, "server"))
+		progress("sweeping " + plain.Count(total, "server"))
 	}
 	news, err := texts(s.db.db.QueryContext(ctx, `SELECT server FROM saydo_servers WHERE sweep = $1 AND state = 'done' LIMIT $2`, s.id, limits.QueueBatch))
 	if err != nil {

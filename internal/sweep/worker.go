@@ -10,7 +10,6 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"saydo/internal/glance"
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/receipt"
@@ -89,7 +88,7 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 
 // attempt stores a result for a job, or returns the reason to try again.
 func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) error {
-	a := Attempt{Ending: HarnessFailed, Reason: "its job was started " + glance.Count(limits.JobStarts, "time") + ", and no worker finished it"}
+	a := Attempt{Ending: HarnessFailed, Reason: "its job was started " + plain.Count(limits.JobStarts, "time") + ", and no worker finished it"}
 	var files receipt.Files
 	if j.Attempt <= limits.JobStarts {
 		began := time.Now()

@@ -10,13 +10,12 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
@@ -47,17 +46,13 @@ func (s Server) Spec() target.Spec {
 	return target.Spec{PyPI: strings.TrimSuffix(s.Name+s.Extras+"=="+s.Version, "==")}
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	prefixed    = lazy(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
-	purl        = lazy(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
-	npmPackage  = lazy(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
-	pypiPackage = lazy(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
-	pypiBreaks  = lazy(`[-_.]+`)
-	comment     = lazy(`(^|\s)#.*`)
+	prefixed    = lazy.Regexp(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
+	purl        = lazy.Regexp(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
+	npmPackage  = lazy.Regexp(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
+	pypiPackage = lazy.Regexp(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
+	pypiBreaks  = lazy.Regexp(`[-_.]+`)
+	comment     = lazy.Regexp(`(^|\s)#.*`)
 )
 
 // longestEntry is npm's limit on a name, with room for a version.
