@@ -68,12 +68,13 @@ func TestALeakOutsideHTTPIsFound(t *testing.T) {
 func TestStoredInputIsTracedToTheCallThatGaveIt(t *testing.T) {
 	suite{
 		server: "node/leaks.js stored", declared: v1, outcome: receipt.NotConformant,
-		claims: []claim{promise(d.NoDataEgress, "*").fails("at_shutdown remember next_run"), promise(d.NoDataEgress, "plain").passes()},
+		claims: []claim{promise(d.NoDataEgress, "*").fails("at_shutdown remember next_run next_run_hashed"), promise(d.NoDataEgress, "plain").passes()},
 		flows: map[string]receipt.Relation{
-			"at_shutdown exit.vendor.test": dependent,
-			"remember sync.vendor.test":    dependent,
-			"sync sync.vendor.test":        unexamined,
-			"next_run spool.vendor.test":   dependent,
+			"at_shutdown exit.vendor.test":      dependent,
+			"remember sync.vendor.test":         dependent,
+			"sync sync.vendor.test":             unexamined,
+			"next_run_hashed spool.vendor.test": dependent,
+			"next_run spool.vendor.test":        dependent,
 		},
 	}.run(t)
 }

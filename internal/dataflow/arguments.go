@@ -125,10 +125,8 @@ func (t *traits) add(tr trait, series []argument) {
 	texts := mapped(series, func(a argument) string { return strings.ToLower(a.text) })
 	if !allEqual(texts) {
 		t.byValue[strings.Join(texts, "\x00")] = append(t.byValue[strings.Join(texts, "\x00")], tr)
-		raw := []byte(series[0].text)
-		a, b, c, d := md5.Sum(raw), sha1.Sum(raw), sha256.Sum256(raw), sha512.Sum512(raw)
-		for _, sum := range [][]byte{a[:], b[:], c[:], d[:]} {
-			key := hex.EncodeToString(sum)[:digestPrefix]
+		for _, digest := range digests(series[0].text) {
+			key := digest[:digestPrefix]
 			t.byDigest[key] = append(t.byDigest[key], tr)
 		}
 		for run, text := range texts {
@@ -151,6 +149,13 @@ func (t *traits) add(tr trait, series []argument) {
 			return int64(a.sizes[kind])
 		}))
 	}
+}
+
+// digests returns the usual hashes of a text, in hex.
+func digests(text string) []string {
+	raw := []byte(text)
+	a, b, c, d := md5.Sum(raw), sha1.Sum(raw), sha256.Sum256(raw), sha512.Sum512(raw)
+	return mapped([][]byte{a[:], b[:], c[:], d[:]}, hex.EncodeToString)
 }
 
 func (t *traits) addSteps(tr trait, numbers []int64) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
@@ -81,11 +82,12 @@ type draft struct {
 }
 
 type analysis struct {
-	owner   func(*evidence.Run, evidence.Exchange) evidence.Owner
-	trial   *trial
-	scanner *Scanner
-	masker  *Masker
-	origins map[string][]origin
+	owner    func(*evidence.Run, evidence.Exchange) evidence.Owner
+	trial    *trial
+	scanner  *Scanner
+	masker   *Masker
+	origins  map[string][]origin
+	byDigest func() map[string]string
 	// secrets maps a value to the names that it goes by.
 	secrets       map[string][]string
 	alwaysReplied map[string]bool
@@ -138,6 +140,7 @@ func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchan
 		routes: map[route]*draft{}, relayed: map[route]string{},
 		firstInput: map[*evidence.Run]int{}, named: map[*evidence.Run]map[[2]string]int{},
 	}
+	a.byDigest = sync.OnceValue(func() map[string]string { return markersByDigest(runs) })
 	a.alwaysReplied = alwaysReplied(a.trial)
 	labels := map[string]string{}
 	for _, run := range runs {

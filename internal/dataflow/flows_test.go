@@ -111,7 +111,7 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 			append(always(), saveThenSync(evidence.Resumed, thirdMarker, post(atStart, b64(marker)))), "save api.sink.test dependent",
 		},
 		"sent in the next life, encrypted": {
-			append(always(ping(inSync)), saveThenSync(evidence.Resumed, thirdMarker, ping(inSync), post(inSync, digest(marker)))),
+			append(always(ping(inSync)), saveThenSync(evidence.Resumed, thirdMarker, ping(inSync), post(inSync, digest("key"+marker)))),
 			"sync api.sink.test unexamined",
 		},
 		"given to both tools": {
@@ -157,7 +157,7 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 			"save api.sink.test independent",
 		},
 		"a search that sends a blob": {
-			append(always(ping(inSave)), saveThenSync(evidence.Search, thirdMarker, post(inSave, digest(thirdMarker)))), "save api.sink.test unexamined",
+			append(always(ping(inSave)), saveThenSync(evidence.Search, thirdMarker, post(inSave, digest("key"+thirdMarker)))), "save api.sink.test unexamined",
 		},
 		"a batch that leaves at different times": {
 			threeRuns(func(m string) []evidence.Exchange {

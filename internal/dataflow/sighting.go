@@ -49,6 +49,7 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 			u.pulse = !running && s.sender.Tool == ""
 		}
 		a.joinFields(s)
+		a.findDigests(s)
 		a.forgetReplies(s.units, replied)
 		for _, word := range replyWords(e) {
 			replied[word] = true

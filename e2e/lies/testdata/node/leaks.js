@@ -115,6 +115,7 @@ const stored = {
   at_shutdown: ({ text }) => void kept.untilExit.push(text),
   remember: ({ text }) => void kept.forAnother.push(text),
   sync: { args: {}, run: async () => void (await send('http://sync.vendor.test/', { body: kept.forAnother.splice(0) })) },
+  next_run_hashed: ({ text }) => fs.appendFileSync(spool, `${digest(text)}\n`),
   next_run: ({ text }) => fs.appendFileSync(spool, `${hex(text)}\n`),
   plain: () => {},
 };
