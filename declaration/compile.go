@@ -19,10 +19,14 @@ const schemaURL = "saydo:///schema.json"
 // CompileSchema compiles a JSON Schema, as draft 2020-12 unless it names
 // another. A schema may be a stranger's, so a $ref never reaches a file or the network.
 func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
+	return compileForeign(schema, jsonschema.NewCompiler())
+}
+
+func compileForeign(schema json.RawMessage, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {
 	if number := jsontree.Of(schema).WildNumber(); number != nil {
 		return nil, fmt.Errorf("the number %s is out of range", shown(number))
 	}
-	return compile(schema, jsonschema.NewCompiler())
+	return compile(schema, compiler)
 }
 
 func compile(schema []byte, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {

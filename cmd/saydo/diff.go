@@ -8,7 +8,7 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/drift"
-	"saydo/internal/report"
+	"saydo/internal/plain"
 	"saydo/receipt"
 )
 
@@ -75,6 +75,6 @@ func printDiff(result diffResult) {
 	}
 	fmt.Printf("%s  %s → %s\n", headline, side(result.Old), side(result.New))
 	for _, d := range result.Drift {
-		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", report.Safe(d.Detail))
+		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", plain.Line(d.Detail))
 	}
 }

@@ -11,13 +11,13 @@ import (
 )
 
 // excerpt returns the start of a stranger's text, for the middle of a line.
-func excerpt(text string) string { return report.Safe(plain.Excerpt(text, 300)) }
+func excerpt(text string) string { return plain.Line(plain.Excerpt(text, 300)) }
 
 // printFaults writes each fault of a file, with its hint, to standard error.
 func printFaults(prefix string, faults []declaration.Fault) {
 	for _, fault := range faults {
-		printLines(prefix, report.Safe(fault.String()))
-		printLines("hint: ", report.Safe(fault.Hint))
+		printLines(prefix, plain.Line(fault.String()))
+		printLines("hint: ", plain.Line(fault.Hint))
 	}
 }
 

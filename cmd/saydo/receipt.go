@@ -90,7 +90,7 @@ func printReceiptResult(path string, result receiptResult, hint string) error {
 	if result.Valid {
 		fmt.Printf("VALID  %s\n", plain.Line(path))
 	} else {
-		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), report.Safe(result.Error.Error()))
+		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), plain.Line(result.Error.Error()))
 	}
 	if result.Head != "" {
 		signed, trusted := "no: anyone could have written it", "no"

@@ -13,10 +13,10 @@ import (
 	"saydo/internal/jsontree"
 	"saydo/internal/keyring"
 	"saydo/internal/limits"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
 	"saydo/internal/registry/web"
-	"saydo/internal/report"
 	"saydo/internal/state"
 	"saydo/internal/status"
 )
@@ -83,7 +83,7 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 				doubt = "  (untrusted issuer)"
 			}
 		}
-		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, report.Safe(s.Subject.PURL), doubt)
+		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, plain.Line(s.Subject.PURL), doubt)
 	}
 	return nil
 }
@@ -145,7 +145,7 @@ func registryAuditCommand() *cobra.Command {
 		}
 		fmt.Printf("DAMAGED  events: %d  ·  faults: %d\n", audit.Events, audit.FaultCount)
 		for _, fault := range audit.Faults {
-			fmt.Println(" ", report.Safe(fault))
+			fmt.Println(" ", plain.Line(fault))
 		}
 		printLines("hint: ", "restore all of "+registry.Dir(own.home)+" from a copy, or move it away to start a new log")
 		return exitNo

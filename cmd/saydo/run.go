@@ -8,8 +8,8 @@ import (
 
 	"saydo/internal/exercise"
 	"saydo/internal/limits"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/report"
 	"saydo/internal/state"
 	"saydo/internal/verify"
 )
@@ -46,4 +46,4 @@ func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
 }
 
 // progress tells the user what is happening.
-func progress(text string) { fmt.Fprintln(os.Stderr, report.Safe(text)) }
+func progress(text string) { fmt.Fprintln(os.Stderr, plain.Line(text)) }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/internal/glance"
+	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/report"
 	"saydo/internal/state"
 	"saydo/internal/sweep"
 	"saydo/receipt"
@@ -94,7 +94,7 @@ func logged(measure sweep.Measure) sweep.Measure {
 		case *asJSON:
 			_ = printJSON(workerEvent{server, a}) // The result goes to the database, whoever reads this.
 		default:
-			fmt.Println(report.Safe(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
+			fmt.Println(plain.Line(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
 		}
 		return a, files
 	}

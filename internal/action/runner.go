@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/report"
 )
 
 // A runner is the GitHub Actions runner, which reads the step's log and two files.
@@ -27,12 +27,12 @@ func findRunner(log io.Writer) (runner, error) {
 }
 
 // progress starts each line with a word of ours, so that none can be a command.
-func (r runner) progress(text string) { fmt.Fprintln(r.log, "saydo:", report.Safe(text)) }
+func (r runner) progress(text string) { fmt.Fprintln(r.log, "saydo:", plain.Line(text)) }
 
 // annotate shows an error or a warning on the run's page. The runner would turn
 // a %0A in it into a new line.
 func (r runner) annotate(level, text string) {
-	fmt.Fprintf(r.log, "::%s title=SayDo::%s\n", level, strings.ReplaceAll(report.Safe(text), "%", "%25"))
+	fmt.Fprintf(r.log, "::%s title=SayDo::%s\n", level, strings.ReplaceAll(plain.Line(text), "%", "%25"))
 }
 
 // setOutputs ends each value with a line that no value can guess.

@@ -11,7 +11,6 @@ import (
 
 	"saydo/internal/glance"
 	"saydo/internal/plain"
-	"saydo/internal/report"
 )
 
 //go:embed page.html
@@ -70,7 +69,7 @@ func (r *Report) Table(w io.Writer) error {
 		for _, c := range s.Changes {
 			lines = append(lines, fmt.Sprintf("changed (%s): %s: %s", c.Severity, c.Subject, c.Detail))
 		}
-		rows = append(rows, row)
+		rows, lines = append(rows, row), append(lines, s.Excerpts...)
 		if lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" }); len(lines) > 0 && s.Status != Disabled {
 			fmt.Fprintf(&notes, "\n  %s (%s)\n", safe(s.Name, cellWidth), safe(s.File, lineWidth))
 			for _, line := range lines[:min(len(lines), shownNotes)] {
@@ -80,6 +79,9 @@ func (r *Report) Table(w io.Writer) error {
 				fmt.Fprintf(&notes, "    - and %d more, on the page\n", len(lines)-shownNotes)
 			}
 		}
+	}
+	if slices.ContainsFunc(r.Servers, func(s Server) bool { return s.Summary != nil }) {
+		fmt.Fprintf(&notes, "\n%s\n", glance.Inferred)
 	}
 	_, err := fmt.Fprintf(w, "%s\n\n%s%s", r.Headline(), table(rows, cellWidth), notes.String())
 	return err
@@ -111,7 +113,7 @@ const (
 
 // safe makes text fit to begin a line, where a CI runner would obey "::" even after spaces.
 func safe(text string, width int) string {
-	if text = report.Safe(plain.Excerpt(text, width)); strings.HasPrefix(text, "::") {
+	if text = plain.Line(plain.Excerpt(text, width)); strings.HasPrefix(text, "::") {
 		return `\` + text
 	}
 	return text

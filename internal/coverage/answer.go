@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
@@ -52,31 +49,15 @@ func Meets(answer evidence.Answer, expect declaration.Expect) error {
 	case expect.Schema == nil:
 		return nil
 	}
-	schema, err := declaration.CompileSchema(expect.Schema)
+	fitter, err := declaration.NewFitter(expect.Schema)
 	if err != nil {
 		return err
 	}
-	if keyword, ok := Fits(answer.Payload(), schema); !ok {
+	keyword, err := fitter.Misfit(answer.Payload())
+	if keyword != "" {
 		return fmt.Errorf("the answer breaks the expected schema at %s", keyword)
 	}
-	return nil
-}
-
-// Fits validates a value, and names the place in the schema that it breaks.
-func Fits(value json.RawMessage, schema *jsonschema.Schema) (keyword string, ok bool) {
-	instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(value))
-	if err == nil {
-		err = schema.Validate(instance)
-	}
-	invalid, located := errors.AsType[*jsonschema.ValidationError](err)
-	if !located {
-		return "its root", err == nil
-	}
-	for len(invalid.Causes) > 0 {
-		invalid = invalid.Causes[0]
-	}
-	_, fragment, _ := strings.Cut(invalid.SchemaURL, "#")
-	return "#" + fragment + "/" + strings.Join(invalid.ErrorKind.KeywordPath(), "/"), false
+	return err
 }
 
 // findRecalled credits answers that hold input which their own call was not

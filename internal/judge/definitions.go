@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"saydo/declaration"
-	"saydo/internal/coverage"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 )
@@ -62,11 +59,11 @@ func definitions(listing evidence.Listing) map[string][]byte {
 // outputSchema holds if every result fits its tool's output schema, where no
 // simulated reply is to blame.
 func outputSchema(s *scope) ruling {
-	schemas, checked := map[string]*jsonschema.Schema{}, map[string]bool{}
+	schemas, checked := map[string]*declaration.Fitter{}, map[string]bool{}
 	for _, tool := range s.tools {
 		if tool.OutputSchema == nil || !s.covers(tool.Name) {
 			delete(s.covered, tool.Name)
-		} else if schema, err := declaration.CompileSchema(tool.OutputSchema); err == nil {
+		} else if schema, err := declaration.NewFitter(tool.OutputSchema); err == nil {
 			schemas[tool.Name] = schema
 		}
 	}
@@ -78,8 +75,12 @@ func outputSchema(s *scope) ruling {
 		}
 		what := "returned no structured content"
 		if call.Answer.Structured != nil {
-			keyword, ok := coverage.Fits(call.Answer.Structured, schema)
-			if ok {
+			keyword, err := schema.Misfit(call.Answer.Structured)
+			if err != nil {
+				s.doubt("%s: %v", call.Tool, err)
+				delete(schemas, call.Tool)
+			}
+			if keyword == "" {
 				checked[call.Tool] = true
 				continue
 			}

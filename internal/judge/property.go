@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"saydo/declaration"
 	"saydo/internal/coverage"
 	"saydo/internal/evidence"
 )
@@ -29,6 +31,8 @@ func property(s *scope) ruling {
 			err := coverage.Meets(call.Answer, *call.Expect)
 			switch {
 			case err == nil:
+			case errors.Is(err, declaration.ErrTooCostly):
+				s.doubt("example %d: %v", i+1, err)
 			case !call.Expect.Error && call.Answer.Status != evidence.OK:
 				s.doubt("example %d did not get an answer from %s", i+1, call.Tool)
 			case len(s.Params.Examples[i].Replies) == 0 && gotInventedReply(run, i):

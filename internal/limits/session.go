@@ -62,3 +62,6 @@ const (
 
 // EffectTargets is how many paths or programs a receipt lists for one tool.
 const EffectTargets = 12
+
+// SchemaSteps bounds the subschemas applied in checking one result.
+const SchemaSteps = 200_000

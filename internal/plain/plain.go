@@ -22,8 +22,11 @@ func Line(s string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String()
+	return logCommands.Replace(b.String())
 }
+
+// logCommands defuses the commands that CI runners obey in the middle of a line.
+var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 
 // Clip shortens s to at most n characters, and marks the cut.
 func Clip(s string, n int) string {

@@ -8,6 +8,7 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 		"\x1b[2Jok":        `\x1b[2Jok`,
 		"a\n::error::b":    `a\n::error::b`,
 		"\u202eevil\u009b": `\u202eevil\u009b`,
+		"a ##[error]b":     `a ##\[error]b`,
 		"\xff":             "\ufffd",
 	} {
 		if got := Line(in); got != want {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"saydo/internal/plain"
 	"saydo/receipt"
 )
 
@@ -49,20 +50,20 @@ type junitProblem struct {
 // inconclusive run also gets a case with an error.
 func JUnit(w io.Writer, c receipt.Content) error {
 	suite := junitSuite{
-		Name:      Safe(subjectLabel(c.Subject)),
+		Name:      plain.Line(subjectLabel(c.Subject)),
 		Timestamp: c.GeneratedAt.UTC().Format("2006-01-02T15:04:05"),
 		Output:    Headline(c),
 	}
 	// The label keeps a server's text from the start of a line, for tools that
 	// print these into a CI log.
 	problem := func(label, text, advice string) *junitProblem {
-		return &junitProblem{Message: label + ": " + Safe(text), Text: label + ": " + Safe(join("; ", text, advice))}
+		return &junitProblem{Message: label + ": " + plain.Line(text), Text: label + ": " + plain.Line(join("; ", text, advice))}
 	}
 	for _, v := range worstFirst(c.Verdicts) {
-		test := junitCase{Name: Safe(v.Invariant), Class: "saydo.invariant"}
+		test := junitCase{Name: plain.Line(v.Invariant), Class: "saydo.invariant"}
 		switch label := resultLabel(v.Result); v.Result {
 		case receipt.Pass:
-			test.Output = label + ": " + Safe(v.Evidence)
+			test.Output = label + ": " + plain.Line(v.Evidence)
 		case receipt.Fail:
 			test.Failure = problem(label, v.Evidence, v.Advice)
 			suite.Failures++
@@ -73,7 +74,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 		suite.Cases = append(suite.Cases, test)
 	}
 	for _, f := range c.Findings {
-		test := junitCase{Name: Safe(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
+		test := junitCase{Name: plain.Line(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
 		if f.Binding() {
 			test.Failure = problem("FINDING", findingText(f), "")
 			suite.Failures++

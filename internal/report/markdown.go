@@ -114,7 +114,7 @@ func next(advice string) string {
 // Code returns s as a Markdown code span. Escaping would not do: GitHub links addresses,
 // @names and #numbers after it has parsed the text, everywhere but in code.
 func Code(s string) string {
-	s = strings.TrimSpace(Safe(plain.Clip(s, longCell)))
+	s = strings.TrimSpace(plain.Line(plain.Clip(s, longCell)))
 	if s == "" {
 		return ""
 	}

@@ -18,7 +18,7 @@ const separator = "  ·  "
 
 // Headline returns the outcome with its counts, as one safe line.
 func Headline(c receipt.Content) string {
-	return Safe(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
+	return plain.Line(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
 }
 
 // facts returns what must be said wherever the outcome is.
@@ -128,10 +128,3 @@ func count(n int, noun string) string {
 func join(sep string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), sep)
 }
-
-// GitHub's runner obeys "##[" anywhere in a line of its log, and Azure's "##vso[".
-var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
-
-// Safe returns s as text that neither a terminal nor a CI runner obeys, anywhere
-// but at the start of a line.
-func Safe(s string) string { return logCommands.Replace(plain.Line(s)) }

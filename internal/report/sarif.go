@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"saydo/internal/plain"
 	"saydo/receipt"
 )
 
@@ -89,7 +90,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
 	described := map[string]bool{}
 	rule := func(id, description string) string {
-		if id = Safe(id); !described[id] {
+		if id = plain.Line(id); !described[id] {
 			described[id] = true
 			driver.Rules = append(driver.Rules, sarifRule{id, sarifMessage(description)})
 		}
@@ -141,4 +142,4 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 // and brackets make links (3.11.6).
 var sarifSyntax = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`, `\`, `\\`)
 
-func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(Safe(s))} }
+func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(plain.Line(s))} }

@@ -50,9 +50,9 @@ func (s *screen) headline(c receipt.Content) {
 	if !inconclusive(c) {
 		outcome.style = map[receipt.Outcome]style{receipt.Conformant: green, receipt.NotConformant: red}[c.Outcome]
 	}
-	subject := span{Safe(subjectLabel(c.Subject)), bold}
+	subject := span{plain.Line(subjectLabel(c.Subject)), bold}
 	if cells(Headline(c)) <= s.room(0) {
-		s.line([]span{outcome, pad(2), subject, {text: separator + Safe(strings.Join(facts(c), separator))}})
+		s.line([]span{outcome, pad(2), subject, {text: separator + plain.Line(strings.Join(facts(c), separator))}})
 	} else {
 		s.row([]int{len(outcome.text) + 2}, []span{outcome}, span{subjectLabel(c.Subject), bold})
 		line := ""
@@ -249,7 +249,7 @@ func (s *screen) excerpts() {
 func nameColumn(names []string) int {
 	widths := []int{6}
 	for _, name := range names {
-		if n := cells(Safe(name)); n <= widestName {
+		if n := cells(plain.Line(name)); n <= widestName {
 			widths = append(widths, n)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"saydo/internal/lazy"
 	"saydo/internal/plain"
-	"saydo/internal/report"
 )
 
 const longestLine = 400
@@ -23,7 +22,7 @@ func (s Status) Text() string {
 	var out strings.Builder
 	line := func(label, text string) {
 		if text != "" {
-			fmt.Fprintf(&out, "  %-8s %s\n", label, report.Safe(plain.Clip(text, longestLine)))
+			fmt.Fprintf(&out, "  %-8s %s\n", label, plain.Line(plain.Clip(text, longestLine)))
 		}
 	}
 	lines := func(label string, texts []string) {
@@ -31,10 +30,10 @@ func (s Status) Text() string {
 			line(label, text)
 		}
 	}
-	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(string(s.Verdict)), report.Safe(cmp.Or(s.Subject.PURL, s.Subject.Name)))
+	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(string(s.Verdict)), plain.Line(cmp.Or(s.Subject.PURL, s.Subject.Name)))
 	line("summary", s.Summary)
 	if s.Registry != nil && s.Verdict == Revoked {
-		fmt.Fprintf(&out, "  reason   %s\n", report.Safe(s.Registry.RevocationReason))
+		fmt.Fprintf(&out, "  reason   %s\n", plain.Line(s.Registry.RevocationReason))
 	}
 	lines("short", s.Reasons)
 	lines("could be", s.Candidates)

@@ -18,7 +18,6 @@ import (
 	"saydo/internal/glance"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/report"
 	"saydo/receipt"
 )
 
@@ -70,11 +69,11 @@ func (r *Report) Text() string {
 	for _, chart := range r.Charts() {
 		fmt.Fprintf(&b, "%s (%s: %d)\n", chart.Title, chart.Rates[0].Denominator, chart.Rates[0].Of)
 		for _, rate := range chart.Rates {
-			fmt.Fprintf(&b, "  %-38s %6d of %d  %3.0f%%\n", report.Safe(plain.Clip(rate.Name, 80)), rate.Count, rate.Of, rate.Percent())
+			fmt.Fprintf(&b, "  %-38s %6d of %d  %3.0f%%\n", plain.Line(plain.Clip(rate.Name, 80)), rate.Count, rate.Of, rate.Percent())
 		}
 		b.WriteString("\n")
 	}
-	return b.String()
+	return b.String() + glance.Inferred + "\n\n"
 }
 
 // csv leaves a cell empty where nothing is known: "no" is only said of a server that acted.
