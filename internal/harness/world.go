@@ -148,7 +148,7 @@ func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Proce
 }
 
 // homeEnv is the environment of an ordinary login. It sets neither CI nor
-// DO_NOT_TRACK, because users don't. Without SHELL, bash reads /etc/passwd.
+// DO_NOT_TRACK, because users don't.
 func homeEnv(home, temp string) []string {
 	return []string{"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "SHELL=/bin/sh", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
 }

@@ -48,3 +48,11 @@ func TestAFolderIsMadeWhereverItIsAskedFor(t *testing.T) {
 	_, end := complete(t, spec)
 	expect(t, end.Events, "truncate /var/lib/notes/a", "truncate /tmp/deep/er/b")
 }
+
+func TestAskingLibcForTheUserIsNoRead(t *testing.T) {
+	const asks = "import pwd, grp, os; pwd.getpwuid(os.getuid()); grp.getgrgid(os.getgid())"
+	_, end := complete(t, python(t, asks))
+	expect(t, end.Events)
+	_, end = complete(t, python(t, asks+"; open('/etc/passwd')"))
+	expect(t, end.Events, "read /etc/passwd")
+}

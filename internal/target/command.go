@@ -158,8 +158,12 @@ func (r *resolver) start(ctx context.Context, file string, compiled bool, depth 
 	interpreter := shebang(resolved)
 	if len(interpreter) == 0 && r.mountToolchain(resolved) {
 		r.layout.bins = appendNew(r.layout.bins, filepath.Dir(resolved))
-		if isPython(name) {
+		switch {
+		case isPython(name):
 			return []string{resolved}, r.showUserPackages()
+		case name == "java":
+			// Otherwise every JVM keeps its counters in a file in /tmp.
+			return []string{resolved, "-XX:-UsePerfData"}, nil
 		}
 		return []string{resolved}, nil
 	}

@@ -83,6 +83,15 @@ func (t *task) searchesForModules(dir string) bool {
 	return t.log.window == 0 || !known || before != now.modified
 }
 
+// looksUpAccount reports whether opening a file is libc's way to learn who the
+// user is, which a JVM or a shell asks as it starts. A program that opens the
+// same file itself does not consult nscd or nsswitch.conf just before.
+func (t *task) looksUpAccount(name string) bool {
+	inLookUp := t.inLookUp
+	t.inLookUp = name == "/etc/nsswitch.conf"
+	return inLookUp && (name == "/etc/passwd" || name == "/etc/group")
+}
+
 // holds takes a clean, absolute path.
 func (q quietSet) holds(name string) bool {
 	for ; name != ""; name = name[:max(0, strings.LastIndexByte(name, '/'))] {

@@ -164,6 +164,7 @@ func (t *task) addressesLocal(op evidence.SocketOp, address sockaddr) finisher {
 	name, abstract := address.local()
 	// libc asks these before it reads /etc/passwd or /etc/hosts.
 	if name == "/var/run/nscd/socket" || strings.HasPrefix(name, "/run/systemd/userdb/") {
+		t.inLookUp = true
 		return nil
 	}
 	if !abstract {

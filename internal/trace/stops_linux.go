@@ -33,6 +33,8 @@ type task struct {
 	finish finisher
 	// asked is the program that it is trying to execute.
 	asked *request
+	// inLookUp says that its last act was one with which libc begins to look up a name.
+	inLookUp bool
 	// paused says that job control has stopped it.
 	paused bool
 }
