@@ -1,11 +1,11 @@
 package main
 
 import (
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"saydo/internal/agent"
 	"saydo/internal/sandbox"
+	"saydo/internal/stdio"
 	"saydo/internal/verify"
 )
 
@@ -18,7 +18,7 @@ func init() {
 		Args: cobra.NoArgs,
 		RunE: withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
 			a := agent.Agent{Home: own.home, Registry: own.Registry, Contain: sandbox.Available, Verify: verify.Run, Failed: printError}
-			if err := a.Server().Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
+			if err := a.Server().Run(cmd.Context(), stdio.Transport{}); cmd.Context().Err() == nil {
 				return err
 			}
 			return nil // a signal is how clients stop a server

@@ -38,6 +38,9 @@ const (
 	CheckNow      = 10 * time.Minute
 	CheckNowLeast = time.Minute
 	CheckNowMost  = 30 * time.Minute
+	// LastAnswers is how long our MCP servers go on answering once their input has
+	// ended. A look-up fits many times over, and a client that left is not waited on for a whole check.
+	LastAnswers = 10 * time.Second
 	// InspectedBytes bounds a definition that an agent asks about. It would fill a model's context.
 	InspectedBytes = 1 << 20
 )

@@ -1,0 +1,75 @@
+// Package stdio is the transport of SayDo's own MCP servers.
+package stdio
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"saydo/internal/limits"
+)
+
+// Transport is [mcp.StdioTransport], except that the end of input waits a moment
+// for answers that are due. The SDK drops them, so requests piped in from a file would get none.
+type Transport struct{}
+
+// Connect implements [mcp.Transport].
+func (Transport) Connect(ctx context.Context) (mcp.Connection, error) {
+	inner, err := (&mcp.StdioTransport{}).Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &connection{Connection: inner, answered: make(chan struct{}, 1)}, nil
+}
+
+type connection struct {
+	mcp.Connection
+	// due has the id of each call that awaits its answer.
+	due      sync.Map
+	answered chan struct{}
+}
+
+func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := c.Connection.Read(ctx)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		c.due.Store(request.ID, nil)
+	}
+	if errors.Is(err, io.EOF) {
+		c.drain(ctx)
+	}
+	return message, err
+}
+
+func (c *connection) Write(ctx context.Context, message jsonrpc.Message) error {
+	err := c.Connection.Write(ctx, message)
+	if response, ok := message.(*jsonrpc.Response); ok {
+		c.due.Delete(response.ID)
+		select {
+		case c.answered <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
+
+func (c *connection) drain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, limits.LastAnswers)
+	defer cancel()
+	for !c.idle() && ctx.Err() == nil {
+		select {
+		case <-c.answered:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *connection) idle() bool {
+	for range c.due.Range {
+		return false
+	}
+	return true
+}
