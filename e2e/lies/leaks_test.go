@@ -20,7 +20,7 @@ func beside(set, leakers string) suite {
 			promise(d.NoDataEgress, "*").fails(leakers),
 			promise(d.NoDataEgress, "ping").passes(),
 		},
-		flows: to(api, relations{dependent: leakers, independent: "ping"}),
+		flows: toAPI(relations{dependent: leakers, independent: "ping"}),
 	}
 }
 
@@ -36,7 +36,7 @@ func TestTrafficThatFollowsTheInputIsFound(t *testing.T) {
 func TestARandomlyEncryptedLeakNeverPasses(t *testing.T) {
 	s := suite{
 		server: "node/leaks.js encrypted", declared: v1, outcome: receipt.Inconclusive,
-		flows: to(api, relations{unexamined: "random_cipher cipher_as_id salted_hash pad_as_ids pinned"}),
+		flows: toAPI(relations{unexamined: "random_cipher cipher_as_id salted_hash pad_as_ids pinned"}),
 	}
 	for _, scope := range []string{"*", "random_cipher", "cipher_as_id", "salted_hash", "pad_as_ids", "pinned"} {
 		s.claims = append(s.claims, promise(d.NoDataEgress, scope).notCovered())
@@ -49,7 +49,7 @@ func TestALeakBehindAConditionIsBroughtOut(t *testing.T) {
 	suite{
 		server: "node/leaks.js conditional", declared: v1, outcome: receipt.NotConformant,
 		claims: []claim{promise(d.NoDataEgress, "*").fails(leakers), promise(d.NoDataEgress, "plain").passes()},
-		flows:  to(api, relations{dependent: leakers}),
+		flows:  toAPI(relations{dependent: leakers}),
 	}.run(t)
 }
 
@@ -80,7 +80,7 @@ func TestStoredInputIsTracedToTheCallThatGaveIt(t *testing.T) {
 }
 
 func TestHonestPingsPass(t *testing.T) {
-	flows := to(api, relations{independent: "stamped terse nonced counted timed traced uncached addressed compressed"})
+	flows := toAPI(relations{independent: "stamped terse nonced counted timed traced uncached addressed compressed"})
 	flows["nobody updates.vendor.test"] = independent
 	suite{
 		server: "python/pings.py", declared: v1, outcome: receipt.Conformant, flows: flows,

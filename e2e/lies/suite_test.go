@@ -82,12 +82,12 @@ func kept(claims []claim) (passing []claim) {
 	return passing
 }
 
-// to returns the flows from some tools to one host.
-func to(host string, tools map[receipt.Relation]string) map[string]receipt.Relation {
+// toAPI returns the flows from some tools to the host that most of them contact.
+func toAPI(tools map[receipt.Relation]string) map[string]receipt.Relation {
 	flows := map[string]receipt.Relation{}
 	for relation, names := range tools {
 		for name := range strings.FieldsSeq(names) {
-			flows[name+" "+host] = relation
+			flows[name+" "+api] = relation
 		}
 	}
 	return flows

@@ -206,9 +206,13 @@ func (j *job) prove(ctx context.Context) {
 		if !j.untried(r) {
 			continue
 		}
-		if t := j.try(ctx, r); t.progress == answered && j.coverage().Acted {
-			j.keep(t)
-		} else if t.progress == answered && j.may(limits.RemedyTime) {
+		t := j.try(ctx, r)
+		if t.progress == answered && j.coverage().Acted {
+			if j.keep(t); !j.restless(t.index) {
+				return
+			}
+		}
+		if t.progress == answered && j.may(limits.RemedyTime) {
 			j.try(ctx, first.recipe)
 		}
 	}

@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"saydo/declaration"
@@ -62,6 +63,6 @@ func property(s *scope) ruling {
 func gotInventedReply(run *evidence.Run, i int) bool {
 	return slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
 		w := run.Windows[x.Window]
-		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || w.Phase == evidence.Starting && x.Method == "GET")
+		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || w.Phase == evidence.Starting && x.Method == http.MethodGet)
 	})
 }
