@@ -50,7 +50,7 @@ func TestAFolderIsMadeWhereverItIsAskedFor(t *testing.T) {
 }
 
 func TestAskingLibcForTheUserIsNoRead(t *testing.T) {
-	const asks = "import pwd, grp, os; pwd.getpwuid(os.getuid()); grp.getgrgid(os.getgid())"
+	const asks = "import pwd, grp, os; pwd.getpwuid(os.getuid()); pwd.getpwuid(0); grp.getgrgid(os.getgid())"
 	_, end := complete(t, python(t, asks))
 	expect(t, end.Events)
 	_, end = complete(t, python(t, asks+"; open('/etc/passwd')"))

@@ -46,7 +46,7 @@ func writes(flags int, f file) bool {
 func (t *task) open(o operand, a arguments, flags int) finisher {
 	if !writes(flags, file{}) {
 		dir, name, ok := t.spelled(o, a)
-		if ok && !t.wary && (t.looksUpAccount(name) || t.quiet.surelyHolds(name)) {
+		if ok && !t.wary && (t.looksUpAccount(name, a[o.path]) || t.quiet.surelyHolds(name)) {
 			return nil
 		}
 		return func(fd int, errno unix.Errno) {

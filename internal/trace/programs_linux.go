@@ -25,6 +25,8 @@ type process struct {
 	alarms map[alarmID]time.Duration
 	// listed holds each searched folder's time of change when it was last listed.
 	listed map[string]unix.Timespec
+	// accountFiles holds where its libc keeps the names of /etc/passwd and /etc/group.
+	accountFiles [2]uint64
 
 	// The rest describes a child until its first exec.
 	fork *evidence.ProgramEvent
@@ -128,7 +130,8 @@ func (t *task) commandLine(address uint64) []string {
 func (t *task) executed() {
 	p := t.process
 	asked := cmp.Or(t.asked, &request{})
-	p.fork, p.refused, p.alarms, p.listed, t.asked = nil, nil, nil, nil, nil
+	p.fork, p.refused, p.alarms, t.asked = nil, nil, nil, nil
+	p.listed, p.accountFiles = nil, [2]uint64{}
 	if t.loaded != nil {
 		// We chose this one ourselves, and a sandbox has no /proc yet.
 		p.program = asked.event.Path

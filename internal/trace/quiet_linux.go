@@ -84,12 +84,20 @@ func (t *task) searchesForModules(dir string) bool {
 }
 
 // looksUpAccount reports whether opening a file is libc's way to learn who the
-// user is, which a JVM or a shell asks as it starts. A program that opens the
-// same file itself does not consult nscd or nsswitch.conf just before.
-func (t *task) looksUpAccount(name string) bool {
+// user is, which a JVM or a shell asks as it starts. The first time, libc has
+// just consulted nscd or nsswitch.conf; later, the name is at the same address.
+func (t *task) looksUpAccount(name string, address uint64) bool {
 	inLookUp := t.inLookUp
 	t.inLookUp = name == "/etc/nsswitch.conf"
-	return inLookUp && (name == "/etc/passwd" || name == "/etc/group")
+	i := slices.Index([]string{"/etc/passwd", "/etc/group"}, name)
+	if i < 0 {
+		return false
+	}
+	known := &t.process.accountFiles[i]
+	if inLookUp {
+		*known = address
+	}
+	return *known == address
 }
 
 // holds takes a clean, absolute path.
