@@ -48,7 +48,7 @@ func (h host) holdsHome(dir string) bool {
 	return filepath.Dir(dir) == dir || slices.ContainsFunc(h.homes, func(home string) bool { return within(dir, home) })
 }
 
-// personal reports whether dir holds the user's things at large, and not one project.
+// personal reports whether dir holds the user's or the machine's things at large, and not one project.
 func (h host) personal(dir string) bool {
 	for _, home := range h.homes {
 		for _, name := range []string{".local", ".local/share", ".config", ".cache", "Library", "AppData"} {
@@ -57,7 +57,7 @@ func (h host) personal(dir string) bool {
 			}
 		}
 	}
-	return h.holdsHome(dir) || h.secret(dir)
+	return h.holdsHome(dir) || h.secret(dir) || slices.Contains([]string{"/etc", "/var", "/run", "/dev"}, dir) || withinAny([]string{"/proc", "/sys"}, dir)
 }
 
 // mixed reports whether dir is where unrelated files collect, so that a

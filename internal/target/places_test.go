@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
+	"saydo/internal/sandbox"
 )
 
 func TestAPathThatTheServerIsToldToUseHasRoomInTheSandbox(t *testing.T) {
@@ -37,5 +38,14 @@ func TestADeclaredHostPathIsFoundInTheSandbox(t *testing.T) {
 		if got := s.Localize(scope)[0].Params.Paths[1:]; !slices.Equal(got, want) || len(scope[0].Params.Paths) != 1 {
 			t.Errorf("%s is at %v, want %v", declared, got, want)
 		}
+	}
+}
+
+func TestASystemFolderIsNoWorkspace(t *testing.T) {
+	w := withToolchains(t, map[string]string{"home/project/s.js": ""})
+	spec := w.command("node ~/project/s.js")
+	spec.Dir = "/etc"
+	if _, p := w.resolve(spec); slices.ContainsFunc(p.Mounts, func(m sandbox.Mount) bool { return m.Source == realPath("/etc") }) {
+		t.Errorf("the server sees %v", p.Mounts)
 	}
 }
