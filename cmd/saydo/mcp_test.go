@@ -49,3 +49,23 @@ func TestOwnDeclarationIsBoundToTheToolsServed(t *testing.T) {
 		t.Error("a tool's definition has changed; if that is meant, run this test with -rebind")
 	}
 }
+
+func TestASignalStopsTheMCPServerInTheMiddleOfACheck(t *testing.T) {
+	t.Parallel()
+	npm := newPackageStandIn(t)
+	u := newSweeper(t, npm.URL)
+	stdin, requests, err := os.Pipe()
+	u.must(err)
+	defer stdin.Close()
+	defer requests.Close()
+	u.stdin = stdin
+	server := u.start("mcp")
+	_, err = requests.WriteString(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"check_now","arguments":{"registry":"npm","name":"held"}}}
+`)
+	u.must(err)
+	u.until("the install has begun", npm.wasAskedFor("held"))
+	u.must(server.cmd.Process.Signal(os.Interrupt))
+	server.wait(0)
+}

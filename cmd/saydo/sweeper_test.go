@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -23,13 +24,14 @@ import (
 // A sweeper is a user with a machine of their own, whose npm knows only a stand-in.
 type sweeper struct {
 	testing.TB
-	dir string
-	env []string
+	dir   string
+	env   []string
+	stdin io.Reader
 }
 
 func newSweeper(t testing.TB, npmRegistry string) *sweeper {
 	dir := t.TempDir()
-	return &sweeper{t, dir, []string{
+	return &sweeper{TB: t, dir: dir, env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "SAYDO_HOME=" + filepath.Join(dir, "saydo"), "npm_config_registry=" + npmRegistry,
 	}}
 }
@@ -60,7 +62,7 @@ func (u *sweeper) start(args ...string) *sweepProcess {
 	u.must(err)
 	defer log.Close()
 	p := &sweepProcess{sweeper: u, cmd: exec.CommandContext(u.Context(), "saydo", args...), log: log.Name()}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = u.dir, u.env, &p.stdout, log
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = u.dir, u.env, u.stdin, &p.stdout, log
 	p.cmd.Cancel, p.cmd.WaitDelay = func() error { return p.cmd.Process.Signal(os.Interrupt) }, time.Minute
 	u.must(p.cmd.Start())
 	u.Cleanup(func() { _ = p.cmd.Wait() })

@@ -13,8 +13,9 @@ import (
 	"saydo/internal/limits"
 )
 
-// Transport is [mcp.StdioTransport], except that the end of input waits a moment
-// for answers that are due. The SDK drops them, so requests piped in from a file would get none.
+// Transport is [mcp.StdioTransport] with other endings. The end of input waits a
+// moment for answers that are due: the SDK drops them, so requests piped in would
+// get none. The end of the server's context cancels them: the SDK waits, however long they take.
 type Transport struct{}
 
 // Connect implements [mcp.Transport].
@@ -23,17 +24,22 @@ func (Transport) Connect(ctx context.Context) (mcp.Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &connection{Connection: inner, answered: make(chan struct{}, 1)}, nil
+	return &connection{Connection: inner, server: ctx, answered: make(chan struct{}, 1)}, nil
 }
 
 type connection struct {
 	mcp.Connection
+	server context.Context
 	// due has the id of each call that awaits its answer.
 	due      sync.Map
 	answered chan struct{}
 }
 
 func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	// The SDK cancels the calls in progress when a read fails.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.server, cancel)()
 	message, err := c.Connection.Read(ctx)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		c.due.Store(request.ID, nil)
