@@ -142,13 +142,19 @@ func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.R
 }
 
 // measure queues the servers, and waits until each has its result.
-func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []roster.Server) (*sweep.Sweep, error) {
+func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []roster.Server) (s *sweep.Sweep, err error) {
+	var machine *sweep.Machine
 	if f.jobs > 0 {
-		machine, err := jobMachine()
-		if err != nil {
+		if machine, err = jobMachine(); err != nil {
 			return nil, err
 		}
 		defer machine.Close()
+	}
+	// Work starts only after this, or a resumed job could run under the bounds of the last command.
+	if s, err = db.Begin(ctx, servers, f.bounds, f.resume); err != nil {
+		return nil, err
+	}
+	if machine != nil {
 		stop, err := db.Work(ctx, f.jobs, machine.Measure, progress)
 		if err != nil {
 			return nil, err
@@ -156,10 +162,6 @@ func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []
 		defer stop()
 	} else {
 		progress("the jobs are left to `saydo worker`")
-	}
-	s, err := db.Begin(ctx, servers, f.bounds, f.resume)
-	if err != nil {
-		return nil, err
 	}
 	if err := s.Wait(ctx, progress); err != nil {
 		progress("the results so far are kept: the same command resumes")

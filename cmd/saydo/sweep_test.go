@@ -66,11 +66,17 @@ func TestASweepResumesAfterAKillAndLeavesTheCacheAsItWas(t *testing.T) {
 
 func TestAJobThatOutrunsItsTimeIsEndedAndNotTriedAgain(t *testing.T) {
 	t.Parallel()
-	u := newSweeper(t, newPackageStandIn(t).URL)
+	npm := newPackageStandIn(t)
+	u := newSweeper(t, npm.URL)
 	u.write("list.txt", "npm:held")
+	// The bound is the resuming command's, and not that of the one that queued the job.
+	first := u.start("sweep", "list.txt")
+	u.until("the job runs", npm.wasAskedFor("held"))
+	u.must(first.cmd.Process.Kill())
+	first.wait(-1)
 	var report sweep.Report
 	u.start("sweep", "list.txt", "--json", "--job-time", "1s").decode(0, &report)
-	if got := report.Servers[0]; got.Ending != sweep.TimedOut || got.Number != 1 || got.Installed {
+	if got := report.Servers[0]; got.Ending != sweep.TimedOut || got.Number != 2 || got.Installed {
 		t.Errorf("got %+v", got)
 	}
 }
