@@ -127,6 +127,11 @@ func (r *run) verify(ctx context.Context, o Options) error {
 		case err == nil:
 			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
 			s.Summary, s.Flows = glance.Of(result.Content, result.Head), result.Flows
+			if !s.Summary.Started {
+				for _, line := range result.Excerpts {
+					s.Excerpts = append(s.Excerpts, s.withoutCredentials(line))
+				}
+			}
 			if s.Summary.Acted == 0 && len(s.Credentials) > 0 && !o.RealCredentials {
 				s.Hint = "it had invented values in place of yours; --real-credentials gives it yours, with the network still sealed"
 			}

@@ -40,10 +40,12 @@ type Server struct {
 	clientconfig.Entry
 	Status Status `json:"status,omitempty"`
 	// Reason says why nothing was established, and Hint what to do about it.
-	Reason  string          `json:"reason,omitempty"`
-	Hint    string          `json:"hint,omitempty"`
-	Summary *glance.Summary `json:"result,omitempty"`
-	Flows   []receipt.Flow  `json:"flows,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	Hint   string `json:"hint,omitempty"`
+	// Excerpts quote a server that did not start.
+	Excerpts []string        `json:"excerpts,omitempty"`
+	Summary  *glance.Summary `json:"result,omitempty"`
+	Flows    []receipt.Flow  `json:"flows,omitempty"`
 	// Since is when this entry was last audited, and Changes what is different now.
 	Since   time.Time       `json:"since,omitzero"`
 	Changes []receipt.Drift `json:"changes,omitempty"`

@@ -10,6 +10,9 @@ import (
 	"saydo/receipt"
 )
 
+// Inferred says what the outcomes of an audit or a sweep are worth.
+const Inferred = "Outcomes are by the inferred contract: what a server says of its own tools, and what any server owes."
+
 // A Summary is what a receipt says, in counts and short lists.
 type Summary struct {
 	Subject receipt.Subject `json:"subject"`

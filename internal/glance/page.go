@@ -17,15 +17,17 @@ var frame string
 // Page writes one file that has no script and makes no request. The body is a
 // template that defines "title" and "main", and may call these functions:
 //
-//	text   others' text, with the characters that would reorder a line spelled out
-//	label  an outcome or an ending, in words
-//	tone   the class that colours it
-//	count  [plain.Count]
+//	text      others' text, with the characters that would reorder a line spelled out
+//	label     an outcome or an ending, in words
+//	tone      the class that colours it
+//	inferred  [Inferred]
+//	count     [plain.Count]
 func Page(w io.Writer, body string, data any) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(verifier.Style) },
-		"text":  func(s string) string { return plain.Excerpt(s, 400) },
-		"label": Label, "tone": tone, "count": plain.Count,
+		"style":    func() template.CSS { return template.CSS(verifier.Style) },
+		"text":     func(s string) string { return plain.Excerpt(s, 400) },
+		"inferred": func() string { return Inferred },
+		"label":    Label, "tone": tone, "count": plain.Count,
 	}).Parse(frame + body)
 	if err != nil {
 		return err
