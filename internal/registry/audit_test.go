@@ -45,7 +45,7 @@ func TestAuditFindsEveryKindOfEdit(t *testing.T) {
 		`UPDATE hashes SET hash = zeroblob(32) WHERE id = 2`:                                                                                    "hash 2 of the tree",
 		`DELETE FROM entries WHERE type = 'revoke'`:                                                                                             "disagrees with event 2",
 		`UPDATE entries SET ran = ran + 1 WHERE id = 1`:                                                                                         "disagrees with event 1",
-		`INSERT INTO entries SELECT 9, type, subject, version, name, head, issuer, naming, artifact, showing, ran FROM entries LIMIT 1`:                  "entries table has 6 rows",
+		`INSERT INTO entries SELECT 9, type, subject, version, name, head, issuer, naming, artifact, showing, ran FROM entries LIMIT 1`:         "entries table has 6 rows",
 		`DELETE FROM receipts WHERE id = 1`:                                                                                                     "receipt of event 1 is missing",
 		`REPLACE INTO receipts SELECT 1, receipt, anchor FROM receipts WHERE id = 0`:                                                            "event 1 does not describe",
 		`UPDATE receipts SET receipt = substr(receipt, 1, 900) WHERE id = 3`:                                                                    "event 3: the receipt is invalid",
