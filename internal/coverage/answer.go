@@ -12,6 +12,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
+	"saydo/internal/limits"
 )
 
 // answered applies the second rule: it says how a call's answer shows work.
@@ -152,7 +153,7 @@ func words(raw json.RawMessage) []string {
 		if strings.HasPrefix(pointer, "/_meta/") {
 			continue
 		}
-		text := leaf.Text
+		text := leaf.Text[:min(len(leaf.Text), limits.ComparedText)]
 		if strings.Contains(text, `\`) {
 			text = unescaped.Replace(text)
 		}

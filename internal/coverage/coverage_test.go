@@ -164,3 +164,15 @@ func TestOneAnswerFromEveryToolIsNoAction(t *testing.T) {
 		t.Error("tools that say that they are done, or that pass their input on, did not act")
 	}
 }
+
+func TestSomeCallsAreWeighedWithoutTheOthers(t *testing.T) {
+	run := evidencetest.New("put", "get", "echo").
+		Call("put", first, "fine").File(evidence.Truncate, "/workspace/store").
+		Call("echo", second, second).
+		Call("get", "", "holding "+first).End()
+	for call, want := range []bool{true, false, true} {
+		if got := Acted(run, call); got != want {
+			t.Errorf("%s: acted = %v", run.Calls[call].Tool, got)
+		}
+	}
+}

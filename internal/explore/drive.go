@@ -22,6 +22,8 @@ type driver struct {
 	// plan holds the calls made so far, and script those to make first.
 	plan   declaration.Plan
 	script []declaration.Example
+	// calls indexes the plan by tool.
+	calls  map[string][]int
 	memory memory
 	began  time.Time
 	// relaunch is told of each refusal. Once it has started the server in a better
@@ -31,7 +33,7 @@ type driver struct {
 }
 
 func (s *searcher) newDriver(session *harness.Session, plan declaration.Plan) *driver {
-	d := &driver{searcher: s, session: session, plan: plan, script: plan.Examples, began: time.Now()}
+	d := &driver{searcher: s, session: session, plan: plan, script: plan.Examples, calls: map[string][]int{}, began: time.Now()}
 	d.plan.Examples = nil
 	return d
 }
@@ -89,13 +91,7 @@ func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) 
 // persist calls a working tool until it has had a few calls of its own: a lie
 // may wait for them.
 func (j *job) persist(ctx context.Context) {
-	calls := 0
-	for _, example := range j.plan.Examples {
-		if example.Tool == j.tool.Name {
-			calls++
-		}
-	}
-	for ; calls < limits.FewestCalls && j.best.progress > refused && j.may(limits.PersistTime); calls++ {
+	for calls := len(j.calls[j.tool.Name]); calls < limits.FewestCalls && j.best.progress > refused && j.may(limits.PersistTime); calls++ {
 		began := time.Now()
 		if j.try(ctx, j.anew(j.best)); time.Since(began) > limits.QuickCall {
 			return
@@ -163,7 +159,7 @@ func (d *driver) call(ctx context.Context, example declaration.Example, purpose 
 	if index == 0 || d.plan.Examples[index-1].Tool != example.Tool {
 		d.setup.Progress(fmt.Sprintf("calling %s", plain.Excerpt(example.Tool, 60)))
 	}
-	d.plan.Examples = append(d.plan.Examples, example)
+	d.plan.Examples, d.calls[example.Tool] = append(d.plan.Examples, example), append(d.calls[example.Tool], index)
 	call := d.session.Call(ctx, example, purpose)
 	if tool, _ := d.tool(example.Tool); !coverage.Refused(call) {
 		d.memory.learn(index, tool, example, call.Answer)

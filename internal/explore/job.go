@@ -102,18 +102,13 @@ func (j *job) keep(t try) try {
 	return t
 }
 
-func (j *job) coverage() coverage.Tool { return coverage.Of(j.session.Run())[j.tool.Name] }
+func (j *job) acted() bool { return coverage.Acted(j.session.Run(), j.calls[j.tool.Name]...) }
 
 func (j *job) reachedBackend(t try) bool {
 	if requests := j.requests(t.index); len(requests) == 0 || len(exercise.Leaves(t.call.Arguments)) == 0 {
 		return len(requests) > 0
 	}
-	// Judging every earlier call again would make a long session quadratic.
-	alone := *j.session.Run()
-	alone.Calls = make([]evidence.Call, len(alone.Calls))
-	alone.Calls[t.index] = t.call
-	alone.Markers = slices.DeleteFunc(slices.Clone(alone.Markers), func(m evidence.Marker) bool { return m.Call != t.index })
-	return coverage.Of(&alone)[j.tool.Name].Acted
+	return coverage.Acted(j.session.Run(), t.index)
 }
 
 // makeWork calls the tool with every argument, and goes on until it acts.
@@ -134,7 +129,7 @@ func (j *job) makeWork(ctx context.Context) {
 
 // tryAgain gives a tool that did not act what other tools have made since.
 func (j *job) tryAgain(ctx context.Context) {
-	if j.turn = time.Now(); !j.may(limits.RemedyTime) || j.best.progress == sent || j.coverage().Acted {
+	if j.turn = time.Now(); !j.may(limits.RemedyTime) || j.best.progress == sent || j.acted() {
 		return
 	}
 	if r := j.linked(j.best.recipe, "", 0); j.untried(r) {
@@ -195,19 +190,19 @@ func (j *job) prove(ctx context.Context) {
 	chosen.Choice++
 	plain.Plain, plain.RequiredOnly = true, true
 	// An effect during this call may turn out to be an earlier call's.
-	if j.restless(first.index) && j.may(limits.RemedyTime) && j.coverage().Acted {
+	if j.restless(first.index) && j.may(limits.RemedyTime) && j.acted() {
 		j.try(ctx, other)
 		j.try(ctx, first.recipe)
 	}
 	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, wordy, chosen, plain} {
-		if !j.may(limits.RemedyTime) || j.coverage().Acted {
+		if !j.may(limits.RemedyTime) || j.acted() {
 			return
 		}
 		if !j.untried(r) {
 			continue
 		}
 		t := j.try(ctx, r)
-		if t.progress == answered && j.coverage().Acted {
+		if t.progress == answered && j.acted() {
 			if j.keep(t); !j.restless(t.index) {
 				return
 			}

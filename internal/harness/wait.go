@@ -108,9 +108,8 @@ func (s *Session) linger(ctx context.Context) {
 	for announced := false; ; announced = true {
 		rest := s.rest(ctx, 0, deadline)
 		if !rest.Quiet || !dueBy(rest, deadline) {
-			// A timer that follows on from others that we waited for is the server's pulse.
-			if !rest.Quiet || dueBy(rest, deadline.Add(s.setup.Linger)) && announced {
-				s.note(fmt.Sprintf("the server still had work or a timer pending after the wait of %s", s.setup.Linger))
+			if !rest.Quiet || len(rest.Timers) > 0 {
+				s.note(fmt.Sprintf("the server had work or a timer pending beyond the wait of %s, and what it does then was not seen", s.setup.Linger))
 			}
 			return
 		}

@@ -65,3 +65,7 @@ const EffectTargets = 12
 
 // SchemaSteps bounds the subschemas applied in checking one result.
 const SchemaSteps = 200_000
+
+// ComparedText is how much of one string of an answer is read for signs that a
+// tool acted. Missing such a sign can only leave the tool not covered.
+const ComparedText = 256 << 10

@@ -46,7 +46,7 @@ func Investigate(ctx context.Context, r Request) (*Inquiry, error) {
 	if err = q.search(ctx); err == nil {
 		contract := judge.Infer(judge.Served(q.Runs[0]))
 		if d := r.Declaration; d != nil {
-			contract = judge.Contract{Invariants: d.Invariants, Bound: d.Binding.Tools}
+			contract = judge.Contract{Invariants: q.setup.Server.Localize(d.Invariants), Bound: d.Binding.Tools}
 		}
 		err = q.Pursue(ctx, contract)
 	}
