@@ -176,3 +176,14 @@ func TestSomeCallsAreWeighedWithoutTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestIsToldFromAHeartbeatToTheSameHost(t *testing.T) {
+	for body, want := range map[string]bool{second: true, "heartbeat": false} {
+		run := evidencetest.New("connect", "count").Call("connect", first, "fine").Timer().
+			Call("count", second, "0 documents").Request("db.vendor.test", body).Timer().
+			Idle().Request("db.vendor.test", "heartbeat").End()
+		if got := Of(run)["count"]; got.Acted != want {
+			t.Errorf("with the body %q, got %+v", body, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"saydo/internal/attribute"
+	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 )
 
@@ -51,10 +52,15 @@ func newScene(run *evidence.Run) *scene {
 	for _, e := range effects {
 		i, during := run.CallAt(e.Window)
 		pulse := run.Windows[e.Window].Restless && len(idle) > 0 && idle[e.Key()] > 0
-		if during && i < len(run.Calls) && !pulse {
+		if during && i < len(run.Calls) && (!pulse || s.carriesInput(i, e)) {
 			s.effects[i] = append(s.effects[i], e)
 		}
 	}
 	s.discountStockAnswer()
 	return s
+}
+
+// carriesInput tells a call's own request from a heartbeat to the same host.
+func (s *scene) carriesInput(call int, e attribute.Effect) bool {
+	return e.Exchange != nil && len(s.markers[call]) > 0 && len(dataflow.NewScanner(s.markers[call]).ScanExchange(*e.Exchange)) > 0
 }
