@@ -62,7 +62,9 @@ func (s *Session) open(ctx context.Context) (err error) {
 	} else if err := s.connectHTTP(ctx); err != nil {
 		return err
 	}
-	client := s.server.client
+	client, handshake := s.server.client, startPatience
+	// A server whose port is open has started, so no timer of its own will bring the answer.
+	handshake.despiteTimers = s.plan.Launch.HTTP != ""
 	try := func(p patience, open func(context.Context) (evidence.Server, error)) (refused bool, err error) {
 		ctx, done := s.watch(ctx, p)
 		defer done()
@@ -71,10 +73,10 @@ func (s *Session) open(ctx context.Context) (err error) {
 		return refused, err
 	}
 	if s.setup.probeIgnored.Load() {
-		refused, err := try(startPatience, client.Initialize)
+		refused, err := try(handshake, client.Initialize)
 		if refused {
 			// It may be new after all, and only have been slow to answer the probe.
-			if _, retry := try(startPatience, client.Discover); retry == nil {
+			if _, retry := try(handshake, client.Discover); retry == nil {
 				return nil
 			}
 		}
@@ -82,7 +84,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 	}
 	refused, err := try(probePatience, client.Discover)
 	if refused {
-		_, err = try(startPatience, client.Initialize)
+		_, err = try(handshake, client.Initialize)
 		if _, refused := errors.AsType[*mcpclient.RPCError](err); refused {
 			return err
 		}
