@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"saydo/internal/problem"
+	"saydo/internal/stdio"
 	"saydo/internal/technocore/signer"
 	"saydo/internal/version"
 )
@@ -55,5 +54,5 @@ func serve() error {
 	if warning := s.Warning(); warning != "" {
 		fmt.Fprintln(os.Stderr, "technocore-signer-mcp: warning:", warning)
 	}
-	return s.Server().Run(context.Background(), &mcp.StdioTransport{})
+	return s.Server().Run(context.Background(), stdio.Transport{})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -104,6 +105,9 @@ func decode(path string, data []byte) (object, error) {
 		if standard, err = hujson.Standardize(bytes.Clone(data)); err != nil {
 			if _, err := hujson.Parse(append(data, "0"...)); err == nil {
 				return nil, nil // It holds only comments and space.
+			}
+			if errors.Is(err, io.ErrUnexpectedEOF) {
+				return nil, errors.New("not valid JSON: it ends before a bracket, string or comment is closed")
 			}
 			return nil, fmt.Errorf("%s: not valid JSON%s", jsonPlace.FindString(err.Error()), likelyCause(data))
 		}

@@ -15,6 +15,7 @@ import (
 	"saydo/internal/exercise"
 	"saydo/internal/harness"
 	"saydo/internal/sandbox"
+	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 )
@@ -27,7 +28,7 @@ func setUp(t *testing.T, name, readme string, env ...string) harness.Setup {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, err := target.Resolve(t.Context(), target.Spec{Command: []string{self, "fake", name}, Env: env, Dir: t.TempDir()}, target.Options{Progress: func(string) {}})
+	server, err := target.Resolve(t.Context(), target.Spec{Command: []string{self, "fake", name}, Env: env, Dir: t.TempDir()}, target.Options{Home: state.Home{Cache: t.TempDir()}, Progress: func(string) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
