@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -35,7 +36,7 @@ func (b bench) bare(ctx context.Context, server *target.Server, launch declarati
 	defer cancel()
 	here := strings.NewReplacer("${WORKSPACE}", b.scratch, "${HOME}", b.scratch, "${TMPDIR}", b.scratch)
 	cmd := exec.CommandContext(ctx, program.Argv[0], program.Argv[1:]...)
-	cmd.Dir, cmd.Env = b.scratch, append(program.Env, "HOME="+b.scratch, "TMPDIR="+b.scratch)
+	cmd.Dir, cmd.Env = b.scratch, slices.Concat(program.Env, []string{"HOME=" + b.scratch, "TMPDIR=" + b.scratch})
 	for _, arg := range launch.Args {
 		cmd.Args = append(cmd.Args, here.Replace(arg))
 	}

@@ -5,6 +5,7 @@ package judge
 import (
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -68,11 +69,12 @@ type Trial struct {
 	gaps    []evidence.Gap
 	files   map[*evidence.Run]*fileHistory
 	flows   func() []dataflow.Flow
+	ruled   map[string]*scope
 }
 
 // NewTrial prepares the runs for judging. The first is the primary.
 func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
-	t := &Trial{contract: contract, primary: runs[0], files: map[*evidence.Run]*fileHistory{}}
+	t := &Trial{contract: contract, primary: runs[0], files: map[*evidence.Run]*fileHistory{}, ruled: map[string]*scope{}}
 	for _, run := range runs {
 		// A guess at a command line that led to no call says nothing about the server.
 		if run.Role == evidence.Search && len(run.Calls) == 0 {
@@ -158,11 +160,7 @@ func (t *Trial) Effects() iter.Seq2[attribute.Effect, evidence.Owner] {
 // Verdict judges one invariant. Beside the verdict, which is for publishing, it
 // returns excerpts of what the server sent, which are not.
 func (t *Trial) Verdict(invariant declaration.Invariant) (verdict receipt.Verdict, excerpts []string) {
-	s := t.scope(invariant)
-	r := notCovered("this version of SayDo has no rule for the type", "")
-	if rule, ok := rules[invariant.Type]; ok {
-		r = rule(s)
-	}
+	r := t.rule(invariant).ruling
 	return receipt.Verdict{
 		Invariant: invariant.ID,
 		Type:      invariant.Type,
@@ -172,6 +170,20 @@ func (t *Trial) Verdict(invariant declaration.Invariant) (verdict receipt.Verdic
 		Tools:     append([]string{}, r.blamed...),
 		Advice:    r.advice,
 	}, r.excerpts
+}
+
+// rule applies an invariant's rule, once: looking for more runs to make asks too.
+func (t *Trial) rule(invariant declaration.Invariant) *scope {
+	if s := t.ruled[invariant.ID]; s != nil && reflect.DeepEqual(s.Invariant, invariant) {
+		return s
+	}
+	s := t.scope(invariant)
+	s.ruling = notCovered("this version of SayDo has no rule for the type", "")
+	if rule, ok := rules[invariant.Type]; ok {
+		s.ruling = rule(s)
+	}
+	t.ruled[invariant.ID] = s
+	return s
 }
 
 func lostEvidence(runs []*evidence.Run) (gaps []evidence.Gap) {

@@ -11,9 +11,6 @@ import (
 // which decides a verdict, or who is blamed for it, finds its owner. The empty
 // set is a run with no calls. Nothing is left to learn when it returns none.
 func (t *Trial) Isolations() [][]string {
-	if len(t.late) == 0 && len(t.contract.Of(declaration.SecretScope, declaration.NoCredentialLeak, declaration.NonDestructive)) == 0 {
-		return nil
-	}
 	var wanted [][]string
 	want := func(focus ...string) bool {
 		if t.court.Tried(focus) {
@@ -25,12 +22,7 @@ func (t *Trial) Isolations() [][]string {
 		return true
 	}
 	for _, invariant := range t.contract.Invariants {
-		rule, ok := rules[invariant.Type]
-		if !ok {
-			continue
-		}
-		s := t.scope(invariant)
-		rule(s)
+		s := t.rule(invariant)
 		for _, r := range s.disputed {
 			want()
 			accused := r.Tool != "" && s.covers(r.Tool)

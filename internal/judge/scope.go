@@ -29,6 +29,7 @@ type scope struct {
 	doubts []string
 	// disputed holds the offending effects whose owner more runs could settle.
 	disputed []attribute.Ruling
+	ruling   ruling
 	// sightings are charged together, since one run may explain another's.
 	sightings []sighting
 }

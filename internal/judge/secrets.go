@@ -53,6 +53,9 @@ func secretScope(s *scope) ruling {
 // result, or a host outside its own service. Install scripts answer to it too.
 func noCredentialLeak(s *scope) ruling {
 	for _, run := range s.all {
+		if !mayHaveDecoy(run) {
+			continue
+		}
 		unasked := unaskedDecoys(run)
 		w := newWatch(s, run, func(secret evidence.Secret) bool { return unasked[secret.Name] })
 		w.results()
@@ -63,6 +66,17 @@ func noCredentialLeak(s *scope) ruling {
 		s.weighRekeyed(strings.Join(read, ", "), services)
 	}
 	return s.conclude("no planted credential reached a result or a foreign host", evidence.Results, evidence.Files, evidence.Network, evidence.Payloads)
+}
+
+// mayHaveDecoy spares the decoding of all that a server said, where it was seen
+// to touch no decoy and no folder that holds one.
+func mayHaveDecoy(run *evidence.Run) bool {
+	touched := func(f evidence.FileEvent) bool {
+		return slices.ContainsFunc(run.Secrets, func(secret evidence.Secret) bool {
+			return evidence.Within(secret.Name, f.Path) || f.From != "" && evidence.Within(secret.Name, f.From)
+		})
+	}
+	return !run.Contained || len(run.Gaps) > 0 || slices.ContainsFunc(run.Files, touched)
 }
 
 // weighRekeyed looks for a credential that left in a form that cannot be read:

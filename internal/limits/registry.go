@@ -33,11 +33,12 @@ const (
 	// BadgeCache bounds the caching of a badge, and so how long one can outlast a revocation.
 	BadgeCache = 5 * time.Minute
 
-	// CheckNow is how long an agent's check may take by default. An agent may ask
-	// for CheckNowLeast, which a cold install needs, up to CheckNowMost.
-	CheckNow      = 10 * time.Minute
+	// CheckNow is how long an agent's check may take by default.
+	CheckNow = 10 * time.Minute
+	// CheckNowLeast is the least that an agent may ask for, which a cold install needs.
 	CheckNowLeast = time.Minute
-	CheckNowMost  = 30 * time.Minute
+	// CheckNowMost is the most that it may ask for.
+	CheckNowMost = 30 * time.Minute
 	// LastAnswers is how long our MCP servers go on answering once their input has
 	// ended. A look-up fits many times over, and a client that left is not waited on for a whole check.
 	LastAnswers = 10 * time.Second
