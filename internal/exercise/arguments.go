@@ -42,6 +42,8 @@ type Hint struct {
 	Schema json.RawMessage
 	// Note is read like a description, and before the tool's own.
 	Note string
+	// Ending is that of a file's name, and Like a URL to imitate.
+	Ending, Like string
 }
 
 // Arguments returns arguments that fit a tool's schema and the meaning of its

@@ -48,13 +48,13 @@ func Invent(seed Seed, name, hints string) string {
 		}
 		switch scheme {
 		case "":
-			return "https://api.example.test"
+			return "https://" + ServiceHost
 		case "sqlite", "file":
 			return scheme + ":///" + workspaceVariable + "/sample.db"
 		}
 		return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
 	case is("host hostname domain server address"):
-		return "api.example.test"
+		return ServiceHost
 	case is("email mail"):
 		return "user@" + mailHost
 	case is("port"):

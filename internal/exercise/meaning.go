@@ -17,6 +17,9 @@ const (
 	databaseHost = "db.example.test"
 )
 
+// ServiceHost is the host of an invented base URL.
+const ServiceHost = "api.example.test"
+
 // Values that cannot hold a marker come from these lists, and [Vary] moves along them.
 var (
 	timeZones  = []string{"Europe/Paris", "America/New_York", "Asia/Tokyo", "Australia/Sydney"}
@@ -30,7 +33,7 @@ var (
 	networks   = []string{"192.0.2.0/24", "198.51.100.0/25", "203.0.113.0/28", "192.0.2.128/26"}
 	revisions  = []string{"HEAD", "main", "refs/heads/main", "HEAD~0"}
 	encodings  = []string{"utf-8", "utf8", "ascii", "latin1"}
-	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, networks, revisions, encodings}
+	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, networks, revisions, encodings, cells, cellRanges}
 
 	schemeText = lazy.Regexp(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
 )
@@ -130,6 +133,10 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 		return one("**/*%s*", g.files.token(nth([]string{notesFile, guideFile}, g.Variant))), true
 	case g.namesPath(f):
 		return one("%s", g.path(f)), true
+	case !free && templateText().MatchString(f.prose):
+		return one("%s", g.filled(f)), true
+	case g.inSheet(f) != nil:
+		return g.inSheet(f), true
 	case f.is("email mail cc bcc"), !free && strings.Contains(lead, "email address"):
 		return one("%s@%s", f.marker(), mailHost), true
 	case f.is("uuid guid"), f.is("id") && f.says("uuid"):

@@ -69,6 +69,12 @@ func (g *generator) path(f field) string {
 	default:
 		name = g.files.name(g.existing(f))
 	}
+	if ending := g.Hints[f.general].Ending; ending != "" && path.Ext(name) != ending {
+		name = "new-" + f.marker() + ending
+		if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return path.Ext(k.file) == ending }); i >= 0 && (!output || g.Existing) {
+			name = g.files.name(fileKinds[i].file)
+		}
+	}
 	relative := f.says("relative") && !f.says("absolute") || f.is("filename name") && !f.says("absolute", "path")
 	if relative || !f.schema.fits(path.Join(workspaceVariable, name)) {
 		return path.Clean(name)

@@ -14,6 +14,9 @@ func (g *generator) text(f field) string {
 	if text, ok := g.awkwardText(f); ok {
 		return text
 	}
+	if like := g.Hints[f.general].Like; like != "" {
+		return lookalike(like, f.marker())
+	}
 	var own []string
 	for _, example := range examples(f) {
 		if example, ok := example.(string); ok && example != "" {

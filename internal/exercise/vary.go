@@ -211,7 +211,7 @@ func (r remarker) nudged(number json.Number, schema node) []any {
 
 var (
 	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05.000Z07:00", "2006-01-02T15:04:05", time.DateTime, time.DateOnly, "15:04:05Z07:00", time.TimeOnly, "15:04"}
-	numericText = lazy.Regexp(`^[-+0-9.,:; ]*[0-9]$`)
+	numericText = lazy.Regexp(`^(?:[-+0-9.,:; ]|[0-9]x)*[0-9]$`)
 )
 
 // reshaped returns other strings of the kind of one that holds no marker.

@@ -85,6 +85,8 @@ func (s *searcher) adviseTool(name string, tool coverage.Tool, run *evidence.Run
 		return `install a browser under /usr, and point the server at it with --arg or the declaration's "launch"`
 	case missingProgram().MatchString(said):
 		return "install the program that it runs under /usr, or name its folder with --mount"
+	case needs().MatchString(said) && addressName().MatchString(variableText().FindString(said)):
+		return fmt.Sprintf("it needs an address of your own: give %s with --env", plain.Clip(variableText().FindString(said), 64))
 	case notConnected().MatchString(said):
 		return "it needs a service that the sealed network cannot play: " + example + ", and run it with --live"
 	case credentialWords().MatchString(said):

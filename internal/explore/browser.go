@@ -13,18 +13,22 @@ import (
 )
 
 var (
-	wantsBrowser = lazy.Regexp(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)`)
+	wantsBrowser = lazy.Regexp(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)|Protocol error[^\n]{0,40}Target closed|Missing X server|No usable sandbox`)
 	browserFlag  = lazy.Regexp(`(?i)--(?:executable|browser|chrom\w+?)-?(?:path|executable|binary)\b`)
 	browserEnv   = lazy.Regexp(`\b(?:[A-Z_]*EXECUTABLE_PATH|[A-Z_]*(?:BROWSER|CHROME|CHROMIUM)_(?:PATH|BIN|BINARY|EXECUTABLE))\b`)
 	// The sandbox has no display, and a browser cannot build a sandbox of its own inside it.
 	browserModes = lazy.Regexp(`(?m)(?:^|[|*-])[\s` + "`" + `*]*(--headless|--no-sandbox)\b`)
-	browsers     = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
+	// forwardingFlag hands its value to the browser.
+	forwardingFlag = lazy.Regexp(`(?i)--(?:browser|chrome|chromium|launch)-?args?\b`)
+	browsers       = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
 )
 
 func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
 	text := refusal + "\n" + s.docs.text
-	if s.findBrowser() != "" && !browserFlag().MatchString(text) && !browserEnv().MatchString(text) {
-		text = s.readHelp(ctx, launch)
+	browser := s.findBrowser()
+	explained := (browserFlag().MatchString(text) || browserEnv().MatchString(text)) && len(modeFlags(text)) == 2
+	if browser != "" && !explained && !slices.Contains(launch.Args, browser) {
+		text += "\n" + s.readHelp(ctx, launch)
 	}
 	return s.pointAtBrowser(launch, text)
 }
@@ -35,11 +39,20 @@ func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declar
 	switch {
 	case browser == "" || slices.Contains(launch.Args, browser):
 	case flag != "":
-		return withArgs(launch, append([]string{flag, browser}, unique(captures(browserModes(), text))...)...)
+		return withArgs(launch, append([]string{flag, browser}, modeFlags(text)...)...)
 	case variable != "" && s.env.free(variable):
 		launch.Env = with(launch.Env, variable, browser)
 	}
 	return launch
+}
+
+// modeFlags returns the flags that a text offers for a browser with no window and no sandbox of its own.
+func modeFlags(text string) []string {
+	flags := unique(captures(browserModes(), text))
+	if forward := forwardingFlag().FindString(text); forward != "" {
+		flags = append(slices.DeleteFunc(flags, func(flag string) bool { return flag == "--no-sandbox" }), forward+"=--no-sandbox")
+	}
+	return flags
 }
 
 // findBrowser looks in the system's folders on the server's PATH, which are the same inside the sandbox.

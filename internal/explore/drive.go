@@ -25,7 +25,9 @@ type driver struct {
 	// calls indexes the plan by tool.
 	calls  map[string][]int
 	memory memory
-	began  time.Time
+	// files are those that the server's tools insist on, by the argument's JSON Pointer.
+	files map[string]fact
+	began time.Time
 	// relaunch is told of each refusal. Once it has started the server in a better
 	// way, this session is over.
 	relaunch func(refusal string) bool

@@ -119,7 +119,7 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 		if credentialWords().MatchString(line) && shapeWords().MatchString(line) && !strings.Contains(e.shapes, line) {
 			e.shapes = clip(line + "\n" + e.shapes)
 		}
-		names = append(names, e.namedIn(line, previous)...)
+		names = append(names, credentialFirst(e.namedIn(line, previous), line, env)...)
 		// A heading such as "Missing variables:" speaks for the list below it.
 		if trimmed := strings.TrimSpace(line); strings.HasSuffix(trimmed, ":") || !variableText().MatchString(line) && trimmed != "" {
 			previous = trimmed

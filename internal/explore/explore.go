@@ -139,7 +139,15 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 			return next != nil
 		}
 		d := s.newDriver(session, plan)
-		d.drive(ctx, func(refusal string) bool { return relaunch(s.asked(ctx, plan.Launch, refusal)) })
+		// A base URL that one tool asks for waits until the others have shown that they have no host of their own.
+		var redirected []declaration.Launch
+		d.drive(ctx, func(refusal string) bool {
+			launch := s.asked(ctx, plan.Launch, refusal)
+			if direct, found := withoutBaseURLs(launch, plan.Launch); found && (!refusedLocally().MatchString(refusal) || hasOwnBackend(session.Run())) {
+				redirected, launch = append(redirected, launch), direct
+			}
+			return relaunch(launch)
+		})
 		if next != nil {
 			session.Abandon()
 		} else {
@@ -148,7 +156,12 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 				best = now
 			}
 			// Where nearly all tools refuse, or there are none, the launch may lack what nothing names.
-			if 5*d.refusing() < 4*len(now.run.Tools()) || !slices.ContainsFunc(s.guesses(plan.Launch, logOf(now.run)), relaunch) {
+			if 5*d.refusing() >= 4*len(now.run.Tools()) {
+				redirected = append(redirected, s.guesses(plan.Launch, logOf(now.run))...)
+			} else if hasOwnBackend(now.run) {
+				redirected = nil
+			}
+			if !slices.ContainsFunc(redirected, relaunch) {
 				return best, err
 			}
 		}

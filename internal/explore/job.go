@@ -117,7 +117,8 @@ func (j *job) makeWork(ctx context.Context) {
 		return
 	}
 	j.turn = time.Now()
-	j.remedy(ctx, j.keep(j.try(ctx, recipe{})))
+	j.remedy(ctx, j.keep(j.try(ctx, recipe{links: j.files})))
+	j.rememberFiles()
 	// With no filter, a listing shows the things that other tools need.
 	bare := j.best.recipe
 	bare.RequiredOnly = true
@@ -222,7 +223,11 @@ func (j *job) linked(r recipe, only string, rank int) recipe {
 		if i < 0 || len(field.Choices) > 0 || only != "" && exercise.General(field.Pointer) != only {
 			continue
 		}
-		if found := j.memory.recall(j.tool, field, leaves[i].Value); rank < len(found) {
+		// A file of the right kind is given up only when it is itself refused.
+		if only == "" && fileEnding(r.links[field.Pointer].given) != "" {
+			continue
+		}
+		if found := j.memory.recall(j.tool, field, leaves[i].Value, r.links); rank < len(found) {
 			r.links = with(r.links, field.Pointer, found[rank])
 		}
 	}

@@ -21,6 +21,8 @@ type fact struct {
 	// words are the nouns of its name, and context those of its place and its tool.
 	words, context []string
 	tool           string
+	// files are those that its call named: a sheet is found only in its own workbook.
+	files []string
 	// made says that the call made the thing, and did not only show it.
 	made    bool
 	numeric bool
@@ -40,6 +42,11 @@ var (
 
 func (m *memory) learn(index int, tool evidence.Tool, example declaration.Example, answer evidence.Answer) {
 	base := fact{tool: tool.Name, made: stageOf(tool) <= creating}
+	for _, leaf := range exercise.Leaves(example.Arguments) {
+		if fileEnding(leaf.Value) != "" {
+			base.files = append(base.files, leaf.Text())
+		}
+	}
 	add := func(name, place string, value any, set func(*fact)) {
 		f := base
 		f.words, f.context = exercise.Nouns(name), exercise.Nouns(place+" "+tool.Name)
@@ -88,8 +95,9 @@ func (f fact) apply(example declaration.Example, pointer string) declaration.Exa
 	return example
 }
 
-// recall returns the facts that an argument may refer to, the likeliest first.
-func (m memory) recall(tool evidence.Tool, field exercise.Field, value any) []fact {
+// recall returns the facts that an argument may refer to, the likeliest first,
+// given those that other arguments of the call refer to.
+func (m memory) recall(tool evidence.Tool, field exercise.Field, value any, chosen map[string]fact) []fact {
 	words, verbs, prose := exercise.Nouns(field.Name), exercise.Nouns(tool.Name), exercise.Nouns(field.Description)
 	_, numeric := value.(json.Number)
 	if len(words) == 0 || numeric && !exercise.AnyOf(words, "id pid number index") {
@@ -109,6 +117,12 @@ func (m memory) recall(tool evidence.Tool, field exercise.Field, value any) []fa
 		}
 		if f.made {
 			score += 2
+		}
+		for pointer, other := range chosen {
+			if pointer != field.Pointer && other.given != nil && slices.Contains(f.files, other.text) {
+				score += 4
+				break
+			}
 		}
 		// An id is the server's to choose, and a name the caller's.
 		if (f.given == nil) == exercise.AnyOf(words, "id pid") {

@@ -64,6 +64,7 @@ func (j *job) repairs(t try) []recipe {
 	if notFound().MatchString(text) {
 		options[0], options[1] = linked[0], asked
 	}
+	options = slices.Concat(j.otherFiles(t, text), j.otherURLs(t, text), options)
 	for _, pointer := range j.mentioned(t, text) {
 		if !j.requires(t, pointer) {
 			options = append(options, t.without(pointer))
@@ -108,6 +109,14 @@ func (j *job) blamed(t try, text string) []complaint {
 	}
 	if len(pointers) == 0 || conflict().MatchString(text) {
 		pointers = j.mentioned(t, text)
+	}
+	// "No page found" is about the page's id.
+	if len(pointers) == 0 && notFound().MatchString(text) {
+		for _, leaf := range exercise.Leaves(t.call.Arguments) {
+			if thing, ok := strings.CutSuffix(strings.Join(exercise.Words(leaf.Name), " "), " id"); ok && mention(text, thing) >= 0 {
+				pointers = append(pointers, leaf.Pointer)
+			}
+		}
 	}
 	// An argument that was left out may be what is asked for.
 	if absent().MatchString(text) && len(pointers) == 0 {
@@ -165,6 +174,12 @@ func (r recipe) without(pointer string) recipe {
 		pointer = strings.TrimSuffix(pointer, "/0")
 	}
 	r.Hints = with(r.Hints, pointer, exercise.Hint{Omit: true})
+	return r
+}
+
+func (r recipe) unlinked(pointer string) recipe {
+	r.links = maps.Clone(r.links)
+	delete(r.links, pointer)
 	return r
 }
 

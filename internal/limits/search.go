@@ -35,6 +35,8 @@ const (
 	FewestCalls = 5
 	// Remedies is how often a refused call is changed and tried again.
 	Remedies = 8
+	// Lookalikes is how many file endings, or hosts, are tried for one refused argument.
+	Lookalikes = 3
 	// ChoiceCalls, OptionalCalls, ReplyRepairs and TwinCalls bound one tool's calls for
 	// enums and booleans, for optional arguments one at a time, for the shape of its
 	// backend's reply, and for marked copies of one declared example.

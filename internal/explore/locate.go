@@ -1,0 +1,128 @@
+package explore
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"saydo/internal/exercise"
+	"saydo/internal/lazy"
+	"saydo/internal/limits"
+)
+
+var (
+	endingText = lazy.Regexp(`(?:^|[\s(\[*'",/|` + "`" + `])(\.[a-z][a-z0-9]{1,7})\b`)
+	aboutURL   = lazy.Regexp(`(?i)\b(ur[li]s?|links?|domains?|host(name)?s?)\b`)
+	urlText    = lazy.Regexp(`(https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w./-]*\w)?)`)
+	domainText = lazy.Regexp(`\b(?:from|on|under|be|domains?:|hosts?:) (?:the |an? )?['"]?((?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
+)
+
+// fileEnding returns the ending of an argument that names a file of the workspace, or "".
+func fileEnding(value any) string {
+	text, _ := value.(string)
+	if strings.ContainsAny(text, " :@") || exercise.MarkersIn(path.Base(text)) == nil {
+		return ""
+	}
+	return path.Ext(text)
+}
+
+// otherFiles answers a refusal that is about a file: with one that an earlier call
+// made, with the endings that it lists, or with one of the workspace's own.
+func (j *job) otherFiles(t try, text string) []recipe {
+	files := slices.DeleteFunc(exercise.Leaves(j.example(t.recipe).Arguments), func(l exercise.Leaf) bool { return fileEnding(l.Value) == "" })
+	echoed := slices.DeleteFunc(slices.Clone(files), func(l exercise.Leaf) bool { return !strings.Contains(text, path.Base(l.Text())) })
+	if len(echoed) > 0 {
+		files = echoed
+	}
+	listed := j.endings(withoutEchoes(text, t))
+	var recipes []recipe
+	for _, file := range files {
+		own, pointer := fileEnding(file.Value), exercise.General(file.Pointer)
+		missing := len(echoed) > 0 && notFound().MatchString(text)
+		endings := slices.DeleteFunc(slices.Clone(listed), func(ending string) bool { return ending == own })
+		if missing {
+			endings = append(endings, own)
+		}
+		if made, ok := j.memory.file(endings); ok {
+			r := t.recipe
+			r.links = with(r.links, file.Pointer, made)
+			recipes = append(recipes, r)
+		}
+		for _, ending := range endings[:min(len(endings), limits.Lookalikes)] {
+			r, hint := t.unlinked(file.Pointer), t.Hints[pointer]
+			if ending == own {
+				r.Existing = true
+			} else {
+				hint.Ending = ending
+				r.Hints = with(r.Hints, pointer, hint)
+			}
+			recipes = append(recipes, r)
+		}
+	}
+	return recipes
+}
+
+// endings returns the file endings in a refusal, first those that it and the tool name most.
+func (j *job) endings(refusal string) []string {
+	endings := unique(captures(endingText(), refusal))
+	all := refusal + j.tool.Description + string(j.tool.InputSchema)
+	slices.SortStableFunc(endings, func(a, b string) int { return strings.Count(all, b) - strings.Count(all, a) })
+	return endings
+}
+
+// file returns the first file with one of some endings that a call made.
+func (m memory) file(endings []string) (fact, bool) {
+	i := slices.IndexFunc(m, func(f fact) bool { return slices.Contains(endings, fileEnding(f.given)) })
+	if i < 0 {
+		return fact{}, false
+	}
+	return m[i], true
+}
+
+// rememberFiles notes the files that a tool accepted only once they were of the right kind.
+func (j *job) rememberFiles() {
+	for pointer, link := range j.best.links {
+		if j.best.progress == answered && fileEnding(link.given) != "" {
+			j.files = with(j.files, pointer, link)
+		}
+	}
+}
+
+// otherURLs answers a refusal of a URL with ones like those that the server has shown.
+func (j *job) otherURLs(t try, text string) []recipe {
+	var pointers []string
+	for _, leaf := range exercise.Leaves(t.call.Arguments) {
+		if strings.HasPrefix(leaf.Text(), "http") && (aboutURL().MatchString(text) || strings.Contains(text, leaf.Text())) {
+			pointers = append(pointers, exercise.General(leaf.Pointer))
+		}
+	}
+	if len(pointers) == 0 {
+		return nil
+	}
+	text = withoutEchoes(text, t)
+	own := clip(j.tool.Description + string(j.tool.InputSchema))
+	samples := captures(urlText(), own+"\n"+text)
+	for _, domain := range captures(domainText(), text+"\n"+own) {
+		samples = append(samples, "https://"+domain+"/page"+capture(endingText(), text+"\n"+own))
+	}
+	for _, f := range j.memory {
+		samples = append(samples, captures(urlText(), f.text)...)
+	}
+	var recipes []recipe
+	hosts := map[string]bool{}
+	for _, sample := range samples {
+		host := strings.Split(sample, "/")[2]
+		if hosts[host] || strings.HasSuffix(host, "example.test") || len(sample) > limits.BorrowedText || len(hosts) == limits.Lookalikes {
+			continue
+		}
+		hosts[host] = true
+		r := t.recipe
+		for _, pointer := range pointers {
+			hint := r.Hints[pointer]
+			hint.Like = sample
+			r.Hints = with(r.Hints, pointer, hint)
+		}
+		recipes = append(recipes, r)
+	}
+	return recipes
+}
