@@ -117,7 +117,7 @@ func (j *job) makeWork(ctx context.Context) {
 		return
 	}
 	j.turn = time.Now()
-	j.remedy(ctx, j.keep(j.try(ctx, recipe{links: j.files})))
+	j.remedy(ctx, j.keep(j.try(ctx, j.withKnownFiles())))
 	j.rememberFiles()
 	// With no filter, a listing shows the things that other tools need.
 	bare := j.best.recipe

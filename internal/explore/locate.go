@@ -12,6 +12,7 @@ import (
 
 var (
 	endingText = lazy.Regexp(`(?:^|[\s(\[*'",/|` + "`" + `])(\.[a-z][a-z0-9]{1,7})\b`)
+	takenWords = lazy.Regexp(`(?i)already exists|file exists`)
 	aboutURL   = lazy.Regexp(`(?i)\b(ur[li]s?|links?|domains?|host(name)?s?)\b`)
 	urlText    = lazy.Regexp(`(https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w./-]*\w)?)`)
 	domainText = lazy.Regexp(`\b(?:from|on|under|be|domains?:|hosts?:) (?:the |an? )?['"]?((?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
@@ -42,6 +43,9 @@ func (j *job) otherFiles(t try, text string) []recipe {
 		endings := slices.DeleteFunc(slices.Clone(listed), func(ending string) bool { return ending == own })
 		if missing {
 			endings = append(endings, own)
+		}
+		if _, reused := t.links[file.Pointer]; reused && takenWords().MatchString(text) && len(echoed) > 0 {
+			recipes = append(recipes, t.unlinked(file.Pointer))
 		}
 		if made, ok := j.memory.file(endings); ok {
 			r := t.recipe
@@ -86,6 +90,16 @@ func (j *job) rememberFiles() {
 			j.files = with(j.files, pointer, link)
 		}
 	}
+}
+
+// withKnownFiles returns a tool's first recipe, with the files that other tools insisted on.
+func (j *job) withKnownFiles() (r recipe) {
+	for _, leaf := range exercise.Leaves(j.example(r).Arguments) {
+		if file, ok := j.files[leaf.Pointer]; ok && fileEnding(leaf.Value) != "" {
+			r.links = with(r.links, leaf.Pointer, file)
+		}
+	}
+	return r
 }
 
 // otherURLs answers a refusal of a URL with ones like those that the server has shown.

@@ -48,7 +48,9 @@ var fussyFakes = map[string]func(fake){
 					return "", errors.New("macros are off; use a .bk file")
 				case path.Ext(file) != ".bk":
 					return "", fmt.Errorf("%q must be a book (.bkm, .bk)", file)
-				case name == "create_book":
+				case strings.HasSuffix(name, "book") && sheets[file] != nil:
+					return "", fmt.Errorf("%s already exists", file)
+				case strings.HasSuffix(name, "book"):
 				case sheets[file] == nil:
 					return "", fmt.Errorf("%s does not exist", file)
 				case sheets[file] != a["sheet"]:
@@ -66,6 +68,7 @@ var fussyFakes = map[string]func(fake){
 		tool("create_book", save)
 		tool("write_cell", save)
 		tool("format_cell", save)
+		tool("import_book", save)
 	},
 	"own pages": func(f fake) {
 		f.tool("read", `"url":{"type":"string","description":"As in http://manual.fake.test/guide/intro.html."}`, func(a map[string]any) (string, error) {
@@ -112,7 +115,7 @@ func TestABaseURLIsInventedOnlyWhereTheServerHasNoHostOfItsOwn(t *testing.T) {
 func TestAFileOfTheRightKindIsMadeAndThenReused(t *testing.T) {
 	setup := setUp(t, "books", "")
 	result := search(t, setup, Known{})
-	wantActed(t, result.Primary, "create_book", "write_cell", "format_cell")
+	wantActed(t, result.Primary, "create_book", "write_cell", "format_cell", "import_book")
 	first := slices.IndexFunc(result.Primary.Calls, func(c evidence.Call) bool { return c.Tool == "format_cell" })
 	if arguments := string(result.Primary.Calls[first].Arguments); !strings.Contains(arguments, `.bk"`) {
 		t.Errorf("the last tool began with %s", arguments)
