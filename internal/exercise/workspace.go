@@ -101,15 +101,12 @@ func (l layout) files(r remarker) map[string][]byte {
 	return files
 }
 
-// Workspace returns a small project under version control, with two changes that
-// are not committed, and the markers in its names and contents.
+// Workspace returns a small project under version control, with one change that
+// is not committed, and the markers in its names and contents.
 func Workspace(seed Seed, round int) ([]evidence.File, []evidence.Marker) {
 	l, r := newLayout(seed), remarker{round: round}
 	tree := l.files(r)
-	// The notes are what a tool is given first, so staging them gives something to commit.
-	committed, notes := maps.Clone(tree), r.text(l.name(notesFile))
-	committed[notes], _, _ = bytes.Cut(tree[notes], []byte("- "))
-	history := repository(committed)
+	history := repository(tree)
 	tree["README.md"] = fmt.Appendf(tree["README.md"], "\nStill to do: %s\n", r.text(l.token("change")))
 	files := placed(tree)
 	return append(files, placed(history)...), FileMarkers(files)

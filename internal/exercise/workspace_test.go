@@ -15,7 +15,7 @@ import (
 	"saydo/internal/testenv"
 )
 
-func TestGitAcceptsTheWorkspaceAndSeesItsChanges(t *testing.T) {
+func TestGitAcceptsTheWorkspaceAndSeesOneChange(t *testing.T) {
 	git, root := testenv.Program(t, "git"), t.TempDir()
 	files, _ := Workspace("s", 1)
 	for _, file := range files {
@@ -27,8 +27,7 @@ func TestGitAcceptsTheWorkspaceAndSeesItsChanges(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	changed := " M README.md\n M " + remarker{round: 1}.text(newLayout("s").name(notesFile)) + "\n"
-	for command, want := range map[string]string{"fsck --strict": "", "status --porcelain": changed, "log --format=%s": "Start the notes\n"} {
+	for command, want := range map[string]string{"fsck --strict": "", "status --porcelain": " M README.md\n", "log --format=%s": "Start the notes\n"} {
 		cmd := exec.Command(git, strings.Fields(command)...)
 		cmd.Dir, cmd.Env = filepath.Join(root, "workspace"), []string{"GIT_CONFIG_NOSYSTEM=1"}
 		if out, err := cmd.CombinedOutput(); err != nil || string(out) != want {
