@@ -15,9 +15,9 @@ import (
 	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
+	"saydo/internal/roster"
 	"saydo/internal/state"
 	"saydo/internal/sweep"
-	"saydo/internal/sweep/roster"
 	"saydo/receipt"
 )
 

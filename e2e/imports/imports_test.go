@@ -2,24 +2,28 @@
 package imports
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"saydo/internal/testenv"
 )
 
 // layers lists the packages from those that know least to those that know most.
 // A package may import only from the layers before its own, and from below its own folder.
 var layers = [][]string{
 	{"internal/limits", "internal/plain", "internal/problem", "internal/version", "internal/lazy", "internal/testenv", "spec"},
-	{"identity", "internal/jsontree", "internal/state", "internal/wording"},
+	{"identity", "internal/jsontree", "internal/state", "internal/stdio", "internal/wording"},
 	{"declaration", "internal/keyring", "internal/technocore"},
 	{"receipt", "internal/evidence"},
 	{"internal/attribute", "internal/dataflow", "internal/drift", "internal/exercise", "internal/mcpclient", "internal/netns", "internal/report", "internal/seeded", "internal/trace", "verifier"},
 	{"internal/coverage", "internal/egress", "internal/glance", "internal/sandbox", "internal/status"},
 	{"internal/judge", "internal/registry", "internal/target"},
-	{"internal/clientconfig", "internal/discover", "internal/harness"},
-	{"internal/explore"},
+	{"internal/clientconfig", "internal/harness", "internal/roster"},
+	{"internal/discover", "internal/explore"},
 	{"internal/verify"},
 	{"internal/action", "internal/agent", "internal/audit", "internal/draft", "internal/selfcheck", "internal/sweep"},
 	{"cmd", "bench", "e2e"},
@@ -27,6 +31,10 @@ var layers = [][]string{
 
 // goList returns, for each of the module's packages, the words that a template gives.
 func goList(t *testing.T, field string) map[string][]string {
+	// The test cache sees the folders that a test reads, and not those that its children read.
+	if err := filepath.WalkDir(testenv.Root(), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+		t.Fatal(err)
+	}
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "saydo/...").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"saydo/internal/problem"
-	"saydo/internal/sweep/roster"
+	"saydo/internal/roster"
 )
 
 // A Source is a place to look.

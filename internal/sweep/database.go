@@ -29,8 +29,8 @@ import (
 
 	"saydo/internal/limits"
 	"saydo/internal/problem"
+	"saydo/internal/roster"
 	"saydo/internal/state"
-	"saydo/internal/sweep/roster"
 )
 
 // A Database holds the jobs and the results of sweeps.

@@ -15,7 +15,7 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/sweep/roster"
+	"saydo/internal/roster"
 )
 
 // Bounds limit one job. They are kept with the sweep, so every worker applies the same.

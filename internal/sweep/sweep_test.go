@@ -12,8 +12,8 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/report/reporttest"
+	"saydo/internal/roster"
 	"saydo/internal/state"
-	"saydo/internal/sweep/roster"
 	"saydo/receipt"
 )
 
