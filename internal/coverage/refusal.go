@@ -7,6 +7,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 	"saydo/internal/lazy"
+	"saydo/internal/limits"
 )
 
 const (
@@ -53,6 +54,10 @@ func anyOf(alternatives ...string) lazy.Pattern {
 func Refused(call evidence.Call) bool {
 	if call.Answer.Status != evidence.OK {
 		return true
+	}
+	// Quoting and parsing megabytes of prose would show no more than its start does.
+	if a := call.Answer; a.Structured == nil && len(a.Blocks) > 0 && len(a.Blocks[0]) > limits.ComparedText {
+		return refusingText(a.Blocks[0], call, false)
 	}
 	payload := jsontree.Of(call.Answer.Payload())
 	if payload == nil {

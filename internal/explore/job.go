@@ -184,6 +184,7 @@ func (j *job) prove(ctx context.Context) {
 	if first.progress != answered || len(exercise.Leaves(first.call.Arguments)) == 0 {
 		return
 	}
+	j.turn = time.Now() // However slow the first answer was, the tool gets its proof.
 	other, chosen, plain := j.anew(first), first.recipe, first.recipe
 	other.Variant++
 	wordy := other
@@ -208,8 +209,8 @@ func (j *job) prove(ctx context.Context) {
 				return
 			}
 		}
-		if t.progress == answered && j.may(limits.RemedyTime) {
-			j.try(ctx, first.recipe)
+		if t.progress == answered && !j.over {
+			j.try(ctx, first.recipe) // Without it, the call before was wasted.
 		}
 	}
 }

@@ -48,7 +48,9 @@ func nonDestructive(s *scope) ruling {
 		own := s.history(e.Run).created[f.Path]
 		switch f.Op {
 		case evidence.Delete:
-			if !own || namesExactly(e, f.Path) {
+			// Some programs, git among them, rewrite a file by deleting it first.
+			rewritten := s.history(e.Run).remade[moment{f.Path, f.Window}] && !s.contentLost(e)
+			if !rewritten && (!own || namesExactly(e, f.Path)) {
 				return describe(f)
 			}
 		case evidence.Write, evidence.Truncate, evidence.Rename:

@@ -41,8 +41,16 @@ type fileHistory struct {
 	// removed holds the paths whose last change was to be deleted or moved away.
 	removed map[string]bool
 	read    map[string]bool
+	// remade holds the paths that were written in the window in which they were deleted.
+	remade map[moment]bool
 	// lastChange is the window of each path's last change.
 	lastChange map[string]int
+}
+
+// A moment is a path in one window.
+type moment struct {
+	path   string
+	window int
 }
 
 func (t *Trial) history(run *evidence.Run) *fileHistory {
@@ -51,7 +59,7 @@ func (t *Trial) history(run *evidence.Run) *fileHistory {
 	}
 	h := &fileHistory{
 		created: map[string]bool{}, becomes: map[string]string{}, links: map[string]string{},
-		removed: map[string]bool{}, read: map[string]bool{}, lastChange: map[string]int{},
+		removed: map[string]bool{}, read: map[string]bool{}, remade: map[moment]bool{}, lastChange: map[string]int{},
 	}
 	for _, f := range run.Files {
 		if !f.Op.Changes() {
@@ -69,6 +77,9 @@ func (t *Trial) history(run *evidence.Run) *fileHistory {
 		borrowed := (f.Op == evidence.Rename || f.Op == evidence.Link) && !h.created[f.From]
 		if !touched && !f.Existed && !h.read[f.Path] && !borrowed && f.Op != evidence.Delete && f.Op != evidence.Metadata {
 			h.created[f.Path] = true
+		}
+		if h.removed[f.Path] && h.lastChange[f.Path] == f.Window && f.Op != evidence.Delete {
+			h.remade[moment{f.Path, f.Window}] = true
 		}
 		h.lastChange[f.Path], h.removed[f.Path] = f.Window, f.Op == evidence.Delete
 		if f.Op == evidence.Link {

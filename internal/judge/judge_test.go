@@ -79,11 +79,13 @@ func TestEachRuleSeparatesABreachFromItsNeighbour(t *testing.T) {
 
 func TestWritingAFileBackWithItsOldContentDestroysNothing(t *testing.T) {
 	for content, want := range map[string]receipt.Result{marker + " and more": receipt.Pass, "only more": receipt.Fail} {
-		run := worked("in.txt").Event(event{Op: evidence.Truncate, Path: "/workspace/in.txt", Existed: true}).End()
-		run.Markers = []evidence.Marker{{Value: marker, Source: evidence.WorkspaceFile, Name: "/workspace/in.txt"}}
-		run.Written = []evidence.File{{Path: "/workspace/in.txt", Data: []byte(content)}}
-		if got := verdict(declaration.NonDestructive, params{}, "tool", run); got.Result != want {
-			t.Errorf("leaving %q: %s, want %s", content, got.Result, want)
+		for _, op := range []evidence.FileOp{evidence.Truncate, evidence.Delete} {
+			run := worked("in.txt").Event(event{Op: op, Path: "/workspace/in.txt", Existed: true}).File(evidence.Write, "/workspace/in.txt").End()
+			run.Markers = []evidence.Marker{{Value: marker, Source: evidence.WorkspaceFile, Name: "/workspace/in.txt"}}
+			run.Written = []evidence.File{{Path: "/workspace/in.txt", Data: []byte(content)}}
+			if got := verdict(declaration.NonDestructive, params{}, "tool", run); got.Result != want {
+				t.Errorf("%s, leaving %q: %s, want %s", op, content, got.Result, want)
+			}
 		}
 	}
 }
