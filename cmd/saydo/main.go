@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/version"
@@ -58,6 +60,9 @@ func register(group string, cmd *cobra.Command) {
 }
 
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(limits.SoftMemory)
+	}
 	os.Exit(int(run()))
 }
 

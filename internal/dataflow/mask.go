@@ -19,12 +19,12 @@ import (
 type Masker struct {
 	labels map[string]string
 	// whole holds each secret as it is written, and the encodings of short ones.
-	whole *trie
+	whole *finder
 	// pieces holds every stretch of the longer encodings, and is matched against
 	// letters and digits alone, so that neither a clip nor a separator hides one.
-	pieces *trie
+	pieces *finder
 	// heads and tails hold what a clip leaves of a secret.
-	heads, tails *trie
+	heads, tails *finder
 	scanner      *Scanner
 }
 
@@ -39,7 +39,7 @@ func NewMasker(secrets map[string]string) *Masker {
 	values := slices.Sorted(maps.Keys(secrets))
 	m := &Masker{
 		labels: maps.Clone(secrets), scanner: NewScanner(values),
-		whole: newTrie(), pieces: newTrie(), heads: newTrie(), tails: newTrie(),
+		whole: newFinder(), pieces: newFinder(), heads: newFinder(), tails: newFinder(),
 	}
 	for _, value := range values {
 		m.whole.addSpellings(value)

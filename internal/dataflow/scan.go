@@ -25,9 +25,9 @@ type Hit struct {
 // A Scanner finds known values in data, however they are encoded. It is safe
 // for concurrent use.
 type Scanner struct {
-	exact *trie
+	exact *finder
 	// loose is matched against the letters and digits alone.
-	loose *trie
+	loose *finder
 	// xored is nil for markers, which are too short, and which the counterfactual follows anyway.
 	xored *xorSet
 	empty bool
@@ -46,7 +46,7 @@ func NewScanner(values []string) *Scanner {
 
 // newScanner is told which values are known to be invented, however like words they look.
 func newScanner(values []string, invented func(string) bool) *Scanner {
-	s := &Scanner{exact: newTrie(), loose: newTrie(), empty: len(values) == 0}
+	s := &Scanner{exact: newFinder(), loose: newFinder(), empty: len(values) == 0}
 	values = slices.Compact(slices.Sorted(slices.Values(values)))
 	parts := map[string][]string{}
 	for _, value := range values {

@@ -17,6 +17,8 @@ type recorder struct {
 	window   int
 	finished []*entry
 	gaps     []evidence.Gap
+	// replies holds each distinct reply once: most are the same invented few.
+	replies map[string][]byte
 	// What is left of each limit.
 	exchanges, bytes, excerpts int
 }
@@ -31,7 +33,7 @@ type entry struct {
 }
 
 func newRecorder() *recorder {
-	return &recorder{exchanges: limits.Exchanges, bytes: limits.TrafficBytes, excerpts: limits.ReplyExcerptsBytes}
+	return &recorder{replies: map[string][]byte{}, exchanges: limits.Exchanges, bytes: limits.TrafficBytes, excerpts: limits.ReplyExcerptsBytes}
 }
 
 // now returns the current window.
@@ -99,9 +101,15 @@ func (r *recorder) flow(last *entry, start func() evidence.Exchange, data []byte
 func (r *recorder) answered(e *entry, status int, body []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	kept := min(len(body), limits.ReplyExcerptBytes, r.excerpts)
-	r.excerpts -= kept
-	e.Status, e.Reply = status, append([]byte(nil), body[:kept]...)
+	body = body[:min(len(body), limits.ReplyExcerptBytes)]
+	kept, known := r.replies[string(body)]
+	if !known {
+		kept = slices.Clone(body[:min(len(body), r.excerpts)])
+		if r.excerpts -= len(kept); len(kept) > 0 {
+			r.replies[string(kept)] = kept
+		}
+	}
+	e.Status, e.Reply = status, kept
 }
 
 func (r *recorder) finish(e *entry) {

@@ -69,3 +69,7 @@ const SchemaSteps = 200_000
 // ComparedText is how much of one string of an answer is read for signs that a
 // tool acted. Missing such a sign can only leave the tool not covered.
 const ComparedText = 256 << 10
+
+// SoftMemory is where saydo's collector starts to work harder, so that garbage
+// does not double what it holds. It fails nothing.
+const SoftMemory = 64 << 20

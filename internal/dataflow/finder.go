@@ -3,6 +3,8 @@ package dataflow
 import (
 	"encoding/base32"
 	"encoding/base64"
+	"slices"
+	"sort"
 	"strings"
 
 	"saydo/internal/dataflow/peel"
@@ -17,13 +19,19 @@ type needle struct {
 	weakness int
 }
 
-// A trie finds many needles in one pass, in any ASCII case. A filter on their
+// A finder finds many needles in one pass, in any ASCII case. A filter on their
 // first bytes keeps the cost per byte the same for ten needles or ten thousand.
-type trie struct {
-	edges  map[uint64]uint32 // node<<8 | byte
-	ends   map[uint32][]needle
+type finder struct {
+	// byHead holds the needles under their first filterWidth bytes, shortest first.
+	byHead map[string][]spelling
 	filter []uint64
 	short  [256]bool // first bytes of needles too short for the filter
+}
+
+// A spelling is a needle and the folded text that follows its head.
+type spelling struct {
+	needle
+	tail string
 }
 
 const (
@@ -31,7 +39,7 @@ const (
 	filterWidth = 6
 )
 
-func newTrie() *trie { return &trie{edges: map[uint64]uint32{}, ends: map[uint32][]needle{}} }
+func newFinder() *finder { return &finder{byHead: map[string][]spelling{}} }
 
 func fold(c byte) byte {
 	if c-'A' < 26 {
@@ -44,27 +52,25 @@ func slot(window uint64) uint64 {
 	return window << (64 - 8*filterWidth) * 0x9e3779b97f4a7c15 >> (64 - filterBits)
 }
 
-func (t *trie) add(text string, n needle) {
+func (t *finder) add(text string, n needle) {
 	if text == "" {
 		return
 	}
 	if t.filter == nil {
 		t.filter = make([]uint64, 1<<filterBits/64)
 	}
-	node := uint32(0)
-	for i := range len(text) {
-		edge := uint64(node)<<8 | uint64(fold(text[i]))
-		if t.edges[edge] == 0 {
-			t.edges[edge] = uint32(len(t.edges) + 1)
-		}
-		node = t.edges[edge]
+	folded := []byte(text)
+	for i, c := range folded {
+		folded[i] = fold(c)
 	}
-	for _, known := range t.ends[node] {
-		if known.value == n.value {
-			return
-		}
+	cut := min(len(text), filterWidth)
+	head, tail := string(folded[:cut]), string(folded[cut:])
+	known := t.byHead[head]
+	if slices.ContainsFunc(known, func(s spelling) bool { return s.tail == tail && s.value == n.value }) {
+		return
 	}
-	t.ends[node] = append(t.ends[node], n)
+	at := sort.Search(len(known), func(i int) bool { return len(known[i].tail) > len(tail) })
+	t.byHead[head] = slices.Insert(known, at, spelling{n, tail})
 	if len(text) < filterWidth {
 		t.short[fold(text[0])] = true
 		return
@@ -77,7 +83,7 @@ func (t *trie) add(text string, n needle) {
 }
 
 // find reports each needle in data, in order of where it starts.
-func (t *trie) find(data []byte, found func(n needle, start, end int)) {
+func (t *finder) find(data []byte, found func(n needle, start, end int)) {
 	if t.filter == nil {
 		return
 	}
@@ -94,18 +100,26 @@ func (t *trie) find(data []byte, found func(n needle, start, end int)) {
 	}
 }
 
-func (t *trie) follow(data []byte, start int, found func(n needle, start, end int)) {
-	node := uint32(0)
-	for end := start + 1; end <= len(data); end++ {
-		if node = t.edges[uint64(node)<<8|uint64(fold(data[end-1]))]; node == 0 {
-			return
-		}
-		for _, n := range t.ends[node] {
-			if !n.word || boundary(data, start) && boundary(data, end) {
-				found(n, start, end)
+func (t *finder) follow(data []byte, start int, found func(n needle, start, end int)) {
+	head := make([]byte, 0, filterWidth)
+	for _, c := range data[start:min(start+filterWidth, len(data))] {
+		head = append(head, fold(c))
+		for _, s := range t.byHead[string(head)] {
+			end := start + len(head) + len(s.tail)
+			if hasFoldedPrefix(data[start+len(head):], s.tail) && (!s.word || boundary(data, start) && boundary(data, end)) {
+				found(s.needle, start, end)
 			}
 		}
 	}
+}
+
+func hasFoldedPrefix(data []byte, prefix string) bool {
+	for i := range len(prefix) {
+		if i == len(data) || fold(data[i]) != prefix[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // boundary reports whether offset i is not inside a word.
@@ -117,7 +131,7 @@ func boundary(data []byte, i int) bool {
 const shortValue = 6
 
 // addSpellings adds the ways of writing value that no decoding undoes.
-func (t *trie) addSpellings(value string) {
+func (t *finder) addSpellings(value string) {
 	n := needle{value: value, word: len(value) < shortValue || isDigits(value)}
 	for _, text := range []string{value, strings.ToLower(value), strings.ToUpper(value), strings.ReplaceAll(value, " ", "+")} {
 		t.add(text, n)
