@@ -76,7 +76,8 @@ func (j *job) anew(t try) recipe {
 // may reports whether the budgets allow a call beyond the tool's first.
 func (j *job) may(within time.Duration) bool {
 	return !j.over && j.crashes < 2 && j.best.call.Answer.Status != evidence.NotSent &&
-		len(j.plan.Examples) < limits.SearchCalls && time.Since(j.began) < within && time.Since(j.turn) < limits.TurnTime
+		len(j.plan.Examples) < max(limits.SearchCalls, limits.SearchCallsPerTool*len(j.session.Run().Tools())) &&
+		time.Since(j.began) < within && time.Since(j.turn) < limits.TurnTime
 }
 
 func (j *job) try(ctx context.Context, r recipe) try {

@@ -46,6 +46,8 @@ const (
 	TwinCalls     = 5
 	// SearchCalls is the number of calls after which each tool gets only its first.
 	SearchCalls = 800
+	// SearchCallsPerTool raises that for a server with hundreds of tools, so that each can still be proved.
+	SearchCallsPerTool = 4
 	// Remembered is how many values of one answer later calls can reuse.
 	Remembered = 200
 	// SearchText is how much of an error, a log or an answer is read for clues.
