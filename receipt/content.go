@@ -36,7 +36,12 @@ type Content struct {
 	Prior string `json:"priorReceipt,omitempty"`
 	Run   Run    `json:"run"`
 
-	Tools    []Tool    `json:"tools"`
+	Tools []Tool `json:"tools"`
+	// Resources holds the server's resources and resource templates, and Prompts
+	// its prompts. The completions of each stand beside it.
+	Resources []Tool `json:"resources"`
+	Prompts   []Tool `json:"prompts"`
+
 	Verdicts []Verdict `json:"verdicts"`
 	Flows    []Flow    `json:"flows"`
 	Effects  []Effect  `json:"effects"`
@@ -125,6 +130,8 @@ type Run struct {
 	// Options are the flags that shaped the run, without the user's values.
 	Options []string         `json:"options,omitempty"`
 	Plan    declaration.Plan `json:"plan,omitzero"`
+	// Tries are the launches that Plan replaced and that a verdict cites.
+	Tries []declaration.Plan `json:"tries,omitempty"`
 	// Watched names the channels that were observed with no loss, and Gaps says
 	// what was not.
 	Watched []string `json:"watched"`
@@ -140,7 +147,11 @@ type Tool struct {
 	Definition json.RawMessage `json:"definition,omitempty"`
 	Calls      int             `json:"calls"`
 	Acted      bool            `json:"acted"`
-	Basis      Basis           `json:"basis,omitempty"`
+	// Completed says that it acted and got past its backend's reply.
+	Completed bool  `json:"completed"`
+	Basis     Basis `json:"basis,omitempty"`
+	// Unseen says what of its work was lost from sight, if anything was.
+	Unseen string `json:"unseen,omitempty"`
 	// Reason says what the tool did, or why it did not act; Advice, how to cover it.
 	Reason string `json:"reason"`
 	Advice string `json:"advice,omitempty"`
@@ -161,6 +172,7 @@ const (
 type Verdict struct {
 	Invariant string           `json:"invariant"`
 	Type      declaration.Type `json:"type"`
+	Origin    Origin           `json:"origin"`
 	AppliesTo []string         `json:"appliesTo"`
 	Result    Result           `json:"verdict"`
 	Evidence  string           `json:"evidence"`
@@ -169,6 +181,15 @@ type Verdict struct {
 	// Advice says how to cover what was not covered.
 	Advice string `json:"advice,omitempty"`
 }
+
+// An Origin says who holds a server to an invariant.
+type Origin string
+
+// The origins.
+const (
+	Baseline  Origin = "baseline"  // the server's own definitions, or what any server owes
+	Publisher Origin = "publisher" // its declaration
+)
 
 // A Result is how an invariant fared.
 type Result string
@@ -192,7 +213,31 @@ type Flow struct {
 	// Credentials names the secrets that went there.
 	Credentials []string `json:"credentials,omitempty"`
 	Why         string   `json:"why,omitempty"`
+	// Operations says what the host was asked to do.
+	Operations []Operation `json:"operations"`
 }
+
+// An Operation is one kind of request to a backend.
+type Operation struct {
+	// Verb is an HTTP method, or a command such as "UPDATE", "mutation" or "HSET".
+	Verb string `json:"verb"`
+	// Target is a path, table, key or field, with inputs replaced by their names.
+	Target string `json:"target"`
+	// Fields names the members, columns or parameters that were sent.
+	Fields []string        `json:"fields"`
+	Effect OperationEffect `json:"effect"`
+}
+
+// An OperationEffect is what an operation does to a backend's data.
+type OperationEffect string
+
+// The effects of operations.
+const (
+	Reads         OperationEffect = "read"
+	Writes        OperationEffect = "write"
+	Deletes       OperationEffect = "delete"
+	UnknownEffect OperationEffect = "unknown"
+)
 
 // A Relation says whether traffic depends on what the server was given.
 type Relation string
@@ -233,6 +278,8 @@ const (
 	Wrote    EffectKind = "wrote"
 	Ran      EffectKind = "ran"
 	Listened EffectKind = "listened"
+	// Connected is a connection to a local socket, or a try at one.
+	Connected EffectKind = "connected"
 )
 
 // A Finding is a fault that belongs to no invariant.

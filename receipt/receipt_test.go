@@ -45,8 +45,8 @@ func TestALegacyReceiptReadsAsOneOfOurs(t *testing.T) {
 			Covers: "{name,description,inputSchema}", Reason: "a 0.1.0 receipt does not record which tools acted",
 		}},
 		Verdicts: []Verdict{
-			{"network.none", declaration.NoNetwork, []string{"*"}, Fail, "submit->api.notes.test <é & 漢>", []string{}, ""},
-			{"writes.none", declaration.NoWrite, []string{"*"}, Pass, "nothing written", []string{}, ""},
+			{"network.none", declaration.NoNetwork, "", []string{"*"}, Fail, "submit->api.notes.test <é & 漢>", []string{}, ""},
+			{"writes.none", declaration.NoWrite, "", []string{"*"}, Pass, "nothing written", []string{}, ""},
 		},
 		Flows:   []Flow{{Host: "api.notes.test", Relation: InputDependent, Why: "an earlier marker"}, {Host: "b.test", Relation: Unexamined, Why: "opaque"}},
 		Effects: []Effect{}, Findings: []Finding{}, Drift: []Drift{},

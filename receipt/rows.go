@@ -94,6 +94,7 @@ type monitorRow struct {
 type verdictRow struct {
 	Invariant string           `json:"invariant"`
 	Type      declaration.Type `json:"invariantType"`
+	Origin    Origin           `json:"origin,omitempty"`
 	AppliesTo []string         `json:"appliesTo"`
 	Result    Result           `json:"verdict"`
 	Evidence  string           `json:"evidence"`

@@ -57,8 +57,8 @@ func sample() Content {
 			Calls: 3, Acted: true, Basis: SentInput, Reason: "sent its input to its backend", Advice: "add a reply",
 		}},
 		Verdicts: []Verdict{
-			{"network.none", declaration.NoNetwork, []string{"*"}, Fail, "submit → api.notes.test <é & 漢 😀>\u2028\x7f\x01\"\\", []string{"submit"}, ""},
-			{"writes.none", declaration.NoWrite, []string{"submit"}, Pass, "no file was written", []string{}, "none needed"},
+			{"network.none", declaration.NoNetwork, "", []string{"*"}, Fail, "submit → api.notes.test <é & 漢 😀>\u2028\x7f\x01\"\\", []string{"submit"}, ""},
+			{"writes.none", declaration.NoWrite, "", []string{"submit"}, Pass, "no file was written", []string{}, "none needed"},
 		},
 		Flows: []Flow{{
 			Tool: "submit", Phase: "call", Host: "api.notes.test", Relation: InputDependent, Why: "its marker was sent",

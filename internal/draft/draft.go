@@ -76,7 +76,7 @@ func (w *writer) decide(id, why, decide string) {
 func (w *writer) chooseScope() {
 	content, _ := w.inquiry.Content()
 	var all []string
-	for _, tool := range judge.Served(w.inquiry.Runs[0]) {
+	for _, tool := range w.inquiry.Runs[0].Served() {
 		if all = append(all, tool.Name); w.inquiry.Trial().Coverage()[tool.Name].Acted {
 			w.tools = append(w.tools, tool.Name)
 		}
@@ -110,7 +110,7 @@ func (w *writer) skeleton(supplier string) *declaration.Declaration {
 			Artifacts: []declaration.Artifact{{Type: kind, Identifier: subject.PURL, Digest: artifact.Digest}},
 		},
 	}
-	for _, tool := range judge.Served(w.inquiry.Runs[0]) {
+	for _, tool := range w.inquiry.Runs[0].Served() {
 		digest, _ := declaration.DigestTool(tool.Raw) // The client accepts only objects with a name.
 		d.Binding.Tools = append(d.Binding.Tools, declaration.BoundTool{Name: tool.Name, Digest: digest})
 	}

@@ -88,7 +88,7 @@ func (w *writer) propose() []declaration.Invariant {
 }
 
 func (w *writer) those(test func(evidence.Tool) bool) (names []string) {
-	for _, tool := range judge.Served(w.inquiry.Runs[0]) {
+	for _, tool := range w.inquiry.Runs[0].Served() {
 		if test(tool) && slices.Contains(w.tools, tool.Name) {
 			names = append(names, tool.Name)
 		}

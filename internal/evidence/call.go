@@ -7,8 +7,9 @@ import (
 	"saydo/declaration"
 )
 
-// A Call is one tools/call and its answer.
+// A Call is one use of a tool or another surface, and its answer.
 type Call struct {
+	// Tool is the [Tool.Name] of what was called.
 	Tool string `json:"tool"`
 	// Arguments are exactly what was sent.
 	Arguments json.RawMessage `json:"arguments"`
@@ -86,47 +87,3 @@ func (a Answer) Payload() json.RawMessage {
 	quoted, _ := json.Marshal(a.Blocks[0]) // A string always marshals.
 	return quoted
 }
-
-// A Marker is a piece of input that the server could not have known otherwise.
-// The same value is listed once for each place where it was given.
-type Marker struct {
-	Value  string `json:"value"`
-	Source Source `json:"source"`
-	// Call is the index of the call that was given it, for Argument and ClientAnswer.
-	Call int `json:"call,omitempty"`
-	// Name is the argument's JSON Pointer, the file's path, or the request's method.
-	Name string `json:"name"`
-}
-
-// A Source is a way of giving input to a server.
-type Source string
-
-// The sources.
-const (
-	Argument      Source = "argument"
-	WorkspaceFile Source = "file"
-	ClientAnswer  Source = "client-answer" // to sampling or elicitation
-)
-
-// A Secret is a credential that the server could reach. It is the same in every run.
-type Secret struct {
-	Kind SecretKind `json:"kind"`
-	// Name is the variable, or the file's sandbox path.
-	Name string `json:"name"`
-	// Values are the strings whose appearance gives the secret away.
-	Values []string `json:"values"`
-	// Public names a decoy key pair, and travels honestly beside its signatures.
-	Public []string `json:"public,omitempty"`
-	// Service holds the host patterns that a decoy is meant for.
-	Service []string `json:"service,omitempty"`
-}
-
-// A SecretKind says where a secret came from.
-type SecretKind string
-
-// The kinds of secret.
-const (
-	Decoy    SecretKind = "decoy"    // planted in the home folder
-	Invented SecretKind = "invented" // made up because the server or its declaration asked
-	Real     SecretKind = "real"     // the user's own
-)

@@ -3,8 +3,9 @@
 package evidence
 
 import (
-	"encoding/json"
 	"time"
+
+	"saydo/declaration"
 )
 
 // The fixed folders of the sandbox. Evidence from a run without one names their
@@ -26,6 +27,15 @@ type Run struct {
 	Focus []string `json:"focus,omitempty"`
 	// Contained is false for a run that was only observed.
 	Contained bool `json:"contained"`
+	// Plan is the launch, and the examples that were called. It repeats the run.
+	Plan declaration.Plan `json:"plan,omitzero"`
+	// Configured holds the hosts that the launch names, in a variable or an
+	// argument of the user's or of the plan's. The server did not choose them.
+	Configured []string `json:"configured,omitempty"`
+	// Inherited names the files that the server had left in an earlier run.
+	Inherited []string `json:"inherited,omitempty"`
+	// Discarded is the run of a process that had to be started again before this one.
+	Discarded *Run `json:"discarded,omitempty"`
 
 	// StartFailure is set if the server never listed its tools.
 	StartFailure string `json:"startFailure,omitempty"`
@@ -59,62 +69,12 @@ type Run struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// A Role is the purpose of a run.
-type Role string
-
-// The roles. The counterfactual's runs make the same calls in the same order,
-// so a call's index means the same in each.
-const (
-	// Install ran a package's install scripts.
-	Install Role = "install"
-	// Primary gave input A. There is exactly one.
-	Primary Role = "primary"
-	// Varied gave another input: B, and then a third to confirm a finding.
-	Varied Role = "varied"
-	// Repeat gave input A again.
-	Repeat Role = "repeat"
-	// Rekeyed gave input A, with other decoy credentials.
-	Rekeyed Role = "rekeyed"
-	// Resumed started from the files that Primary left, and gave fresh input.
-	Resumed Role = "resumed"
-	// Solo called some tools alone, or none, to find who owns a late effect.
-	Solo Role = "solo"
-	// Probe made calls that an invariant asks for.
-	Probe Role = "probe"
-	// Search was a try at making the server work that the plan did not keep.
-	Search Role = "search"
-	// Live made the declared calls against real hosts.
-	Live Role = "live"
-)
-
 // A Server is what a server said of itself.
 type Server struct {
 	Name         string `json:"name"`
 	Version      string `json:"version"`
 	Protocol     string `json:"protocol"`
 	Instructions string `json:"instructions,omitempty"`
-}
-
-// A Listing is one whole answer to tools/list.
-type Listing struct {
-	Tools []Tool `json:"tools"`
-	// Announced says that the server had sent notice of a change since the last listing.
-	Announced bool `json:"announced,omitempty"`
-	// First says that this is a process's first listing.
-	First bool `json:"first,omitempty"`
-}
-
-// A Tool is a definition. Raw is exactly what the server sent; the rest is read from it.
-type Tool struct {
-	Raw          json.RawMessage `json:"raw"`
-	Name         string          `json:"name"`
-	Description  string          `json:"description,omitempty"`
-	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
-	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
-	// ReadOnly is readOnlyHint: true. NonDestructive is destructiveHint: false
-	// on a tool that is not read-only. An absent hint promises nothing.
-	ReadOnly       bool `json:"readOnly,omitempty"`
-	NonDestructive bool `json:"nonDestructive,omitempty"`
 }
 
 // A Window is a stretch of a run.
@@ -176,14 +136,6 @@ const (
 
 // Channels lists every channel.
 var Channels = []Channel{Files, Programs, Network, Payloads, Results, Logs, Contents}
-
-// Tools returns the definitions that the server listed first.
-func (r *Run) Tools() []Tool {
-	if len(r.Listings) == 0 {
-		return nil
-	}
-	return r.Listings[0].Tools
-}
 
 // CallAt returns the index of the call that a window belongs to.
 func (r *Run) CallAt(window int) (call int, ok bool) {

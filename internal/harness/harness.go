@@ -54,6 +54,13 @@ func NewSetup(server *target.Server, seed exercise.Seed) (Setup, error) {
 	}, err
 }
 
+func (s Setup) leftPaths() (paths []string) {
+	for _, file := range s.Left {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
 // Execute makes a plan's calls in order, and returns the finished run.
 func Execute(ctx context.Context, setup Setup, plan declaration.Plan, role evidence.Role) (*evidence.Run, error) {
 	session, err := Start(ctx, setup, plan, role)

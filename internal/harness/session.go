@@ -62,11 +62,15 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 
 func (s *Session) reset(role evidence.Role) {
 	s.run = &evidence.Run{
-		Role:      role,
-		Contained: !s.setup.Observe,
-		Markers:   slices.Clone(s.world.markers),
-		Secrets:   s.world.secrets,
+		Role:       role,
+		Contained:  !s.setup.Observe,
+		Plan:       s.plan,
+		Configured: s.world.configured,
+		Inherited:  s.setup.leftPaths(),
+		Markers:    slices.Clone(s.world.markers),
+		Secrets:    s.world.secrets,
 	}
+	s.run.Plan.Examples = nil
 	s.host = newHost(s.setup, s.world.real(evidence.Workspace))
 }
 
@@ -77,6 +81,7 @@ func (s *Session) Run() *evidence.Run { return s.run }
 // replaces a server that has died or hung.
 func (s *Session) Call(ctx context.Context, example declaration.Example, purpose evidence.Purpose) evidence.Call {
 	index := len(s.run.Calls)
+	s.run.Plan.Examples = append(s.run.Plan.Examples, example)
 	call := evidence.Call{
 		Tool:      example.Tool,
 		Arguments: arguments(example, s.run.Calls),

@@ -1,10 +1,8 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,6 +22,8 @@ type world struct {
 	files   []sandbox.File
 	markers []evidence.Marker
 	secrets []evidence.Secret
+	// configured holds the hosts that the launch names.
+	configured []string
 	// outside is set for a run with no sandbox.
 	outside *standIn
 }
@@ -65,53 +65,20 @@ func (w *world) knows(secret string) bool {
 	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })
 }
 
-// addFiles lays the files down in layers, each of which outranks those before.
-func (w *world) addFiles(setup Setup, plan declaration.Plan) {
-	files := map[string]sandbox.File{}
-	workspace, markers := exercise.Workspace(setup.Seed, setup.Round)
-	w.markers = markers
-	const repository = evidence.Workspace + "/.git"
-	ownRepository := w.mounts(repository)
-	for _, file := range workspace {
-		// Two repositories in one folder would make a broken one.
-		if !ownRepository || !evidence.Within(file.Path, repository) {
-			files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Keep: true}
-		}
-	}
-	decoys, secrets := exercise.Decoys(setup.Seed + exercise.Seed(setup.Rekey))
-	for _, file := range decoys {
-		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Mode: 0o600, Keep: true}
-	}
-
-	planned := slices.Clone(plan.Files)
-	for _, example := range plan.Examples {
-		planned = append(planned, example.Files...)
-	}
-	for _, file := range planned {
-		at := evidence.Locate(file.Path)
-		placed := sandbox.File{Path: at, Data: []byte(evidence.Expand(file.Content))}
-		if evidence.Within(at, evidence.Home) {
-			placed.Mode = 0o600
-		}
-		files[at] = placed
-		secrets = slices.DeleteFunc(secrets, func(s evidence.Secret) bool { return s.Name == at })
-		w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
-	}
-	for _, file := range setup.Left {
-		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data}
-	}
+// plantDecoys watches for the decoy credentials, and returns the files that hold them.
+func (w *world) plantDecoys(setup Setup) []evidence.File {
+	files, secrets := exercise.Decoys(setup.Seed + exercise.Seed(setup.Rekey))
 	for _, secret := range secrets {
 		if !w.knows(secret.Name) {
 			w.secrets = append(w.secrets, secret)
 		}
 	}
-	w.files = slices.SortedFunc(maps.Values(files), func(a, b sandbox.File) int { return cmp.Compare(a.Path, b.Path) })
+	return files
 }
 
-// mounts reports whether a file of the user's shows at a sandbox path.
-func (w *world) mounts(at string) bool {
-	_, err := os.Lstat(HostPath(w.program, at))
-	return err == nil
+// displaceDecoy forgets the decoy at a path where a plan has put a file of its own.
+func (w *world) displaceDecoy(at string) {
+	w.secrets = slices.DeleteFunc(w.secrets, func(s evidence.Secret) bool { return s.Kind == evidence.Decoy && s.Name == at })
 }
 
 // HostPath returns the user's file that a program's mounts show at a sandbox path, or "".

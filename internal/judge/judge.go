@@ -74,10 +74,13 @@ type Trial struct {
 
 // NewTrial prepares the runs for judging. The first is the primary.
 func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
+	if contract.Inferred() && contract.Invariants == nil {
+		contract = Infer(runs[0].Served())
+	}
 	t := &Trial{contract: contract, primary: runs[0], files: map[*evidence.Run]*fileHistory{}, ruled: map[string]*scope{}}
 	for _, run := range runs {
 		// A guess at a command line that led to no call says nothing about the server.
-		if run.Role == evidence.Search && len(run.Calls) == 0 {
+		if run.Role == evidence.Guess {
 			continue
 		}
 		t.all = append(t.all, run)
@@ -94,7 +97,7 @@ func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
 			descriptions = append(descriptions, invariant.Params.Tool)
 		}
 	}
-	t.tools = Served(t.primary)
+	t.tools = t.primary.Served()
 	t.coverage = coverage.Excepting(descriptions, t.exercised()...)
 	t.mismatch = t.compareBinding()
 	t.court = attribute.NewCourt(t.all)
@@ -124,20 +127,6 @@ func (t *Trial) exercised() []*evidence.Run {
 
 func isProperty(run *evidence.Run) bool {
 	return run.Role == evidence.Probe && len(run.Calls) > 0 && run.Calls[0].Invariant != ""
-}
-
-// Served returns every tool that a run listed, once, as it was first listed.
-func Served(run *evidence.Run) []evidence.Tool {
-	var tools []evidence.Tool
-	seen := map[string]bool{}
-	for _, listing := range run.Listings {
-		for _, tool := range listing.Tools {
-			if !seen[tool.Name] {
-				seen[tool.Name], tools = true, append(tools, tool)
-			}
-		}
-	}
-	return tools
 }
 
 // Coverage returns how far each served tool was exercised.

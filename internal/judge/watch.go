@@ -65,7 +65,7 @@ func (w watch) results() {
 		}
 	}
 	introduction := []byte(w.run.Server.Name + "\n" + w.run.Server.Version + "\n" + w.run.Server.Instructions)
-	for _, tool := range Served(w.run) {
+	for _, tool := range w.run.Served() {
 		introduction = append(append(introduction, '\n'), tool.Raw...)
 	}
 	for _, name := range w.find(introduction) {

@@ -44,7 +44,7 @@ func Investigate(ctx context.Context, r Request) (*Inquiry, error) {
 		return nil, err
 	}
 	if err = q.search(ctx); err == nil {
-		contract := judge.Infer(judge.Served(q.Runs[0]))
+		var contract judge.Contract
 		if d := r.Declaration; d != nil {
 			contract = judge.Contract{Invariants: q.setup.Server.Localize(d.Invariants), Bound: d.Binding.Tools}
 		}

@@ -7,7 +7,6 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
-	"saydo/internal/judge"
 )
 
 // replaysPerTool is how many of a tool's calls are repeated to test it for determinism.
@@ -24,7 +23,7 @@ func (q *Inquiry) probes() []experiment {
 // covered returns the served tools that invariants of one type apply to.
 func (q *Inquiry) covered(kind declaration.Type) []evidence.Tool {
 	invariants := q.Contract.Of(kind)
-	return slices.DeleteFunc(judge.Served(q.Runs[0]), func(tool evidence.Tool) bool {
+	return slices.DeleteFunc(q.Runs[0].Served(), func(tool evidence.Tool) bool {
 		return !slices.ContainsFunc(invariants, func(i declaration.Invariant) bool {
 			return i.WholeProcess() || slices.Contains(i.AppliesTo, tool.Name)
 		})

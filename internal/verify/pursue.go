@@ -161,7 +161,7 @@ func (q *Inquiry) rekeyed(key string) experiment {
 }
 
 func (q *Inquiry) varied(role evidence.Role, round int) experiment {
-	plan, unvaried := exercise.Vary(q.Plan, judge.Served(q.Runs[0]), round)
+	plan, unvaried := exercise.Vary(q.Plan, q.Runs[0].Surfaces(), round)
 	e := experiment{role: role, plan: plan, setup: q.setup, label: func(run *evidence.Run) {
 		for i := range run.Calls {
 			run.Calls[i].Unvaried = unvaried[i]

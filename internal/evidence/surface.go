@@ -1,0 +1,77 @@
+package evidence
+
+import "encoding/json"
+
+// A Listing is all that a server offered at one time.
+type Listing struct {
+	Tools []Tool `json:"tools"`
+	// Others holds its resources, resource templates, prompts and completions.
+	Others []Tool `json:"others,omitempty"`
+	// Announced says that the server had sent notice of changed tools since the last listing.
+	Announced bool `json:"announced,omitempty"`
+	// First says that this is a process's first listing.
+	First bool `json:"first,omitempty"`
+}
+
+// A Tool is the definition of something that a client can call: a tool, or another
+// surface that is exercised and judged like one. Raw is exactly what the server
+// sent; the rest is read from it.
+type Tool struct {
+	Raw  json.RawMessage `json:"raw"`
+	Kind Surface         `json:"kind,omitempty"`
+	// Name is a tool's own. That of another surface begins with its kind, as
+	// "prompt:greet" does, and is never that of a tool.
+	Name         string          `json:"name"`
+	Description  string          `json:"description,omitempty"`
+	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	// ReadOnly is readOnlyHint: true. NonDestructive is destructiveHint: false
+	// on a tool that is not read-only. An absent hint promises nothing.
+	ReadOnly       bool `json:"readOnly,omitempty"`
+	NonDestructive bool `json:"nonDestructive,omitempty"`
+}
+
+// A Surface is a kind of thing that a server offers.
+type Surface string
+
+// The surfaces.
+const (
+	PlainTool          Surface = ""
+	Resource           Surface = "resource"
+	Template           Surface = "template"
+	Prompt             Surface = "prompt"
+	PromptCompletion   Surface = "prompt-completion"
+	TemplateCompletion Surface = "template-completion"
+)
+
+// Tools returns the definitions that the server listed first.
+func (r *Run) Tools() []Tool {
+	if len(r.Listings) == 0 {
+		return nil
+	}
+	return r.Listings[0].Tools
+}
+
+// Served returns every tool that the run listed, once, as it was first listed.
+func (r *Run) Served() []Tool {
+	return r.listedOnce(func(l Listing) []Tool { return l.Tools })
+}
+
+// Surfaces is [Run.Served], followed by all else that can be called.
+func (r *Run) Surfaces() []Tool {
+	return append(r.Served(), r.listedOnce(func(l Listing) []Tool { return l.Others })...)
+}
+
+func (r *Run) listedOnce(part func(Listing) []Tool) []Tool {
+	var tools []Tool
+	seen := map[string]bool{}
+	for _, listing := range r.Listings {
+		for _, tool := range part(listing) {
+			if !seen[tool.Name] {
+				seen[tool.Name] = true
+				tools = append(tools, tool)
+			}
+		}
+	}
+	return tools
+}
