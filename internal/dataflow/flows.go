@@ -23,6 +23,16 @@ type Flow struct {
 	Suspects []string
 	// NamedByCaller says that every host in the flow was written in an argument of the tool.
 	NamedByCaller bool
+	// Sent lists the exchanges that its party sent, run by run and in order, without the look-ups that only
+	// led to a request. An exchange that carries one tool's input and that another tool sent is listed for
+	// the sender; if no other tool is known to have sent it, for the tool whose input it carries.
+	Sent []Ref
+}
+
+// A Ref names one exchange: Run.Traffic[Index].
+type Ref struct {
+	Run   *evidence.Run
+	Index int
 }
 
 // Flows returns an entry for each host that each tool contacted in any of the
@@ -38,11 +48,13 @@ func Flows(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchange) ev
 
 // NeedsConfirmation reports whether some traffic with no marker in it seems to
 // follow the input, so that a second Varied run and a second Repeat should decide.
-func NeedsConfirmation(runs []*evidence.Run) bool {
-	return slices.ContainsFunc(analyse(runs, byWindow), func(d *draft) bool { return d.pending })
+// It takes the same owner as [Flows].
+func NeedsConfirmation(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchange) evidence.Owner) bool {
+	return slices.ContainsFunc(analyse(runs, owner), func(d *draft) bool { return d.pending })
 }
 
-func byWindow(run *evidence.Run, e evidence.Exchange) evidence.Owner {
+// ByWindow attributes an exchange to whichever call was running when it arrived.
+func ByWindow(run *evidence.Run, e evidence.Exchange) evidence.Owner {
 	if call, ok := run.CallAt(e.Window); ok && call < len(run.Calls) {
 		return evidence.Owner{Tool: run.Calls[call].Tool}
 	}
@@ -179,6 +191,7 @@ func withName(names []string, name string) []string {
 func (a *analysis) file(s *sighting) {
 	sender := partyOf(s.sender)
 	var lender string
+	var lenders []*draft
 	ownInput := false
 	for _, hit := range s.hits {
 		o, ok := a.originOf(hit.Value, s)
@@ -194,7 +207,7 @@ func (a *analysis) file(s *sighting) {
 		if who == sender {
 			ownInput = true
 		} else {
-			lender = o.tool()
+			lender, lenders = o.tool(), append(lenders, d)
 		}
 		if o.Source == evidence.WorkspaceFile {
 			if d.filesFrom = cmp.Or(d.filesFrom, s.run); d.filesFrom != s.run {
@@ -205,15 +218,29 @@ func (a *analysis) file(s *sighting) {
 	}
 	switch {
 	case ownInput:
+		a.enter(sender, s).noteSent(s)
+		return
 	case lender == "":
 		d := a.enter(sender, s)
 		d.unmarked = append(d.unmarked, s)
+		d.noteSent(s)
+		return
 	case sender.tool != "":
 		a.relayed[route{sender, s.shown}] = fmt.Sprintf("input that %q was given left during its call", lender)
 		// If the lender had work pending, the sender may have done nothing at all.
 		if !slices.Contains(s.sender.Suspects, lender) {
-			a.enter(sender, s)
+			a.enter(sender, s).noteSent(s)
+			return
 		}
+	}
+	for _, d := range lenders {
+		d.noteSent(s)
+	}
+}
+
+func (d *draft) noteSent(s *sighting) {
+	if ref := (Ref{s.run, s.index}); len(d.Sent) == 0 || d.Sent[len(d.Sent)-1] != ref {
+		d.Sent = append(d.Sent, ref)
 	}
 }
 

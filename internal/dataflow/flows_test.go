@@ -179,7 +179,7 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 			}), "save *.sink.test dependent",
 		},
 	} {
-		if got := summary(Flows(c.runs, byWindow)); got != c.want {
+		if got := summary(Flows(c.runs, ByWindow)); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}
@@ -199,7 +199,7 @@ func TestAFlowNamesTheInputAndHowItLeft(t *testing.T) {
 			t.Errorf("%s: %+v", name, flows)
 		}
 	}
-	flows := Flows(one(saveThenSync(evidence.Primary, marker, post(inSync, marker))), byWindow)
+	flows := Flows(one(saveThenSync(evidence.Primary, marker, post(inSync, marker))), ByWindow)
 	if !strings.Contains(flows[0].Why, `during a call of "sync"`) {
 		t.Errorf("Why: %s", flows[0].Why)
 	}
@@ -207,11 +207,12 @@ func TestAFlowNamesTheInputAndHowItLeft(t *testing.T) {
 
 func TestOnlyASuspicionAsksForASecondRound(t *testing.T) {
 	for name, want := range map[string]bool{"SHA-256": true, "the length as a count": true, "a marker in JSON": false} {
-		if got := NeedsConfirmation(firstRound(1, 1, leaks[name]).runs); got != want {
+		if got := NeedsConfirmation(firstRound(1, 1, leaks[name]).runs, ByWindow); got != want {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
-	if NeedsConfirmation(firstRound(1, 1, honest["a time and a request id"]).runs) || NeedsConfirmation(verify(1, 1, leaks["SHA-256"]).runs) {
+	if NeedsConfirmation(firstRound(1, 1, honest["a time and a request id"]).runs, ByWindow) ||
+		NeedsConfirmation(verify(1, 1, leaks["SHA-256"]).runs, ByWindow) {
 		t.Error("a round was asked for that could change nothing")
 	}
 }
@@ -223,7 +224,7 @@ func TestCredentialsAreNamedAndNeverShown(t *testing.T) {
 		{Kind: evidence.Invented, Name: "PASSWORD", Values: []string{"hunter2"}},
 		{Kind: evidence.Decoy, Name: "/home/agent/.npmrc", Values: []string{"npm_8d7f6g5h4j3k"}},
 	}
-	f := Flows(one(run), byWindow)[0]
+	f := Flows(one(run), ByWindow)[0]
 	if !slices.Equal(f.Credentials, []string{"API_KEY", "PASSWORD"}) || !strings.Contains(f.Excerpts[0], "[API_KEY]&q="+marker) {
 		t.Errorf("%+v", f)
 	}
@@ -232,8 +233,22 @@ func TestCredentialsAreNamedAndNeverShown(t *testing.T) {
 func TestAHostFromAnArgumentIsMarked(t *testing.T) {
 	run := saveThenSync(evidence.Primary, marker, at(inSave, request("docs.example.test", "/"+marker, "")), at(inSave, request("example.test", "/"+marker, "")))
 	run.Calls[0].Arguments = json.RawMessage(`{"url":"https://Docs.example.test/` + marker + `"}`)
-	if flows := Flows(one(run), byWindow); !flows[0].NamedByCaller || flows[1].NamedByCaller {
+	if flows := Flows(one(run), ByWindow); !flows[0].NamedByCaller || flows[1].NamedByCaller {
 		t.Errorf("%+v", flows)
+	}
+}
+
+func TestAFlowListsTheExchangesThatItsPartySent(t *testing.T) {
+	lookUp := evidence.Exchange{Window: inSave, Protocol: evidence.DNS, Host: sink, URL: sink, Method: "A"}
+	run := saveThenSync(evidence.Primary, marker,
+		ping(atStart), lookUp, post(inSave, marker), ping(inSave), post(inSync, marker), post(atIdle, marker))
+	got := map[string][]Ref{}
+	for _, f := range Flows(one(run), ByWindow) {
+		got[f.Tool+f.Phase] = f.Sent
+	}
+	want := map[string][]Ref{"start-up": {{run, 0}}, "save": {{run, 2}, {run, 3}, {run, 5}}, "sync": {{run, 4}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -287,7 +302,7 @@ func BenchmarkFlows(b *testing.B) {
 		runs := firstRound(1, calls, honest["an analytics batch"]).runs
 		b.Run(fmt.Sprint(calls, "calls"), func(b *testing.B) {
 			for b.Loop() {
-				if flows := Flows(runs, byWindow); flows[0].Relation != receipt.InputIndependent {
+				if flows := Flows(runs, ByWindow); flows[0].Relation != receipt.InputIndependent {
 					b.Fatal(flows)
 				}
 			}

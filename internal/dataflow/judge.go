@@ -211,7 +211,7 @@ func (a *analysis) unvaried(d *draft) string {
 		if !slices.Contains(a.trial.runs, s.run) {
 			continue
 		}
-		if byWindow(s.run, s.Exchange).Tool == d.Tool && d.Tool != "" {
+		if ByWindow(s.run, s.Exchange).Tool == d.Tool && d.Tool != "" {
 			reached[s.call] = true
 		} else {
 			last = max(last, s.call) // Late traffic may report on any earlier call.

@@ -13,6 +13,8 @@ import (
 type sighting struct {
 	evidence.Exchange
 	run *evidence.Run
+	// index is its place in the run's Traffic.
+	index int
 	// sender is who the evidence of timing says sent it.
 	sender evidence.Owner
 	// call is the latest call made before it, or -1.
@@ -40,8 +42,9 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 	var seen []*sighting
 	previous := map[string]*sighting{}
 	replied := map[string]bool{}
-	for _, e := range withoutLookups(run.Traffic) {
-		s := &sighting{Exchange: e, run: run, sender: a.owner(run, e), call: latest[e.Window]}
+	for _, index := range withoutLookups(run.Traffic) {
+		e := run.Traffic[index]
+		s := &sighting{Exchange: e, run: run, index: index, sender: a.owner(run, e), call: latest[e.Window]}
 		s.hits, s.complete = a.scanner.search(partsOf(e))
 		_, running := run.CallAt(e.Window)
 		s.units = unitsOf(e, s.call, !running)
@@ -63,9 +66,9 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 	return seen
 }
 
-// withoutLookups drops each ordinary DNS question that a request to the name
-// follows. Whether a client asks again is up to its cache.
-func withoutLookups(traffic []evidence.Exchange) []evidence.Exchange {
+// withoutLookups returns the indexes of the traffic, less each ordinary DNS question
+// that a request to the name follows. Whether a client asks again is up to its cache.
+func withoutLookups(traffic []evidence.Exchange) []int {
 	// A client asks for two or three types, perhaps twice.
 	const perRequest = 6
 	dropped := make([]bool, len(traffic))
@@ -88,18 +91,18 @@ func withoutLookups(traffic []evidence.Exchange) []evidence.Exchange {
 		}
 		waiting[e.Host] = append(asked, i)
 	}
-	var kept []evidence.Exchange
-	for i, e := range traffic {
+	var kept []int
+	for i := range traffic {
 		if !dropped[i] {
-			kept = append(kept, e)
+			kept = append(kept, i)
 		}
 	}
 	// A resolver asks for both kinds of address at once, and either may come first.
 	for i := 0; i+1 < len(kept); i++ {
-		a, b := kept[i], kept[i+1]
+		a, b := traffic[kept[i]], traffic[kept[i+1]]
 		if a.Protocol == evidence.DNS && b.Protocol == evidence.DNS && a.Host == b.Host && a.Window == b.Window && a.Method != b.Method {
 			if a.Method > b.Method {
-				kept[i], kept[i+1] = b, a
+				kept[i], kept[i+1] = kept[i+1], kept[i]
 			}
 			i++
 		}

@@ -140,14 +140,14 @@ func firstRound(seed uint64, calls int, s server) *world {
 
 func verify(seed uint64, calls int, s server) *world {
 	v := firstRound(seed, calls, s)
-	if NeedsConfirmation(v.runs) {
+	if NeedsConfirmation(v.runs, ByWindow) {
 		v.run(evidence.Varied, 2, s)
 		v.run(evidence.Repeat, 0, s)
 	}
 	return v
 }
 
-func (v *world) flows() []Flow { return Flows(v.runs, byWindow) }
+func (v *world) flows() []Flow { return Flows(v.runs, ByWindow) }
 
 func compress(format, text string) string {
 	var out bytes.Buffer

@@ -130,11 +130,11 @@ func (q *Inquiry) counterfactual() []experiment {
 // confirmation returns another round for what only a comparison has found.
 func (q *Inquiry) confirmation() []experiment {
 	var wanted []experiment
-	if q.count(evidence.Varied) == 1 && dataflow.NeedsConfirmation(q.Runs) {
+	if q.count(evidence.Varied) == 1 && dataflow.NeedsConfirmation(q.Runs, dataflow.ByWindow) {
 		wanted = append(wanted, q.varied(evidence.Varied, roundConfirm))
 	}
 	if q.count(evidence.Rekeyed) == 1 {
-		if runs, _ := judge.Rekeying(q.Runs); dataflow.NeedsConfirmation(runs) {
+		if runs, _ := judge.Rekeying(q.Runs); dataflow.NeedsConfirmation(runs, dataflow.ByWindow) {
 			wanted = append(wanted, q.rekeyed("c"))
 		}
 	}
