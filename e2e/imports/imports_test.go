@@ -16,8 +16,8 @@ import (
 // A package may import only from the layers before its own, and from below its own folder.
 var layers = [][]string{
 	{"internal/limits", "internal/plain", "internal/problem", "internal/version", "internal/lazy", "internal/testenv", "spec"},
-	{"identity", "internal/jsontree", "internal/state", "internal/stdio", "internal/wording"},
-	{"declaration", "internal/keyring", "internal/technocore"},
+	{"identity", "internal/jsontree", "internal/state", "internal/stdio"},
+	{"declaration", "internal/keyring", "internal/technocore", "internal/wording"},
 	{"receipt", "internal/evidence"},
 	{"internal/attribute", "internal/dataflow", "internal/drift", "internal/exercise", "internal/mcpclient", "internal/netns", "internal/report", "internal/seeded", "internal/trace", "verifier"},
 	{"internal/coverage", "internal/egress", "internal/glance", "internal/sandbox", "internal/status"},
