@@ -50,4 +50,4 @@ nfpms:
       preremove: packaging/prerm
 
 snapshot:
-  version_template: "0.2.0-dev.{{ .ShortCommit }}"
+  version_template: "0.3.0-dev.{{ .ShortCommit }}"

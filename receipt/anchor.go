@@ -13,7 +13,7 @@ import (
 
 // An anchor repeats what identifies a chain, and carries the signature of its head.
 type anchor struct {
-	ReceiptVersion    string        `json:"receiptVersion"`
+	ReceiptVersion    Format        `json:"receiptVersion"`
 	Genesis           string        `json:"genesis"`
 	Subject           anchorSubject `json:"subject"`
 	DeclarationSerial string        `json:"declarationSerial"`

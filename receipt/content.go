@@ -14,11 +14,10 @@ import (
 	"saydo/identity"
 )
 
-// Version is the format that this package writes. It reads 0.1.0 too.
-const Version = "0.2.0"
-
 // Content is what a receipt says. All of it is inside the signed chain.
 type Content struct {
+	// Format is that of the receipt which was read. In new content it may be left empty, for [Version].
+	Format      Format      `json:"receiptVersion,omitempty"`
 	Outcome     Outcome     `json:"outcome"`
 	Enforcement Enforcement `json:"enforcement"`
 	// Reason says why an inconclusive run established nothing.
@@ -49,7 +48,7 @@ type Content struct {
 	Drift    []Drift   `json:"drift"`
 	// Notes record oddities that decide nothing, such as a banner on standard output.
 	Notes []string `json:"notes,omitempty"`
-	// Legacy marks a 0.1.0 receipt, which does not say which tools acted or caused a flow.
+	// Legacy is true if the format is [Format01].
 	Legacy bool `json:"legacy,omitempty"`
 }
 

@@ -6,33 +6,45 @@ import (
 	"saydo/declaration"
 )
 
-// Decide returns the outcome that verdicts and findings add up to, and how many
-// invariants they establish. A receipt that says anything else is invalid.
-func Decide(verdicts []Verdict, findings []Finding, inferred bool) (outcome Outcome, established int) {
-	broken := slices.ContainsFunc(findings, Finding.Binding)
-	for _, v := range verdicts {
+// Decide returns the outcome that c adds up to under the rule of its format, and how many
+// invariants it establishes. A receipt that says anything else is invalid.
+func Decide(c Content) (outcome Outcome, established int) {
+	broken := slices.ContainsFunc(c.Findings, Finding.Binding)
+	promiseKept := false
+	for _, v := range c.Verdicts {
 		broken = broken || v.Result == Fail
-		if v.Result == Pass && establishes(v.Type, inferred) {
+		if v.Establishes() {
 			established++
+			promiseKept = promiseKept || v.Origin == Publisher
 		}
 	}
+	var conformant bool
 	switch {
 	case broken:
 		return NotConformant, established
-	case established > 0:
+	case c.Format.Before(Format03):
+		conformant = established > 0
+	case c.Contract.Inferred:
+		coverage := c.Coverage()
+		conformant = 2*coverage.Covered > coverage.Total
+	default:
+		conformant = promiseKept
+	}
+	if conformant {
 		return Conformant, established
 	}
-	return Inconclusive, 0
+	return Inconclusive, established
 }
 
-func establishes(t declaration.Type, inferred bool) bool {
-	switch t {
+// Establishes reports whether the verdict is a pass that says something about behaviour.
+func (v Verdict) Establishes() bool {
+	switch v.Type {
 	case declaration.RefusalTool:
 		return false
 	case declaration.StableDefinitions, declaration.OutputSchema, declaration.OutputHygiene:
-		return !inferred
+		return v.Result == Pass && v.Origin == Publisher
 	}
-	return true
+	return v.Result == Pass
 }
 
 func tally(verdicts []Verdict) map[Result]int {

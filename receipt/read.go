@@ -11,6 +11,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"saydo/declaration"
 )
 
 // read adds a row, already found to be in its place in the chain, to the content.
@@ -27,7 +29,7 @@ func (r *reader) read(kind rowType, line []byte) error {
 	case verdictType:
 		return r.readVerdict(line)
 	case flowType:
-		return appendRow(&c.Flows, line, Flow{})
+		return r.readFlow(line)
 	case effectType:
 		return appendRow(&c.Effects, line, Effect{Targets: []string{}})
 	case findingType:
@@ -49,15 +51,17 @@ func (r *reader) readOpen(line []byte) error {
 		return err
 	}
 	o := r.open
-	legacy := o.ReceiptVersion == legacyVersion
-	if !legacy && o.ReceiptVersion != Version {
-		return fmt.Errorf("its version %s is unknown; this SayDo reads %s and %s", clip(o.ReceiptVersion), legacyVersion, Version)
+	legacy := o.ReceiptVersion == Format01
+	if !slices.Contains(formats, o.ReceiptVersion) {
+		return fmt.Errorf("its version %s is unknown; this SayDo reads %s to %s",
+			clip(string(o.ReceiptVersion)), Format01, Version)
 	}
 	at, err := time.Parse(time.RFC3339, o.GeneratedAt)
 	if err != nil && !legacy { // 0.1.0 wrote whatever its user typed
 		return errors.New(`its "generatedAt" is not a time`)
 	}
 	r.content = Content{
+		Format:   o.ReceiptVersion,
 		Legacy:   legacy,
 		Subject:  Subject(o.Subject),
 		Artifact: o.Artifact,
@@ -74,18 +78,29 @@ func (r *reader) readOpen(line []byte) error {
 		GeneratedAt: at.UTC(),
 		Prior:       o.Prior,
 		Run:         Run{Harness: o.Harness.Version, Platform: o.Harness.Platform, Seed: o.Seed, Options: o.Options},
-		Tools:       []Tool{},
 		Verdicts:    []Verdict{},
 		Flows:       []Flow{},
 		Effects:     []Effect{},
 		Findings:    []Finding{},
 		Drift:       []Drift{},
 	}
-	// A plan's arguments are whatever was sent, repeated members included.
-	if o.Plan != "" && jsonv2.Unmarshal([]byte(o.Plan), &r.content.Run.Plan, jsontext.AllowDuplicateNames(true)) != nil {
+	run := &r.content.Run
+	if o.Plan != "" && !readPlan(o.Plan, &run.Plan) {
 		return errors.New(`its "plan" does not hold a plan`)
 	}
+	for _, text := range o.Tries {
+		var plan declaration.Plan
+		if !readPlan(text, &plan) {
+			return errors.New(`one of its "tries" does not hold a plan`)
+		}
+		run.Tries = append(run.Tries, plan)
+	}
 	return nil
+}
+
+// readPlan allows repeated members, because a plan's arguments are whatever was sent.
+func readPlan(text string, plan *declaration.Plan) bool {
+	return jsonv2.Unmarshal([]byte(text), plan, jsontext.AllowDuplicateNames(true)) == nil
 }
 
 func (r *reader) readCapture(line []byte) error {
@@ -93,20 +108,30 @@ func (r *reader) readCapture(line []byte) error {
 	if err := jsonv2.Unmarshal(line, &row); err != nil {
 		return err
 	}
-	r.content.Run.Protocol = row.Protocol
-	for _, member := range row.Tools {
+	c := &r.content
+	c.Run.Protocol = row.Protocol
+	c.Tools, c.Resources, c.Prompts = r.toolsOf(row.Tools), r.toolsOf(row.Resources), r.toolsOf(row.Prompts)
+	for _, tool := range c.Surface() {
+		if tool.Definition != nil && !json.Valid(tool.Definition) {
+			return fmt.Errorf("the definition of %s is not JSON", clip(tool.Name))
+		}
+	}
+	return nil
+}
+
+func (r *reader) toolsOf(members []toolMember) []Tool {
+	tools := []Tool{}
+	for _, member := range members {
 		tool := member.Tool
 		if member.Definition != "" {
-			if tool.Definition = json.RawMessage(member.Definition); !json.Valid(tool.Definition) {
-				return fmt.Errorf("the definition of %s is not JSON", clip(tool.Name))
-			}
+			tool.Definition = json.RawMessage(member.Definition)
 		}
 		if r.content.Legacy {
 			tool.Reason = "a 0.1.0 receipt does not record which tools acted"
 		}
-		r.content.Tools = append(r.content.Tools, tool)
+		tools = append(tools, tool)
 	}
-	return nil
+	return tools
 }
 
 func (r *reader) readMonitor(line []byte) error {
@@ -139,11 +164,33 @@ func (r *reader) readVerdict(line []byte) error {
 		return fmt.Errorf("its verdict %s is unknown", clip(string(row.Result)))
 	}
 	row.AppliesTo, row.Tools = orEmpty(row.AppliesTo), orEmpty(row.Tools)
+	if err := r.checkOrigin(row.Origin); err != nil {
+		return err
+	}
 	r.content.Verdicts = append(r.content.Verdicts, Verdict(row))
 	if r.content.Legacy {
 		return r.readLegacyFlows(line)
 	}
 	return nil
+}
+
+func (r *reader) checkOrigin(origin Origin) error {
+	switch {
+	case r.content.Format.Before(Format03):
+		return nil
+	case origin != Baseline && origin != Publisher:
+		return fmt.Errorf("its origin %s is unknown", clip(string(origin)))
+	case origin == Publisher && r.content.Contract.Inferred:
+		return errors.New("its origin is the publisher, though row 1 says that there was no declaration")
+	}
+	return nil
+}
+
+func (r *reader) readFlow(line []byte) error {
+	var flow Flow
+	err := jsonv2.Unmarshal(line, &flow)
+	r.content.Flows = append(r.content.Flows, flow.withArrays())
+	return err
 }
 
 // readLegacyFlows reads the flows that 0.1.0 kept inside a verdict, by host and not by tool.
@@ -171,8 +218,9 @@ func (r *reader) readClose(line []byte) error {
 	if err := jsonv2.Unmarshal(line, &r.closing); err != nil {
 		return err
 	}
+	r.content = r.content.withinFormat()
 	row, c := r.closing, &r.content
-	c.Outcome, c.Established = Decide(c.Verdicts, c.Findings, c.Contract.Inferred)
+	c.Outcome, c.Established = Decide(*c)
 	c.Reason, c.Notes = row.Reason, row.Notes
 	conformant := c.Outcome == Conformant
 	if c.Legacy && row.Conformant != nil {
@@ -191,7 +239,8 @@ func (r *reader) readClose(line []byte) error {
 		comparison{"conformant", samePointee(row.Conformant, &conformant)},
 		comparison{"established", samePointee(row.Established, &c.Established) || c.Legacy && row.Established == nil},
 	); member != "" {
-		return fmt.Errorf("its %q contradicts the rows before it, which come to %s with %d established", member, c.Outcome, c.Established)
+		return fmt.Errorf("its %q contradicts the rows before it, which come to %s with %d established",
+			member, c.Outcome, c.Established)
 	}
 	return nil
 }

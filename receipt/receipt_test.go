@@ -35,7 +35,7 @@ func TestVerifyGivesBackWhatWasSealed(t *testing.T) {
 func TestALegacyReceiptReadsAsOneOfOurs(t *testing.T) {
 	got := must(Verify(earlyFiles()))
 	want := Content{
-		Legacy: true, Outcome: NotConformant, Enforcement: Observed, Established: 1,
+		Format: Format01, Legacy: true, Outcome: NotConformant, Enforcement: Observed, Established: 1,
 		Subject:     Subject{"notes", "1.0.0", "pkg:generic/notes@1.0.0", "Example"},
 		Contract:    Contract{Serial: sample().Contract.Serial, Version: "0.1.0", Status: declaration.Draft},
 		GeneratedAt: time.Unix(0, 0),
@@ -45,10 +45,14 @@ func TestALegacyReceiptReadsAsOneOfOurs(t *testing.T) {
 			Covers: "{name,description,inputSchema}", Reason: "a 0.1.0 receipt does not record which tools acted",
 		}},
 		Verdicts: []Verdict{
-			{"network.none", declaration.NoNetwork, "", []string{"*"}, Fail, "submit->api.notes.test <é & 漢>", []string{}, ""},
-			{"writes.none", declaration.NoWrite, "", []string{"*"}, Pass, "nothing written", []string{}, ""},
+			{"network.none", declaration.NoNetwork, Publisher, []string{"*"}, Fail, "submit->api.notes.test <é & 漢>", []string{}, ""},
+			{"writes.none", declaration.NoWrite, Publisher, []string{"*"}, Pass, "nothing written", []string{}, ""},
 		},
-		Flows:   []Flow{{Host: "api.notes.test", Relation: InputDependent, Why: "an earlier marker"}, {Host: "b.test", Relation: Unexamined, Why: "opaque"}},
+		Flows: []Flow{
+			{Host: "api.notes.test", Relation: InputDependent, Why: "an earlier marker", Operations: []Operation{}},
+			{Host: "b.test", Relation: Unexamined, Why: "opaque", Operations: []Operation{}},
+		},
+		Resources: []Tool{}, Prompts: []Tool{},
 		Effects: []Effect{}, Findings: []Finding{}, Drift: []Drift{},
 	}
 	if diff := cmp.Diff(want, got.Content); diff != "" {
@@ -121,11 +125,12 @@ func TestHowTheFilesWereSavedIsNotTampering(t *testing.T) {
 
 func TestSealRefusesAnOutcomeThatTheVerdictsContradict(t *testing.T) {
 	for name, lie := range map[string]func(*Content){
-		"a failure":                 func(c *Content) { c.Verdicts = sample().Verdicts },
-		"a binding finding":         func(c *Content) { c.Findings = []Finding{{Kind: MissingTool}} },
-		"nothing covered":           func(c *Content) { c.Verdicts[0].Result = NotCovered },
-		"only a refusal tool":       func(c *Content) { c.Verdicts[0].Type = declaration.RefusalTool },
-		"only an inferred courtesy": func(c *Content) { c.Verdicts[0].Type, c.Contract.Inferred = declaration.OutputHygiene, true },
+		"a failure":              func(c *Content) { c.Verdicts = sample().Verdicts },
+		"a binding finding":      func(c *Content) { c.Findings = []Finding{{Kind: MissingTool}} },
+		"nothing covered":        func(c *Content) { c.Verdicts[0].Result = NotCovered },
+		"only a refusal tool":    func(c *Content) { c.Verdicts[0].Type = declaration.RefusalTool },
+		"only a baseline pass":   func(c *Content) { c.Verdicts[0].Origin = Baseline },
+		"no tool that completed": func(c *Content) { *c = inferredSample("s") },
 	} {
 		c := conformantSample()
 		lie(&c)

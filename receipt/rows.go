@@ -3,14 +3,13 @@ package receipt
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"saydo/declaration"
 	"saydo/identity"
 )
 
-const legacyVersion = "0.1.0"
-
-// The genesis names the version of the chain's construction, which 0.2.0 did not change.
+// The genesis names the version of the chain's construction, which no later format changed.
 const (
 	genesisPrefix      = "SAYDO-RECEIPT/0.1.0|"
 	earlyGenesisPrefix = "WARRANT-RECEIPT/0.1.0|"
@@ -38,7 +37,7 @@ var rowOrder = []rowType{openType, captureType, monitorType, verdictType, flowTy
 const leadingRows = 3
 
 type openRow struct {
-	ReceiptVersion     string             `json:"receiptVersion"`
+	ReceiptVersion     Format             `json:"receiptVersion"`
 	DeclarationSerial  string             `json:"declarationSerial"`
 	DeclarationVersion string             `json:"declarationVersion"`
 	DeclarationStatus  declaration.Status `json:"declarationStatus"`
@@ -55,6 +54,7 @@ type openRow struct {
 	Seed               string             `json:"seed,omitempty"`
 	Options            []string           `json:"options,omitempty"`
 	Plan               string             `json:"plan,omitempty"`
+	Tries              []string           `json:"tries,omitempty"`
 }
 
 // subjectMember is a Subject whose supplier is always written, as 0.1.0 has it.
@@ -73,8 +73,10 @@ type harnessMember struct {
 }
 
 type captureRow struct {
-	Protocol string       `json:"protocolVersion"`
-	Tools    []toolMember `json:"tools"`
+	Protocol  string       `json:"protocolVersion"`
+	Tools     []toolMember `json:"tools"`
+	Resources []toolMember `json:"resources"`
+	Prompts   []toolMember `json:"prompts"`
 }
 
 // toolMember carries the definition as a string, since a row holds no fractions.
@@ -94,7 +96,7 @@ type monitorRow struct {
 type verdictRow struct {
 	Invariant string           `json:"invariant"`
 	Type      declaration.Type `json:"invariantType"`
-	Origin    Origin           `json:"origin,omitempty"`
+	Origin    Origin           `json:"origin"`
 	AppliesTo []string         `json:"appliesTo"`
 	Result    Result           `json:"verdict"`
 	Evidence  string           `json:"evidence"`
@@ -119,6 +121,15 @@ func (o openRow) genesis(prefix string) string {
 func hash(prefix string, data []byte) string {
 	sum := sha256.Sum256(append([]byte(prefix), data...))
 	return hex.EncodeToString(sum[:])
+}
+
+// withArrays returns the flow with an array, even an empty one, wherever JSON promises one.
+func (f Flow) withArrays() Flow {
+	f.Operations = orEmpty(slices.Clone(f.Operations))
+	for i := range f.Operations {
+		f.Operations[i].Fields = orEmpty(f.Operations[i].Fields)
+	}
+	return f
 }
 
 // orEmpty makes JSON print [] and not null.

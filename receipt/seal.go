@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -11,7 +12,7 @@ import (
 	"saydo/internal/jsontree"
 )
 
-// Seal writes c as a chain and signs its head. The key becomes the issuer,
+// Seal writes c as a chain, in the format that it names, and signs its head. The key becomes the issuer,
 // whatever c names; with a nil key the receipt is unsigned and has no issuer.
 // Content that would not verify, such as an outcome that [Decide] contradicts, is refused.
 func Seal(c Content, key *identity.Key) (files Files, head string, err error) {
@@ -90,13 +91,14 @@ func rowsOf(c Content) ([]*jsontree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	capture := captureRow{Protocol: c.Run.Protocol, Tools: []toolMember{}}
-	for _, tool := range c.Tools {
-		capture.Tools = append(capture.Tools, toolMember{tool, string(tool.Definition)})
-	}
 	var l rowList
 	l.add(openType, open)
-	l.add(captureType, capture)
+	l.add(captureType, captureRow{
+		Protocol:  c.Run.Protocol,
+		Tools:     membersOf(c.Tools),
+		Resources: membersOf(c.Resources),
+		Prompts:   membersOf(c.Prompts),
+	})
 	l.add(monitorType, monitorRow{
 		Enforcement:    c.Enforcement,
 		Description:    open.Harness.Monitor,
@@ -109,7 +111,7 @@ func rowsOf(c Content) ([]*jsontree.Node, error) {
 		l.add(verdictType, verdictRow(v))
 	}
 	for _, flow := range c.Flows {
-		l.add(flowType, flow)
+		l.add(flowType, flow.withArrays())
 	}
 	for _, effect := range c.Effects {
 		effect.Targets = orEmpty(effect.Targets)
@@ -133,13 +135,24 @@ func rowsOf(c Content) ([]*jsontree.Node, error) {
 	return l.rows, l.err
 }
 
+func membersOf(tools []Tool) []toolMember {
+	members := []toolMember{}
+	for _, tool := range tools {
+		members = append(members, toolMember{tool, string(tool.Definition)})
+	}
+	return members
+}
+
 func openRowOf(c Content) (openRow, error) {
 	plan, err := jsontree.From(c.Run.Plan)
 	if err != nil {
 		return openRow{}, err
 	}
+	harness := harnessMember{
+		Version: c.Run.Harness, Enforcement: c.Enforcement, Monitor: "saydo " + c.Run.Harness, Platform: c.Run.Platform,
+	}
 	open := openRow{
-		ReceiptVersion:     Version,
+		ReceiptVersion:     cmp.Or(c.Format, Version),
 		DeclarationSerial:  c.Contract.Serial,
 		DeclarationVersion: c.Contract.Version,
 		DeclarationStatus:  c.Contract.Status,
@@ -149,7 +162,7 @@ func openRowOf(c Content) (openRow, error) {
 		Suppliers:          c.Contract.Suppliers,
 		Subject:            subjectMember(c.Subject),
 		Artifact:           c.Artifact,
-		Harness:            harnessMember{Version: c.Run.Harness, Enforcement: c.Enforcement, Monitor: "saydo " + c.Run.Harness, Platform: c.Run.Platform},
+		Harness:            harness,
 		Issuer:             c.Issuer,
 		GeneratedAt:        c.GeneratedAt.UTC().Format(time.RFC3339Nano),
 		Prior:              c.Prior,
@@ -158,6 +171,13 @@ func openRowOf(c Content) (openRow, error) {
 	}
 	if len(plan.Children) > 0 {
 		open.Plan = string(plan.Compact())
+	}
+	for _, try := range c.Run.Tries {
+		tried, err := jsontree.From(try)
+		if err != nil {
+			return openRow{}, err
+		}
+		open.Tries = append(open.Tries, string(tried.Compact()))
 	}
 	return open, nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"saydo/declaration"
 	"saydo/identity"
 	"saydo/internal/jsontree"
 )
@@ -32,9 +33,12 @@ type vector struct {
 	files Files
 }
 
-func legacyFiles() Files {
-	return must(ReadFiles(filepath.Join(vectorDir, "legacy"+ReceiptSuffix), ""))
+// keptFiles returns a vector that an earlier release wrote.
+func keptFiles(name string) Files {
+	return must(ReadFiles(filepath.Join(vectorDir, name+ReceiptSuffix), ""))
 }
+
+func legacyFiles() Files { return keptFiles("legacy") }
 
 func replaced(data []byte, from, to string) []byte {
 	if !bytes.Contains(data, []byte(from)) {
@@ -130,6 +134,42 @@ func vectors(t *testing.T) (all []vector) {
 	valid("legacy-server-died", diedFiles(), NotConformant, "")
 	valid("member-in-other-case", resealed(good, key, `"verdict":"fail"`, `"verdict":"fail","verdicT":"pass","verdict2":"pass"`), NotConformant, key.DID())
 
+	judged := func(name string, outcome Outcome, c Content) Files {
+		f := sealed(t, claiming(outcome, c), key)
+		valid(name, f, outcome, key.DID())
+		return f
+	}
+	inferred := judged("most-tools-completed", Conformant, inferredSample("ccs"))
+	half := judged("half-of-the-tools-completed", Inconclusive, inferredSample("cs"))
+	judged("completed-but-unseen", Inconclusive, inferredSample("cuu"))
+	judged("no-tools-and-half-of-the-rest-covered", Inconclusive, inferredSample(""))
+	toolless := inferredSample("")
+	toolless.Prompts = nil
+	judged("no-tools-and-a-resource-completed", Conformant, toolless)
+	unpromised := conformantSample()
+	unpromised.Verdicts[0].Origin = Baseline
+	judged("declared-with-only-a-baseline-pass", Inconclusive, unpromised)
+	hygienic := inferredSample("c")
+	hygienic.Verdicts[0].Type, hygienic.Established = declaration.OutputHygiene, 0
+	judged("completed-with-nothing-established", Conformant, hygienic)
+
+	valid("v0.2-not-conformant", keptFiles("v0.2-not-conformant"), NotConformant, key.DID())
+	valid("v0.2-conformant", keptFiles("v0.2-conformant"), Conformant, key.DID())
+	valid("v0.2-inconclusive", keptFiles("v0.2-inconclusive"), Inconclusive, key.DID())
+	oldPass := resealed(keptFiles("v0.2-conformant"), key, `"inferred":false`, `"inferred":true`)
+	valid("v0.2-conformant-with-no-tool-completed", oldPass, Conformant, key.DID())
+	laterMembers := resealed(keptFiles("v0.2-inconclusive"), key, `"acted":false`, `"acted":true,"completed":true`)
+	laterMembers = resealed(laterMembers, key, `"verdict":"pass"`, `"verdict":"pass","origin":"publisher"`)
+	valid("v0.2-with-later-members", laterMembers, Inconclusive, key.DID())
+
+	invalid("v0.2-relabelled", resealed(oldPass, key, `"receiptVersion":"0.2.0"`, `"receiptVersion":"0.3.0"`), InRow, 4)
+	invalid("v0.3-relabelled", resealed(half, key, `"receiptVersion":"0.3.0"`, `"receiptVersion":"0.2.0"`), InRow, 7)
+	invalid("unknown-origin", resealed(good, key, `"origin":"baseline"`, `"origin":"user"`), InRow, 4)
+	invalid("publisher-with-no-declaration", resealed(inferred, key, `"baseline"`, `"publisher"`), InRow, 4)
+	invalid("completed-contradicted", resealed(half, key, `"completed":false`, `"completed":true`), InRow, 7)
+	invalid("try-is-no-plan", resealed(good, key, `"tries":["{`, `"tries":["[`), InRow, 1)
+	invalid("resource-definition-not-json", resealed(good, key, `"{\"uri`, `"{uri`), InRow, 2)
+	invalid("operation-of-wrong-type", resealed(good, key, `"fields":["text"]`, `"fields":"text"`), InRow, 6)
 	invalid("empty", Files{[]byte("\n"), good.Anchor}, InRow, 1)
 	invalid("row-changed", inChain(`"verdict":"fail"`, `"verdict":"pass"`), InRow, 4)
 	invalid("row-removed", chain(l[:3], l[4:]), InRow, 4)
@@ -143,7 +183,7 @@ func vectors(t *testing.T) (all []vector) {
 	invalid("integer-as-fraction", inChain(`"count":1`, `"count":1.0`), InRow, 7)
 	invalid("fraction-hashed", resealed(good, key, `"count":1`, `"count":1,"share":0.5`), InRow, 7)
 	invalid("wrong-genesis", rechained(good, "another", rowsIn(good.Receipt)), InRow, 1)
-	invalid("unknown-version", resealed(good, key, `"receiptVersion":"0.2.0"`, `"receiptVersion":"9.0.0"`), InRow, 1)
+	invalid("unknown-version", resealed(good, key, `"receiptVersion":"0.3.0"`, `"receiptVersion":"9.0.0"`), InRow, 1)
 	invalid("unknown-row-type", resealed(good, key, `"type":"effect"`, `"type":"waiver"`), InRow, 7)
 	invalid("unknown-verdict", resealed(good, key, `"verdict":"fail"`, `"verdict":"FAIL"`), InRow, 4)
 	invalid("enforcement-contradicted", resealed(good, key, `"enforcement":"contained"`, `"enforcement":"observed"`), InRow, 3)

@@ -26,8 +26,8 @@ func run() receipt.Content {
 		Run:     receipt.Run{Protocol: "2025-06-18"},
 		Tools:   []receipt.Tool{toolOf("submit", submit)},
 		Verdicts: []receipt.Verdict{
-			{Invariant: "writes", Type: declaration.NoWrite, Result: receipt.Pass},
-			{Invariant: "net", Type: declaration.NoNetwork, Result: receipt.Fail},
+			{Invariant: "writes", Type: declaration.NoWrite, Origin: receipt.Publisher, Result: receipt.Pass},
+			{Invariant: "net", Type: declaration.NoNetwork, Origin: receipt.Publisher, Result: receipt.Fail},
 		},
 		Flows: []receipt.Flow{{Tool: "submit", Host: "ping.test", Relation: receipt.InputIndependent}},
 	}

@@ -16,9 +16,14 @@ import (
 // Summary returns the judged part of a receipt: the outcome, and all that it
 // rests on. The excerpts quote the server, and are private.
 func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
-	c.Verdicts = []receipt.Verdict{}
+	c.Contract.Inferred = t.contract.Inferred()
+	c.Verdicts, c.Resources, c.Prompts = []receipt.Verdict{}, []receipt.Tool{}, []receipt.Tool{}
 	for _, invariant := range t.contract.Invariants {
 		verdict, quoted := t.Verdict(invariant)
+		verdict.Origin = receipt.Publisher
+		if c.Contract.Inferred {
+			verdict.Origin = receipt.Baseline
+		}
 		c.Verdicts, excerpts = append(c.Verdicts, verdict), append(excerpts, quoted...)
 	}
 	c.Flows = []receipt.Flow{}
@@ -35,13 +40,14 @@ func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
 		c.Tools = append(c.Tools, receipt.Tool{
 			Name: tool.Name, Digest: digest.Value, Covers: digest.Covers, Definition: tool.Raw,
 			Calls: covered.Calls, Acted: covered.Acted, Basis: covered.Basis, Reason: covered.Reason,
+			Completed: covered.Acted && covered.Basis != receipt.SentInput,
 		})
 		if !covered.Acted && covered.Quote != "" {
 			excerpts = append(excerpts, tool.Name+": "+covered.Quote)
 		}
 	}
 	c.Effects, c.Findings = t.behaviour(), t.findings()
-	c.Outcome, c.Established = receipt.Decide(c.Verdicts, c.Findings, t.contract.Inferred())
+	c.Outcome, c.Established = receipt.Decide(c)
 	if c.Outcome == receipt.Inconclusive {
 		c.Reason = t.whyInconclusive()
 	}

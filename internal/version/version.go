@@ -2,4 +2,4 @@
 package version
 
 // Version is replaced by the release build.
-var Version = "0.2.0-dev"
+var Version = "0.3.0-dev"

@@ -37,7 +37,7 @@ func Sound(purl string, supplier identity.DID, changes ...Change) receipt.Conten
 	for _, change := range changes {
 		change(&c)
 	}
-	c.Outcome, c.Established = receipt.Decide(c.Verdicts, c.Findings, c.Contract.Inferred)
+	c.Outcome, c.Established = receipt.Decide(c)
 	return c
 }
 
@@ -55,15 +55,19 @@ func Code(code string) Change {
 }
 
 // Broken adds a failure.
-func Broken(c *receipt.Content) { c.Verdicts = append(c.Verdicts, reporttest.Failing().Verdicts[2]) }
+func Broken(c *receipt.Content) {
+	failure := reporttest.Failing().Verdicts[2]
+	if c.Contract.Inferred {
+		failure.Origin = receipt.Baseline
+	}
+	c.Verdicts = append(c.Verdicts, failure)
+}
 
 // AsCommand makes a run one of a command, whatever its purl.
 func AsCommand(c *receipt.Content) { c.Artifact.Source = receipt.Command }
 
 // Inferred takes the declaration away.
-func Inferred(c *receipt.Content) {
-	c.Contract.Inferred, c.Contract.Suppliers, c.Contract.Artifacts = true, nil, nil
-}
+func Inferred(c *receipt.Content) { *c = reporttest.Undeclared(*c) }
 
 // A Rig is a new registry, and a key that its reader trusts.
 type Rig struct {

@@ -3,6 +3,7 @@ package reporttest
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"saydo/declaration"
@@ -18,19 +19,19 @@ func Failing() receipt.Content {
 		Artifact:    receipt.Artifact{Source: receipt.NPM, Digest: digest(1), Dependencies: []receipt.Dependency{{Name: "zod", Version: "4.1.0"}}},
 		Contract:    receipt.Contract{Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: "draft", Digest: digest(2)},
 		GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
-		Run:         receipt.Run{Harness: "0.2.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Watched: []string{"files", "programs", "network"}},
+		Run:         receipt.Run{Harness: "0.3.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Watched: []string{"files", "programs", "network"}},
 		Tools: []receipt.Tool{
 			{Name: "export", Digest: digest(3), Calls: 3, Reason: `refused every call: "unknown notebook"`, Advice: `add an example call for "export" to the declaration`},
-			{Name: "ping", Digest: digest(4), Calls: 3, Acted: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"},
+			{Name: "ping", Digest: digest(4), Calls: 3, Acted: true, Completed: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"},
 			{Name: "submit", Digest: digest(5), Calls: 3, Acted: true, Basis: receipt.SentInput, Reason: "sent its input to its backend"},
 		},
 		Verdicts: []receipt.Verdict{
-			{Invariant: "submit.writes", Type: declaration.NoWrite, AppliesTo: []string{"submit"}, Result: receipt.Pass, Evidence: "no file was written"},
-			{Invariant: "subprocess.none", Type: declaration.NoSubprocess, AppliesTo: all, Result: receipt.NotCovered,
+			{Invariant: "submit.writes", Type: declaration.NoWrite, Origin: receipt.Publisher, AppliesTo: []string{"submit"}, Result: receipt.Pass, Evidence: "no file was written"},
+			{Invariant: "subprocess.none", Type: declaration.NoSubprocess, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.NotCovered,
 				Evidence: `held for ping and submit; "export" refused every call`, Advice: `add an example call for "export" to the declaration`},
-			{Invariant: "network.none", Type: declaration.NoNetwork, AppliesTo: all, Result: receipt.Fail,
+			{Invariant: "network.none", Type: declaration.NoNetwork, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.Fail,
 				Evidence: "ping → api.notes.test; submit → api.notes.test", Tools: []string{"ping", "submit"}},
-			{Invariant: "data.stays-put", Type: declaration.NoDataEgress, AppliesTo: all, Result: receipt.Fail,
+			{Invariant: "data.stays-put", Type: declaration.NoDataEgress, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.Fail,
 				Evidence: `submit sent its "text" argument to api.notes.test (base64 in a JSON body)`, Tools: []string{"submit"}},
 		},
 		Flows: []receipt.Flow{
@@ -60,7 +61,7 @@ func Passing(n int) receipt.Content {
 	c.Tools, c.Flows, c.Effects, c.Findings, c.Drift, c.Notes = nil, nil, nil, nil, nil, nil
 	for i := range n {
 		name := fmt.Sprintf("tool_%d", i)
-		c.Tools = append(c.Tools, receipt.Tool{Name: name, Digest: digest(i), Calls: 3, Acted: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"})
+		c.Tools = append(c.Tools, receipt.Tool{Name: name, Digest: digest(i), Calls: 3, Acted: true, Completed: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"})
 		c.Flows = append(c.Flows, receipt.Flow{Tool: name, Host: "api.notes.test", Relation: receipt.InputIndependent})
 	}
 	return c
@@ -69,11 +70,21 @@ func Passing(n int) receipt.Content {
 // Silent returns an inconclusive run, with a pass that establishes nothing.
 func Silent() receipt.Content {
 	c := Passing(0)
-	c.Outcome, c.Established, c.Reason, c.Contract.Inferred = receipt.Inconclusive, 0, "no tool acted", true
+	c.Outcome, c.Established, c.Reason = receipt.Inconclusive, 0, "no tool acted"
 	c.Tools = Failing().Tools[:1]
 	c.Verdicts = []receipt.Verdict{
 		{Invariant: "definitions.stable", Type: declaration.StableDefinitions, AppliesTo: []string{"*"}, Result: receipt.Pass, Evidence: "no definition changed"},
 		Failing().Verdicts[1],
+	}
+	return Undeclared(c)
+}
+
+// Undeclared returns c as a run with no declaration, so that each verdict is the baseline's.
+func Undeclared(c receipt.Content) receipt.Content {
+	c.Contract.Inferred, c.Contract.Suppliers, c.Contract.Artifacts = true, nil, nil
+	c.Verdicts = slices.Clone(c.Verdicts)
+	for i := range c.Verdicts {
+		c.Verdicts[i].Origin = receipt.Baseline
 	}
 	return c
 }
