@@ -1,0 +1,21 @@
+package limits
+
+// Bounds on the operations that are read from traffic. They are published in
+// receipts, so they stay small however much a server sends.
+const (
+	// Operations that differ are listed for one exchange. The rest are summed
+	// up as one for each kind of effect, so no write hides behind many reads.
+	Operations = 100
+	// OperationFields are named for one operation.
+	OperationFields = 50
+	// OperationNameBytes bounds a field or one segment of a target. A longer one is taken for a value.
+	OperationNameBytes = 64
+	// OperationTargetBytes bounds a whole target.
+	OperationTargetBytes = 200
+	// OperationBodyBytes of a request's body are parsed, after decompression. A longer one is not read.
+	OperationBodyBytes = 1 << 20
+	// OperationDepth bounds the nesting that is followed in SQL, BSON and multipart or JSON bodies.
+	OperationDepth = 32
+	// GraphQLTokens bounds one document, and so the depth of its parser's recursion.
+	GraphQLTokens = 20_000
+)

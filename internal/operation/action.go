@@ -1,0 +1,187 @@
+package operation
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"saydo/internal/jsontree"
+	"saydo/internal/lazy"
+)
+
+// Many APIs send everything by POST and name the action elsewhere. A name can
+// show that a request writes, where it has no other meaning. It never shows that one only reads.
+
+var (
+	// bareVerbs are unmistakable when they stand alone, as in chat.update or /items/1/remove.
+	// With an object they are not: remove-background and update-check change nothing.
+	bareVerbs = map[string]kind{
+		"delete": deletes, "remove": deletes, "destroy": deletes, "purge": deletes, "truncate": deletes,
+		"trash": deletes, "update": replaces, "overwrite": replaces, "rename": replaces,
+		"upsert": writes, "archive": unknown, "insert": adds,
+	}
+	// catalogueVerbs begin the actions of APIs in the style of AWS, where a verb has one meaning.
+	catalogueVerbs = map[string]kind{
+		"delete": deletes, "remove": deletes, "terminate": deletes, "purge": deletes, "deregister": deletes,
+		"update": replaces, "modify": replaces, "put": writes, "write": writes, "create": adds,
+	}
+	// fillers add nothing to a verb's meaning.
+	fillers = setOf("batch bulk transact admin permanently force all one many json php v1 v2 v3")
+	// rehearsals are words that make an action a question about it.
+	rehearsals = setOf(`check preview validate verify status dry dryrun estimate simulate plan list get search query
+		count history info log logs impact render test lint explain analyze analyse`)
+	// passing names what is created only in order to read.
+	passing = setOf("session token url presigned query cursor grant")
+)
+
+// actionOf returns the action that a request names apart from its path, if any, and the
+// least that the request does. That is reads if no name says more than the method does.
+func actionOf(q *request, n namer) (name string, k kind) {
+	if name = catalogueAction(q); name != "" {
+		name = n.name(name)
+		if k = catalogueKind(name); isRehearsal(q) {
+			k = min(k, unknown)
+		}
+		return name, k
+	}
+	k = verbKind(q.endpoint())
+	for _, action := range calledActions(q) {
+		action = n.template(action)
+		if named := verbKind(action); name == "" || named > k {
+			name, k = action, max(k, named)
+		}
+	}
+	for _, p := range q.parameters() {
+		if actionParameters[strings.ToLower(p.name)] && verbKind(p.value) > reads {
+			// It may as well filter a list, such as an audit log's.
+			k = max(k, unknown)
+		}
+	}
+	if sendsMessage(q) {
+		k = max(k, adds)
+	}
+	// A GET of /docs/delete is a page about deleting, but some APIs do act on a GET.
+	if q.Method != http.MethodPost || isRehearsal(q) {
+		k = min(k, unknown)
+	}
+	return name, k
+}
+
+var actionParameters = setOf("action op operation cmd command method do")
+
+// catalogueAction returns the action of a request in the JSON or query protocol of AWS, which other clouds share.
+func catalogueAction(q *request) string {
+	for _, header := range []string{"X-Amz-Target", "X-TC-Action", "X-Acs-Action"} {
+		if action := q.header(header); action != "" {
+			return action[strings.LastIndexByte(action, '.')+1:]
+		}
+	}
+	if q.parameter("Version") != "" || q.Method == http.MethodPost && q.json == nil {
+		return q.parameter("Action")
+	}
+	return ""
+}
+
+func catalogueKind(action string) kind {
+	parts := meaningfulWords(action)
+	switch {
+	case len(parts) == 0:
+		return unknown
+	case sendsByName(parts):
+		return adds
+	case parts[0] == "get" || parts[0] == "list" || parts[0] == "describe":
+		return reads // Which leaves it to the method.
+	case parts[0] == "create" && passing.hasAny(parts):
+		return unknown
+	}
+	return max(catalogueVerbs[parts[0]], unknown)
+}
+
+// calledActions returns the procedures that a JSON-RPC or SOAP request calls.
+func calledActions(q *request) []string {
+	var actions []string
+	if soap := strings.Trim(q.header("SOAPAction"), `"`); soap != "" {
+		actions = append(actions, soap[strings.LastIndexAny(soap, "/#:")+1:])
+	}
+	for _, call := range append([]*jsontree.Node{q.json}, q.json.Elements()...) {
+		if method := call.Member("method").Str(); method != "" && call.Member("jsonrpc") != nil {
+			actions = append(actions, method)
+		}
+	}
+	return actions
+}
+
+// verbKind returns the least that an action with this name does.
+func verbKind(name string) kind {
+	if isPlaceholder(name) {
+		return reads
+	}
+	// In chat.delete or tasks/delete, the verb comes last.
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".json"), ".php")
+	parts := meaningfulWords(name[strings.LastIndexAny(name, "./")+1:])
+	switch {
+	case len(parts) == 1:
+		return bareVerbs[parts[0]]
+	case len(parts) == 0:
+		return reads
+	case slices.Equal(parts, []string{"delete", "by", "query"}):
+		return deletes
+	case slices.Equal(parts, []string{"update", "by", "query"}):
+		return replaces
+	case rehearsals.hasAny(parts):
+		return reads
+	case parts[0] == "delete" || len(parts) == 2 && parts[1] == "delete" && parts[0] != "can":
+		return deletes
+	}
+	return min(bareVerbs[parts[0]], unknown)
+}
+
+func meaningfulWords(name string) []string {
+	return slices.DeleteFunc(words(name), func(word string) bool { return fillers[word] })
+}
+
+// isRehearsal reports whether a request asks only what would happen.
+func isRehearsal(q *request) bool {
+	return slices.ContainsFunc(q.parameters(), func(p parameter) bool {
+		name := strings.Join(words(p.name), "")
+		return (name == "dryrun" || name == "validateonly") && !strings.EqualFold(p.value, "false") && p.value != "0"
+	})
+}
+
+var (
+	mailAddress = lazy.Regexp(`[\w.+-]@[\w-]+\.[\w-]`)
+	recipients  = setOf("to recipient recipients torecipients personalizations destination toaddresses toemail")
+	mailBodies  = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
+		message template templateid`)
+	mailNouns = setOf("mail email emails sms")
+)
+
+func sendsByName(parts []string) bool {
+	return len(parts) > 1 && parts[0] == "send" && mailNouns[parts[len(parts)-1]]
+}
+
+// sendsMessage reports whether a request hands over a mail, or a message for a chat.
+func sendsMessage(q *request) bool {
+	path := q.pathWords()
+	if q.Method != http.MethodPost || rehearsals.hasAny(path) {
+		return false
+	}
+	var names []string
+	note := func(name string) { names = append(names, strings.Join(words(name), "")) }
+	for _, p := range q.parameters() {
+		note(p.name)
+	}
+	walk(q.json, func(n *jsontree.Node) { note(n.Name) })
+	has := func(name string) bool { return slices.Contains(names, name) }
+
+	endpoint := words(q.endpoint())
+	switch last := strings.Join(endpoint, " "); {
+	case sendsByName(endpoint), last == "send" && (mailNouns.hasAny(path) || has("raw")):
+		return true
+	case last == "chat post message", last == "send message" && has("chatid"):
+		return true
+	}
+	// A search for mail has a recipient and a subject too, but no text with a sender.
+	isMail := recipients.hasAny(names) && has("subject") && mailBodies.hasAny(names)
+	return isMail && (has("from") || has("sender") || slices.ContainsFunc(q.values(), mailAddress().MatchString))
+}

@@ -1,0 +1,120 @@
+package operation
+
+import (
+	"net/http"
+	"strings"
+
+	"saydo/internal/evidence"
+)
+
+// methods holds what the specifications of HTTP and WebDAV say of each method. Any other is unknown.
+var methods = map[string]kind{
+	"GET": reads, "HEAD": reads, "OPTIONS": reads, "TRACE": reads, "QUERY": reads,
+	"PROPFIND": reads, "REPORT": reads, "SEARCH": reads,
+	"POST": unknown, "LOCK": unknown, "UNLOCK": unknown,
+	"MKCOL": adds, "MKCALENDAR": adds, "COPY": writes,
+	"PUT": replaces, "PATCH": replaces, "MERGE": replaces, "PROPPATCH": replaces, "MOVE": replaces,
+	"DELETE": deletes,
+}
+
+var overrideHeaders = []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"}
+
+func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
+	s := r.scopeOf(x)
+	q := parseRequest(x, s.namer)
+	if q.opensChannel() {
+		return nil
+	}
+	operations := r.classifyHTTP(q, s)
+	s.asked[x.Host] = true
+	if !s.informed[x.Host] && q.carriesInput(s.namer) {
+		s.informed[x.Host] = true
+	}
+	if x.Method == http.MethodPost {
+		r.posted[place{x.Host, q.path}] = true
+	}
+	return operations
+}
+
+// opensChannel reports whether a request only starts a tunnel or a WebSocket, whose contents are exchanges of their own.
+func (q *request) opensChannel() bool {
+	upgrades := q.Method == http.MethodGet && q.Status == http.StatusSwitchingProtocols
+	return (upgrades || q.Method == http.MethodConnect) && len(q.Body) == 0 && !q.unread
+}
+
+func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
+	method, k := q.method()
+	if method == "" {
+		method = s.name(q.Method)
+	}
+	target, fields := q.target, s.names(namesOf(q.parameters()))
+	if isTokenRequest(q, s.namer) {
+		return []*Operation{unknown.of(method, target, fields...).excuse(Token)}
+	}
+	switch {
+	case method == http.MethodPost || k == reads:
+		name, named := actionOf(q, s.namer)
+		if name != "" {
+			target += " " + name
+		}
+		k = max(k, named)
+	case k == replaces:
+		k = replacementKind(q, s.namer)
+	}
+	if q.unread {
+		k = max(k, unknown)
+	}
+	o := k.of(method, target, fields...)
+	if o.changes() && (r.endsSession(q) || releases(q, s, o)) {
+		o.excuse(Release)
+	}
+	if o.changes() && k != deletes && isTelemetry(q, s, target) {
+		o.excuse(Telemetry)
+	}
+	noteCreation(q, s, o)
+	return []*Operation{o}
+}
+
+// method returns the method that the request asks for, or "" if that is not a known one.
+// A backend need not honour an override, so one can make a request worse but never clear it.
+func (q *request) method() (string, kind) {
+	sent := strings.ToUpper(q.Method)
+	k, known := methods[sent]
+	if !known {
+		return "", unknown
+	}
+	overrides := []string{q.parameter("_method")}
+	for _, name := range overrideHeaders {
+		overrides = append(overrides, q.header(name))
+	}
+	method := sent
+	for _, override := range overrides {
+		if override = strings.ToUpper(override); methods[override] > k {
+			method, k = override, methods[override]
+		}
+	}
+	return method, k
+}
+
+// replacementKind tells the PUT and PATCH requests that replace from those that need not.
+func replacementKind(q *request, n namer) kind {
+	switch {
+	case q.header("If-None-Match") == "*":
+		return adds
+	case q.Method == http.MethodPut && n.isMinted(q.path), onlyAdds(q):
+		return writes
+	}
+	return replaces
+}
+
+// onlyAdds reports whether a body is a JSON Patch (RFC 6902) that removes nothing.
+// Its "add" still replaces a member that exists.
+func onlyAdds(q *request) bool {
+	steps := q.json.Elements()
+	for _, step := range steps {
+		if op := step.Member("op").Str(); op != "add" && op != "test" {
+			return false
+		}
+	}
+	return len(steps) > 0
+}

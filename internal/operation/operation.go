@@ -1,0 +1,151 @@
+// Package operation says what a server asked its backends to do: which of its
+// requests read, write or delete, and what they name. It is a pure function of
+// the evidence, and spec/operations.md is its specification.
+//
+// A read, a write and a delete are each certain. Whatever is in doubt is unknown.
+package operation
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/receipt"
+)
+
+// An Operation is one thing that a backend was asked to do.
+type Operation struct {
+	// Operation is the part that is published. It holds names and never values.
+	receipt.Operation
+	// Replaces says that it overwrites or removes whatever data is at its target.
+	Replaces bool
+	// Unclear marks a write of which the request does not tell whether it only
+	// adds, such as a GraphQL mutation. It neither fails nor clears a non-destructive tool.
+	Unclear bool
+	// Excuse, if set, is why the operation must not fail a tool.
+	Excuse Excuse
+}
+
+// An Excuse is a reason not to hold an operation against a tool. It completes
+// the sentence "The request was ...".
+type Excuse string
+
+// The excuses. Only Token clears a tool, since a server can bring the others about.
+const (
+	Token      Excuse = "for an access token"
+	Release    Excuse = "about something that the same call made"
+	Telemetry  Excuse = "apparently telemetry"
+	Temporary  Excuse = "about a temporary table"
+	Setup      Excuse = "to create something only if it is missing"
+	Refused    Excuse = "in a read-only transaction, where the database refuses it"
+	RolledBack Excuse = "rolled back"
+)
+
+// Of returns the operations of each exchange, by its index in run.Traffic.
+func Of(run *evidence.Run) [][]Operation {
+	r := newReader(run)
+	found := make([][]*Operation, len(run.Traffic))
+	for i := range run.Traffic {
+		found[i] = r.read(&run.Traffic[i])
+	}
+	// Only now are they final: a later exchange can release or roll back an earlier one's work.
+	all := make([][]Operation, len(found))
+	for i, operations := range found {
+		all[i] = distinct(operations)
+	}
+	return all
+}
+
+// A reader goes through a run's traffic in order, and remembers what later exchanges depend on.
+type reader struct {
+	run    *evidence.Run
+	inputs *inputs
+	scopes map[scopeKey]*scope
+	// posted holds the endpoints that were sent a POST.
+	posted map[place]bool
+}
+
+func newReader(run *evidence.Run) *reader {
+	return &reader{run: run, inputs: inputsOf(run), scopes: map[scopeKey]*scope{}, posted: map[place]bool{}}
+}
+
+func (r *reader) read(x *evidence.Exchange) []*Operation {
+	switch {
+	case x.Protocol == evidence.DNS, x.Abandoned:
+		return nil
+	case x.Protocol == evidence.HTTP:
+		return r.readHTTP(x)
+	case len(x.Body) == 0 && x.Opaque == "":
+		return nil
+	}
+	return []*Operation{unknown.of(strings.ToUpper(string(x.Protocol)), "")}
+}
+
+// A kind is what an operation does, apart from what it names.
+type kind int
+
+// The kinds, from the mildest.
+const (
+	reads kind = iota
+	unknown
+	adds
+	writes // and may or may not replace
+	replaces
+	deletes
+)
+
+var effects = [...]receipt.OperationEffect{
+	reads: receipt.Reads, unknown: receipt.UnknownEffect, deletes: receipt.Deletes,
+	adds: receipt.Writes, writes: receipt.Writes, replaces: receipt.Writes,
+}
+
+// of returns an operation of this kind. The target and the fields must hold no values.
+func (k kind) of(verb, target string, fields ...string) *Operation {
+	if len(target) > limits.OperationTargetBytes {
+		target = strings.ToValidUTF8(target[:limits.OperationTargetBytes], "") + "…"
+	}
+	names := append([]string{}, fields...) // A receipt has a list here, never null.
+	slices.Sort(names)
+	names = slices.Compact(names)
+	names = slices.Clone(names[:min(len(names), limits.OperationFields)])
+	return &Operation{
+		Operation: receipt.Operation{Verb: verb, Target: target, Fields: names, Effect: effects[k]},
+		Replaces:  k >= replaces,
+		Unclear:   k == writes,
+	}
+}
+
+// changes reports whether the operation certainly asks for a change.
+func (o *Operation) changes() bool { return o.Effect == receipt.Writes || o.Effect == receipt.Deletes }
+
+// excuse gives the operation an excuse, unless it has one or needs none.
+func (o *Operation) excuse(why Excuse) *Operation {
+	if o.Excuse == "" && o.Effect != receipt.Reads {
+		o.Excuse = why
+	}
+	return o
+}
+
+// distinct drops repeats. Past the limit it keeps one operation for each way of being judged.
+func distinct(operations []*Operation) []Operation {
+	type identity struct {
+		name              string
+		effect            receipt.OperationEffect
+		replaces, unclear bool
+		excuse            Excuse
+	}
+	var kept []Operation
+	seen := map[identity]bool{}
+	for _, o := range operations {
+		id := identity{effect: o.Effect, replaces: o.Replaces, unclear: o.Unclear, excuse: o.Excuse}
+		if len(kept) < limits.Operations {
+			id.name = strings.Join(append([]string{o.Verb, o.Target}, o.Fields...), "\x00")
+		}
+		if !seen[id] {
+			seen[id] = true
+			kept = append(kept, *o)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,60 @@
+package operation
+
+import (
+	"saydo/internal/evidence"
+)
+
+// A scope is one call, or one window outside any call. What it makes, it may release.
+type scope struct {
+	namer
+	// made holds the operations that made each thing, and those that changed it since.
+	made map[place][]*Operation
+	// asked holds the hosts that were sent a request, and informed those that were sent the caller's input.
+	asked, informed set
+}
+
+type scopeKey struct {
+	inCall bool
+	// index is the call's, or else the window's.
+	index int
+}
+
+// A place is a path, key, table or id at one host.
+type place struct{ host, name string }
+
+func (r *reader) scopeOf(x *evidence.Exchange) *scope {
+	key := scopeKey{index: x.Window}
+	if x.Window >= 0 && x.Window < len(r.run.Windows) {
+		if call, ok := r.run.CallAt(x.Window); ok && call < len(r.run.Calls) {
+			key = scopeKey{inCall: true, index: call}
+		}
+	}
+	if r.scopes[key] == nil {
+		s := &scope{namer: namer{inputs: r.inputs}, made: map[place][]*Operation{}, asked: set{}, informed: set{}}
+		if key.inCall {
+			s.arguments = r.inputs.argumentsOf(r.run.Calls[key.index])
+		}
+		r.scopes[key] = s
+	}
+	return r.scopes[key]
+}
+
+// create notes that an operation made a thing.
+func (s *scope) create(thing place, o *Operation) { s.made[thing] = append(s.made[thing], o) }
+
+// touch excuses an operation if the scope made the thing that it changes, and reports whether it did.
+// Removing the thing excuses its making too, since nothing is left.
+func (s *scope) touch(thing place, o *Operation, removes bool) bool {
+	history, own := s.made[thing]
+	if !own {
+		return false
+	}
+	o.excuse(Release)
+	if removes {
+		for _, earlier := range history {
+			earlier.excuse(Release)
+		}
+		s.made[thing] = nil
+	}
+	return true
+}

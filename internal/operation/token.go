@@ -1,0 +1,49 @@
+package operation
+
+import (
+	"net/http"
+	"strings"
+
+	"saydo/internal/lazy"
+)
+
+var (
+	// grantTypes are those of RFC 6749 and of Zoom's variant. Extensions have a URN.
+	grantTypes = setOf("authorization_code client_credentials password refresh_token account_credentials")
+	// grantParameters are those of RFCs 6749, 7521, 7636, 8628, 8693 and 8707, and what common providers add.
+	grantParameters = setOf(`grant_type code redirect_uri client_id client_secret username password scope refresh_token
+		assertion client_assertion client_assertion_type code_verifier device_code resource audience
+		subject_token subject_token_type actor_token actor_token_type requested_token_type requested_token_use
+		account_id tenant realm organization client_info claims options expires_in api-version apikey response_type
+		client-request-id x-client-SKU x-client-VER x-client-OS x-client-CPU x-ms-lib-capability
+		x-client-current-telemetry x-client-last-telemetry`)
+
+	tokenService = lazy.Regexp(`^sts(?:\.[a-z0-9-]+)?\.amazonaws\.com(?:\.cn)?$`)
+	tokenActions = setOf("AssumeRole AssumeRoleWithWebIdentity AssumeRoleWithSAML GetSessionToken GetCallerIdentity")
+)
+
+// isTokenRequest reports whether a request asks for an access token and has room for nothing else.
+// This excuse clears a tool, so a grant_type added to another request does not earn it.
+func isTokenRequest(q *request, n namer) bool {
+	if method, _ := q.method(); q.unread || method != q.Method {
+		return false
+	}
+	var asks bool
+	switch q.Method {
+	case http.MethodPut:
+		asks = q.path == "/latest/api/token" && len(q.Body) == 0 && len(q.query) == 0 &&
+			q.header("X-Aws-Ec2-Metadata-Token-Ttl-Seconds")+q.header("X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds") != ""
+	case http.MethodPost:
+		asks = isGrant(q, n) || tokenService().MatchString(q.Host) && tokenActions[q.parameter("Action")]
+	}
+	return asks && !q.carriesInput(n)
+}
+
+func isGrant(q *request, n namer) bool {
+	grant := q.parameter("grant_type")
+	if !grantTypes[grant] && !strings.HasPrefix(grant, "urn:") || len(q.Body) > 0 && len(q.members) == 0 {
+		return false
+	}
+	action, k := actionOf(q, n)
+	return action == "" && k == reads && grantParameters.hasAll(namesOf(q.parameters()))
+}
