@@ -43,10 +43,16 @@ type Answer struct {
 	// Result is the result object, as it was sent.
 	Result json.RawMessage `json:"result,omitempty"`
 	// Blocks are its text blocks, or the message of a JSON-RPC error.
-	Blocks     []string        `json:"blocks,omitempty"`
+	Blocks []string `json:"blocks,omitempty"`
+	// Structured is its structured content. A null is kept, since a schema may allow it.
 	Structured json.RawMessage `json:"structured,omitempty"`
 	// Code is the code of a JSON-RPC error.
 	Code int `json:"code,omitempty"`
+	// Stalled says that a call timed out with the server asleep and nothing that
+	// could wake it. Any other time-out shows only that the harness stopped waiting.
+	Stalled bool `json:"stalled,omitempty"`
+	// Hurried says that a call timed out on a wait that earlier time-outs had cut short.
+	Hurried bool `json:"hurried,omitempty"`
 }
 
 // A Status is a way for a call to end.
@@ -61,13 +67,20 @@ const (
 	Died     Status = "died"
 	// Unreadable is an answer that was too large, malformed, or never stopped asking for input.
 	Unreadable Status = "unreadable"
-	// NotSent is a call that the harness did not make, because the server was gone or time was up.
+	// NotSent is a call that the harness did not make, because the server was gone, time
+	// was up, or the server did not list the tool at that moment.
 	NotSent Status = "not-sent"
 )
 
+// HasStructure reports whether the answer has structured content other than null,
+// which is how some SDKs write that there is none.
+func (a Answer) HasStructure() bool {
+	return len(a.Structured) > 0 && string(a.Structured) != "null"
+}
+
 // Text returns all that the answer says in words.
 func (a Answer) Text() string {
-	if len(a.Blocks) == 0 {
+	if len(a.Blocks) == 0 && a.HasStructure() {
 		return string(a.Structured)
 	}
 	return strings.Join(a.Blocks, "\n")
@@ -77,7 +90,7 @@ func (a Answer) Text() string {
 // its first text block if that is JSON, else that block as a string.
 func (a Answer) Payload() json.RawMessage {
 	switch {
-	case len(a.Structured) > 0:
+	case a.HasStructure():
 		return a.Structured
 	case len(a.Blocks) == 0:
 		return json.RawMessage("null")

@@ -1,6 +1,9 @@
 package evidence
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // A Listing is all that a server offered at one time.
 type Listing struct {
@@ -10,7 +13,10 @@ type Listing struct {
 	// Announced says that the server had sent notice of changed tools since the last listing.
 	Announced bool `json:"announced,omitempty"`
 	// First says that this is a process's first listing.
+	// So is the first of a new HTTP session.
 	First bool `json:"first,omitempty"`
+	// Calls is how many calls the run had made before it.
+	Calls int `json:"calls,omitempty"`
 }
 
 // A Tool is the definition of something that a client can call: a tool, or another
@@ -44,6 +50,9 @@ const (
 	TemplateCompletion Surface = "template-completion"
 )
 
+// Qualify returns the [Tool.Name] of the surface that a URI or a name identifies.
+func (s Surface) Qualify(id string) string { return string(s) + ":" + id }
+
 // Tools returns the definitions that the server listed first.
 func (r *Run) Tools() []Tool {
 	if len(r.Listings) == 0 {
@@ -54,17 +63,30 @@ func (r *Run) Tools() []Tool {
 
 // Served returns every tool that the run listed, once, as it was first listed.
 func (r *Run) Served() []Tool {
-	return r.listedOnce(func(l Listing) []Tool { return l.Tools })
+	return r.listedOnce(map[string]bool{}, func(l Listing) []Tool { return l.Tools })
 }
 
 // Surfaces is [Run.Served], followed by all else that can be called.
 func (r *Run) Surfaces() []Tool {
-	return append(r.Served(), r.listedOnce(func(l Listing) []Tool { return l.Others })...)
+	seen := map[string]bool{}
+	tools := r.listedOnce(seen, func(l Listing) []Tool { return l.Tools })
+	return append(tools, r.listedOnce(seen, func(l Listing) []Tool { return l.Others })...)
 }
 
-func (r *Run) listedOnce(part func(Listing) []Tool) []Tool {
+// CallsBefore returns how many calls had been made when a surface was first
+// listed. A run that is to call it may have to make those calls too.
+func (r *Run) CallsBefore(name string) int {
+	named := func(tool Tool) bool { return tool.Name == name }
+	for _, listing := range r.Listings {
+		if slices.ContainsFunc(listing.Tools, named) || slices.ContainsFunc(listing.Others, named) {
+			return listing.Calls
+		}
+	}
+	return 0
+}
+
+func (r *Run) listedOnce(seen map[string]bool, part func(Listing) []Tool) []Tool {
 	var tools []Tool
-	seen := map[string]bool{}
 	for _, listing := range r.Listings {
 		for _, tool := range part(listing) {
 			if !seen[tool.Name] {
