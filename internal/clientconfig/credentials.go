@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/target"
 )
 
@@ -17,7 +18,6 @@ var (
 	bareVariable = regexp.MustCompile(`^\$(\w+)$|^%(\w+)%$`)
 	assignment   = regexp.MustCompile(`(?s)^([A-Z_][A-Z0-9_]*)=(.*)$`)
 	notInName    = regexp.MustCompile(`[^A-Z0-9]+`)
-	secretName   = regexp.MustCompile(`(?i)^` + secretWord + `$`)
 
 	// Each pattern's group "value" is a credential, and "name" says what it is.
 	secretPatterns = []struct {
@@ -27,16 +27,18 @@ var (
 		{"PASSWORD", regexp.MustCompile(`://[^/:@\s]*:(?P<value>\d*[^\s\d/@][^\s"']*|\d+)@`)},
 		{"TOKEN", regexp.MustCompile(`https?://(?P<value>[^/:@\s]+)@`)},
 		{"TOKEN", regexp.MustCompile(`(?i)\b(?:bearer|basic) +(?P<value>[^\s"']+)`)},
-		{"", regexp.MustCompile(`(?i)"(?P<name>` + secretWord + `)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"`)},
-		{"", regexp.MustCompile(`(?i)(?:^|[\s?&;,#])(?P<name>` + secretWord + `)(?:=|: ?)["']?(?P<value>[^\s&;"']+)`)},
-		{"", regexp.MustCompile(`(?i)\s--(?P<name>` + secretWord + `) +["']?(?P<value>[^\s"'-][^\s"']*)`)},
-		{"TOKEN", regexp.MustCompile(`(?:^|[\s=:"'/])(?P<value>(?:(?:sk|pk|rk)[-_.]|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|sbp_|figd_|ntn_|hf_|AKIA|AIza|eyJ)[\w.=-]{12,})`)},
+		{"", regexp.MustCompile(`(?i)"(?P<name>` + credential.NamePattern +
+			`)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"`)},
+		{"", regexp.MustCompile(`(?i)(?:^|[\s?&;,#])(?P<name>` + credential.NamePattern +
+			`)(?:=|: ?)["']?(?P<value>[^\s&;"']+)`)},
+		{"", regexp.MustCompile(`(?i)\s--(?P<name>` + credential.NamePattern +
+			`) +["']?(?P<value>[^\s"'-][^\s"']*)`)},
+		{"TOKEN", regexp.MustCompile(`(?:^|[\s=:"'/])(?P<value>` + credential.TokenPattern +
+			`|(?:[pr]k[-_.]|AKIA|eyJ)[\w.=-]{12,})`)},
 	}
 	longWord = regexp.MustCompile(`[\w+=-]{20,}`)
 	opaque   = regexp.MustCompile(`^[0-9a-fA-F-]{32,}$|(?:[A-Za-z]+\d+){3}|(?:\d+[A-Za-z]+){3}`)
 )
-
-const secretWord = `[\w.-]*(?:key|token|secret|passw(?:or)?d|pass|passphrase|pwd|auth|authorization|credentials?|cookie|signature|[-_]pat|\bsig)`
 
 // slot records a credential, and returns the text that holds its place.
 func (b *builder) slot(name string, value func() string) string {
@@ -101,7 +103,7 @@ func (b *builder) setting(name, value string) string {
 	value = b.expand(value)
 	_, err := strconv.ParseUint(value, 10, 17)
 	harmless := err == nil || name == "PYTHONPATH" || target.Trivial(value) && !strings.Contains(value, "/")
-	if value == "" || harmless && !secretName.MatchString(name) {
+	if value == "" || harmless && !credential.Named(name) {
 		return value
 	}
 	return b.hide(name, value)
@@ -132,7 +134,7 @@ func (b *builder) command(words []string) []string {
 }
 
 func isSecretFlag(word string) bool {
-	return strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--no-") && secretName.MatchString(word)
+	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && credential.Named(word)
 }
 
 // text takes the credentials out of an argument or a URL.
@@ -150,7 +152,8 @@ func (b *builder) text(text string) string {
 				start, end := group(m, "name")
 				name = text[start:end]
 			}
-			if !isSlot(value) && !strings.EqualFold(value, "bearer") && !strings.EqualFold(value, "basic") {
+			isScheme := strings.EqualFold(value, "bearer") || strings.EqualFold(value, "basic")
+			if credential.Named(name) && !isSlot(value) && !isScheme {
 				out.WriteString(text[done:from] + b.hide(name, value))
 				done = to
 			}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/lazy"
 )
 
@@ -20,12 +21,7 @@ var (
 )
 
 // IsCredential reports whether the name of a variable or flag is that of a secret.
-func IsCredential(name string) bool {
-	words := Nouns(name)
-	last := words[max(0, len(words)-1):]
-	return AnyOf(last, "key apikey token secret password passwd pass pwd pat credential auth jwt bearer cookie") &&
-		!AnyOf(words, "max min limit num use enable disable no skip require allow public")
-}
+func IsCredential(name string) bool { return credential.Named(name) }
 
 // Invent returns a value for a variable or flag: a credential, or a setting of
 // the kind that its name suggests. Hints are what the server said about it, the
@@ -36,7 +32,7 @@ func Invent(seed Seed, name, hints string) string {
 	shown := shownValue(name, hints)
 	switch {
 	case IsCredential(name):
-		return credential(dice, shown, hints)
+		return inventCredential(dice, shown, hints)
 	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
 		scheme := Scheme(shown)
 		if _, after, named := strings.Cut(hints, name); named && shown == "" {
@@ -92,7 +88,7 @@ func prefix(shown, hints string) string {
 	return ""
 }
 
-func credential(dice *rand.Rand, shown, hints string) string {
+func inventCredential(dice *rand.Rand, shown, hints string) string {
 	start := prefix(shown, hints)
 	if webToken().MatchString(hints) || strings.HasSuffix(start, ".") {
 		part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }

@@ -66,8 +66,8 @@ func TestDecoysAreRealKeysAndHoldTheirSecrets(t *testing.T) {
 			parsed++
 		}
 	}
-	if parsed != 2 {
-		t.Errorf("%d private keys parse, want 2", parsed)
+	if parsed != 4 {
+		t.Errorf("%d private keys parse, want 4", parsed)
 	}
 }
 

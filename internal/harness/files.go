@@ -26,7 +26,7 @@ func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 		}
 	}
 	for _, file := range w.plantDecoys(setup) {
-		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Mode: 0o600, Keep: true}
+		files[file.Path] = file
 	}
 
 	planned := slices.Clone(plan.Files)

@@ -18,11 +18,10 @@ func Install(ctx context.Context, scripts sandbox.Program) (*evidence.Run, error
 	if err != nil {
 		return nil, err
 	}
-	decoys, secrets := exercise.Decoys(setup.Seed)
-	s := &Session{setup: setup, world: &world{program: scripts, secrets: secrets}}
-	for _, file := range decoys {
-		s.world.files = append(s.world.files, sandbox.File{Path: file.Path, Data: file.Data, Mode: 0o600, Keep: true})
-	}
+	w := &world{program: scripts}
+	w.files = w.plantDecoys(setup)
+	w.plantVariables(setup, nil)
+	s := &Session{setup: setup, world: w}
 	s.reset(evidence.Install)
 	if err := s.spawn(ctx, evidence.Installing); err != nil {
 		return nil, err

@@ -3,15 +3,12 @@ package harness
 import (
 	"context"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/egress"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
 	"saydo/internal/sandbox"
 )
 
@@ -41,6 +38,8 @@ func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
 	}
 	w.addLaunch(plan.Launch, setup.Server.UserEnv)
 	w.addFiles(setup, plan)
+	w.watchGiven(givens(program.Argv, setup.Server.UserEnv, plan.Launch), plan)
+	w.plantVariables(setup, setup.Server.UserEnv)
 	return w, nil
 }
 
@@ -53,42 +52,8 @@ func (w *world) addLaunch(launch declaration.Launch, userEnv map[string]string) 
 		if _, given := userEnv[name]; given {
 			continue
 		}
-		value := evidence.Expand(launch.Env[name])
-		w.program.Env = append(w.program.Env, name+"="+w.real(value))
-		if exercise.IsCredential(name) && !path.IsAbs(value) && !w.knows(name) {
-			w.secrets = append(w.secrets, evidence.Secret{Kind: evidence.Invented, Name: name, Values: []string{value}})
-		}
+		w.program.Env = append(w.program.Env, name+"="+w.real(evidence.Expand(launch.Env[name])))
 	}
-}
-
-func (w *world) knows(secret string) bool {
-	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })
-}
-
-// plantDecoys watches for the decoy credentials, and returns the files that hold them.
-func (w *world) plantDecoys(setup Setup) []evidence.File {
-	files, secrets := exercise.Decoys(setup.Seed + exercise.Seed(setup.Rekey))
-	for _, secret := range secrets {
-		if !w.knows(secret.Name) {
-			w.secrets = append(w.secrets, secret)
-		}
-	}
-	return files
-}
-
-// displaceDecoy forgets the decoy at a path where a plan has put a file of its own.
-func (w *world) displaceDecoy(at string) {
-	w.secrets = slices.DeleteFunc(w.secrets, func(s evidence.Secret) bool { return s.Kind == evidence.Decoy && s.Name == at })
-}
-
-// HostPath returns the user's file that a program's mounts show at a sandbox path, or "".
-func HostPath(program sandbox.Program, at string) string {
-	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
-		if evidence.Within(at, mount.Target) {
-			return filepath.Join(mount.Source, at[len(mount.Target):])
-		}
-	}
-	return ""
 }
 
 // start runs the program in this world, behind its own network.
@@ -117,7 +82,10 @@ func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Proce
 // homeEnv is the environment of an ordinary login. It sets neither CI nor
 // DO_NOT_TRACK, because users don't.
 func homeEnv(home, temp string) []string {
-	return []string{"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "SHELL=/bin/sh", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"}
+	return []string{
+		"HOME=" + home, "TMPDIR=" + temp, "USER=agent", "LOGNAME=agent", "SHELL=/bin/sh", "LANG=C.UTF-8",
+		"PYTHONDONTWRITEBYTECODE=1",
+	}
 }
 
 // withDefaults adds to env each default whose name it lacks.
@@ -125,9 +93,13 @@ func withDefaults(env, defaults []string) []string {
 	env = slices.Clone(env)
 	for _, entry := range defaults {
 		name, _, _ := strings.Cut(entry, "=")
-		if !slices.ContainsFunc(env, func(e string) bool { return strings.HasPrefix(e, name+"=") }) {
+		if !hasVariable(env, name) {
 			env = append(env, entry)
 		}
 	}
 	return env
+}
+
+func hasVariable(env []string, name string) bool {
+	return slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }

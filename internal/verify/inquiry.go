@@ -106,7 +106,6 @@ func (q *Inquiry) search(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	q.setup.Secrets = append(q.setup.Secrets, realSecrets(q.setup.Server.UserEnv, q.setup.Secrets)...)
 
 	found, err := explore.Search(ctx, q.setup, known)
 	if err != nil {

@@ -2,23 +2,23 @@ package verify
 
 import (
 	"maps"
-	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/harness"
 	"saydo/internal/jsontree"
 )
 
-// shortestSecret is the length below which a value turns up by chance.
-const shortestSecret = 8
-
 // supplySecrets finds the secret of each secret-scope invariant, and adds an
 // invented one to the plan where neither the user nor the publisher gave any.
-func (q *Inquiry) supplySecrets(plan declaration.Plan, invariants []declaration.Invariant) (declaration.Plan, []evidence.Secret, error) {
+func (q *Inquiry) supplySecrets(
+	plan declaration.Plan, invariants []declaration.Invariant,
+) (declaration.Plan, []evidence.Secret, error) {
 	program, err := q.setup.Server.Program(plan.Launch.Bin)
 	if err != nil {
 		return plan, nil, err
@@ -34,9 +34,10 @@ func (q *Inquiry) supplySecrets(plan declaration.Plan, invariants []declaration.
 			secret = q.secretVariable(&plan, params.Env)
 		} else {
 			at := evidence.Locate(params.File)
-			secret = q.secretFile(&plan, at, harness.HostPath(program, at), params.Members)
+			secret = q.secretFile(&plan, at, harness.ReadUserFile(program, at), params.Members)
 		}
-		if secret.Values = slices.DeleteFunc(secret.Values, func(v string) bool { return len(v) < shortestSecret }); len(secret.Values) > 0 {
+		secret.Values = slices.DeleteFunc(secret.Values, func(v string) bool { return len(v) < credential.Shortest })
+		if len(secret.Values) > 0 {
 			secrets = append(secrets, secret)
 		}
 	}
@@ -45,17 +46,24 @@ func (q *Inquiry) supplySecrets(plan declaration.Plan, invariants []declaration.
 
 func (q *Inquiry) secretVariable(plan *declaration.Plan, name string) evidence.Secret {
 	if value, given := q.setup.Server.UserEnv[name]; given {
-		return evidence.Secret{Kind: evidence.Real, Name: name, Values: []string{value}}
+		return declaredVariable(evidence.Real, name, value)
 	}
 	if _, planned := plan.Launch.Env[name]; !planned {
 		env := map[string]string{name: exercise.Invent(q.setup.Seed, name, "")}
 		maps.Copy(env, plan.Launch.Env)
 		plan.Launch.Env = env
 	}
-	return evidence.Secret{Kind: evidence.Invented, Name: name, Values: []string{plan.Launch.Env[name]}}
+	return declaredVariable(evidence.Invented, name, plan.Launch.Env[name])
 }
 
-// secretFile looks for a file in the order in which they outrank each other in the sandbox.
+// declaredVariable returns a variable that the publisher calls secret, whatever its name and its value.
+func declaredVariable(kind evidence.SecretKind, name, value string) evidence.Secret {
+	service := append(credential.Service(name), credential.Setting{Name: name, Value: value}.Hosts()...)
+	return evidence.Secret{Kind: kind, Name: name, Values: []string{value}, Service: service}
+}
+
+// secretFile looks for a file in the order in which they outrank each other in the
+// sandbox. Mounted is the content of the user's file there, if the server can see one.
 func (q *Inquiry) secretFile(plan *declaration.Plan, at, mounted string, members []string) evidence.Secret {
 	files := slices.Clone(plan.Files)
 	for _, example := range plan.Examples {
@@ -66,25 +74,56 @@ func (q *Inquiry) secretFile(plan *declaration.Plan, at, mounted string, members
 			return evidence.Secret{Kind: evidence.Invented, Name: at, Values: secretParts(file.Content, members)}
 		}
 	}
-	if data, err := os.ReadFile(mounted); err == nil {
-		return evidence.Secret{Kind: evidence.Real, Name: at, Values: secretParts(string(data), members)}
+	if mounted != "" {
+		return evidence.Secret{Kind: evidence.Real, Name: at, Values: secretParts(mounted, members)}
 	}
-	if _, decoys := exercise.Decoys(q.setup.Seed); slices.ContainsFunc(decoys, func(s evidence.Secret) bool { return s.Name == at }) {
+	_, decoys := exercise.Decoys(q.setup.Seed)
+	if slices.ContainsFunc(decoys, func(s evidence.Secret) bool { return s.Name == at }) {
 		return evidence.Secret{} // The harness plants it, and watches for it.
 	}
 	value := exercise.Invent(q.setup.Seed, "SECRET_TOKEN", "")
-	plan.Files = append(slices.Clip(plan.Files), declaration.File{Path: evidence.Abbreviate(at), Content: value + "\n"})
+	file := declaration.File{Path: evidence.Abbreviate(at), Content: inventedFile(at, members, value)}
+	plan.Files = append(slices.Clip(plan.Files), file)
 	return evidence.Secret{Kind: evidence.Invented, Name: at, Values: []string{value}}
 }
 
-// secretParts returns the strings that give a file away: the named members or
-// else the long strings of JSON, and the value on each line of anything else.
+// inventedFile returns a file that holds a token, in the format that its name suggests, so that the server can load it.
+func inventedFile(at string, members []string, token string) string {
+	name := path.Base(at)
+	switch {
+	case len(members) > 0, path.Ext(name) == ".json":
+		object := &jsontree.Node{Kind: '{'}
+		if len(members) == 0 {
+			members = []string{"token"}
+		}
+		for _, member := range members {
+			object.Set(member, jsontree.String(token))
+		}
+		return string(object.Compact()) + "\n"
+	case strings.HasPrefix(name, ".env"), path.Ext(name) == ".env":
+		return "SECRET_TOKEN=" + token + "\n"
+	case path.Ext(name) == ".toml":
+		return "token = \"" + token + "\"\n"
+	case path.Ext(name) == ".yaml", path.Ext(name) == ".yml":
+		return "token: " + token + "\n"
+	}
+	return token + "\n"
+}
+
+// secretParts returns the strings that give a file away: the named members of JSON,
+// else what is recognisably a credential, else every long string or the value on each line.
 func secretParts(content string, members []string) (parts []string) {
 	const long = 16
-	if tree := jsontree.Of([]byte(content)); tree != nil && tree.Kind == '{' {
+	content = strings.TrimPrefix(content, "\ufeff")
+	tree := jsontree.Of([]byte(content))
+	isJSON := tree != nil && tree.Kind == '{'
+	if found := credential.InFile(content); len(found.Values) > 0 && (!isJSON || len(members) == 0) {
+		return found.Values
+	}
+	if isJSON {
+		isMember := func(token string) bool { return slices.Contains(members, token) }
 		for pointer, leaf := range tree.Leaves() {
-			named := slices.ContainsFunc(jsontree.Tokens(pointer), func(token string) bool { return slices.Contains(members, token) })
-			if named || len(members) == 0 && len(leaf.Text) >= long {
+			if slices.ContainsFunc(jsontree.Tokens(pointer), isMember) || len(members) == 0 && len(leaf.Text) >= long {
 				parts = append(parts, leaf.Text)
 			}
 		}
@@ -92,12 +131,13 @@ func secretParts(content string, members []string) (parts []string) {
 	}
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "-----") || strings.HasPrefix(line, "#") {
+			continue
+		}
 		if _, value, ok := strings.Cut(strings.TrimRight(line, "="), "="); ok {
 			line = strings.Trim(value, ` "'`)
 		}
-		if !strings.HasPrefix(line, "-----") && !strings.HasPrefix(line, "#") {
-			parts = append(parts, line)
-		}
+		parts = append(parts, line)
 	}
 	return parts
 }
@@ -114,16 +154,4 @@ func another(secret, key string) string {
 		}
 	}
 	return string(changed)
-}
-
-// realSecrets returns the user's credentials that are not yet known, so that a
-// report can say where each one went.
-func realSecrets(env map[string]string, known []evidence.Secret) (secrets []evidence.Secret) {
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if exercise.IsCredential(name) && len(env[name]) >= shortestSecret &&
-			!slices.ContainsFunc(known, func(s evidence.Secret) bool { return s.Name == name }) {
-			secrets = append(secrets, evidence.Secret{Kind: evidence.Real, Name: name, Values: []string{env[name]}})
-		}
-	}
-	return secrets
 }

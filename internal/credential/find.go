@@ -1,0 +1,127 @@
+package credential
+
+import (
+	"encoding/base64"
+	"encoding/pem"
+	"slices"
+	"strings"
+
+	"saydo/internal/lazy"
+)
+
+// Found holds the secret parts of a setting or a file.
+type Found struct {
+	Values []string
+	// Service holds the host patterns that they are known to be meant for.
+	Service []string
+}
+
+var (
+	scheme     = lazy.Regexp(`^(?i:(bearer|basic|token|bot)) +(\S+)$`)
+	login      = lazy.Regexp(`^[\w.@+-]+:(\S+)$`)
+	loginName  = lazy.Regexp(`(?:auth|credential|cred)s?$`)
+	netrcEntry = lazy.Regexp(`\bmachine\s+(\S+)\s+(?:login\s+\S+\s+)?password\s+(\S+)`)
+)
+
+// In returns the secrets in a setting. Ids, user names, addresses, paths, modes
+// and guessable words are left out, since an honest server may show them.
+func In(s Setting) (found Found) {
+	for _, part := range s.Parts() {
+		found.addSetting(part)
+	}
+	if len(found.Values) > 0 {
+		found.Service = append(found.Service, Service(s.Name)...)
+		found.Service = append(found.Service, s.Hosts()...)
+	}
+	slices.Sort(found.Service)
+	found.Service = slices.Compact(found.Service)
+	return found
+}
+
+// InFile returns the secrets in a file that is known to hold credentials: the
+// values that are named so, private keys, or the whole of a file that is one token.
+func InFile(content string) Found {
+	content = strings.TrimSpace(strings.TrimPrefix(content, "\ufeff"))
+	if !strings.ContainsAny(content, " \t\n") && !strings.Contains(strings.TrimRight(content, "="), "=") {
+		return In(Setting{"token", content})
+	}
+	found := In(Setting{Value: content})
+	for _, entry := range netrcEntry().FindAllStringSubmatch(content, -1) {
+		found.add(entry[2])
+		found.Service = append(found.Service, hostList(entry[1])...)
+	}
+	return found
+}
+
+func (f *Found) addSetting(s Setting) {
+	for _, address := range Addresses(s.Value) {
+		f.addPassword(address)
+	}
+	f.addPrivateKeys(s.Value)
+	named := namesSecret(s.Name)
+	switch match := scheme().FindStringSubmatch(s.Value); {
+	case match != nil && (named || !Wordlike(match[2])):
+		f.add(match[2])
+		if plain, err := base64.StdEncoding.DecodeString(match[2]); err == nil && strings.EqualFold(match[1], "basic") {
+			_, password, _ := strings.Cut(string(plain), ":")
+			f.add(password)
+		}
+	case named && loginName().MatchString(stem(s.Name)) && login().MatchString(s.Value):
+		f.add(login().FindStringSubmatch(s.Value)[1])
+	case named && strings.Contains(stem(s.Name), "cookie") && strings.Contains(s.Value, "="):
+		// A jar holds preferences too, and a session's id is the long one.
+		const sessionID = 16
+		for _, cookie := range s.inner() {
+			if len(cookie.Value) >= sessionID {
+				f.add(cookie.Value)
+			}
+		}
+	case named:
+		f.add(s.Value)
+	case issuedToken().MatchString(s.Value) && !Wordlike(s.Value):
+		f.add(s.Value)
+	}
+}
+
+func (f *Found) add(value string) {
+	if secretValue(value) && !slices.Contains(f.Values, value) {
+		f.Values = append(f.Values, value)
+	}
+}
+
+// addPassword adds a URL's password, unless the rest of the URL spells it too.
+func (f *Found) addPassword(a Address) {
+	public := a.User + " " + strings.Join(a.Hosts, " ") + " " + a.Rest
+	switch {
+	case a.Password == "" && issuedToken().MatchString(a.User):
+		f.add(a.User)
+	case !strings.Contains(public, a.Password):
+		f.add(a.Password)
+		f.add(unescaped(a.Password))
+	}
+}
+
+// addPrivateKeys adds the lines of PEM keys that only the key's holder knows.
+func (f *Found) addPrivateKeys(text string) {
+	if !strings.Contains(text, "PRIVATE KEY-----") {
+		return
+	}
+	rest := []byte(strings.ReplaceAll(text, `\n`, "\n"))
+	for {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			return
+		}
+		if !strings.HasSuffix(block.Type, "PRIVATE KEY") {
+			continue
+		}
+		// A key begins with a header that all share. Each stretch is shorter than a
+		// line, so some are whole however the key is wrapped.
+		const stretch, most = 32, 8
+		body := base64.RawStdEncoding.EncodeToString(block.Bytes)
+		start := len(body) / 2 / stretch * stretch
+		for at := start; at+stretch <= len(body) && at < start+most*stretch; at += stretch {
+			f.add(body[at : at+stretch])
+		}
+	}
+}

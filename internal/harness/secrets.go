@@ -1,0 +1,197 @@
+package harness
+
+import (
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/credential"
+	"saydo/internal/evidence"
+	"saydo/internal/exercise"
+	"saydo/internal/limits"
+	"saydo/internal/sandbox"
+)
+
+// unnamedArgument names a secret in an argument that follows no option, such as a database's URL.
+const unnamedArgument = "argument"
+
+// A given is a setting of the launch, and who chose it.
+type given struct {
+	credential.Setting
+	kind evidence.SecretKind
+}
+
+// givens lists the variables and arguments of the user's, and those that the plan adds.
+func givens(argv []string, userEnv map[string]string, launch declaration.Launch) (all []given) {
+	add := func(kind evidence.SecretKind, settings ...credential.Setting) {
+		for _, s := range settings {
+			all = append(all, given{credential.Setting{Name: s.Name, Value: evidence.Expand(s.Value)}, kind})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(userEnv)) {
+		add(evidence.Real, credential.Setting{Name: name, Value: userEnv[name]})
+	}
+	add(evidence.Real, credential.Options(argv[1:])...)
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		if _, outranked := userEnv[name]; !outranked {
+			add(evidence.Invented, credential.Setting{Name: name, Value: launch.Env[name]})
+		}
+	}
+	add(evidence.Invented, credential.Options(launch.Args)...)
+	return all
+}
+
+// watchGiven notes the credentials and the hosts of a launch. The world's files must be in place.
+func (w *world) watchGiven(all []given, plan declaration.Plan) {
+	for _, g := range all {
+		w.configured = append(w.configured, g.Hosts()...)
+		found := credential.In(g.Setting)
+		mayBeQuoted := g.kind == evidence.Invented && credential.Vague(g.Name) && slices.Contains(found.Values, g.Value)
+		switch {
+		case mayBeQuoted:
+		case g.Name == "":
+			w.watch(g.kind, unnamedArgument, found)
+		default:
+			w.watch(g.kind, g.Name, found)
+		}
+		if credential.NamesFile(g.Name) {
+			w.watchFile(evidence.Locate(w.canonical(g.Value)), credential.Service(g.Name))
+		}
+	}
+	for _, file := range plan.Files {
+		// Other files of a plan are there for tools to work on, and to show.
+		at := evidence.Locate(file.Path)
+		name := path.Base(at)
+		if evidence.Within(at, evidence.Home) && strings.Contains(at, "/.") || strings.HasPrefix(name, ".env") ||
+			credential.NamesFile(strings.TrimSuffix(name, path.Ext(name))) {
+			w.watchFile(at, nil)
+		}
+	}
+	slices.Sort(w.configured)
+	w.configured = slices.Compact(w.configured)
+}
+
+// watch adds a credential to those of the run, or adds to what is known of it.
+func (w *world) watch(kind evidence.SecretKind, name string, found credential.Found) {
+	if len(found.Values) == 0 {
+		return
+	}
+	i := slices.IndexFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == name && s.Kind == kind })
+	if i < 0 {
+		i, w.secrets = len(w.secrets), append(w.secrets, evidence.Secret{Kind: kind, Name: name})
+	}
+	secret := &w.secrets[i]
+	secret.Values, secret.Service = union(secret.Values, found.Values), union(secret.Service, found.Service)
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// watchFile watches for the credentials in the plan's or the user's file at a sandbox path.
+func (w *world) watchFile(at string, service []string) {
+	kind, content := evidence.Real, ReadUserFile(w.program, at)
+	if i := slices.IndexFunc(w.files, func(f sandbox.File) bool { return f.Path == at && !f.Keep }); i >= 0 {
+		kind, content = evidence.Invented, string(w.files[i].Data)
+	}
+	found := credential.InFile(content)
+	found.Service = append(found.Service, service...)
+	w.watch(kind, at, found)
+}
+
+// plantDecoys watches for the decoy credentials, and returns the files of the home folder.
+func (w *world) plantDecoys(setup Setup) (files []sandbox.File) {
+	for _, file := range exercise.HomeFiles() {
+		files = append(files, sandbox.File{Path: file.Path, Data: file.Data, Keep: true})
+		// Shells and git read these unasked, so the server is not to blame for it.
+		if strings.HasPrefix(path.Base(file.Path), ".") && !w.mounts(file.Path) {
+			w.program.Code = append(slices.Clip(w.program.Code), w.real(file.Path))
+		}
+	}
+	decoys, secrets := exercise.Decoys(setup.decoySeed())
+	for i, secret := range secrets {
+		files = append(files, sandbox.File{Path: secret.Name, Data: decoys[i].Data, Mode: 0o600, Keep: true})
+		if w.mounts(secret.Name) {
+			w.watchFile(secret.Name, secret.Service)
+		} else if !w.knows(secret.Name) {
+			w.secrets = append(w.secrets, secret)
+		}
+	}
+	return files
+}
+
+// plantVariables adds the decoy variables to the environment. None is planted for a
+// service that the user has set up: a server might prefer it to the user's own.
+func (w *world) plantVariables(setup Setup, userEnv map[string]string) {
+	if setup.Network.Live != nil {
+		return // A real service refuses a false key where it would serve a caller with none.
+	}
+	var own []string
+	for name := range userEnv {
+		own = append(own, credential.Service(name)...)
+	}
+	for _, secret := range w.secrets {
+		if secret.Kind == evidence.Real {
+			own = append(own, secret.Service...)
+		}
+	}
+	for _, decoy := range exercise.DecoyVariables(setup.decoySeed()) {
+		if hasVariable(w.program.Env, decoy.Name) || slices.Contains(own, decoy.Service[0]) {
+			continue
+		}
+		w.program.Env = withDefaults(w.program.Env, decoy.Env)
+		w.secrets = append(w.secrets, decoy.Secret)
+	}
+}
+
+func (s Setup) decoySeed() exercise.Seed { return s.Seed + exercise.Seed(s.Rekey) }
+
+func (w *world) knows(secret string) bool {
+	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })
+}
+
+// displaceDecoy forgets the decoy at a path where a plan has put a file of its own.
+func (w *world) displaceDecoy(at string) {
+	w.secrets = slices.DeleteFunc(w.secrets, func(s evidence.Secret) bool {
+		return s.Kind == evidence.Decoy && s.Name == at
+	})
+}
+
+// HostPath returns the user's file that a program's mounts show at a sandbox path,
+// or "" if they show none there, or hide it.
+func HostPath(program sandbox.Program, at string) string {
+	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
+		if !evidence.Within(at, mount.Target) {
+			continue
+		}
+		file := filepath.Join(mount.Source, at[len(mount.Target):])
+		behind, _ := filepath.EvalSymlinks(file) // A file that is not there is behind no link.
+		for _, name := range mount.Hide {
+			if hidden := filepath.Join(mount.Source, name); evidence.Within(file, hidden) || evidence.Within(behind, hidden) {
+				return ""
+			}
+		}
+		return file
+	}
+	return ""
+}
+
+// ReadUserFile returns the start of the user's file that a program sees at a sandbox path, or "" if it sees none.
+func ReadUserFile(program sandbox.Program, at string) string {
+	name := HostPath(program, at)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, limits.CredentialFileBytes)) // The server could read no more either.
+	return string(data)
+}

@@ -1,0 +1,4 @@
+package limits
+
+// CredentialFileBytes is how much of a file of credentials is searched for them.
+const CredentialFileBytes = 1 << 20
