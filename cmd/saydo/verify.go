@@ -7,13 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
-	"saydo/internal/drift"
 	"saydo/internal/keyring"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
@@ -25,7 +23,7 @@ import (
 
 type verifyFlags struct {
 	declaration, out, key, previous, repeat string
-	requireCoverage, strict, failOnDrift    bool
+	saveEvidence                            string
 	html, sarif, junit, markdown            string
 }
 
@@ -40,6 +38,7 @@ func init() {
   saydo verify --declaration notes.declaration.json -- node server.js`,
 	}
 	readRequest := runFlags(cmd)
+	statusOf := statusFlags(cmd)
 	var f verifyFlags
 	flags := cmd.Flags()
 	flags.StringVar(&f.declaration, "declaration", "", "judge by the declaration in `FILE` (default: the inferred contract)")
@@ -47,9 +46,8 @@ func init() {
 	flags.StringVar(&f.key, "key", "", "sign with the key in `FILE` (default: your own)")
 	flags.StringVar(&f.previous, "previous", "", "chain to and compare with this `RECEIPT` (default: the subject's newest)")
 	flags.StringVar(&f.repeat, "repeat", "", "run the seed and the plan of this `RECEIPT` again")
-	flags.BoolVar(&f.requireCoverage, "require-coverage", true, "exit 3 for an inconclusive run")
-	flags.BoolVar(&f.strict, "strict", false, "exit 3 if any invariant is not covered")
-	flags.BoolVar(&f.failOnDrift, "fail-on-drift", false, "exit 1 on serious drift since the previous receipt")
+	flags.StringVar(&f.saveEvidence, "save-evidence", "",
+		"save all evidence to `FILE`, for saydo judge; it is private, and holds your secrets unmasked")
 	flags.StringVar(&f.html, "html", "", "write a page that shows and verifies the receipt to `FILE`")
 	flags.StringVar(&f.sarif, "sarif", "", "write a SARIF report to `FILE`")
 	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `FILE`")
@@ -77,7 +75,7 @@ func init() {
 		if err := f.writeReports(result); err != nil {
 			return err
 		}
-		return f.status(result)
+		return statusOf(result)
 	}
 	register(groupCheck, cmd)
 }
@@ -87,11 +85,13 @@ func (f verifyFlags) load(r *verify.Request) (err error) {
 	if r.Out = f.out; f.out == "" && writable(".") {
 		r.Out = "."
 	}
-	if f.declaration != "" {
-		if r.Declaration, err = declaration.Load(f.declaration); err != nil {
-			return problem.Inputf("%w", err)
-		}
-		printFaults("warning: ", r.Declaration.Warnings)
+	r.SaveEvidence = f.saveEvidence
+	if f.saveEvidence != "" && f.out != "" && liesIn(f.saveEvidence, f.out) {
+		return problem.Inputf("--save-evidence names a file in the folder of --out").
+			WithHint("that folder is for publishing, and evidence holds your secrets; save it elsewhere")
+	}
+	if r.Declaration, err = loadDeclaration(f.declaration); err != nil {
+		return err
 	}
 	if f.key != "" {
 		if r.Key, err = keyring.Signer(f.key); err != nil {
@@ -109,6 +109,39 @@ func (f verifyFlags) load(r *verify.Request) (err error) {
 	return nil
 }
 
+// loadDeclaration reads the declaration that a flag names, if it names one.
+func loadDeclaration(path string) (*declaration.Document, error) {
+	if path == "" {
+		return nil, nil
+	}
+	d, err := declaration.Load(path)
+	if err != nil {
+		return nil, problem.Inputf("%w", err)
+	}
+	printFaults("warning: ", d.Warnings)
+	return d, nil
+}
+
+// liesIn reports whether a path is below a folder. Neither need exist yet.
+func liesIn(path, folder string) bool {
+	below, err := filepath.Rel(resolved(folder), resolved(path))
+	return err == nil && filepath.IsLocal(below)
+}
+
+// resolved makes a path absolute, and follows the links in the part of it that exists.
+func resolved(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
 // writable reports whether a file can be made in a folder. Where the current one
 // is read-only, the copy that SayDo keeps is the only one.
 func writable(dir string) bool {
@@ -122,7 +155,7 @@ func printVerified(result *verify.Result) error {
 	}
 	options := reportOptions()
 	options.Excerpts = result.Excerpts
-	if err := report.Terminal(os.Stdout, result.Content, options); err != nil {
+	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}
 	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n", plain.Line(result.ReceiptPath), plain.Line(result.EvidencePath))
@@ -171,20 +204,6 @@ func writeOutput(path string, data []byte) error {
 	}
 	if err != nil {
 		return problem.Inputf("cannot write %s: %w", path, err).WithHint("name a file in a folder that you can write to")
-	}
-	return nil
-}
-
-func (f verifyFlags) status(result *verify.Result) error {
-	partial := slices.ContainsFunc(result.Verdicts, func(v receipt.Verdict) bool { return v.Result == receipt.NotCovered })
-	switch {
-	case result.Outcome == receipt.NotConformant, f.failOnDrift && drift.Serious(result.Drift):
-		return exitNo
-	case f.failOnDrift && result.Prior == "":
-		return problem.Inputf("--fail-on-drift has no earlier receipt to compare with").
-			WithHint("give one with --previous; this run's receipt will serve the next")
-	case result.Outcome == receipt.Inconclusive && f.requireCoverage, f.strict && partial:
-		return exitInconclusive
 	}
 	return nil
 }

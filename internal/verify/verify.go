@@ -27,6 +27,8 @@ type Request struct {
 	Declaration *declaration.Document
 	// Out is a folder for the receipt. A copy is always kept under Home.
 	Out string
+	// SaveEvidence is a file for all the evidence, unmasked, which [Judge] can judge again.
+	SaveEvidence string
 	// Key signs the receipt in place of the user's issuer key.
 	Key *identity.Key
 	// Previous replaces the newest kept receipt as the one to chain to and compare with.
@@ -47,14 +49,14 @@ type Request struct {
 	Progress         func(string)
 }
 
-// A Result is a receipt, and where it went.
+// A Result is a receipt, and where it went. One from [Judge] went nowhere.
 type Result struct {
 	receipt.Content
-	ReceiptPath string `json:"receipt"`
-	AnchorPath  string `json:"anchor"`
-	Head        string `json:"head"`
+	ReceiptPath string `json:"receipt,omitempty"`
+	AnchorPath  string `json:"anchor,omitempty"`
+	Head        string `json:"head,omitempty"`
 	// EvidencePath is a private transcript of the run.
-	EvidencePath string `json:"evidence"`
+	EvidencePath string `json:"evidence,omitempty"`
 	// Excerpts quote the server and its traffic. They are not for publishing.
 	Excerpts []string `json:"excerpts,omitempty"`
 	// LingerMillis is how much of the time went on waiting for the server's timers.
@@ -72,6 +74,9 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	if err := r.checkSaving(); err != nil {
+		return nil, err
+	}
 	inquiry, err := Investigate(ctx, r)
 	if err != nil {
 		return nil, err
@@ -79,43 +84,57 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	defer inquiry.Close()
 
 	content, excerpts := inquiry.Content()
-	if err := r.chain(&content); err != nil {
+	baseline, err := r.chain(&content)
+	if err != nil {
 		return nil, err
 	}
-	files, _, err := receipt.Seal(content, key)
-	if err != nil {
-		return nil, fmt.Errorf("writing the receipt: %w", err)
+	if err := inquiry.save(content.Prior, baseline); err != nil {
+		return nil, err
 	}
-	// What is shown is what a reader of the receipt gets.
-	sealed, err := receipt.Verify(files)
+	sealed, err := seal(content, key)
 	if err != nil {
-		return nil, fmt.Errorf("reading the receipt back: %w", err)
+		return nil, err
 	}
 	result := &Result{
-		Content: sealed.Content, Head: sealed.Head, Files: files, Excerpts: excerpts,
+		Content: sealed.Content, Head: sealed.Head, Files: sealed.Files, Excerpts: excerpts,
 		LingerMillis: inquiry.lingered.Milliseconds(),
 	}
 	return result, r.store(result, sealed, inquiry)
 }
 
-// chain links a receipt to the previous one for its subject.
-func (r Request) chain(content *receipt.Content) (err error) {
-	previous, baseline := r.Previous, r.Previous
+// seal makes a receipt and reads it back, so that what is shown is what its readers get.
+func seal(content receipt.Content, key *identity.Key) (*receipt.Receipt, error) {
+	files, _, err := receipt.Seal(content, key)
+	if err != nil {
+		return nil, fmt.Errorf("writing the receipt: %w", err)
+	}
+	sealed, err := receipt.Verify(files)
+	if err != nil {
+		return nil, fmt.Errorf("reading the receipt back: %w", err)
+	}
+	return sealed, nil
+}
+
+// chain links a receipt to the previous one for its subject. It returns the
+// receipt that drift was measured from, or nil if this is the first.
+func (r Request) chain(content *receipt.Content) (baseline *receipt.Receipt, err error) {
+	previous := r.Previous
 	if previous == nil {
 		if previous, err = drift.Previous(r.Home, content.Subject); err != nil || previous == nil {
-			return err
+			return nil, err
 		}
-		if baseline = previous; len(previous.Tools) == 0 {
+		if len(previous.Tools) == 0 {
 			if baseline, err = drift.Baseline(r.Home, content.Subject); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	} else if !drift.SameSubject(previous.Subject, content.Subject) {
-		return problem.Inputf("the previous receipt is for %s, not %s", previous.Subject.PURL, content.Subject.PURL).
+		return nil, problem.Inputf("the previous receipt is for %s, not %s", previous.Subject.PURL, content.Subject.PURL).
 			WithHint("give a receipt for the same server, or none")
 	}
-	content.Prior, content.Drift = previous.Head, drift.Between(cmp.Or(baseline, previous).Content, *content)
-	return nil
+	baseline = cmp.Or(baseline, previous)
+	content.Prior, content.Drift = previous.Head, drift.Between(baseline.Content, *content)
+	return baseline, nil
 }
 
 func (r Request) store(result *Result, sealed *receipt.Receipt, inquiry *Inquiry) (err error) {
