@@ -18,8 +18,18 @@ const schemaURL = "saydo:///schema.json"
 
 // CompileSchema compiles a JSON Schema, as draft 2020-12 unless it names
 // another. A schema may be a stranger's, so a $ref never reaches a file or the network.
+//
+// The result's Validate has no way to say that a check could not finish, and lets such a
+// value through. To rely on a value's fit, use a [Fitter].
 func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
-	return compileForeign(schema, jsonschema.NewCompiler())
+	return compileForeign(schema, newCompiler(func() {}))
+}
+
+// newCompiler returns a compiler whose schemas call timedOut when a pattern's search runs out of time.
+func newCompiler(timedOut func()) *jsonschema.Compiler {
+	compiler := jsonschema.NewCompiler()
+	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return compilePattern(pattern, timedOut) })
+	return compiler
 }
 
 func compileForeign(schema json.RawMessage, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {
@@ -36,7 +46,6 @@ func compile(schema []byte, compiler *jsonschema.Compiler) (*jsonschema.Schema, 
 	}
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.UseRegexpEngine(compilePattern)
 	if err := compiler.AddResource(schemaURL, doc); err != nil {
 		return nil, err
 	}
@@ -45,7 +54,7 @@ func compile(schema []byte, compiler *jsonschema.Compiler) (*jsonschema.Schema, 
 
 // compilePattern prefers Go's engine, which runs in linear time. JSON Schema's
 // patterns are ECMAScript's, and common ones need its look-ahead.
-func compilePattern(pattern string) (jsonschema.Regexp, error) {
+func compilePattern(pattern string, timedOut func()) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}
@@ -54,13 +63,19 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 		return nil, err
 	}
 	full.MatchTimeout = limits.PatternMatch
-	return backtracking{full}, nil
+	return &backtracking{full, timedOut}, nil
 }
 
-type backtracking struct{ *regexp2.Regexp }
+type backtracking struct {
+	*regexp2.Regexp
+	timedOut func()
+}
 
-// MatchString counts a search that ran out of time as a match: it showed no fault.
-func (b backtracking) MatchString(s string) bool {
+// MatchString reports a search that ran out of time. If timedOut returns, no fault was shown.
+func (b *backtracking) MatchString(s string) bool {
 	matched, err := b.Regexp.MatchString(s)
+	if err != nil {
+		b.timedOut()
+	}
 	return matched || err != nil
 }

@@ -26,7 +26,7 @@ type Fitter struct {
 // NewFitter compiles a schema as [CompileSchema] does.
 func NewFitter(schema json.RawMessage) (f *Fitter, err error) {
 	f = &Fitter{}
-	compiler := jsonschema.NewCompiler()
+	compiler := newCompiler(giveUp)
 	compiler.AssertVocabs()
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
 		URL:     "saydo:///meter",
@@ -36,13 +36,18 @@ func NewFitter(schema json.RawMessage) (f *Fitter, err error) {
 	return f, err
 }
 
+// tooCostly is the panic that ends a check, since the validator has no other way to stop.
+type tooCostly struct{}
+
+func giveUp() { panic(tooCostly{}) }
+
 // A meter counts the subschemas applied. Forty definitions that each use the
-// next one twice make 2^40 of them, and the validator has no other way to stop.
+// next one twice make 2^40 of them.
 type meter int
 
 func (m *meter) Validate(*jsonschema.ValidatorContext, any) {
 	if *m++; *m > limits.SchemaSteps {
-		panic(m)
+		giveUp()
 	}
 }
 
@@ -57,7 +62,7 @@ func (f *Fitter) Misfit(value json.RawMessage) (keyword string, err error) {
 	}
 	f.steps = 0
 	defer func() {
-		if stopped := recover(); stopped == &f.steps {
+		if stopped := recover(); stopped == (tooCostly{}) {
 			err = ErrTooCostly
 		} else if stopped != nil {
 			panic(stopped)
