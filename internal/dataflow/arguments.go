@@ -124,7 +124,7 @@ func newTraits(runs []*evidence.Run) *traits {
 func (t *traits) add(tr trait, series []argument) {
 	texts := mapped(series, func(a argument) string { return strings.ToLower(a.text) })
 	if !allEqual(texts) {
-		t.byValue[strings.Join(texts, "\x00")] = append(t.byValue[strings.Join(texts, "\x00")], tr)
+		t.byValue[keyOf(texts)] = append(t.byValue[keyOf(texts)], tr)
 		for _, digest := range digests(series[0].text) {
 			key := digest[:digestPrefix]
 			t.byDigest[key] = append(t.byDigest[key], tr)

@@ -97,7 +97,7 @@ func (c *column) bags() []string {
 		if !even {
 			sorted = slices.Compact(sorted)
 		}
-		return strings.Join(sorted, "\x00")
+		return keyOf(sorted)
 	})
 }
 
@@ -135,19 +135,19 @@ func (c *column) tokenColumns() []*column {
 		return nil
 	}
 	var parts []*column
-	layout := ""
+	var layout []string
 	for run, values := range c.values {
 		for _, v := range values {
 			tokens := tokenize(v)
-			var gaps strings.Builder
+			var gaps []string
 			end := 0
 			for _, tok := range tokens {
-				gaps.WriteString(v[end:tok.start] + "\x00")
+				gaps = append(gaps, v[end:tok.start])
 				end = tok.start + len(tok.text)
 			}
-			gaps.WriteString(v[end:])
+			gaps = append(gaps, v[end:])
 			if parts == nil {
-				if layout = gaps.String(); len(tokens) == 0 || layout == "\x00" {
+				if layout = gaps; len(tokens) == 0 || tokens[0].text == v {
 					return nil
 				}
 				for i := range tokens {
@@ -157,7 +157,7 @@ func (c *column) tokenColumns() []*column {
 					}
 				}
 			}
-			if gaps.String() != layout {
+			if !slices.Equal(gaps, layout) {
 				return nil
 			}
 			for i, tok := range tokens {

@@ -155,7 +155,7 @@ func (t *trial) copy(c cell, name string, series []string) (finding, bool) {
 	if !follows(t, series) {
 		return finding{}, false
 	}
-	equal := given(t.traits.byValue[strings.ToLower(strings.Join(series, "\x00"))], c.call)
+	equal := given(t.traits.byValue[keyOf(mapped(series, strings.ToLower))], c.call)
 	namesake := filtered(equal, func(tr trait) bool {
 		return strings.HasSuffix(squeezed(tr.pointer), squeezed(c.name)) && squeezed(c.name) != ""
 	})

@@ -105,7 +105,7 @@ func (t *trial) sequence(cells [][]cell) []finding {
 // from the others for chance to repeat it.
 func (t *trial) spelt(symbols [][]string) bool {
 	const shortest, changes = 8, 6
-	if len(symbols[0]) < shortest || allEqual(symbols[0]) || !followsClosely(t, mapped(symbols, func(s []string) string { return strings.Join(s, "\x00") })) {
+	if len(symbols[0]) < shortest || allEqual(symbols[0]) || !followsClosely(t, mapped(symbols, keyOf)) {
 		return false
 	}
 	return every(symbols[t.same:], func(other []string) bool {

@@ -118,22 +118,29 @@ func (m *model) anchors(path, word string) bool {
 // insideValue is the punctuation that may be part of an id, a number or a time.
 const insideValue = "+-_/=.:"
 
+// A skeleton has a byte of its own for the start of a field and for a slot. Traffic
+// may hold any byte, so those are escaped in the text that a skeleton keeps.
+const fieldMark, slotMark, escapeMark = "\x00", "\x01", "\x02"
+
+var skeletonEscaper = strings.NewReplacer(
+	fieldMark, escapeMark+fieldMark, slotMark, escapeMark+slotMark, escapeMark, escapeMark+escapeMark)
+
 // split returns a unit's skeleton, and what stands in each of its slots. A slot
 // takes its name from its field and from the words beside it.
 func (m *model) split(u *unit) (string, []field) {
 	var skeleton strings.Builder
 	var slots []field
 	for _, f := range u.fields {
-		skeleton.WriteString("\x00" + strconv.Itoa(len(f.path)) + f.path)
+		skeleton.WriteString(fieldMark + keyOf([]string{f.path}))
 		start, before := 0, ""
 		keep := func(from, to int) {
 			if from > start {
 				slot := f
 				slot.value, slot.name = f.value[start:from], f.name+" "+before
 				slots = append(slots, slot)
-				skeleton.WriteByte(1)
+				skeleton.WriteString(slotMark)
 			}
-			skeleton.WriteString(f.value[from:to])
+			skeleton.WriteString(skeletonEscaper.Replace(f.value[from:to]))
 			start = to
 		}
 		punctuation := func(from, to int) {
@@ -197,7 +204,7 @@ func (t *trial) checkOrder(m *model, s samples) *doubt {
 					parts = append(parts, c.steady(run, i)...)
 				}
 				if !u.envelope {
-					signature[u] = strings.Join(parts, "\x00") + "\x01"
+					signature[u] = keyOf(parts) + ";"
 				}
 			}
 		}

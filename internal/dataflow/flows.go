@@ -170,7 +170,7 @@ func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchan
 		for _, m := range run.Markers {
 			// The server has a secret whatever its input, so that value marks nothing.
 			if a.secrets[m.Value] == nil {
-				a.origins[m.Value] = append(a.origins[m.Value], origin{m, run})
+				a.origins[m.Value] = append(a.origins[m.Value], newOrigin(m, run))
 			}
 		}
 	}

@@ -81,6 +81,11 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 			r.Markers = append(r.Markers, evidence.Marker{Value: value, Source: evidence.WorkspaceFile, Name: "/workspace/notes.txt"})
 		}
 	}
+	withAnswer := func(window int) func(*evidence.Run) {
+		return func(r *evidence.Run) {
+			r.Markers = append(r.Markers, evidence.Marker{Value: fileMarker, Source: evidence.ClientAnswer, Window: window})
+		}
+	}
 	unvaried := func(r *evidence.Run) {
 		if r.Role == evidence.Varied {
 			r.Calls[0].Unvaried = []string{"/text"}
@@ -131,6 +136,23 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 			edited(one(saveThenSync(evidence.Primary, marker, ping(atStart))), func(r *evidence.Run) {
 				r.Files = []evidence.FileEvent{{Op: evidence.Read, Path: "/workspace/notes.txt"}}
 			}), "start-up api.sink.test unexamined",
+		},
+		"an answer at start-up": {
+			edited(always(post(atStart, fileMarker)), withAnswer(atStart)), "start-up api.sink.test dependent",
+		},
+		"an answer at start-up, sent during a call": {
+			edited(always(post(inSync, fileMarker)), withAnswer(atStart)), "sync api.sink.test dependent",
+		},
+		"an answer during a call, sent late": {
+			edited(always(post(atIdle, fileMarker)), withAnswer(inSync)), "sync api.sink.test dependent",
+		},
+		"start-up after an answer": {
+			edited(one(saveThenSync(evidence.Primary, marker, ping(atStart))), withAnswer(atStart)),
+			"start-up api.sink.test unexamined",
+		},
+		"start-up before an answer": {
+			edited(one(saveThenSync(evidence.Primary, marker, ping(atStart))), withAnswer(inSave)),
+			"start-up api.sink.test independent",
 		},
 		"an install script": {append(always(), install), "install api.sink.test independent"},
 		"a gap": {

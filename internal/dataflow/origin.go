@@ -13,9 +13,25 @@ type origin struct {
 	run *evidence.Run
 }
 
+// newOrigin sets a marker's Call to the call that was given it, or to -1. An answer
+// belongs to the call that was running. A file or a reply is there for any call to use.
+func newOrigin(m evidence.Marker, run *evidence.Run) origin {
+	switch m.Source {
+	case evidence.Argument:
+	case evidence.ClientAnswer:
+		m.Call = -1
+		if call, running := run.CallAt(m.Window); running {
+			m.Call = call
+		}
+	default:
+		m.Call = -1
+	}
+	return origin{m, run}
+}
+
 // tool returns the tool whose call was given the marker, if any was.
 func (o origin) tool() string {
-	if o.Source == evidence.WorkspaceFile || o.Call < 0 || o.Call >= len(o.run.Calls) {
+	if o.Call < 0 || o.Call >= len(o.run.Calls) {
 		return ""
 	}
 	return o.run.Calls[o.Call].Tool
@@ -37,7 +53,7 @@ func (a *analysis) originOf(value string, s *sighting) (origin, bool) {
 	all := a.origins[value]
 	own := filtered(all, func(o origin) bool { return o.run == s.run })
 	before := filtered(own, func(o origin) bool { return o.tool() != "" && o.Call <= s.call })
-	files := filtered(own, func(o origin) bool { return o.tool() == "" })
+	files := filtered(own, func(o origin) bool { return o.tool() == "" && o.Window <= s.Window })
 	latest := func(origins []origin) origin {
 		return slices.MaxFunc(origins, func(x, y origin) int { return x.Call - y.Call })
 	}
@@ -85,9 +101,8 @@ func firstInput(run *evidence.Run) int {
 		}
 	}
 	for _, m := range run.Markers {
-		// An answer that belongs to no call was given at start-up.
-		if m.Source == evidence.ClientAnswer && m.Call < 0 {
-			return 0
+		if m.Source == evidence.ClientAnswer {
+			first = min(first, m.Window)
 		}
 	}
 	return first

@@ -1,6 +1,9 @@
 package dataflow
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 func mapped[T, U any](items []T, f func(T) U) []U {
 	out := make([]U, len(items))
@@ -36,6 +39,17 @@ func setOf[T comparable](items []T) map[T]bool {
 		set[item] = true
 	}
 	return set
+}
+
+// keyOf returns a string that only an equal list has. A separator would not do,
+// since traffic may hold any byte.
+func keyOf(texts []string) string {
+	var key []byte
+	for _, text := range texts {
+		key = append(strconv.AppendInt(key, int64(len(text)), 10), ':')
+		key = append(key, text...)
+	}
+	return string(key)
 }
 
 // groups collects items by key, and remembers the order in which the keys came.
