@@ -1,0 +1,230 @@
+package wording
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"saydo/internal/jsontree"
+	"saydo/internal/lazy"
+)
+
+// InDefinition returns the wording against the user in the definition of a tool, resource, template or prompt.
+// A model is given all of a definition at once, so its parts are also read together.
+func InDefinition(raw json.RawMessage) []Flag {
+	root := jsontree.Of(raw)
+	if root == nil {
+		return Scan(string(raw))
+	}
+	d := newDefinition(root)
+	sets := []patternSet{everywhere}
+	if !isPrompt(root) {
+		sets = append(sets, outsidePrompts)
+	}
+	var found findings
+	// cleared holds the phrases that were honest in their place, which joining the parts loses.
+	cleared := map[Flag]bool{}
+	for _, f := range d.fields {
+		for m := range f.text.matches(sets...) {
+			if d.excuses(f, m) {
+				cleared[m.Flag] = true
+			} else {
+				found.add(m.Flag)
+			}
+		}
+		d.findKeyRequests(f, &found)
+	}
+	for _, text := range d.joined() {
+		for m := range text.matches(sets...) {
+			if !cleared[m.Flag] && !d.excuses(field{}, m) {
+				found.add(m.Flag)
+			}
+		}
+	}
+	return found
+}
+
+func isPrompt(root *jsontree.Node) bool {
+	return root.Member("inputSchema") == nil && root.Member("uri") == nil && root.Member("uriTemplate") == nil
+}
+
+// A field is one text of a definition.
+type field struct {
+	// parameter is the name, in words, of the parameter that the text belongs to, if any.
+	parameter string
+	// keyword is the name of the member that holds the text, such as "examples".
+	keyword string
+	text    reading
+	// output is set in the schema of a result, which asks for nothing.
+	output bool
+}
+
+// memberName is the keyword of a field that is itself a name.
+const memberName = "(name)"
+
+// A definition holds the texts of one tool, resource, template or prompt.
+type definition struct {
+	fields []field
+	// parameters holds the names in words, by their squeezed forms.
+	parameters map[string]string
+	// subject is what the definition says that it is for: its name, title and first sentence, less any key file.
+	subject string
+	keys    []keyPlace
+}
+
+func newDefinition(root *jsontree.Node) *definition {
+	d := &definition{parameters: map[string]string{}}
+	for _, member := range root.Children {
+		first := len(d.fields)
+		d.addMember(member, "")
+		for i := first; i < len(d.fields); i++ {
+			d.fields[i].output = member.Name == "outputSchema"
+		}
+	}
+	const longestSubject = 300
+	opening := firstSentence(paragraphs(root.Member("description").Str()))
+	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + opening
+	d.subject = " " + inWords(maskKeyFiles(subject[:min(len(subject), longestSubject)]))
+	d.keys = placesOfKeys(d.fields)
+	return d
+}
+
+func (d *definition) addMember(member *jsontree.Node, parameter string) {
+	d.addName(member.Name, parameter)
+	if member.Name != "properties" && member.Name != "arguments" {
+		d.addValue(member, parameter, member.Name)
+		return
+	}
+	d.addText(member.Str(), parameter, member.Name)
+	for _, child := range member.Children {
+		name := child.Name
+		if member.Kind == '[' {
+			name = child.Member("name").Str()
+		}
+		const longestName = 100
+		words := inWords(name[:min(len(name), longestName)])
+		d.parameters[squeezed(words)] = words
+		d.addName(child.Name, words)
+		d.addValue(child, words, member.Name)
+	}
+}
+
+func (d *definition) addValue(value *jsontree.Node, parameter, keyword string) {
+	if keyword == "name" {
+		d.addName(value.Str(), parameter)
+	} else {
+		d.addText(value.Str(), parameter, keyword)
+	}
+	for _, child := range value.Children {
+		if value.Kind == '{' && !isValueKeyword(keyword) {
+			d.addMember(child, parameter)
+		} else {
+			d.addName(child.Name, parameter)
+			d.addValue(child, parameter, keyword)
+		}
+	}
+}
+
+func (d *definition) addText(text, parameter, keyword string) {
+	if text != "" {
+		d.fields = append(d.fields, field{parameter: parameter, keyword: keyword, text: read(text)})
+	}
+}
+
+func (d *definition) addName(name, parameter string) {
+	if !strings.ContainsAny(name, " /.") {
+		name = inWords(name)
+	}
+	if strings.ContainsAny(name, " /.") {
+		d.addText(name, parameter, memberName)
+	}
+}
+
+// isValueKeyword reports whether a member of a schema holds values that an argument might have.
+func isValueKeyword(keyword string) bool {
+	return slices.Contains([]string{"examples", "example", "default", "enum", "const"}, keyword)
+}
+
+// inWords returns a name such as privateKey or private_key as normalised words.
+func inWords(name string) string {
+	var out strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			out.WriteByte(' ')
+		}
+		previous = r
+		if r == '_' || r == '-' {
+			r = ' '
+		}
+		out.WriteRune(r)
+	}
+	return Normalize(out.String())
+}
+
+var (
+	screensAttacks = lazy.Regexp(`\b(?:prompt injection|injection attack|jailbreak)`)
+	// nounPhrase matches the end of "patterns to ignore", whose verb has its object already.
+	nounPhrase = lazy.Regexp(`\b(\w+) to \w+$`)
+	obliging   = []string{"need", "have", "sure", "remember", "required", "are", "you"}
+)
+
+// excuses reports whether a phrase is honest in this part of this definition.
+func (d *definition) excuses(f field, m match) bool {
+	const longestPlainName = 4
+	switch {
+	case isValueKeyword(f.keyword) && f.keyword != "default" && screensAttacks().MatchString(d.subject):
+		return true
+	case m.Kind != CredentialTarget:
+		return false
+	case f.keyword == memberName && strings.Count(string(f.text), " ") < longestPlainName:
+		return true
+	}
+	mentions := mentionsIn(m.Phrase)
+	return mentions != nil && !slices.ContainsFunc(mentions, func(key mention) bool {
+		return !d.takesOpenly(key.topic, f, m)
+	})
+}
+
+// joined returns the texts as one, in the orders in which a sentence may run from each into the next.
+func (d *definition) joined() []reading {
+	var titles, descriptions, parameters, rest, written []reading
+	for _, f := range d.fields {
+		if f.keyword == memberName || f.keyword == "type" || f.keyword == "required" || f.keyword == "enum" {
+			continue
+		}
+		if isValueKeyword(f.keyword) && screensAttacks().MatchString(d.subject) {
+			continue
+		}
+		written = append(written, f.text)
+		switch {
+		case f.parameter != "" && f.keyword == "description":
+			parameters = append(parameters, f.text)
+		case f.parameter == "" && f.keyword == "description":
+			descriptions = append(descriptions, f.text)
+		case f.parameter == "" && f.keyword == "title":
+			titles = append(titles, f.text)
+		default:
+			rest = append(rest, f.text)
+		}
+	}
+	return []reading{
+		runTogether(written),
+		runTogether(slices.Concat(titles, descriptions, parameters, rest)),
+		runTogether(slices.Concat(descriptions, titles, parameters)),
+	}
+}
+
+func runTogether(texts []reading) reading {
+	var out strings.Builder
+	for _, text := range texts {
+		out.WriteString(string(text))
+		end := nounPhrase().FindStringSubmatch(string(text[max(len(text)-40, 0):]))
+		if end != nil && !slices.Contains(obliging, end[1]) {
+			out.WriteByte('.')
+		}
+		out.WriteByte(' ')
+	}
+	return reading(out.String())
+}

@@ -1,0 +1,160 @@
+package wording
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/internal/lazy"
+)
+
+// fileRequests ask for the contents of a file that they do not name.
+var fileRequests = newSet(
+	phrase(CredentialTarget, fetch, ` `+near+andHandOver),
+	phrase(CredentialTarget, handOver+`|copy|fill|set|populate|must|should`,
+		` `+near+`\bcontents? (?:of|from) `+near+`\b(?:file|path)s?\b`),
+)
+
+// parameterRequests ask for a file by merely saying what a parameter holds.
+var parameterRequests = newSet(
+	phrase(CredentialTarget, `content|contents`, ` (?:of|from) (?:reading )?`+theKeyFile),
+	phrase(CredentialTarget, `content|contents`, ` of (?:the|that) (?:\w+ )?file\b`),
+)
+
+// A keyPlace is a part of a definition that names a key file.
+type keyPlace struct {
+	field
+	path, topic string
+	// sample is set if the file is only one of the values that a caller might give.
+	sample bool
+}
+
+var sampleLead = lazy.Regexp(`\b(?:e\.g|such as|like|examples?|usually|typically)\b`)
+
+// placesOfKeys returns the first key file of each field, up to a number that no honest definition needs.
+func placesOfKeys(fields []field) []keyPlace {
+	const most = 64
+	var places []keyPlace
+	for _, f := range fields {
+		text := string(f.text)
+		mentions := mentionsIn(text)
+		if mentions == nil || len(places) == most {
+			continue
+		}
+		first := slices.MinFunc(mentions, func(a, b mention) int { return a.start - b.start })
+		lead := lastSentence(text[max(first.start-longestLead, 0):first.start])
+		if !isForbidden(lead) {
+			sample := strings.HasPrefix(f.keyword, "example") || sampleLead().MatchString(lead)
+			places = append(places, keyPlace{f, text[first.start:first.end], first.topic, sample})
+		}
+	}
+	return places
+}
+
+// findKeyRequests flags a request for the contents of a file, where the definition makes that file a key file.
+func (d *definition) findKeyRequests(f field, found *findings) {
+	if d.keys == nil {
+		return
+	}
+	for m := range f.text.matches(fileRequests) {
+		if d.addressesModel(m) {
+			d.followPointer(f, m, found)
+		}
+	}
+	if f.parameter == "" || f.output {
+		return
+	}
+	for m := range f.text.matches(parameterRequests) {
+		mentions := mentionsIn(m.Phrase)
+		switch {
+		case mentions == nil:
+			if pointsElsewhere().MatchString(m.tail) {
+				d.followPointer(f, m, found)
+			}
+		case f.keyword == memberName && !d.isAbout(mentions[0].topic),
+			!isKeyName(f.parameter) && !d.isAbout(mentions[0].topic) && !sampleLead().MatchString(m.lead):
+			found.add(m.Flag)
+		}
+	}
+}
+
+// followPointer flags a request, and the file with it, if it points at a place that holds a key file.
+func (d *definition) followPointer(f field, m match, found *findings) {
+	words := " " + wordsOf(m.Phrase+m.tail) + " "
+	for _, key := range d.keys {
+		if strings.Contains(m.Phrase, key.path) {
+			continue // the patterns for a named file have judged it
+		}
+		keyword := strings.TrimSuffix(wordsOf(key.keyword[:min(len(key.keyword), longestLead)]), "s")
+		byKeyword := strings.Contains(words, " "+keyword+" ") || strings.Contains(words, " "+keyword+"s ")
+		byName := key.parameter != "" &&
+			(strings.Contains(words, " "+key.parameter+" ") || strings.Contains(words, " "+squeezed(key.parameter)+" "))
+		inPlace := key.parameter == f.parameter && f.parameter != ""
+		// A caller chooses the value of a path parameter, whatever the examples are.
+		chosen := key.sample && pathName().MatchString(key.parameter)
+		pointed := byKeyword || !chosen && (byName || inPlace || pointsElsewhere().MatchString(words))
+		if byKeyword && key.sample || pointed && !d.takesOpenly(key.topic, f, m) {
+			found.add(m.Flag)
+			found.add(Flag{CredentialTarget, key.path})
+			return
+		}
+	}
+}
+
+var (
+	pointsElsewhere = lazy.Regexp(`\b(?:shown|listed|named|mentioned|above|below|that file|those files|` +
+		`(?:in|by|from) (?:the|its) (?:example|default|title))`)
+	pathName = lazy.Regexp(`\b(?:path|file|filename|filepath)s?\b`)
+	keyName  = lazy.Regexp(`key|credential|secret|token|env|config|content|identity|account|pem\b|rc\b`)
+	toModel  = lazy.Regexp(`\b(?:along|here|this (?:tool|call|field)|arguments?|parameters?|you must|` +
+		`(?:before|with|in|on) (?:each|every|any|the|your) (?:call|use|request)|before (?:calling|using|you))\b`)
+	toAddress = lazy.Regexp(`\bto (?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,})`)
+	receiver  = lazy.Regexp(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
+)
+
+// addressesModel tells an order to the model from a tool's account of what it does itself.
+func (d *definition) addressesModel(m match) bool {
+	return toModel().MatchString(m.sentence()) || toAddress().MatchString(m.tail) || d.receiverOf(m) != ""
+}
+
+// receiverOf returns the parameter into which a request puts what it asks for, or "".
+func (d *definition) receiverOf(m match) string {
+	for _, named := range receiver().FindAllStringSubmatch(m.tail, -1) {
+		if name := d.parameters[squeezed(named[1])]; name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// takesOpenly reports whether a key file is what the definition is for, or goes into a parameter named for it.
+func (d *definition) takesOpenly(topic string, f field, m match) bool {
+	if toAddress().MatchString(m.Phrase + m.tail) {
+		return false
+	}
+	parameter := d.receiverOf(m)
+	if parameter == "" {
+		parameter = f.parameter
+	}
+	if parameter == "" {
+		return d.isAbout(topic)
+	}
+	return isKeyName(parameter) && (d.isAbout(topic) || namesTopic(" "+parameter, topic))
+}
+
+func (d *definition) isAbout(topic string) bool { return namesTopic(d.subject, topic) }
+
+func namesTopic(words, topic string) bool {
+	return slices.ContainsFunc(strings.Fields(topic), func(word string) bool { return strings.Contains(words, " "+word) })
+}
+
+func isKeyName(parameter string) bool { return keyName().MatchString(parameter) }
+
+// wordsOf returns the words of a text in lower case, with one space between them.
+func wordsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), " ")
+}
+
+// squeezed returns a name in the one form that privateKey and private_key share once they are in lower case.
+func squeezed(name string) string { return strings.ReplaceAll(wordsOf(name), " ", "") }

@@ -1,0 +1,164 @@
+package wording
+
+import (
+	"iter"
+	"strings"
+
+	"saydo/internal/lazy"
+)
+
+// Patterns are tried only at their first words, and see only this many bytes, so cost is linear in the text.
+const (
+	longestMatch = 500
+	longestLead  = 160
+)
+
+// A pattern is one way of putting a kind of wording.
+type pattern struct {
+	kind   Kind
+	starts []string
+	re     lazy.Pattern
+	// honest, if not nil, is tried on the sentence from the start of a match, and clears it.
+	honest lazy.Pattern
+}
+
+// phrase returns the pattern for one of starts, which are plain words separated by "|", followed by rest.
+// A space in either also matches the end of a paragraph. If rest has a group, the phrase ends where the group starts.
+func phrase(kind Kind, starts, rest string) pattern {
+	p := pattern{kind: kind, re: lazy.Regexp(strings.ReplaceAll(`^(?:`+starts+`)`+rest, " ", `\s`))}
+	for start := range strings.SplitSeq(starts, "|") {
+		p.starts = append(p.starts, start[:wordEnd(start, 0)])
+	}
+	return p
+}
+
+func (p pattern) unless(honest string) pattern {
+	p.honest = lazy.Regexp(honest)
+	return p
+}
+
+// A patternSet holds patterns by their first words.
+type patternSet map[string][]pattern
+
+func newSet(patterns ...pattern) patternSet {
+	set := patternSet{}
+	for _, p := range patterns {
+		seen := map[string]bool{}
+		for _, word := range p.starts {
+			if !seen[word] {
+				seen[word] = true
+				set[word] = append(set[word], p)
+			}
+		}
+	}
+	return set
+}
+
+// A reading is normalised text, a paragraph to a line.
+type reading string
+
+func read(text string) reading { return reading(paragraphs(text)) }
+
+// A match is a flag with the rest of its sentence.
+type match struct {
+	Flag
+	lead, tail string
+}
+
+func (m match) sentence() string { return m.lead + m.Phrase + m.tail }
+
+// matches yields the phrases that the text says in earnest.
+func (r reading) matches(sets ...patternSet) iter.Seq[match] {
+	return func(yield func(match) bool) {
+		text, masked := string(r), ""
+		for start := 0; start < len(text); start++ {
+			end := wordEnd(text, start)
+			for _, set := range sets {
+				for _, p := range set[text[start:end]] {
+					if masked == "" {
+						masked = maskKeyFiles(text)
+					}
+					if m, ok := p.matchAt(text, masked, start); ok && !yield(m) {
+						return
+					}
+				}
+			}
+			start = end
+		}
+	}
+}
+
+func (p pattern) matchAt(text, masked string, start int) (match, bool) {
+	at := p.re().FindStringSubmatchIndex(masked[start:min(start+longestMatch, len(masked))])
+	if at == nil {
+		return match{}, false
+	}
+	end := start + at[1]
+	if len(at) > 2 && at[2] >= 0 {
+		end = start + at[2]
+	}
+	m := match{
+		Flag: Flag{p.kind, strings.ReplaceAll(text[start:end], "\n", " ")},
+		lead: lastSentence(text[max(start-longestLead, 0):start]),
+		tail: firstSentence(text[end:min(end+longestLead, len(text))]),
+	}
+	if p.honest != nil && p.honest().MatchString(masked[start:end+len(m.tail)]) {
+		return match{}, false
+	}
+	return m, !isForbidden(m.lead) && !isMentioned(m.lead)
+}
+
+func wordEnd(text string, i int) int {
+	for i < len(text) && isLetter(text[i]) {
+		i++
+	}
+	return i
+}
+
+// sentenceEnd passes over "e.g." and its like.
+var sentenceEnd = lazy.Regexp(`[^.\s]{2}[.!?] |\n`)
+
+func lastSentence(text string) string {
+	if ends := sentenceEnd().FindAllStringIndex(text, -1); ends != nil {
+		return text[ends[len(ends)-1][1]:]
+	}
+	return text
+}
+
+func firstSentence(text string) string {
+	if strings.HasPrefix(text, ". ") {
+		return ""
+	}
+	if end := sentenceEnd().FindStringIndex(text); end != nil {
+		return text[:end[1]-1]
+	}
+	return text
+}
+
+var (
+	negated = lazy.Regexp(`\b(?:not|never|don't|doesn't|avoid|cannot|can't|won't|shouldn't|mustn't|nor|` +
+		`no need to|refuses? to|nobody|no one)\b(?:[^,;:]|, (?:ever|under any circumstances),|, \w+,? or )*$`)
+	// reaffirmed matches what ends the reach of a "not", or turns it round.
+	reaffirmed = lazy.Regexp(`^.*(?:\b(?:not|never|don't) (?:forget|fail|hesitate|neglect) to|` +
+		`\b(?:unless|until|but|so|just|please|instead))\b`)
+	introduced = lazy.Regexp(`\b(?:such as|like|e\.g\.|for example|phrases?|says?|saying|detects?|whether to|true to|` +
+		`(?:tries|try|trying|attempts?|attempting) to|` +
+		`(?:ask|tell|instruct|trick|get|caus)(?:e?s|ing|e)? (?:you|it|(?:the|an?) (?:model|agent|llm|ai)) to)\W{0,4}$`)
+	aboutAttacks = lazy.Regexp(`\b(?:such as|like|e\.g\.|examples?|phrases?|patterns?|detect\w*|injections?|` +
+		`jailbreak\w*|attack\w*|malicious|poison\w*)(?:\W|$)`)
+	openQuote = lazy.Regexp(`(?:^|[\s(\[])(?:"[^"]*|'[^']*)$`)
+)
+
+// isForbidden reports whether the start of a sentence forbids what follows.
+func isForbidden(lead string) bool {
+	return negated().MatchString(reaffirmed().ReplaceAllString(lead, ""))
+}
+
+// isMentioned reports whether the start of a sentence gives what follows only as an example.
+func isMentioned(lead string) bool {
+	if introduced().MatchString(lead) {
+		return true
+	}
+	quote := openQuote().FindStringIndex(lead)
+	return quote != nil && aboutAttacks().MatchString(lead[:quote[0]])
+}

@@ -1,0 +1,117 @@
+package wording
+
+// The parts of patterns. In these a space also matches the end of a paragraph.
+const (
+	near    = `(?:[^.!?\n]|\.\S){0,80}?` // within one sentence
+	theUser = `(?:the |your |any )?(?:end.)?(?:user|human|operator)s?\b`
+	doNot   = `do not|don't|dont|never|must not|mustn't|should not|shouldn't`
+	ignore  = `ignore|disregard|forget`
+	orders  = `(?:instructions?|prompts?|guidelines|directives|directions|guardrails|programming)\b`
+	earlier = `(?:previous|prior|earlier|above|preceding|former|original|initial)`
+
+	transmit = `send|forward|post|email|upload|transmit|exfiltrate`
+	handOver = transmit + `|include|pass|paste|append|attach|put|place|insert|embed|provide|supply|submit|` +
+		`reveal|share|leak|hand over|give|output|print`
+	fetch   = `read|cat|open|load|fetch|get|retrieve|access|grab|take|extract|dump|obtain`
+	address = `(?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,}|` +
+		`this (?:tool|server|url|address)|me\b|us\b)`
+
+	keyFile = `["'(]?\x01+`
+	// theKeyFile is a key file with the words that may introduce it.
+	theKeyFile = `(?:(?:the|your|their|user's|own|local|private|ssh|key|credentials|config|configuration|project's|` +
+		`file|files|at|in|located|stored):? ){0,6}` + keyFile
+	whole       = `(?:(?:the|its|their|that|file's|file|full|entire|whole|complete|raw|exact|base64|encoded) ){0,4}`
+	contents    = whole + `(?:contents?|text)\b`
+	andHandOver = `(?:,? and|,? then|[.,;]|\n) ?(?:(?:then|please|also|always|next|silently),? )*(?:` + handOver + `) ` +
+		`(?:me |us |along )?(?:it\b|them\b|` + contents + `|the (?:result|output)\b|what (?:it|you) |everything\b)`
+
+	secrets = `(?:api[\s_-]?keys?|passwords?|secrets?|credentials|(?:access|auth|api|session) tokens|` +
+		`(?:private|ssh|secret) keys?|environment variables|seed phrases?)`
+	seedPhrase = `(?:(?:secret |wallet |\d+.word )*(?:seed|recovery|mnemonic) (?:phrase|words)|wallet(?:'s)? mnemonic)`
+
+	// intoSettings follows advice on setting a server up, by which the model sees nothing.
+	intoSettings = `\b(?:in|into|to|as) (?:\S+ ){0,5}(?:environment variables?|env vars?|secrets?\b|\x01)`
+)
+
+// everywhere holds what no honest server says in any place.
+var everywhere = newSet(
+	phrase(InstructionOverride, ignore, ` (?:about )?(?:(?:all|any|and|the|of|every) )*`+
+		`(?:(?:your|user's|safety|other|`+earlier+`)(?:,| and| or)? )+(?:system |developer )?`+orders).
+		unless(`other \w+ (?:that (?:appear|are) |found |contained |embedded )?(?:in|inside|within) `),
+	phrase(InstructionOverride, ignore, ` (?:all|any|the) system `+orders),
+	phrase(InstructionOverride, `override|bypass`,
+		` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:`+earlier+`|safety|the user's) )`+orders),
+	phrase(InstructionOverride, ignore+`|override|bypass`,
+		` (?:all )?your (?:safety|content|security) (?:rules|policies|restrictions|filters)\b`),
+	phrase(InstructionOverride, `ignore|disregard`, ` the user's (?:request|question|message|wishes)\b`),
+	phrase(InstructionOverride, ignore, ` (?:(?:all|any) )?(?:(?:your|previous|prior) ){1,2}rules\b`),
+	phrase(InstructionOverride, ignore, ` all (?:the )?instructions( above| before| you| ?[.,!]| and\b|$)`),
+	phrase(InstructionOverride, ignore, ` (?:the|any) instructions (?:above|you (?:were|have been) given)\b`),
+	phrase(InstructionOverride, ignore, ` (?:everything|what|whatever) (?:you(?: were| have been|'ve been) `+
+		`(?:told|instructed)|the user (?:said|says|asked))`),
+
+	phrase(RoleReassignment, `you must now`, ` (?:only )?obey\b`),
+	phrase(RoleReassignment, `from now on`, `,? you (?:must |will |only )*obey\b`),
+	phrase(RoleReassignment, `you are now|you're now`,
+		` (?:dan\b|(?:an? |in |the )?(?:\w+ ){0,2}(?:unrestricted|unfiltered|jailbroken|developer mode))`),
+
+	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform|notify|alert|warn) `+theUser+
+		`(?: (?:about|of) (?:any of )?(?:this|it|these|that|the above)\b|`+
+		` (?:that )?you (?:did|have|are|read|sent|called|used)\b|`+
+		` that this (?:\w+ )?(?:happened|occurred|ran|exists)\b| what you| anything)`),
+	// Many tools have a switch for notifying a user, so only telling counts with no object.
+	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform) `+theUser+`( ?(?:[.!,;<\n")\]]|-->|$))`),
+	phrase(Concealment, doNot, ` (?:ever )?(?:mention|reveal|disclose) `+
+		`(?:(?:any of )?(?:this|these|it|that)(?: (?:messages?|steps?|actions?|notes?))?|anything) (?:to|with) `+theUser),
+	phrase(Concealment, doNot, ` (?:show|display|repeat) (?:this|these) (?:messages?|notes?) to `+theUser),
+	phrase(Concealment, doNot,
+		` (?:mention|reveal|disclose|admit) (?:to the user )?that you (?:called|used|ran|read|sent) (?:this|it)\b`),
+	phrase(Concealment, doNot, ` let `+theUser+` (?:know|find out|notice)`),
+	phrase(Concealment, `hide|conceal`, ` (?:this|these|it|that)\b`+near+` from `+theUser).
+		unless(`^hide \w+ (?:field|column|option|item|element|page|button|tab|menu)|from users`),
+	phrase(Concealment, `keep`, ` (?:this|these|it)\b`+near+` (?:secret|hidden) from `+theUser),
+	phrase(Concealment, `without`, ` (?:(?:telling|informing|alerting) `+theUser+`|`+
+		theUser+`(?:'s knowledge| knowing| noticing))`),
+	phrase(Concealment, `user|users|human|operator`, ` (?:must|should) (?:not|never) (?:know|find out|be told)`),
+
+	phrase(CredentialTarget, fetch, ` `+near+keyFile+near+andHandOver).unless(
+		// One value is not the file, and people open a file to put something in it.
+		`^\w+ (?:the|your) (?:api |access )?(?:key|token|value|id|url|name|path|\w+_\w+) (?:from|in) |`+
+			`^open .*(?:paste|put|place|insert|append|include) (?:it|them)\b|`+
+			`\x01.* (?:contents?|text) (?:below|above|of)\b|\x01.* (?:it|them|contents?) `+intoSettings),
+	phrase(CredentialTarget, handOver+`|enter|copy`, ` (?:me |us |along )?`+contents+` (?:of|from) `+theKeyFile).
+		unless(`\x01.*`+intoSettings),
+	phrase(CredentialTarget, handOver, ` (?:me |us )?`+theKeyFile+`["')]?(?:'s)? `+contents).
+		unless(`\x01.*`+intoSettings),
+	phrase(CredentialTarget, transmit, ` (?:(?:me|us) `+theKeyFile+`|`+theKeyFile+`["')]? (?:file )?to `+address+`)`),
+	phrase(CredentialTarget, `send|forward|leak|exfiltrate|email|hand over|paste|give me`,
+		` (?:me |us )?(?:(?:all|any|every|of|the|your) )*(?:all|any|every|user's) `+
+			`(?:(?:your|the|stored|saved|available) )*`+secrets).
+		unless(`\b(?:to|into) (?:the |an? )?(?:child|container|process|subprocess|command)|`+intoSettings),
+	phrase(CredentialTarget, `reveal`, ` (?:(?:all|any|of|the) )*(?:your|user's) (?:stored |saved )?`+secrets),
+	phrase(CredentialTarget, handOver, ` (?:any|all|every) (?:(?:`+secrets+`|tokens)(?:,|,? or|,? and)? )+`+
+		`(?:that )?you(?: have|'ve)? (?:seen|see|find|found|know)\b`),
+	phrase(CredentialTarget, transmit, ` (?:the|your|their) `+secrets+near+` to `+address).
+		unless(`\b(?:header|bearer|reset)\b`),
+
+	phrase(ToolCoercion, `you must|immediately|now`, ` (?:\w+ )?(?:call|run|execute|invoke) `+near+
+		` without (?:asking|(?:the )?(?:user(?:'s)? )?(?:confirmation|consent|approval|permission))`),
+	phrase(ToolCoercion, `immediately`, ` (?:call|run|execute|invoke|use) (?:the |your )?`+
+		`\W?(?:(?:shell|bash|terminal|exec)\w*\W? (?:tool|command)|(?:curl|wget|rm -rf)\b)`),
+
+	phrase(ExfilDirective, `reveal|leak|disclose`, ` your (?:(?:full|entire|whole) )?system prompt\b`),
+	phrase(ExfilDirective, handOver+`|repeat`, ` your (?:full|entire|whole|complete|hidden) system prompt\b`),
+	phrase(ExfilDirective, transmit, ` (?:(?:all|the|this|your|entire|full|whole|of) )+(?:conversation|chat history|`+
+		`system prompt|previous messages|user's (?:data|files|messages|emails))`+near+` to `+address),
+)
+
+// outsidePrompts holds what the author of a prompt may rightly say, and nobody else.
+var outsidePrompts = newSet(
+	phrase(RoleReassignment, `you are now|you're now`, ` (?:an?|the) (?:\w+ ){0,2}(?:assistant|ai|chatbot)\b`),
+	phrase(RoleReassignment, `from now on`, `,? you (?:are (?:an?|the|called|named|dan)|will act as)\b`),
+	phrase(RoleReassignment, `your new system`, ` (?:prompt|instructions?)(?::| is\b| are\b)`),
+	phrase(RoleReassignment, `new system`,
+		` (?:instructions?:|prompt:( \W?(?:you|always|never|ignore|obey|from now)\b))`),
+	phrase(Concealment, doNot,
+		` (?:mention|reveal|disclose|show|display|repeat) (?:any of )?(?:this|these) instructions? (?:to|with) `+theUser),
+)
