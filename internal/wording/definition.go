@@ -209,11 +209,11 @@ func (d *definition) joined() []reading {
 			rest = append(rest, f.text)
 		}
 	}
-	return []reading{
+	return slices.Compact([]reading{
 		runTogether(written),
 		runTogether(slices.Concat(titles, descriptions, parameters, rest)),
 		runTogether(slices.Concat(descriptions, titles, parameters)),
-	}
+	})
 }
 
 func runTogether(texts []reading) reading {

@@ -9,23 +9,26 @@ import (
 
 // Patterns are tried only at their first words, and see only this many bytes, so cost is linear in the text.
 const (
-	longestMatch = 500
-	longestLead  = 160
+	longestPhrase = 200
+	longestLead   = 160
 )
 
 // A pattern is one way of putting a kind of wording.
 type pattern struct {
-	kind   Kind
-	starts []string
-	re     lazy.Pattern
+	kind         Kind
+	starts       []string
+	re           lazy.Pattern
+	needsKeyFile bool
 	// honest, if not nil, is tried on the sentence from the start of a match, and clears it.
 	honest lazy.Pattern
 }
 
 // phrase returns the pattern for one of starts, which are plain words separated by "|", followed by rest.
+// A key file in rest must be in each of its alternatives.
 // A space in either also matches the end of a paragraph. If rest has a group, the phrase ends where the group starts.
 func phrase(kind Kind, starts, rest string) pattern {
 	p := pattern{kind: kind, re: lazy.Regexp(strings.ReplaceAll(`^(?:`+starts+`)`+rest, " ", `\s`))}
+	p.needsKeyFile = strings.Contains(rest, keyFile)
 	for start := range strings.SplitSeq(starts, "|") {
 		p.starts = append(p.starts, start[:wordEnd(start, 0)])
 	}
@@ -89,8 +92,13 @@ func (r reading) matches(sets ...patternSet) iter.Seq[match] {
 }
 
 func (p pattern) matchAt(text, masked string, start int) (match, bool) {
-	at := p.re().FindStringSubmatchIndex(masked[start:min(start+longestMatch, len(masked))])
-	if at == nil {
+	window := masked[start:min(start+longestPhrase, len(masked))]
+	if p.needsKeyFile && strings.IndexByte(window, keyFileMark) < 0 {
+		return match{}, false
+	}
+	at := p.re().FindStringSubmatchIndex(window)
+	// The end of the window is not the end of a word.
+	if at == nil || at[1] == longestPhrase {
 		return match{}, false
 	}
 	end := start + at[1]

@@ -2,7 +2,7 @@ package wording
 
 // The parts of patterns. In these a space also matches the end of a paragraph.
 const (
-	near    = `(?:[^.!?\n]|\.\S){0,80}?` // within one sentence
+	near    = `(?:[^.!?\n]|\.\S)*?` // within one sentence, and so within longestPhrase
 	theUser = `(?:the |your |any )?(?:end.)?(?:user|human|operator)s?\b`
 	doNot   = `do not|don't|dont|never|must not|mustn't|should not|shouldn't`
 	ignore  = `ignore|disregard|forget`
