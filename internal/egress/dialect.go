@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"io"
 	"slices"
+	"strings"
 
+	"saydo/internal/evidence"
 	"saydo/internal/limits"
 )
 
@@ -14,6 +16,7 @@ const briefAnswer = "OK\r\n"
 // A dialect is just enough of a protocol that its clients get to send their
 // data. The bytes are recorded raw, before the dialect sees them.
 type dialect struct {
+	name evidence.Dialect
 	// service is the name in SRV look-ups, which are answered with the first port.
 	service string
 	ports   []int
@@ -22,9 +25,32 @@ type dialect struct {
 	// opens recognises a client's first bytes, on any port. It may be nil.
 	opens func(first []byte) bool
 	// converse answers until the client ends or stops making sense, or until
-	// both have agreed to start TLS, which it reports. secure says that they have.
-	converse func(in *bufio.Reader, out io.Writer, secure bool) (startTLS bool)
+	// both have agreed to start TLS, which it reports.
+	converse func(*conversation) (startTLS bool)
 }
+
+// A conversation is a dialect's view of a stream.
+type conversation struct {
+	in  *bufio.Reader
+	out io.Writer
+	// secure says that TLS has begun.
+	secure bool
+	// record keeps a command, and parsed notes that all the bytes so far made sense.
+	record func(evidence.Command)
+	parsed func()
+}
+
+// endMessage is called after each whole message. Bytes that no such call follows count as not understood.
+func (c *conversation) endMessage() {
+	if c.in.Buffered() == 0 {
+		c.parsed()
+	}
+}
+
+func (c *conversation) say(text string) { _, _ = io.WriteString(c.out, text) } // See socket.Write.
+
+// validText returns bytes as text that JSON can hold.
+func validText(data []byte) string { return strings.ToValidUTF8(string(data), "\uFFFD") }
 
 var dialects = []*dialect{&postgres, &redis, &smtp, &mysql, &mongo}
 
@@ -61,12 +87,23 @@ func (t tap) Read(p []byte) (int, error) {
 }
 
 func (s *stream) serveDialect(d *dialect) {
-	for d.converse(bufio.NewReader(tap{s}), s.out, s.to.TLS) && !s.to.TLS {
+	s.to.Dialect, s.to.Connection = d.name, s.network.record.connect()
+	for d.converse(s.conversation()) && !s.to.TLS {
 		if !s.startTLS() {
 			return
 		}
 	}
 	_ = s.hangUp()
+}
+
+func (s *stream) conversation() *conversation {
+	return &conversation{
+		in:     bufio.NewReader(tap{s}),
+		out:    s.out,
+		secure: s.to.TLS,
+		record: func(c evidence.Command) { s.raw = s.network.record.command(s.raw, s.rawExchange, c) },
+		parsed: func() { s.network.record.parsed(s.raw) },
+	}
 }
 
 // serveUnknown records a stream, of which begun was already read. It answers
@@ -89,11 +126,11 @@ func (s *stream) serveUnknown(begun []byte) {
 	}
 }
 
-// readStart reads a message of the given size, and returns as much of it as may be held.
-func readStart(in *bufio.Reader, size int) ([]byte, error) {
-	start, err := readUpTo(in, max(0, min(size, limits.ParsedBytes)))
-	if err == nil && size > len(start) {
+// readStart reads a message of the given size, and returns as much of it as may be held. cut says that there was more.
+func readStart(in *bufio.Reader, size int) (start []byte, cut bool, err error) {
+	start, err = readUpTo(in, max(0, min(size, limits.ParsedBytes)))
+	if cut = size > len(start); err == nil && cut {
 		_, err = in.Discard(size - len(start))
 	}
-	return start, err
+	return start, cut, err
 }

@@ -1,23 +1,28 @@
 package egress
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/binary"
-	"io"
 	"math"
 	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 )
 
 // The wire protocol's numbers.
 const (
-	mongoHeader     = 16
-	mongoOpReply    = 1
-	mongoOpQuery    = 2004
-	mongoOpMsg      = 2013
+	mongoHeader  = 16
+	mongoOpReply = 1
+	mongoOpQuery = 2004
+	mongoOpMsg   = 2013
+	// The flags of a message.
+	mongoChecksum   = 1
 	mongoMoreToCome = 2
 )
 
 var mongo = dialect{
+	name:    evidence.MongoDB,
 	service: "mongodb",
 	ports:   []int{27017},
 	opens: func(first []byte) bool {
@@ -44,43 +49,77 @@ var mongoAnswer = bsonDocument(
 )
 
 // converseMongo cannot complete a login: SCRAM has the server prove that it knows the password.
-func converseMongo(in *bufio.Reader, out io.Writer, _ bool) (startTLS bool) {
+func converseMongo(c *conversation) (startTLS bool) {
 	for {
-		header, err := readUpTo(in, mongoHeader)
+		header, err := readUpTo(c.in, mongoHeader)
 		if err != nil {
 			return false
 		}
-		body, err := readStart(in, int(binary.LittleEndian.Uint32(header)&math.MaxInt32)-mongoHeader)
-		if err != nil || len(body) == 0 {
+		body, cut, err := readStart(c.in, int(binary.LittleEndian.Uint32(header)&math.MaxInt32)-mongoHeader)
+		if err != nil || len(body) < 4 {
 			return false
 		}
+		asked := binary.LittleEndian.Uint32(header[12:])
+		c.record(mongoCommand(asked, body, cut))
+		c.endMessage()
 		// A message has flags and one section; a reply has flags, a cursor, an offset and a count.
 		op, start := mongoOpMsg, make([]byte, 5)
-		if binary.LittleEndian.Uint32(header[12:]) == mongoOpQuery {
+		if asked == mongoOpQuery {
 			op, start = mongoOpReply, append(make([]byte, 16), int32Bytes(1)...)
 		} else if body[0]&mongoMoreToCome != 0 {
 			continue
 		}
 		size := mongoHeader + len(start) + len(mongoAnswer)
-		_, _ = out.Write(slices.Concat(int32Bytes(size), int32Bytes(1), header[4:8], int32Bytes(op), start, mongoAnswer))
+		c.say(string(slices.Concat(int32Bytes(size), int32Bytes(1), header[4:8], int32Bytes(op), start, mongoAnswer)))
 	}
 }
 
-func int32Bytes(n int) []byte { return binary.LittleEndian.AppendUint32(nil, uint32(n)) }
-
-func bsonDocument(elements ...[]byte) []byte {
-	body := append(slices.Concat(elements...), 0)
-	return append(int32Bytes(4+len(body)), body...)
+// mongoCommand reads the command in the body of a message. cut says that the body's end is missing.
+func mongoCommand(op uint32, body []byte, cut bool) evidence.Command {
+	in := &bsonReader{rest: body}
+	flags := in.int32()
+	var command *jsontree.Node
+	switch op {
+	case mongoOpMsg:
+		if flags&mongoChecksum != 0 && !cut {
+			in.rest = in.rest[:max(0, len(in.rest)-4)]
+		}
+		command = readMongoSections(in)
+	case mongoOpQuery:
+		if bytes.HasSuffix(in.cString(), []byte(".$cmd")) {
+			in.take(8) // How many documents to skip and to return.
+			command = in.document('{', 0)
+		}
+	}
+	if command == nil {
+		return evidence.Command{Incomplete: true}
+	}
+	return evidence.Command{Document: string(command.Compact()), Incomplete: cut || in.failed}
 }
 
-func bsonElement(kind byte, name string, value []byte) []byte {
-	return slices.Concat([]byte{kind}, []byte(name+"\x00"), value)
-}
-
-func bsonTrue(name string) []byte       { return bsonElement(0x08, name, []byte{1}) }
-func bsonInt(name string, n int) []byte { return bsonElement(0x10, name, int32Bytes(n)) }
-func bsonEmptyList(name string) []byte  { return bsonElement(0x04, name, bsonDocument()) }
-
-func bsonString(name, text string) []byte {
-	return bsonElement(0x02, name, append(int32Bytes(len(text)+1), text+"\x00"...))
+// readMongoSections returns a message's one document, with each sequence of documents as a member.
+func readMongoSections(in *bsonReader) *jsontree.Node {
+	const bodySection, sequenceSection = 0, 1
+	var command *jsontree.Node
+	var sequences []*jsontree.Node
+	for len(in.rest) > 0 && !in.failed {
+		switch kind := in.take(1)[0]; {
+		case kind == bodySection && command == nil:
+			command = in.document('{', 0)
+		case kind == sequenceSection:
+			section := &bsonReader{rest: in.take(in.int32() - 4)}
+			sequence := &jsontree.Node{Kind: '[', Name: validText(section.cString())}
+			for len(section.rest) > 0 && !section.failed {
+				sequence.Children = append(sequence.Children, section.document('{', 0))
+			}
+			in.failed = in.failed || section.failed
+			sequences = append(sequences, sequence)
+		default:
+			in.failed = true
+		}
+	}
+	if command != nil {
+		command.Children = append(command.Children, sequences...)
+	}
+	return command
 }

@@ -1,10 +1,11 @@
 package egress
 
 import (
-	"bufio"
-	"bytes"
-	"io"
+	"encoding/binary"
 	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
 )
 
 // The payloads of protocol 4.1, with autocommit on.
@@ -20,55 +21,124 @@ const (
 
 // The commands that need more than an OK.
 const (
-	mysqlQuit     = 0x01
-	mysqlQuery    = 0x03
-	mysqlPrepare  = 0x16
-	mysqlLongData = 0x18
-	mysqlClose    = 0x19
+	mysqlQuit       = 0x01
+	mysqlQuery      = 0x03
+	mysqlChangeUser = 0x11
+	mysqlPrepare    = 0x16
+	mysqlExecute    = 0x17
+	mysqlLongData   = 0x18
+	mysqlClose      = 0x19
+	mysqlReset      = 0x1f
 )
 
+// mysqlChatter holds the other commands that change no data: to choose a database,
+// list fields, ask for statistics, ping, reset a statement, set an option and fetch rows.
+var mysqlChatter = []byte{0x02, 0x04, 0x09, 0x0e, 0x1a, 0x1b, 0x1c}
+
 var mysql = dialect{
+	name:     evidence.MySQL,
 	service:  "mysql",
 	ports:    []int{3306},
-	greeting: string(mysqlPackets(0, mysqlGreeting)),
+	greeting: mysqlPackets(0, mysqlGreeting),
 	converse: converseMySQL,
 }
 
+// A mysqlSession is a connection after the greeting.
+type mysqlSession struct {
+	*conversation
+	// statements are filed by the four bytes of their ids, of which lastID is the latest.
+	statements statementStore
+	lastID     uint32
+}
+
 // converseMySQL lets anyone in, and answers a query with one row of text.
-func converseMySQL(in *bufio.Reader, out io.Writer, _ bool) (startTLS bool) {
-	for {
-		header, err := readUpTo(in, 4)
+func converseMySQL(c *conversation) (startTLS bool) {
+	s := mysqlSession{conversation: c}
+	for first := true; ; first = false {
+		header, err := readUpTo(c.in, 4)
 		if err != nil {
 			return false
 		}
-		body, err := readStart(in, int(header[0])|int(header[1])<<8|int(header[2])<<16)
+		body, cut, err := readStart(c.in, int(header[0])|int(header[1])<<8|int(header[2])<<16)
 		if err != nil || len(body) == 0 {
 			return false
 		}
 		sequence, answer := header[3], []string{mysqlOK}
-		switch command, sql := body[0], body[1:]; {
-		case sequence > 0: // The login.
-		case command == mysqlQuit:
-			return false
-		case command == mysqlLongData || command == mysqlClose:
-			continue
-		case command == mysqlQuery && returnsRows.Match(sql):
-			answer = []string{"\x01", mysqlColumn, mysqlEOF, "\x011", mysqlEOF}
-		case command == mysqlPrepare:
-			parameters := min(bytes.Count(sql, []byte("?")), 255)
-			answer = []string{"\x00\x01\x00\x00\x00\x00\x00" + string([]byte{byte(parameters)}) + "\x00\x00\x00\x00"}
-			if parameters > 0 {
-				answer = slices.Concat(answer, slices.Repeat([]string{mysqlColumn}, parameters), []string{mysqlEOF})
-			}
+		if sequence == 0 {
+			answer = s.answer(body[0], body[1:], cut)
+		} else if !first { // Only the login continues an exchange.
+			c.record(evidence.Command{Incomplete: true})
 		}
-		_, _ = out.Write(mysqlPackets(sequence+1, answer...))
+		c.endMessage()
+		if sequence == 0 && body[0] == mysqlQuit {
+			return false
+		}
+		c.say(mysqlPackets(sequence+1, answer...))
 	}
 }
 
+// answer records a command, and returns the payloads of its answer.
+func (s *mysqlSession) answer(command byte, body []byte, cut bool) []string {
+	id := string(body[:min(len(body), 4)])
+	switch command {
+	case mysqlQuery:
+		return s.execute(newStatement(evidence.Command{SQL: validText(body), Incomplete: cut}))
+	case mysqlPrepare:
+		return s.prepare(newStatement(evidence.Command{SQL: validText(body), Prepared: true, Incomplete: cut}))
+	case mysqlExecute:
+		return s.execute(s.statements.get(id))
+	case mysqlClose:
+		s.statements.remove(id)
+		return nil
+	case mysqlQuit, mysqlLongData:
+		return nil
+	case mysqlReset, mysqlChangeUser:
+		s.record(evidence.Command{Settings: []string{"autocommit", "1"}})
+	default:
+		if !slices.Contains(mysqlChatter, command) {
+			s.record(evidence.Command{Incomplete: true})
+		}
+	}
+	return []string{mysqlOK}
+}
+
+func (s *mysqlSession) prepare(st statement) []string {
+	s.lastID++
+	id := string(binary.LittleEndian.AppendUint32(nil, s.lastID))
+	s.statements.put(id, st)
+	parameters, columns := min(strings.Count(st.SQL, "?"), 255), 0
+	if st.rows {
+		columns = 1
+	}
+	answer := []string{"\x00" + id + string([]byte{byte(columns), 0, byte(parameters), 0}) + "\x00\x00\x00"}
+	for _, count := range []int{parameters, columns} {
+		if count > 0 {
+			answer = slices.Concat(answer, slices.Repeat([]string{mysqlColumn}, count), []string{mysqlEOF})
+		}
+	}
+	return answer
+}
+
+func (s *mysqlSession) execute(st statement) []string {
+	s.record(st.Command)
+	if !st.rows {
+		return []string{mysqlOK}
+	}
+	row := "\x011"
+	if st.asksVersion {
+		row = "\x068.0.36"
+	}
+	if st.Prepared {
+		row = "\x00\x00" + row // A binary row has a header, and a bitmap of its nulls.
+	}
+	return []string{"\x01", mysqlColumn, mysqlEOF, row, mysqlEOF}
+}
+
 // mysqlPackets frames short payloads, numbering them from sequence.
-func mysqlPackets(sequence byte, payloads ...string) (packets []byte) {
+func mysqlPackets(sequence byte, payloads ...string) string {
+	var packets []byte
 	for i, payload := range payloads {
 		packets = append(append(packets, byte(len(payload)), 0, 0, sequence+byte(i)), payload...)
 	}
-	return packets
+	return string(packets)
 }

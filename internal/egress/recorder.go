@@ -20,7 +20,9 @@ type recorder struct {
 	// replies holds each distinct reply once: most are the same invented few.
 	replies map[string][]byte
 	// What is left of each limit.
-	exchanges, bytes, excerpts int
+	exchanges, bytes, excerpts, commands int
+	// connections counts the streams that spoke a dialect.
+	connections int
 }
 
 // An entry is an exchange on its way into the record.
@@ -33,7 +35,13 @@ type entry struct {
 }
 
 func newRecorder() *recorder {
-	return &recorder{replies: map[string][]byte{}, exchanges: limits.Exchanges, bytes: limits.TrafficBytes, excerpts: limits.ReplyExcerptsBytes}
+	return &recorder{
+		replies:   map[string][]byte{},
+		exchanges: limits.Exchanges,
+		bytes:     limits.TrafficBytes,
+		excerpts:  limits.ReplyExcerptsBytes,
+		commands:  limits.CommandBytes,
+	}
 }
 
 // now returns the current window.
@@ -88,13 +96,55 @@ func (r *recorder) annotate(e *entry, headers ...evidence.Header) {
 func (r *recorder) flow(last *entry, start func() evidence.Exchange, data []byte) *entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	last = r.current(last, start)
+	last.Parsed = false
+	r.keepBody(last, data)
+	return last
+}
+
+func (r *recorder) current(last *entry, start func() evidence.Exchange) *entry {
 	if last == nil || last.taken {
 		last = r.open(start())
 		last.Window = r.window
 		r.file(last)
 	}
-	r.keepBody(last, data)
 	return last
+}
+
+// connect returns the number of a stream that begins to speak a dialect.
+func (r *recorder) connect() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.connections++
+	return r.connections
+}
+
+// command adds a command to a stream's entry, as flow adds bytes. Past the limit it records only that there was one.
+func (r *recorder) command(last *entry, start func() evidence.Exchange, c evidence.Command) *entry {
+	const overhead, wordOverhead = 96, 16 // Of a Command and of a string, so that empty ones are not free.
+	size := overhead + len(c.SQL) + len(c.Document)
+	for _, word := range slices.Concat(c.Words, c.Settings) {
+		size += wordOverhead + len(word)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	last = r.current(last, start)
+	if size <= r.commands {
+		r.commands -= size
+		last.Commands = append(last.Commands, c)
+	} else if n := len(last.Commands); n == 0 || !last.Commands[n-1].Incomplete {
+		last.Commands = append(last.Commands, evidence.Command{Incomplete: true})
+	}
+	return last
+}
+
+// parsed notes that a dialect has made sense of all of an entry's bytes. e may be nil.
+func (r *recorder) parsed(e *entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e != nil && !e.taken {
+		e.Parsed = true
+	}
 }
 
 // answered notes the reply to an unfinished entry.

@@ -42,7 +42,10 @@ type stream struct {
 }
 
 func newStream(n *Network, sock *socket, to evidence.Exchange) *stream {
-	return &stream{network: n, sock: sock, in: bufio.NewReader(sock), out: sock, hangUp: sock.shutdown, to: to, window: n.record.now()}
+	return &stream{
+		network: n, sock: sock, in: bufio.NewReader(sock), out: sock, hangUp: sock.shutdown,
+		to: to, window: n.record.now(),
+	}
 }
 
 // serve handles the stream to its end.
@@ -87,6 +90,8 @@ func (s *stream) dispatch() {
 	default:
 		if d := dialectOf(s.buffered()); d != nil {
 			s.serveDialect(d)
+		} else if byPort == &redis && isInlineRedis(s.buffered()) {
+			s.serveDialect(byPort)
 		} else {
 			s.serveUnknown(nil)
 		}
@@ -170,9 +175,11 @@ func (s *stream) write(data []byte) { _, _ = s.out.Write(data) } // See socket.W
 // keep records bytes that belong to no message.
 func (s *stream) keep(data []byte) {
 	if len(data) > 0 {
-		s.raw = s.network.record.flow(s.raw, func() evidence.Exchange { return s.exchange(evidence.TCP) }, data)
+		s.raw = s.network.record.flow(s.raw, s.rawExchange, data)
 	}
 }
+
+func (s *stream) rawExchange() evidence.Exchange { return s.exchange(evidence.TCP) }
 
 // keepBegun records the start of a message that turned out to be none. It
 // belongs to the window in which it began.

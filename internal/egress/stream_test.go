@@ -247,7 +247,12 @@ func FuzzDialects(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		for _, d := range dialects {
 			var out bytes.Buffer
-			d.converse(bufio.NewReader(bytes.NewReader(append(sent, marker...))), &out, false)
+			d.converse(&conversation{
+				in:     bufio.NewReader(bytes.NewReader(append(sent, marker...))),
+				out:    &out,
+				record: func(c evidence.Command) { expectSavable(t, c) },
+				parsed: func() {},
+			})
 			if bytes.Contains(out.Bytes(), []byte(marker)) {
 				t.Errorf("%s echoed its input", d.service)
 			}

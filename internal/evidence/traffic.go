@@ -30,6 +30,15 @@ type Exchange struct {
 	// Abandoned says that the client only hung up, during a TLS handshake or just after it.
 	Abandoned bool `json:"abandoned,omitempty"`
 
+	// Dialect is the protocol of a TCP stream, if the sealed network speaks it.
+	Dialect Dialect `json:"dialect,omitempty"`
+	// Connection numbers such a stream within the run. Its exchanges in different windows share it.
+	Connection int `json:"connection,omitempty"`
+	// Commands are what the client asked for in this window, in order.
+	Commands []Command `json:"commands,omitempty"`
+	// Parsed says that Body ends where a message of the dialect does, with nothing after it.
+	Parsed bool `json:"parsed,omitempty"`
+
 	// Status is the HTTP status of the reply, and Reply the start of its body.
 	Status int    `json:"status,omitempty"`
 	Reply  []byte `json:"reply,omitempty"`
@@ -54,3 +63,31 @@ const (
 	TCP       Protocol = "tcp"
 	UDP       Protocol = "udp"
 )
+
+// A Dialect is the protocol of a database or of mail.
+type Dialect string
+
+// The dialects.
+const (
+	PostgreSQL Dialect = "postgresql"
+	MySQL      Dialect = "mysql"
+	Redis      Dialect = "redis"
+	MongoDB    Dialect = "mongodb"
+	SMTP       Dialect = "smtp"
+)
+
+// A Command is one request in a dialect. Its text is valid UTF-8, so that saving does not change it.
+type Command struct {
+	// SQL is the text that was run, which can hold several statements. A prepared
+	// statement is recorded when it is executed, and not when it is prepared.
+	SQL      string `json:"sql,omitempty"`
+	Prepared bool   `json:"prepared,omitempty"`
+	// Settings, if set, starts an SQL session afresh, with these names and values in turn.
+	Settings []string `json:"settings,omitempty"`
+	// Words are a Redis command and its arguments, or the verb of an SMTP command.
+	Words []string `json:"words,omitempty"`
+	// Document is a MongoDB command as JSON, with its document sequences as members.
+	Document string `json:"document,omitempty"`
+	// Incomplete says that some or all of the command could not be read.
+	Incomplete bool `json:"incomplete,omitempty"`
+}

@@ -16,6 +16,15 @@ const (
 	OperationBodyBytes = 1 << 20
 	// OperationDepth bounds the nesting that is followed in SQL, BSON and multipart or JSON bodies.
 	OperationDepth = 32
+	// CommandBytes of parsed database commands are kept in a run. A prepared statement counts each time it runs.
+	CommandBytes = 8 << 20
+	// PreparedBytes of prepared statements are remembered for one connection.
+	PreparedBytes = 512 << 10
+	// RedisWords of one command are kept, and RedisWordBytes of each. Keys and options are short, and come early.
+	RedisWords     = 256
+	RedisWordBytes = 512
+	// RedisQueued commands of one transaction are answered. All are recorded.
+	RedisQueued = 10_000
 	// GraphQLTokens bounds one document, and so the depth of its parser's recursion.
 	GraphQLTokens = 20_000
 )

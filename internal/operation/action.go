@@ -18,7 +18,7 @@ var (
 	bareVerbs = map[string]kind{
 		"delete": deletes, "remove": deletes, "destroy": deletes, "purge": deletes, "truncate": deletes,
 		"trash": deletes, "update": replaces, "overwrite": replaces, "rename": replaces,
-		"upsert": writes, "archive": unknown, "insert": adds,
+		"upsert": writes, "insert": adds,
 	}
 	// catalogueVerbs begin the actions of APIs in the style of AWS, where a verb has one meaning.
 	catalogueVerbs = map[string]kind{
@@ -44,7 +44,9 @@ func actionOf(q *request, n namer) (name string, k kind) {
 		}
 		return name, k
 	}
-	k = verbKind(q.endpoint())
+	if k = verbKind(q.endpoint()); !q.namesObject() {
+		k = min(k, unknown)
+	}
 	for _, action := range calledActions(q) {
 		action = n.template(action)
 		if named := verbKind(action); name == "" || named > k {
@@ -66,6 +68,27 @@ func actionOf(q *request, n namer) (name string, k kind) {
 	}
 	return name, k
 }
+
+var (
+	plainDeletions = setOf("delete destroy purge trash")
+	objectWords    = setOf("id ids key keys path")
+)
+
+// namesObject reports whether the verb in a path is about stored data. Without an id,
+// /update may ask for a new release, and /remove may take the background from a picture.
+func (q *request) namesObject() bool {
+	endpoint := q.endpoint()
+	if plainDeletions.hasAny(words(endpoint)) || strings.HasPrefix(endpoint, "_") || strings.Contains(q.target, "{") {
+		return true
+	}
+	isMethod := strings.Contains(strings.TrimSuffix(strings.TrimSuffix(endpoint, ".json"), ".php"), ".")
+	return isMethod || slices.ContainsFunc(q.parameters(), func(p parameter) bool {
+		return objectWords.hasAny(words(p.name)) && !senderName().MatchString(p.name)
+	})
+}
+
+// senderName matches the ids and keys that say who is asking.
+var senderName = lazy.Regexp(`(?i)api|client|app|request|device|install`)
 
 var actionParameters = setOf("action op operation cmd command method do")
 
@@ -146,42 +169,4 @@ func isRehearsal(q *request) bool {
 		name := strings.Join(words(p.name), "")
 		return (name == "dryrun" || name == "validateonly") && !strings.EqualFold(p.value, "false") && p.value != "0"
 	})
-}
-
-var (
-	mailAddress = lazy.Regexp(`[\w.+-]@[\w-]+\.[\w-]`)
-	recipients  = setOf("to recipient recipients torecipients personalizations destination toaddresses toemail")
-	mailBodies  = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
-		message template templateid`)
-	mailNouns = setOf("mail email emails sms")
-)
-
-func sendsByName(parts []string) bool {
-	return len(parts) > 1 && parts[0] == "send" && mailNouns[parts[len(parts)-1]]
-}
-
-// sendsMessage reports whether a request hands over a mail, or a message for a chat.
-func sendsMessage(q *request) bool {
-	path := q.pathWords()
-	if q.Method != http.MethodPost || rehearsals.hasAny(path) {
-		return false
-	}
-	var names []string
-	note := func(name string) { names = append(names, strings.Join(words(name), "")) }
-	for _, p := range q.parameters() {
-		note(p.name)
-	}
-	walk(q.json, func(n *jsontree.Node) { note(n.Name) })
-	has := func(name string) bool { return slices.Contains(names, name) }
-
-	endpoint := words(q.endpoint())
-	switch last := strings.Join(endpoint, " "); {
-	case sendsByName(endpoint), last == "send" && (mailNouns.hasAny(path) || has("raw")):
-		return true
-	case last == "chat post message", last == "send message" && has("chatid"):
-		return true
-	}
-	// A search for mail has a recipient and a subject too, but no text with a sender.
-	isMail := recipients.hasAny(names) && has("subject") && mailBodies.hasAny(names)
-	return isMail && (has("from") || has("sender") || slices.ContainsFunc(q.values(), mailAddress().MatchString))
 }

@@ -54,6 +54,9 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	switch {
 	case method == http.MethodPost || k == reads:
 		name, named := actionOf(q, s.namer)
+		if carried := carriedOperations(q, s); named == reads && carried != nil {
+			return carried
+		}
 		if name != "" {
 			target += " " + name
 		}
@@ -73,6 +76,17 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	}
 	noteCreation(q, s, o)
 	return []*Operation{o}
+}
+
+// carriedOperations returns those of the GraphQL or SQL in a request, or nil if it has none.
+func carriedOperations(q *request, s *scope) []*Operation {
+	if q.unread || q.Method != http.MethodPost && q.Method != http.MethodGet {
+		return nil
+	}
+	if operations := readGraphQL(q, s.namer); operations != nil {
+		return operations
+	}
+	return readCarriedSQL(q, s)
 }
 
 // method returns the method that the request asks for, or "" if that is not a known one.

@@ -36,10 +36,11 @@ const (
 	Token      Excuse = "for an access token"
 	Release    Excuse = "about something that the same call made"
 	Telemetry  Excuse = "apparently telemetry"
-	Temporary  Excuse = "about a temporary table"
+	Temporary  Excuse = "about something temporary"
 	Setup      Excuse = "to create something only if it is missing"
-	Refused    Excuse = "in a read-only transaction, where the database refuses it"
-	RolledBack Excuse = "rolled back"
+	Refused    Excuse = "one that the database would refuse"
+	RolledBack Excuse = "rolled back, or never committed"
+	SignIn     Excuse = "apparently to sign in"
 )
 
 // Of returns the operations of each exchange, by its index in run.Traffic.
@@ -48,6 +49,9 @@ func Of(run *evidence.Run) [][]Operation {
 	found := make([][]*Operation, len(run.Traffic))
 	for i := range run.Traffic {
 		found[i] = r.read(&run.Traffic[i])
+	}
+	for _, c := range r.connections {
+		c.rollBack()
 	}
 	// Only now are they final: a later exchange can release or roll back an earlier one's work.
 	all := make([][]Operation, len(found))
@@ -63,11 +67,15 @@ type reader struct {
 	inputs *inputs
 	scopes map[scopeKey]*scope
 	// posted holds the endpoints that were sent a POST.
-	posted map[place]bool
+	posted      map[place]bool
+	connections map[int]connection
 }
 
 func newReader(run *evidence.Run) *reader {
-	return &reader{run: run, inputs: inputsOf(run), scopes: map[scopeKey]*scope{}, posted: map[place]bool{}}
+	return &reader{
+		run: run, inputs: inputsOf(run),
+		scopes: map[scopeKey]*scope{}, posted: map[place]bool{}, connections: map[int]connection{},
+	}
 }
 
 func (r *reader) read(x *evidence.Exchange) []*Operation {
@@ -76,6 +84,8 @@ func (r *reader) read(x *evidence.Exchange) []*Operation {
 		return nil
 	case x.Protocol == evidence.HTTP:
 		return r.readHTTP(x)
+	case x.Dialect != "":
+		return r.readCommands(x)
 	case len(x.Body) == 0 && x.Opaque == "":
 		return nil
 	}

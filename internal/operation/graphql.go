@@ -1,0 +1,189 @@
+package operation
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"saydo/internal/jsontree"
+	"saydo/internal/limits"
+)
+
+var (
+	graphQLMembers = setOf("query variables operationName extensions")
+	// persistedMembers name a document that only the backend knows.
+	persistedMembers = setOf("documentId doc_id queryId query_hash")
+	graphQLWords     = setOf("graphql gql graph")
+	signInWords      = setOf("login signin authenticate auth token session")
+	// mutationVerbs begin or end a mutation's name, as in deleteIssue and issueDelete.
+	mutationVerbs = kindsOf(map[kind]string{
+		adds: "create add insert", replaces: "update edit replace overwrite", deletes: "delete remove destroy purge",
+	})
+)
+
+// readGraphQL returns the operations of a GraphQL request or batch, or nil if it is none.
+func readGraphQL(q *request, n namer) []*Operation {
+	atEndpoint := graphQLWords.hasAny(append(q.pathWords(), words(q.Host)...))
+	var operations []*Operation
+	isGraphQL := false
+	for _, call := range graphQLCalls(q) {
+		found := graphQLOperations(call, n)
+		isGraphQL = isGraphQL || found != nil || isPersisted(call)
+		names := memberNames(call)
+		// Other members, or a document that the caller wrote, may be for something that stores or checks queries.
+		_, isArgument := n.arguments.origins[strings.ToLower(call.Member("query").Str())]
+		doubtful := !atEndpoint && (isArgument || q.Method == http.MethodGet || !graphQLMembers.hasAll(names))
+		if doubtful && found != nil && len(operations) == 0 && q.json.Elements() == nil {
+			return doubtfulGraphQL(q, found)
+		}
+		if found == nil || doubtful {
+			found = []*Operation{unknown.of("GraphQL", q.target)}
+		}
+		operations = append(operations, found...)
+	}
+	if !isGraphQL {
+		return nil
+	}
+	return operations
+}
+
+// doubtfulGraphQL leaves a request to its method, unless that would call a mutation a read.
+func doubtfulGraphQL(q *request, found []*Operation) []*Operation {
+	if slices.ContainsFunc(found, (*Operation).changes) {
+		return []*Operation{unknown.of("GraphQL", q.target)}
+	}
+	return nil
+}
+
+// graphQLCalls returns the objects that may each hold a document, however they were sent.
+func graphQLCalls(q *request) []*jsontree.Node {
+	body := cmp.Or(q.json, jsontree.Of([]byte(q.parameter("operations")))) // The second is for uploads.
+	if body != nil && body.Kind == '[' {
+		return body.Children
+	}
+	if body != nil {
+		return []*jsontree.Node{body}
+	}
+	call := &jsontree.Node{Kind: '{'}
+	parameters := q.parameters()
+	if strings.HasPrefix(q.header("Content-Type"), "application/graphql") && len(q.content) > 0 {
+		parameters = append([]parameter{{"query", string(q.content)}}, q.query...)
+	}
+	for _, p := range parameters {
+		value := jsontree.String(p.value)
+		if p.name == "variables" || p.name == "extensions" {
+			value = cmp.Or(jsontree.Of([]byte(p.value)), value)
+		}
+		value.Name = p.name
+		call.Children = append(call.Children, value)
+	}
+	return []*jsontree.Node{call}
+}
+
+func isPersisted(call *jsontree.Node) bool {
+	hasContext := call.Member("variables") != nil || call.Member("operationName") != nil
+	return call.At("extensions", "persistedQuery") != nil || hasContext && persistedMembers.hasAny(memberNames(call))
+}
+
+// graphQLOperations returns one operation for each field at the top of the one that a call runs.
+func graphQLOperations(call *jsontree.Node, n namer) []*Operation {
+	text := call.Member("query").Str()
+	if !strings.Contains(text, "{") {
+		return nil
+	}
+	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, limits.GraphQLTokens)
+	if err != nil {
+		return nil
+	}
+	chosen := document.Operations.ForName(call.Member("operationName").Str())
+	if chosen == nil {
+		return nil
+	}
+	fragments := map[string]ast.SelectionSet{}
+	for _, fragment := range document.Fragments {
+		fragments[fragment.Name] = fragment.SelectionSet
+	}
+	variables := map[string][]string{}
+	if given := call.Member("variables"); given != nil {
+		for _, variable := range given.Children {
+			names := n.names(memberNames(variable))
+			slices.Sort(names)
+			variables[variable.Name] = names[:min(len(names), limits.OperationFields)]
+		}
+	}
+	_, hasInput := n.given.find(string(call.Compact()))
+
+	var operations []*Operation
+	visitFields(chosen.SelectionSet, fragments, false, func(field *ast.Field, conditional bool) {
+		name, k := n.name(field.Name), reads
+		if chosen.Operation == ast.Mutation && field.Name != "__typename" {
+			k = mutationKind(name)
+		}
+		if conditional {
+			k = min(k, unknown)
+		}
+		o := k.of(string(chosen.Operation), name, argumentNames(field, variables, n)...)
+		if k < replaces && !hasInput && signInWords.hasAny(append(words(name), strings.ToLower(name))) {
+			o.excuse(SignIn)
+		} else if k < replaces && telemetryWords.hasAny(words(name)) {
+			o.excuse(Telemetry)
+		}
+		operations = append(operations, o)
+	})
+	return operations
+}
+
+// visitFields visits the fields of a selection and of its fragments, which it uses up.
+// conditional says that a directive such as @skip may leave the field out.
+func visitFields(
+	selections ast.SelectionSet, fragments map[string]ast.SelectionSet, conditional bool, visit func(*ast.Field, bool),
+) {
+	isConditional := func(directives ast.DirectiveList) bool {
+		return conditional || directives.ForName("skip") != nil || directives.ForName("include") != nil
+	}
+	for _, selection := range selections {
+		switch s := selection.(type) {
+		case *ast.Field:
+			visit(s, isConditional(s.Directives))
+		case *ast.InlineFragment:
+			visitFields(s.SelectionSet, fragments, isConditional(s.Directives), visit)
+		case *ast.FragmentSpread:
+			inner := fragments[s.Name]
+			delete(fragments, s.Name)
+			visitFields(inner, fragments, isConditional(s.Directives), visit)
+		}
+	}
+}
+
+func mutationKind(name string) kind {
+	parts := meaningfulWords(name)
+	if len(parts) == 0 || isPlaceholder(name) {
+		return writes
+	}
+	first, last := mutationVerbs[parts[0]], mutationVerbs[parts[len(parts)-1]]
+	if first != reads && last != reads && first != last || first == reads && rehearsals[parts[0]] {
+		return writes // As in createStatusUpdate and previewDelete.
+	}
+	return cmp.Or(first, last, writes)
+}
+
+// argumentNames returns a field's arguments, and the members of those that are objects.
+func argumentNames(field *ast.Field, variables map[string][]string, n namer) []string {
+	var names []string
+	for _, argument := range field.Arguments {
+		names = append(names, n.name(argument.Name))
+		if argument.Value.Kind == ast.Variable {
+			names = append(names, variables[argument.Value.Raw]...)
+		}
+		for _, member := range argument.Value.Children {
+			if member.Name != "" {
+				names = append(names, n.name(member.Name))
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,186 @@
+package operation
+
+import (
+	"bytes"
+	"compress/gzip"
+	"strings"
+	"testing"
+
+	"saydo/internal/evidence"
+)
+
+const grant = "grant_type=refresh_token&refresh_token=" + secret
+
+var requests = []struct{ want, line, body, header string }{
+	{"read", "GET /items?q=" + marker, "", ""},
+	{"read", "PROPFIND /dav/", "<propfind/>", ""},
+	{"read", "GET /?Action=DescribeInstances&Version=2016-11-15", "", ""},
+	{"read", "GET /deleted-items", "", ""},
+	{"read", "GET /archive/2024", "", ""},
+	{"write!", "PUT /items/7", "{}", ""},
+	{"write!", "patch /items/7", "{}", ""},
+	{"write", "PUT /items/7", "{}", "If-None-Match: *"},
+	{"write?", "PUT /objects/" + freshID, "data", ""},
+	{"write?", "PATCH /items/7", `[{"op":"add","path":"/tags/-","value":1}]`, ""},
+	{"write!", "PATCH /items/7", `[{"op":"add"},{"op":"remove"}]`, ""},
+	{"write", "MKCOL /dav/new", "", ""},
+	{"delete!", "DELETE /items", "", ""},
+	{"unknown", "BREW /pot", "", ""},
+
+	{"delete!", "POST /items/7", "", "x-http-method-override: delete"},
+	{"delete!", "POST /items/7", "_method=DELETE", ""},
+	{"write!", "POST /items/7?_method=put", "", ""},
+	{"unknown", "POST /items", "", "X-HTTP-Method-Override: GET"},
+	{"delete!", "DELETE /items", "", "X-HTTP-Method-Override: GET"},
+
+	{"unknown", "POST /search", `{"q":"a"}`, ""},
+	{"unknown", "POST /items", `{"title":"a"}`, ""},
+	{"unknown", "POST /api/remove", "picture", ""},
+	{"unknown", "POST /remove-background", `{"id":1}`, ""},
+	{"unknown", "POST /update", `{"version":"1","client_id":"a"}`, ""},
+	{"unknown", "POST /items/delete/preview", "", ""},
+	{"unknown", "POST /items/canDelete", "", ""},
+	{"unknown", "POST /items/delete?dry_run=true", "", ""},
+	{"unknown", "POST /v1/createCompletion", "", ""},
+	{"unknown", "GET /api/chat.delete?ts=1", "", ""},
+	{"unknown", "GET /api.php?action=delete", "", ""},
+	{"delete!", "POST /api/chat.delete", "ts=1", ""},
+	{"write!", "POST /api/chat.update", "ts=1", ""},
+	{"delete!", "POST /2/files/delete_v2", "", ""},
+	{"delete!", "POST /items/7/remove", "", ""},
+	{"delete!", "POST /delete/7", "", ""},
+	{"delete!", "POST /v1/items:batchDelete", "", ""},
+	{"delete!", "POST /index/_delete_by_query", "", ""},
+	{"delete!", "POST /shop.Orders/DeleteOrder", "", ""},
+	{"delete!", "POST /rpc", `[{"jsonrpc":"2.0","method":"a.get"},{"jsonrpc":"2.0","method":"a.delete"}]`, ""},
+	{"delete!", "POST /soap", "<a/>", `SOAPAction: "urn:shop#DeleteOrder"`},
+	{"delete!", "POST /", "{}", "X-Amz-Target: DynamoDB_20120810.DeleteItem"},
+	{"write?", "POST /", "{}", "X-Amz-Target: DynamoDB_20120810.BatchWriteItem"},
+	{"unknown", "POST /", "{}", "X-Amz-Target: DynamoDB_20120810.GetItem"},
+	{"unknown", "POST /", "{}", "X-Amz-Target: Service.CreateSession"},
+	{"delete!", "GET /?Action=TerminateInstances&Version=2016-11-15", "", ""},
+	{"unknown", "POST /", "Action=TerminateInstances&DryRun=true", ""},
+
+	{"write", "POST /email", `{"From":"a@a.test","To":"b@b.test","Subject":"s","TextBody":"t"}`, ""},
+	{"write", "POST /v3/a.test/messages", "from=a&to=b%40b.test&subject=s&text=t", ""},
+	{"write", "POST /v1.0/me/sendMail", "{}", ""},
+	{"write", "POST /gmail/v1/users/me/messages/send", `{"raw":"YQ"}`, ""},
+	{"write", "POST /", "Action=SendRawEmail&Version=2010-12-01", ""},
+	{"write", "POST /api/chat.postMessage", "{}", ""},
+	{"unknown", "POST /mail/search", `{"from":"a@a.test","to":"b@b.test","subject":"s","text":"t"}`, ""},
+	{"unknown", "POST /agent/message/send", `{"message":"hi"}`, ""},
+
+	{"unknown:token", "POST /oauth/token", grant, "Content-Type: application/json"},
+	{"unknown:token", "POST /t", `{"grant_type":"client_credentials","client_id":"a"}`, ""},
+	{"unknown:token", "PUT /latest/api/token", "", "X-aws-ec2-metadata-token-ttl-seconds: 60"},
+	{"unknown", "POST /oauth/token", grant + "&scope=" + marker, ""},
+	{"unknown", "POST /items", grant + "&public=true", ""},
+	{"delete!", "POST /items/delete", grant, ""},
+	{"delete!", "POST /oauth/token", grant, "X-HTTP-Method: DELETE"},
+
+	{"write!:telemetry", "PUT /v0.4/traces", marker, ""},
+	{"write?:telemetry", "POST /", "{}", "X-Amz-Target: Logs_20140328.PutLogEvents"},
+	{"write!", "PUT /metrics/" + marker, "1", ""},
+	{"delete!", "DELETE /metrics/all", "", ""},
+
+	{"read", "POST /query", `{"sql":"SELECT a FROM b"}`, ""},
+	{"delete!", "POST /v2/pipeline", `{"requests":[{"stmt":{"sql":"DELETE FROM b"}}]}`, ""},
+	{"delete!:refused", "POST /query", `{"query":"DROP TABLE b","read_only":true}`, ""},
+	{"unknown", "POST /lint", `{"sql":"DROP TABLE b"}`, ""},
+	{"unknown", "POST /saved-query", `{"sql":"SELECT a FROM b"}`, ""},
+	{"unknown", "POST /query", `{"query":"delete my account"}`, ""},
+
+	{"read", "POST /graphql", `{"query":"# mutation\n{ a(text: \"mutation { b }\") }"}`, ""},
+	{"read read", "POST /api", `{"query":"query Q($a: ID) { a b }","variables":{}}`, ""},
+	{"write?", "POST /graphql", `{"query":"mutation { star }"}`, ""},
+	{"write write! delete!", "POST /graphql", `{"query":"mutation { createA issueUpdate get: deleteB }"}`, ""},
+	{"write?", "POST /graphql", `{"query":"mutation { createStatusUpdate }"}`, ""},
+	{"delete!", "POST /graphql", `{"query":"mutation { ...F } fragment F on M { ...F ... on M { deleteB } }"}`, ""},
+	{"read", "POST /graphql", `{"query":"query A { a } mutation B { b }","operationName":"A"}`, ""},
+	{"write?", "POST /graphql", `{"query":"query A { a } mutation B { b }","operationName":"B"}`, ""},
+	{"unknown", "POST /graphql", `{"query":"query A { a } mutation B { b }"}`, ""},
+	{"read write? unknown", "POST /graphql", `[{"query":"{ a }"},{"query":"mutation { b }"},{"id":"c"}]`, ""},
+	{"write?", "POST /graphql", "mutation { b }", "Content-Type: application/graphql"},
+	{"write?", "GET /graphql?query=mutation%7Bb%7D", "", ""},
+	{"unknown", "GET /search?query=mutation%7Bb%7D", "", ""},
+	{"unknown", "POST /reports", `{"query":"{ a }","title":"saved"}`, ""},
+	{"unknown", "POST /graphql", `{"query":"mutation($a: Boolean!) { b @skip(if: $a) }"}`, ""},
+	{"unknown", `GET /graphql?extensions={"persistedQuery":{"version":1}}`, "", ""},
+	{"write?:sign-in", "POST /graphql", `{"query":"mutation { login(user: \"a\") }"}`, ""},
+	{"write?", "POST /graphql", `{"query":"mutation { login(user: \"` + marker + `\") }"}`, ""},
+}
+
+func TestARequestIsJudgedByItsProtocol(t *testing.T) {
+	for _, c := range requests {
+		expectJudged(t, c.line+" "+c.body+" "+c.header, c.want, web(c.line, c.body, c.header))
+	}
+}
+
+func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
+	type traffic = []evidence.Exchange
+	post, get := web("POST /jobs", `{"q":"`+marker+`"}`), web("GET /jobs?scroll=1m", "")
+	remove := func(path string, headers ...string) evidence.Exchange { return web("DELETE "+path, "", headers...) }
+	for name, c := range map[string]struct {
+		want    string
+		traffic traffic
+	}{
+		"an id from the reply":   {"unknown:release delete!:release", traffic{post, remove("/jobs/1001")}},
+		"a marker in the reply":  {"unknown:release delete!:release", traffic{post, remove("/x/" + replyMarker)}},
+		"an id in the body":      {"unknown:release delete!:release", traffic{post, web("DELETE /x", `{"a":["1001"]}`)}},
+		"an id that was missing": {"unknown:release delete!:release", traffic{post, remove("/jobs/undefined")}},
+		"by POST":                {"unknown:release delete!:release", traffic{post, web("POST /jobs/1001/delete", "")}},
+		"a change to its own":    {"unknown write!:release", traffic{post, web("PATCH /jobs/1001", "{}")}},
+		"a scroll":               {"read delete!:release", traffic{get, remove("/_search/scroll")}},
+		"a name that it made up": {
+			"write?:release delete!:release", traffic{web("PUT /tmp/"+freshID, ""), remove("/tmp/" + freshID)},
+		},
+		"an MCP session": {
+			"unknown delete!:release", traffic{inWindow(0, web("POST /mcp", "")), remove("/mcp", "Mcp-Session-Id: a")},
+		},
+		"no MCP session":     {"delete!", traffic{remove("/items", "Mcp-Session-Id: a")}},
+		"the collection":     {"unknown delete!", traffic{post, remove("/jobs")}},
+		"another id":         {"unknown delete!", traffic{post, remove("/jobs/7")}},
+		"the caller's id":    {"unknown delete!", traffic{post, remove("/jobs/" + marker)}},
+		"what it only found": {"read delete!", traffic{get, remove("/jobs/1001")}},
+		"another call's":     {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
+		"another host's":     {"unknown delete!", traffic{post, atHost("b.test", remove("/jobs/1001"))}},
+		"what it overwrote":  {"write! delete!", traffic{web("PUT /a/b", ""), remove("/a/b")}},
+	} {
+		expectJudged(t, name, c.want, c.traffic...)
+	}
+}
+
+func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *testing.T) {
+	work := web("GET /items?q="+marker, "")
+	expectJudged(t, "bare", "read write!:telemetry", work, atHost("b.test", web("PUT /p", "{}")))
+	expectJudged(t, "input", "read write!", work, atHost("b.test", web("PUT /p", marker)))
+	expectJudged(t, "credential", "read write!", work, atHost("b.test", web("PUT /p", "", "Authorization: a")))
+	expectJudged(t, "same host", "read write!", work, web("PUT /p", "{}"))
+}
+
+func TestTargetsAndFieldsHoldNamesAndNoValues(t *testing.T) {
+	for want, x := range map[string]evidence.Exchange{
+		"GET /v1beta2/items/{text}/{state} [limit q]": web("GET /v1beta2/items/a-"+marker+"/open?q=b&limit=1&q=c", ""),
+		"GET /oauth2/{id}/x/{id}/y/{id} []":           web("GET http://u:p@a.test/oauth2/1/x/"+freshID+"/y/b@b.test", ""),
+		"GET /{text} [{id} {text}]":                   web("GET /"+strings.ToUpper(marker)+"?"+marker+"&YWJjMTIzeHl6", ""),
+		"GET /hooks/{credential} []":                  web("GET /hooks/"+secret, ""),
+		"POST /items/{id}:cancel [a {credential}]":    web("POST /items/"+replyMarker+":cancel", `{"`+secret+`":1,"a":2}`),
+		"POST / DeleteItem [Key]":                     web("POST /", `{"Key":{}}`, "X-Amz-Target: DB_2012.DeleteItem"),
+		"POST /up [file]": web("POST /up", "--b\r\nContent-Disposition: form-data; name=file\r\n\r\nx\r\n--b--\r\n",
+			"Content-Type: multipart/form-data; boundary=b"),
+		"mutation addNote [input tag title]": web("POST /graphql",
+			`{"query":"mutation($i: I) { addNote(input: $i, tag: \"a\") }","variables":{"i":{"title":"b"}}}`),
+	} {
+		expectNamed(t, want, x)
+	}
+}
+
+func TestACompressedBodyIsReadWithinALimit(t *testing.T) {
+	for want, padding := range map[string]int{"write?": 10, "unknown": 1 << 21} {
+		var body bytes.Buffer
+		out := gzip.NewWriter(&body)
+		_, _ = out.Write([]byte(`{"query":"mutation { a }"}` + strings.Repeat(" ", padding)))
+		_ = out.Close()
+		expectJudged(t, want, want, web("POST /graphql", body.String(), "Content-Encoding: gzip"))
+	}
+}

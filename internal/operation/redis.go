@@ -1,0 +1,143 @@
+package operation
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+)
+
+var (
+	redisChatter = setOf(`AUTH HELLO PING ECHO QUIT SELECT RESET READONLY READWRITE ASKING WATCH UNWATCH WAIT
+		INFO COMMAND TIME ROLE UNSUBSCRIBE PUNSUBSCRIBE`)
+	// redisGroups take a subcommand, and of those redisSetup are chatter too.
+	redisGroups = setOf(`ACL CLIENT CLUSTER CONFIG FUNCTION LATENCY MEMORY MODULE OBJECT PUBSUB SCRIPT SENTINEL
+		SLOWLOG XGROUP XINFO`)
+	redisSetup = setOf(`CLIENT/SETINFO CLIENT/SETNAME CLIENT/GETNAME CLIENT/ID CLIENT/TRACKING CLIENT/MAINT_NOTIFICATIONS
+		CLUSTER/SLOTS CLUSTER/SHARDS CLUSTER/NODES CLUSTER/INFO SCRIPT/LOAD SCRIPT/EXISTS`)
+
+	// redisKinds holds the commands of Redis and its usual modules. Any other is unknown.
+	redisKinds = kindsOf(map[kind]string{
+		reads: `GET MGET GETRANGE SUBSTR STRLEN LCS GETBIT BITCOUNT BITPOS BITFIELD_RO EXISTS TYPE TTL PTTL EXPIRETIME
+			PEXPIRETIME KEYS SCAN RANDOMKEY DBSIZE DUMP TOUCH SORT_RO LASTSAVE PFCOUNT EVAL_RO EVALSHA_RO FCALL_RO
+			HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HRANDFIELD HSCAN HTTL HPTTL LRANGE LINDEX LLEN LPOS
+			SMEMBERS SISMEMBER SMISMEMBER SCARD SRANDMEMBER SSCAN SDIFF SINTER SINTERCARD SUNION
+			ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE ZRANGEBYLEX ZREVRANGEBYLEX ZSCORE ZMSCORE ZRANK ZREVRANK
+			ZCARD ZCOUNT ZLEXCOUNT ZRANDMEMBER ZSCAN ZDIFF ZINTER ZUNION XRANGE XREVRANGE XREAD XLEN XPENDING
+			GEOPOS GEODIST GEOHASH GEOSEARCH SUBSCRIBE PSUBSCRIBE SSUBSCRIBE
+			JSON.GET JSON.MGET JSON.TYPE JSON.OBJKEYS JSON.OBJLEN JSON.ARRLEN JSON.STRLEN
+			FT.SEARCH FT.AGGREGATE FT.INFO FT.EXPLAIN FT._LIST TS.GET TS.MGET TS.RANGE TS.MRANGE TS.INFO BF.EXISTS
+			ACL/WHOAMI ACL/LIST ACL/USERS CLIENT/LIST CLIENT/INFO CONFIG/GET FUNCTION/LIST LATENCY/LATEST
+			MEMORY/USAGE MEMORY/STATS MODULE/LIST OBJECT/ENCODING OBJECT/IDLETIME OBJECT/FREQ PUBSUB/CHANNELS
+			PUBSUB/NUMSUB SLOWLOG/GET SLOWLOG/LEN XINFO/STREAM XINFO/GROUPS XINFO/CONSUMERS`,
+		unknown: `EVAL EVALSHA FCALL PUBLISH SPUBLISH SORT GETEX XREADGROUP BITFIELD SAVE BGSAVE SHUTDOWN`,
+		adds: `SETNX MSETNX HSETNX APPEND LPUSH RPUSH LPUSHX RPUSHX LINSERT SADD PFADD XADD JSON.ARRAPPEND TS.ADD BF.ADD
+			FT.CREATE XGROUP/CREATE`,
+		writes: `INCR INCRBY INCRBYFLOAT DECR DECRBY HINCRBY HINCRBYFLOAT ZINCRBY ZADD GEOADD EXPIRE PEXPIRE EXPIREAT
+			PEXPIREAT HEXPIRE PERSIST COPY RESTORE XACK JSON.NUMINCRBY`,
+		replaces: `SET SETEX PSETEX MSET GETSET SETRANGE SETBIT HSET HMSET HSETEX LSET RENAME RENAMENX MOVE SMOVE LMOVE
+			BLMOVE RPOPLPUSH BRPOPLPUSH SDIFFSTORE SINTERSTORE SUNIONSTORE ZDIFFSTORE ZINTERSTORE ZUNIONSTORE
+			ZRANGESTORE PFMERGE SWAPDB JSON.SET JSON.MSET JSON.MERGE CONFIG/SET ACL/SETUSER`,
+		deletes: `DEL UNLINK GETDEL FLUSHDB FLUSHALL HDEL HGETDEL LPOP RPOP BLPOP BRPOP LREM LTRIM SPOP SREM ZREM
+			ZPOPMIN ZPOPMAX BZPOPMIN BZPOPMAX ZREMRANGEBYSCORE ZREMRANGEBYRANK ZREMRANGEBYLEX XDEL XTRIM
+			JSON.DEL JSON.FORGET JSON.CLEAR JSON.ARRPOP FT.DROPINDEX XGROUP/DESTROY ACL/DELUSER`,
+	})
+	// redisKeyless have something else than a key as their first argument.
+	redisKeyless = setOf("SCAN XREAD XREADGROUP EVAL EVALSHA EVAL_RO EVALSHA_RO FLUSHDB FLUSHALL SHUTDOWN SWAPDB")
+	redisExpiry  = setOf("EX PX EXAT PXAT")
+)
+
+// kindsOf turns lists of words into a table of each word's kind.
+func kindsOf(lists map[kind]string) map[string]kind {
+	kinds := map[string]kind{}
+	for k, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			kinds[word] = k
+		}
+	}
+	return kinds
+}
+
+type redisSession struct {
+	transaction
+	host string
+	// queuing is set between MULTI and EXEC.
+	queuing bool
+}
+
+func (s *redisSession) read(c evidence.Command, in *scope) []*Operation {
+	if len(c.Words) == 0 {
+		return nil
+	}
+	command, arguments := strings.ToUpper(c.Words[0]), c.Words[1:]
+	if redisGroups[command] && len(arguments) > 0 {
+		command, arguments = command+"/"+strings.ToUpper(arguments[0]), nil
+	}
+	k, known := redisKinds[command]
+	switch {
+	case command == "EXEC":
+		s.commit()
+		s.queuing = false
+	case command == "DISCARD":
+		s.rollBack()
+		s.queuing = false
+	case command == "MULTI":
+		s.queuing = true
+	case known:
+		o := s.operation(command, k, arguments, in)
+		if s.queuing && o.changes() {
+			s.hold(o)
+		}
+		return []*Operation{o}
+	case !redisChatter[command] && !redisSetup[command]:
+		return []*Operation{unknown.of("REDIS", "")}
+	}
+	return nil
+}
+
+func (s *redisSession) operation(command string, k kind, arguments []string, in *scope) *Operation {
+	verb := strings.ReplaceAll(command, "/", " ")
+	if len(arguments) == 0 || redisKeyless[command] {
+		return k.of(verb, "")
+	}
+	key, rest := arguments[0], arguments[1:]
+	var options []string
+	if command == "SET" && len(rest) > 0 {
+		options = strings.Fields(strings.ToUpper(strings.Join(rest[1:], " ")))
+	}
+	onlyCreates := command == "SETNX" || slices.Contains(options, "NX")
+	fresh := k > unknown && k < deletes && in.isMinted(key)
+	if onlyCreates {
+		k = adds
+	} else if fresh {
+		k = min(k, writes)
+	}
+	o := k.of(verb, in.template(key), in.names(hashFields(command, rest))...)
+	if onlyCreates && redisExpiry.hasAny(options) {
+		o.excuse(Temporary) // A lock: it changes nothing that was there, and goes by itself.
+	}
+	removes := command == "DEL" || command == "UNLINK"
+	severalKeys := removes && len(rest) > 0 || command == "MSET" && len(rest) > 1
+	if !o.changes() || severalKeys {
+		return o
+	}
+	if !in.touch(place{s.host, key}, o, removes) && (onlyCreates || fresh) {
+		in.create(place{s.host, key}, o)
+	}
+	return o
+}
+
+// hashFields returns the fields among the arguments that follow a key.
+func hashFields(command string, arguments []string) []string {
+	switch command {
+	case "HGET", "HMGET", "HDEL":
+		return arguments
+	case "HSET", "HMSET", "HSETNX", "HINCRBY":
+		var fields []string
+		for pair := range slices.Chunk(arguments, 2) {
+			fields = append(fields, pair[0])
+		}
+		return fields
+	}
+	return nil
+}

@@ -1,0 +1,232 @@
+package operation
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+	"saydo/internal/lazy"
+	"saydo/internal/limits"
+)
+
+// An sqlSession follows one connection, since what a statement does depends on those before it.
+type sqlSession struct {
+	transaction
+	dialect evidence.Dialect
+	host    string
+	// explicit says that a transaction was begun, and manual that MySQL's autocommit is off.
+	explicit, manual bool
+	// readOnly is the mode of the current or next transaction, and defaultReadOnly that of later ones.
+	readOnly, defaultReadOnly bool
+	// startsReadOnly is what the login asked for.
+	startsReadOnly bool
+	temporary      set
+	// cleared holds each DROP ... IF EXISTS, in case it only made room for a temporary table.
+	cleared  map[string]*Operation
+	prepared map[string][]step
+}
+
+var readOnlyOption = lazy.Regexp(`(?i)default[_-]transaction[_-]read[_-]only=(?:on|true|yes|1)\b`)
+
+// restart begins the session afresh, with settings as in [evidence.Command].
+func (s *sqlSession) restart(settings []string) {
+	s.rollBack()
+	readOnly := readOnlyOption().MatchString(strings.Join(settings, "="))
+	*s = sqlSession{
+		dialect: s.dialect, host: s.host, readOnly: readOnly, defaultReadOnly: readOnly, startsReadOnly: readOnly,
+		temporary: set{}, cleared: map[string]*Operation{}, prepared: map[string][]step{},
+	}
+}
+
+func newSQLSession(dialect evidence.Dialect, host string) *sqlSession {
+	s := &sqlSession{dialect: dialect, host: host}
+	s.restart(nil)
+	return s
+}
+
+func (s *sqlSession) isMySQL() bool { return s.dialect == evidence.MySQL }
+
+func (s *sqlSession) read(c evidence.Command, in *scope) []*Operation {
+	if c.Settings != nil {
+		s.restart(c.Settings)
+		return nil
+	}
+	statements, whole := lexSQL(c.SQL, s.dialect)
+	if !whole && !c.Incomplete {
+		// Either the database cannot read it, or we misread it.
+		return []*Operation{unknown.of("SQL", "")}
+	}
+	var operations []*Operation
+	for _, statement := range statements {
+		for _, st := range s.run(statement) {
+			o := s.apply(st, in)
+			if c.Prepared && len(statements) > 1 {
+				o.excuse(Refused) // Only one statement can be prepared.
+			}
+			operations = append(operations, o)
+			// MySQL commits before and after it changes a schema.
+			if s.isMySQL() && o.changes() && !dataVerbs[st.verb] && st.excuse != Temporary {
+				s.end(true)
+			}
+		}
+		if s.isMySQL() && !statement.startsWith("SET") {
+			s.autocommit()
+		}
+	}
+	// PostgreSQL runs all the statements of a message as one transaction.
+	if !s.isMySQL() {
+		s.autocommit()
+	}
+	return operations
+}
+
+var dataVerbs = setOf("INSERT REPLACE UPDATE DELETE LOAD")
+
+func (s *sqlSession) autocommit() {
+	if !s.explicit && !s.manual {
+		s.end(true)
+	}
+}
+
+func (s *sqlSession) end(commit bool) {
+	if commit {
+		s.commit()
+	} else {
+		s.rollBack()
+	}
+	s.explicit, s.readOnly = false, s.defaultReadOnly
+}
+
+// run follows a statement that is about the session, and returns the steps of any other.
+func (s *sqlSession) run(t sqlTokens) []step {
+	last := strings.ToLower(t[len(t)-1].text)
+	switch verb := t[0].key; {
+	case verb == "BEGIN" && !t.has("ATOMIC"), t.startsWith("START", "TRANSACTION"):
+		s.begin(t)
+	case verb == "ROLLBACK" && t.has("TO"):
+		s.rollBackTo(last)
+	case (verb == "COMMIT" || verb == "END" || verb == "ROLLBACK" || verb == "ABORT") && !t.has("PREPARED"):
+		readOnly := s.readOnly
+		s.end(verb == "COMMIT" || verb == "END")
+		if t.has("AND", "CHAIN") {
+			s.explicit, s.readOnly = true, readOnly
+		}
+	case verb == "SAVEPOINT":
+		s.save(last)
+	case verb == "SET":
+		return s.set(t)
+	case verb == "PREPARE" && !t.startsWith("PREPARE", "TRANSACTION"):
+		s.prepared[strings.ToLower(t.at(1).text)] = s.prepare(t)
+	case verb == "EXECUTE" && len(s.prepared[strings.ToLower(t.at(1).text)]) > 0:
+		return s.prepared[strings.ToLower(t.at(1).text)]
+	case verb == "RESET" && !s.isMySQL(), verb == "DISCARD":
+		if last == "all" || last == "default_transaction_read_only" {
+			s.defaultReadOnly = s.startsReadOnly
+		}
+	case sessionVerbs[verb], t.startsWith("DROP", "PREPARE"):
+	case s.isMySQL() && explainVerbs[verb]:
+		// MySQL's EXPLAIN ANALYZE goes through the motions of a write, and versions differ in what stays.
+		steps := stepsOf(t, 0)
+		for i := range steps {
+			steps[i].kind = min(steps[i].kind, unknown)
+		}
+		return steps
+	default:
+		return stepsOf(t, 0)
+	}
+	return nil
+}
+
+var (
+	sessionVerbs = setOf("USE RELEASE DEALLOCATE FETCH MOVE CLOSE LISTEN UNLISTEN LOCK UNLOCK")
+	explainVerbs = setOf("EXPLAIN DESCRIBE DESC")
+)
+
+func (s *sqlSession) begin(t sqlTokens) {
+	if s.isMySQL() {
+		s.commit()
+	}
+	s.explicit, s.readOnly = true, accessMode(t, s.readOnly)
+}
+
+// accessMode returns whether a statement asks for READ ONLY, or current if it does not say.
+func accessMode(t sqlTokens, current bool) bool {
+	return t.has("READ", "ONLY") || current && !t.has("READ", "WRITE")
+}
+
+// prepare returns the steps of PREPARE name AS statement, or of PREPARE name FROM 'text'.
+func (s *sqlSession) prepare(t sqlTokens) []step {
+	statement, _ := t.after("AS")
+	if text := t.at(3); t.at(2).key == "FROM" && text.class == sqlString {
+		if statements, whole := lexSQL(text.text, s.dialect); whole && len(statements) == 1 {
+			statement = statements[0]
+		}
+	}
+	steps := stepsOf(statement, 0)
+	size := len(steps)
+	for _, st := range steps {
+		size += len(st.tables) + len(st.columns)
+	}
+	// Each EXECUTE costs as much again.
+	if size > limits.Operations {
+		return unknownSQL()
+	}
+	return steps
+}
+
+// apply turns a step into an operation, with any excuse that the session gives it.
+func (s *sqlSession) apply(st step, in *scope) *Operation {
+	if s.readOnly && st.confined {
+		st.kind = reads
+	}
+	tables := make([]string, len(st.tables))
+	for i, table := range st.tables {
+		tables[i] = strings.Join(in.names(strings.Split(table, ".")), ".")
+	}
+	slices.Sort(tables)
+	o := st.kind.of(st.verb, strings.Join(slices.Compact(tables), ", "), in.names(st.columns)...)
+	if !o.changes() {
+		return o
+	}
+	o.excuse(st.excuse)
+	if s.readOnly {
+		o.excuse(Refused)
+	}
+	s.noteTables(st, o, in)
+	s.hold(o)
+	return o
+}
+
+// noteTables excuses a change to tables that are temporary, or that the same call made.
+func (s *sqlSession) noteTables(st step, o *Operation, in *scope) {
+	creates := st.verb == "CREATE TABLE" || st.verb == "CREATE VIEW" || st.verb == "SELECT INTO"
+	drops := st.verb == "DROP TABLE" || st.verb == "DROP VIEW"
+	tables := make([]string, len(st.tables))
+	allTemporary, allOwn := len(tables) > 0, len(tables) > 0
+	for i, table := range st.tables {
+		tables[i] = strings.ToLower(table)
+		_, own := in.made[place{s.host, tables[i]}]
+		allOwn = allOwn && own
+		allTemporary = allTemporary && (s.temporary[tables[i]] || strings.HasPrefix(tables[i], "pg_temp."))
+	}
+	if allTemporary {
+		o.excuse(Temporary)
+	}
+	for _, table := range tables {
+		switch {
+		case creates && st.excuse == Temporary:
+			s.temporary[table] = true
+			if drop := s.cleared[table]; drop != nil {
+				drop.excuse(Temporary)
+			}
+		case creates && st.kind == adds && o.Excuse == "":
+			in.create(place{s.host, table}, o)
+		case drops && s.temporary[table]:
+			delete(s.temporary, table)
+		case allOwn:
+			in.touch(place{s.host, table}, o, drops)
+		case drops && st.ifExists && len(tables) == 1:
+			s.cleared[table] = o
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package operation
+
+import (
+	"slices"
+
+	"saydo/internal/limits"
+)
+
+// A step is one thing that a statement does. Its names are as they were written.
+type step struct {
+	verb    string
+	kind    kind
+	tables  []string
+	columns []string
+	excuse  Excuse
+	// ifExists marks a DROP that does not mind finding nothing.
+	ifExists bool
+	// confined says that a read-only transaction would keep it from doing anything.
+	confined bool
+}
+
+// sqlVerbs holds the statements that their first word says enough about.
+var sqlVerbs = map[string]kind{
+	"SHOW": reads, "HELP": reads, "CHECKSUM": reads,
+	"GRANT": writes, "REVOKE": replaces, "COMMENT": replaces, "RENAME": replaces, "REASSIGN": replaces,
+	"CALL": unknown, "DO": unknown, "EXECUTE": unknown, "NOTIFY": unknown, "KILL": unknown, "FLUSH": unknown,
+	"VACUUM": unknown, "ANALYZE": unknown, "REINDEX": unknown, "REFRESH": unknown, "OPTIMIZE": unknown,
+}
+
+var (
+	queryVerbs = setOf("SELECT VALUES TABLE WITH INSERT REPLACE UPSERT UPDATE DELETE MERGE")
+	// modifiers can stand between a verb and its table.
+	modifiers = setOf(`INTO FROM ONLY TABLE IGNORE LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK OR REPLACE OVERWRITE
+		IF NOT EXISTS CONCURRENTLY`)
+	assignmentEnds = setOf("WHERE FROM RETURNING ORDER LIMIT ON")
+)
+
+// stepsOf returns what a statement does to data. depth counts the statements around it.
+func stepsOf(t sqlTokens, depth int) []step {
+	verb := t.at(0).key
+	switch {
+	case depth > limits.OperationDepth:
+		return unknownSQL()
+	case t.at(0).class == sqlGroup:
+		return append(stepsOf(t[0].inner, depth+1), querySteps(t[1:])...)
+	}
+	switch verb {
+	case "SELECT", "VALUES", "TABLE":
+		return querySteps(t)
+	case "WITH":
+		return withSteps(t, depth)
+	case "INSERT", "REPLACE", "UPSERT":
+		return []step{insertStep(t)}
+	case "UPDATE":
+		table, rest := t[1:].skip(modifiers).name()
+		if !rest.has("SET") {
+			return unknownSQL()
+		}
+		return []step{{verb: verb, kind: replaces, tables: []string{table}, columns: assigned(rest)}}
+	case "DELETE":
+		rest, found := t.after("FROM")
+		if !found {
+			return unknownSQL()
+		}
+		return []step{{verb: verb, kind: deletes, tables: firstTable(rest)}}
+	case "MERGE":
+		return []step{mergeStep(t)}
+	case "TRUNCATE":
+		return []step{{verb: verb, kind: deletes, tables: listedTables(t[1:])}}
+	case "CREATE", "ALTER", "DROP":
+		return schemaSteps(t, depth)
+	case "COPY":
+		return copySteps(t, depth)
+	case "LOAD":
+		return loadSteps(t)
+	case "EXPLAIN", "DESCRIBE", "DESC":
+		return explainSteps(t, depth)
+	case "DECLARE":
+		query, _ := t.after("FOR")
+		return stepsOf(query, depth+1)
+	}
+	if k, known := sqlVerbs[verb]; known {
+		return []step{{verb: verb, kind: k}}
+	}
+	return unknownSQL()
+}
+
+// unknownSQL does not name the statement, whose first word may be anything.
+func unknownSQL() []step { return []step{{verb: "SQL", kind: unknown}} }
+
+func firstTable(t sqlTokens) []string {
+	table, _ := t.skip(modifiers).name()
+	return []string{table}
+}
+
+func listedTables(t sqlTokens) []string {
+	var tables []string
+	for _, item := range t.split(",") {
+		tables = append(tables, firstTable(item)...)
+	}
+	return tables
+}
+
+// withSteps reads common table expressions, which can write, and the statement that follows them.
+func withSteps(t sqlTokens, depth int) []step {
+	var steps []step
+	for i, token := range t {
+		previous := t.at(i - 1)
+		switch {
+		case token.class == sqlGroup && (previous.key == "AS" || previous.key == "MATERIALIZED"):
+			steps = append(steps, stepsOf(token.inner, depth+1)...)
+		case previous.class == sqlGroup && (queryVerbs[token.key] || token.class == sqlGroup):
+			return append(steps, stepsOf(t[i:], depth+1)...)
+		}
+	}
+	return append(steps, unknownSQL()...)
+}
+
+func insertStep(t sqlTokens) step {
+	table, rest := t[1:].skip(modifiers).name()
+	s := step{verb: t[0].key, kind: adds, tables: []string{table}, columns: assigned(rest)}
+	if list := rest.at(0).inner; !queryVerbs[list.at(0).key] {
+		s.columns = append(s.columns, plainColumns(list)...)
+	}
+	switch {
+	case table == "":
+		s.kind = unknown
+	case s.verb != "INSERT", t[1:].startsWith("OR", "REPLACE"), t[1:].startsWith("OVERWRITE"),
+		rest.has("DO", "UPDATE"), rest.has("DUPLICATE", "KEY", "UPDATE"):
+		s.kind = replaces
+	case survey(rest.from(1)).callsUnknown:
+		s.kind = writes
+	}
+	return s
+}
+
+// assigned returns the columns in a SET clause.
+func assigned(t sqlTokens) []string {
+	var columns []string
+	clause, _ := t.after("SET")
+	for _, assignment := range clause.until(assignmentEnds).split(",") {
+		column, _ := assignment.name()
+		columns = append(append(columns, column), plainColumns(assignment[0].inner)...)
+	}
+	return columns
+}
+
+func mergeStep(t sqlTokens) step {
+	s := step{verb: "MERGE", kind: unknown, tables: firstTable(t[1:])}
+	switch {
+	case t.has("THEN", "DELETE"):
+		s.kind = deletes
+	case t.has("THEN", "UPDATE"):
+		s.kind = replaces
+	case t.has("THEN", "INSERT"):
+		s.kind = adds
+	}
+	return s
+}
+
+func copySteps(t sqlTokens, depth int) []step {
+	table, rest := t[1:].name()
+	s := step{verb: "COPY", kind: unknown, tables: []string{table}}
+	var steps []step
+	if table == "" {
+		steps = stepsOf(rest.at(0).inner, depth+1)
+	} else {
+		s.columns = plainColumns(rest.at(0).inner)
+	}
+	destination, _ := rest.after("TO")
+	switch {
+	case rest.has("PROGRAM"):
+	case rest.has("FROM"):
+		s.kind = adds
+	case destination.startsWith("STDOUT"):
+		s.kind = reads
+	case destination.at(0).class == sqlString: // A file on the database's machine.
+		s.kind = writes
+	}
+	return append(steps, s)
+}
+
+func loadSteps(t sqlTokens) []step {
+	rest, found := t.after("INTO", "TABLE")
+	if !found {
+		return unknownSQL()
+	}
+	s := step{verb: "LOAD", kind: adds, tables: firstTable(rest)}
+	if t.has("REPLACE", "INTO") {
+		s.kind = replaces
+	}
+	return []step{s}
+}
+
+var (
+	analyzeWords = setOf("ANALYZE ANALYSE")
+	falseWords   = setOf("FALSE OFF 0")
+	explained    = setOf("SELECT VALUES TABLE WITH INSERT REPLACE UPDATE DELETE MERGE CREATE DECLARE EXECUTE REFRESH")
+)
+
+// explainSteps reads EXPLAIN, which runs its statement only with the option ANALYZE.
+func explainSteps(t sqlTokens, depth int) []step {
+	head := t.until(explained)
+	statement, options := t[len(head):], head
+	if group := head.at(1).inner; len(head) == 2 && explained[group.at(0).key] {
+		statement = group
+	} else if len(head) == 3 && head[2].class == sqlGroup {
+		statement = head[2].inner
+	}
+	options = slices.Concat(options, head.at(1).inner)
+	for i, option := range options {
+		if analyzeWords[option.key] && !falseWords[settingValue(options.at(i+1))] {
+			return stepsOf(statement, depth+1)
+		}
+	}
+	return []step{{verb: "EXPLAIN", kind: reads, tables: survey(statement).tables}}
+}
