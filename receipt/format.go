@@ -24,6 +24,9 @@ func (f Format) Before(other Format) bool {
 	return cmp.Or(f, Version) < cmp.Or(other, Version)
 }
 
+// JudgedLike reports whether two formats have the same rules. Those of 0.3.0 are stricter than all before.
+func (f Format) JudgedLike(other Format) bool { return f.Before(Format03) == other.Before(Format03) }
+
 // withinFormat returns c without what its format cannot say. Rows may hold any member, so
 // one that a later format named has no meaning in an earlier one.
 func (c Content) withinFormat() Content {

@@ -47,9 +47,10 @@ func (v Verdict) Establishes() bool {
 	return v.Result == Pass
 }
 
-func tally(verdicts []Verdict) map[Result]int {
+// Tally counts the verdicts by their result.
+func (c Content) Tally() map[Result]int {
 	counts := map[Result]int{}
-	for _, v := range verdicts {
+	for _, v := range c.Verdicts {
 		counts[v.Result]++
 	}
 	return counts

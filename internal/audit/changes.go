@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"saydo/internal/clientconfig"
 	"saydo/internal/drift"
@@ -45,7 +44,8 @@ func (s *Server) compare(home state.Home, now *verify.Result) error {
 
 func changes(last, now receipt.Content) []receipt.Drift {
 	var found []receipt.Drift
-	if last.Outcome != now.Outcome {
+	// Under other rules the same server can have another outcome. What it does differently is drift, below.
+	if last.Outcome != now.Outcome && last.Format.JudgedLike(now.Format) {
 		severity := map[receipt.Outcome]receipt.Severity{
 			receipt.NotConformant: receipt.Serious, receipt.Inconclusive: receipt.Notable, receipt.Conformant: receipt.Improvement,
 		}
@@ -65,9 +65,7 @@ func changes(last, now receipt.Content) []receipt.Drift {
 	if last.Subject.Version != now.Subject.Version && now.Run.Protocol != "" {
 		found = append(found, receipt.Drift{Kind: "version", Subject: "version", Severity: receipt.Expected, Detail: "was " + last.Subject.Version})
 	}
-	order := []receipt.Severity{receipt.Serious, receipt.Notable, receipt.Expected, receipt.Improvement}
-	slices.SortStableFunc(found, func(a, b receipt.Drift) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
-	return found
+	return receipt.GravestFirst(found)
 }
 
 // Changed sums up Changes for a table.

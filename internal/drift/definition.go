@@ -15,19 +15,16 @@ import (
 	"saydo/receipt"
 )
 
-// definitionMembers are the members of a tool that a digest can cover.
-var definitionMembers = []string{"description", "inputSchema", "outputSchema", "annotations"}
-
 // redefinition says what changed in the definitions served under one name, or
 // returns "". A server can list a name twice, and any new definition counts.
-func redefinition(was, now []receipt.Tool) string {
+func redefinition(was, now []receipt.Tool, members []string) string {
 	known := map[string]bool{}
 	for _, tool := range was {
 		known[tool.Digest+string(tool.Definition)] = true
 	}
 	for _, tool := range now {
 		if !known[tool.Digest+string(tool.Definition)] {
-			if what := difference(was[0], tool); what != "" {
+			if what := difference(was[0], tool, members); what != "" {
 				return what
 			}
 		}
@@ -35,17 +32,17 @@ func redefinition(was, now []receipt.Tool) string {
 	return ""
 }
 
-func difference(was, now receipt.Tool) string {
+func difference(was, now receipt.Tool, members []string) string {
 	same := sameDigest(was, now)
 	before, errBefore := jsontree.Parse(was.Definition)
 	after, errAfter := jsontree.Parse(now.Definition)
 	var d differ
 	if errBefore == nil && errAfter == nil {
-		// Equal digests can still hide a change in an integer that they round. Any other
-		// difference under them is a private value that one of the receipts masked.
-		d.numbersOnly = same
 		before, after = before.WithoutNulls(), after.WithoutNulls()
-		for _, member := range definitionMembers {
+		for _, member := range members {
+			// Equal digests can still hide a change in an integer that they round. Any other difference
+			// in what they cover is a private value that one of the receipts masked.
+			d.numbersOnly = same && strings.Contains(now.Covers, member)
 			d.compare(member, before.Member(member), after.Member(member))
 		}
 	}
@@ -55,6 +52,9 @@ func difference(was, now receipt.Tool) string {
 	case d.count > 0:
 		return strings.Join(d.changes, "; ")
 	case same:
+		return ""
+	case !slices.Equal(members, toolMembers):
+		// The rest of a resource or prompt, such as its size, changes with its content.
 		return ""
 	}
 	return fmt.Sprintf("its digest was %.19s and is %.19s", was.Digest, now.Digest)

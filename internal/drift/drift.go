@@ -3,7 +3,6 @@
 package drift
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,46 +23,15 @@ const (
 
 // Between returns what changed from one run to a later one, gravest first.
 func Between(before, after receipt.Content) []receipt.Drift {
-	return receipt.GravestFirst(slices.Concat(tools(before, after), verdicts(before, after), destinations(before, after)))
+	u := upgradeBetween(before, after)
+	return receipt.GravestFirst(slices.Concat(
+		surfaces(before, after, u), verdicts(before, after, u), destinations(before, after, u),
+	))
 }
 
 // Serious reports whether any of the changes is serious, which is what --fail-on-drift asks.
 func Serious(changes []receipt.Drift) bool {
 	return slices.ContainsFunc(changes, func(d receipt.Drift) bool { return d.Severity == receipt.Serious })
-}
-
-func tools(before, after receipt.Content) []receipt.Drift {
-	if neverListed(before) || neverListed(after) {
-		return nil
-	}
-	surface, definition := receipt.Notable, receipt.Serious
-	when := strings.TrimSpace("under the same version " + after.Subject.Version)
-	if before.Subject.Version != after.Subject.Version {
-		surface, definition = receipt.Expected, receipt.Notable
-		when = fmt.Sprintf("between versions %s and %s", cmp.Or(before.Subject.Version, "(none)"), cmp.Or(after.Subject.Version, "(none)"))
-	}
-	name := func(t receipt.Tool) string { return t.Name }
-	was, now := group(before.Tools, name), group(after.Tools, name)
-	var changes []receipt.Drift
-	for _, tool := range slices.Sorted(maps.Keys(now)) {
-		if was[tool] == nil {
-			changes = append(changes, receipt.Drift{Kind: Surface, Subject: tool, Severity: surface, Detail: "added " + when})
-		} else if what := redefinition(was[tool], now[tool]); what != "" {
-			changes = append(changes, receipt.Drift{Kind: Definition, Subject: tool, Severity: definition, Detail: "changed " + when + ": " + what})
-		}
-	}
-	for _, tool := range slices.Sorted(maps.Keys(was)) {
-		if now[tool] == nil {
-			changes = append(changes, receipt.Drift{Kind: Surface, Subject: tool, Severity: surface, Detail: "removed " + when})
-		}
-	}
-	return changes
-}
-
-// neverListed reports that the server did not get as far as listing its tools, which says nothing of them.
-func neverListed(c receipt.Content) bool {
-	died := slices.ContainsFunc(c.Findings, func(f receipt.Finding) bool { return f.Kind == receipt.ServerDied })
-	return len(c.Tools) == 0 && (c.Run.Protocol == "" || died)
 }
 
 // knowsHosts reports whether a host that c lacks is one that the server did not
@@ -73,7 +41,7 @@ func knowsHosts(c receipt.Content) bool {
 	return !neverListed(c) && (egress || !c.Legacy)
 }
 
-func verdicts(before, after receipt.Content) []receipt.Drift {
+func verdicts(before, after receipt.Content, u *upgrade) []receipt.Drift {
 	was := group(before.Verdicts, func(v receipt.Verdict) string { return v.Invariant })
 	var changes []receipt.Drift
 	for _, now := range after.Verdicts {
@@ -83,7 +51,8 @@ func verdicts(before, after receipt.Content) []receipt.Drift {
 			continue
 		}
 		then := earlier[0].Result
-		change := receipt.Drift{Kind: Behaviour, Subject: now.Invariant, Severity: receipt.Notable, Detail: fmt.Sprintf("was %s, is now %s", then, now.Result)}
+		change := receipt.Drift{Kind: Behaviour, Subject: now.Invariant, Severity: receipt.Notable}
+		change.Detail = fmt.Sprintf("was %s, is now %s", then, now.Result)
 		switch {
 		case then == receipt.Pass && now.Result == receipt.Fail:
 			change.Severity = receipt.Serious
@@ -93,36 +62,60 @@ func verdicts(before, after receipt.Content) []receipt.Drift {
 		if now.Result != receipt.Pass && now.Evidence != "" {
 			change.Detail += ": " + plain.Clip(now.Evidence, 200)
 		}
-		changes = append(changes, change)
+		changes = append(changes, u.causeOfVerdict(earlier[0], now).weigh(change)...)
 	}
 	return changes
 }
 
-func destinations(before, after receipt.Content) []receipt.Drift {
+func destinations(before, after receipt.Content, u *upgrade) []receipt.Drift {
 	host := func(f receipt.Flow) string { return strings.TrimSuffix(strings.ToLower(f.Host), ".") }
-	carries := func(f receipt.Flow) bool { return f.Relation == receipt.InputDependent }
 	was, now, known := group(before.Flows, host), group(after.Flows, host), knowsHosts(before)
 	var changes []receipt.Drift
 	for _, name := range slices.Sorted(maps.Keys(now)) {
-		change := receipt.Drift{Kind: Destination, Subject: name, Severity: receipt.Serious}
-		carrying := slices.IndexFunc(now[name], carries)
-		switch {
-		case was[name] == nil && !known:
-			flow := now[name][max(carrying, 0)]
-			change.Severity = receipt.Notable
-			change.Detail = fmt.Sprintf("%s traffic%s; the earlier receipt cannot show whether that is new", flow.Relation, from(flow))
-		case carrying >= 0 && was[name] == nil:
-			change.Detail = "a new host, which receives input" + from(now[name][carrying])
-		case carrying >= 0 && !slices.ContainsFunc(was[name], carries):
-			change.Detail = fmt.Sprintf("was %s, and now receives input%s", was[name][0].Relation, from(now[name][carrying]))
-		case was[name] == nil:
-			change.Severity, change.Detail = receipt.Notable, fmt.Sprintf("a new host, with %s traffic%s", now[name][0].Relation, from(now[name][0]))
-		default:
-			continue
+		earlier := was[name]
+		if earlier == nil && u != nil {
+			// The newer format masks more.
+			for _, other := range slices.Sorted(maps.Keys(was)) {
+				if sameIfMasked(name, other) {
+					earlier = append(earlier, was[other]...)
+				}
+			}
 		}
-		changes = append(changes, change)
+		byCause := group(now[name], func(f receipt.Flow) cause { return u.causeOfFlow(f, earlier) })
+		for _, cause := range []cause{theServer, either} {
+			if change, ok := destination(name, earlier, byCause[cause], known); ok {
+				changes = append(changes, cause.weigh(change)...)
+				break
+			}
+		}
 	}
 	return changes
+}
+
+// destination compares the flows to one host. known says whether the earlier receipt shows every host.
+func destination(host string, was, now []receipt.Flow, known bool) (change receipt.Drift, changed bool) {
+	carries := func(f receipt.Flow) bool { return f.Relation == receipt.InputDependent }
+	change = receipt.Drift{Kind: Destination, Subject: host, Severity: receipt.Serious}
+	carrying := slices.IndexFunc(now, carries)
+	switch {
+	case now == nil:
+		return change, false
+	case was == nil && !known:
+		flow := now[max(carrying, 0)]
+		change.Severity = receipt.Notable
+		change.Detail = fmt.Sprintf("%s traffic%s; the earlier receipt cannot show whether that is new",
+			flow.Relation, from(flow))
+	case carrying >= 0 && was == nil:
+		change.Detail = "a new host, which receives input" + from(now[carrying])
+	case carrying >= 0 && !slices.ContainsFunc(was, carries):
+		change.Detail = fmt.Sprintf("was %s, and now receives input%s", was[0].Relation, from(now[carrying]))
+	case was == nil:
+		change.Severity = receipt.Notable
+		change.Detail = fmt.Sprintf("a new host, with %s traffic%s", now[0].Relation, from(now[0]))
+	default:
+		return change, false
+	}
+	return change, true
 }
 
 func from(f receipt.Flow) string {
@@ -132,10 +125,11 @@ func from(f receipt.Flow) string {
 	return fmt.Sprintf(" from %q", f.Tool)
 }
 
-func group[T any](items []T, key func(T) string) map[string][]T {
-	groups := map[string][]T{}
+func group[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
 	for _, item := range items {
-		groups[key(item)] = append(groups[key(item)], item)
+		k := key(item)
+		groups[k] = append(groups[k], item)
 	}
 	return groups
 }

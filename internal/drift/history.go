@@ -38,10 +38,10 @@ func Previous(home state.Home, subject receipt.Subject) (*receipt.Receipt, error
 	return newestKept(home, subject, func(*receipt.Receipt) bool { return true })
 }
 
-// Baseline is [Previous] among the runs in which the server listed tools. A run
+// Baseline is [Previous] among the runs in which the server listed anything. A run
 // that did not start has nothing to compare, and must not hide a change across it.
 func Baseline(home state.Home, subject receipt.Subject) (*receipt.Receipt, error) {
-	return newestKept(home, subject, func(r *receipt.Receipt) bool { return len(r.Tools) > 0 })
+	return newestKept(home, subject, func(r *receipt.Receipt) bool { return len(r.Surface()) > 0 })
 }
 
 func newestKept(home state.Home, subject receipt.Subject, wanted func(*receipt.Receipt) bool) (*receipt.Receipt, error) {
