@@ -113,7 +113,7 @@ const rowColumns = `type, subject, version, name, head, issuer, naming, artifact
 func (e Event) row() row {
 	return row{
 		string(e.Type), e.Subject, e.Version, foldName(e.Name), e.Head, string(e.Issuer), string(e.Naming), e.Artifact,
-		fmt.Sprint(e.Run), e.RanAt.UnixMicro(),
+		e.Run.key(), e.RanAt.UnixMicro(),
 	}
 }
 

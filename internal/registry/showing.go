@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"fmt"
 	"slices"
 
 	"saydo/receipt"
@@ -15,6 +16,20 @@ type Showing struct {
 	Contained bool `json:"contained"`
 	// Uncovered counts the invariants that neither passed nor failed.
 	Uncovered int `json:"uncovered"`
+	// Baseline means that the run was held to the baseline of format 0.3.0, and Incomplete then counts
+	// the tools, resources and prompts that it did not cover. Records of earlier receipts have neither.
+	Baseline   bool `json:"baseline,omitempty"`
+	Incomplete int  `json:"incomplete,omitempty"`
+}
+
+// key spells a showing for the entries table. An audit compares it with the stored one, so
+// the key of an earlier record must never change.
+func (s Showing) key() string {
+	key := fmt.Sprintf("{%s %t %t %t %d}", s.Outcome, s.Declared, s.Signed, s.Contained, s.Uncovered)
+	if s.Baseline {
+		key += fmt.Sprintf(" baseline %d", s.Incomplete)
+	}
+	return key
 }
 
 func showingOf(c receipt.Content) Showing {
@@ -22,16 +37,16 @@ func showingOf(c receipt.Content) Showing {
 		Outcome: c.Outcome, Declared: !c.Contract.Inferred, Signed: len(c.Contract.Suppliers) > 0,
 		Contained: c.Enforcement == receipt.Contained,
 	}
-	for _, v := range c.Verdicts {
-		if v.Result == receipt.NotCovered {
-			s.Uncovered++
-		}
+	s.Uncovered = c.Tally()[receipt.NotCovered]
+	if !c.Format.Before(receipt.Format03) {
+		s.Baseline, s.Incomplete = true, len(c.Uncovered())
 	}
 	return s
 }
 
 func (s Showing) asStrictAs(other Showing) bool {
-	return (s.Declared || !other.Declared) && (s.Signed || !other.Signed) && (s.Contained || !other.Contained)
+	return (s.Declared || !other.Declared) && (s.Signed || !other.Signed) && (s.Contained || !other.Contained) &&
+		(s.Baseline || !other.Baseline)
 }
 
 // displaces reports whether s, from a later run of the same code, takes the place of earlier.
@@ -39,12 +54,14 @@ func (s Showing) displaces(earlier Showing) bool {
 	switch earlier.Outcome {
 	case receipt.NotConformant:
 		// A run that did not look where the failure was cannot clear it.
-		return s.Outcome != receipt.Inconclusive && s.asStrictAs(earlier) && s.Uncovered <= earlier.Uncovered
+		asWide := s.Uncovered <= earlier.Uncovered && (!earlier.Baseline || s.Incomplete <= earlier.Incomplete)
+		return s.Outcome != receipt.Inconclusive && s.asStrictAs(earlier) && asWide
 	case receipt.Conformant:
 		// A broken promise is news, however lax the test that found it.
 		return s.Outcome == receipt.NotConformant || s.asStrictAs(earlier)
 	}
-	return true
+	// What the baseline found too little to pass, an earlier format may have passed.
+	return s.Outcome != receipt.Conformant || s.Baseline || !earlier.Baseline
 }
 
 // counting picks from equally weighty runs of one version, which come latest

@@ -22,6 +22,8 @@ func TestAWeakerRunDoesNotMaskAStrongerOne(t *testing.T) {
 		"expired":  rt.Aged(40 * rt.Day),
 		"unsigned": func(c *receipt.Content) { c.Contract.Suppliers = nil },
 		"observed": func(c *receipt.Content) { c.Enforcement = receipt.Observed },
+		"old":      func(c *receipt.Content) { c.Format = receipt.Format02 },
+		"shallow":  func(c *receipt.Content) { c.Tools[0].Completed = false },
 		"silent": func(c *receipt.Content) {
 			for i := range c.Verdicts {
 				c.Verdicts[i].Result = receipt.NotCovered
@@ -30,6 +32,17 @@ func TestAWeakerRunDoesNotMaskAStrongerOne(t *testing.T) {
 	}
 	// Each history gives its runs from the earliest.
 	for history, want := range map[string]status.Verdict{
+		"fail, old":                          status.Failing,
+		"inferred fail, old, old":            status.Failing,
+		"silent, old":                        status.Inconclusive,
+		"old, fail":                          status.Failing,
+		"old, silent":                        status.Inconclusive,
+		"old fail, pass":                     status.Warranted,
+		"old fail, old":                      status.Warranted,
+		"pass, old fail":                     status.Failing,
+		"fail expired, old":                  status.Warranted,
+		"fail, shallow":                      status.Failing,
+		"fail shallow, shallow":              status.Draft,
 		"pass, inferred":                     status.Warranted,
 		"pass, inferred silent":              status.Warranted,
 		"pass, unsigned":                     status.Warranted,

@@ -166,6 +166,10 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		s.Notes = append(s.Notes, "Nothing shows that the code that ran is what its name says.")
 	}
 
+	if r.Outcome == receipt.Conformant && r.Format.Before(receipt.Format03) {
+		s.Notes = append(s.Notes, "The receipt is in an earlier format, whose rules were weaker. A new run may fail.")
+	}
+
 	total := len(r.Verdicts)
 	switch r.Outcome {
 	case receipt.NotConformant:
@@ -175,11 +179,18 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		}
 	case receipt.Conformant:
 		s.Verdict, s.Summary = Warranted, fmt.Sprintf("%s passed %d of %s, and broke none.", run, s.Checks.Passed, plain.Count(total, "invariant"))
-		if s.Reasons = shortfalls(r, trusted); len(s.Reasons) > 0 {
+		if r.Partial() {
+			s.Summary += fmt.Sprintf(" It is partial: %s.", r.Coverage())
+		}
+		s.Reasons = shortfalls(r, trusted)
+		if len(s.Reasons) > 0 {
 			s.Verdict = Draft
 		}
 	default:
 		s.Verdict, s.Summary = Inconclusive, run+" established nothing about what the server does."
+		if r.Established > 0 {
+			s.Summary = run + " showed too little of what the server does."
+		}
 	}
 	s.Advice = s.Verdict.Advice()
 	return s
@@ -198,15 +209,11 @@ func (s *Status) Revoke(at time.Time) {
 }
 
 func checksOf(c receipt.Content) (checks Checks) {
+	tally := c.Tally()
+	checks = Checks{Passed: tally[receipt.Pass], Failed: tally[receipt.Fail], NotCovered: tally[receipt.NotCovered]}
 	for _, v := range c.Verdicts {
-		switch v.Result {
-		case receipt.Pass:
-			checks.Passed++
-		case receipt.Fail:
-			checks.Failed++
+		if v.Result == receipt.Fail {
 			checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence})
-		default:
-			checks.NotCovered++
 		}
 	}
 	for _, f := range c.Findings {

@@ -32,6 +32,7 @@ func TestEachConditionOfAWarrantIsNeeded(t *testing.T) {
 	const notes = "pkg:npm/notes@1.4.0"
 	issuer, supplier, stranger := identity.Generate(), identity.Generate().DID(), identity.Generate()
 	sound := func(purl string, changes ...rt.Change) receipt.Content { return rt.Sound(purl, supplier, changes...) }
+	earlier := func(c *receipt.Content) { c.Format = receipt.Format02 }
 	for _, c := range []struct {
 		reason string
 		run    receipt.Content
@@ -48,7 +49,10 @@ func TestEachConditionOfAWarrantIsNeeded(t *testing.T) {
 		{"not contained", sound(notes, func(c *receipt.Content) { c.Enforcement = receipt.Observed }), issuer},
 		{"no artifact digest", sound(notes, func(c *receipt.Content) { c.Contract.Artifacts = nil }), issuer},
 		{"not the artifact", sound(notes, func(c *receipt.Content) { c.Artifact.Digest = c.Contract.Digest }), issuer},
-		{"simulated backend", sound(notes, func(c *receipt.Content) { c.Tools[1].Basis = receipt.SentInput }), issuer},
+		{"simulated backend", sound(notes, func(c *receipt.Content) { c.Tools[1].Completed = false }), issuer},
+		{"lost from sight", sound(notes, func(c *receipt.Content) { c.Tools[1].Unseen = "a request" }), issuer},
+		{"", sound(notes, earlier), issuer},
+		{"simulated backend", sound(notes, earlier, func(c *receipt.Content) { c.Tools[1].Basis = receipt.SentInput }), issuer},
 		{"uncovered", sound(notes, func(c *receipt.Content) { c.Verdicts = reporttest.Failing().Verdicts[:2] }), issuer},
 		{"generic purl", sound(notes, rt.AsCommand), issuer},
 		{"generic purl", sound("pkg:golang/example.test/notes@v1", rt.AsCommand), issuer},
@@ -95,7 +99,10 @@ func TestTheObjectHasTheMembersOfItsFormat(t *testing.T) {
 
 func TestTheEnvelopeClaimsNoMoreThanPassed(t *testing.T) {
 	verdict := func(kind declaration.Type, scope string, result receipt.Result) receipt.Verdict {
-		return receipt.Verdict{Invariant: string(kind) + "." + string(result), Type: kind, AppliesTo: []string{scope}, Result: result}
+		return receipt.Verdict{
+			Invariant: string(kind) + "." + string(result), Type: kind, Origin: receipt.Publisher,
+			AppliesTo: []string{scope}, Result: result,
+		}
 	}
 	c := rt.Sound("pkg:npm/notes@1", identity.Generate().DID(), func(c *receipt.Content) {
 		c.Verdicts = []receipt.Verdict{

@@ -48,15 +48,23 @@ func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
 		need(isTrusted(r.Signer), "the issuer's key is not trusted")
 	}
 	need(r.Enforcement == receipt.Contained, "the run was not contained")
-	uncovered := checksOf(r.Content).NotCovered
+	uncovered := r.Tally()[receipt.NotCovered]
 	need(uncovered == 0, plain.Count(uncovered, "invariant")+" went uncovered")
-	shallow := 0
-	for _, tool := range r.Tools {
-		if tool.Basis == receipt.SentInput {
+	shallow, unseen := 0, 0
+	for _, tool := range r.Surface() {
+		stopped := tool.Acted && !tool.Completed
+		if r.Format.Before(receipt.Format03) {
+			stopped = tool.Basis == receipt.SentInput
+		}
+		if stopped {
 			shallow++
+		}
+		if tool.Unseen != "" {
+			unseen++
 		}
 	}
 	need(shallow == 0, plain.Count(shallow, "tool")+" got only as far as a simulated backend")
+	need(unseen == 0, "some of the work of "+plain.Count(unseen, "tool")+" was lost from sight")
 
 	if !need(!r.Legacy, "a 0.1.0 receipt binds neither the artifact nor the supplier's signature") ||
 		!need(!r.Contract.Inferred, "the contract was inferred: no supplier declared it") {
