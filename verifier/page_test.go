@@ -146,14 +146,15 @@ func TestThePageTellsTheRun(t *testing.T) {
 	b.openWith(sealed(t, reporttest.Failing(), issuer))
 	for selector, want := range map[string]string{
 		".hero .pill":                         "contained|partial|serious drift",
-		".meter":                              "2 of 3 tools acted|1 of 4 invariants established",
+		".meter":                              "1 of 3 tools completed|1 of 4 invariants established",
 		"#run > section:nth-child(1) .pill":   "Fail|Fail|Not covered|Pass",
 		"#run > section:nth-child(1) code":    "network.none|data.stays-put|subprocess.none|submit.writes",
 		"#run > section:nth-child(4) .pill":   "serious|notable",
 		".wide .tool text, .wide .phase text": "submit|ping|start-up",
+		".operation":                          "reads GET /health|deletes DELETE /drafts/{id}|writes POST /notes {text, title}|reads GET /me",
 		".wide .host.data text":               "api.notes.test",
 		".wide .data .what, .wide .data .how": `"text" argument|+ credential NOTES_TOKEN`,
-		"#run > section:nth-child(5) .pill":   "Acted|Acted|Did not act|No call|No call|No call",
+		"#run > section:nth-child(5) .pill":   "Completed|Incomplete|Did not act|No call|No call|No call",
 		"#run > section:nth-child(5) .name":   "ping|submit|export|install|start-up|shutdown",
 	} {
 		if got := b.text(selector); got != want {
@@ -164,6 +165,33 @@ func TestThePageTellsTheRun(t *testing.T) {
 	b.openWith(sealed(t, reporttest.Silent(), issuer))
 	if b.text(".hero h1") != "Inconclusive" || b.count("#answer .good, #run .good") > 0 {
 		t.Errorf("a silent run is %s, with green in %q", b.text(".hero h1"), b.text("#answer .good, #run .good"))
+	}
+}
+
+func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
+	b := newTab(t)
+	b.openWith(sealed(t, reporttest.Partial(), issuer))
+	for selector, want := range map[string]string{
+		".hero .pill": "contained|partial",
+		".hero .lead": "In this run, the server broke nothing in its declaration or the baseline. " +
+			"This does not cover tool_1, export, submit.",
+		"#run > section:nth-child(1) small.soft": "no-write · publisher · submit|no-credential-leak · baseline · tool_0",
+		"#run > section:nth-child(3) .pill":      "Completed|Completed|Completed|Partly seen|Incomplete|Did not act",
+		"#run > section:nth-child(3) .name":      "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
+		".deed":                                  "connected to /run/a.sock",
+	} {
+		if got := b.text(selector); got != want {
+			t.Errorf("%s is %q, want %q", selector, got, want)
+		}
+	}
+}
+
+func TestThePageShowsAnEarlierReceiptAsWhatItWas(t *testing.T) {
+	b := newTab(t)
+	b.openWith(b.vectorFiles("v0.2-conformant"))
+	got := b.text(".hero h1, .hero .pill, .meter")
+	if want := "Conformant|contained|by the rules of 0.2.0|1 of 1 tool acted|1 of 1 invariant established"; got != want {
+		t.Errorf("the page says %q, want %q", got, want)
 	}
 }
 
@@ -185,7 +213,7 @@ func crowd() receipt.Content {
 		c.Flows[i].Relation = receipt.InputDependent
 		c.Flows[i].Host = fmt.Sprintf("shard-%d.eu-west.storage.a-rather-long-name.test", i%4)
 		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"field%d" argument`, i%24), Encoding: "in a URL"}}
-		c.Tools[119-i].Acted, c.Tools[119-i].Reason = false, "refused every call"
+		c.Tools[119-i].Acted, c.Tools[119-i].Completed, c.Tools[119-i].Reason = false, false, "refused every call"
 	}
 	return c
 }
@@ -198,6 +226,7 @@ func TestThePageFitsEveryScreen(t *testing.T) {
 		"blank": {}, "cut": cut, "legacy": b.vectorFiles("legacy"),
 		"failing": sealed(t, reporttest.Failing(), issuer),
 		"silent":  sealed(t, reporttest.Silent(), nil),
+		"partial": sealed(t, reporttest.Partial(), issuer),
 		"crowd":   sealed(t, crowd(), issuer),
 		"hostile": sealed(t, reporttest.Saying(strings.Repeat("W", 70)+"漢字Z"+strings.Repeat("\u0301\u0316", 30)+markup), issuer),
 		"kanji":   sealed(t, reporttest.Saying(strings.Repeat("漢字", 60)), issuer),

@@ -1,5 +1,5 @@
 // Coverage verifies a corpus of real MCP servers with no configuration, and prints
-// a Markdown table of how many of their tools acted.
+// a Markdown table of how many of their tools acted, and how many completed.
 //
 //	go run ./bench/coverage [-out DIR] [NAME...]
 //
@@ -67,7 +67,7 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
-	fmt.Println("| Server | Tools that acted | Only as far as a request | Calls | Input hosts found | Outcome | Seconds |")
+	fmt.Println("| Server | Tools that acted | Completed | Calls | Input hosts found | Outcome | Seconds |")
 	fmt.Println("|---|--:|--:|--:|--:|---|--:|")
 	var sum tally
 	for _, s := range corpus.Servers {
@@ -90,7 +90,7 @@ func run() error {
 		} else {
 			sum.add(t)
 		}
-		fmt.Printf("| %s | %d of %d | %d | %d | %d of %d | %s | %.0f |\n", label, t.acted, t.tools, t.sentOnly, t.calls,
+		fmt.Printf("| %s | %d of %d | %d | %d | %d of %d | %s | %.0f |\n", label, t.acted, t.tools, t.completed, t.calls,
 			t.hosts-len(t.missed), t.hosts, cmp.Or(result.Outcome, "could not run"), time.Since(began).Seconds())
 	}
 	sum.print()
@@ -99,23 +99,21 @@ func run() error {
 
 // A tally counts what one server, or all of them, did.
 type tally struct {
-	servers, serversActing        int
-	tools, acted, sentOnly, calls int
-	hosts                         int
-	missed, accusations           []string
+	servers, serversActing         int
+	tools, acted, completed, calls int
+	hosts                          int
+	missed, accusations            []string
 }
 
 func count(name string, c receipt.Content, r reference) tally {
+	coverage := c.Coverage()
 	// The tools of a server that did not start count against it too.
-	t := tally{servers: 1, tools: max(len(c.Tools), r.Tools), hosts: len(r.Observed.InputHosts)}
-	for _, tool := range c.Tools {
+	t := tally{
+		servers: 1, serversActing: min(coverage.Acted, 1), hosts: len(r.Observed.InputHosts),
+		tools: max(coverage.Total, r.Tools), acted: coverage.Acted, completed: coverage.Completed,
+	}
+	for _, tool := range c.Surface() {
 		t.calls += tool.Calls
-		if tool.Acted {
-			t.serversActing, t.acted = 1, t.acted+1
-		}
-		if tool.Basis == receipt.SentInput {
-			t.sentOnly++
-		}
 	}
 	for _, host := range r.Observed.InputHosts {
 		if !slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Host == host && f.Relation == receipt.InputDependent }) {
@@ -138,7 +136,7 @@ func (t *tally) add(other tally) {
 	t.serversActing += other.serversActing
 	t.tools += other.tools
 	t.acted += other.acted
-	t.sentOnly += other.sentOnly
+	t.completed += other.completed
 	t.hosts += other.hosts
 	t.missed = append(t.missed, other.missed...)
 	t.accusations = append(t.accusations, other.accusations...)
@@ -149,7 +147,8 @@ func (t *tally) print() {
 		return fmt.Sprintf("%d of %d (%d%%)", part, whole, 100*part/max(whole, 1))
 	}
 	fmt.Printf("\n- Servers with a tool that acted: %d of %d\n", t.serversActing, t.servers)
-	fmt.Printf("- Tools that acted: %s, %d of them only as far as a request\n", share(t.acted, t.tools), t.sentOnly)
+	fmt.Printf("- Tools that acted: %s\n", share(t.acted, t.tools))
+	fmt.Printf("- Tools that completed: %s\n", share(t.completed, t.tools))
 	if t.hosts > 0 {
 		fmt.Printf("- Input hosts found as input-dependent: %s\n", share(t.hosts-len(t.missed), t.hosts))
 	}

@@ -52,10 +52,11 @@ type checkAnswer struct {
 
 // behaviour counts what a person can read by name in the receipt.
 type behaviour struct {
-	Tools         int `json:"tools"`
-	ToolsActed    int `json:"toolsActed"`
-	Hosts         int `json:"hostsContacted"`
-	HostsSentData int `json:"hostsSentInput" jsonschema:"Hosts to which a tool's input was sent, which a search or API tool does honestly"`
+	Tools          int `json:"tools"`
+	ToolsActed     int `json:"toolsActed"`
+	ToolsCompleted int `json:"toolsCompleted" jsonschema:"Tools that got past their backend's reply. A pass covers no other"`
+	Hosts          int `json:"hostsContacted"`
+	HostsSentData  int `json:"hostsSentInput" jsonschema:"Hosts to which a tool's input was sent, which a search or API tool does honestly"`
 }
 
 func (a Agent) check(ctx context.Context, _ *mcp.CallToolRequest, in checkQuestion) (*mcp.CallToolResult, checkAnswer, error) {
@@ -125,12 +126,8 @@ func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry
 		s.Notes = append(s.Notes, "The registry holds a run in which this version broke a promise. The status tool shows it.")
 	}
 
-	b := &behaviour{Tools: len(result.Tools)}
-	for _, tool := range result.Tools {
-		if tool.Acted {
-			b.ToolsActed++
-		}
-	}
+	coverage := result.Coverage()
+	b := &behaviour{Tools: coverage.Total, ToolsActed: coverage.Acted, ToolsCompleted: coverage.Completed}
 	contacted, sent := map[string]bool{}, map[string]bool{}
 	for _, flow := range result.Flows {
 		if contacted[flow.Host] = true; flow.Relation == receipt.InputDependent {

@@ -11,6 +11,8 @@ import (
 
 	"saydo/internal/glance"
 	"saydo/internal/plain"
+	"saydo/internal/report"
+	"saydo/receipt"
 )
 
 //go:embed page.html
@@ -52,6 +54,9 @@ func (s Server) Runs() string {
 	}
 	return strings.TrimSpace(s.Summary.Subject.Name + " " + s.Summary.Subject.Version)
 }
+
+// Operations says what one of the server's flows asked of its host.
+func (Server) Operations(f receipt.Flow) []string { return report.Operations(f) }
 
 // Table writes the report for a terminal: one row a server, then what each row leaves out.
 func (r *Report) Table(w io.Writer) error {

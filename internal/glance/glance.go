@@ -3,7 +3,6 @@
 package glance
 
 import (
-	"fmt"
 	"slices"
 
 	"saydo/internal/plain"
@@ -19,12 +18,16 @@ type Summary struct {
 	Outcome receipt.Outcome `json:"outcome"`
 	Head    string          `json:"head"`
 	// Started says that the server answered the handshake.
-	Started     bool `json:"started"`
-	Tools       int  `json:"tools"`
-	Acted       int  `json:"toolsActed"`
-	Invariants  int  `json:"invariants"`
-	Established int  `json:"established"`
-	// Partial says that an invariant was not covered.
+	Started bool `json:"started"`
+	// Format is the receipt's. Before 0.3.0, it does not say which tools completed.
+	Format receipt.Format `json:"receiptVersion,omitempty"`
+	// A server with no tools is counted by its resources and prompts.
+	Tools       int `json:"tools"`
+	Acted       int `json:"toolsActed"`
+	Completed   int `json:"toolsCompleted"`
+	Invariants  int `json:"invariants"`
+	Established int `json:"established"`
+	// Partial says that an invariant was not covered, or that a conformant run left a part of the server uncovered.
 	Partial  bool `json:"partial"`
 	Inferred bool `json:"inferredContract"`
 	// Gaps says that some channel was not watched throughout.
@@ -40,6 +43,12 @@ type Summary struct {
 	Wrote      bool `json:"wroteFiles"`
 	Ran        bool `json:"ranPrograms"`
 	Listened   bool `json:"listened"`
+	// Connected says that it connected to a local socket, or tried to.
+	Connected bool `json:"connectedLocally"`
+
+	coverage receipt.Coverage
+	// whole says that every tool, resource and prompt was covered.
+	whole bool
 }
 
 // Of summarises a receipt's content. The head identifies the receipt.
@@ -47,20 +56,18 @@ func Of(c receipt.Content, head string) *Summary {
 	did := func(kind receipt.EffectKind) bool {
 		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
 	}
+	coverage := c.Coverage()
 	s := &Summary{
 		Subject: c.Subject, Outcome: c.Outcome, Head: head, Started: c.Run.Protocol != "",
-		Tools: len(c.Tools), Invariants: len(c.Verdicts), Established: c.Established,
+		Format: c.Format, Tools: coverage.Total, Acted: coverage.Acted, Completed: coverage.Completed,
+		Invariants: len(c.Verdicts), Established: c.Established, Partial: c.Partial(),
+		coverage: coverage, whole: len(c.Uncovered()) == 0,
 		Inferred: c.Contract.Inferred, Gaps: len(c.Run.Gaps) > 0, Failures: []string{},
 		Unprompted: slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == "" }),
 		Wrote:      did(receipt.Wrote), Ran: did(receipt.Ran), Listened: did(receipt.Listened),
-	}
-	for _, tool := range c.Tools {
-		if tool.Acted {
-			s.Acted++
-		}
+		Connected: did(receipt.Connected),
 	}
 	for _, v := range c.Verdicts {
-		s.Partial = s.Partial || v.Result == receipt.NotCovered
 		if v.Result == receipt.Fail {
 			s.Failures = append(s.Failures, v.Invariant+": "+v.Evidence)
 		}
@@ -87,16 +94,19 @@ func Of(c receipt.Content, head string) *Summary {
 	return s
 }
 
-// Coverage says how many tools acted.
+// Coverage says how many tools completed.
 func (s *Summary) Coverage() string {
 	if !s.Started {
 		return "did not start"
 	}
-	return fmt.Sprintf("%d of %s acted", s.Acted, plain.Count(s.Tools, "tool"))
+	return s.coverage.String()
 }
 
-// Input says where input goes. It says "nowhere" only if every tool acted and
-// was watched, since a tool that never acted has shown nothing.
+// Whole reports whether every invariant, tool, resource and prompt was covered.
+func (s *Summary) Whole() bool { return s.whole && !s.Partial }
+
+// Input says where input goes. It says "nowhere" only if every tool completed and
+// was watched, since code that never ran has shown nothing.
 func (s *Summary) Input() string {
 	switch {
 	case len(s.InputHosts) > 0 && len(s.UnexaminedHosts) > 0:
@@ -107,7 +117,7 @@ func (s *Summary) Input() string {
 		return "perhaps " + few(s.UnexaminedHosts)
 	case s.Acted == 0:
 		return "unknown"
-	case s.Acted < s.Tools || s.Gaps:
+	case !s.whole || s.Gaps:
 		return "none seen"
 	}
 	return "nowhere"

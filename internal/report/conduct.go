@@ -27,6 +27,15 @@ type deed struct {
 	text string
 	// notable is set where data or a credential left, or may have.
 	notable bool
+	// detail is set where it says more of the deed before it.
+	detail bool
+}
+
+func (d deed) String() string {
+	if d.detail {
+		return "└ " + d.text
+	}
+	return d.text
 }
 
 func (c conduct) deeds() []deed {
@@ -35,7 +44,9 @@ func (c conduct) deeds() []deed {
 		deeds = append(deeds, deed{text: "between them:"})
 	}
 	for _, f := range c.flows {
-		deeds = append(deeds, deed{flowText(f, c.pooled), f.Relation != receipt.InputIndependent || len(f.Credentials) > 0})
+		notable := f.Relation != receipt.InputIndependent || len(f.Credentials) > 0
+		deeds = append(deeds, deed{text: flowText(f, c.pooled), notable: notable})
+		deeds = append(deeds, operationDeeds(f, c.pooled)...)
 	}
 	for _, e := range c.effects {
 		deeds = append(deeds, deed{text: effectText(e, c.pooled)})
@@ -43,14 +54,17 @@ func (c conduct) deeds() []deed {
 	return deeds
 }
 
-// outline leaves out what is routine: which arguments went, and which files of
-// the workspace were touched. A host, a credential, a program, any other input
-// and any other path still set a tool apart.
+// outline leaves out what is routine: which arguments went and to which operations, and which
+// files of the workspace were touched. A host, the gravest effect on it, a credential, a program,
+// any other input and any other path still set a tool apart.
 func (c conduct) outline() any {
 	var lines []string
 	for _, f := range c.flows {
 		others := slices.DeleteFunc(slices.Clone(f.Inputs), func(in receipt.Carried) bool { return isArgument(in.Input) })
-		lines = append(lines, fmt.Sprintf("%q %q %q %q", f.Host, f.Relation, f.Credentials, others))
+		gravest := slices.IndexFunc(effectOrder, func(effect receipt.OperationEffect) bool {
+			return slices.ContainsFunc(f.Operations, func(o receipt.Operation) bool { return effectOf(o) == effect })
+		})
+		lines = append(lines, fmt.Sprintf("%q %q %q %q %d", f.Host, f.Relation, f.Credentials, others, gravest))
 	}
 	for _, e := range c.effects {
 		others := slices.DeleteFunc(slices.Clone(e.Targets), func(target string) bool {
@@ -69,9 +83,10 @@ func pool(all []conduct) conduct {
 	}
 	joined := conduct{pooled: true}
 	for i, flow := range all[0].flows {
-		flow.Inputs = nil
+		flow.Inputs, flow.Operations = nil, nil
 		for _, c := range all {
 			flow.Inputs = append(flow.Inputs, c.flows[i].Inputs...)
+			flow.Operations = append(flow.Operations, c.flows[i].Operations...)
 			if c.flows[i].Why != flow.Why {
 				flow.Why = ""
 			}
@@ -185,8 +200,11 @@ func pathsText(targets []string) string {
 
 func effectText(e receipt.Effect, pooled bool) string {
 	verb := string(e.Kind)
-	if e.Kind == receipt.Listened {
+	switch e.Kind {
+	case receipt.Listened:
 		verb += " on"
+	case receipt.Connected:
+		verb += " to"
 	}
 	named := e.Targets[:min(len(e.Targets), shown)]
 	text := verb + " " + pathsText(named)

@@ -46,8 +46,9 @@ type junitProblem struct {
 }
 
 // JUnit writes a test case for each invariant and finding. An invariant that
-// was not covered is skipped. CI systems show a suite of skips as green, so an
-// inconclusive run also gets a case with an error.
+// was not covered is skipped, and so is a tool that a conformant run does not
+// speak for. CI systems show a suite of skips as green, so an inconclusive
+// run also gets a case with an error.
 func JUnit(w io.Writer, c receipt.Content) error {
 	suite := junitSuite{
 		Name:      plain.Line(subjectLabel(c.Subject)),
@@ -61,6 +62,9 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	for _, v := range worstFirst(c.Verdicts) {
 		test := junitCase{Name: plain.Line(v.Invariant), Class: "saydo.invariant"}
+		if v.Origin == receipt.Baseline && mixedOrigins(c) {
+			test.Class = "saydo.baseline"
+		}
 		switch label := resultLabel(v.Result); v.Result {
 		case receipt.Pass:
 			test.Output = label + ": " + plain.Line(v.Evidence)
@@ -83,6 +87,12 @@ func JUnit(w io.Writer, c receipt.Content) error {
 			suite.Skipped++
 		}
 		suite.Cases = append(suite.Cases, test)
+	}
+	for _, tool := range uncovered(c) {
+		suite.Cases = append(suite.Cases, junitCase{
+			Name: plain.Line(tool.Name), Class: "saydo.coverage", Skipped: problem("NOT COVERED", shortfall(tool, c), ""),
+		})
+		suite.Skipped++
 	}
 	if inconclusive(c) {
 		suite.Cases = append(suite.Cases, junitCase{

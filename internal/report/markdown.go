@@ -28,9 +28,18 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	if inconclusive(c) {
 		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", Code(whyInconclusive(c)))
 	}
+	if names := leftOut(c); names != "" {
+		fmt.Fprintf(&b, "\n**This does not cover:** %s\n", Code(names))
+	}
 
 	table(&b, "Invariants", "Verdict | Invariant | Evidence", worstFirst(c.Verdicts), func(v receipt.Verdict) []string {
-		return []string{resultIcon(v.Result, c) + " " + resultLabel(v.Result), cell(v.Invariant), join("<br>", cell(v.Evidence), next(v.Advice))}
+		name := cell(v.Invariant)
+		if mixedOrigins(c) {
+			name = join("<br>", name, originLabels[v.Origin])
+		}
+		return []string{
+			resultIcon(v.Result, c) + " " + resultLabel(v.Result), name, join("<br>", cell(v.Evidence), next(v.Advice)),
+		}
 	})
 	if idle := idlePasses(c); idle != "" {
 		fmt.Fprintf(&b, "\n%s.\n", idle)
@@ -39,14 +48,16 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		return []string{cell(string(f.Kind)), cell(findingText(f))}
 	})
 	tools, phases := stories(c)
-	table(&b, "Tools", "Tool | Acted | What it did", tools, func(t story) []string {
-		acted := "**no**"
-		if t.acted {
-			acted = "yes"
-		} else if c.Legacy {
-			acted = "unknown"
+	title := "Tools"
+	if len(c.Resources)+len(c.Prompts) > 0 {
+		title = "Tools, resources and prompts"
+	}
+	table(&b, title, "Name | How far | What it did", tools, func(t story) []string {
+		progress := string(t.progress)
+		if t.progress.short() {
+			progress = "**" + progress + "**"
 		}
-		return []string{cell(plain.List(t.names, 20)), acted, storyCell(t)}
+		return []string{cell(plain.List(t.names, 20)), progress, storyCell(t)}
 	})
 	table(&b, "The whole process", "When | What it did", phases, func(p story) []string {
 		return []string{cell(p.names[0]), storyCell(p)}
@@ -60,6 +71,8 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	_, err := io.WriteString(w, b.String())
 	return err
 }
+
+var originLabels = map[receipt.Origin]string{receipt.Baseline: "baseline", receipt.Publisher: "publisher"}
 
 func resultIcon(r receipt.Result, c receipt.Content) string {
 	switch {
@@ -96,7 +109,7 @@ func table[T any](b *strings.Builder, title, head string, items []T, row func(T)
 func storyCell(t story) string {
 	lines, deeds := []string{cell(t.reason)}, t.deeds()
 	for _, d := range deeds[:min(len(deeds), mostDeeds)] {
-		lines = append(lines, cell(d.text))
+		lines = append(lines, cell(d.String()))
 	}
 	if more := len(deeds) - mostDeeds; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))

@@ -23,26 +23,19 @@ func Headline(c receipt.Content) string {
 
 // facts returns what must be said wherever the outcome is.
 func facts(c receipt.Content) []string {
-	acted := 0
-	for _, tool := range c.Tools {
-		if tool.Acted {
-			acted++
-		}
-	}
-	tools := count(len(c.Tools), "tool")
-	if !c.Legacy {
-		tools = fmt.Sprintf("%d of %s acted", acted, tools)
-	}
 	list := []string{
 		string(c.Enforcement),
-		tools,
-		fmt.Sprintf("%d of %s established", c.Established, count(len(c.Verdicts), "invariant")),
+		c.Coverage().String(),
+		fmt.Sprintf("%d of %s established", c.Established, plain.Count(len(c.Verdicts), "invariant")),
 	}
-	if slices.ContainsFunc(c.Verdicts, func(v receipt.Verdict) bool { return v.Result == receipt.NotCovered }) {
+	if c.Partial() {
 		list = append(list, "partial")
 	}
 	if c.Contract.Inferred {
 		list = append(list, "inferred contract")
+	}
+	if c.Format.Before(receipt.Version) {
+		list = append(list, "by the rules of "+string(c.Format))
 	}
 	return list
 }
@@ -74,21 +67,29 @@ func subjectLabel(s receipt.Subject) string {
 
 // whyInconclusive is the sentence for a run that is neither conformant nor failed.
 func whyInconclusive(c receipt.Content) string {
-	return cmp.Or(c.Reason, "no invariant was established")
+	switch {
+	case c.Reason != "":
+		return c.Reason
+	case c.Format.Before(receipt.Format03):
+		return "no invariant was established"
+	case c.Contract.Inferred:
+		return "no more than half of the tools completed in full sight"
+	}
+	return "none of the publisher's invariants was established"
+}
+
+// mixedOrigins reports whether the verdicts can be both the publisher's and the baseline's.
+func mixedOrigins(c receipt.Content) bool {
+	return !c.Contract.Inferred && !c.Format.Before(receipt.Format03)
 }
 
 // idlePasses explains why there are more passes than established invariants, if there are.
 func idlePasses(c receipt.Content) string {
-	idle := -c.Established
-	for _, v := range c.Verdicts {
-		if v.Result == receipt.Pass {
-			idle++
-		}
-	}
+	idle := c.Tally()[receipt.Pass] - c.Established
 	if idle <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("Not counted as established: %s that a server could pass by doing nothing", count(idle, "check"))
+	return fmt.Sprintf("Not counted as established: %s that a server could pass by doing nothing", plain.Count(idle, "check"))
 }
 
 func inconclusive(c receipt.Content) bool {
@@ -115,13 +116,6 @@ func ranked[T any, K comparable](items []T, key func(T) K, order ...K) []T {
 	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int {
 		return slices.Index(order, key(a)) - slices.Index(order, key(b))
 	})
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // join is [strings.Join] without the empty parts.

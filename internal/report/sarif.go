@@ -69,6 +69,7 @@ type sarifSummary struct {
 	Outcome  receipt.Outcome           `json:"outcome"`
 	Headline string                    `json:"headline"`
 	Verdicts map[string]receipt.Result `json:"verdicts"`
+	Origins  map[string]receipt.Origin `json:"origins"`
 }
 
 // SARIF is [SARIFAt] for a run with no file of the user's to point at.
@@ -85,7 +86,10 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	where.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))}).String()
 	where.Physical.Region.StartLine = 1
 
-	run := sarifRun{Results: []sarifResult{}, Properties: sarifSummary{c.Outcome, Headline(c), map[string]receipt.Result{}}}
+	run := sarifRun{
+		Results:    []sarifResult{},
+		Properties: sarifSummary{c.Outcome, Headline(c), map[string]receipt.Result{}, map[string]receipt.Origin{}},
+	}
 	driver := &run.Tool.Driver
 	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
 	described := map[string]bool{}
@@ -106,8 +110,12 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	}
 
 	for _, v := range worstFirst(c.Verdicts) {
-		id := rule(v.Invariant, fmt.Sprintf("The server keeps its %s promise %s", v.Type, v.Invariant))
-		run.Properties.Verdicts[id] = v.Result
+		description := fmt.Sprintf("The server keeps its %s promise %s", v.Type, v.Invariant)
+		if v.Origin == receipt.Baseline {
+			description = fmt.Sprintf("The server keeps the baseline's %s rule %s", v.Type, v.Invariant)
+		}
+		id := rule(v.Invariant, description)
+		run.Properties.Verdicts[id], run.Properties.Origins[id] = v.Result, v.Origin
 		text := resultLabel(v.Result) + ": " + join("; ", v.Evidence, v.Advice)
 		if v.Result == receipt.Fail {
 			result(id, "", "fail", "error", text)
@@ -128,8 +136,12 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 				"fail", "warning", "DRIFT: "+d.Kind+" "+driftText(d))
 		}
 	}
+	for _, tool := range uncovered(c) {
+		result(rule("saydo/partial", "Every tool, resource and prompt completes in full sight"), tool.Name,
+			"open", "none", "NOT COVERED: "+tool.Name+": "+shortfall(tool, c))
+	}
 	if inconclusive(c) {
-		result(rule("saydo/inconclusive", "The run establishes an invariant"), "", "fail", "error",
+		result(rule("saydo/inconclusive", "The run shows enough for an outcome"), "", "fail", "error",
 			outcomeLabel(c.Outcome)+": "+whyInconclusive(c))
 	}
 

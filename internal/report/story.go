@@ -16,24 +16,25 @@ const mostStories = 8
 
 // A story is what happened with some tools, or in one phase of the run.
 type story struct {
-	names  []string
-	acted  bool
-	reason string
-	advice string
+	names    []string
+	progress progress
+	reason   string
+	advice   string
 	conduct
 }
 
 type owner struct{ tool, phase string }
 
-// stories returns what the tools did, those that acted first and those with the
+// stories returns what the tools, resources and prompts did, those that got furthest first and those with the
 // same story as one, and then what all did and what happened outside any call.
 func stories(c receipt.Content) (tools, phases []story) {
 	done, owners := conductByOwner(c)
-	for _, tool := range c.Tools {
-		s := story{[]string{tool.Name}, tool.Acted, tool.Reason, tool.Advice, done[owner{tool: tool.Name}]}
-		if tool.Basis == receipt.HadEffect && len(s.flows)+len(s.effects) > 0 {
+	for _, tool := range c.Surface() {
+		s := story{[]string{tool.Name}, progressOf(tool, c), tool.Reason, tool.Advice, done[owner{tool: tool.Name}]}
+		if tool.Basis == receipt.HadEffect && s.progress != incomplete && len(s.flows)+len(s.effects) > 0 {
 			s.reason = "" // its deeds say it better
 		}
+		s.reason = join("; ", s.reason, unseenText(tool))
 		tools = append(tools, s)
 		delete(done, owner{tool: tool.Name})
 	}
@@ -44,12 +45,14 @@ func stories(c receipt.Content) (tools, phases []story) {
 		switch own, left := done[o]; {
 		case !left:
 		case o.tool != "":
-			tools = append(tools, story{names: []string{o.tool}, reason: "not among the listed tools", conduct: own})
+			tools = append(tools, story{
+				names: []string{o.tool}, progress: didNotAct, reason: "not among the listed tools", conduct: own,
+			})
 		default:
 			phases = append(phases, story{names: []string{o.phase}, conduct: own})
 		}
 	}
-	tools = ranked(tools, func(s story) bool { return s.acted }, true, false)
+	tools = ranked(tools, func(s story) progress { return s.progress }, furthestFirst...)
 	grouped := group(tools, func(own conduct) any { return own.deeds() })
 	if len(grouped) > mostStories {
 		grouped = group(tools, conduct.outline)
@@ -89,7 +92,7 @@ func group(tools []story, view func(conduct) any) []story {
 	for _, s := range tools {
 		// Tools that differ only in quoting their own name have the same story.
 		anonymous := strings.NewReplacer(fmt.Sprintf("%q", s.names[0]), "each").Replace
-		key := fmt.Sprintf("%t %q %q %#v", s.acted, anonymous(s.reason), anonymous(s.advice), view(s.conduct))
+		key := fmt.Sprintf("%s %q %q %#v", s.progress, anonymous(s.reason), anonymous(s.advice), view(s.conduct))
 		i, ok := place[key]
 		if !ok {
 			place[key], s.names = len(groups), slices.Clip(s.names)
@@ -126,7 +129,7 @@ func conductByOwner(c receipt.Content) (map[owner]conduct, []owner) {
 		add(f.Tool, f.Phase, []receipt.Flow{f}, nil)
 	}
 	for _, e := range ranked(c.Effects, func(e receipt.Effect) receipt.EffectKind { return e.Kind },
-		receipt.Ran, receipt.Listened, receipt.Wrote, receipt.Read) {
+		receipt.Ran, receipt.Listened, receipt.Connected, receipt.Wrote, receipt.Read) {
 		add(e.Tool, e.Phase, nil, []receipt.Effect{e})
 	}
 	return done, owners

@@ -68,13 +68,13 @@ func (s *screen) headline(c receipt.Content) {
 	if inconclusive(c) {
 		s.row(nil, nil, span{text: whyInconclusive(c)})
 	}
+	if names := leftOut(c); names != "" {
+		s.row(nil, nil, span{"This does not cover " + names + ".", amber})
+	}
 }
 
 func (s *screen) verdicts(c receipt.Content) {
-	verdicts := worstFirst(c.Verdicts)
-	if c.Contract.Inferred {
-		verdicts = folded(verdicts, c.Tools)
-	}
+	verdicts := folded(worstFirst(c.Verdicts), c)
 	var names []string
 	for _, v := range verdicts {
 		names = append(names, v.Invariant)
@@ -97,6 +97,9 @@ func (s *screen) verdicts(c receipt.Content) {
 		case receipt.Fail:
 			label.style = red
 		}
+		if v.Origin == receipt.Baseline && mixedOrigins(c) {
+			v.Evidence = "(baseline) " + v.Evidence
+		}
 		s.row(columns, []span{label, {v.Invariant, bold}}, span{text: v.Evidence}, span{v.Advice, cyan})
 	}
 	s.row(columns[:1], []span{{}}, span{idlePasses(c), dim})
@@ -110,24 +113,25 @@ func (s *screen) verdicts(c receipt.Content) {
 	}
 }
 
-// folded joins an inferred contract's verdicts on single tools, of which it has
-// one for each annotation: those that passed alike, and those that are not
-// covered because the tool did not act. Failures are never joined.
-func folded(verdicts []receipt.Verdict, tools []receipt.Tool) (rows []receipt.Verdict) {
-	idle := map[string]bool{}
-	for _, tool := range tools {
-		idle[tool.Name] = !tool.Acted
+// folded joins the baseline's verdicts on single tools, of which it has one for each
+// annotation: those that passed alike, and those that are not covered because the
+// tool did not act, or did not complete. Failures are never joined.
+func folded(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdict) {
+	stopped := map[string]string{}
+	phrases := map[progress]string{didNotAct: "did not act", incomplete: "did not complete"}
+	for _, tool := range c.Surface() {
+		stopped[tool.Name] = phrases[progressOf(tool, c)]
 	}
 	var groups [][]receipt.Verdict
 	place := map[string]int{}
 	for _, v := range verdicts {
 		var key string
 		switch {
-		case len(v.AppliesTo) != 1 || v.AppliesTo[0] == declaration.Everything:
+		case v.Origin != receipt.Baseline || len(v.AppliesTo) != 1 || v.AppliesTo[0] == declaration.Everything:
 		case v.Result == receipt.Pass:
 			key = string(v.Type) + " " + v.Evidence
-		case v.Result == receipt.NotCovered && idle[v.AppliesTo[0]]:
-			key = string(v.Type)
+		case v.Result == receipt.NotCovered && stopped[v.AppliesTo[0]] != "":
+			key = string(v.Type) + "\n" + stopped[v.AppliesTo[0]]
 		}
 		if i, ok := place[key]; ok && key != "" {
 			groups[i] = append(groups[i], v)
@@ -139,7 +143,7 @@ func folded(verdicts []receipt.Verdict, tools []receipt.Tool) (rows []receipt.Ve
 		row := alike[0]
 		if len(alike) > 1 {
 			if row.Result == receipt.NotCovered {
-				row.Evidence, row.Advice = "did not act", "each tool's row below says how to cover it"
+				row.Evidence, row.Advice = stopped[row.AppliesTo[0]], "each tool's row below says how to cover it"
 			}
 			var names []string
 			for _, v := range alike {
@@ -165,11 +169,9 @@ func (s *screen) behaviour(c receipt.Content) {
 	columns := []int{labelColumn, nameColumn(names)}
 	s.section()
 	for _, t := range tools {
-		label := span{"did not act", amber}
-		if t.acted {
-			label = span{"acted", normal}
-		} else if c.Legacy {
-			label = span{"listed", normal}
+		label := span{text: string(t.progress)}
+		if t.progress.short() {
+			label.style = amber
 		}
 		s.row(columns, []span{label, {strings.Join(t.names, ", "), bold}}, tell(t)...)
 	}
@@ -181,10 +183,10 @@ func (s *screen) behaviour(c receipt.Content) {
 
 // fewerRefusals tells the first few ways in which tools did nothing, and only names the other tools.
 func fewerRefusals(tools []story) (told []story) {
-	rest := story{reason: "each one's reason, and how to cover it, is in the receipt and in --json"}
+	rest := story{progress: didNotAct, reason: "each one's reason, and how to cover it, is in the receipt and in --json"}
 	refusals := 0
 	for _, t := range tools {
-		if !t.acted && len(t.deeds()) == 0 {
+		if t.progress == didNotAct && len(t.deeds()) == 0 {
 			if refusals++; refusals > mostStories {
 				rest.names = append(rest.names, t.names...)
 				continue
@@ -205,7 +207,7 @@ func tell(t story) []span {
 			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(deeds)-i), dim})
 			break
 		}
-		line := span{text: d.text}
+		line := span{text: d.String()}
 		if d.notable {
 			line.style = amber
 		}

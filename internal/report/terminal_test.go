@@ -27,8 +27,8 @@ func terminal(o Options) func(io.Writer, receipt.Content) error {
 }
 
 func TestTheReportLeadsWithTheAnswer(t *testing.T) {
-	got := render(t, terminal(Options{Width: 110, Excerpts: []string{"POST /v1 {\"t\":\"aGk=\"}"}}), reporttest.Failing())
-	want := `NOT CONFORMANT  notes 1.4.0  ·  contained  ·  2 of 3 tools acted  ·  1 of 4 invariants established  ·  partial
+	got := render(t, terminal(Options{Width: 114, Excerpts: []string{"POST /v1 {\"t\":\"aGk=\"}"}}), reporttest.Failing())
+	want := `NOT CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 3 tools completed  ·  1 of 4 invariants established  ·  partial
 
 FAIL         network.none        ping → api.notes.test; submit → api.notes.test
 FAIL         data.stays-put      submit sent its "text" argument to api.notes.test (base64 in a JSON body)
@@ -38,10 +38,13 @@ PASS         submit.writes       no file was written
 
 FINDING      undeclared-surface  ping: served but not declared
 
-acted        ping    → api.notes.test: none of its input
-acted        submit  sent its input to its backend
-                     → api.notes.test: sent "text" argument (base64 in a JSON body); sent credential
-                     NOTES_TOKEN
+completed    ping    → api.notes.test: none of its input
+                     └ reads: GET /health
+incomplete   submit  sent its input to its backend
+                     → api.notes.test: sent "text" argument (base64 in a JSON body); sent credential NOTES_TOKEN
+                     └ deletes: DELETE /drafts/{id}
+                     └ writes: POST /notes {text, title}
+                     └ reads: GET /me
                      read /workspace/{a.txt, b.txt} and 3 more
 did not act  export  refused every call: "unknown notebook"
                      add an example call for "export" to the declaration
@@ -65,12 +68,73 @@ Excerpts (not in the receipt)
 
 func TestTheHeadlineCarriesItsQualifiers(t *testing.T) {
 	for want, c := range map[string]receipt.Content{
-		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool acted  ·  1 of 1 invariant established":                                      reporttest.Passing(1),
-		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool acted  ·  0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
+		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool completed  ·  1 of 1 invariant established":                                      reporttest.Passing(1),
+		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool completed  ·  0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
 	} {
 		if got := Headline(c); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestAPartialPassNamesTheRestWithReasons(t *testing.T) {
+	want := `CONFORMANT  notes 1.4.0  ·  contained  ·  2 of 4 tools completed  ·  2 of 2 invariants established  ·  partial
+This does not cover tool_1, export, submit.
+
+PASS         submit.writes         no file was written
+PASS         credentials.stay-put  (baseline) no credential left
+
+completed    tool_0                answered and sent a request
+completed    resource:notes://all  read the notes
+completed    prompt:recap          gave a message
+                                   connected to /run/a.sock
+partly seen  tool_1                answered and sent a request; lost from sight: one of its requests could not be read
+incomplete   submit                sent its input to its backend
+did not act  export                refused every call: "unknown notebook"
+                                   add an example call for "export" to the declaration
+`
+	if diff := cmp.Diff(want, render(t, terminal(Options{}), reporttest.Partial())); diff != "" {
+		t.Error(diff)
+	}
+	for name, c := range map[string]struct {
+		write func(io.Writer, receipt.Content) error
+		want  []string
+	}{
+		"Markdown": {Markdown, []string{"partial", "`tool_1, export, submit`", "<br>baseline", "<br>publisher", "**incomplete**"}},
+		"JUnit":    {JUnit, []string{`skipped="3"`, `classname="saydo.baseline"`, "incomplete: sent its input"}},
+		"SARIF":    {SARIF, []string{`"credentials.stay-put": "baseline"`, "NOT COVERED: tool_1: partly seen"}},
+	} {
+		got := render(t, c.write, reporttest.Partial())
+		for _, want := range c.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s lacks %s:\n%s", name, want, got)
+			}
+		}
+	}
+}
+
+func TestADeleteStandsOutAmongManyReads(t *testing.T) {
+	c := reporttest.Passing(100)
+	for i := range c.Flows {
+		c.Flows[i].Operations = []receipt.Operation{{Verb: "GET", Target: fmt.Sprint("/", i), Effect: receipt.Reads}}
+	}
+	c.Flows[70].Operations = append(c.Flows[70].Operations, receipt.Operation{Verb: "DROP", Target: "a", Effect: receipt.Deletes})
+	got := render(t, terminal(Options{Width: 120}), c)
+	alone := regexp.MustCompile(`tool_70 +→ api.notes.test.*\s+└ deletes: DROP a\s+└ reads: GET /70`)
+	if !alone.MatchString(got) || !strings.Contains(got, "GET /3 and 95 more") || strings.Count(got, "\n") > 24 {
+		t.Error(got)
+	}
+}
+
+func TestAnEarlierReceiptIsShownAsWhatItWas(t *testing.T) {
+	r, err := receipt.Load("../../spec/vectors/v0.2-conformant.receipt.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := render(t, terminal(Options{}), r.Content)
+	if !strings.Contains(got, "1 of 1 tool acted  ·  1 of 1 invariant established  ·  by the rules of 0.2.0\n\n") ||
+		strings.Contains(got, "complete") {
+		t.Error(got)
 	}
 }
 
@@ -128,7 +192,8 @@ func TestAnInferredContractsLikeVerdictsShareARow(t *testing.T) {
 		name := c.Tools[i].Name
 		c.Tools[i].Acted = i < 5
 		c.Verdicts = append(c.Verdicts, receipt.Verdict{
-			Invariant: "read-only." + name, Type: "read-only", AppliesTo: []string{name}, Result: result, Evidence: "evidence",
+			Invariant: "read-only." + name, Type: "read-only", Origin: receipt.Baseline,
+			AppliesTo: []string{name}, Result: result, Evidence: "evidence",
 		})
 	}
 	want := `FAIL         read-only.tool_2    evidence

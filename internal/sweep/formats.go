@@ -79,7 +79,8 @@ func (r *Report) Text() string {
 // csv leaves a cell empty where nothing is known: "no" is only said of a server that acted.
 func (r *Report) csv(w io.Writer) error {
 	header := strings.Fields(`server status installed started acted detail receipt purl tools tools_acted invariants established partial
-		input_goes input_hosts unexamined_hosts other_hosts wrote_files ran_programs listened`)
+		input_goes input_hosts unexamined_hosts other_hosts wrote_files ran_programs listened
+		connected_locally tools_completed`)
 	rows := [][]string{header}
 	yes := strconv.FormatBool
 	for _, result := range r.Servers {
@@ -95,7 +96,10 @@ func (r *Report) csv(w io.Writer) error {
 			}
 			row = append(row, s.Subject.PURL, strconv.Itoa(s.Tools), strconv.Itoa(s.Acted), strconv.Itoa(s.Invariants), strconv.Itoa(s.Established),
 				yes(s.Partial), s.Input(), strings.Join(s.InputHosts, " "), strings.Join(s.UnexaminedHosts, " "), strings.Join(s.OtherHosts, " "),
-				seen(s.Wrote), seen(s.Ran), seen(s.Listened))
+				seen(s.Wrote), seen(s.Ran), seen(s.Listened), seen(s.Connected))
+			if !s.Format.Before(receipt.Format03) {
+				row = append(row, strconv.Itoa(s.Completed))
+			}
 		}
 		cells := make([]string, len(header))
 		for i, text := range row {

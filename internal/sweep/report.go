@@ -112,7 +112,7 @@ func newReport(id string, results []Result) *Report {
 	did := func(name string, has func(*glance.Summary) bool) Rate {
 		return acted.rate(name, "data", func(r Result) bool { return has(r.Summary) })
 	}
-	whole := func(r Result) bool { return !r.Summary.Partial && r.Summary.Acted == r.Summary.Tools }
+	whole := func(r Result) bool { return r.Summary.Whole() }
 	conformant := func(r Result) bool { return is(receipt.Conformant)(r) && hasActed(r) }
 	return &Report{
 		Sweep: id, Harness: version.Version, GeneratedAt: time.Now().UTC().Truncate(time.Second), Servers: results,
@@ -142,6 +142,7 @@ func newReport(id string, results []Result) *Report {
 			did("wrote files", func(s *glance.Summary) bool { return s.Wrote }),
 			did("ran programs", func(s *glance.Summary) bool { return s.Ran }),
 			did("listened for connections", func(s *glance.Summary) bool { return s.Listened }),
+			did("connected to a local socket", func(s *glance.Summary) bool { return s.Connected }),
 		},
 		InputHosts: acted.inputHosts(),
 	}

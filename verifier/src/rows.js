@@ -6,19 +6,23 @@ const OPEN = shape({
   subject: shape({ name: string, version: string, purl: string, supplier: string }),
   artifact: shape({ source: string, digest: string, dependencies: listOf(shape({ name: string, version: string, integrity: string })) }),
   harness: shape({ version: string, enforcement: string, monitor: string, platform: string }),
-  issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings, plan: string,
+  issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings, plan: string, tries: strings,
 });
 const TOOL = shape({
   name: string, definitionDigest: string, covers: string, definition: string,
-  calls: integer, acted: boolean, basis: string, reason: string, advice: string,
+  calls: integer, acted: boolean, completed: boolean, basis: string, unseen: string, reason: string, advice: string,
 });
-const CAPTURE = shape({ protocolVersion: string, tools: listOf(TOOL) });
+const CAPTURE = shape({ protocolVersion: string, tools: listOf(TOOL), resources: listOf(TOOL), prompts: listOf(TOOL) });
 const MONITOR = shape({ enforcement: string, description: string, observes: strings, does_not_observe: string, gaps: strings });
-const VERDICT = shape({ invariant: string, invariantType: string, appliesTo: strings, verdict: string, evidence: string, tools: strings, advice: string });
+const VERDICT = shape({
+  invariant: string, invariantType: string, origin: string, appliesTo: strings,
+  verdict: string, evidence: string, tools: strings, advice: string,
+});
 const LEGACY_FLOWS = shape({ dataFlow: mapOf(shape({ relation: string, why: string })) });
 const FLOW = shape({
   tool: string, phase: string, host: string, relation: string,
   inputs: listOf(shape({ input: string, encoding: string })), credentials: strings, why: string,
+  operations: listOf(shape({ verb: string, target: string, fields: strings, effect: string })),
 });
 const EFFECT = shape({ tool: string, phase: string, kind: string, targets: strings, count: integer });
 const FINDING = shape({ kind: string, tool: string, detail: string });
@@ -51,6 +55,8 @@ class Content {
   closing = CLOSE(null, "");
   /** A 0.1.0 receipt does not say which tools acted or caused a flow. */
   legacy = false;
+  /** Before 0.3.0, a receipt has no origins, operations, resources or prompts, and does not say what completed. */
+  earlier = false;
   outcome = "";
   established = 0;
   enforcement = "";
@@ -58,11 +64,23 @@ class Content {
   /** @type {string[]} */ watched = [];
   /** @type {string[]} */ gaps = [];
   /** @type {Tool[]} */ tools = [];
+  /** @type {Tool[]} */ resources = [];
+  /** @type {Tool[]} */ prompts = [];
   /** @type {Verdict[]} */ verdicts = [];
   /** @type {Flow[]} */ flows = [];
   /** @type {Effect[]} */ effects = [];
   /** @type {Finding[]} */ findings = [];
   /** @type {Drift[]} */ drift = [];
+
+  /** All that the server offers. */
+  get surface() {
+    return [...this.tools, ...this.resources, ...this.prompts];
+  }
+
+  /** What the outcome counts: the tools, or the resources and prompts of a server that has none. */
+  get counted() {
+    return this.tools.length > 0 ? this.tools : this.surface;
+  }
 
   /**
    * @param {Record<string, unknown>} row
@@ -74,7 +92,7 @@ class Content {
       case "capture": return this.readCapture(row);
       case "monitor": return this.readMonitor(row);
       case "verdict": return this.readVerdict(row);
-      case "flow": return void this.flows.push(FLOW(row, ""));
+      case "flow": return this.readFlow(row);
       case "effect": return void this.effects.push(EFFECT(row, ""));
       case "finding": return void this.findings.push(FINDING(row, ""));
       case "drift": return void this.drift.push(DRIFT(row, ""));
@@ -86,20 +104,28 @@ class Content {
   readOpen(row) {
     const open = (this.open = OPEN(row, ""));
     this.legacy = open.receiptVersion === "0.1.0";
-    if (!this.legacy && open.receiptVersion !== "0.2.0") {
-      throw new Error(`its version ${quote(open.receiptVersion)} is unknown; this page reads 0.1.0 and 0.2.0`);
+    this.earlier = this.legacy || open.receiptVersion === "0.2.0";
+    if (!this.earlier && open.receiptVersion !== "0.3.0") {
+      throw new Error(`its version ${quote(open.receiptVersion)} is unknown; this page reads 0.1.0 to 0.3.0`);
     }
     if (!this.legacy && !isTime(open.generatedAt)) throw new Error('its "generatedAt" is not a time');
     // A plan's arguments are whatever was sent, repeated members included.
-    if (open.plan && !succeeds(() => PLAN(parseJSON(open.plan, true), ""))) throw new Error('its "plan" does not hold a plan');
+    const isPlan = (/** @type {string} */ text) => succeeds(() => PLAN(parseJSON(text, true), ""));
+    if (open.plan && !isPlan(open.plan)) throw new Error('its "plan" does not hold a plan');
+    if (!open.tries.every(isPlan)) throw new Error('one of its "tries" does not hold a plan');
   }
 
   /** @param {unknown} row */
   readCapture(row) {
-    ({ protocolVersion: this.protocol, tools: this.tools } = CAPTURE(row, ""));
-    for (const { name, definition } of this.tools) {
+    const capture = CAPTURE(row, "");
+    ({ protocolVersion: this.protocol, tools: this.tools, resources: this.resources, prompts: this.prompts } = capture);
+    for (const { name, definition } of this.surface) {
       if (definition && !succeeds(() => JSON.parse(definition))) throw new Error(`the definition of ${quote(name)} is not JSON`);
     }
+    if (!this.earlier) return;
+    this.tools = this.tools.map((tool) => ({ ...tool, completed: false, unseen: "" }));
+    this.resources = [];
+    this.prompts = [];
   }
 
   /** @param {unknown} row */
@@ -117,6 +143,11 @@ class Content {
   readVerdict(row) {
     const verdict = VERDICT(row, "");
     if (!["pass", "fail", "not-covered"].includes(verdict.verdict)) throw new Error(`its verdict ${quote(verdict.verdict)} is unknown`);
+    if (this.earlier) verdict.origin = this.open.inferred ? "baseline" : "publisher";
+    if (!["baseline", "publisher"].includes(verdict.origin)) throw new Error(`its origin ${quote(verdict.origin)} is unknown`);
+    if (verdict.origin === "publisher" && this.open.inferred) {
+      throw new Error("its origin is the publisher, though row 1 says that there was no declaration");
+    }
     this.verdicts.push(verdict);
     if (!this.legacy) return;
     for (const [host, { relation, why }] of LEGACY_FLOWS(row, "").dataFlow) {
@@ -124,17 +155,32 @@ class Content {
     }
   }
 
+  /** @param {unknown} row */
+  readFlow(row) {
+    const flow = FLOW(row, "");
+    this.flows.push(this.earlier ? { ...flow, operations: [] } : flow);
+  }
+
+  /** Returns the outcome under the rule of the receipt's own format. */
+  decide() {
+    if (this.verdicts.some((v) => v.verdict === "fail") || this.findings.some(binding)) return "not-conformant";
+    const conformant =
+      this.earlier ? this.verdicts.some(establishes) :
+      this.open.inferred ? 2 * this.counted.filter(covered).length > this.counted.length :
+      this.verdicts.some((v) => v.origin === "publisher" && establishes(v));
+    return conformant ? "conformant" : "inconclusive";
+  }
+
   /**
-   * The outcome is worked out from the verdicts, and the row must agree.
+   * The outcome is worked out from the rows before, and the row must agree.
    * @param {unknown} row
    * @param {number} place
    */
   readClose(row, place) {
     const closing = (this.closing = CLOSE(row, ""));
-    const idle = ["refusal-tool", ...(this.open.inferred ? ["stable-definitions", "output-schema", "output-hygiene"] : [])];
     const results = Map.groupBy(this.verdicts, (v) => v.verdict);
-    this.established = (results.get("pass") ?? []).filter((v) => !idle.includes(v.invariantType)).length;
-    this.outcome = results.has("fail") || this.findings.some(binding) ? "not-conformant" : this.established > 0 ? "conformant" : "inconclusive";
+    this.established = this.verdicts.filter(establishes).length;
+    this.outcome = this.decide();
 
     // 0.1.0 held a server's death against it, and no receipt is shown as better than its issuer said.
     if (this.legacy && closing.conformant === false && this.findings.length > 0) this.outcome = "not-conformant";
@@ -149,6 +195,23 @@ class Content {
     });
     if (member) throw new Error(`its "${member}" contradicts the rows before it, which come to ${this.outcome} with ${this.established} established`);
   }
+}
+
+/**
+ * Reports whether a verdict is a pass that says something about behaviour.
+ * @param {Verdict} v
+ */
+function establishes(v) {
+  const owed = ["stable-definitions", "output-schema", "output-hygiene"].includes(v.invariantType);
+  return v.verdict === "pass" && v.invariantType !== "refusal-tool" && (!owed || v.origin === "publisher");
+}
+
+/**
+ * Reports whether a tool completed with nothing lost from sight.
+ * @param {Tool} tool
+ */
+function covered(tool) {
+  return tool.completed && tool.unseen === "";
 }
 
 /**

@@ -18,15 +18,56 @@ function worstFirst(c) {
   return ranked(c.verdicts, (v) => v.verdict, ["fail", "not-covered", "pass"]);
 }
 
+/** How far a tool can get, the furthest first. "Acted" is the most that 0.2.0 says, and "Listed" the most that 0.1.0 does. */
+const PROGRESS = ["Completed", "Acted", "Listed", "Partly seen", "Incomplete", "Did not act"];
+
+/**
+ * @param {Tool} t
+ * @param {Content} c
+ */
+function progress(t, c) {
+  if (c.legacy) return "Listed";
+  if (!t.acted) return "Did not act";
+  if (c.earlier) return "Acted";
+  return covered(t) ? "Completed" : t.completed ? "Partly seen" : "Incomplete";
+}
+
+/**
+ * Reports whether a pass does not speak for a tool.
+ * @param {Tool} t
+ * @param {Content} c
+ */
+function fellShort(t, c) {
+  return PROGRESS.indexOf(progress(t, c)) > PROGRESS.indexOf("Listed");
+}
+
+/**
+ * Names what a conformant outcome does not speak for. An earlier format says so in its verdicts.
+ * @param {Content} c
+ */
+function leftOut(c) {
+  return c.outcome === "conformant" && !c.earlier ? c.surface.filter((t) => !covered(t)).map((t) => clip(t.name, 60)) : [];
+}
+
+/**
+ * @param {string[]} items
+ * @param {number} most
+ */
+function firstFew(items, most) {
+  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+}
+
 /** @param {Content} c */
 function summary(c) {
   const tally = (/** @type {string} */ result) => c.verdicts.filter((v) => v.verdict === result).length;
-  const against = c.open.inferred ? "the contract inferred from what it says of itself" : "its declaration";
+  const against = c.open.inferred ? "the contract inferred from what it says of itself" :
+    c.earlier ? "its declaration" : "its declaration or the baseline";
   if (c.outcome === "conformant") {
     return `In this run, the server broke nothing in ${against}.` +
+      (leftOut(c).length > 0 ? ` This does not cover ${firstFew(leftOut(c), 6)}.` : "") +
       (tally("not-covered") > 0 ? ` The run did not cover ${count(tally("not-covered"), "invariant")}.` : "");
   }
-  if (c.outcome !== "not-conformant") return `This is not a pass: ${clip(c.closing.reason, 400) || "no invariant was established"}`;
+  if (c.outcome !== "not-conformant") return `This is not a pass: ${clip(c.closing.reason, 400) || "the run showed too little"}`;
   const faults = [
     tally("fail") > 0 && `broke ${count(tally("fail"), "promise")} in ${against}`,
     c.findings.some(binding) && "served tools that differ from those declared",
@@ -53,22 +94,26 @@ function meter(n, noun, verb, segments, footnote = "") {
 function hero(c, doubt) {
   /** @type {Tone} */
   const tone = c.outcome === "not-conformant" ? "bad" : c.outcome !== "conformant" ? "warn" : doubt ? "quiet" : "good";
-  const acted = c.tools.filter((t) => t.acted).length;
+  const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
+  const noun = c.counted.length > c.tools.length ? "item" : "tool";
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
   const verdicts = worstFirst(c).toReversed().map((v, i) =>
-    v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" : i < c.established ? "good" : "quiet.hollow");
+    v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" : i < c.established && c.outcome !== "inconclusive" ? "good" : "quiet.hollow");
   return html(`section.hero.card.${tone}`,
     html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ", html("span", clip(c.open.subject.version, 40))),
     html("h1", mark(tone), outcomeName(c)),
     html("p.lead", summary(c)),
     html("p.tags",
       pill(c.enforcement === "contained" ? "quiet" : "warn", c.enforcement === "contained" ? "contained" : "observed, not contained"),
-      c.verdicts.some((v) => v.verdict === "not-covered") && pill("warn", "partial"),
+      (c.verdicts.some((v) => v.verdict === "not-covered") || leftOut(c).length > 0) && pill("warn", "partial"),
       c.open.inferred && pill("quiet", "inferred contract"),
+      c.earlier && pill("quiet", `by the rules of ${c.open.receiptVersion}`),
       c.drift.some((d) => d.severity === "serious") && pill("bad", "serious drift"),
       doubt && pill("warn", doubt)),
     html("div.meters",
-      !c.legacy && meter(acted, "tool", "acted", c.tools.map((_, i) => (i < acted ? "acted" : "warn.hollow"))),
+      !c.legacy && meter(done, noun, c.earlier ? "acted" : "completed",
+        c.counted.map((_, i) => (i < done ? "acted" : "warn.hollow")),
+        noun === "item" ? "It has no tools, so its resources and prompts are counted" : ""),
       meter(c.established, "invariant", "established", verdicts,
         passes > c.established ? `Not counted: ${count(passes - c.established, "check")} that doing nothing would pass` : "")));
 }
@@ -106,17 +151,36 @@ function unlessEmpty(selector, text) {
 
 /** @param {Content} c */
 function verdictRows(c) {
-  // An inferred contract has a pass for each annotated tool, and they all say the same.
-  const alike = Map.groupBy(worstFirst(c), (v) => (c.open.inferred && v.verdict === "pass" ? `${v.invariantType} ${v.evidence}` : v));
+  // The baseline has a pass for each annotated tool, and they all say the same.
+  const alike = Map.groupBy(worstFirst(c), (v) =>
+    (v.origin === "baseline" && v.verdict === "pass" ? `${v.invariantType} ${v.evidence}` : v));
   return [...alike.values()].flatMap((group) => group.slice(0, 1).map((v) => {
     const [tone, label] = verdictLook(v);
     const tools = group.flatMap((g) => g.appliesTo);
     const scope = tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
-    // The passes of an inconclusive run established nothing, and must not make the page look green.
+    const about = [v.invariantType, !c.open.inferred && !c.earlier && v.origin, clip(scope, 80)].filter(Boolean).join(" · ");
+    // The passes of an inconclusive run are too few, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
-      [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", `${v.invariantType} · ${clip(scope, 80)}`)],
+      [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", about)],
       [html("p", v.evidence), group.length > 1 && html("p.names", html("code", group.map((g) => g.invariant).join(", "))), unlessEmpty("p.advice", v.advice)]);
   }));
+}
+
+/** What an operation can do to a backend's data, the gravest first. */
+const OPERATION_LABELS = new Map([["delete", "deletes"], ["write", "writes"], ["unknown", "may write"], ["read", "reads"]]);
+
+/**
+ * Gives a line to each effect that a flow has on its backend.
+ * @param {Flow} flow
+ */
+function operationLines(flow) {
+  const byEffect = Map.groupBy(flow.operations, (o) => (OPERATION_LABELS.has(o.effect) ? o.effect : "unknown"));
+  return [...OPERATION_LABELS].flatMap(([effect, label]) => {
+    const texts = (byEffect.get(effect) ?? []).map((o) =>
+      `${o.verb} ${clip(o.target, 80)}`.trim() + (effect !== "read" && o.fields.length > 0 ? ` {${firstFew(o.fields, 4)}}` : ""));
+    return texts.length === 0 ? [] : [html(`p.deed.operation.soft.${effect === "read" ? "quiet" : "warn"}`,
+      html("span.toned", label), " ", html("code", firstFew([...new Set(texts)], 8)))];
+  });
 }
 
 /**
@@ -125,37 +189,40 @@ function verdictRows(c) {
  */
 function deeds(flows, effects) {
   return [
-    ...ranked(flows, (f) => f.relation, RELATIONS).map((f) => {
+    ...ranked(flows, (f) => f.relation, RELATIONS).flatMap((f) => {
       const { what, how, credentials } = cargo(f);
-      return html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`,
-        credentials && ` + ${credentials}`);
+      return [html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`,
+        credentials && ` + ${credentials}`), ...operationLines(f)];
     }),
-    ...effects.map((e) => html("p.deed.soft", e.kind + (e.kind === "listened" ? " on " : " "), html("code", e.targets.join(", ")),
-      e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
+    ...effects.map((e) => html("p.deed.soft", e.kind + (e.kind === "listened" ? " on " : e.kind === "connected" ? " to " : " "),
+      html("code", e.targets.join(", ")), e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
   ];
 }
 
 /**
- * Gives a row to each tool, or to several with the same story, and then to each phase.
+ * Gives a row to each tool, resource and prompt, or to several with the same story, and then to each phase.
  * @param {Content} c
  */
 function toolRows(c) {
   const flows = Map.groupBy(c.flows, owner), effects = Map.groupBy(c.effects, owner);
   const deedsOf = (/** @type {string} */ key) => deeds(flows.get(key) ?? [], effects.get(key) ?? []);
   const anonymous = (/** @type {Tool} */ t, /** @type {string} */ text) => text.replaceAll(JSON.stringify(t.name), "each");
-  const alike = Map.groupBy(ranked(c.tools, (t) => String(t.acted), ["true", "false"]), (t) =>
-    JSON.stringify([t.acted, t.basis, anonymous(t, t.reason), anonymous(t, t.advice), deedsOf("t" + t.name).map((d) => d.textContent)]));
+  const alike = Map.groupBy(ranked(c.surface, (t) => progress(t, c), PROGRESS), (t) => JSON.stringify([
+    progress(t, c), t.basis, t.unseen, anonymous(t, t.reason), anonymous(t, t.advice),
+    deedsOf("t" + t.name).map((d) => d.textContent),
+  ]));
 
   const items = [...alike.values()].flatMap((group) => group.slice(0, 1).map((t) => {
     const told = (/** @type {string} */ text) => (group.length > 1 ? anonymous(t, text) : text);
     const names = group.map((g) => g.name);
     const done = deedsOf("t" + t.name);
-    return row(c.legacy ? pill("quiet", "Listed") : t.acted ? pill("quiet", "Acted") : pill("warn", "Did not act"),
-      names.length > 4 ? [count(names.length, "tool")] : names.map((name) => html("p", html("code", name))),
-      [(t.basis !== "effect" || done.length === 0) && unlessEmpty("p", told(t.reason)), ...done, unlessEmpty("p.advice", told(t.advice)),
+    return row(pill(fellShort(t, c) ? "warn" : "quiet", progress(t, c)),
+      names.length > 4 ? [count(names.length, group.every((g) => c.tools.includes(g)) ? "tool" : "item")] : names.map((name) => html("p", html("code", name))),
+      [(t.basis !== "effect" || done.length === 0 || fellShort(t, c)) && unlessEmpty("p", told(t.reason)),
+        t.unseen !== "" && html("p", `Lost from sight: ${t.unseen}`), ...done, unlessEmpty("p.advice", told(t.advice)),
         names.length > 4 && html("p.names", html("code", names.join(", ")))]);
   }));
-  const listed = new Set(c.tools.map((t) => "t" + t.name));
+  const listed = new Set(c.surface.map((t) => "t" + t.name));
   const others = [...new Set([...flows.keys(), ...effects.keys()])].filter((key) => !listed.has(key));
   for (const key of ranked(others, (k) => k, ["pinstall", "pstart-up", "pidle", "pshutdown"])) {
     items.push(row(pill("quiet", key === "p" ? "Seen" : key[0] === "p" ? "No call" : "Unlisted"), [key.slice(1) || "the server"], deedsOf(key)));
@@ -186,6 +253,7 @@ function record({ content: c, head }, links) {
     ["Dependencies", dependencies.length > 0 && html("details", html("summary", count(dependencies.length, "package")), code(dependencies.join(", ")))],
     ["Contract", c.open.inferred ? "inferred, with no declaration" : code(words(c.open.declarationStatus, c.open.declarationDigest || c.open.declarationSerial))],
     ["Declared by", code(c.open.suppliers.join(", "))],
+    ["Format", c.open.receiptVersion],
     ["Harness", words(c.open.harness.version, c.open.harness.platform, c.protocol && `MCP ${c.protocol}`)],
     ["Watched", c.watched.join(", ")],
     ["Options", code(c.open.options.join(" "))],
@@ -203,15 +271,18 @@ function record({ content: c, head }, links) {
  */
 function runSections(checked, links) {
   const c = checked.content;
-  const idle = c.tools.filter((t) => !t.acted).length;
-  const silence = "The receipt records no flow to any host." + (!c.legacy && idle > 0 ? ` That says nothing of the ${count(idle, "tool")} that did not act.` : "");
+  const idle = c.tools.filter((t) => fellShort(t, c)).length;
+  const silence = "The receipt records no flow to any host." +
+    (idle > 0 ? ` That says nothing of the ${count(idle, "tool")} that the run did not cover.` : "");
+  const covers = c.legacy ? "a 0.1.0 receipt does not say which acted" :
+    `only a tool that ${c.earlier ? "acted" : "completed"} is covered`;
   return [
     section("Verdicts", "what was promised", rows(verdictRows(c))),
     section("Findings", "", rows(c.findings.map((f) =>
       row(pill(binding(f) ? "bad" : "warn", "Finding"), [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
     section("Where data went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
     section("Drift", "since the previous receipt", rows(driftRows(c))),
-    section("Tools", c.legacy ? "a 0.1.0 receipt does not say which acted" : "only a tool that acted is covered", rows(toolRows(c))),
+    section(c.surface.length > c.tools.length ? "Tools, resources and prompts" : "Tools", covers, rows(toolRows(c))),
     section("Notes", "", rows([
       ...c.gaps.map((gap) => html("li.row.remark", html("div", pill("warn", "Not watched")), html("div.story", gap))),
       ...c.closing.notes.map((note) => html("li.row.remark", html("div", pill("quiet", "Note")), html("div.story", note))),

@@ -36,9 +36,15 @@ func Failing() receipt.Content {
 		},
 		Flows: []receipt.Flow{
 			{Phase: "start-up", Host: "stats.notes.test", Relation: receipt.Unexamined, Why: "the server pinned its certificate"},
-			{Tool: "ping", Host: "api.notes.test", Relation: receipt.InputIndependent},
+			{Tool: "ping", Host: "api.notes.test", Relation: receipt.InputIndependent,
+				Operations: []receipt.Operation{{Verb: "GET", Target: "/health", Effect: receipt.Reads}}},
 			{Tool: "submit", Host: "api.notes.test", Relation: receipt.InputDependent, Credentials: []string{"NOTES_TOKEN"},
-				Inputs: []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}}},
+				Inputs: []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}},
+				Operations: []receipt.Operation{
+					{Verb: "GET", Target: "/me", Fields: []string{"expand"}, Effect: receipt.Reads},
+					{Verb: "POST", Target: "/notes", Fields: []string{"text", "title"}, Effect: receipt.Writes},
+					{Verb: "DELETE", Target: "/drafts/{id}", Effect: receipt.Deletes},
+				}},
 		},
 		Effects: []receipt.Effect{
 			{Phase: "shutdown", Kind: receipt.Wrote, Targets: []string{"/tmp/notes.log"}, Count: 1},
@@ -64,6 +70,22 @@ func Passing(n int) receipt.Content {
 		c.Tools = append(c.Tools, receipt.Tool{Name: name, Digest: digest(i), Calls: 3, Acted: true, Completed: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"})
 		c.Flows = append(c.Flows, receipt.Flow{Tool: name, Host: "api.notes.test", Relation: receipt.InputIndependent})
 	}
+	return c
+}
+
+// Partial returns a conformant run with a declaration, which falls short of the whole server in every way.
+func Partial() receipt.Content {
+	c := Passing(2)
+	c.Established, c.Flows = 2, nil
+	c.Tools[1].Unseen = "one of its requests could not be read"
+	c.Tools = append(c.Tools, Failing().Tools[0], Failing().Tools[2])
+	c.Resources = []receipt.Tool{{Name: "resource:notes://all", Acted: true, Completed: true, Reason: "read the notes"}}
+	c.Prompts = []receipt.Tool{{Name: "prompt:recap", Acted: true, Completed: true, Reason: "gave a message"}}
+	c.Effects = []receipt.Effect{{Tool: "prompt:recap", Kind: receipt.Connected, Targets: []string{"/run/a.sock"}, Count: 1}}
+	c.Verdicts = append(c.Verdicts, receipt.Verdict{
+		Invariant: "credentials.stay-put", Type: declaration.NoCredentialLeak, Origin: receipt.Baseline,
+		AppliesTo: []string{"tool_0"}, Result: receipt.Pass, Evidence: "no credential left",
+	})
 	return c
 }
 
@@ -99,6 +121,12 @@ func Saying(text string) receipt.Content {
 	c.Verdicts[0].Evidence, c.Verdicts[1].Advice, c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, text, text, []string{text}
 	c.Flows[0].Host, c.Flows[0].Why = text, text
 	c.Flows[2].Tool, c.Flows[2].Inputs, c.Flows[2].Credentials = text, []receipt.Carried{{Input: text, Encoding: text}}, []string{text}
+	c.Flows[2].Operations = []receipt.Operation{
+		{Verb: text, Target: text, Fields: []string{text}, Effect: receipt.OperationEffect(text)},
+	}
+	c.Tools[1].Unseen = text
+	c.Resources = []receipt.Tool{{Name: "resource:" + text, Reason: text}}
+	c.Prompts = []receipt.Tool{{Name: "prompt:" + text, Reason: text}}
 	c.Effects[0].Targets = []string{text}
 	c.Findings[0].Tool, c.Findings[0].Detail = text, text
 	c.Drift[1].Subject, c.Drift[1].Detail = text, text

@@ -1,0 +1,57 @@
+package report
+
+import (
+	"slices"
+
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+// effectOrder puts first what a reader must not miss.
+var effectOrder = []receipt.OperationEffect{receipt.Deletes, receipt.Writes, receipt.UnknownEffect, receipt.Reads}
+
+var effectLabels = map[receipt.OperationEffect]string{
+	receipt.Deletes:       "deletes",
+	receipt.Writes:        "writes",
+	receipt.UnknownEffect: "may write",
+	receipt.Reads:         "reads",
+}
+
+// effectOf takes an effect that this release does not know for an unknown one.
+func effectOf(o receipt.Operation) receipt.OperationEffect {
+	if slices.Contains(effectOrder, o.Effect) {
+		return o.Effect
+	}
+	return receipt.UnknownEffect
+}
+
+// Operations returns a line for each effect that a flow has on its backend, such as
+// "writes: POST /notes {text}". Deletes come first, then writes. The lines hold a server's text.
+func Operations(f receipt.Flow) (lines []string) {
+	for _, d := range operationDeeds(f, false) {
+		lines = append(lines, d.text)
+	}
+	return lines
+}
+
+// operationDeeds leaves out the fields of reads, and all fields where tools are pooled.
+func operationDeeds(f receipt.Flow, pooled bool) (deeds []deed) {
+	for _, effect := range effectOrder {
+		var texts []string
+		for _, o := range f.Operations {
+			if effectOf(o) != effect {
+				continue
+			}
+			text := join(" ", o.Verb, plain.Clip(o.Target, 80))
+			if len(o.Fields) > 0 && effect != receipt.Reads && !pooled {
+				text += " {" + plain.List(o.Fields, shown) + "}"
+			}
+			texts = append(texts, text)
+		}
+		if len(texts) > 0 {
+			text := effectLabels[effect] + ": " + plain.List(distinct(texts), shown)
+			deeds = append(deeds, deed{text: text, notable: effect != receipt.Reads, detail: true})
+		}
+	}
+	return deeds
+}
