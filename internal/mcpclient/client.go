@@ -11,9 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"saydo/internal/evidence"
 	"saydo/internal/limits"
 )
 
@@ -34,6 +36,9 @@ var (
 	ErrClosed = errors.New("the server closed the connection")
 	// ErrTooLarge means that a message was dropped for its size.
 	ErrTooLarge = fmt.Errorf("a message was larger than %d MiB", limits.MessageBytes>>20)
+
+	errSessionExpired = errors.New("the server ended the session")
+	errStreamBroken   = errors.New("the server closed the stream without an answer")
 )
 
 // An RPCError is a JSON-RPC error from the server.
@@ -41,12 +46,17 @@ type RPCError struct {
 	Code    int             `json:"code"`
 	Message string          `json:"message"`
 	Data    json.RawMessage `json:"data,omitempty"`
+
+	// turnedAway marks an HTTP status that refuses a request before any tool sees it, such as 413.
+	turnedAway bool
 }
 
 func (e *RPCError) Error() string { return fmt.Sprintf("error %d: %s", e.Code, e.Message) }
 
 // JSON-RPC error codes.
 const (
+	codeParseError         = -32700
+	codeInvalidRequest     = -32600
 	CodeMethodNotFound     = -32601
 	CodeInvalidParams      = -32602
 	codeUnsupportedVersion = -32022
@@ -60,8 +70,8 @@ type message struct {
 	Result  json.RawMessage `json:"result,omitempty"`
 	Error   *RPCError       `json:"error,omitempty"`
 
-	// call is the tool call that the message makes, which HTTP mirrors in headers.
-	call *toolCall
+	// call is the use of a surface that the message makes, if it makes one.
+	call *invocation
 }
 
 type outcome struct {
@@ -75,6 +85,8 @@ type transport interface {
 	send(ctx context.Context, m message)
 	// opened is called once a revision with a handshake has been agreed.
 	opened()
+	// leave ends the session, where there is one.
+	leave(ctx context.Context)
 }
 
 // A Client is one connection to a server.
@@ -85,17 +97,24 @@ type Client struct {
 	life context.Context
 	end  context.CancelFunc
 
-	lastID, answered atomic.Int64
-	listChanged      atomic.Bool
-	dropped          atomic.Bool
+	lastID, lastToken, answered, sessions atomic.Int64
+	// pausing counts the requests that are waiting on the client's own clock.
+	pausing atomic.Int64
+	dropped atomic.Bool
 
-	mu       sync.Mutex
-	pending  map[string]chan outcome
+	mu      sync.Mutex
+	pending map[string]chan outcome
+	// lastCall is the id of the latest use of a surface.
+	lastCall json.RawMessage
+	// changed holds the lists for which a notice has come.
+	changed  map[evidence.Surface]bool
 	revision string
+	// offered holds the server's capabilities.
+	offered json.RawMessage
 }
 
 func newClient(host Host) *Client {
-	c := &Client{host: host, pending: map[string]chan outcome{}}
+	c := &Client{host: host, pending: map[string]chan outcome{}, changed: map[evidence.Surface]bool{}}
 	c.life, c.end = context.WithCancel(context.Background())
 	return c
 }
@@ -109,29 +128,56 @@ func (c *Client) Closed() <-chan struct{} { return c.life.Done() }
 // Dropped reports whether any output was lost for its size.
 func (c *Client) Dropped() bool { return c.dropped.Load() }
 
+// Pausing reports whether the next move is the client's, which is waiting to
+// resume a stream. A server that sleeps meanwhile has not stalled.
+func (c *Client) Pausing() bool { return c.pausing.Load() > 0 }
+
 func (c *Client) currentRevision() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.revision
 }
 
-func (c *Client) setRevision(revision string) {
+func (c *Client) agree(revision string, offered json.RawMessage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.revision = revision
+	c.revision, c.offered = revision, offered
 }
 
 func (c *Client) nextID() json.RawMessage {
 	return strconv.AppendInt(nil, c.lastID.Add(1), 10)
 }
 
-// request sends a request and waits for its answer. If ctx ends first, the
-// error is its cause.
+// request is [Client.roundTrip], repeated where the specification tells a client to.
 func (c *Client) request(ctx context.Context, m message) (json.RawMessage, error) {
+	for resends := 0; ; resends++ {
+		result, err := c.roundTrip(ctx, m)
+		switch {
+		case resends == limits.Resends:
+			return result, err
+		case errors.Is(err, errSessionExpired):
+			if _, err := c.Initialize(ctx); errors.Is(err, ErrClosed) {
+				return nil, err
+			} else if err != nil {
+				return nil, fmt.Errorf("%w, and began no other", errSessionExpired)
+			}
+		case errors.Is(err, errStreamBroken) && c.currentRevision() == stateless:
+		default:
+			return result, err
+		}
+	}
+}
+
+// roundTrip sends a request and waits for its answer. If ctx ends first, the
+// error is its cause. No cancellation is sent: the caller then stops the server.
+func (c *Client) roundTrip(ctx context.Context, m message) (json.RawMessage, error) {
 	m.ID = c.nextID()
 	done := make(chan outcome, 1)
 	c.mu.Lock()
 	c.pending[string(m.ID)] = done
+	if m.call != nil {
+		c.lastCall = m.ID
+	}
 	c.mu.Unlock()
 
 	c.transport.send(ctx, m)
@@ -149,7 +195,8 @@ func (c *Client) request(ctx context.Context, m message) (json.RawMessage, error
 
 // settle ends the wait for a request, and reports whether there was one.
 func (c *Client) settle(id json.RawMessage, out outcome) bool {
-	key := string(bytes.Trim(id, `"`)) // Some servers hand a number back as a string.
+	// Some servers hand a number back as a string, or with a fraction.
+	key := strings.TrimSuffix(string(bytes.Trim(id, `"`)), ".0")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	done, ok := c.pending[key]
@@ -158,6 +205,24 @@ func (c *Client) settle(id json.RawMessage, out outcome) bool {
 		done <- out
 	}
 	return ok
+}
+
+// awaits reports whether a request has yet to be answered.
+func (c *Client) awaits(id json.RawMessage) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pending[string(id)] != nil
+}
+
+// addressee returns the id of the request that an error answers. A server that
+// cannot read a request cannot name it, and only a call holds anything hard to read.
+func (c *Client) addressee(m message) json.RawMessage {
+	if m.ID != nil || m.Error.Code != codeParseError && m.Error.Code != codeInvalidRequest {
+		return m.ID
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lastCall
 }
 
 func (c *Client) settleAll(out outcome) {
@@ -183,7 +248,7 @@ func (c *Client) receive(data []byte) bool {
 		c.host.Overhear(data)
 		c.serve(m)
 	case m.Error != nil:
-		if !c.settle(m.ID, outcome{err: m.Error}) {
+		if !c.settle(c.addressee(m), outcome{err: m.Error}) {
 			c.host.Overhear(data)
 		}
 	case m.Result == nil:
@@ -198,7 +263,13 @@ func (c *Client) receive(data []byte) bool {
 // in place of the "result" that other clients read.
 func parseMessage(data []byte) message {
 	all := members(data)
-	m := message{JSONRPC: text(all["jsonrpc"]), ID: all["id"], Method: text(all["method"]), Params: all["params"], Result: all["result"]}
+	m := message{
+		JSONRPC: text(all["jsonrpc"]),
+		ID:      present(all["id"]),
+		Method:  text(all["method"]),
+		Params:  all["params"],
+		Result:  all["result"],
+	}
 	if failure := present(all["error"]); failure != nil {
 		parts := members(failure)
 		m.Error = &RPCError{Message: cmp.Or(text(parts["message"]), text(failure)), Data: parts["data"]}
@@ -222,9 +293,7 @@ func (c *Client) receiveBatch(data []byte) bool {
 }
 
 func (c *Client) serve(m message) {
-	if m.Method == "notifications/tools/list_changed" {
-		c.listChanged.Store(true)
-	}
+	c.notice(m.Method)
 	if m.ID == nil || c.answered.Add(1) > limits.ServerRequests {
 		return
 	}
@@ -236,17 +305,6 @@ func (c *Client) serve(m message) {
 		reply.Error = &RPCError{Code: CodeMethodNotFound, Message: "Method not found"}
 	}
 	c.transport.send(c.life, reply)
-}
-
-// encode marshals our own types, whose raw parts are all valid JSON.
-func encode(v any) json.RawMessage {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		panic(fmt.Sprintf("mcpclient: encoding %T: %v", v, err))
-	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
 }
 
 func (m message) encode() []byte {

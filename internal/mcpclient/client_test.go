@@ -161,34 +161,43 @@ func TestTheServersRequestsAreAnswered(t *testing.T) {
 	}
 }
 
-func TestAToolThatRequiresATaskGetsOne(t *testing.T) {
-	client, _ := scripted(t, func(m message) string {
-		switch params := members(m.Params); {
-		case m.Method == "tasks/result" && text(params["taskId"]) == "k":
-			return text1("finished")
-		case params["task"] != nil:
-			return result(`{"task":{"taskId":"k","status":"working"}}`)
+func TestAToolThatRequiresATaskGetsOneIfTheServerHasTasks(t *testing.T) {
+	for offered, want := range map[string]string{`{"tasks":{"requests":{"tools":{"call":{}}}}}`: "task", `{}`: "plain"} {
+		client, _ := scripted(t, func(m message) string {
+			switch params := members(m.Params); {
+			case m.Method == "tasks/result" && text(params["taskId"]) == "k":
+				return text1("task")
+			case params["task"] != nil:
+				return result(`{"task":{"taskId":"k","status":"working"}}`)
+			}
+			return text1("plain")
+		})
+		client.agree(handshakes[0], json.RawMessage(offered))
+		if got := call(t, client, `{"name":"t","execution":{"taskSupport":"required"}}`); got.Text() != want {
+			t.Errorf("with %s: got %q", offered, got.Text())
 		}
-		return refusal
-	})
-	if got := call(t, client, `{"name":"t","execution":{"taskSupport":"required"}}`); got.Text() != "finished" {
-		t.Errorf("got %+v", got)
 	}
 }
 
 func TestPagesEndOnlyWithTheirCursors(t *testing.T) {
+	page := func(tool int, cursor string) string {
+		return result(fmt.Sprintf(`{"tools":[{"name":"t%d"}],"nextCursor":%s}`, tool, cursor))
+	}
 	for name, test := range map[string]struct {
-		cursor func(page int) string
-		tools  int // -1 for an error
+		page  func(n int) string
+		tools int // -1 for an error
 	}{
-		"an empty cursor":   {func(page int) string { return []string{`""`, "null"}[page] }, 2},
-		"a repeated cursor": {func(int) string { return `"again"` }, 2},
-		"endless pages":     {func(page int) string { return fmt.Sprintf(`"%d"`, page) }, -1},
+		"an empty cursor":                 {func(n int) string { return page(n, []string{`""`, "null"}[n]) }, 2},
+		"an empty cursor that it refuses": {func(n int) string { return []string{page(0, `""`), refusal}[n] }, 1},
+		"a cursor that it refuses":        {func(n int) string { return []string{page(0, `"a"`), refusal}[n] }, -1},
+		"a repeated page":                 {func(int) string { return page(0, `"again"`) }, 1},
+		"new pages under one cursor":      {func(n int) string { return page(min(n, 3), `"next"`) }, 4},
+		"endless pages":                   {func(n int) string { return page(n, fmt.Sprintf(`"%d"`, n)) }, -1},
 	} {
-		page := -1
+		n := -1
 		client, _ := scripted(t, func(message) string {
-			page++
-			return result(fmt.Sprintf(`{"tools":[{"name":"t%d"}],"nextCursor":%s}`, page, test.cursor(page)))
+			n++
+			return test.page(n)
 		})
 		listing, err := client.ListTools(t.Context())
 		if (err != nil) != (test.tools < 0) || err == nil && len(listing.Tools) != test.tools {

@@ -10,86 +10,119 @@ import (
 	"saydo/internal/limits"
 )
 
-// ListTools reads every page of the server's tools.
+// A catalog is one of the lists that a server may have.
+type catalog struct {
+	method string
+	// member holds the entries in a page, and id identifies an entry.
+	member, id string
+	capability string
+}
+
+var catalogs = map[evidence.Surface]catalog{
+	evidence.PlainTool: {"tools/list", "tools", "name", "tools"},
+	evidence.Resource:  {"resources/list", "resources", "uri", "resources"},
+	evidence.Template:  {"resources/templates/list", "resourceTemplates", "uriTemplate", "resources"},
+	evidence.Prompt:    {"prompts/list", "prompts", "name", "prompts"},
+}
+
+// ListMethod returns the method that lists a kind of surface.
+func ListMethod(kind evidence.Surface) string { return catalogs[kind].method }
+
+// Changed reports whether the server has sent notice that a kind of surface has
+// changed since it was last asked for.
+func (c *Client) Changed(kind evidence.Surface) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.changed[kind]
+}
+
+// notice takes note of a notification that a list has changed.
+func (c *Client) notice(method string) {
+	for kind, catalog := range catalogs {
+		if method == "notifications/"+catalog.capability+"/list_changed" {
+			c.swapChanged(kind, true)
+		}
+	}
+}
+
+func (c *Client) swapChanged(kind evidence.Surface, changed bool) (was bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	was, c.changed[kind] = c.changed[kind], changed
+	return was
+}
+
+// ListTools reads every page of the server's tools. The listing says whether it
+// was announced even if there is an error.
 func (c *Client) ListTools(ctx context.Context) (evidence.Listing, error) {
-	listing := evidence.Listing{Announced: c.listChanged.Swap(false)}
+	announced := c.Changed(evidence.PlainTool)
+	tools, err := c.List(ctx, evidence.PlainTool)
+	return evidence.Listing{Tools: tools, Announced: announced || c.Changed(evidence.PlainTool)}, err
+}
+
+// List reads every page of the server's tools, resources, templates or prompts.
+// With an error, it returns those that it could read.
+func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.Tool, error) {
+	c.swapChanged(kind, false)
 	params := struct {
 		common
 		Cursor json.RawMessage `json:"cursor,omitempty"`
 	}{common: c.common()}
-	cursors, seen, size := map[string]bool{}, map[string]bool{}, 0
+	found := entries{kind: kind, definitions: map[string]bool{}, names: map[string]bool{}}
+	cursors, size, noun := map[string]bool{}, 0, catalogs[kind].member
 
 	for range limits.ToolPages {
-		raw, err := c.request(ctx, message{Method: "tools/list", Params: encode(params)})
+		raw, err := c.request(ctx, message{Method: catalogs[kind].method, Params: encode(params)})
+		if _, refused := errors.AsType[*RPCError](err); refused && string(params.Cursor) == `""` {
+			return found.list, found.fault // Its empty cursor was an SDK's way to write none.
+		}
 		if err != nil {
-			return listing, err
+			return found.list, err
 		}
 		page := members(raw)
 		var definitions []json.RawMessage
-		if page == nil || page["tools"] != nil && json.Unmarshal(page["tools"], &definitions) != nil {
-			return listing, errors.New("its answer is not a list of tools")
+		if page == nil || page[noun] != nil && json.Unmarshal(page[noun], &definitions) != nil {
+			return found.list, fmt.Errorf("its answer is not a list of %s", noun)
 		}
-		for _, definition := range definitions {
-			if seen[string(definition)] {
-				continue
-			}
-			seen[string(definition)] = true
-			tool, err := ParseTool(definition)
-			if err != nil {
-				return listing, err
-			}
-			listing.Tools = append(listing.Tools, tool)
+		known := len(found.names)
+		found.add(definitions)
+		if size += len(raw); size > limits.ListingBytes || len(found.list) > limits.Tools {
+			err := fmt.Errorf("it lists more than %d %s or %d MiB", limits.Tools, noun, limits.ListingBytes>>20)
+			return found.list[:min(len(found.list), limits.Tools)], err
 		}
-		if size += len(raw); size > limits.ListingBytes || len(listing.Tools) > limits.Tools {
-			return listing, fmt.Errorf("it lists more than %d tools or %d MiB", limits.Tools, limits.ListingBytes>>20)
-		}
-		// An empty cursor is a cursor. A repeated one can only lead to pages that we have.
+		// An empty cursor is a cursor. So is a repeated one, for as long as it brings new entries.
 		next := present(page["nextCursor"])
-		if next == nil || cursors[string(next)] {
-			listing.Announced = listing.Announced || c.listChanged.Load()
-			return listing, nil
+		if next == nil || cursors[string(next)] && len(found.names) == known {
+			return found.list, found.fault
 		}
 		cursors[string(next)], params.Cursor = true, next
 	}
-	return listing, fmt.Errorf("its list of tools has more than %d pages", limits.ToolPages)
+	return found.list, fmt.Errorf("its list of %s has more than %d pages", noun, limits.ToolPages)
 }
 
-// ParseTool reads a definition.
-func ParseTool(raw json.RawMessage) (evidence.Tool, error) {
-	definition := members(raw)
-	tool := evidence.Tool{
-		Raw:          raw,
-		Name:         text(definition["name"]),
-		Description:  text(definition["description"]),
-		InputSchema:  present(definition["inputSchema"]),
-		OutputSchema: present(definition["outputSchema"]),
+// entries gathers the distinct definitions of one list.
+type entries struct {
+	kind               evidence.Surface
+	list               []evidence.Tool
+	definitions, names map[string]bool
+	// fault says why a definition was left out, if one was.
+	fault error
+}
+
+func (e *entries) add(definitions []json.RawMessage) {
+	for _, definition := range definitions {
+		if len(e.list) > limits.Tools {
+			return
+		}
+		if e.definitions[string(definition)] {
+			continue
+		}
+		e.definitions[string(definition)] = true
+		entry, err := parse(e.kind, definition)
+		if err != nil {
+			e.fault = err
+			continue
+		}
+		e.list, e.names[entry.Name] = append(e.list, entry), true
 	}
-	if tool.Name == "" {
-		return tool, errors.New("it lists a tool that has no name")
-	}
-	hints := members(definition["annotations"])
-	tool.ReadOnly = string(hints["readOnlyHint"]) == "true"
-	tool.NonDestructive = !tool.ReadOnly && string(hints["destructiveHint"]) == "false"
-	return tool, nil
-}
-
-// members returns those of an object, by their exact names. Decoding into a
-// struct would also accept "READONLYHINT", which no other client reads.
-func members(raw json.RawMessage) map[string]json.RawMessage {
-	var object map[string]json.RawMessage
-	_ = json.Unmarshal(raw, &object) // Anything else has no members.
-	return object
-}
-
-func text(raw json.RawMessage) string {
-	var s string
-	_ = json.Unmarshal(raw, &s) // Anything else has no text.
-	return s
-}
-
-func present(raw json.RawMessage) json.RawMessage {
-	if string(raw) == "null" {
-		return nil
-	}
-	return raw
 }

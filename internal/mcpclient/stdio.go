@@ -26,6 +26,8 @@ type stdio struct{ queue chan []byte }
 
 func (stdio) opened() {}
 
+func (stdio) leave(context.Context) {}
+
 func (t stdio) send(ctx context.Context, m message) {
 	select {
 	case t.queue <- append(m.encode(), '\n'):
