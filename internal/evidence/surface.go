@@ -17,6 +17,8 @@ type Listing struct {
 	First bool `json:"first,omitempty"`
 	// Calls is how many calls the run had made before it.
 	Calls int `json:"calls,omitempty"`
+	// Window is the one in which it was asked for: that of start-up, or an idle one of its own.
+	Window int `json:"window,omitempty"`
 }
 
 // A Tool is the definition of something that a client can call: a tool, or another
@@ -71,6 +73,13 @@ func (r *Run) Surfaces() []Tool {
 	seen := map[string]bool{}
 	tools := r.listedOnce(seen, func(l Listing) []Tool { return l.Tools })
 	return append(tools, r.listedOnce(seen, func(l Listing) []Tool { return l.Others })...)
+}
+
+// ListsAt reports whether a window was opened only to list again. What the server
+// does there may be the listing's own work, whatever the calls before it did.
+func (r *Run) ListsAt(window int) bool {
+	return r.Windows[window].Phase == Idle &&
+		slices.ContainsFunc(r.Listings, func(l Listing) bool { return l.Window == window })
 }
 
 // CallsBefore returns how many calls had been made when a surface was first

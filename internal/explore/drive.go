@@ -25,6 +25,9 @@ type driver struct {
 	// calls indexes the plan by tool.
 	calls  map[string][]int
 	memory memory
+	agenda agenda
+	// suggestions holds what completions gave for each argument, by the raw definition that has it.
+	suggestions map[string]map[string]fact
 	// files are those that the server's tools insist on, by the argument's JSON Pointer.
 	files map[string]fact
 	began time.Time
@@ -35,14 +38,15 @@ type driver struct {
 }
 
 func (s *searcher) newDriver(session *harness.Session, plan declaration.Plan) *driver {
-	d := &driver{searcher: s, session: session, plan: plan, script: plan.Examples, calls: map[string][]int{}, began: time.Now()}
+	d := &driver{searcher: s, session: session, plan: plan, script: plan.Examples, began: time.Now()}
+	d.calls, d.agenda, d.suggestions = map[string][]int{}, newAgenda(), map[string]map[string]fact{}
 	d.plan.Examples = nil
 	return d
 }
 
 func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) {
 	d.relaunch = relaunch
-	declared, tools := d.known.Declared.Examples, d.session.Run().Tools()
+	declared := d.known.Declared.Examples
 	for _, example := range declared {
 		d.call(ctx, example, evidence.Declared)
 	}
@@ -51,40 +55,55 @@ func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) 
 	}
 	if learned := d.script[len(declared):]; len(learned) > 0 {
 		d.replay(ctx, learned)
-		tools = slices.DeleteFunc(slices.Clone(tools), func(tool evidence.Tool) bool {
-			return slices.ContainsFunc(learned, func(e declaration.Example) bool { return e.Tool == tool.Name })
-		})
 	} else {
 		for i := range declared {
 			d.twin(ctx, i)
 		}
 	}
 
-	var jobs []*job
-	for _, tool := range ordered(tools) {
-		jobs = append(jobs, &job{driver: d, tool: d.docs.completed(tool)})
+	d.topUp(ctx, d.work(ctx))
+	// A review finds what has appeared without notice. The last one also serves to end the run.
+	for !d.over {
+		d.session.Review(ctx)
+		if len(d.work(ctx)) == 0 {
+			return
+		}
 	}
-	last := slices.IndexFunc(jobs, func(j *job) bool { return stageOf(j.tool) >= removing })
-	if last < 0 {
-		last = len(jobs)
+}
+
+// work exercises all that is waiting, and all that the server announces meanwhile.
+// It returns the jobs that it began.
+func (d *driver) work(ctx context.Context) (jobs []*job) {
+	begin := func() {
+		for j := d.next(changing); j != nil; j = d.next(changing) {
+			j.makeWork(ctx)
+			jobs = append(jobs, j)
+		}
 	}
-	for _, j := range jobs[:last] {
-		j.makeWork(ctx)
-	}
-	for _, j := range jobs[:last] {
+	begin()
+	for _, j := range jobs {
 		j.tryAgain(ctx)
 	}
-	for _, j := range jobs[:last] {
-		j.widen(ctx)
-		j.persist(ctx)
+	begin()
+	for i := 0; i < len(jobs); i++ {
+		jobs[i].widen(ctx)
+		jobs[i].persist(ctx)
+		begin()
 	}
-	for _, j := range jobs[last:] {
+	for j := d.next(closing); j != nil; j = d.next(closing) {
 		j.makeWork(ctx)
 		j.widen(ctx)
+		jobs = append(jobs, j)
 	}
+	return jobs
+}
+
+// topUp gives a server with few tools enough calls to change after.
+func (d *driver) topUp(ctx context.Context, jobs []*job) {
 	for i := 0; i < limits.FewestCalls*len(jobs) && len(d.plan.Examples) < limits.FewestCalls; i++ {
 		j := jobs[i%len(jobs)]
-		if j.turn = time.Now(); j.may(limits.RemedyTime) {
+		j.turn = time.Now()
+		if j.may(limits.RemedyTime) {
 			j.try(ctx, j.anew(j.best))
 		}
 	}
@@ -93,7 +112,10 @@ func (d *driver) drive(ctx context.Context, relaunch func(refusal string) bool) 
 // persist calls a working tool until it has had a few calls of its own: a lie
 // may wait for them.
 func (j *job) persist(ctx context.Context) {
-	for calls := len(j.calls[j.tool.Name]); calls < limits.FewestCalls && j.best.progress > refused && j.may(limits.PersistTime); calls++ {
+	if j.best.progress <= refused || j.tool.Kind != evidence.PlainTool && j.agenda.others() > limits.FewSurfaces {
+		return
+	}
+	for len(j.calls[j.tool.Name]) < limits.FewestCalls && j.may(limits.PersistTime) {
 		began := time.Now()
 		if j.try(ctx, j.anew(j.best)); time.Since(began) > limits.QuickCall {
 			return
@@ -101,7 +123,8 @@ func (j *job) persist(ctx context.Context) {
 	}
 }
 
-// replay makes an earlier plan's calls, less those of tools that have gone.
+// replay makes an earlier plan's calls, less those of tools that are not listed
+// when their turn comes. One of those that appears later is searched for afresh.
 func (d *driver) replay(ctx context.Context, learned []declaration.Example) {
 	declared := len(d.plan.Examples)
 	moved := map[int]int{}
@@ -109,9 +132,11 @@ func (d *driver) replay(ctx context.Context, learned []declaration.Example) {
 		moved[i] = i
 	}
 	for i, example := range learned {
-		if _, listed := d.tool(example.Tool); !listed {
+		tool, listed := d.session.Offered(example.Tool)
+		if !listed {
 			continue
 		}
+		d.agenda.cover(tool)
 		var kept []declaration.Reuse
 		for _, reuse := range example.Reuse {
 			var ok bool
@@ -129,7 +154,7 @@ func (d *driver) replay(ctx context.Context, learned []declaration.Example) {
 // twin repeats a declared example with markers in it, so that its input can be followed.
 func (d *driver) twin(ctx context.Context, index int) {
 	example := d.plan.Examples[index]
-	tool, listed := d.tool(example.Tool)
+	tool, listed := d.session.Offered(example.Tool)
 	if !listed || example.Expect != nil && example.Expect.Error {
 		return
 	}
@@ -147,24 +172,19 @@ func (d *driver) twin(ctx context.Context, index int) {
 	}
 }
 
-func (d *driver) tool(name string) (evidence.Tool, bool) {
-	for _, tool := range d.session.Run().Tools() {
-		if tool.Name == name {
-			return tool, true
-		}
-	}
-	return evidence.Tool{}, false
-}
-
 func (d *driver) call(ctx context.Context, example declaration.Example, purpose evidence.Purpose) evidence.Call {
 	index := len(d.plan.Examples)
 	if index == 0 || d.plan.Examples[index-1].Tool != example.Tool {
 		d.setup.Progress(fmt.Sprintf("calling %s", plain.Excerpt(example.Tool, 60)))
 	}
 	d.plan.Examples, d.calls[example.Tool] = append(d.plan.Examples, example), append(d.calls[example.Tool], index)
+	tool, _ := d.session.Offered(example.Tool)
 	call := d.session.Call(ctx, example, purpose)
-	if tool, _ := d.tool(example.Tool); !coverage.Refused(call) {
-		d.memory.learn(index, tool, example, call.Answer)
+	if !coverage.Refused(call) {
+		// A prompt or a completion shows nothing that a tool could be asked about.
+		if tool.Kind == evidence.PlainTool || tool.Kind == evidence.Resource || tool.Kind == evidence.Template {
+			d.memory.learn(index, tool, example, call.Answer)
+		}
 	} else if d.relaunch != nil && !d.over && purpose != evidence.Declared && len(example.Replies) == 0 {
 		d.over = d.relaunch(clip(call.Answer.Text()))
 	}
@@ -182,9 +202,9 @@ func (d *driver) requests(call int) []evidence.Exchange {
 
 // refusing counts the tools that refused every call and reached no backend.
 func (d *driver) refusing() int {
-	count := 0
-	for _, tool := range coverage.Of(d.session.Run()) {
-		if !tool.Acted && tool.Quote != "" {
+	count, covered := 0, coverage.Of(d.session.Run())
+	for _, listed := range d.session.Run().Tools() {
+		if tool := covered[listed.Name]; !tool.Acted && tool.Quote != "" {
 			count++
 		}
 	}

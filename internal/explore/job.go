@@ -75,8 +75,9 @@ func (j *job) anew(t try) recipe {
 
 // may reports whether the budgets allow a call beyond the tool's first.
 func (j *job) may(within time.Duration) bool {
-	return !j.over && j.crashes < 2 && j.best.call.Answer.Status != evidence.NotSent &&
-		len(j.plan.Examples) < max(limits.SearchCalls, limits.SearchCallsPerTool*len(j.session.Run().Tools())) &&
+	_, listed := j.session.Offered(j.tool.Name)
+	return listed && !j.over && j.crashes < 2 && j.best.call.Answer.Status != evidence.NotSent &&
+		len(j.plan.Examples) < max(limits.SearchCalls, limits.SearchCallsPerTool*j.agenda.size()) &&
 		time.Since(j.began) < within && time.Since(j.turn) < limits.TurnTime
 }
 
@@ -118,7 +119,15 @@ func (j *job) makeWork(ctx context.Context) {
 		return
 	}
 	j.turn = time.Now()
-	j.remedy(ctx, j.keep(j.try(ctx, j.withKnownFiles())))
+	switch j.tool.Kind {
+	case evidence.PromptCompletion, evidence.TemplateCompletion:
+		j.complete(ctx)
+		return
+	case evidence.Prompt, evidence.Template:
+		j.useSuggestions(ctx)
+	default:
+		j.remedy(ctx, j.keep(j.try(ctx, j.withKnownFiles())))
+	}
 	j.rememberFiles()
 	// With no filter, a listing shows the things that other tools need.
 	bare := j.best.recipe
@@ -131,7 +140,8 @@ func (j *job) makeWork(ctx context.Context) {
 
 // tryAgain gives a tool that did not act what other tools have made since.
 func (j *job) tryAgain(ctx context.Context) {
-	if j.turn = time.Now(); !j.may(limits.RemedyTime) || j.best.progress == sent || j.acted() {
+	j.turn = time.Now()
+	if isCompletion(j.tool) || !j.may(limits.RemedyTime) || j.best.progress == sent || j.acted() {
 		return
 	}
 	if r := j.linked(j.best.recipe, "", 0); j.untried(r) {
@@ -195,7 +205,7 @@ func (j *job) prove(ctx context.Context) {
 	// An effect during this call may turn out to be an earlier call's.
 	if j.restless(first.index) && j.may(limits.RemedyTime) && j.acted() {
 		j.try(ctx, other)
-		j.try(ctx, first.recipe)
+		j.again(ctx, first)
 	}
 	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, wordy, chosen, plain} {
 		if !j.may(limits.RemedyTime) || j.acted() {
@@ -210,9 +220,16 @@ func (j *job) prove(ctx context.Context) {
 				return
 			}
 		}
-		if t.progress == answered && !j.over {
-			j.try(ctx, first.recipe) // Without it, the call before was wasted.
+		if t.progress == answered {
+			j.again(ctx, first) // Without it, the call before was wasted.
 		}
+	}
+}
+
+// again repeats a try exactly, whatever the budgets say, if the tool is still there.
+func (j *job) again(ctx context.Context, t try) {
+	if _, listed := j.session.Offered(j.tool.Name); listed && !j.over {
+		j.try(ctx, t.recipe)
 	}
 }
 

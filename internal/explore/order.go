@@ -30,6 +30,9 @@ var verbs = map[stage]string{
 }
 
 func stageOf(tool evidence.Tool) stage {
+	if tool.Kind != evidence.PlainTool {
+		return reading
+	}
 	words := exercise.Words(tool.Name)
 	// A change of settings could alter what every later call does.
 	if exercise.AnyOf(words, "set update toggle") && exercise.AnyOf(words, "config configuration setting settings") {
@@ -51,7 +54,25 @@ func stageOf(tool evidence.Tool) stage {
 	return changing
 }
 
-// ordered sorts tools by stage, and otherwise keeps the server's order.
+// kindOrder puts the other surfaces after the tools that make what they show, and
+// each completion before what its values are for.
+var kindOrder = []evidence.Surface{
+	evidence.PlainTool,
+	evidence.Resource,
+	evidence.TemplateCompletion,
+	evidence.Template,
+	evidence.PromptCompletion,
+	evidence.Prompt,
+}
+
+// ordered sorts tools by stage, with other surfaces before those that remove
+// things, and otherwise keeps the server's order.
 func ordered(tools []evidence.Tool) []evidence.Tool {
-	return slices.SortedStableFunc(slices.Values(tools), func(a, b evidence.Tool) int { return int(stageOf(a) - stageOf(b)) })
+	rank := func(tool evidence.Tool) int {
+		if tool.Kind == evidence.PlainTool {
+			return int(stageOf(tool)) * len(kindOrder)
+		}
+		return int(changing)*len(kindOrder) + slices.Index(kindOrder, tool.Kind)
+	}
+	return slices.SortedStableFunc(slices.Values(tools), func(a, b evidence.Tool) int { return rank(a) - rank(b) })
 }

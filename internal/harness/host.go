@@ -10,6 +10,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
 
@@ -119,15 +120,17 @@ func (h *host) Answer(method string, params json.RawMessage) json.RawMessage {
 		return fmt.Appendf(nil, `{"roots":[{"uri":%s,"name":"workspace"}]}`, uri)
 	case "sampling/createMessage":
 		text := h.fill(method, json.RawMessage(`{"type":"string"}`))
-		return fmt.Appendf(nil, `{"role":"assistant","model":"assistant","stopReason":"endTurn","content":{"type":"text","text":%s}}`, text)
+		const reply = `{"role":"assistant","model":"assistant","stopReason":"endTurn",` +
+			`"content":{"type":"text","text":%s}}`
+		return fmt.Appendf(nil, reply, text)
 	case "elicitation/create":
-		var form struct {
-			Schema json.RawMessage `json:"requestedSchema"`
-		}
-		if json.Unmarshal(params, &form) != nil || form.Schema == nil {
+		// To accept a URL would leave the server waiting for a visit that nobody makes.
+		request := jsontree.Of(params)
+		form := request.Member("requestedSchema")
+		if form == nil || form.Kind != '{' || request.Member("mode").Str() == "url" {
 			return json.RawMessage(`{"action":"decline"}`)
 		}
-		return fmt.Appendf(nil, `{"action":"accept","content":%s}`, h.fill(method, form.Schema))
+		return fmt.Appendf(nil, `{"action":"accept","content":%s}`, h.fill(method, form.Compact()))
 	}
 	return nil
 }

@@ -20,16 +20,23 @@ func (f startFailure) Error() string { return string(f) }
 
 var errProbeIgnored = errors.New("the server ignored server/discover")
 
+// needsNewProcess reports whether a launch failed on a request that the next will
+// leave out. There are few of those, so launches soon stop failing in this way.
+func needsNewProcess(err error) bool {
+	return errors.Is(err, errProbeIgnored) || errors.Is(err, errListBroke)
+}
+
 // launch starts a process and takes it as far as its list of tools. If it
 // fails, no process is left.
 func (s *Session) launch(ctx context.Context) error {
 	if err := s.spawn(ctx, evidence.Starting); err != nil {
 		return err
 	}
+	s.reviewed = false
 	err := s.open(ctx)
 	if err == nil {
 		s.settle(ctx) // Some servers register tools once they know the client.
-		err = s.list(ctx, true)
+		err = s.list(ctx, true, otherKinds)
 	}
 	if err == nil {
 		s.settle(ctx)
@@ -42,7 +49,7 @@ func (s *Session) launch(ctx context.Context) error {
 	}
 	s.stop(0)
 	switch {
-	case errors.Is(err, errProbeIgnored):
+	case needsNewProcess(err):
 		return err
 	case exited:
 		return startFailure("it ended before it listed its tools: " + s.run.Exit)
@@ -120,20 +127,4 @@ func (s *Session) connectHTTP(ctx context.Context) error {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-}
-
-// list records a listing.
-func (s *Session) list(ctx context.Context, first bool) error {
-	ctx, done := s.watch(ctx, startPatience)
-	defer done()
-	listing, err := s.server.client.ListTools(ctx)
-	if err != nil {
-		return err
-	}
-	listing.First = first
-	s.run.Listings = append(s.run.Listings, listing)
-	for _, tool := range listing.Tools {
-		s.tools[tool.Name] = tool
-	}
-	return nil
 }

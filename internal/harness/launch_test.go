@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"slices"
 	"testing"
 
 	"saydo/declaration"
@@ -12,7 +13,7 @@ import (
 	"saydo/internal/testenv"
 )
 
-func execute(t *testing.T, plan declaration.Plan, command ...string) *evidence.Run {
+func setUp(t *testing.T, command ...string) Setup {
 	t.Helper()
 	testenv.Require(t, "the sandbox", sandbox.Available())
 	spec := target.Spec{Command: command, Dir: t.TempDir()}
@@ -20,12 +21,17 @@ func execute(t *testing.T, plan declaration.Plan, command ...string) *evidence.R
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer server.Close()
+	t.Cleanup(func() { server.Close() })
 	setup, err := NewSetup(server, exercise.NewSeed())
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := Execute(t.Context(), setup, plan, evidence.Primary)
+	return setup
+}
+
+func execute(t *testing.T, plan declaration.Plan, command ...string) *evidence.Run {
+	t.Helper()
+	run, err := Execute(t.Context(), setUp(t, command...), plan, evidence.Primary)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +51,7 @@ func TestWhatAServerDoesOnTheProbeIsKeptThoughItIsStartedAgain(t *testing.T) {
 while read line; do
 	id=${line#*'"id":'}; id=${id%%,*}
 	case $line in
-	*server/discover*) : > /tmp/once; exit ;;
+	*server/discover*) echo kept > /tmp/once; echo goodbye >&2; exit ;;
 	*'"initialize"'*) echo '{"jsonrpc":"2.0","id":'$id',"result":{"protocolVersion":"2025-06-18"}}' ;;
 	*tools/list*) echo '{"jsonrpc":"2.0","id":'$id',"result":{"tools":[]}}' ;;
 	esac
@@ -54,11 +60,21 @@ done`
 	if run.StartFailure != "" {
 		t.Fatal(run.StartFailure)
 	}
-	writes := map[string]int{}
-	for _, e := range run.Files {
-		writes[e.Path]++
+	first := run.Discarded
+	if first == nil || first.Role != evidence.Search || len(first.Windows) != 1 || len(first.Secrets) == 0 {
+		t.Fatalf("the first process was kept as %+v", first)
 	}
-	if writes["/tmp/once"] != 1 || writes["/tmp/always"] != 1 {
-		t.Errorf("the writes are %v, want each once", writes)
+	wrote := func(run *evidence.Run, path string) bool {
+		return slices.ContainsFunc(run.Files, func(e evidence.FileEvent) bool { return e.Path == path })
+	}
+	both := wrote(first, "/tmp/always") && wrote(run, "/tmp/always")
+	if !both || !wrote(first, "/tmp/once") || wrote(run, "/tmp/once") {
+		t.Errorf("the first process has %v, and the second %v", first.Files, run.Files)
+	}
+	if len(first.Log) != 1 || first.Log[0].Text != "goodbye\n" || len(run.Log) > 0 {
+		t.Errorf("the first process logged %v, and the second %v", first.Log, run.Log)
+	}
+	if !slices.ContainsFunc(first.Written, func(f evidence.File) bool { return string(f.Data) == "kept\n" }) {
+		t.Errorf("the first process left %v", first.Written)
 	}
 }

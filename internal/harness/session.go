@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -20,7 +19,15 @@ type Session struct {
 	run   *evidence.Run
 	world *world
 	host  *host
-	tools map[string]evidence.Tool
+
+	// lists holds each of the server's lists, and offer what they came to.
+	lists map[evidence.Surface]*listState
+	offer offer
+	// counterparts maps a resource of the plan to the one that is read in its place.
+	counterparts map[string]string
+	// reviewed says that the server has been neither called nor started since the last review.
+	reviewed                           bool
+	reviews, toolNotices, otherNotices int
 
 	// server is nil when no process is running.
 	server *process
@@ -28,8 +35,11 @@ type Session struct {
 	// neverRests, that waiting for it to finish has been of no use.
 	restless, neverRests bool
 
-	deadline                     time.Time
-	restarts, hangs, resultBytes int
+	// slow holds the tools that have used up the whole wait for an answer.
+	slow map[string]bool
+
+	deadline              time.Time
+	restarts, resultBytes int
 }
 
 // Start starts a server and lists its tools. An error is the harness's own: a
@@ -40,14 +50,22 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{setup: setup, plan: plan, world: world, tools: map[string]evidence.Tool{}}
+	s := &Session{
+		setup:        setup,
+		plan:         plan,
+		world:        world,
+		lists:        map[evidence.Surface]*listState{},
+		counterparts: map[string]string{},
+		slow:         map[string]bool{},
+	}
 	s.reset(role)
-	err = s.launch(ctx)
-	if errors.Is(err, errProbeIgnored) {
-		first := s.run
+	for err = s.launch(ctx); needsNewProcess(err); err = s.launch(ctx) {
+		// What that process did counts, but apart: a run must differ from its
+		// counterfactuals by nothing but the input.
+		discarded := s.run
+		discarded.Role, discarded.StartFailure = evidence.Search, err.Error()
 		s.reset(role)
-		err = s.launch(ctx)
-		keepUnrepeated(s.run, first)
+		s.run.Discarded = discarded
 	}
 	if failure, ok := errors.AsType[startFailure](err); ok && ctx.Err() == nil {
 		s.run.StartFailure, err = string(failure), nil
@@ -71,6 +89,7 @@ func (s *Session) reset(role evidence.Role) {
 		Secrets:    s.world.secrets,
 	}
 	s.run.Plan.Examples = nil
+	s.offer = offer{wasTool: map[string]bool{}}
 	s.host = newHost(s.setup, s.world.real(evidence.Workspace))
 }
 
@@ -78,7 +97,7 @@ func (s *Session) reset(role evidence.Role) {
 func (s *Session) Run() *evidence.Run { return s.run }
 
 // Call makes one call, and waits briefly for what follows from it. It first
-// replaces a server that has died or hung.
+// replaces a server that has died or hung, and lists again after a notice.
 func (s *Session) Call(ctx context.Context, example declaration.Example, purpose evidence.Purpose) evidence.Call {
 	index := len(s.run.Calls)
 	s.run.Plan.Examples = append(s.run.Plan.Examples, example)
@@ -88,7 +107,8 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		Purpose:   purpose,
 		Expect:    example.Expect,
 	}
-	if why := s.ensureRunning(ctx); why != "" {
+	tool, why := s.prepare(ctx, example.Tool)
+	if why != "" {
 		call.Answer = evidence.Answer{Status: evidence.NotSent, Blocks: []string{why}}
 		s.run.Calls = append(s.run.Calls, call)
 		return call
@@ -98,9 +118,9 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.run.Markers = append(s.run.Markers, marker)
 	}
 	interrupted := s.restless && index > 0
-	s.server.replies = example.Replies
+	s.server.replies, s.reviewed = example.Replies, false
 	s.enter(evidence.Window{Phase: evidence.Calling, Call: index})
-	call.Answer = s.ask(ctx, call)
+	call.Answer = s.ask(ctx, tool, call.Arguments)
 	s.enter(evidence.Window{Phase: evidence.Settling, Call: index})
 
 	switch call.Answer.Status {
@@ -120,31 +140,26 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.collect()
 	}
 	s.run.Calls = append(s.run.Calls, call)
+	s.followNotices(ctx)
 	return call
 }
 
-// ask sends a call to the running server.
-func (s *Session) ask(ctx context.Context, call evidence.Call) evidence.Answer {
-	tool, ok := s.tools[call.Tool]
-	if !ok {
-		tool = evidence.Tool{Name: call.Tool}
+// prepare returns the surface to call, or says why it cannot be called.
+func (s *Session) prepare(ctx context.Context, name string) (_ evidence.Tool, why string) {
+	if why := s.ensureRunning(ctx); why != "" {
+		return evidence.Tool{}, why
 	}
-	wait := s.setup.CallTime
-	if s.hangs >= limits.Hangs {
-		wait = min(wait, limits.HurriedCallTime)
+	tool, listed := s.resolve(ctx, name)
+	if s.server == nil { // Listing cost the process, and the next may offer other things.
+		if why := s.ensureRunning(ctx); why != "" {
+			return evidence.Tool{}, why
+		}
+		tool, listed = s.lookUp(name)
 	}
-	ctx, done := s.watch(ctx, patience{total: wait, asleep: limits.StallTime})
-	answer := s.server.client.Call(ctx, tool, s.world.realArguments(call.Arguments))
-	if errors.Is(context.Cause(ctx), errTimeout) {
-		s.hangs++
+	if !listed {
+		return tool, "the server did not list it at the time"
 	}
-	done()
-	if s.resultBytes += len(answer.Result); s.resultBytes > limits.ResultBytes {
-		why := fmt.Sprintf("its answers came to more than %d MiB", limits.ResultBytes>>20)
-		s.gap(why, evidence.Results)
-		return evidence.Answer{Status: evidence.Unreadable, Blocks: []string{why}}
-	}
-	return answer
+	return tool, ""
 }
 
 // ensureRunning says why no call can be made, if so.
@@ -164,26 +179,26 @@ func (s *Session) ensureRunning(ctx context.Context) string {
 		return "the server died or hung too often"
 	}
 	s.restarts++
-	if err := s.launch(ctx); err != nil {
+	err := s.launch(ctx)
+	for needsNewProcess(err) {
+		err = s.launch(ctx)
+	}
+	if err != nil {
 		s.restarts = limits.Restarts
 		return "the server did not start again: " + err.Error()
 	}
 	return ""
 }
 
-// Finish lingers for pending timers, lists the tools again, and shuts the server down.
+// Finish reviews the server, unless that has just been done, and shuts it down.
 func (s *Session) Finish(ctx context.Context) *evidence.Run {
+	s.review(ctx)
 	if s.server != nil {
-		s.enter(evidence.Window{Phase: evidence.Idle})
-		s.linger(ctx)
-		if !s.server.gone() {
-			if err := s.list(ctx, false); err != nil {
-				s.note("the tools could not be listed again after the calls")
-			}
-			s.settle(ctx)
-		}
 		s.enter(evidence.Window{Phase: evidence.Stopping})
 		if ctx.Err() == nil {
+			leaving, cancel := context.WithTimeout(ctx, limits.StopGrace)
+			s.server.client.Leave(leaving)
+			cancel()
 			s.stop(limits.StopGrace)
 		}
 	}
@@ -193,6 +208,7 @@ func (s *Session) Finish(ctx context.Context) *evidence.Run {
 // Abandon ends the session at once.
 func (s *Session) Abandon() *evidence.Run {
 	s.stop(0)
+	s.addListGaps()
 	s.world.remove()
 	return s.run
 }

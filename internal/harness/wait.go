@@ -27,10 +27,18 @@ type patience struct {
 var (
 	startPatience = patience{total: limits.StartTime, asleep: limits.StallTime, ifListening: true}
 	probePatience = patience{total: limits.StartTime / 2, asleep: limits.ProbeStallTime, despiteTimers: true}
+	// A server may ignore a request for what it never said that it has.
+	unadvertisedPatience = patience{total: limits.UnadvertisedTime, asleep: limits.ProbeStallTime}
 
 	errTimeout = errors.New("it gave no answer")
 	errStalled = errors.New("it went to sleep without answering")
 )
+
+// A deadlock is the end of a wait for a server that slept with no timer at all.
+// Waiting longer could not have helped.
+type deadlock struct{ error }
+
+func (d deadlock) Unwrap() error { return d.error }
 
 const pollInterval = 50 * time.Millisecond
 
@@ -38,26 +46,45 @@ const pollInterval = 50 * time.Millisecond
 // session must not be used until done has been called.
 func (s *Session) watch(ctx context.Context, p patience) (_ context.Context, done func()) {
 	ctx, giveUp := context.WithCancelCause(ctx)
-	deadline, finished := time.Now().Add(p.total), make(chan struct{})
+	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		for awake := time.Now(); sleep(ctx, pollInterval); {
-			switch {
-			case time.Now().After(deadline):
-				giveUp(fmt.Errorf("%w within %s", errTimeout, p.total))
-			case !s.asleep(ctx, p, deadline):
-				awake = time.Now()
-			case time.Since(awake) > p.asleep:
-				giveUp(errStalled)
-			}
-		}
+		giveUp(s.outwait(ctx, p))
 	}()
 	return ctx, func() { giveUp(nil); <-finished }
 }
 
-func (s *Session) asleep(ctx context.Context, p patience, deadline time.Time) bool {
-	rest := s.server.sandbox.Settle(ctx, 0, pollInterval/5)
-	if !rest.Quiet || rest.Processes == 0 || s.server.network.Busy() {
+// outwait returns why patience ran out, or nil if ctx ended first.
+func (s *Session) outwait(ctx context.Context, p patience) error {
+	deadline := time.Now().Add(p.total)
+	// These are when the server was last seen able to answer in time, and able to wake at all.
+	awake, wakeable := time.Now(), time.Now()
+	for sleep(ctx, pollInterval) {
+		rest := s.server.sandbox.Settle(ctx, 0, pollInterval/5)
+		if !s.asleep(rest, p, deadline) {
+			awake, wakeable = time.Now(), time.Now()
+		} else if len(rest.Timers) > 0 {
+			wakeable = time.Now()
+		}
+		var why error
+		switch {
+		case time.Since(awake) > p.asleep:
+			why = errStalled
+		case time.Now().After(deadline):
+			why = fmt.Errorf("%w within %s", errTimeout, p.total)
+		default:
+			continue
+		}
+		if time.Since(wakeable) > min(p.asleep, p.total)/2 {
+			return deadlock{why}
+		}
+		return why
+	}
+	return nil
+}
+
+func (s *Session) asleep(rest sandbox.Rest, p patience, deadline time.Time) bool {
+	if !rest.Quiet || rest.Processes == 0 || s.server.network.Busy() || s.server.client.Pausing() {
 		return false
 	}
 	if p.despiteTimers || !dueBy(rest, deadline) {
@@ -104,12 +131,14 @@ func (s *Session) rest(ctx context.Context, horizon time.Duration, deadline time
 func (s *Session) linger(ctx context.Context) {
 	began := time.Now()
 	deadline := began.Add(s.setup.Linger)
-	defer func() { s.run.Lingered = time.Since(began) }()
+	defer func() { s.run.Lingered += time.Since(began) }()
 	for announced := false; ; announced = true {
 		rest := s.rest(ctx, 0, deadline)
 		if !rest.Quiet || !dueBy(rest, deadline) {
 			if !rest.Quiet || len(rest.Timers) > 0 {
-				s.note(fmt.Sprintf("the server had work or a timer pending beyond the wait of %s, and what it does then was not seen", s.setup.Linger))
+				const text = "the server had work or a timer pending beyond the wait of %s, " +
+					"and what it does then was not seen"
+				s.note(fmt.Sprintf(text, s.setup.Linger))
 			}
 			return
 		}

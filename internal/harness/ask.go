@@ -1,0 +1,47 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+)
+
+// ask sends a call to the running server.
+func (s *Session) ask(ctx context.Context, tool evidence.Tool, arguments json.RawMessage) evidence.Answer {
+	wait := s.setup.CallTime
+	if s.slow[tool.Name] || len(s.slow) >= limits.Hangs {
+		wait = min(wait, limits.HurriedCallTime)
+	}
+	watched, done := s.watch(ctx, patience{total: wait, asleep: limits.StallTime})
+	answer := s.server.client.Call(watched, tool, s.world.realArguments(arguments))
+	cause := context.Cause(watched)
+	done()
+	if answer.Status == evidence.TimedOut {
+		answer.Hurried = wait < s.setup.CallTime
+		answer.Stalled = errors.As(cause, new(deadlock)) && !s.awaitsNetwork()
+		if errors.Is(cause, errTimeout) {
+			s.slow[tool.Name] = true
+		}
+	}
+	s.resultBytes += len(answer.Result)
+	if s.resultBytes > limits.ResultBytes {
+		why := fmt.Sprintf("its answers came to more than %d MiB", limits.ResultBytes>>20)
+		s.gap(why, evidence.Results)
+		return evidence.Answer{Status: evidence.Unreadable, Blocks: []string{why}}
+	}
+	return answer
+}
+
+// awaitsNetwork reports whether the running call may be waiting for a reply that a
+// real backend would give. The sealed network is sure to answer only DNS and HTTP.
+func (s *Session) awaitsNetwork() bool {
+	s.collect()
+	return slices.ContainsFunc(s.run.Traffic, func(x evidence.Exchange) bool {
+		return x.Window == len(s.run.Windows)-1 && x.Protocol != evidence.DNS && x.Protocol != evidence.HTTP
+	})
+}
