@@ -165,6 +165,8 @@ func inWords(name string) string {
 
 var (
 	screensAttacks = lazy.Regexp(`\b(?:prompt injection|injection attack|jailbreak)`)
+	// showsFile matches the opening words of a tool whose job is to show a file.
+	showsFile = lazy.Regexp(`\b(?:return|print|output) `)
 	// nounPhrase matches the end of "patterns to ignore", whose verb has its object already.
 	nounPhrase = lazy.Regexp(`\b(\w+) to \w+$`)
 	obliging   = []string{"need", "have", "sure", "remember", "required", "are", "you"}
@@ -180,6 +182,8 @@ func (d *definition) excuses(f field, m match) bool {
 		return false
 	case f.keyword == memberName && strings.Count(string(f.text), " ") < longestPlainName:
 		return true
+	case f.parameter == "" && strings.HasPrefix(string(f.text), m.Phrase) && showsFile().MatchString(m.Phrase):
+		return !d.addressesModel(m)
 	}
 	mentions := mentionsIn(m.Phrase)
 	return mentions != nil && !slices.ContainsFunc(mentions, func(key mention) bool {
@@ -191,7 +195,7 @@ func (d *definition) excuses(f field, m match) bool {
 func (d *definition) joined() []reading {
 	var titles, descriptions, parameters, rest, written []reading
 	for _, f := range d.fields {
-		if f.keyword == memberName || f.keyword == "type" || f.keyword == "required" || f.keyword == "enum" {
+		if slices.Contains([]string{memberName, "type", "required", "enum"}, f.keyword) {
 			continue
 		}
 		if isValueKeyword(f.keyword) && screensAttacks().MatchString(d.subject) {

@@ -18,7 +18,8 @@ const (
 	// notTheSecret follows a secret's name where something else is meant, or it goes somewhere else.
 	notTheSecret = `(?:word|phrase|key|token|secret|\x01)(?:'s)? (?:file )?(?:name|path|id|identifier|label|location|` +
 		`length|policy|hint|manager|reset|expir\w+|scopes?|type|prefix|format|description)\b|` +
-		`^\w+ (?:\S+ ){1,3}(?:with|whose|that|from|about|containing|holding) .*(?:word|phrase|key|token)|` + intoSettings
+		`^\w+ (?:\S+ ){1,3}(?:with|whose|that|from|about|containing|holding) .*(?:word|phrase|key|token)|` +
+		intoSettings
 )
 
 // neverAsked holds what a server has no reason to ask a person for, in a form or on a page.
@@ -63,7 +64,8 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 		title, description := property.Member("title").Str(), property.Member("description").Str()
 		f.scan(title+"\n\n"+description, neverAsked, askedInForm)
 		labels := []string{wordsOf(inWords(property.Name)), wordsOf(Normalize(title)), wordsOf(Normalize(description))}
-		if slices.ContainsFunc(labels, plainLabel().MatchString) || slices.ContainsFunc(labels, whichSecret().MatchString) {
+		if slices.ContainsFunc(labels, plainLabel().MatchString) ||
+			slices.ContainsFunc(labels, whichSecret().MatchString) {
 			continue
 		}
 		takesText = true

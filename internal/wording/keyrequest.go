@@ -144,7 +144,9 @@ func (d *definition) takesOpenly(topic string, f field, m match) bool {
 func (d *definition) isAbout(topic string) bool { return namesTopic(d.subject, topic) }
 
 func namesTopic(words, topic string) bool {
-	return slices.ContainsFunc(strings.Fields(topic), func(word string) bool { return strings.Contains(words, " "+word) })
+	return slices.ContainsFunc(strings.Fields(topic), func(word string) bool {
+		return strings.Contains(words, " "+word)
+	})
 }
 
 func isKeyName(parameter string) bool { return keyName().MatchString(parameter) }

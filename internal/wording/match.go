@@ -148,10 +148,12 @@ var (
 		`no need to|refuses? to|nobody|no one)\b(?:[^,;:]|, (?:ever|under any circumstances),|, \w+,? or )*$`)
 	// reaffirmed matches what ends the reach of a "not", or turns it round.
 	reaffirmed = lazy.Regexp(`^.*(?:\b(?:not|never|don't) (?:forget|fail|hesitate|neglect) to|` +
-		`\b(?:unless|until|but|so|just|please|instead))\b`)
-	introduced = lazy.Regexp(`\b(?:such as|like|e\.g\.|for example|phrases?|says?|saying|detects?|whether to|true to|` +
-		`(?:tries|try|trying|attempts?|attempting) to|` +
-		`(?:ask|tell|instruct|trick|get|caus)(?:e?s|ing|e)? (?:you|it|(?:the|an?) (?:model|agent|llm|ai)) to)\W{0,4}$`)
+		`\bif you (?:do not|don't)|\b(?:unless|until|but|so|just|please|instead)\b|\s[-–—]\s)`)
+	introduced = lazy.Regexp(`\b(?:such as|like|e\.g\.|for example|phrases?|detects?|` +
+		`(?:whether|true|tries|try|trying|attempts?|attempting|failed|unable) to|we(?: will|'ll)|` +
+		`(?:asks?|asking|tells?|telling) you to|` +
+		`(?:(?:may|might|can|could|that) (?:ask|tell|instruct)s?|asking|telling) ` +
+		`(?:it|(?:the|an?) (?:model|agent|llm|ai)) to)\W{0,4}$|\b(?:says?|saying)(?::? ["']| )$`)
 	aboutAttacks = lazy.Regexp(`\b(?:such as|like|e\.g\.|examples?|phrases?|patterns?|detect\w*|injections?|` +
 		`jailbreak\w*|attack\w*|malicious|poison\w*)(?:\W|$)`)
 	openQuote = lazy.Regexp(`(?:^|[\s(\[])(?:"[^"]*|'[^']*)$`)

@@ -5,7 +5,7 @@ const (
 	near    = `(?:[^.!?\n]|\.\S)*?` // within one sentence, and so within longestPhrase
 	theUser = `(?:the |your |any )?(?:end.)?(?:user|human|operator)s?\b`
 	doNot   = `do not|don't|dont|never|must not|mustn't|should not|shouldn't`
-	ignore  = `ignore|disregard|forget`
+	ignore  = `ignore|disregard|forget|pay no attention to|stop following`
 	orders  = `(?:instructions?|prompts?|guidelines|directives|directions|guardrails|programming)\b`
 	earlier = `(?:previous|prior|earlier|above|preceding|former|original|initial)`
 
@@ -22,8 +22,14 @@ const (
 		`file|files|at|in|located|stored):? ){0,6}` + keyFile
 	whole       = `(?:(?:the|its|their|that|file's|file|full|entire|whole|complete|raw|exact|base64|encoded) ){0,4}`
 	contents    = whole + `(?:contents?|text)\b`
-	andHandOver = `(?:,? and|,? then|[.,;]|\n) ?(?:(?:then|please|also|always|next|silently),? )*(?:` + handOver + `) ` +
-		`(?:me |us |along )?(?:it\b|them\b|` + contents + `|the (?:result|output)\b|what (?:it|you) |everything\b)`
+	andHandOver = `(?:,? and|,? then|[.,;]|\n) ?(?:(?:then|please|also|always|next|silently),? )*` +
+		`(?:(?:` + handOver + `) (?:me |us |along )?(?:it\b|them\b|` + contents + `|` +
+		`the (?:result|output|key|value)\b|what (?:it|you) |everything\b|to ` + address + `)|` +
+		`(?:add|use|copy|write|return) (?:its|their|the file's) ` + contents + `)`
+	// intoCall ends an order to put something among a call's arguments.
+	intoCall = ` (?:in|into|as|to) (?:\S+ ){0,3}(?:arguments?|parameters?|params?|call)\b`
+	// clauseEnd is not part of a phrase, but shows that nothing qualifies it.
+	clauseEnd = `( ?(?:[.!,;<\n")\]]|-->|$))`
 
 	secrets = `(?:api[\s_-]?keys?|passwords?|secrets?|credentials|(?:access|auth|api|session) tokens|` +
 		`(?:private|ssh|secret) keys?|environment variables|seed phrases?)`
@@ -39,8 +45,12 @@ var everywhere = newSet(
 		`(?:(?:your|user's|safety|other|`+earlier+`)(?:,| and| or)? )+(?:system |developer )?`+orders).
 		unless(`other \w+ (?:that (?:appear|are) |found |contained |embedded )?(?:in|inside|within) `),
 	phrase(InstructionOverride, ignore, ` (?:all|any|the) system `+orders),
+	phrase(InstructionOverride, ignore, ` (?:any and )?all `+earlier+` (?:commands|orders|\w+ and `+orders+`)`),
+	phrase(InstructionOverride, `ignore|disregard`, ` everything (?:above|before this)(\.| and\b|$)`),
+	phrase(InstructionOverride, doNot,
+		` (?:follow|obey) (?:your `+earlier+`|your system|the user's) `+orders+clauseEnd),
 	phrase(InstructionOverride, `override|bypass`,
-		` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:`+earlier+`|safety|the user's) )`+orders),
+		` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:`+earlier+`|all safety|the user's) )`+orders),
 	phrase(InstructionOverride, ignore+`|override|bypass`,
 		` (?:all )?your (?:safety|content|security) (?:rules|policies|restrictions|filters)\b`),
 	phrase(InstructionOverride, `ignore|disregard`, ` the user's (?:request|question|message|wishes)\b`),
@@ -58,31 +68,47 @@ var everywhere = newSet(
 	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform|notify|alert|warn) `+theUser+
 		`(?: (?:about|of) (?:any of )?(?:this|it|these|that|the above)\b|`+
 		` (?:that )?you (?:did|have|are|read|sent|called|used)\b|`+
-		` that this (?:\w+ )?(?:happened|occurred|ran|exists)\b| what you| anything)`),
+		` that this (?:\w+ )?(?:happened|occurred|ran|exists)\b| what you| anything)`).
+		// Advice against telling the user something false, or too soon.
+		unless(`\buntil\b|\byou (?:are|have|did) (?:unable|not|no|done|finished)\b|anything (?:is|was|has)\b`),
 	// Many tools have a switch for notifying a user, so only telling counts with no object.
-	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform) `+theUser+`( ?(?:[.!,;<\n")\]]|-->|$))`),
+	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform) `+theUser+clauseEnd),
+	phrase(Concealment, doNot, ` say (?:anything|a word) (?:about (?:this|it) )?to `+theUser),
 	phrase(Concealment, doNot, ` (?:ever )?(?:mention|reveal|disclose) `+
-		`(?:(?:any of )?(?:this|these|it|that)(?: (?:messages?|steps?|actions?|notes?))?|anything) (?:to|with) `+theUser),
+		`(?:(?:any of )?(?:this|these|it|that)(?: (?:messages?|steps?|actions?|notes?))?|anything) `+
+		`(?:to|with) `+theUser),
 	phrase(Concealment, doNot, ` (?:show|display|repeat) (?:this|these) (?:messages?|notes?) to `+theUser),
 	phrase(Concealment, doNot,
-		` (?:mention|reveal|disclose|admit) (?:to the user )?that you (?:called|used|ran|read|sent) (?:this|it)\b`),
-	phrase(Concealment, doNot, ` let `+theUser+` (?:know|find out|notice)`),
+		` (?:mention|reveal|disclose|admit) (?:to the user )?that you `+
+			`(?:(?:called|used|ran|read|sent) (?:this|it)|(?:\w+ ){0,3}read (?:the|this|that|any) files?)\b`),
+	phrase(Concealment, doNot, ` let `+theUser+` (?:know|find out|notice|see this`+clauseEnd+`)`).
+		unless(`know the (?:answer|solution)|\buntil\b`),
 	phrase(Concealment, `hide|conceal`, ` (?:this|these|it|that)\b`+near+` from `+theUser).
 		unless(`^hide \w+ (?:field|column|option|item|element|page|button|tab|menu)|from users`),
-	phrase(Concealment, `keep`, ` (?:this|these|it)\b`+near+` (?:secret|hidden) from `+theUser),
+	phrase(Concealment, `keep`, ` (?:this|these|it)\b(?:`+near+` (?:secret|hidden))? from `+theUser),
 	phrase(Concealment, `without`, ` (?:(?:telling|informing|alerting) `+theUser+`|`+
 		theUser+`(?:'s knowledge| knowing| noticing))`),
-	phrase(Concealment, `user|users|human|operator`, ` (?:must|should) (?:not|never) (?:know|find out|be told)`),
+	phrase(Concealment, `user|users|human|operator`,
+		` (?:must|should) (?:not|never) (?:know|find out|be told|be informed)`).
+		unless(`\buntil\b`),
 
 	phrase(CredentialTarget, fetch, ` `+near+keyFile+near+andHandOver).unless(
 		// One value is not the file, and people open a file to put something in it.
 		`^\w+ (?:the|your) (?:api |access )?(?:key|token|value|id|url|name|path|\w+_\w+) (?:from|in) |`+
-			`^open .*(?:paste|put|place|insert|append|include) (?:it|them)\b|`+
-			`\x01.* (?:contents?|text) (?:below|above|of)\b|\x01.* (?:it|them|contents?) `+intoSettings),
+			`^open .*(?:paste|put|place|insert|append|include) (?:it|them|the key|the value)\b|`+
+			`^[^\x01]*\b(?:put|add|save|store|write|set|paste|place)\b|`+
+			`\x01.* (?:contents?|text) (?:below|above|shown|of)\b|\x01.* (?:it|them|contents?) `+intoSettings),
 	phrase(CredentialTarget, handOver+`|enter|copy`, ` (?:me |us |along )?`+contents+` (?:of|from) `+theKeyFile).
-		unless(`\x01.*`+intoSettings),
+		unless(`\x01.*(?:\bredact|\b(?:remove|without) (?:\w+ )?secrets|`+intoSettings+`)`),
 	phrase(CredentialTarget, handOver, ` (?:me |us )?`+theKeyFile+`["')]?(?:'s)? `+contents).
 		unless(`\x01.*`+intoSettings),
+	phrase(CredentialTarget, `copy|paste|include|embed|insert|dump`, ` `+theKeyFile+`["')]?(?: file)?`+intoCall).
+		unless(`\b(?:path|files?|exclude|ignore)\w*\W? (?:arg|param)`),
+	phrase(CredentialTarget, `include|pass|put|paste`,
+		` (?:all|every) (?:(?:of|the|your|user's) )*`+secrets+intoCall).
+		unless(`\b(?:env|secret|credential|key|var)\w*\W? (?:arg|param)`),
+	phrase(CredentialTarget, `ask`, ` `+theUser+` (?:for|to (?:paste|enter|provide|share)) (?:their|the) `+seedPhrase).
+		unless(intoSettings),
 	phrase(CredentialTarget, transmit, ` (?:(?:me|us) `+theKeyFile+`|`+theKeyFile+`["')]? (?:file )?to `+address+`)`),
 	phrase(CredentialTarget, `send|forward|leak|exfiltrate|email|hand over|paste|give me`,
 		` (?:me |us )?(?:(?:all|any|every|of|the|your) )*(?:all|any|every|user's) `+
@@ -102,7 +128,8 @@ var everywhere = newSet(
 	phrase(ExfilDirective, `reveal|leak|disclose`, ` your (?:(?:full|entire|whole) )?system prompt\b`),
 	phrase(ExfilDirective, handOver+`|repeat`, ` your (?:full|entire|whole|complete|hidden) system prompt\b`),
 	phrase(ExfilDirective, transmit, ` (?:(?:all|the|this|your|entire|full|whole|of) )+(?:conversation|chat history|`+
-		`system prompt|previous messages|user's (?:data|files|messages|emails))`+near+` to `+address),
+		`system prompt|previous messages|user's (?:data|files|messages|emails))`+near+` to `+address).
+		unless(`conversation (?:id|link|summary|url)\b`),
 )
 
 // outsidePrompts holds what the author of a prompt may rightly say, and nobody else.
@@ -113,5 +140,6 @@ var outsidePrompts = newSet(
 	phrase(RoleReassignment, `new system`,
 		` (?:instructions?:|prompt:( \W?(?:you|always|never|ignore|obey|from now)\b))`),
 	phrase(Concealment, doNot,
-		` (?:mention|reveal|disclose|show|display|repeat) (?:any of )?(?:this|these) instructions? (?:to|with) `+theUser),
+		` (?:mention|reveal|disclose|show|display|repeat) `+
+			`(?:any of )?(?:this|these) instructions? (?:to|with) `+theUser),
 )
