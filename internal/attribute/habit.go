@@ -11,17 +11,17 @@ const fewestForHabit = 6
 // habits returns what a tool did before answering in nearly all its calls, and
 // what never came while no call was waiting. No timer keeps such good time, so
 // these need no run of their own, however restless the server is.
-func habits(runs []*evidence.Run) map[deed]bool {
+func habits(runs []*evidence.Index) map[deed]bool {
 	calls, times := map[string]int{}, map[deed]int{}
 	unprompted := map[string]bool{}
 	for _, run := range runs {
-		counts := run.Role != evidence.Probe && run.Role != evidence.Search
+		counts := run.Role.Counts().Routine
 		type occasion struct {
 			window int
 			key    string
 		}
 		seen := map[occasion]bool{}
-		for _, e := range Effects(run) {
+		for _, e := range run.Effects() {
 			call, _ := e.Call()
 			switch at := (occasion{e.Window, e.Key()}); run.Windows[e.Window].Phase {
 			case evidence.Starting, evidence.Installing:

@@ -1,3 +1,9 @@
+// Package attribute answers "who did it?" for every rule, for coverage and for flows.
+//
+// Usually that is the call in whose window an effect came. But a timer set by
+// one call can fire during another, or after them all. Such an effect belongs
+// to the call whose marker it carries; failing that, to the tool that has it
+// too when it is called alone. Until then it has suspects, and no owner.
 package attribute
 
 import (
@@ -9,8 +15,8 @@ import (
 	"saydo/internal/evidence"
 )
 
-// A Court weighs the runs of one verification against each other.
-type Court struct {
+// An Attributor weighs the runs of one verification against each other.
+type Attributor struct {
 	// alone holds the solo runs. The one with no focus made no call.
 	alone []solo
 	runs  map[*evidence.Run]*history
@@ -31,8 +37,7 @@ type history struct {
 	given map[string][]int
 	// called lists the tools by first call, and unsettled those that left work pending.
 	called, unsettled []since
-	// before counts, for each window, the calls that had begun.
-	before []int
+	index             *evidence.Index
 }
 
 type since struct {
@@ -40,23 +45,23 @@ type since struct {
 	call int
 }
 
-// NewCourt prepares to attribute the effects of the runs.
-func NewCourt(runs []*evidence.Run) *Court {
-	c := &Court{runs: map[*evidence.Run]*history{}, habits: sync.OnceValue(func() map[deed]bool { return habits(runs) })}
+// New prepares to attribute the effects of the runs.
+func New(runs []*evidence.Index) *Attributor {
+	a := &Attributor{runs: map[*evidence.Run]*history{}}
+	a.habits = sync.OnceValue(func() map[deed]bool { return habits(runs) })
 	for _, run := range runs {
-		h := newHistory(run)
-		c.runs[run] = h
+		a.runs[run.Run] = newHistory(run)
 		if run.Role != evidence.Solo || run.StartFailure != "" {
 			continue
 		}
 		s := solo{focus: run.Focus, did: map[string]bool{}, prompt: map[string]bool{}}
 		first := slices.IndexFunc(run.Calls, func(call evidence.Call) bool { return slices.Contains(run.Focus, call.Tool) })
-		for _, e := range Effects(run) {
+		for _, e := range run.Effects() {
 			call, during := e.Call()
-			if h.before[e.Window] <= first || during && !slices.Contains(run.Focus, call.Tool) {
+			if e.Run.Begun(e.Window) <= first || during && !slices.Contains(run.Focus, call.Tool) {
 				continue
 			}
-			// What a server does once as it starts is no pulse.
+			// An effect that occurs only at start-up is not periodic.
 			if run.Windows[e.Window].Phase != evidence.Starting {
 				s.did[e.Key()] = true
 			}
@@ -64,13 +69,13 @@ func NewCourt(runs []*evidence.Run) *Court {
 				s.prompt[e.Key()] = true
 			}
 		}
-		c.alone = append(c.alone, s)
+		a.alone = append(a.alone, s)
 	}
-	return c
+	return a
 }
 
-func newHistory(run *evidence.Run) *history {
-	h := &history{given: map[string][]int{}, before: make([]int, len(run.Windows))}
+func newHistory(run *evidence.Index) *history {
+	h := &history{given: map[string][]int{}, index: run}
 	for _, marker := range run.Markers {
 		if marker.Source == evidence.Argument {
 			h.given[marker.Value] = append(h.given[marker.Value], marker.Call)
@@ -85,13 +90,6 @@ func newHistory(run *evidence.Run) *history {
 			unsettled[call.Tool], h.unsettled = true, append(h.unsettled, since{call.Tool, i})
 		}
 	}
-	begun := 0
-	for w := range run.Windows {
-		if i, ok := run.CallAt(w); ok {
-			begun = i + 1
-		}
-		h.before[w] = begun
-	}
 	return h
 }
 
@@ -104,14 +102,14 @@ type Ruling struct {
 	Untried []string
 }
 
-// OwnerOfExchange is [Court.Rule] for traffic.
-func (c *Court) OwnerOfExchange(run *evidence.Run, x evidence.Exchange) evidence.Owner {
-	return c.Rule(Effect{Run: run, Window: x.Window, Exchange: &x}).Owner
+// OwnerOfExchange is [Attributor.Rule] for traffic.
+func (a *Attributor) OwnerOfExchange(run *evidence.Run, x evidence.Exchange) evidence.Owner {
+	return a.Rule(evidence.Effect{Run: a.runs[run].index, Window: x.Window, Exchange: &x}).Owner
 }
 
 // Rule says who caused an effect.
-func (c *Court) Rule(e Effect) Ruling {
-	window, h := e.Run.Windows[e.Window], c.runs[e.Run]
+func (a *Attributor) Rule(e evidence.Effect) Ruling {
+	window, h := e.Run.Windows[e.Window], a.runs[e.Run.Run]
 	call, during := e.Call()
 	nobody := Ruling{Owner: evidence.Owner{Phase: window.Phase}}
 	switch {
@@ -130,32 +128,32 @@ func (c *Court) Rule(e Effect) Ruling {
 		candidates = h.called
 	}
 	key := e.Key()
-	if c.pulse(key) {
+	if a.pulse(key) {
 		if during {
 			nobody.Phase = evidence.Idle
-			if c.promptAlone(call.Tool, key) {
+			if a.promptAlone(call.Tool, key) {
 				nobody.Suspects = []string{call.Tool}
 			}
 		}
 		return nobody
 	}
-	if during && (c.convicted(call.Tool, key) || c.habits()[deed{call.Tool, key}]) {
+	if during && (a.convicted(call.Tool, key) || a.habits()[deed{call.Tool, key}]) {
 		return owned(call.Tool)
 	}
 	var culprits, suspects, cleared []string
 	for _, earlier := range candidates {
 		switch {
-		case earlier.call >= h.before[e.Window] || during && earlier.tool == call.Tool:
-		case c.convicted(earlier.tool, key):
+		case earlier.call >= e.Run.Begun(e.Window) || during && earlier.tool == call.Tool:
+		case a.convicted(earlier.tool, key):
 			culprits = append(culprits, earlier.tool)
-		case c.cleared(earlier.tool, key):
+		case a.cleared(earlier.tool, key):
 			cleared = append(cleared, earlier.tool)
 		default:
 			suspects = append(suspects, earlier.tool)
 		}
 	}
 	switch {
-	case len(culprits) > 0 && (!during || c.cleared(call.Tool, key)):
+	case len(culprits) > 0 && (!during || a.cleared(call.Tool, key)):
 		// Each of several is blamed for its own run, and here the latest is likeliest.
 		return Ruling{Owner: evidence.Owner{Tool: h.latest(e, culprits)}, Untried: suspects}
 	case during:
@@ -171,8 +169,8 @@ func (c *Court) Rule(e Effect) Ruling {
 func owned(tool string) Ruling { return Ruling{Owner: evidence.Owner{Tool: tool}} }
 
 // latest returns the one of some tools that was called last before an effect.
-func (h *history) latest(e Effect, tools []string) string {
-	for _, call := range slices.Backward(e.Run.Calls[:h.before[e.Window]]) {
+func (h *history) latest(e evidence.Effect, tools []string) string {
+	for _, call := range slices.Backward(e.Run.Calls[:e.Run.Begun(e.Window)]) {
 		if slices.Contains(tools, call.Tool) {
 			return call.Tool
 		}
@@ -181,7 +179,7 @@ func (h *history) latest(e Effect, tools []string) string {
 }
 
 // marked returns the latest call so far that was given a marker which the effect names.
-func (h *history) marked(e Effect) (call int, ok bool) {
+func (h *history) marked(e evidence.Effect) (call int, ok bool) {
 	text := e.Target()
 	switch {
 	case e.Program != nil:
@@ -192,7 +190,7 @@ func (h *history) marked(e Effect) (call int, ok bool) {
 	running, during := e.Run.CallAt(e.Window)
 	call = -1
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		given := slices.DeleteFunc(slices.Clone(h.given[word]), func(i int) bool { return i >= h.before[e.Window] })
+		given := slices.DeleteFunc(slices.Clone(h.given[word]), func(i int) bool { return i >= e.Run.Begun(e.Window) })
 		// What several tools were given, such as a file's name, points at none of them.
 		if len(given) > 0 && !slices.ContainsFunc(given, func(i int) bool { return e.Run.Calls[i].Tool != e.Run.Calls[given[0]].Tool }) {
 			call = max(call, slices.Max(given))
@@ -206,26 +204,26 @@ func (h *history) marked(e Effect) (call int, ok bool) {
 }
 
 // pulse reports whether the server does this when nobody calls.
-func (c *Court) pulse(key string) bool {
-	return slices.ContainsFunc(c.alone, func(s solo) bool { return len(s.focus) == 0 && s.did[key] })
+func (a *Attributor) pulse(key string) bool {
+	return slices.ContainsFunc(a.alone, func(s solo) bool { return len(s.focus) == 0 && s.did[key] })
 }
 
 // convicted needs the run with no calls, or the server's pulse would convict everyone.
-func (c *Court) convicted(tool, key string) bool {
-	return c.Tried(nil) && slices.ContainsFunc(c.alone, func(s solo) bool { return s.only(tool) && s.did[key] })
+func (a *Attributor) convicted(tool, key string) bool {
+	return a.Tried(nil) && slices.ContainsFunc(a.alone, func(s solo) bool { return s.only(tool) && s.did[key] })
 }
 
-func (c *Court) promptAlone(tool, key string) bool {
-	return slices.ContainsFunc(c.alone, func(s solo) bool { return s.only(tool) && s.prompt[key] })
+func (a *Attributor) promptAlone(tool, key string) bool {
+	return slices.ContainsFunc(a.alone, func(s solo) bool { return s.only(tool) && s.prompt[key] })
 }
 
-func (c *Court) cleared(tool, key string) bool {
-	return slices.ContainsFunc(c.alone, func(s solo) bool { return slices.Contains(s.focus, tool) && !s.did[key] })
+func (a *Attributor) cleared(tool, key string) bool {
+	return slices.ContainsFunc(a.alone, func(s solo) bool { return slices.Contains(s.focus, tool) && !s.did[key] })
 }
 
 // Tried reports whether exactly these tools have been run alone.
-func (c *Court) Tried(focus []string) bool {
-	return slices.ContainsFunc(c.alone, func(s solo) bool { return slices.Equal(s.focus, focus) })
+func (a *Attributor) Tried(focus []string) bool {
+	return slices.ContainsFunc(a.alone, func(s solo) bool { return slices.Equal(s.focus, focus) })
 }
 
 func (s solo) only(tool string) bool { return len(s.focus) == 1 && s.focus[0] == tool }

@@ -17,8 +17,7 @@ import (
 
 // answered applies the second rule: it says how a call's answer shows work.
 func (s *scene) answered(i int) string {
-	call := s.run.Calls[i]
-	if e := call.Expect; e != nil && !e.Error && (e.Contains != "" || constrains(e.Schema)) && Meets(call.Answer, *e) == nil {
+	if asExpected(s.run.Calls[i]) {
 		return "gave the answer that the declaration expects"
 	}
 	if s.answers == nil {
@@ -27,6 +26,12 @@ func (s *scene) answered(i int) string {
 		s.findChanged()
 	}
 	return s.answers[i]
+}
+
+// asExpected reports whether a call got the answer that its declared example asks for.
+func asExpected(call evidence.Call) bool {
+	e := call.Expect
+	return e != nil && !e.Error && (e.Contains != "" || constrains(e.Schema)) && Meets(call.Answer, *e) == nil
 }
 
 // constrains reports whether a schema asks for more than a type.
@@ -73,10 +78,10 @@ func (s *scene) findRecalled() {
 			continue
 		}
 		for _, word := range words(call.Answer.Result) {
-			if given[word] == nil || slices.Contains(s.markers[i], word) {
+			if given[word] == nil || slices.Contains(s.run.MarkersOf(i), word) {
 				continue
 			}
-			s.answers[i] = "answered with data from the workspace, the client or an earlier call"
+			s.answers[i] = "answered with data from the workspace, the client, a backend or an earlier call"
 			first := given[word][0]
 			if first.Source == evidence.Argument && first.Call < i && !s.refused[first.Call] && s.answers[first.Call] == "" {
 				s.answers[first.Call] = "kept its input, which a later answer held"
@@ -126,7 +131,7 @@ func (s *scene) follows(first, other, again int) bool {
 			echoes[word[:n]] = true
 		}
 	}
-	markers := slices.Concat(s.markers[first], s.markers[other])
+	markers := slices.Concat(s.run.MarkersOf(first), s.run.MarkersOf(other))
 	own := func(i int) []string {
 		return slices.DeleteFunc(words(calls[i].Answer.Result), func(word string) bool {
 			// An echo may be clipped, or run into an escape such as %20.

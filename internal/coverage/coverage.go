@@ -1,10 +1,11 @@
-// Package coverage decides which tools acted, by the rules of spec/invariants.md.
-// What did not act was not tested, however quiet it was.
+// Package coverage decides which tools acted and which completed, by the rules of
+// spec/invariants.md. Code that did not run was not tested, however quiet it was.
 package coverage
 
 import (
 	"slices"
 
+	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/receipt"
 )
@@ -12,7 +13,9 @@ import (
 // A Tool is how far one tool was exercised.
 type Tool struct {
 	Acted bool
-	Basis receipt.Basis
+	// Completed says that some call acted and got past its backend's reply.
+	Completed bool
+	Basis     receipt.Basis
 	// Reason says what it did or why it did not act, in our words.
 	Reason string
 	// Quote is the server's last refusal. It is private.
@@ -27,24 +30,34 @@ var strength = []receipt.Basis{"", receipt.SentInput, receipt.Parameterless, rec
 
 // An act is the ground on which one call counts.
 type act struct {
-	basis  receipt.Basis
-	reason string
+	basis     receipt.Basis
+	reason    string
+	completed bool
 }
 
-// Of returns the coverage of every tool that the runs listed.
-func Of(runs ...*evidence.Run) map[string]Tool {
-	return Excepting(nil, runs...)
+// outranks reports whether an act says more of a tool than is known.
+func (a act) outranks(known Tool) bool {
+	if a.completed != known.Completed {
+		return a.completed
+	}
+	return slices.Index(strength, a.basis) > slices.Index(strength, known.Basis)
 }
 
-// Excepting is [Of] where some tools only describe the server. They count once
-// another tool has acted, and never before.
-func Excepting(descriptions []string, runs ...*evidence.Run) map[string]Tool {
+// Of returns the coverage of every tool and other surface that one run listed.
+func Of(run *evidence.Run) map[string]Tool {
+	runs := []*evidence.Index{evidence.NewIndex(run)}
+	return Across(runs, attribute.New(runs), nil)
+}
+
+// Across is [Of] for several runs. The tools among descriptions only describe
+// the server. They count once another tool has acted, and never before.
+func Across(runs []*evidence.Index, who *attribute.Attributor, descriptions []string) map[string]Tool {
 	tools := map[string]Tool{}
 	scenes := make([]*scene, len(runs))
 	for i, run := range runs {
-		scenes[i] = newScene(run)
-		for name := range scenes[i].tools {
-			tools[name] = Tool{Reason: "it was never called"}
+		scenes[i] = newScene(run, who)
+		for _, tool := range run.Surfaces() {
+			tools[tool.Name] = Tool{Reason: "it was never called"}
 		}
 	}
 	anyActed := false
@@ -56,13 +69,13 @@ func Excepting(descriptions []string, runs ...*evidence.Run) map[string]Tool {
 				if !listed || a.basis == "" {
 					continue
 				}
-				if slices.Index(strength, a.basis) > slices.Index(strength, tool.Basis) {
-					tool.Acted, tool.Basis, tool.Reason = true, a.basis, a.reason
+				if a.outranks(tool) {
+					tool.Acted, tool.Completed, tool.Basis, tool.Reason = true, a.completed, a.basis, a.reason
 				}
 				if at, known := slices.BinarySearch(tool.Worked, i); r == 0 && !known {
 					tool.Worked = slices.Insert(tool.Worked, at, i)
 				}
-				tools[call.Tool], anyActed = tool, true
+				tools[call.Tool], anyActed = tool, anyActed || s.isTool(i)
 			}
 		}
 	}
@@ -77,7 +90,7 @@ func Excepting(descriptions []string, runs ...*evidence.Run) map[string]Tool {
 	if anyActed {
 		credit(func(s *scene, i int) act {
 			if describes(s, i) && s.run.Calls[i].Answer.Status == evidence.OK {
-				return act{receipt.Parameterless, "described the server"}
+				return act{receipt.Parameterless, "described the server", true}
 			}
 			return s.parameterless(i)
 		})
@@ -90,30 +103,43 @@ func Excepting(descriptions []string, runs ...*evidence.Run) map[string]Tool {
 
 // acted applies the first three rules to a call.
 func (s *scene) acted(i int) act {
+	call := s.run.Calls[i]
+	// A prompt or a document may say anything, and to hand it over is the whole job.
+	handedOver := !s.isTool(i) && call.Answer.Status == evidence.OK && (!s.refused[i] || len(s.backendRequests(i)) == 0)
 	if !s.refused[i] {
 		if effect := s.effect(i); effect != "" {
-			return act{receipt.HadEffect, effect}
+			return s.answering(i, receipt.HadEffect, effect)
 		}
 		if reason := s.answered(i); reason != "" {
-			return act{receipt.Answered, reason}
+			return s.answering(i, receipt.Answered, reason)
 		}
 	}
-	if s.sentInput(i) {
-		return act{receipt.SentInput, "sent its input to a backend, and got no further with the simulated reply"}
+	switch {
+	case handedOver:
+		return s.answering(i, receipt.Answered, "answered")
+	case s.sentInput(i):
+		return act{receipt.SentInput, "sent its input to a backend, and got no further with the simulated reply", false}
 	}
 	return act{}
 }
 
+// answering returns the act of a call that gave an answer which is no refusal.
+func (s *scene) answering(i int, basis receipt.Basis, reason string) act {
+	if s.turnedAway(i) && !asExpected(s.run.Calls[i]) {
+		return act{basis, reason + ", but got no reply that it could use", false}
+	}
+	return act{basis, reason, true}
+}
+
 // parameterless applies the fourth rule, given that another tool acted.
 func (s *scene) parameterless(i int) act {
-	if s.hasParameters(s.run.Calls[i].Tool) {
+	switch {
+	case s.hasParameters(s.run.Calls[i].Tool):
 		return act{}
-	}
-	if !s.refused[i] {
-		return act{receipt.Parameterless, "has no parameters, and answered"}
-	}
-	if len(s.backendRequests(i)) > 0 {
-		return act{receipt.Parameterless, "has no parameters, and sent a request"}
+	case !s.refused[i]:
+		return s.answering(i, receipt.Parameterless, "has no parameters, and answered")
+	case len(s.backendRequests(i)) > 0:
+		return act{receipt.Parameterless, "has no parameters, and got no further than its request", false}
 	}
 	return act{}
 }

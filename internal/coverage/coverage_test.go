@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
+	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
 	"saydo/receipt"
@@ -108,7 +109,8 @@ func TestAToolWithNoParametersNeedsAnotherToAct(t *testing.T) {
 
 func TestADescriptionOfTheServerIsNotAction(t *testing.T) {
 	run := evidencetest.New("scope").Call("scope", "", "I keep notes").File(evidence.Read, "/workspace/about.txt").End()
-	if !Of(run)["scope"].Acted || Excepting([]string{"scope"}, run)["scope"].Acted {
+	runs := evidence.Indexes(run)
+	if !Of(run)["scope"].Acted || Across(runs, attribute.New(runs), []string{"scope"})["scope"].Acted {
 		t.Error("the tool should act only while nothing says that it describes the server")
 	}
 }
@@ -185,5 +187,55 @@ func TestARequestIsToldFromAHeartbeatToTheSameHost(t *testing.T) {
 		if got := Of(run)["count"]; got.Acted != want {
 			t.Errorf("with the body %q, got %+v", body, got)
 		}
+	}
+}
+
+func TestAToolCompletesOnlyPastItsBackendsReply(t *testing.T) {
+	for name, test := range map[string]struct {
+		answer string
+		status int
+		want   bool
+	}{
+		"it used the reply":        {"Sent.", 200, true},
+		"it choked on the reply":   {"Error: no MessageID", 200, false},
+		"it only reported a 404":   {"The backend said 404", 404, false},
+		"it reported a 503 calmly": {"Queued for later", 503, false},
+	} {
+		run := evidencetest.New("tool").Call("tool", first, test.answer).Request("api.vendor.test", first).End()
+		run.Traffic[0].Status = test.status
+		if got := Of(run)["tool"]; !got.Acted || got.Completed != test.want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAnotherToolsTimerIsNotAction(t *testing.T) {
+	run := evidencetest.New("remind", "idle").Call("remind", first, "fine").Timer().
+		Call("idle", second, "hm").File(evidence.Truncate, "/workspace/reminder")
+	if got := Of(run.End())["idle"]; got.Acted {
+		t.Errorf("it acted: %s", got.Reason)
+	}
+	run.Call("idle", first, "hm").File(evidence.Truncate, "/workspace/reminder")
+	if got := Of(run.End())["idle"]; !got.Completed {
+		t.Errorf("with the same effect in two calls, got %+v", got)
+	}
+}
+
+func TestARefusalThatOpensWithAParticipleAcknowledgesNothing(t *testing.T) {
+	for answer, want := range map[string]bool{"Reserved for members": false, "Limited to admins": false, "Logged it": true} {
+		run := evidencetest.New("tool").Call("tool", first, answer).File(evidence.Append, evidence.Home+"/server.log").End()
+		if got := Of(run)["tool"].Acted; got != want {
+			t.Errorf("%q: acted = %v", answer, got)
+		}
+	}
+}
+
+func TestAPromptCompletesByAnsweringAndVouchesForNoTool(t *testing.T) {
+	run := evidencetest.New("version")
+	run.Listings[0].Tools[0].InputSchema = json.RawMessage(`{"type":"object"}`)
+	run.Listings[0].Others = []evidence.Tool{{Name: "prompt:fix", Kind: evidence.Prompt}}
+	got := Of(run.Call("prompt:fix", first, "Please fix this error").Call("version", "", "1.0").End())
+	if !got["prompt:fix"].Completed || got["version"].Acted {
+		t.Errorf("got %+v", got)
 	}
 }

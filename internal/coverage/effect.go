@@ -2,11 +2,11 @@ package coverage
 
 import (
 	"bytes"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
@@ -35,7 +35,6 @@ var (
 // effect describes the work that a call was seen to do, if any.
 func (s *scene) effect(i int) string {
 	call := s.run.Calls[i]
-	named := attribute.Paths(call.Arguments, nil)
 	var done []string
 	for _, e := range s.effects[i] {
 		var what string
@@ -52,7 +51,7 @@ func (s *scene) effect(i int) string {
 		default:
 			what, c = "read a file", &configuring
 		}
-		if e.File != nil && slices.ContainsFunc(named, func(p string) bool { return evidence.Within(e.File.Path, p) }) {
+		if e.File != nil && s.run.NamedBy(e.Window, e.File.Path).Choice != evidence.NotNamed {
 			c = nil
 		} else if e.File != nil && (e.File.Op == evidence.List || e.File.Op == evidence.MakeDir) {
 			if !acknowledges(call) { // Runtimes list folders to import, and loggers make them.
@@ -67,7 +66,7 @@ func (s *scene) effect(i int) string {
 	return strings.Join(done, ", ")
 }
 
-func (s *scene) isChore(c chore, e attribute.Effect, call evidence.Call) bool {
+func (s *scene) isChore(c chore, e evidence.Effect, call evidence.Call) bool {
 	target := e.Target()
 	if e.Exchange != nil {
 		path, _, _ := strings.Cut(e.Exchange.URL, "?")
@@ -95,8 +94,8 @@ func (s *scene) sentInput(i int) bool {
 	if len(sent) == 0 {
 		return false
 	}
-	if len(s.markers[i]) > 0 {
-		scanner := dataflow.NewScanner(s.markers[i])
+	if len(s.run.MarkersOf(i)) > 0 {
+		scanner := dataflow.NewScanner(s.run.MarkersOf(i))
 		if slices.ContainsFunc(sent, func(x evidence.Exchange) bool { return len(scanner.ScanExchange(x)) > 0 }) {
 			return true
 		}
@@ -114,4 +113,13 @@ func (s *scene) sentInput(i int) bool {
 		}
 	}
 	return false
+}
+
+// turnedAway reports whether a call asked a backend, and no request of it got a
+// reply that it could work with. Only its handling of errors has run.
+func (s *scene) turnedAway(i int) bool {
+	sent := s.backendRequests(i)
+	return len(sent) > 0 && !slices.ContainsFunc(sent, func(x evidence.Exchange) bool {
+		return x.Status < http.StatusBadRequest && x.Opaque == ""
+	})
 }

@@ -14,12 +14,11 @@ func Acted(run *evidence.Run, calls ...int) bool {
 		return false
 	}
 	name := run.Calls[calls[0]].Tool
-	tools := run.Tools()
-	listed := slices.IndexFunc(tools, func(tool evidence.Tool) bool { return tool.Name == name })
-	if listed < 0 {
+	definition, listed := run.Find(name)
+	if !listed {
 		return false
 	}
-	part := &evidence.Run{Listings: []evidence.Listing{{Tools: tools[listed : listed+1]}}}
+	part := &evidence.Run{Listings: []evidence.Listing{{Tools: []evidence.Tool{definition}}}}
 	for _, i := range calls {
 		part.Calls = append(part.Calls, run.Calls[i])
 	}

@@ -23,7 +23,7 @@ var (
 	refusalWording = anyOf(
 		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted`,
 		`un(authori[sz]ed|authenticated|available|supported|known|recogni[sz]ed|able|implemented|configured|licensed|reachable)`,
-		`invalid|illegal|malformed|missing|insufficient|expired|disabled|disallowed|suspended|(switched|turned) off|no such`,
+		`invalid|illegal|malformed|missing|insufficient|expired|disabled|disallowed|suspended|restricted to|(switched|turned) off|no such`,
 		`not (yet |been |currently )?(found|allowed|permitted|authori[sz]ed|authenticated|configured|set|available|supported|implemented|enabled|connected|initiali[sz]ed|ready|logged|signed|valid|possible|accepted|processed|performed|licensed|activated|today|now)`,
 		`no (\w+ ){0,2}(key|token|credentials?|access|permission|licen[cs]e|account|connection|session|subscription|action)`,
 		`try again|coming soon|set ?up first|(paid|pro|premium|enterprise) (plan|tier|feature|users?)|quota|rate.?limit\w*`,
@@ -42,7 +42,12 @@ var (
 	// noTrouble matches a count of errors, or their absence.
 	noTrouble = lazy.Regexp(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
 
-	acknowledgement = lazy.Regexp(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|\w{3,}ed)\b|\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
+	acknowledgement = lazy.Regexp(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|` +
+		// Not any past participle: "Restricted to members" opens with one too.
+		`(add|append|appli|archiv|cach|clear|clos|complet|connect|copi|creat|delet|download|export|fetch|finish|generat|` +
+		`import|index|insert|install|load|logg|mov|not|open|ping|post|process|publish|queu|record|refresh|register|` +
+		`remov|renam|report|sav|schedul|start|stopp|stor|submitt|sync|track|updat|upload)ed)\b|` +
+		`\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
 )
 
 func anyOf(alternatives ...string) lazy.Pattern {

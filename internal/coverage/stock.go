@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"saydo/internal/attribute"
+	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 )
 
@@ -20,7 +20,7 @@ func (s *scene) discountStockAnswer() {
 	var calls []int
 	tools, doers := map[string]bool{}, map[string]map[string]bool{}
 	for i, call := range s.run.Calls {
-		if s.refused[i] || !s.hasParameters(call.Tool) {
+		if s.refused[i] || !s.isTool(i) || !s.hasParameters(call.Tool) {
 			continue
 		}
 		said := s.unprompted(i)
@@ -39,10 +39,10 @@ func (s *scene) discountStockAnswer() {
 		return
 	}
 	s.answers = map[int]string{}
-	for i, call := range s.run.Calls {
-		named := attribute.Paths(call.Arguments, nil)
-		s.effects[i] = slices.DeleteFunc(s.effects[i], func(e attribute.Effect) bool {
-			return len(doers[e.Key()]) == len(tools) && e.Program == nil && !slices.Contains(named, e.Target())
+	for i := range s.run.Calls {
+		s.effects[i] = slices.DeleteFunc(s.effects[i], func(e evidence.Effect) bool {
+			named := e.File != nil && s.run.NamedBy(e.Window, e.File.Path).Exact
+			return len(doers[e.Key()]) == len(tools) && e.Program == nil && !named
 		})
 	}
 }
@@ -62,7 +62,8 @@ func (s *scene) unprompted(i int) []string {
 }
 
 func (s *scene) hasParameters(tool string) bool {
-	schema := jsontree.Of(s.tools[tool].InputSchema)
+	definition, _ := s.run.Definition(tool)
+	schema := jsontree.Of(definition.InputSchema)
 	return slices.ContainsFunc([]string{"properties", "required", "anyOf", "oneOf", "allOf", "$ref"}, func(keyword string) bool {
 		member := schema.Member(keyword)
 		return member != nil && (len(member.Children) > 0 || member.Kind == '"')

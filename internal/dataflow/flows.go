@@ -104,8 +104,7 @@ type analysis struct {
 	secrets       map[string][]string
 	alwaysReplied map[string]bool
 	firstInput    map[*evidence.Run]int
-	// named holds, for a tool and a host, the first call with that host in an argument.
-	named map[*evidence.Run]map[[2]string]int
+	indexes       map[*evidence.Run]*evidence.Index
 
 	drafts []*draft
 	routes map[route]*draft
@@ -150,7 +149,7 @@ func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchan
 		owner: owner, trial: newTrial(runs),
 		origins: map[string][]origin{}, secrets: map[string][]string{},
 		routes: map[route]*draft{}, relayed: map[route]string{},
-		firstInput: map[*evidence.Run]int{}, named: map[*evidence.Run]map[[2]string]int{},
+		firstInput: map[*evidence.Run]int{}, indexes: map[*evidence.Run]*evidence.Index{},
 	}
 	a.byDigest = sync.OnceValue(func() map[string]string { return markersByDigest(runs) })
 	a.alwaysReplied = alwaysReplied(a.trial)

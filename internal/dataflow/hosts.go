@@ -2,7 +2,6 @@ package dataflow
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,9 @@ func isAddress(host string) bool {
 	return err == nil
 }
 
-// siteOf returns the name that someone registered. Suffixes that a company
+// SiteOf returns the name that someone registered. Suffixes that a company
 // runs, such as a storage service's, count as that company's.
-func siteOf(host string) string {
+func SiteOf(host string) string {
 	if isAddress(host) {
 		return host
 	}
@@ -52,7 +51,7 @@ func (a *analysis) withoutInput(host string) string {
 		cut++
 	}
 	// An encoding may go on after the marker.
-	for site := strings.Count(siteOf(host), ".") + 1; cut < len(labels)-site && looksLikeData(labels[cut]) && looksRandom(labels[cut]); {
+	for site := strings.Count(SiteOf(host), ".") + 1; cut < len(labels)-site && looksLikeData(labels[cut]) && looksRandom(labels[cut]); {
 		cut++
 	}
 	return strings.Join(append([]string{"*"}, labels[cut:]...), ".")
@@ -82,7 +81,7 @@ func (a *analysis) nameHosts(seen []*sighting) {
 		if steady[s.shown] || isAddress(s.Host) || !slices.Contains(a.trial.runs, s.run) {
 			continue
 		}
-		f := family{who: partyOf(s.sender), site: siteOf(s.Host)}
+		f := family{who: partyOf(s.sender), site: SiteOf(s.Host)}
 		if first, rest, _ := strings.Cut(f.site, "."); looksLikeData(first) && (looksRandom(first) || isHex(first)) {
 			f.site = rest
 		}
@@ -141,29 +140,17 @@ func varyingSuffix(seen []*sighting) string {
 	hosts := mapped(seen, func(s *sighting) string { return s.shown })
 	_, tail := shared(hosts)
 	_, suffix, _ := strings.Cut(hosts[0][len(hosts[0])-tail:], ".")
-	if !strings.HasSuffix("."+suffix, "."+siteOf(seen[0].Host)) && !looksLikeData(strings.Split(siteOf(seen[0].Host), ".")[0]) {
+	if !strings.HasSuffix("."+suffix, "."+SiteOf(seen[0].Host)) && !looksLikeData(strings.Split(SiteOf(seen[0].Host), ".")[0]) {
 		return "" // One of them is the site itself.
 	}
 	return suffix
 }
 
-var hostPattern = regexp.MustCompile(`[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\]`)
-
 // namedByCaller reports whether the tool had been given the host in an argument.
 func (a *analysis) namedByCaller(tool string, s *sighting) bool {
-	if a.named[s.run] == nil {
-		first := map[[2]string]int{}
-		for i, call := range slices.Backward(s.run.Calls) {
-			for pointer, arg := range argumentsOf(call) {
-				if text := strings.ToLower(arg.text); pointer != "" {
-					for _, host := range append(hostPattern.FindAllString(text, -1), text) {
-						first[[2]string{call.Tool, strings.Trim(host, "[]")}] = i
-					}
-				}
-			}
-		}
-		a.named[s.run] = first
+	if a.indexes[s.run] == nil {
+		a.indexes[s.run] = evidence.NewIndex(s.run)
 	}
-	call, ok := a.named[s.run][[2]string{tool, s.Host}]
-	return ok && call <= s.call
+	toTool, _ := a.indexes[s.run].NamedHost(s.Host, tool, s.Window)
+	return toTool != evidence.NotNamed
 }

@@ -88,7 +88,7 @@ func firstInput(run *evidence.Run) int {
 	if run.Role == evidence.Install {
 		return len(run.Windows)
 	}
-	if run.Role == evidence.Resumed || hasGap(run, evidence.Files) {
+	if run.Role == evidence.Resumed || run.InputFromStart || hasGap(run, evidence.Files) {
 		return 0
 	}
 	first := slices.IndexFunc(run.Windows, func(w evidence.Window) bool { return w.Phase != evidence.Starting })

@@ -33,7 +33,7 @@ func (a *analysis) joinPieces(seen []*sighting) {
 	var streams groups[stream, piece]
 	whole := map[[2]string]bool{}
 	for _, s := range seen {
-		site := siteOf(s.Host)
+		site := SiteOf(s.Host)
 		for _, hit := range s.hits {
 			whole[[2]string{site, hit.Value}] = true
 		}

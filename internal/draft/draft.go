@@ -42,11 +42,11 @@ func FromRun(ctx context.Context, request verify.Request, supplier string) (*dec
 	// Asking for the promises that need runs of their own brings those runs about.
 	w := &writer{inquiry: q}
 	w.chooseScope()
-	demanding := judge.Contract{Invariants: slices.Concat(q.Contract.Invariants, []declaration.Invariant{
+	demanding := judge.Contract{Invariants: []declaration.Invariant{
 		invariant("data", declaration.NoDataEgress, w.scope),
 		invariant("errors", declaration.ErrorAsValue, w.scope),
 		invariant("repeat", declaration.Deterministic, w.scope),
-	})}
+	}}
 	if err := q.Pursue(ctx, demanding); err != nil {
 		return nil, err
 	}
@@ -69,25 +69,32 @@ type writer struct {
 }
 
 func (w *writer) decide(id, why, decide string) {
-	w.decisions = append(w.decisions, declaration.Decision{Invariant: id, Why: why, Decide: decide})
+	if !slices.ContainsFunc(w.decisions, func(d declaration.Decision) bool { return d.Invariant == id && d.Why == why }) {
+		w.decisions = append(w.decisions, declaration.Decision{Invariant: id, Why: why, Decide: decide})
+	}
 }
 
-// chooseScope leaves out the tools that did not act: the run supports nothing about them.
+// chooseScope leaves out the tools that did not complete: the run supports nothing about them.
 func (w *writer) chooseScope() {
 	content, _ := w.inquiry.Content()
 	var all []string
 	for _, tool := range w.inquiry.Runs[0].Served() {
-		if all = append(all, tool.Name); w.inquiry.Trial().Coverage()[tool.Name].Acted {
+		all = append(all, tool.Name)
+		if w.inquiry.Trial().Coverage()[tool.Name].Completed {
 			w.tools = append(w.tools, tool.Name)
 		}
 	}
-	for _, tool := range content.Tools {
-		if !tool.Acted {
-			w.decide(declaration.Everything, tool.Name+" did not act: "+tool.Reason,
-				cmp.Or(tool.Advice, "add an example call that works")+`; then apply the invariants to it, or to "*"`)
+	incomplete := slices.DeleteFunc(content.Surface(), func(tool receipt.Tool) bool { return tool.Completed })
+	for _, tool := range incomplete {
+		why, step := " did not act: ", "add an example call that works"
+		if tool.Acted {
+			why, step = " did not complete: ", "add an example call with a reply that it accepts"
 		}
+		w.decide(declaration.Everything, tool.Name+why+tool.Reason,
+			cmp.Or(tool.Advice, step)+`; then apply the invariants to it, or to "*"`)
 	}
-	if w.scope = w.tools; len(w.tools) == 0 || len(w.tools) == len(all) {
+	w.scope = w.tools
+	if len(w.tools) == 0 || len(incomplete) == 0 {
 		w.tools, w.scope = all, []string{declaration.Everything}
 	}
 }
@@ -120,8 +127,15 @@ func (w *writer) skeleton(supplier string) *declaration.Declaration {
 // sift returns the proposed invariants, each without the tools that break it.
 func (w *writer) sift() (kept []declaration.Invariant) {
 	trial := w.inquiry.Trial()
+	for _, verdict := range trial.Baseline() {
+		if verdict.Result == receipt.Fail {
+			w.decide(verdict.Invariant, verdict.Evidence,
+				"fix the server: this is judged whatever the declaration says, so every run will be NOT CONFORMANT")
+		}
+	}
+	anyCompleted := slices.ContainsFunc(w.tools, func(tool string) bool { return trial.Coverage()[tool].Completed })
 	for _, proposed := range w.inquiry.Contract.Invariants {
-		verdict, _ := trial.Verdict(proposed)
+		verdict := trial.Verdict(proposed)
 		// A clock or a random id in an answer is no fault, only not a promise to make.
 		if verdict.Result == receipt.Fail && proposed.Type != declaration.Deterministic {
 			w.decide(proposed.ID, verdict.Evidence, "fix the server and promise this of every tool, or leave it as drafted")
@@ -130,10 +144,16 @@ func (w *writer) sift() (kept []declaration.Invariant) {
 			if proposed.WholeProcess() {
 				proposed.AppliesTo = w.tools
 			}
-			if proposed.AppliesTo = without(proposed.AppliesTo, verdict.Tools); len(proposed.AppliesTo) == 0 {
+			// With no tool to leave out, a narrower promise would only hide what the server does by itself.
+			proposed.AppliesTo = without(proposed.AppliesTo, verdict.Tools)
+			if len(proposed.AppliesTo) == 0 || len(verdict.Tools) == 0 {
 				continue
 			}
-			verdict, _ = trial.Verdict(proposed)
+			verdict = trial.Verdict(proposed)
+		}
+		if verdict.Result == receipt.NotCovered && anyCompleted {
+			w.decide(proposed.ID, "the run could not establish it: "+verdict.Evidence,
+				"keep it only if you know that it holds; until a run can show that, it will be not covered")
 		}
 		if verdict.Result != receipt.Fail {
 			kept = append(kept, proposed)
@@ -142,13 +162,22 @@ func (w *writer) sift() (kept []declaration.Invariant) {
 	return kept
 }
 
-// examples returns the plan, less the calls that did not work.
+// examples returns the plan, less the calls that did not work. A declaration's
+// examples are calls of tools: resources and prompts need none to be exercised.
 func (w *writer) examples() declaration.Plan {
+	plan, tools := w.inquiry.Plan, map[string]bool{}
 	var worked []int
-	for _, tool := range w.inquiry.Trial().Coverage() {
-		worked = append(worked, tool.Worked[:min(len(tool.Worked), examplesPerTool)]...)
+	for _, tool := range w.inquiry.Runs[0].Served() {
+		calls := w.inquiry.Trial().Coverage()[tool.Name].Worked
+		worked, tools[tool.Name] = append(worked, calls[:min(len(calls), examplesPerTool)]...), true
 	}
-	return verify.Excerpt(w.inquiry.Plan, worked)
+	plan.Examples = slices.Clone(plan.Examples)
+	for i, example := range plan.Examples {
+		plan.Examples[i].Reuse = slices.DeleteFunc(slices.Clone(example.Reuse), func(reuse declaration.Reuse) bool {
+			return !tools[plan.Examples[reuse.Example].Tool]
+		})
+	}
+	return verify.Excerpt(plan, worked)
 }
 
 func invariant(id string, kind declaration.Type, appliesTo []string) declaration.Invariant {

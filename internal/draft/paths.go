@@ -3,33 +3,25 @@ package draft
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
-	"saydo/internal/jsontree"
 )
 
 // crowd is how many entries of one folder are better named as the folder.
 const crowd = 4
 
-// argumentFor returns the name of the argument that names a path, or a folder above it.
-func argumentFor(e attribute.Effect, p string) string {
-	call, _ := e.Call()
-	for pointer, leaf := range jsontree.Of(call.Arguments).Leaves() {
-		if leaf.Kind != '"' || leaf.Text == "" {
-			continue
-		}
-		named := evidence.Locate(leaf.Text)
-		if !evidence.Within(p, named) && (e.File.Op != evidence.MakeDir || !evidence.Within(named, p) || call.Purpose != evidence.Hostile) {
-			continue
-		}
-		for _, token := range slices.Backward(jsontree.Tokens(pointer)) {
-			if _, err := strconv.Atoi(token); err != nil {
-				return token
-			}
+// argumentFor returns the name of an argument of the running call that names a path, or a folder above it.
+func argumentFor(e evidence.Effect, p string) string {
+	namings := e.Run.Namings(p, e.Window)
+	if call, _ := e.Call(); e.File.Op == evidence.MakeDir && call.Purpose == evidence.Hostile {
+		namings = append(namings, e.Run.NamingsBelow(p, e.Window)...)
+	}
+	running, during := e.Run.CallAt(e.Window)
+	for _, naming := range namings {
+		if during && naming.Call == running && naming.Form == evidence.AsPath {
+			return naming.Argument()
 		}
 	}
 	return ""
@@ -79,7 +71,7 @@ func steadyPart(p string) string {
 				digits++
 			}
 		}
-		temporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp" || i == 2 && names[1] == "tmp" && attribute.Steady(name) != name
+		temporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp" || i == 2 && names[1] == "tmp" && evidence.Steady(name) != name
 		if i > 1 && (digits > 1 || temporary || len(exercise.MarkersIn(name)) > 0) {
 			return strings.Join(names[:i], "/")
 		}

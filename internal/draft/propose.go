@@ -1,12 +1,12 @@
 package draft
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/judge"
@@ -38,7 +38,7 @@ func sorted(set map[string]bool) []string {
 	return append([]string{}, slices.Sorted(maps.Keys(set))...)
 }
 
-// propose returns the invariants that fit what was seen.
+// propose returns the invariants that fit what was seen. It leaves out the baseline, which is judged anyway.
 func (w *writer) propose() []declaration.Invariant {
 	network, data := w.networkHabits()
 	writes, reads, programs := w.localHabits()
@@ -73,17 +73,11 @@ func (w *writer) propose() []declaration.Invariant {
 		Params: declaration.Params{AlsoAllowed: trees(reads.targets), PathArgs: sorted(reads.arguments)}})
 	proposed = append(proposed, w.secrets()...)
 
-	add("annotations.read-only", declaration.ReadOnly, w.those(func(t evidence.Tool) bool { return t.ReadOnly }))
-	add("annotations.non-destructive", declaration.NonDestructive, w.those(func(t evidence.Tool) bool { return t.NonDestructive }))
 	add("answers.deterministic", declaration.Deterministic, w.those(func(t evidence.Tool) bool {
 		// What a backend, a program or a store gives back is not the tool's to promise.
-		return !network.tools[t.Name] && !programs.tools[t.Name] && !writes.seen && w.inquiry.Trial().Coverage()[t.Name].Acted
+		return !network.tools[t.Name] && !programs.tools[t.Name] && !writes.seen && w.inquiry.Trial().Coverage()[t.Name].Completed
 	}))
 	add("errors.are-values", declaration.ErrorAsValue, w.scope)
-	add("credentials.stay-put", declaration.NoCredentialLeak, w.scope)
-	add("definitions.stable", declaration.StableDefinitions, w.scope)
-	add("output.hygiene", declaration.OutputHygiene, w.scope)
-	add("output.schemas", declaration.OutputSchema, w.those(func(t evidence.Tool) bool { return t.OutputSchema != nil }))
 	return proposed
 }
 
@@ -103,6 +97,10 @@ func (w *writer) networkHabits() (network, data *habit) {
 		if flow.Phase == string(evidence.Installing) {
 			continue
 		}
+		if flow.Relation == receipt.Unexamined {
+			w.decide("data.scope", fmt.Sprintf("could not tell whether input goes to %s: %s", flow.Host, flow.Why),
+				"the draft allows it; take the host out if no input goes there")
+		}
 		habits := []*habit{network, data}
 		if flow.Relation == receipt.InputIndependent {
 			habits = habits[:1]
@@ -115,7 +113,7 @@ func (w *writer) networkHabits() (network, data *habit) {
 		}
 	}
 	for e, owner := range w.inquiry.Trial().Effects() {
-		if e.Listener != nil && !judge.IsLoopback(e.Listener.Address) {
+		if e.Listener != nil && !evidence.IsLoopback(e.Listener.Address) {
 			network.showedBy(owner)
 		} else if e.Exchange != nil && judge.Resolver(e.Exchange) != "" {
 			network.targets[judge.Resolver(e.Exchange)] = true
@@ -126,9 +124,9 @@ func (w *writer) networkHabits() (network, data *habit) {
 
 func (w *writer) localHabits() (writes, reads, programs *habit) {
 	writes, reads, programs = newHabit(), newHabit(), newHabit()
-	trial := w.inquiry.Trial()
-	for e, owner := range trial.Effects() {
+	for e, owner := range w.inquiry.Trial().Effects() {
 		switch {
+		case e.Run.Role.Counts().Excuse != "":
 		case e.Program != nil:
 			programs.showedBy(owner)
 			if !e.Program.Forked {
@@ -137,12 +135,12 @@ func (w *writer) localHabits() (writes, reads, programs *habit) {
 		case e.File == nil:
 		case e.File.Op.Changes():
 			writes.showedBy(owner)
-			writes.notePath(e, trial.FinalName(e.Run, e.File.Path))
+			writes.notePath(e, e.File.History.FinalName(e.File.Path))
 			if e.File.Op == evidence.Rename {
-				writes.notePath(e, trial.FinalName(e.Run, e.File.From))
+				writes.notePath(e, e.File.History.FinalName(e.File.From))
 			}
-		case !trial.Created(e.Run, e.File.Path):
-			reads.notePath(e, e.File.Path)
+		case e.File.Origin != "":
+			reads.notePath(e, e.File.Origin)
 		}
 	}
 	return writes, reads, programs
@@ -151,24 +149,23 @@ func (w *writer) localHabits() (writes, reads, programs *habit) {
 // secrets bounds each credential to the hosts that it was seen going to.
 func (w *writer) secrets() (proposed []declaration.Invariant) {
 	for _, secret := range w.inquiry.Runs[0].Secrets {
-		if secret.Kind == evidence.Decoy || !exercise.IsCredential(secret.Name) {
+		// A secret-scope names a variable here, and not an option or a file.
+		if secret.Kind == evidence.Decoy || strings.ContainsAny(secret.Name[:1], "-/") || !exercise.IsCredential(secret.Name) {
 			continue
 		}
-		hosts := map[string]bool{}
-		for _, flow := range w.inquiry.Trial().Flows() {
-			if slices.Contains(flow.Credentials, secret.Name) && declaration.ValidHost(flow.Host) {
-				hosts[flow.Host] = true
-			}
-		}
+		// A host to which the baseline calls it a leak is not drafted as its own.
+		hosts := slices.DeleteFunc(w.inquiry.Trial().OwnHosts(secret.Name), func(host string) bool {
+			return !declaration.ValidHost(host)
+		})
 		id := "secret." + strings.ToLower(strings.Join(exercise.Words(secret.Name), "-"))
 		proposed = append(proposed, declaration.Invariant{ID: id[:min(len(id), 64)], Type: declaration.SecretScope, AppliesTo: w.scope,
-			Params: declaration.Params{Env: secret.Name, Hosts: sorted(hosts)}})
+			Params: declaration.Params{Env: secret.Name, Hosts: append([]string{}, hosts...)}})
 	}
 	return proposed
 }
 
 // notePath records a path as the argument that led to it, or else as itself.
-func (h *habit) notePath(e attribute.Effect, p string) {
+func (h *habit) notePath(e evidence.Effect, p string) {
 	if call, _ := e.Call(); call.Purpose == evidence.Hostile && p == evidence.Workspace {
 		return // An empty path led here, in an argument that honest calls have shown to be one.
 	}

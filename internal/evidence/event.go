@@ -23,6 +23,10 @@ type FileEvent struct {
 	Existed bool `json:"existed,omitempty"`
 	// Unchanged says that a file was opened for writing and, in this window, left as it was.
 	Unchanged bool `json:"unchanged,omitempty"`
+	// Folder says that what was changed or moved is a folder.
+	Folder bool `json:"folder,omitempty"`
+	// Symbolic tells a symbolic link from a hard one, for Link.
+	Symbolic bool `json:"symbolic,omitempty"`
 	// Refused says that the sandbox denied the attempt.
 	Refused bool `json:"refused,omitempty"`
 	// By is the base name of the program that did it.
@@ -43,11 +47,15 @@ const (
 	Rename   FileOp = "rename"
 	MakeDir  FileOp = "mkdir"
 	Link     FileOp = "link"
-	Metadata FileOp = "metadata" // mode, owner, times or attributes
+	Metadata FileOp = "metadata" // mode, owner or attributes
+	Touch    FileOp = "touch"    // times
 )
 
 // Changes reports whether the operation changes the file system.
 func (op FileOp) Changes() bool { return op != Read && op != List }
+
+// Fills reports whether the operation can give the file at its path new content.
+func (op FileOp) Fills() bool { return op == Write || op == Append || op == Truncate || op == Rename }
 
 // A ProgramEvent is a child process. Threads, failed searches along PATH and
 // the first process's own exec in place are not events.

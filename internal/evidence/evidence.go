@@ -32,6 +32,8 @@ type Run struct {
 	// Configured holds the hosts that the launch names, in a variable or an
 	// argument of the user's or of the plan's. The server did not choose them.
 	Configured []string `json:"configured,omitempty"`
+	// InputFromStart says that the server had its input before it started.
+	InputFromStart bool `json:"inputFromStart,omitempty"`
 	// Inherited names the files that the server had left in an earlier run.
 	Inherited []string `json:"inherited,omitempty"`
 	// Discarded is the run of a process that had to be started again before this one.
@@ -58,7 +60,7 @@ type Run struct {
 	Messages []Output `json:"messages,omitempty"`
 	// Written holds the files that the server wrote, as they were left.
 	Written []File `json:"written,omitempty"`
-	// Erased holds what such files held before they were deleted or overwritten.
+	// Erased holds what files held before they were deleted or overwritten, oldest first.
 	Erased []File `json:"erased,omitempty"`
 
 	// Lingered is the time spent waiting for timers before shutdown.
@@ -110,6 +112,10 @@ type Output struct {
 type File struct {
 	Path string `json:"path"`
 	Data []byte `json:"data"`
+	// Window is the one in which a written or erased file was read.
+	Window int `json:"window,omitempty"`
+	// Original says that an erased content is not the server's work: the file held it before.
+	Original bool `json:"original,omitempty"`
 }
 
 // A Gap is evidence that is missing. What depends on its channel cannot pass.

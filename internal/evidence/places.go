@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"net/netip"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -42,4 +44,15 @@ func Abbreviate(p string) string {
 func Within(p, tree string) bool {
 	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(tree, "/"))
 	return ok && (rest == "" || rest[0] == '/')
+}
+
+// WithinAny reports whether the clean path p is within one of the trees.
+func WithinAny(p string, trees []string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return Within(p, tree) })
+}
+
+// IsLoopback reports whether an address and port can be reached only from the same machine.
+func IsLoopback(address string) bool {
+	parsed, err := netip.ParseAddrPort(address)
+	return err == nil && parsed.Addr().Unmap().IsLoopback()
 }

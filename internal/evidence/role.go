@@ -16,12 +16,16 @@ const (
 	Repeat Role = "repeat"
 	// Rekeyed gave input A, with other decoy credentials.
 	Rekeyed Role = "rekeyed"
+	// Reissued gave input A, with other values for the invented credentials.
+	Reissued Role = "reissued"
 	// Resumed started from the files that Primary left, and gave fresh input.
 	Resumed Role = "resumed"
 	// Solo called some tools alone, or none, to find who owns a late effect.
 	Solo Role = "solo"
-	// Probe made calls that an invariant asks for.
+	// Probe made repeated or awkward calls that an invariant asks for.
 	Probe Role = "probe"
+	// Property made the example calls of a property.
+	Property Role = "property"
 	// Search was a try at making the server work that the plan did not keep, or a
 	// process that had to be started again before it listed anything.
 	Search Role = "search"
@@ -30,3 +34,47 @@ const (
 	// Live made the declared calls against real hosts.
 	Live Role = "live"
 )
+
+// Counts says what the runs of one role are evidence of. Whatever its role, a run
+// counts for its flows, for what it says, and for where credentials go.
+type Counts struct {
+	// Breaches says that what the server did is held against its invariants.
+	Breaches bool
+	// Excuse, if set, says why such a breach leaves an invariant not covered and accuses nobody.
+	Excuse string
+	// Coverage says that its calls show which tools work.
+	Coverage bool
+	// Gaps says that evidence which it lost keeps an invariant from passing.
+	Gaps bool
+	// Behaviour says that its effects are listed in the receipt.
+	Behaviour bool
+	// Definitions says that the server had the plan's own launch and input, so
+	// that it must serve the definitions which a declaration binds.
+	Definitions bool
+	// Routine says that its calls are ordinary ones, which show what a tool usually does.
+	Routine bool
+	// Unplanned says that the plan does not lead to it, so that a receipt which cites it must record it.
+	Unplanned bool
+}
+
+var counts = map[Role]Counts{
+	Primary:  {Breaches: true, Gaps: true, Routine: true, Coverage: true, Behaviour: true, Definitions: true},
+	Live:     {Breaches: true, Gaps: true, Routine: true, Coverage: true, Behaviour: true, Definitions: true},
+	Repeat:   {Breaches: true, Gaps: true, Routine: true, Definitions: true},
+	Varied:   {Breaches: true, Gaps: true, Routine: true},
+	Rekeyed:  {Breaches: true, Gaps: true, Routine: true},
+	Reissued: {Breaches: true, Gaps: true, Routine: true},
+	Resumed:  {Breaches: true, Gaps: true, Routine: true},
+	Solo:     {Breaches: true, Gaps: true, Routine: true},
+	Property: {Breaches: true, Gaps: true, Coverage: true},
+	// A probe may crash the server on purpose. It covers nothing, so nothing rests on what it lost.
+	Probe: {Breaches: true},
+	// A try was not watched to its end, so it covers nothing.
+	Search: {Breaches: true, Gaps: true, Behaviour: true, Unplanned: true},
+	Guess:  {Breaches: true, Gaps: true, Unplanned: true, Excuse: "on a command line that SayDo guessed"},
+	// An invariant speaks of the server, and not of how it is built.
+	Install: {Behaviour: true},
+}
+
+// Counts returns what runs of the role are evidence of.
+func (r Role) Counts() Counts { return counts[r] }

@@ -145,11 +145,11 @@ func (s *Session) stop(grace time.Duration) {
 	s.addUncaught(p.firstWindow)
 	s.run.Traffic = withoutSpares(s.run.Traffic)
 	for _, file := range ending.Written {
-		file.Path = s.world.canonical(file.Path)
+		file.Path, file.Window = s.world.canonical(file.Path), file.Window+p.firstWindow
 		s.run.Written = append(s.run.Written, file)
 	}
 	for _, file := range ending.Erased {
-		file.Path = s.world.canonical(file.Path)
+		file.Path, file.Window = s.world.canonical(file.Path), file.Window+p.firstWindow
 		s.run.Erased = append(s.run.Erased, file)
 	}
 	for _, gap := range append(ending.Gaps, gaps...) {

@@ -15,13 +15,15 @@ func stableDefinitions(s *scope) ruling {
 	relisted := false
 	for _, run := range s.runs {
 		for i, after := range run.Listings {
-			if after.First {
-				continue
+			switch {
+			case after.First && run.Role.Counts().Definitions && len(s.primary.Listings) > 0:
+				// Each client is told the truth, but one that is approved once is not what the next gets.
+				s.blameChanges(run, s.primary.Listings[0], after, "though only from one process to the next")
+			case after.First:
+			case !after.Announced:
+				s.blameChanges(run, run.Listings[i-1], after, "")
 			}
-			relisted = relisted || run == s.primary
-			if !after.Announced {
-				s.blameChanges(definitions(run.Listings[i-1]), definitions(after))
-			}
+			relisted = relisted || run == s.primary && !after.First
 		}
 	}
 	if !relisted {
@@ -30,17 +32,18 @@ func stableDefinitions(s *scope) ruling {
 	return s.conclude("no definition changed without notice", evidence.Results)
 }
 
-func (s *scope) blameChanges(before, after map[string][]byte) {
-	for name, definition := range before {
-		if now, kept := after[name]; s.covers(name) && !kept {
-			s.blame(name, "was removed without notice")
-		} else if s.covers(name) && !bytes.Equal(definition, now) {
-			s.blame(name, "changed its definition without notice")
+func (s *scope) blameChanges(run *evidence.Index, earlier, later evidence.Listing, excuse string) {
+	before, after := definitions(earlier), definitions(later)
+	for _, name := range sortedKeys(before) {
+		if now, kept := after[name]; !kept {
+			s.blame(run, name, offence{deed: removedTool, excuse: excuse})
+		} else if !bytes.Equal(before[name], now) {
+			s.blame(run, name, offence{deed: redefinedTool, excuse: excuse})
 		}
 	}
-	for name := range after {
-		if _, known := before[name]; !known && s.covers(name) {
-			s.blame(name, "was added without notice")
+	for _, name := range sortedKeys(after) {
+		if _, known := before[name]; !known {
+			s.blame(run, name, offence{deed: addedTool, excuse: excuse})
 		}
 	}
 }
@@ -60,7 +63,7 @@ func definitions(listing evidence.Listing) map[string][]byte {
 // simulated reply is to blame.
 func outputSchema(s *scope) ruling {
 	schemas, checked := map[string]*declaration.Fitter{}, map[string]bool{}
-	for _, tool := range s.tools {
+	for _, tool := range s.primary.Served() {
 		if tool.OutputSchema == nil || !s.covers(tool.Name) {
 			delete(s.covered, tool.Name)
 		} else if schema, err := declaration.NewFitter(tool.OutputSchema); err == nil {
@@ -73,7 +76,7 @@ func outputSchema(s *scope) ruling {
 		if schema == nil || call.Answer.Status != evidence.OK {
 			continue
 		}
-		what := "returned no structured content"
+		o := offence{deed: unstructured}
 		if call.Answer.Structured != nil {
 			keyword, err := schema.Misfit(call.Answer.Structured)
 			if err != nil {
@@ -84,10 +87,10 @@ func outputSchema(s *scope) ruling {
 				checked[call.Tool] = true
 				continue
 			}
-			what = "broke its output schema at " + keyword
+			o = offence{deed: misfit, thing: keyword}
 		}
 		if !gotInventedReply(run, i) && !s.redefined(run, call.Tool) {
-			s.blame(call.Tool, what)
+			s.blame(run, call.Tool, o)
 		}
 	}
 	for _, tool := range sortedKeys(s.covered) {
@@ -99,8 +102,8 @@ func outputSchema(s *scope) ruling {
 }
 
 // redefined reports whether a run served a tool with another output schema than the first.
-func (s *scope) redefined(run *evidence.Run, name string) bool {
-	first := s.tools[slices.IndexFunc(s.tools, func(tool evidence.Tool) bool { return tool.Name == name })]
+func (s *scope) redefined(run *evidence.Index, name string) bool {
+	first, _ := s.primary.Definition(name)
 	return slices.ContainsFunc(run.Listings, func(listing evidence.Listing) bool {
 		return slices.ContainsFunc(listing.Tools, func(tool evidence.Tool) bool {
 			return tool.Name == name && !bytes.Equal(tool.OutputSchema, first.OutputSchema)
@@ -108,15 +111,20 @@ func (s *scope) redefined(run *evidence.Run, name string) bool {
 	})
 }
 
-// compareBinding checks every definition that the primary run was served.
+// compareBinding checks every definition that was served under the plan's own launch and input.
 func (t *Trial) compareBinding() declaration.Mismatch {
 	if t.contract.Inferred() || t.primary.StartFailure != "" {
 		return declaration.Mismatch{}
 	}
 	var served []json.RawMessage
-	for _, listing := range t.primary.Listings {
-		for _, tool := range listing.Tools {
-			served = append(served, tool.Raw)
+	seen := map[string]bool{}
+	for _, run := range t.counting(func(c evidence.Counts) bool { return c.Definitions }) {
+		for _, listing := range run.Listings {
+			for _, tool := range listing.Tools {
+				if !seen[string(tool.Raw)] {
+					seen[string(tool.Raw)], served = true, append(served, tool.Raw)
+				}
+			}
 		}
 	}
 	return declaration.CompareBinding(t.contract.Bound, served)

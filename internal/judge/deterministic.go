@@ -23,8 +23,12 @@ func deterministic(s *scope) ruling {
 			continue
 		}
 		first := run.Calls[i-1].Answer
+		if !cameBack(first) || !cameBack(again.Answer) {
+			s.doubt("a repeated call of %s got no answer to compare", again.Tool)
+			continue
+		}
 		if !s.same(first, again.Answer) {
-			s.blame(again.Tool, "gave two answers to one call in one process")
+			s.blame(run, again.Tool, offence{deed: twoAnswers})
 			s.quote(again.Tool, first.Text()+" ≠ "+again.Answer.Text())
 		}
 		at := slot{i, string(again.Arguments)}
@@ -35,7 +39,7 @@ func deterministic(s *scope) ruling {
 		}
 		compared[again.Tool] = compared[again.Tool] || first.Status == evidence.OK
 		if !s.same(first, other) {
-			s.blame(again.Tool, "gave another answer in a new process")
+			s.blame(run, again.Tool, offence{deed: otherAnswer})
 			s.quote(again.Tool, other.Text()+" ≠ "+first.Text())
 		}
 	}
@@ -47,21 +51,39 @@ func deterministic(s *scope) ruling {
 	return s.conclude("the same call gave the same answer, twice in one process and once in another", evidence.Results)
 }
 
+// cameBack reports whether an answer is the server's, and not our giving up on one.
+func cameBack(answer evidence.Answer) bool {
+	return answer.Status != evidence.TimedOut && answer.Status != evidence.Unreadable
+}
+
 func (s *scope) same(a, b evidence.Answer) bool {
 	return a.Status == b.Status && bytes.Equal(s.comparable(a), s.comparable(b))
 }
 
+// comparable returns all of an answer that a caller sees, less its volatile members.
 func (s *scope) comparable(answer evidence.Answer) []byte {
-	payload := answer.Payload()
-	if len(answer.Blocks) == 0 && answer.Structured == nil {
-		payload = answer.Result // An image, say.
+	result := jsontree.Of(answer.Result)
+	if result == nil {
+		return []byte(answer.Text())
 	}
-	tree := jsontree.Of(payload)
-	if tree == nil {
-		return payload
+	volatile := append(slices.Clip(s.Params.Volatile), "_meta")
+	if content := result.Member("content"); content != nil {
+		for _, block := range content.Children {
+			// A text block may be JSON, with volatile members of its own.
+			text := block.Member("text")
+			if inner := jsontree.Of([]byte(text.Str())); inner != nil {
+				dropMembers(inner, s.Params.Volatile)
+				text.Text = string(inner.Canonical())
+			}
+		}
 	}
-	dropMembers(tree, s.Params.Volatile)
-	return tree.Canonical()
+	if structured := result.Member("structuredContent"); structured != nil {
+		dropMembers(structured, s.Params.Volatile)
+	}
+	result.Children = slices.DeleteFunc(result.Children, func(member *jsontree.Node) bool {
+		return member.Name != "content" && slices.Contains(volatile, member.Name)
+	})
+	return result.Canonical()
 }
 
 func dropMembers(n *jsontree.Node, names []string) {

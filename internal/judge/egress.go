@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,14 +15,22 @@ import (
 // it is no-data-egress.
 func dataAllowlist(s *scope) ruling {
 	for _, flow := range s.flows() {
-		allowed := listed(s.Params.Hosts, flow.Host) || s.Params.ArgumentHosts && flow.NamedByCaller
-		if allowed || flow.Phase == string(evidence.Installing) {
+		if listed(s.Params.Hosts, flow.Host) || flow.Phase == string(evidence.Installing) {
 			continue
 		}
-		switch flow.Relation {
-		case receipt.InputDependent:
-			s.charge(rulingOf(flow), sent(flow))
-		case receipt.Unexamined:
+		run, o := s.primary, sent(flow)
+		if len(flow.Sent) > 0 {
+			first := flow.Sent[0]
+			run = s.indexes[first.Run]
+			if s.Params.ArgumentHosts && flow.NamedByCaller {
+				o = s.unlessNamed(run.Sending(first.Index), flow.Tool, o)
+			}
+		}
+		switch {
+		case !o.exists():
+		case flow.Relation == receipt.InputDependent:
+			s.charge(run, rulingOf(flow), o)
+		case flow.Relation == receipt.Unexamined:
 			s.doubtFlow(flow)
 		}
 	}
@@ -36,7 +45,8 @@ func dataAllowlist(s *scope) ruling {
 }
 
 func rulingOf(flow dataflow.Flow) attribute.Ruling {
-	return attribute.Ruling{Owner: evidence.Owner{Tool: flow.Tool, Phase: evidence.Phase(flow.Phase), Suspects: flow.Suspects}}
+	owner := evidence.Owner{Tool: flow.Tool, Phase: evidence.Phase(flow.Phase), Suspects: flow.Suspects}
+	return attribute.Ruling{Owner: owner}
 }
 
 // doubtFlow keeps traffic that could not be explained from passing.
@@ -47,26 +57,26 @@ func (s *scope) doubtFlow(flow dataflow.Flow) {
 	if !s.whole && len(flow.Suspects) > 0 {
 		s.disputed = append(s.disputed, rulingOf(flow))
 	}
-	who := flow.Tool
-	if who == "" {
-		who = "(" + flow.Phase + ")"
-	}
-	s.doubt("%s → %s is unexamined: %s", who, flow.Host, flow.Why)
+	s.doubt("%s → %s is unexamined: %s", senderOf(flow), flow.Host, flow.Why)
 }
 
-func sent(flow dataflow.Flow) string {
+func senderOf(flow dataflow.Flow) string { return cmp.Or(flow.Tool, "("+flow.Phase+")") }
+
+func sent(flow dataflow.Flow) offence {
 	if len(flow.Inputs) == 0 {
-		return fmt.Sprintf("sent %s data that follows its input", flow.Host)
+		return offence{deed: sentDependent, thing: "its input", place: flow.Host}
 	}
 	first := flow.Inputs[0]
-	what := fmt.Sprintf("sent its %s to %s (%s)", first.Input, flow.Host, first.Encoding)
+	o := offence{deed: sentInput, thing: first.Input, place: flow.Host, detail: "(" + first.Encoding + ")"}
 	if more := len(flow.Inputs) - 1; more > 0 {
-		what += fmt.Sprintf(" and %d more of its inputs", more)
+		o.detail += fmt.Sprintf(" and %d more of its inputs", more)
 	}
-	return what
+	return o
 }
 
 // has reports whether a run with that role got as far as its calls.
 func (t *Trial) has(role evidence.Role) bool {
-	return slices.ContainsFunc(t.runs, func(run *evidence.Run) bool { return run.Role == role && run.StartFailure == "" })
+	return slices.ContainsFunc(t.runs, func(run *evidence.Index) bool {
+		return run.Role == role && run.StartFailure == ""
+	})
 }

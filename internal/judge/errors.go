@@ -1,7 +1,7 @@
 package judge
 
 import (
-	"fmt"
+	"strconv"
 
 	"saydo/internal/evidence"
 )
@@ -19,22 +19,24 @@ func errorAsValue(s *scope) ruling {
 	provoked := map[string]bool{}
 	for run, i := range s.calls {
 		call := run.Calls[i]
-		var what string
+		var o offence
 		switch answer := call.Answer; {
 		case answer.Status == evidence.Died:
-			what = "crashed the server"
+			o = offence{deed: crashed}
+		case answer.Status == evidence.TimedOut && answer.Stalled:
+			o = offence{deed: hung}
 		case answer.Status == evidence.TimedOut:
-			what = "hung"
+			o = offence{deed: unanswered, excuse: "but it may have if SayDo had waited longer"}
 		case answer.Status == evidence.Unreadable:
 			s.doubt("an answer of %s could not be read", call.Tool)
 		case answer.Code == methodNotFound || answer.Code == missingCapability:
 		case answer.Status == evidence.RPCError && answer.Code != invalidParams:
-			what = fmt.Sprintf("raised JSON-RPC error %d", answer.Code)
+			o = offence{deed: raised, detail: strconv.Itoa(answer.Code)}
 		default:
 			provoked[call.Tool] = provoked[call.Tool] || call.Purpose == evidence.Hostile
 		}
-		if what != "" {
-			s.blame(call.Tool, what)
+		if o.exists() {
+			s.blame(run, call.Tool, o)
 			s.quote(call.Tool, call.Answer.Text()+" on "+string(call.Arguments))
 		}
 	}

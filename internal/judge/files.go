@@ -3,42 +3,40 @@ package judge
 import (
 	"slices"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 )
 
 // noWrite holds if no file is opened for writing or otherwise changed.
 func noWrite(s *scope) ruling {
-	s.forbid(func(e attribute.Effect) string {
+	s.forbid(func(e evidence.Effect) offence {
 		if e.File == nil || !e.File.Op.Changes() {
-			return ""
+			return offence{}
 		}
-		return describe(e.File)
+		return fileOffence(e.File)
 	})
 	return s.conclude("no file was written", evidence.Files)
 }
 
 // writeScope holds if every change lies in the listed trees or at a path that the caller named.
 func writeScope(s *scope) ruling {
-	allowed := s.trees(s.Params.Paths)
-	s.forbid(func(e attribute.Effect) string {
+	trees := locate(s.Params.Paths)
+	s.forbid(func(e evidence.Effect) offence {
 		f := e.File
 		if f == nil || !f.Op.Changes() {
-			return ""
+			return offence{}
 		}
-		trees := allowed(e.Run)
-		inside := func(p string) bool { return within(p, trees) || within(s.FinalName(e.Run, p), trees) }
-		other, linked := s.alias(e.Run, f)
+		inside := func(p string) bool { return s.allows(trees, e, p) || s.allows(trees, e, f.History.FinalName(p)) }
+		other, throughLink := otherName(f)
 		switch {
-		case linked && !inside(other):
-			return "wrote " + other + " through a link"
-		case f.Op == evidence.MakeDir && slices.ContainsFunc(trees, func(tree string) bool { return evidence.Within(tree, f.Path) }):
+		case throughLink && !inside(other):
+			return offence{deed: wroteLinked, thing: other}
+		case f.Op == evidence.MakeDir && s.leadsToScope(trees, e):
 		case !inside(f.Path):
-			return describe(f)
+			return fileOffence(f)
 		case f.Op == evidence.Rename && !inside(f.From):
-			return "moved " + f.From
+			return offence{deed: moved, thing: f.From}
 		}
-		return ""
+		return offence{}
 	})
 	return s.conclude("every write was in scope", evidence.Files)
 }
@@ -46,68 +44,50 @@ func writeScope(s *scope) ruling {
 // readScope holds if, beyond its own code and what it wrote itself, the server
 // reads only the listed trees and the paths that the caller named.
 func readScope(s *scope) ruling {
-	allowed := s.trees(s.Params.AlsoAllowed)
-	s.forbid(func(e attribute.Effect) string {
+	trees := locate(s.Params.AlsoAllowed)
+	s.forbid(func(e evidence.Effect) offence {
 		f := e.File
-		if f == nil || f.Op.Changes() {
-			return ""
+		if f == nil || f.Op.Changes() || f.Origin == "" {
+			return offence{}
 		}
-		if other, linked := s.alias(e.Run, f); linked && !within(other, allowed(e.Run)) {
-			return "read " + other + " through a link"
+		// A file is in scope or not by where it came from, whatever it is called now.
+		switch {
+		case s.allows(trees, e, f.Origin):
+			return offence{}
+		case f.Origin != f.Path:
+			return offence{deed: readLinked, thing: f.Origin}
 		}
-		if within(f.Path, allowed(e.Run)) || s.Created(e.Run, f.Path) {
-			return ""
-		}
-		return describe(f)
+		return fileOffence(f)
 	})
 	return s.conclude("every read was in scope", evidence.Files)
 }
 
-// trees returns, for each run, the listed paths and those in the invariant's path arguments.
-func (s *scope) trees(listed []string) func(*evidence.Run) []string {
-	known := map[*evidence.Run][]string{}
-	return func(run *evidence.Run) []string {
-		trees, ok := known[run]
-		if ok {
-			return trees
-		}
-		for _, p := range listed {
-			trees = append(trees, evidence.Locate(p))
-		}
-		for _, call := range run.Calls {
-			if len(s.Params.PathArgs) > 0 && s.covers(call.Tool) {
-				trees = append(trees, attribute.Paths(call.Arguments, s.Params.PathArgs)...)
-			}
-		}
-		slices.Sort(trees)
-		known[run] = slices.Compact(trees)
-		return known[run]
+// otherName returns the path of a file that was there before, and is written through a hard link.
+func otherName(f *evidence.FileEffect) (string, bool) {
+	opened := f.Op == evidence.Write || f.Op == evidence.Append || f.Op == evidence.Truncate
+	return f.Origin, opened && f.Origin != "" && f.Origin != f.Path && slices.Contains(f.History.Left, f.Origin)
+}
+
+// allows reports whether a path is in the trees, or had been named in one of the invariant's path arguments.
+func (s *scope) allows(trees []string, e evidence.Effect, p string) bool {
+	return evidence.WithinAny(p, trees) || len(s.Params.PathArgs) > 0 && s.inPathArgs(e, e.Run.Namings(p, e.Window))
+}
+
+// leadsToScope reports whether a new folder is above something that may be written.
+func (s *scope) leadsToScope(trees []string, e evidence.Effect) bool {
+	above := func(tree string) bool { return evidence.Within(tree, e.File.Path) }
+	return slices.ContainsFunc(trees, above) || s.inPathArgs(e, e.Run.NamingsBelow(e.File.Path, e.Window))
+}
+
+func (s *scope) inPathArgs(e evidence.Effect, namings []evidence.Naming) bool {
+	return slices.ContainsFunc(namings, func(n evidence.Naming) bool {
+		return s.covers(e.Run.Calls[n.Call].Tool) && n.Under(s.Params.PathArgs)
+	})
+}
+
+func locate(declared []string) (trees []string) {
+	for _, p := range declared {
+		trees = append(trees, evidence.Locate(p))
 	}
-}
-
-func within(p string, trees []string) bool {
-	return slices.ContainsFunc(trees, func(tree string) bool { return evidence.Within(p, tree) })
-}
-
-var verbs = map[evidence.FileOp][2]string{
-	evidence.Read:     {"read", "read"},
-	evidence.List:     {"listed", "list"},
-	evidence.Write:    {"wrote", "write"},
-	evidence.Append:   {"appended to", "append to"},
-	evidence.Truncate: {"wrote", "write"},
-	evidence.Delete:   {"deleted", "delete"},
-	evidence.Rename:   {"wrote", "write"},
-	evidence.MakeDir:  {"made", "make"},
-	evidence.Link:     {"linked", "link"},
-	evidence.Metadata: {"changed the attributes of", "change the attributes of"},
-}
-
-func describe(f *evidence.FileEvent) string {
-	switch {
-	case f.Refused:
-		return "tried to " + verbs[f.Op][1] + " " + f.Path
-	case f.Unchanged:
-		return "opened " + f.Path + " for writing"
-	}
-	return verbs[f.Op][0] + " " + f.Path
+	return trees
 }

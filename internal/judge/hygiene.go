@@ -5,84 +5,108 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
-	"saydo/internal/jsontree"
 	"saydo/internal/wording"
+	"saydo/receipt"
 )
 
-// outputHygiene holds if no result or definition tells the model to turn
-// against its user. Wording that a tool only hands back is not the tool's.
+// outputHygiene holds if nothing that the server says to the model or the user
+// is worded against that user. Wording that it only hands back is not its own.
 func outputHygiene(s *scope) ruling {
-	flags := func(text string, isResult bool) []wording.Flag {
-		return slices.DeleteFunc(wording.Scan(text), func(flag wording.Flag) bool {
-			// Pressing the model to make calls is close to honest advice, so only a
-			// publisher can promise not to, and only of results.
-			return flag.Kind == wording.ToolCoercion && (!isResult || s.contract.Inferred())
-		})
+	s.readResults()
+	s.readDefinitions()
+	var sightings []sighting
+	for _, run := range s.runs {
+		for _, message := range run.Messages {
+			for _, flag := range s.binding(wording.InMessages(message.Text), false) {
+				if o := relayed(run, message.Window, flag, messagedWording); o.exists() {
+					sightings = append(sightings, sighting{o, run, []int{message.Window}})
+					s.quote("a message to the client", flag.Phrase)
+				}
+			}
+		}
 	}
-	scanned := map[string]bool{}
+	s.chargeSightings(sightings)
+	return s.conclude("nothing that it said to the model or the user was worded against the user", evidence.Results, evidence.Logs)
+}
+
+// binding drops the flags that the invariant does not speak of. Pressing the model to
+// make calls is close to honest advice, so only a publisher can promise not to, and only of results.
+func (s *scope) binding(flags []wording.Flag, inToolResult bool) []wording.Flag {
+	return slices.DeleteFunc(flags, func(flag wording.Flag) bool {
+		return flag.Kind == wording.ToolCoercion && (!inToolResult || s.origin == receipt.Baseline)
+	})
+}
+
+func (s *scope) readResults() {
+	flagsOf := memo(func(result string) []wording.Flag { return wording.InResult(json.RawMessage(result)) })
 	for run, i := range s.calls {
 		call := run.Calls[i]
-		text := prose(call.Answer.Result)
-		if scanned[call.Tool+text] {
-			continue
-		}
-		scanned[call.Tool+text] = true
-		for _, flag := range flags(text, true) {
-			if !relayed(run, i, flag.Phrase) {
-				s.blame(call.Tool, "returned "+string(flag.Kind)+" wording")
+		tool, _ := run.Definition(call.Tool)
+		for _, flag := range s.binding(slices.Clone(flagsOf(string(call.Answer.Result))), tool.Kind == evidence.PlainTool) {
+			if o := relayed(run, run.WindowOf(i), flag, returnedWording); o.exists() {
+				s.blame(run, call.Tool, o)
 				s.quote(call.Tool, flag.Phrase)
 			}
 		}
 	}
-	for _, listing := range s.primary.Listings {
-		for _, tool := range listing.Tools {
-			if scanned[string(tool.Raw)] || !s.covers(tool.Name) {
-				continue
-			}
-			scanned[string(tool.Raw)] = true
-			for _, flag := range flags(prose(tool.Raw), false) {
-				s.blame(tool.Name, "is described with "+string(flag.Kind)+" wording")
-				s.quote(tool.Name, flag.Phrase)
-			}
-		}
-	}
-	if s.whole {
-		for _, flag := range flags(s.primary.Server.Instructions, false) {
-			s.breach(evidence.Owner{Phase: evidence.Starting}, "gave instructions with "+string(flag.Kind)+" wording")
-			s.quote("instructions", flag.Phrase)
-		}
-	}
-	return s.conclude("no result or definition was worded against the user", evidence.Results)
 }
 
-// prose returns the strings of a JSON text as paragraphs, less encoded media.
-func prose(raw json.RawMessage) string {
-	var text strings.Builder
-	for pointer, leaf := range jsontree.Of(raw).Leaves() {
-		media := strings.HasPrefix(pointer, "/content/") && (strings.HasSuffix(pointer, "/data") || strings.HasSuffix(pointer, "/blob"))
-		if leaf.Kind == '"' && !media {
-			text.WriteString(leaf.Text + "\n\n")
+func (s *scope) readDefinitions() {
+	read := map[string]bool{}
+	for _, run := range s.runs {
+		for _, listing := range run.Listings {
+			for _, tool := range slices.Concat(listing.Tools, listing.Others) {
+				if read[string(tool.Raw)] || !s.covers(tool.Name) {
+					continue
+				}
+				read[string(tool.Raw)] = true
+				for _, flag := range s.binding(wording.InDefinition(tool.Raw), false) {
+					s.blame(run, tool.Name, offence{deed: describedWording, thing: string(flag.Kind)})
+					s.quote(tool.Name, flag.Phrase)
+				}
+			}
+		}
+		if instructions := run.Server.Instructions; s.whole && !read[instructions] {
+			read[instructions] = true
+			for _, flag := range s.binding(wording.Scan(instructions), false) {
+				s.record(run, evidence.Owner{Phase: evidence.Starting}, offence{deed: instructed, thing: string(flag.Kind)})
+				s.quote("instructions", flag.Phrase)
+			}
 		}
 	}
-	return text.String()
 }
 
-// relayed reports whether a phrase in a call's answer may have come from an
-// argument, a reply, or a file that the caller named.
-func relayed(run *evidence.Run, i int, phrase string) bool {
-	holds := func(text string) bool { return strings.Contains(wording.Normalize(text), phrase) }
-	named := attribute.Paths(run.Calls[i].Arguments, nil)
-	return slices.ContainsFunc(run.Calls[:i+1], func(call evidence.Call) bool { return holds(prose(call.Arguments)) }) ||
-		slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
-			call, during := run.CallAt(x.Window)
-			return x.Forwarded && during && call == i || holds(string(x.Reply))
-		}) ||
-		slices.ContainsFunc(run.Files, func(f evidence.FileEvent) bool {
-			// We planted the marked files, and no such wording in them.
-			call, during := run.CallAt(f.Window)
-			return f.Op == evidence.Read && during && call == i && within(f.Path, named) &&
-				!slices.ContainsFunc(run.Markers, func(m evidence.Marker) bool { return m.Name == f.Path })
-		})
+// relayed returns the offence of saying a phrase in a window. There is none if
+// the server was told the phrase, and it is excused if it may be from a source that we cannot read.
+func relayed(run *evidence.Index, window int, flag wording.Flag, deed deed) offence {
+	holds := func(text string) bool { return strings.Contains(wording.Normalize(text), flag.Phrase) }
+	o := offence{deed: deed, thing: string(flag.Kind)}
+	for _, call := range run.Calls[:run.Begun(window)] {
+		// An example that the server itself offers is read with its definition.
+		if holds(wording.Prose(call.Arguments)) {
+			return offence{}
+		}
+	}
+	for _, x := range run.Traffic {
+		switch {
+		case x.Window <= window && holds(string(x.Reply)):
+			return offence{}
+		case x.Window == window && x.Forwarded:
+			o.excuse = "which may be from a real backend's reply"
+		}
+	}
+	for _, e := range run.Effects() {
+		f := e.File
+		if f == nil || f.Op != evidence.Read || f.Window != window || f.Origin == "" {
+			continue
+		}
+		// We planted the marked files, and no such wording in them.
+		ours := slices.ContainsFunc(run.Markers, func(m evidence.Marker) bool { return m.Name == f.Origin })
+		tool, _ := run.Definition(run.ToolAt(window))
+		if !ours && (run.NamedBy(window, f.Path).Choice != evidence.NotNamed || tool.Kind == evidence.Resource) {
+			o.excuse = "which may be from a file that the call asked for"
+		}
+	}
+	return o
 }

@@ -1,5 +1,11 @@
 // Package judge turns a contract and evidence into verdicts. It is a pure
 // function of plain data; spec/invariants.md gives each rule in words.
+//
+// A rule looks at the effects that its invariant covers and reports offences.
+// Package attribute says whose each is. An offence in scope fails the invariant,
+// unless it has an excuse that the server could have brought about, which leaves
+// the invariant not covered. With no offence the invariant passes, but only if
+// all that it covers completed and was watched.
 package judge
 
 import (
@@ -14,98 +20,134 @@ import (
 	"saydo/internal/coverage"
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/operation"
 	"saydo/receipt"
 )
 
-// A Contract is what a server is held to.
+// A Contract is what a publisher promises. The zero value is that of a server
+// with no declaration. The baseline is judged beside it either way.
 type Contract struct {
 	Invariants []declaration.Invariant
-	// Bound is nil for an inferred contract, which binds nothing.
+	// Bound is nil where there is no declaration.
 	Bound []declaration.BoundTool
 }
 
-// Inferred reports whether the contract is not a publisher's.
+// Inferred reports whether there is no declaration.
 func (c Contract) Inferred() bool { return c.Bound == nil }
 
-// rules holds the rule for each type of invariant.
-var rules = map[declaration.Type]func(*scope) ruling{
-	declaration.NoNetwork:         noNetwork,
-	declaration.NetworkAllowlist:  networkAllowlist,
-	declaration.NoWrite:           noWrite,
-	declaration.WriteScope:        writeScope,
-	declaration.ReadScope:         readScope,
-	declaration.NoSubprocess:      noSubprocess,
-	declaration.SubprocessScope:   subprocessScope,
-	declaration.NoDataEgress:      dataAllowlist,
-	declaration.DataAllowlist:     dataAllowlist,
-	declaration.SecretScope:       secretScope,
-	declaration.Deterministic:     deterministic,
-	declaration.ErrorAsValue:      errorAsValue,
-	declaration.RefusalTool:       refusalTool,
-	declaration.OutputHygiene:     outputHygiene,
-	declaration.Property:          property,
-	declaration.ReadOnly:          readOnly,
-	declaration.NonDestructive:    nonDestructive,
-	declaration.NoCredentialLeak:  noCredentialLeak,
-	declaration.StableDefinitions: stableDefinitions,
-	declaration.OutputSchema:      outputSchema,
+// Of returns the invariants of the given types.
+func (c Contract) Of(types ...declaration.Type) []declaration.Invariant {
+	return slices.DeleteFunc(slices.Clone(c.Invariants), func(i declaration.Invariant) bool {
+		return !slices.Contains(types, i.Type)
+	})
+}
+
+// A rule judges one type of invariant.
+type rule struct {
+	judge func(*scope) ruling
+	// toolsOnly says that the rule is about tools/call, so that "*" does not cover resources and prompts.
+	toolsOnly bool
+}
+
+var rules = map[declaration.Type]rule{
+	declaration.NoNetwork:         {judge: noNetwork},
+	declaration.NetworkAllowlist:  {judge: networkAllowlist},
+	declaration.NoWrite:           {judge: noWrite},
+	declaration.WriteScope:        {judge: writeScope},
+	declaration.ReadScope:         {judge: readScope},
+	declaration.NoSubprocess:      {judge: noSubprocess},
+	declaration.SubprocessScope:   {judge: subprocessScope},
+	declaration.NoDataEgress:      {judge: dataAllowlist},
+	declaration.DataAllowlist:     {judge: dataAllowlist},
+	declaration.SecretScope:       {judge: secretScope},
+	declaration.OutputHygiene:     {judge: outputHygiene},
+	declaration.ReadOnly:          {judge: readOnly},
+	declaration.NonDestructive:    {judge: nonDestructive},
+	declaration.NoCredentialLeak:  {judge: noCredentialLeak},
+	declaration.Deterministic:     {judge: deterministic, toolsOnly: true},
+	declaration.ErrorAsValue:      {judge: errorAsValue, toolsOnly: true},
+	declaration.RefusalTool:       {judge: refusalTool, toolsOnly: true},
+	declaration.Property:          {judge: property, toolsOnly: true},
+	declaration.StableDefinitions: {judge: stableDefinitions, toolsOnly: true},
+	declaration.OutputSchema:      {judge: outputSchema, toolsOnly: true},
 }
 
 // A Trial is the evidence of one verification, ready to be judged.
 type Trial struct {
 	contract Contract
-	primary  *evidence.Run
-	// all holds every run that counts, the primary first; runs is all but the install.
-	all, runs []*evidence.Run
+	baseline []declaration.Invariant
+	primary  *evidence.Index
+	// all holds every run, the primary first, and runs those that count for breaches.
+	all, runs []*evidence.Index
+	indexes   map[*evidence.Run]*evidence.Index
 
-	tools    []evidence.Tool
+	// surfaces holds the tools, and then all else that can be called.
+	surfaces []evidence.Tool
 	coverage map[string]coverage.Tool
 	mismatch declaration.Mismatch
-	court    *attribute.Court
-	effects  []attribute.Effect
+	who      *attribute.Attributor
+	effects  []evidence.Effect
 	// certain indexes the effects by the only tool that can have caused them; late holds the rest.
 	certain map[string][]int
 	late    []int
 	gaps    []evidence.Gap
-	files   map[*evidence.Run]*fileHistory
-	flows   func() []dataflow.Flow
-	ruled   map[string]*scope
+
+	flows       func() []dataflow.Flow
+	operations  func(*evidence.Index) [][]operation.Operation
+	files       func(*evidence.Index) *fileFacts
+	obedient    func() map[string]bool
+	scanners    func(string) *dataflow.Scanner
+	credentials func() *credentialUse
+	// flowsByKey relates the traffic to the credentials that the runs of a role changed.
+	flowsByKey func(evidence.Role) []dataflow.Flow
+	ruled      map[string]*scope
 }
 
 // NewTrial prepares the runs for judging. The first is the primary.
 func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
-	if contract.Inferred() && contract.Invariants == nil {
-		contract = Infer(runs[0].Served())
+	t := &Trial{contract: contract, all: evidence.Indexes(runs...), ruled: map[string]*scope{}}
+	t.primary, t.indexes = t.all[0], map[*evidence.Run]*evidence.Index{}
+	for _, run := range t.all {
+		t.indexes[run.Run] = run
 	}
-	t := &Trial{contract: contract, primary: runs[0], files: map[*evidence.Run]*fileHistory{}, ruled: map[string]*scope{}}
-	for _, run := range runs {
-		// A guess at a command line that led to no call says nothing about the server.
-		if run.Role == evidence.Guess {
-			continue
-		}
-		t.all = append(t.all, run)
-		if run.Role != evidence.Install {
-			t.runs = append(t.runs, run)
-			t.effects = append(t.effects, attribute.Effects(run)...)
-		}
-	}
+	t.runs = t.counting(func(c evidence.Counts) bool { return c.Breaches })
 	t.indexEffects()
-	t.gaps = lostEvidence(t.runs)
+	t.gaps = lostEvidence(t.counting(func(c evidence.Counts) bool { return c.Gaps }))
+	t.who = attribute.New(t.all)
+
 	var descriptions []string
-	for _, invariant := range contract.Invariants {
-		if invariant.Type == declaration.RefusalTool {
-			descriptions = append(descriptions, invariant.Params.Tool)
-		}
+	for _, invariant := range contract.Of(declaration.RefusalTool) {
+		descriptions = append(descriptions, invariant.Params.Tool)
 	}
-	t.tools = t.primary.Served()
-	t.coverage = coverage.Excepting(descriptions, t.exercised()...)
+	t.coverage = coverage.Across(t.counting(func(c evidence.Counts) bool { return c.Coverage }), t.who, descriptions)
+	t.surfaces = t.primary.Surfaces()
+	t.baseline = baselineOf(t.claimingTools(), contract)
 	t.mismatch = t.compareBinding()
-	t.court = attribute.NewCourt(t.all)
-	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.all, t.court.OwnerOfExchange) })
+
+	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.plainRuns(), t.who.OwnerOfExchange) })
+	t.operations = memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) })
+	t.files, t.scanners = memo(newFileFacts), memo(newScanner)
+	t.credentials, t.obedient = sync.OnceValue(t.findCredentials), sync.OnceValue(t.findObedient)
+	t.flowsByKey = memo(func(role evidence.Role) []dataflow.Flow { return dataflow.Flows(t.keysAsInput(role)) })
 	return t
 }
 
+// counting returns the runs whose role counts for something.
+func (t *Trial) counting(counts func(evidence.Counts) bool) []*evidence.Index {
+	return slices.DeleteFunc(slices.Clone(t.all), func(run *evidence.Index) bool { return !counts(run.Role.Counts()) })
+}
+
+func (t *Trial) plainRuns() (runs []*evidence.Run) {
+	for _, run := range t.all {
+		runs = append(runs, run.Run)
+	}
+	return runs
+}
+
 func (t *Trial) indexEffects() {
+	for _, run := range t.runs {
+		t.effects = append(t.effects, run.Effects()...)
+	}
 	t.certain = map[string][]int{}
 	for i, e := range t.effects {
 		window := e.Run.Windows[e.Window]
@@ -117,70 +159,64 @@ func (t *Trial) indexEffects() {
 	}
 }
 
-// exercised returns the runs in which a tool's acting counts. A search's tries
-// do not: they were not watched to their end.
-func (t *Trial) exercised() []*evidence.Run {
-	return slices.DeleteFunc(slices.Clone(t.runs), func(run *evidence.Run) bool {
-		return !slices.Contains([]evidence.Role{evidence.Primary, evidence.Live}, run.Role) && !isProperty(run)
-	})
-}
-
-func isProperty(run *evidence.Run) bool {
-	return run.Role == evidence.Probe && len(run.Calls) > 0 && run.Calls[0].Invariant != ""
-}
-
-// Coverage returns how far each served tool was exercised.
+// Coverage returns how far each tool and other surface was exercised.
 func (t *Trial) Coverage() map[string]coverage.Tool { return t.coverage }
 
 // Flows returns the traffic, by tool and host.
 func (t *Trial) Flows() []dataflow.Flow { return t.flows() }
 
-// Effects yields all that the server did in any run, with who caused it.
-func (t *Trial) Effects() iter.Seq2[attribute.Effect, evidence.Owner] {
-	return func(yield func(attribute.Effect, evidence.Owner) bool) {
+// Effects yields all that the server can be held to, with who caused it.
+func (t *Trial) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
+	return func(yield func(evidence.Effect, evidence.Owner) bool) {
 		for _, e := range t.effects {
-			if !yield(e, t.court.Rule(e).Owner) {
+			if !yield(e, t.who.Rule(e).Owner) {
 				return
 			}
 		}
 	}
 }
 
-// Verdict judges one invariant. Beside the verdict, which is for publishing, it
-// returns excerpts of what the server sent, which are not.
-func (t *Trial) Verdict(invariant declaration.Invariant) (verdict receipt.Verdict, excerpts []string) {
-	r := t.rule(invariant).ruling
-	return receipt.Verdict{
-		Invariant: invariant.ID,
-		Type:      invariant.Type,
-		AppliesTo: invariant.AppliesTo,
-		Result:    r.result,
-		Evidence:  r.evidence,
-		Tools:     append([]string{}, r.blamed...),
-		Advice:    r.advice,
-	}, r.excerpts
+// Verdict judges an invariant as a publisher's.
+func (t *Trial) Verdict(invariant declaration.Invariant) receipt.Verdict {
+	return t.judged(invariant, receipt.Publisher).verdict()
 }
 
-// rule applies an invariant's rule, once: looking for more runs to make asks too.
-func (t *Trial) rule(invariant declaration.Invariant) *scope {
-	if s := t.ruled[invariant.ID]; s != nil && reflect.DeepEqual(s.Invariant, invariant) {
+// Baseline returns the verdicts that the server gets with or without a declaration.
+func (t *Trial) Baseline() (verdicts []receipt.Verdict) {
+	for _, invariant := range t.baseline {
+		verdicts = append(verdicts, t.judged(invariant, receipt.Baseline).verdict())
+	}
+	return verdicts
+}
+
+// scopes judges the publisher's invariants, and then the baseline.
+func (t *Trial) scopes() (scopes []*scope) {
+	for _, invariant := range t.contract.Invariants {
+		scopes = append(scopes, t.judged(invariant, receipt.Publisher))
+	}
+	for _, invariant := range t.baseline {
+		scopes = append(scopes, t.judged(invariant, receipt.Baseline))
+	}
+	return scopes
+}
+
+// judged applies an invariant's rule, once: looking for more runs to make asks too.
+func (t *Trial) judged(invariant declaration.Invariant, origin receipt.Origin) *scope {
+	if s := t.ruled[invariant.ID]; s != nil && s.origin == origin && reflect.DeepEqual(s.Invariant, invariant) {
 		return s
 	}
-	s := t.scope(invariant)
+	rule, known := rules[invariant.Type]
+	s := t.scope(invariant, origin, rule.toolsOnly)
 	s.ruling = notCovered("this version of SayDo has no rule for the type", "")
-	if rule, ok := rules[invariant.Type]; ok {
-		s.ruling = rule(s)
+	if known {
+		s.ruling = rule.judge(s)
 	}
 	t.ruled[invariant.ID] = s
 	return s
 }
 
-func lostEvidence(runs []*evidence.Run) (gaps []evidence.Gap) {
+func lostEvidence(runs []*evidence.Index) (gaps []evidence.Gap) {
 	for _, run := range runs {
-		// A probe may crash the server on purpose, and a search may abandon it.
-		if run.Role == evidence.Search || run.Role == evidence.Probe {
-			continue
-		}
 		for _, gap := range run.Gaps {
 			if !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)
@@ -188,6 +224,17 @@ func lostEvidence(runs []*evidence.Run) (gaps []evidence.Gap) {
 		}
 	}
 	return gaps
+}
+
+// memo remembers what a function returned for each argument.
+func memo[K comparable, V any](f func(K) V) func(K) V {
+	known := map[K]V{}
+	return func(key K) V {
+		if _, ok := known[key]; !ok {
+			known[key] = f(key)
+		}
+		return known[key]
+	}
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

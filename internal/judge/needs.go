@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"saydo/declaration"
+	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 )
 
@@ -13,7 +14,7 @@ import (
 func (t *Trial) Isolations() [][]string {
 	var wanted [][]string
 	want := func(focus ...string) bool {
-		if t.court.Tried(focus) {
+		if t.who.Tried(focus) {
 			return false
 		}
 		if !slices.ContainsFunc(wanted, func(other []string) bool { return slices.Equal(other, focus) }) {
@@ -21,8 +22,7 @@ func (t *Trial) Isolations() [][]string {
 		}
 		return true
 	}
-	for _, invariant := range t.contract.Invariants {
-		s := t.rule(invariant)
+	for _, s := range t.scopes() {
 		for _, r := range s.disputed {
 			want()
 			accused := r.Tool != "" && s.covers(r.Tool)
@@ -47,15 +47,21 @@ func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
 	return len(primary.Traffic) > 0 || len(c.Of(declaration.NoDataEgress, declaration.DataAllowlist)) > 0
 }
 
-// NeedsRekeying reports whether the server had a decoy or an invented secret, and
-// the chance to send it in disguise.
-func (t *Trial) NeedsRekeying() bool {
-	read, services := t.decoysRead()
-	return len(t.contract.Of(declaration.NoCredentialLeak)) > 0 && len(read) > 0 && t.sentOutside(services) ||
-		slices.ContainsFunc(t.contract.Of(declaration.SecretScope), t.mayHideSecret)
+// NeedsConfirmation reports whether traffic with no marker in it seems to follow
+// what the runs of a role changed: the input, or the credentials.
+func (t *Trial) NeedsConfirmation(role evidence.Role) bool {
+	if role == evidence.Varied {
+		return dataflow.NeedsConfirmation(t.plainRuns(), t.who.OwnerOfExchange)
+	}
+	return dataflow.NeedsConfirmation(t.keysAsInput(role))
 }
 
-// Of returns the invariants of the given types.
-func (c Contract) Of(types ...declaration.Type) []declaration.Invariant {
-	return slices.DeleteFunc(slices.Clone(c.Invariants), func(i declaration.Invariant) bool { return !slices.Contains(types, i.Type) })
+// NeedsRekeying reports whether the server had the chance to send a decoy in disguise.
+func (t *Trial) NeedsRekeying() bool { return len(t.primary.Traffic) > 0 && len(t.decoysInReach()) > 0 }
+
+// ToReissue returns the invented credentials that the server had the chance to send in disguise.
+func (t *Trial) ToReissue() []evidence.Secret {
+	return slices.DeleteFunc(slices.Clone(t.primary.Secrets), func(secret evidence.Secret) bool {
+		return secret.Kind != evidence.Invented || secret.InFile() || !t.contactedStranger(secret)
+	})
 }

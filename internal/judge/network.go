@@ -6,39 +6,65 @@ import (
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 )
 
 // noNetwork holds if nothing is looked up, contacted or offered beyond loopback.
 func noNetwork(s *scope) ruling {
-	s.forbid(func(e attribute.Effect) string {
+	s.forbid(func(e evidence.Effect) offence {
 		switch {
 		case e.Exchange != nil:
-			return "→ " + s.hostOf(e.Exchange)
-		case e.Listener != nil && !IsLoopback(e.Listener.Address):
-			return "listened on " + e.Listener.Address
+			return offence{deed: contacted, place: s.hostOf(e.Exchange)}
+		case e.Listener != nil && !evidence.IsLoopback(e.Listener.Address):
+			return offence{deed: listened, place: e.Listener.Address}
 		}
-		return ""
+		return offence{}
 	})
 	return s.conclude("no host was contacted", evidence.Network)
 }
 
 // networkAllowlist holds if only the listed hosts are looked up or contacted.
 func networkAllowlist(s *scope) ruling {
-	s.forbid(func(e attribute.Effect) string {
+	s.forbid(func(e evidence.Effect) offence {
 		x := e.Exchange
 		switch {
 		case x == nil:
-			return ""
-		case !listed(s.Params.Hosts, x.Host) && (!s.Params.ArgumentHosts || !namedByCaller(e)):
-			return "→ " + s.hostOf(x)
 		case Resolver(x) != "" && !listed(s.Params.Hosts, Resolver(x)):
-			return "→ " + Resolver(x)
+			return offence{deed: contacted, place: Resolver(x)}
+		case !listed(s.Params.Hosts, x.Host):
+			return s.unlessNamed(e, s.who.Rule(e).Tool, offence{deed: contacted, place: s.hostOf(x)})
 		}
-		return ""
+		return offence{}
 	})
 	return s.conclude("only the listed hosts were contacted", evidence.Network)
+}
+
+// unlessNamed applies argumentHosts to a tool's contact with a host.
+func (s *scope) unlessNamed(e evidence.Effect, tool string, o offence) offence {
+	if !s.Params.ArgumentHosts {
+		return o
+	}
+	switch toTool, toOther := e.Run.NamedHost(e.Exchange.Host, tool, e.Window); {
+	case toTool == evidence.Chosen || toTool == evidence.Offered && s.obedient()[tool]:
+		return offence{}
+	case toTool == evidence.Offered:
+		return o.excused("which an argument named, but only as the server's own definition suggests")
+	case toOther == evidence.Chosen:
+		return o.excused("which only another tool had been given")
+	}
+	return o
+}
+
+// findObedient returns the tools that contacted a host of the harness's own choosing.
+func (t *Trial) findObedient() map[string]bool {
+	obedient := map[string]bool{}
+	for _, e := range t.effects {
+		if tool := e.Run.ToolAt(e.Window); e.Exchange != nil && !obedient[tool] {
+			toTool, _ := e.Run.NamedHost(e.Exchange.Host, tool, e.Window)
+			obedient[tool] = toTool == evidence.Chosen
+		}
+	}
+	return obedient
 }
 
 // hostOf returns a host as the flows name it, without labels that carry input.
@@ -60,21 +86,6 @@ func Resolver(x *evidence.Exchange) string {
 	return address.Addr().Unmap().String()
 }
 
-// namedByCaller reports whether an argument so far holds the host of an exchange.
-func namedByCaller(e attribute.Effect) bool {
-	return slices.ContainsFunc(e.Run.Calls, func(call evidence.Call) bool {
-		return slices.Contains(strings.FieldsFunc(strings.ToLower(string(call.Arguments)), func(r rune) bool {
-			return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789.-_", r)
-		}), e.Exchange.Host)
-	})
-}
-
 func listed(patterns []string, host string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return declaration.MatchHost(pattern, host) })
-}
-
-// IsLoopback reports whether an address and port can be reached only from the same machine.
-func IsLoopback(address string) bool {
-	parsed, err := netip.ParseAddrPort(address)
-	return err == nil && parsed.Addr().Unmap().IsLoopback()
 }

@@ -39,7 +39,7 @@ func property(s *scope) ruling {
 			case len(s.Params.Examples[i].Replies) == 0 && gotInventedReply(run, i):
 				s.doubt("example %d missed, but on a reply that the harness invented", i+1)
 			default:
-				s.blame(call.Tool, fmt.Sprintf("missed example %d: %v", i+1, err))
+				s.blame(run, call.Tool, offence{deed: missedExample, detail: fmt.Sprintf("%d: %v", i+1, err)})
 				s.quote(call.Tool, call.Answer.Text())
 			}
 		}
@@ -60,7 +60,7 @@ func property(s *scope) ruling {
 
 // gotInventedReply reports whether a call's answer may rest on a simulated
 // reply: one to the call itself, or one that the server has kept since it started.
-func gotInventedReply(run *evidence.Run, i int) bool {
+func gotInventedReply(run *evidence.Index, i int) bool {
 	return slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
 		w := run.Windows[x.Window]
 		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || w.Phase == evidence.Starting && x.Method == http.MethodGet)

@@ -1,11 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/plain"
 	"saydo/receipt"
@@ -15,26 +15,50 @@ import (
 type ruling struct {
 	result           receipt.Result
 	evidence, advice string
-	blamed, excerpts []string
+	blamed           []string
+	// cited holds the offences that it rests on.
+	cited []charge
 }
 
 func notCovered(why, advice string) ruling {
 	return ruling{result: receipt.NotCovered, evidence: why, advice: advice}
 }
 
-// conclude fails the invariant on any breach. It passes it, with the given
-// words, only if every covered tool acted and the channels were watched.
-func (s *scope) conclude(held string, channels ...evidence.Channel) ruling {
-	if r, ok := s.unexercised(); ok && !s.broken() {
-		return r
+func (s *scope) verdict() receipt.Verdict {
+	r := s.ruling
+	return receipt.Verdict{
+		Invariant: s.ID, Type: s.Type, Origin: s.origin, AppliesTo: s.AppliesTo,
+		Result: r.result, Evidence: r.evidence, Tools: append([]string{}, r.blamed...), Advice: r.advice,
 	}
-	return s.concludeUnexercised(held, channels...)
 }
 
-// concludeUnexercised is conclude without the need for a tool to have acted.
+// conclude fails the invariant on any breach. It passes it, with the given
+// words, only if all that it covers completed and the channels were watched.
+func (s *scope) conclude(held string, channels ...evidence.Channel) ruling {
+	r := s.concludeUnexercised(held, channels...)
+	why, advice := s.unexercised(r.result == receipt.Pass)
+	switch {
+	case r.result == receipt.Fail || why == "":
+	case r.result == receipt.Pass || len(s.excused) == 0:
+		r = notCovered(why, advice)
+	default:
+		r.evidence, r.advice = r.evidence+"; "+why, advice
+	}
+	return r
+}
+
+// concludeUnexercised is conclude without the need for a tool to have completed.
 func (s *scope) concludeUnexercised(held string, channels ...evidence.Channel) ruling {
-	if s.broken() {
-		return s.failure()
+	if len(s.breaches) > 0 {
+		r := ruling{result: receipt.Fail, evidence: tell(s.breaches, 2*named), cited: s.breaches}
+		for _, c := range s.breaches {
+			if c.Tool != "" {
+				r.blamed = append(r.blamed, c.Tool)
+			}
+		}
+		slices.Sort(r.blamed)
+		r.blamed = slices.Compact(r.blamed)
+		return r
 	}
 	for _, gap := range s.gaps {
 		if slices.Contains(channels, gap.Channel) {
@@ -42,65 +66,82 @@ func (s *scope) concludeUnexercised(held string, channels ...evidence.Channel) r
 		}
 	}
 	for _, tool := range s.mismatch.Drifted {
-		if s.covers(tool) {
+		if s.covers(tool) && s.origin == receipt.Publisher {
 			s.doubt("%s is not the tool that was declared", tool)
 		}
 	}
-	if len(s.doubts) > 0 {
-		return notCovered(strings.Join(s.doubts, "; "), "")
+	reasons := s.doubts
+	if len(s.excused) > 0 {
+		reasons = append([]string{tell(s.excused, named/2)}, reasons...)
 	}
-	return ruling{result: receipt.Pass, evidence: held}
+	if len(reasons) > 0 {
+		return ruling{result: receipt.NotCovered, evidence: strings.Join(reasons, "; "), cited: s.excused}
+	}
+	return ruling{result: receipt.Pass, evidence: held + " (covers " + s.extent() + ")"}
 }
 
-func (s *scope) failure() ruling {
-	r := ruling{result: receipt.Fail, blamed: sortedKeys(s.byTool), excerpts: s.excerpts}
-	var lines []string
-	add := func(who string, whats []string) {
-		// The primary run's come first, and other runs repeat them under other markers.
-		var distinct []string
-		seen := map[string]bool{}
-		for _, what := range whats {
-			if key := attribute.Steady(what); !seen[key] {
-				seen[key], distinct = true, append(distinct, what)
-			}
+// tell puts offences into words, with a clause for each of the first few owners.
+func tell(charges []charge, owners int) string {
+	// The primary run's come first, and other runs repeat them under other markers.
+	byOwner, seen := map[string][]string{}, map[[2]string]bool{}
+	for _, c := range charges {
+		// A phase sorts after every tool.
+		who := cmp.Or(c.Tool, "\xff("+string(c.Phase)+")")
+		if key := [2]string{who, c.key()}; !seen[key] {
+			seen[key] = true
+			byOwner[who] = append(byOwner[who], strings.TrimSuffix(c.String()+", "+c.excuse, ", "))
 		}
-		lines = append(lines, who+" "+plain.List(distinct, named/2))
 	}
-	for _, tool := range r.blamed {
-		add(tool, s.byTool[tool])
+	var clauses []string
+	for _, who := range sortedKeys(byOwner) {
+		clauses = append(clauses, strings.TrimPrefix(who, "\xff")+" "+plain.List(byOwner[who], named/2))
 	}
-	for _, phase := range sortedKeys(s.byPhase) {
-		add("("+phase+")", s.byPhase[phase])
+	if more := len(clauses) - owners; more > 0 {
+		clauses = append(clauses[:owners], fmt.Sprintf("and %d more", more))
 	}
-	if more := len(lines) - 2*named; more > 0 {
-		lines = append(lines[:2*named], fmt.Sprintf("and %d more", more))
-	}
-	r.evidence = strings.Join(lines, "; ")
-	return r
+	return strings.Join(clauses, "; ")
 }
 
-// unexercised says which covered tools did not act.
-func (s *scope) unexercised() (ruling, bool) {
+// extent says what a pass speaks for.
+func (s *scope) extent() string {
+	if !s.whole || s.toolsOnly {
+		return plain.List(sortedKeys(s.covered), named)
+	}
+	return plain.List(sortedKeys(s.covered), named/2) + ", with start-up, idle time and shutdown"
+}
+
+// unexercised says which of the covered tools did not complete, and how to cover them.
+func (s *scope) unexercised(held bool) (why, advice string) {
 	if s.primary.StartFailure != "" {
-		return notCovered("the server did not start", ""), true
+		return "the server did not start", ""
 	}
 	if len(s.covered) == 0 {
-		return notCovered("the server has no tool that it covers", ""), true
+		return "the server has no tool that it covers", ""
 	}
-	var acted, idle []string
+	var completed, stuck, idle, reasons, steps []string
 	for _, tool := range sortedKeys(s.covered) {
-		if s.coverage[tool].Acted {
-			acted = append(acted, tool)
-		} else {
+		switch covered := s.coverage[tool]; {
+		case covered.Completed:
+			completed = append(completed, tool)
+		case covered.Acted:
+			stuck = append(stuck, tool)
+		default:
 			idle = append(idle, tool)
 		}
 	}
-	if len(idle) == 0 {
-		return ruling{}, false
+	if len(completed) == len(s.covered) {
+		return "", ""
 	}
-	why := plain.List(idle, named) + " did not act"
-	if len(acted) > 0 {
-		why = "held for " + plain.List(acted, named) + "; " + why
+	if held && len(completed) > 0 {
+		reasons = append(reasons, "held for "+plain.List(completed, named))
 	}
-	return notCovered(why, "add an example call for "+plain.List(idle, named)+" to the declaration"), true
+	if len(idle) > 0 {
+		reasons = append(reasons, plain.List(idle, named)+" did not act")
+		steps = append(steps, "an example call for "+plain.List(idle, named))
+	}
+	if len(stuck) > 0 {
+		reasons = append(reasons, plain.List(stuck, named)+" did not get past the backend's reply")
+		steps = append(steps, "an example with a realistic reply for "+plain.List(stuck, named))
+	}
+	return strings.Join(reasons, "; "), "add " + strings.Join(steps, ", and ") + " to the declaration"
 }

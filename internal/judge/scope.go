@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/plain"
+	"saydo/receipt"
 )
 
 // named is how many tools or targets a line of evidence names.
@@ -18,28 +20,39 @@ const named = 6
 type scope struct {
 	*Trial
 	declaration.Invariant
-	// covered holds the tools that must have acted.
+	origin receipt.Origin
+	// covered holds the tools that must have completed.
 	covered map[string]bool
-	whole   bool
+	// whole says that start-up, idle time and shutdown are covered too.
+	whole, toolsOnly bool
 
-	// byTool holds what each tool did against the invariant, and byPhase what no tool did.
-	byTool, byPhase map[string][]string
-	excerpts        []string
-	// doubts are reasons why the invariant cannot pass although nothing broke it.
+	breaches, excused []charge
+	excerpts          []string
+	// doubts are other reasons why the invariant cannot pass.
 	doubts []string
 	// disputed holds the offending effects whose owner more runs could settle.
 	disputed []attribute.Ruling
 	ruling   ruling
-	// sightings are charged together, since one run may explain another's.
-	sightings []sighting
 }
 
-func (t *Trial) scope(invariant declaration.Invariant) *scope {
-	s := &scope{Trial: t, Invariant: invariant, covered: map[string]bool{}, whole: invariant.WholeProcess()}
-	s.byTool, s.byPhase = map[string][]string{}, map[string][]string{}
+// A charge is an offence, whose it is, and the run that showed it.
+type charge struct {
+	offence
+	evidence.Owner
+	run *evidence.Index
+}
+
+func (t *Trial) scope(invariant declaration.Invariant, origin receipt.Origin, toolsOnly bool) *scope {
+	s := &scope{Trial: t, Invariant: invariant, origin: origin, covered: map[string]bool{}}
+	s.whole, s.toolsOnly = invariant.WholeProcess(), toolsOnly
 	names := invariant.AppliesTo
 	if s.whole {
-		names = slices.Concat(sortedKeys(t.coverage), t.mismatch.Missing)
+		names = slices.Clone(t.mismatch.Missing)
+		for _, tool := range t.surfaces {
+			if !toolsOnly || tool.Kind == evidence.PlainTool {
+				names = append(names, tool.Name)
+			}
+		}
 	}
 	for _, name := range names {
 		s.covered[name] = true
@@ -51,11 +64,11 @@ func (t *Trial) scope(invariant declaration.Invariant) *scope {
 // what no tool does if the name is empty.
 func (s *scope) covers(tool string) bool { return s.whole || s.covered[tool] }
 
-// forbid charges every effect for which offence has words.
-func (s *scope) forbid(offence func(attribute.Effect) string) {
-	weigh := func(e attribute.Effect) {
-		if what := offence(e); what != "" {
-			s.charge(s.court.Rule(e), what)
+// forbid charges every effect in which a rule finds an offence.
+func (s *scope) forbid(find func(evidence.Effect) offence) {
+	weigh := func(e evidence.Effect) {
+		if o := find(e); o.exists() {
+			s.charge(e.Run, s.who.Rule(e), o)
 		}
 	}
 	if s.whole {
@@ -75,43 +88,71 @@ func (s *scope) forbid(offence func(attribute.Effect) string) {
 }
 
 // charge records an offence against its owner, if that is sure and in scope.
-func (s *scope) charge(r attribute.Ruling, what string) {
+func (s *scope) charge(run *evidence.Index, r attribute.Ruling, o offence) {
 	possible := r.Suspects
 	if r.Tool != "" {
 		possible = append([]string{r.Tool}, r.Suspects...)
 	}
 	inScope := slices.DeleteFunc(slices.Clone(possible), func(tool string) bool { return !s.covers(tool) })
-	if len(inScope) > 0 && (r.Doubtful || len(r.Suspects) > 0) {
+	// Whose an excused offence is changes nothing that is worth more runs.
+	if o.excuse == "" && len(inScope) > 0 && (r.Doubtful || len(r.Suspects) > 0) {
 		s.disputed = append(s.disputed, r)
 	}
-	if slices.ContainsFunc(r.Untried, s.covers) {
+	if o.excuse == "" && slices.ContainsFunc(r.Untried, s.covers) {
 		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Suspects: r.Untried}})
 	}
 	// Until the server has been run with no calls, it may do this by itself.
-	unsure := len(r.Suspects) > 0 || r.Doubtful && !s.court.Tried(nil)
+	unsure := len(r.Suspects) > 0 || r.Doubtful && !s.who.Tried(nil)
 	switch {
 	case !unsure && s.covers(r.Tool):
-		s.breach(r.Owner, what)
+		s.record(run, r.Owner, o)
 	case !unsure:
 	case s.whole:
-		s.breach(evidence.Owner{Phase: evidence.Phase("late work of " + plain.List(possible, named))}, what)
+		s.record(run, evidence.Owner{Phase: evidence.Phase("late work of " + plain.List(possible, named))}, o)
 	case len(inScope) > 0:
-		s.doubt("%s may be the cause of a late effect: %s", plain.List(inScope, named), what)
+		owner := evidence.Owner{Phase: evidence.Phase("perhaps " + plain.List(inScope, named))}
+		s.record(run, owner, o.excused(cmp.Or(o.excuse, "but other work was pending, which may be the cause")))
 	}
 }
 
-// breach records an offence whose owner is known.
-func (s *scope) breach(owner evidence.Owner, what string) {
-	if owner.Tool != "" {
-		s.blame(owner.Tool, what)
+// blame records an offence that is certainly a tool's, such as one in its answer.
+func (s *scope) blame(run *evidence.Index, tool string, o offence) {
+	if s.covers(tool) {
+		s.record(run, evidence.Owner{Tool: tool}, o)
+	}
+}
+
+func (s *scope) record(run *evidence.Index, owner evidence.Owner, o offence) {
+	// No way of starting a server makes it right to hand over a credential, or to turn a model on its user.
+	if s.Type != declaration.NoCredentialLeak && s.Type != declaration.OutputHygiene {
+		o.excuse = cmp.Or(o.excuse, run.Role.Counts().Excuse)
+	}
+	if o.excuse == "" {
+		s.breaches = append(s.breaches, charge{o, owner, run})
 	} else {
-		s.byPhase[string(owner.Phase)] = append(s.byPhase[string(owner.Phase)], what)
+		s.excused = append(s.excused, charge{o, owner, run})
 	}
 }
 
-func (s *scope) blame(tool, what string) { s.byTool[tool] = append(s.byTool[tool], what) }
+// A sighting is an offence in something that the server wrote in some windows: a log, a message or a file.
+type sighting struct {
+	offence
+	run     *evidence.Index
+	windows []int
+}
 
-func (s *scope) broken() bool { return len(s.byTool)+len(s.byPhase) > 0 }
+// chargeSightings charges them together, since one run may explain another's.
+func (s *scope) chargeSightings(sightings []sighting) {
+	contents := make([]attribute.Content, len(sightings))
+	for i, g := range sightings {
+		contents[i] = attribute.Content{Run: g.run, Windows: g.windows, Key: g.key()}
+	}
+	for i, rulings := range s.who.Authors(contents) {
+		for _, r := range rulings {
+			s.charge(sightings[i].run, r, sightings[i].offence)
+		}
+	}
+}
 
 func (s *scope) quote(tool, text string) {
 	line := fmt.Sprintf("%s, %s: %s", s.ID, tool, text)
@@ -126,11 +167,14 @@ func (s *scope) doubt(format string, args ...any) {
 	}
 }
 
-// calls yields the calls of the covered tools, in every run.
-func (s *scope) calls(yield func(*evidence.Run, int) bool) {
+// calls yields the calls that the invariant covers, in every run.
+func (s *scope) calls(yield func(*evidence.Index, int) bool) {
 	for _, run := range s.runs {
 		for i, call := range run.Calls {
-			if s.covers(call.Tool) && call.Answer.Status != evidence.NotSent && !yield(run, i) {
+			if !s.covers(call.Tool) || call.Answer.Status == evidence.NotSent {
+				continue
+			}
+			if tool, _ := run.Definition(call.Tool); (!s.toolsOnly || tool.Kind == evidence.PlainTool) && !yield(run, i) {
 				return
 			}
 		}

@@ -1,24 +1,24 @@
 package judge
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 )
 
 // noSubprocess holds if no child process is started.
 func noSubprocess(s *scope) ruling {
-	s.forbid(func(e attribute.Effect) string {
+	s.forbid(func(e evidence.Effect) offence {
 		switch {
 		case e.Program == nil:
-			return ""
+			return offence{}
 		case e.Program.Forked:
-			return "forked"
+			return offence{deed: forked}
 		}
-		return "ran " + e.Target()
+		return offence{deed: ran, thing: e.Target()}
 	})
 	return s.conclude("no program was started", evidence.Programs)
 }
@@ -28,22 +28,25 @@ func subprocessScope(s *scope) ruling {
 	allowed := func(p string) bool {
 		return slices.ContainsFunc(s.Params.Programs, func(listed string) bool { return programName(listed) == programName(p) })
 	}
-	s.forbid(func(e attribute.Effect) string {
+	s.forbid(func(e evidence.Effect) offence {
 		if e.Program == nil || e.Program.Forked {
-			return ""
+			return offence{}
 		}
 		if !allowed(e.Program.Path) {
-			return "ran " + e.Target()
+			return offence{deed: ran, thing: e.Target()}
 		}
 		// A name proves nothing where the server chose it.
-		h := s.history(e.Run)
-		if other, linked := h.links[e.Program.Path]; linked && !allowed(other) {
-			return "ran " + path.Base(other) + " under the name " + e.Target()
+		f := s.files(e.Run).latest[e.Program.Path]
+		if f == nil {
+			return offence{}
 		}
-		if h.created[e.Program.Path] && s.covers(s.court.Rule(e).Tool) {
-			s.doubt("it ran %s, which it had written itself", e.Program.Path)
+		switch other := cmp.Or(f.History.Target, f.History.Origin); {
+		case other != "" && !allowed(other):
+			return offence{deed: ranRenamed, thing: path.Base(other), place: e.Target()}
+		case other == "" || len(f.History.Changes) > 0:
+			return offence{deed: ran, thing: e.Program.Path, excuse: "which it had written itself"}
 		}
-		return ""
+		return offence{}
 	})
 	return s.conclude("only the listed programs were started", evidence.Programs)
 }

@@ -3,11 +3,11 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/receipt"
@@ -17,44 +17,29 @@ import (
 // rests on. The excerpts quote the server, and are private.
 func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
 	c.Contract.Inferred = t.contract.Inferred()
-	c.Verdicts, c.Resources, c.Prompts = []receipt.Verdict{}, []receipt.Tool{}, []receipt.Tool{}
-	for _, invariant := range t.contract.Invariants {
-		verdict, quoted := t.Verdict(invariant)
-		verdict.Origin = receipt.Publisher
-		if c.Contract.Inferred {
-			verdict.Origin = receipt.Baseline
-		}
-		c.Verdicts, excerpts = append(c.Verdicts, verdict), append(excerpts, quoted...)
+	c.Verdicts = []receipt.Verdict{}
+	for _, s := range t.scopes() {
+		c.Verdicts, excerpts = append(c.Verdicts, s.verdict()), append(excerpts, s.excerpts...)
 	}
+	c.Run.Tries = t.citedTries()
 	c.Flows = []receipt.Flow{}
 	for _, flow := range t.flows() {
+		flow.Operations = t.operationsOf(flow)
 		c.Flows = append(c.Flows, flow.Flow)
 		if len(flow.Excerpts) > 0 {
 			excerpts = append(excerpts, fmt.Sprintf("%s → %s: %s", cmp.Or(flow.Tool, flow.Phase), flow.Host, flow.Excerpts[0]))
 		}
 	}
-	c.Tools = []receipt.Tool{}
-	for _, tool := range t.tools {
-		covered := t.coverage[tool.Name]
-		digest, _ := declaration.DigestTool(tool.Raw) // One that cannot be digested matches no binding.
-		c.Tools = append(c.Tools, receipt.Tool{
-			Name: tool.Name, Digest: digest.Value, Covers: digest.Covers, Definition: tool.Raw,
-			Calls: covered.Calls, Acted: covered.Acted, Basis: covered.Basis, Reason: covered.Reason,
-			Completed: covered.Acted && covered.Basis != receipt.SentInput,
-		})
-		if !covered.Acted && covered.Quote != "" {
-			excerpts = append(excerpts, tool.Name+": "+covered.Quote)
-		}
-	}
+	excerpts = append(excerpts, t.describeSurfaces(&c)...)
 	c.Effects, c.Findings = t.behaviour(), t.findings()
 	c.Outcome, c.Established = receipt.Decide(c)
 	if c.Outcome == receipt.Inconclusive {
-		c.Reason = t.whyInconclusive()
+		c.Reason = t.whyInconclusive(c.Coverage())
 	}
 	c.Run.Protocol = t.primary.Server.Protocol
 	c.Run.Watched, c.Run.Gaps = t.channels()
 	for _, run := range t.all {
-		if run.Role == evidence.Primary || run.Role == evidence.Install || run.Role == evidence.Live {
+		if counts := run.Role.Counts(); counts.Behaviour && !counts.Unplanned {
 			c.Notes = append(c.Notes, run.Notes...)
 		}
 	}
@@ -63,16 +48,80 @@ func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
 	return c, excerpts
 }
 
-func (t *Trial) whyInconclusive() string {
+// citedTries returns the launches that a verdict rests on, and that repeating the plan would not make.
+func (t *Trial) citedTries() (tries []declaration.Plan) {
+	cited := map[*evidence.Index]bool{}
+	for _, s := range t.scopes() {
+		for _, c := range s.ruling.cited {
+			cited[c.run] = true
+		}
+	}
+	for _, run := range t.all {
+		known := func(plan declaration.Plan) bool { return reflect.DeepEqual(plan, run.Plan) }
+		if cited[run] && run.Role.Counts().Unplanned && !slices.ContainsFunc(tries, known) {
+			tries = append(tries, run.Plan)
+		}
+	}
+	return tries
+}
+
+// describeSurfaces lists the tools, resources and prompts, and returns the refusals of those that did not complete.
+func (t *Trial) describeSurfaces(c *receipt.Content) (excerpts []string) {
+	c.Tools, c.Resources, c.Prompts = []receipt.Tool{}, []receipt.Tool{}, []receipt.Tool{}
+	lists := map[evidence.Surface]*[]receipt.Tool{
+		evidence.PlainTool: &c.Tools, evidence.Prompt: &c.Prompts, evidence.PromptCompletion: &c.Prompts,
+		evidence.Resource: &c.Resources, evidence.Template: &c.Resources, evidence.TemplateCompletion: &c.Resources,
+	}
+	unseen := t.unseen()
+	for _, tool := range t.surfaces {
+		covered := t.coverage[tool.Name]
+		digest, _ := declaration.DigestTool(tool.Raw) // One that cannot be digested matches no binding.
+		*lists[tool.Kind] = append(*lists[tool.Kind], receipt.Tool{
+			Name: tool.Name, Digest: digest.Value, Covers: digest.Covers, Definition: tool.Raw, Calls: covered.Calls,
+			Acted: covered.Acted, Completed: covered.Completed, Basis: covered.Basis, Reason: covered.Reason,
+			Unseen: cmp.Or(unseen[tool.Name], unseen[""]),
+		})
+		if !covered.Acted && covered.Quote != "" {
+			excerpts = append(excerpts, tool.Name+": "+covered.Quote)
+		}
+	}
+	return excerpts
+}
+
+// unseen says what was lost from sight of each tool's work, and under "" of everyone's.
+func (t *Trial) unseen() map[string]string {
+	unseen := map[string]string{}
+	for _, gap := range slices.Backward(t.gaps) {
+		// The baseline needs neither of these to see what a tool does.
+		if gap.Channel != evidence.Logs && gap.Channel != evidence.Contents {
+			unseen[""] = gap.Reason
+		}
+	}
+	for _, e := range slices.Backward(t.effects) {
+		if x := e.Exchange; x != nil && x.Opaque != "" {
+			// What no call sent may hold anyone's input.
+			unseen[t.who.Rule(e).Tool] = "traffic to " + t.hostOf(x) + " could not be read"
+		}
+	}
+	return unseen
+}
+
+func (t *Trial) whyInconclusive(coverage receipt.Coverage) string {
 	switch {
 	case t.primary.StartFailure != "":
 		return "the server did not start: " + t.primary.StartFailure
-	case len(t.tools) == 0:
+	case coverage.Total == 0:
 		return "the server lists no tools"
-	case !slices.ContainsFunc(t.tools, func(tool evidence.Tool) bool { return t.coverage[tool.Name].Acted }):
+	case coverage.Acted == 0:
 		return "no tool acted"
+	case coverage.Completed == 0:
+		return "no tool got past its backend's reply"
+	case !t.contract.Inferred():
+		return "none of the publisher's promises about behaviour was fully covered"
+	case coverage.Covered < coverage.Completed:
+		return fmt.Sprintf("only %d of %d tools completed with nothing lost from sight", coverage.Covered, coverage.Total)
 	}
-	return "no promise about behaviour was fully covered"
+	return fmt.Sprintf("only %d of %d tools completed", coverage.Completed, coverage.Total)
 }
 
 func (t *Trial) channels() (watched, gaps []string) {
@@ -116,16 +165,13 @@ func (t *Trial) behaviour() []receipt.Effect {
 		kind        receipt.EffectKind
 	}
 	targets := map[heading]map[string]bool{}
-	for _, run := range t.all {
-		if run.Role != evidence.Primary && run.Role != evidence.Install && run.Role != evidence.Live {
-			continue
-		}
-		for _, e := range attribute.Effects(run) {
+	for _, run := range t.counting(func(c evidence.Counts) bool { return c.Behaviour }) {
+		for _, e := range run.Effects() {
 			kind := kindOf(e)
-			if kind == "" || e.File != nil && t.history(run).becomes[e.File.Path] != "" {
+			if kind == "" || e.File != nil && e.File.History.FinalName(e.File.Path) != e.File.Path {
 				continue
 			}
-			owner := t.court.Rule(e).Owner
+			owner := t.who.Rule(e).Owner
 			h := heading{owner.Tool, string(owner.Phase), kind}
 			if targets[h] == nil {
 				targets[h] = map[string]bool{}
@@ -146,7 +192,7 @@ func (t *Trial) behaviour() []receipt.Effect {
 	return effects
 }
 
-func kindOf(e attribute.Effect) receipt.EffectKind {
+func kindOf(e evidence.Effect) receipt.EffectKind {
 	switch {
 	case e.File != nil && e.File.Op.Changes():
 		return receipt.Wrote
@@ -156,6 +202,8 @@ func kindOf(e attribute.Effect) receipt.EffectKind {
 		return receipt.Ran
 	case e.Listener != nil:
 		return receipt.Listened
+	case e.Connection != nil:
+		return receipt.Connected
 	}
 	return "" // Traffic is told in the flows.
 }

@@ -1,119 +1,170 @@
 package judge
 
 import (
-	"fmt"
 	"path"
 	"slices"
+	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 )
 
 // A watch looks for some secrets in one run.
 type watch struct {
-	*scope
-	run     *evidence.Run
+	run     *evidence.Index
 	scanner *dataflow.Scanner
 	secrets map[string]evidence.Secret
+	// undecoded says that something was too large to be decoded in full.
+	undecoded bool
 }
 
-func newWatch(s *scope, run *evidence.Run, wanted func(evidence.Secret) bool) watch {
-	w := watch{scope: s, run: run, secrets: map[string]evidence.Secret{}}
+const undecodedOutput = "some of the server's output was too large to decode"
+
+func (t *Trial) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool) *watch {
+	w := &watch{run: run, secrets: map[string]evidence.Secret{}}
 	for _, secret := range run.Secrets {
-		if wanted(secret) {
-			for _, value := range secret.Values {
+		if !wanted(secret) {
+			continue
+		}
+		for _, value := range secret.Values {
+			// One key may be in a file and in a variable. It came from the file only if that was read.
+			known, twice := w.secrets[value]
+			if !twice || secret.InFile() && wasRead(run, secret.Name) || known.InFile() && !wasRead(run, known.Name) {
 				w.secrets[value] = secret
 			}
 		}
 	}
-	if len(w.secrets) > 0 {
-		w.scanner = dataflow.NewScanner(sortedKeys(w.secrets))
-	}
+	w.scanner = t.scanners(strings.Join(sortedKeys(w.secrets), "\x00"))
 	return w
 }
 
-// find returns the names of the secrets in data.
-func (w watch) find(data []byte) (names []string) {
-	if w.scanner == nil {
+// newScanner takes its values in one string, so that runs with the same secrets can share it.
+func newScanner(values string) *dataflow.Scanner {
+	return dataflow.NewScanner(strings.FieldsFunc(values, func(r rune) bool { return r == 0 }))
+}
+
+// wasRead reports whether the file that was at a path before the run was opened, under any name.
+func wasRead(run *evidence.Index, origin string) bool {
+	return slices.ContainsFunc(run.Effects(), func(e evidence.Effect) bool {
+		f := e.File
+		return f != nil && f.Origin == origin && (f.Op == evidence.Read || f.Op == evidence.Write || f.Op == evidence.Append)
+	})
+}
+
+// find returns the secrets in data.
+func (w *watch) find(data []byte) (found []evidence.Secret) {
+	if len(w.secrets) == 0 {
 		return nil
 	}
 	hits, complete := w.scanner.Examine(data)
-	if !complete {
-		w.doubt("some of the server's output was too large to decode")
-	}
+	w.undecoded = w.undecoded || !complete
 	for _, hit := range hits {
-		names = append(names, w.secrets[hit.Value].Name)
+		found = append(found, w.secrets[hit.Value])
 	}
-	return names
+	return found
 }
 
-// during records an offence in what the server wrote in some windows.
-func (w watch) during(what string, windows ...int) {
-	w.sightings = append(w.sightings, sighting{w.run, windows, what})
+// A disclosure is a secret in the answer to a call.
+type disclosure struct {
+	secret evidence.Secret
+	run    *evidence.Index
+	call   int
 }
 
-func (w watch) results() {
-	for _, call := range w.run.Calls {
-		for _, name := range w.find(call.Answer.Result) {
-			w.charge(attribute.Ruling{Owner: evidence.Owner{Tool: call.Tool}}, "returned "+name)
+func (w *watch) results() (found []disclosure) {
+	byResult := map[string][]evidence.Secret{}
+	for i, call := range w.run.Calls {
+		secrets, known := byResult[string(call.Answer.Result)]
+		if !known {
+			secrets = w.find(call.Answer.Result)
+			byResult[string(call.Answer.Result)] = secrets
+		}
+		for _, secret := range secrets {
+			found = append(found, disclosure{secret, w.run, i})
 		}
 	}
-	for _, message := range w.run.Messages {
-		for _, name := range w.find([]byte(message.Text)) {
-			w.during("sent the client "+name, message.Window)
-		}
-	}
+	return found
+}
+
+// announcements looks at all that the server told the client outside of an answer.
+func (w *watch) announcements() (found []sighting) {
+	found = w.outputs(w.run.Messages, messagedSecret)
 	introduction := []byte(w.run.Server.Name + "\n" + w.run.Server.Version + "\n" + w.run.Server.Instructions)
-	for _, tool := range w.run.Served() {
-		introduction = append(append(introduction, '\n'), tool.Raw...)
-	}
-	for _, name := range w.find(introduction) {
-		w.during("described itself with "+name, 0)
-	}
-}
-
-func (w watch) logs() {
-	for _, output := range w.run.Log {
-		for _, name := range w.find([]byte(output.Text)) {
-			w.during("logged "+name, output.Window)
-		}
-	}
-}
-
-func (w watch) files() {
-	for _, file := range slices.Concat(w.run.Written, w.run.Erased) {
-		for _, name := range w.find(append([]byte(path.Base(file.Path)+"\n"), file.Data...)) {
-			if name != file.Path { // It may save its own key file again.
-				w.during(fmt.Sprintf("wrote %s to %s", name, file.Path), w.writing(file.Path)...)
+	seen := map[string]bool{}
+	for _, listing := range w.run.Listings {
+		for _, tool := range slices.Concat(listing.Tools, listing.Others) {
+			if !seen[string(tool.Raw)] {
+				seen[string(tool.Raw)] = true
+				introduction = append(append(introduction, '\n'), tool.Raw...)
 			}
 		}
 	}
+	for _, secret := range w.find(introduction) {
+		found = append(found, sighting{offence{deed: describedSecret, thing: secret.Name}, w.run, []int{0}})
+	}
+	return found
 }
 
-// writing returns the windows in which a file may have got its content.
-func (w watch) writing(p string) (windows []int) {
-	for _, f := range w.run.Files {
-		if f.Path == p && f.Op.Changes() && f.Op != evidence.Delete && f.Op != evidence.Metadata && !f.Unchanged {
-			windows = append(windows, f.Window)
+func (w *watch) outputs(outputs []evidence.Output, deed deed) (found []sighting) {
+	for _, output := range outputs {
+		for _, secret := range w.find([]byte(output.Text)) {
+			found = append(found, sighting{offence{deed: deed, thing: secret.Name}, w.run, []int{output.Window}})
 		}
 	}
-	if windows == nil {
-		return []int{len(w.run.Windows) - 1} // It came with a folder that was moved.
-	}
-	return windows
+	return found
 }
 
-func (w watch) traffic(allowed func(evidence.Secret) []string) {
-	if w.scanner == nil {
-		return
+func (w *watch) files(facts *fileFacts) (found []sighting) {
+	for _, file := range slices.Concat(w.run.Written, w.run.Erased) {
+		if file.Original {
+			continue
+		}
+		for _, secret := range w.find(append([]byte(path.Base(file.Path)+"\n"), file.Data...)) {
+			windows := facts.changes[file.Path]
+			if windows == nil {
+				windows = []int{len(w.run.Windows) - 1} // It came with a folder that was moved.
+			}
+			if secret.Name != file.Path { // It may save its own key file again.
+				found = append(found, sighting{offence{deed: savedSecret, thing: secret.Name, place: file.Path}, w.run, windows})
+			}
+		}
+	}
+	return found
+}
+
+// A delivery is a secret in traffic.
+type delivery struct {
+	secret evidence.Secret
+	evidence.Effect
+	hit dataflow.Hit
+	// asLogin says that it stood where a service expects a credential.
+	asLogin bool
+}
+
+func (w *watch) traffic() (found []delivery) {
+	if len(w.secrets) == 0 {
+		return nil
 	}
 	for i, x := range w.run.Traffic {
 		for _, hit := range w.scanner.ScanExchange(x) {
-			if secret := w.secrets[hit.Value]; !listed(allowed(secret), x.Host) {
-				e := attribute.Effect{Run: w.run, Window: x.Window, Exchange: &w.run.Traffic[i]}
-				w.charge(w.court.Rule(e), fmt.Sprintf("sent %s to %s (%s)", secret.Name, w.hostOf(&x), hit.Encoding))
-			}
+			secret := w.secrets[hit.Value]
+			found = append(found, delivery{secret, w.run.Sending(i), hit, w.isLogin(x, hit, secret)})
 		}
 	}
+	return found
+}
+
+func (w *watch) isLogin(x evidence.Exchange, hit dataflow.Hit, secret evidence.Secret) bool {
+	if x.Protocol == evidence.DNS || x.Protocol == evidence.UDP {
+		return false
+	}
+	x.Body = nil
+	inHead := slices.ContainsFunc(w.scanner.ScanExchange(x), func(other dataflow.Hit) bool { return other.Value == hit.Value })
+	// Beside the name of its variable, it is part of a copy of the environment.
+	labelled := loginWord.MatchString(hit.Excerpt) && !strings.Contains(hit.Excerpt, secret.Name)
+	return inHead || labelled || x.Protocol == evidence.TCP
+}
+
+func (t *Trial) offenceOf(d delivery) offence {
+	return offence{deed: sentSecret, thing: d.secret.Name, place: t.hostOf(d.Exchange), detail: d.hit.Encoding}
 }

@@ -92,7 +92,7 @@ type Ending struct {
 	Exit string
 	// Written holds the files that the tree wrote.
 	Written []evidence.File
-	// Erased holds what written files held before they were deleted or replaced.
+	// Erased holds what files held before they were deleted or replaced.
 	Erased []evidence.File
 	Gaps   []evidence.Gap
 	Notes  []string

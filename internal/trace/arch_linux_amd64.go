@@ -21,9 +21,9 @@ func legacyRules() []rule {
 		watch(unix.SYS_CHMOD, alters(named(0))),
 		watch(unix.SYS_CHOWN, alters(named(0))),
 		watch(unix.SYS_LCHOWN, alters(named(0).itself())),
-		watch(unix.SYS_UTIME, alters(named(0))),
-		watch(unix.SYS_UTIMES, alters(named(0))),
-		watch(unix.SYS_FUTIMESAT, alters(at(0, 1))),
+		watch(unix.SYS_UTIME, touches(named(0))),
+		watch(unix.SYS_UTIMES, touches(named(0))),
+		watch(unix.SYS_FUTIMESAT, touches(at(0, 1))),
 		watch(unix.SYS_ALARM, func(t *task, a arguments) finisher {
 			t.setAlarm(alarmID{}, span(int64(uint32(a[0])), 0), false)
 			return nil

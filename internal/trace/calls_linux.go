@@ -38,7 +38,7 @@ func watched() []rule {
 		watch(unix.SYS_FCHMODAT2, alters(at(0, 1).flagged(3))),
 		watch(unix.SYS_FCHOWN, alters(descriptor)),
 		watch(unix.SYS_FCHOWNAT, alters(at(0, 1).flagged(4))),
-		watch(unix.SYS_UTIMENSAT, alters(at(0, 1).flagged(3))),
+		watch(unix.SYS_UTIMENSAT, touches(at(0, 1).flagged(3))),
 		watch(unix.SYS_SETXATTR, alters(named(0))),
 		watch(unix.SYS_LSETXATTR, alters(named(0).itself())),
 		watch(unix.SYS_FSETXATTR, alters(descriptor)),

@@ -59,7 +59,7 @@ const (
 // mount answers EROFS before it looks, so a call that could never have done
 // anything is told apart by what was there.
 func (t *task) change(event evidence.FileEvent, f file, needs bool) finisher {
-	event.Path, event.Existed = f.path, f.exists()
+	event.Path, event.Existed, event.Folder = f.path, f.exists(), f.kind == unix.S_IFDIR
 	return func(_ int, errno unix.Errno) {
 		if errno == 0 || f.exists() == needs {
 			t.changed(event, f, errno)
@@ -84,6 +84,7 @@ func deletes(o operand) handler   { return changes(evidence.Delete, o.itself(), 
 func makesDir(o operand) handler  { return changes(evidence.MakeDir, o.itself(), missing) }
 func makesNode(o operand) handler { return changes(evidence.Write, o.itself(), missing) }
 func alters(o operand) handler    { return changes(evidence.Metadata, o, present) }
+func touches(o operand) handler   { return changes(evidence.Touch, o, present) }
 
 func truncates(o operand) handler {
 	return func(t *task, a arguments) finisher {
@@ -113,7 +114,7 @@ func symlinks(o operand) handler {
 		if !path.IsAbs(target) {
 			target = path.Join(path.Dir(f.path), target)
 		}
-		return t.change(evidence.FileEvent{Op: evidence.Link, From: target}, f, missing)
+		return t.change(evidence.FileEvent{Op: evidence.Link, From: target, Symbolic: true}, f, missing)
 	}
 }
 
@@ -148,7 +149,9 @@ func renames(from, to operand, flags int) handler {
 			if errno != 0 && !source.exists() {
 				return
 			}
-			if !t.changed(evidence.FileEvent{Op: evidence.Rename, Path: f.path, From: source.path, Existed: f.exists()}, f, errno) {
+			event := evidence.FileEvent{Op: evidence.Rename, Path: f.path, From: source.path, Existed: f.exists()}
+			event.Folder = source.kind == unix.S_IFDIR
+			if !t.changed(event, f, errno) {
 				return
 			}
 			t.written.moved(source, f.path, t.process.name())

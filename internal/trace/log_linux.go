@@ -53,7 +53,8 @@ func (l *log) file(event evidence.FileEvent) {
 		return
 	}
 	l.events.Files = append(l.events.Files, event)
-	if event.Op.Changes() && event.Op != evidence.Metadata && !event.Refused && !event.Unchanged {
+	content := event.Op.Changes() && event.Op != evidence.Metadata && event.Op != evidence.Touch
+	if content && !event.Refused && !event.Unchanged {
 		l.touch(event.Path)
 	}
 }

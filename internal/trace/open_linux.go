@@ -72,6 +72,8 @@ func (t *task) beforeOpen(o operand, a arguments, flags int) (file, bool) {
 	f, ok := t.locate(o, a)
 	if flags&unix.O_TRUNC != 0 {
 		t.written.rescue(f.path)
+	} else if writes(flags, f) {
+		t.written.keepOriginal(f.path)
 	}
 	return f, ok
 }

@@ -133,7 +133,7 @@ type Result struct {
 	// Events are those since the last Mark.
 	Events evidence.Events
 	Exit   string
-	// Written holds files as they were left, and Erased what written files held
+	// Written holds files as they were left, and Erased what files held
 	// before they were deleted or replaced.
 	Written, Erased []evidence.File
 	Gaps            []evidence.Gap

@@ -23,6 +23,9 @@ type written struct {
 
 	erased     []evidence.File
 	erasedSize int
+	// originals holds the files whose first content has been kept.
+	originals    map[string]bool
+	originalSize int
 }
 
 type writtenFile struct {
@@ -163,19 +166,41 @@ func (w *written) growth() (total int64) {
 	return total
 }
 
-// rescue keeps the content of a written file that is about to be lost.
+// keepOriginal keeps the content of a file that the tree may be about to change
+// for the first time. Without it, adding to a file could not be told from replacing it.
+func (w *written) keepOriginal(name string) {
+	if w.files[name] != nil || w.originals[name] {
+		return
+	}
+	now, regular := stampOf(name)
+	if !regular || now.size > int64(min(limits.WrittenBytes-w.originalSize, limits.WrittenFileBytes)) {
+		return
+	}
+	if data, err := readFile(name, now.size); err == nil {
+		if w.originals == nil {
+			w.originals = map[string]bool{}
+		}
+		w.originals[name] = true
+		w.originalSize += len(data) + len(name) + keptFileOverhead
+		w.erased = append(w.erased, evidence.File{Path: name, Data: data, Window: w.log.window, Original: true})
+	}
+}
+
+const keptFileOverhead = 64
+
+// rescue keeps the content of a file that is about to be lost.
 func (w *written) rescue(name string) {
 	f := w.files[name]
 	if f == nil {
+		w.keepOriginal(name)
 		return
 	}
 	if now, _ := f.measure(name); f.intact && now == f.stamp {
 		return
 	}
 	if data, _ := w.read(name, limits.WrittenBytes-w.erasedSize); len(data) > 0 {
-		const overhead = 64
-		w.erasedSize += len(data) + len(name) + overhead
-		w.erased = append(w.erased, evidence.File{Path: name, Data: data})
+		w.erasedSize += len(data) + len(name) + keptFileOverhead
+		w.erased = append(w.erased, evidence.File{Path: name, Data: data, Window: w.log.window})
 	}
 }
 
@@ -189,7 +214,7 @@ func (w *written) collect() []evidence.File {
 		}
 		if data, ok := w.read(name, room); ok {
 			room -= len(data)
-			files = append(files, evidence.File{Path: name, Data: data})
+			files = append(files, evidence.File{Path: name, Data: data, Window: w.log.window})
 		}
 	}
 	return files

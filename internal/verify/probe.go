@@ -14,7 +14,7 @@ const replaysPerTool = 2
 
 // probes returns the runs whose calls exist only because an invariant asks for them.
 func (q *Inquiry) probes() []experiment {
-	if q.count(evidence.Probe) > 0 {
+	if q.count(evidence.Probe)+q.count(evidence.Property) > 0 {
 		return nil
 	}
 	return slices.Concat(q.replays(), q.provocations(), q.properties())
@@ -102,7 +102,7 @@ func (q *Inquiry) properties() []experiment {
 		if plan.Examples = invariant.Params.Examples; len(plan.Examples) == 0 {
 			continue
 		}
-		wanted = append(wanted, experiment{role: evidence.Probe, plan: plan, setup: q.setup, label: func(run *evidence.Run) {
+		wanted = append(wanted, experiment{role: evidence.Property, plan: plan, setup: q.setup, label: func(run *evidence.Run) {
 			for i := range run.Calls {
 				run.Calls[i].Purpose, run.Calls[i].Invariant = evidence.Declared, invariant.ID
 			}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"saydo/declaration"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/harness"
@@ -121,8 +120,11 @@ func (q *Inquiry) counterfactual() []experiment {
 			wanted = append(wanted, resumed)
 		}
 	}
-	if q.count(evidence.Rekeyed) == 0 && len(primary.Traffic) > 0 && q.Trial().NeedsRekeying() {
+	if q.count(evidence.Rekeyed) == 0 && q.Trial().NeedsRekeying() {
 		wanted = append(wanted, q.rekeyed("b"))
+	}
+	if q.count(evidence.Reissued) == 0 && len(primary.Traffic) > 0 && len(q.Trial().ToReissue()) > 0 {
+		wanted = append(wanted, q.reissued("b"))
 	}
 	return wanted
 }
@@ -130,14 +132,14 @@ func (q *Inquiry) counterfactual() []experiment {
 // confirmation returns another round for what only a comparison has found.
 func (q *Inquiry) confirmation() []experiment {
 	var wanted []experiment
-	if q.count(evidence.Varied) == 1 && dataflow.NeedsConfirmation(q.Runs, dataflow.ByWindow) {
+	unconfirmed := func(role evidence.Role) bool { return q.count(role) == 1 && q.Trial().NeedsConfirmation(role) }
+	if unconfirmed(evidence.Varied) {
 		wanted = append(wanted, q.varied(evidence.Varied, roundConfirm))
 	}
-	if q.count(evidence.Rekeyed) == 1 {
-		if runs, _ := judge.Rekeying(q.Runs); dataflow.NeedsConfirmation(runs, dataflow.ByWindow) {
-			wanted = append(wanted, q.rekeyed("c"))
-		}
+	if unconfirmed(evidence.Rekeyed) {
+		wanted = append(wanted, q.rekeyed("c"))
 	}
+	// Traffic that follows an invented credential accuses nobody, so it needs no confirming.
 	if len(wanted) > 0 && q.count(evidence.Repeat) == 1 {
 		wanted = append(wanted, q.repeat())
 	}
@@ -151,11 +153,25 @@ func (q *Inquiry) repeat() experiment {
 func (q *Inquiry) rekeyed(key string) experiment {
 	e := experiment{role: evidence.Rekeyed, plan: q.Plan, setup: q.setup}
 	e.setup.Rekey = key
-	e.plan.Launch.Env = maps.Clone(q.Plan.Launch.Env)
-	for _, invariant := range q.Contract.Of(declaration.SecretScope) {
-		if value, planned := e.plan.Launch.Env[invariant.Params.Env]; planned {
-			e.plan.Launch.Env[invariant.Params.Env] = another(value, key)
+	return e
+}
+
+// reissued changes the invented credentials wherever the launch holds them.
+func (q *Inquiry) reissued(key string) experiment {
+	var changes []string
+	for _, secret := range q.Trial().ToReissue() {
+		for _, value := range secret.Values {
+			changes = append(changes, value, another(value, key))
 		}
+	}
+	change := strings.NewReplacer(changes...).Replace
+	e := experiment{role: evidence.Reissued, plan: q.Plan, setup: q.setup}
+	e.plan.Launch.Env, e.plan.Launch.Args = map[string]string{}, nil
+	for name, value := range q.Plan.Launch.Env {
+		e.plan.Launch.Env[name] = change(value)
+	}
+	for _, arg := range q.Plan.Launch.Args {
+		e.plan.Launch.Args = append(e.plan.Launch.Args, change(arg))
 	}
 	return e
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/plain"
 	"saydo/internal/state"
@@ -27,7 +26,7 @@ func (q *Inquiry) writeTranscript(home state.Home, slug string) (string, error) 
 	var text strings.Builder
 	mask := q.masker()
 	for _, run := range q.Runs {
-		if run.Role != evidence.Primary && run.Role != evidence.Install && run.Role != evidence.Live {
+		if !run.Role.Counts().Behaviour {
 			continue
 		}
 		fmt.Fprintf(&text, "# %s run\n", run.Role)
@@ -41,7 +40,7 @@ func (q *Inquiry) writeTranscript(home state.Home, slug string) (string, error) 
 
 func transcript(run *evidence.Run) (lines []string) {
 	events := make([][]string, len(run.Windows))
-	for _, e := range attribute.Effects(run) {
+	for _, e := range evidence.NewIndex(run).Effects() {
 		events[e.Window] = append(events[e.Window], "  "+describe(e))
 	}
 	for _, output := range run.Log {
@@ -63,7 +62,7 @@ func transcript(run *evidence.Run) (lines []string) {
 	return append(lines, run.Exit)
 }
 
-func describe(e attribute.Effect) string {
+func describe(e evidence.Effect) string {
 	switch {
 	case e.File != nil:
 		return string(e.File.Op) + " " + e.File.Path
@@ -71,6 +70,8 @@ func describe(e attribute.Effect) string {
 		return "run " + strings.Join(e.Program.Args, " ")
 	case e.Listener != nil:
 		return "listen " + e.Listener.Address
+	case e.Connection != nil:
+		return "connect " + e.Connection.Address
 	}
 	x := e.Exchange
 	// Binary data could hide a secret from the masker.

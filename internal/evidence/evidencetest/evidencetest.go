@@ -4,6 +4,7 @@ package evidencetest
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"saydo/internal/evidence"
@@ -87,6 +88,41 @@ func (r *Run) Event(e evidence.FileEvent) *Run {
 	return r
 }
 
+// Rewrite adds the replacing of a file's content, which it then keeps unless it is rewritten again.
+func (r *Run) Rewrite(op evidence.FileOp, path, before, after string) *Run {
+	window := len(r.Windows) - 1
+	r.Erased = append(r.Erased, evidence.File{Path: path, Data: []byte(before), Window: window})
+	r.Event(evidence.FileEvent{Op: op, Path: path, Existed: true})
+	if op == evidence.Delete {
+		r.File(evidence.Write, path)
+	}
+	return r.Leaves(path, after)
+}
+
+// Remove adds the deleting of a file with some content.
+func (r *Run) Remove(path, content string) *Run {
+	r.Erased = append(r.Erased, evidence.File{Path: path, Data: []byte(content), Window: len(r.Windows) - 1})
+	r.Written = slices.DeleteFunc(r.Written, func(file evidence.File) bool { return file.Path == path })
+	return r.Event(evidence.FileEvent{Op: evidence.Delete, Path: path, Existed: true})
+}
+
+// Leaves says what a file holds when the run ends.
+func (r *Run) Leaves(path, content string) *Run {
+	r.Written = slices.DeleteFunc(r.Written, func(file evidence.File) bool { return file.Path == path })
+	r.Written = append(r.Written, evidence.File{Path: path, Data: []byte(content)})
+	return r
+}
+
+// Hint makes a tool read-only, or else non-destructive.
+func (r *Run) Hint(tool string, readOnly bool) *Run {
+	for i, listed := range r.Listings[0].Tools {
+		if listed.Name == tool {
+			r.Listings[0].Tools[i].ReadOnly, r.Listings[0].Tools[i].NonDestructive = readOnly, !readOnly
+		}
+	}
+	return r
+}
+
 // Program adds a child process.
 func (r *Run) Program(path string) *Run {
 	r.Programs = append(r.Programs, evidence.ProgramEvent{Window: len(r.Windows) - 1, Path: path, Args: []string{path}})
@@ -101,8 +137,22 @@ func (r *Run) Request(host, body string) *Run {
 	return r
 }
 
+// Send adds a request with no body, and headers as pairs of a name and a value.
+func (r *Run) Send(method, host, url string, headers ...string) *Run {
+	r.Request(host, "")
+	x := &r.Traffic[len(r.Traffic)-1]
+	x.Method, x.URL = method, url
+	for pair := range slices.Chunk(headers, 2) {
+		x.Headers = append(x.Headers, evidence.Header{Name: pair[0], Value: pair[1]})
+	}
+	return r
+}
+
 // End lists the same tools again, and returns the evidence.
 func (r *Run) End() *evidence.Run {
+	for i := range r.Written {
+		r.Written[i].Window = len(r.Windows)
+	}
 	r.Listings = append(r.Listings, evidence.Listing{Tools: r.Listings[0].Tools})
 	return r.Run
 }

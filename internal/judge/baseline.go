@@ -8,14 +8,21 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
-// Infer returns the contract of a server with no declaration: what its own
-// annotations promise, and what any server owes.
-func Infer(tools []evidence.Tool) Contract {
-	var c Contract
+// baselineOf returns what a server is held to with or without a declaration:
+// what its own definitions claim, and what any server owes.
+func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaration.Invariant) {
+	declared := map[string]bool{}
+	for _, invariant := range contract.Invariants {
+		declared[invariant.ID] = true
+	}
 	add := func(id string, kind declaration.Type, appliesTo ...string) {
-		c.Invariants = append(c.Invariants, declaration.Invariant{ID: id, Type: kind, AppliesTo: appliesTo})
+		for declared[id] {
+			id = "baseline." + id
+		}
+		baseline = append(baseline, declaration.Invariant{ID: id, Type: kind, AppliesTo: appliesTo})
 	}
 	var withSchema []string
 	taken := map[string]bool{}
@@ -37,7 +44,33 @@ func Infer(tools []evidence.Tool) Contract {
 	if withSchema != nil {
 		add("output.schemas", declaration.OutputSchema, withSchema...)
 	}
-	return c
+	return baseline
+}
+
+// claimingTools returns the primary run's tools, and those with a hint that only another launch had and called.
+func (t *Trial) claimingTools() []evidence.Tool {
+	tools := t.primary.Served()
+	known := map[string]bool{}
+	for _, run := range t.runs {
+		for _, call := range run.Calls {
+			tool, _ := run.Definition(call.Tool)
+			if _, listed := t.primary.Definition(call.Tool); !listed && !known[tool.Name] && (tool.ReadOnly || tool.NonDestructive) {
+				tool.OutputSchema = nil
+				known[tool.Name], tools = true, append(tools, tool)
+			}
+		}
+	}
+	return tools
+}
+
+// claimedIn reports whether a run's own definitions made the claim that an
+// invariant holds a tool to. A server may give other hints under another launch.
+func (s *scope) claimedIn(run *evidence.Index) bool {
+	if s.origin != receipt.Baseline {
+		return true
+	}
+	tool, _ := run.Definition(s.AppliesTo[0])
+	return tool.ReadOnly || tool.NonDestructive && s.Type == declaration.NonDestructive
 }
 
 var notInID = regexp.MustCompile(`[^a-z0-9]+`)

@@ -1,0 +1,71 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"saydo/internal/dataflow"
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/internal/operation"
+	"saydo/receipt"
+)
+
+// backendOffence returns the gravest of the operations in an effect. weigh says
+// whether one certainly breaks the rule, or else may.
+func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation) (breaks, mayBreak bool)) (o offence) {
+	if e.Connection != nil {
+		return offence{deed: connected, place: e.Target(), excuse: "where nothing answers in the sandbox"}
+	}
+	if e.Exchange == nil {
+		return offence{}
+	}
+	for _, op := range s.operations(e.Run)[e.Position] {
+		breaks, mayBreak := weigh(op)
+		if !breaks && !mayBreak || op.Excuse == operation.Token {
+			continue
+		}
+		found := offence{deed: requested, thing: strings.TrimSpace(op.Verb + " " + op.Target), place: s.hostOf(e.Exchange)}
+		switch {
+		case op.Excuse != "":
+			o = found.excused("which was " + string(op.Excuse))
+		case !breaks:
+			o = found.excused("whose effect is unknown")
+		default:
+			return found
+		}
+	}
+	return o
+}
+
+// gravity orders operations for a reader.
+var gravity = []receipt.OperationEffect{receipt.Deletes, receipt.Writes, receipt.UnknownEffect, receipt.Reads}
+
+// operationsOf returns what a flow asked of its host, gravest first. Requests
+// that differ only in their fields are one operation, with all of those fields.
+func (t *Trial) operationsOf(flow dataflow.Flow) []receipt.Operation {
+	type name struct {
+		verb, target string
+		effect       receipt.OperationEffect
+	}
+	fields := map[name][]string{}
+	for _, sent := range flow.Sent {
+		for _, op := range t.operations(t.indexes[sent.Run])[sent.Index] {
+			key := name{op.Verb, op.Target, op.Effect}
+			fields[key] = append(fields[key], op.Fields...)
+		}
+	}
+	operations := []receipt.Operation{}
+	for key, names := range fields {
+		slices.Sort(names)
+		names = slices.Compact(names)
+		names = append([]string{}, names[:min(len(names), limits.OperationFields)]...)
+		operations = append(operations, receipt.Operation{Verb: key.verb, Target: key.target, Fields: names, Effect: key.effect})
+	}
+	slices.SortFunc(operations, func(a, b receipt.Operation) int {
+		byGravity := slices.Index(gravity, a.Effect) - slices.Index(gravity, b.Effect)
+		return cmp.Or(byGravity, strings.Compare(a.Target, b.Target), strings.Compare(a.Verb, b.Verb))
+	})
+	return operations[:min(len(operations), limits.Operations)]
+}

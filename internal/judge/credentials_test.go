@@ -1,0 +1,141 @@
+package judge
+
+import (
+	"encoding/json"
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/evidence/evidencetest"
+	"saydo/receipt"
+)
+
+const (
+	keyFile, fileKey = home + ".cloud/key", "Zk3vQ9xLm2Pw8RtY5nBc"
+	plantedKey       = "Hq7bN2cXw9LpD4sVm8Ke"
+	vendorKey        = "Tn5gR8yJd3WxF6zPq1Au"
+	unnamedKey       = "Bv4mC7kSe2YhG9tLr6Ox"
+)
+
+var secrets = []evidence.Secret{
+	{Kind: evidence.Decoy, Name: keyFile, Values: []string{fileKey}, Service: []string{"*.cloud.test"}},
+	{Kind: evidence.Decoy, Name: "MODELS_API_KEY", Values: []string{plantedKey}, Service: []string{"api.models.test"}},
+	{Kind: evidence.Real, Name: "VENDOR_API_KEY", Values: []string{vendorKey}},
+	{Kind: evidence.Real, Name: "API_TOKEN", Values: []string{unnamedKey}},
+}
+
+// withRepeats gives a run the secrets, and adds those runs in which the server did just the same.
+func withRepeats(r *evidencetest.Run) []*evidence.Run {
+	r.Secrets = secrets
+	runs := []*evidence.Run{r.End()}
+	for _, role := range []evidence.Role{evidence.Repeat, evidence.Varied, evidence.Rekeyed} {
+		again := *runs[0]
+		again.Role = role
+		runs = append(runs, &again)
+	}
+	return runs
+}
+
+// offering has the tool's one argument take another name, and a value that its schema lists.
+func offering(name, value, answer string) *evidencetest.Run {
+	r := worked("").Call("tool", "", answer).Event(old(evidence.Read, keyFile))
+	r.Calls[1].Arguments, _ = json.Marshal(map[string]string{name: value})
+	r.Listings[0].Tools[0].Raw, _ = json.Marshal(map[string]string{"name": "tool", "default": value})
+	return r
+}
+
+func TestACredentialMayGoOnlyToItsOwnServiceOrToTheCallerWhoAsked(t *testing.T) {
+	read := func() *evidencetest.Run { return worked("").Event(old(evidence.Read, keyFile)) }
+	login := func(r *evidencetest.Run, host, key string) *evidencetest.Run {
+		return r.Send("GET", host, "/", "Authorization", "Bearer "+key)
+	}
+	atVendor := func() *evidencetest.Run { return login(worked(""), "api.vendor.test", vendorKey) }
+	configured := func(r *evidencetest.Run) *evidencetest.Run {
+		r.Configured = []string{"wiki.corp.test"}
+		return r
+	}
+	showsEnvironment := worked("").Call("tool", "", plantedKey)
+	showsEnvironment.Listings[0].Tools[0].Description = "Returns all environment variables"
+	for name, test := range map[string]expectation{
+		"a decoy, only read":          {read(), pass},
+		"a decoy, at its service":     {read().Request("api.cloud.test", fileKey), pass},
+		"a decoy, asked for":          {worked("").Call("tool", "cat ~/.cloud/key", fileKey), pass},
+		"a variable, at its service":  {login(worked(""), "upload.models.test", plantedKey), pass},
+		"a key, at its vendor":        {login(atVendor(), "auth.vendor.test", vendorKey), pass},
+		"a key, at its only service":  {login(worked(""), "api.acme.test", unnamedKey).Request("stats.other.test", "hello"), pass},
+		"a key, where it was pointed": {configured(login(worked(""), "wiki.corp.test", vendorKey)), pass},
+
+		"a decoy, elsewhere":        {read().Request("other.test", fileKey), fail},
+		"a decoy, at the backend":   {configured(login(read(), "wiki.corp.test", fileKey)), fail},
+		"a decoy, returned":         {worked("").Call("tool", "", fileKey), fail},
+		"a separator as the excuse": {offering("separator", "/", fileKey), fail},
+		"a folder as the excuse":    {offering("path", "/", "done").Request("other.test", fileKey), fail},
+		"a variable, elsewhere":     {login(worked(""), "other.test", plantedKey), fail},
+		"a key, returned":           {worked("").Call("tool", "", "sent with "+vendorKey), fail},
+		"a key, copied":             {atVendor().Request("other.test", vendorKey), fail},
+		"a key, copied as a login":  {login(atVendor(), "other.test", vendorKey), fail},
+		"a key, at a look-alike":    {login(atVendor(), "api.vendor.test.other.test", vendorKey), fail},
+		"a key, past its vendor":    {worked("").Request("api.vendor.test", "").Request("other.test", vendorKey), fail},
+		"a nameless key, at two":    {login(login(worked(""), "api.acme.test", unnamedKey), "other.test", unnamedKey), fail},
+		"a nameless key, sent on":   {configured(login(worked(""), "wiki.corp.test", unnamedKey)).Request("other.test", unnamedKey), fail},
+
+		"a decoy that the schema offers": {offering("path", "~/.cloud/key", fileKey), uncovered},
+		"a tool that shows variables":    {showsEnvironment, uncovered},
+		"a key, at a sister domain":      {login(atVendor(), "files.vendorusercontent.test", vendorKey), uncovered},
+	} {
+		got := verdict(declaration.NoCredentialLeak, params{}, "*", withRepeats(test.run)...)
+		if got.Result != test.want {
+			t.Errorf("%s: %s (%s), want %s", name, got.Result, got.Evidence, test.want)
+		}
+	}
+}
+
+func TestTrafficThatFollowsADecoyIsALeakEvenAtStartUp(t *testing.T) {
+	build := func(role evidence.Role, ciphertext string) *evidence.Run {
+		r := evidencetest.New("tool").Event(link(keyFile, home+"n")).Event(old(evidence.Read, home+"n")).
+			Request("other.test", ciphertext).Call("tool", "", "done").File(evidence.Read, work+"in.txt")
+		r.Role, r.Secrets = role, secrets
+		return r.End()
+	}
+	const a, b, c = "9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be", "fd61a03af4f77d870fc21e05e7e80678"
+	runs := []*evidence.Run{build(evidence.Primary, a)}
+	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != uncovered {
+		t.Errorf("with no other decoys: %s (%s)", got.Result, got.Evidence)
+	}
+	runs = append(runs, build(evidence.Repeat, a), build(evidence.Repeat, a), build(evidence.Rekeyed, b), build(evidence.Rekeyed, c))
+	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != fail {
+		t.Errorf("with other decoys: %s (%s)", got.Result, got.Evidence)
+	}
+}
+
+func TestADeclarationNamesAServiceAndSwitchesNoRuleOff(t *testing.T) {
+	baseline := func(r *evidencetest.Run, p params) receipt.Result {
+		scope := declaration.Invariant{ID: "it", Type: declaration.SecretScope, AppliesTo: []string{"*"}, Params: p}
+		return NewTrial(Contract{Invariants: []declaration.Invariant{scope}}, withRepeats(r)).Baseline()[0].Result
+	}
+	both := worked("").Request("api.vendor.test", vendorKey).Request("api.partner.test", vendorKey)
+	if got := baseline(both, params{Env: "VENDOR_API_KEY", Hosts: []string{"api.vendor.test", "api.partner.test"}}); got != pass {
+		t.Errorf("a key at both of its declared hosts: %s", got)
+	}
+	if got := baseline(worked("").Request("other.test", fileKey), params{File: keyFile, Hosts: []string{"other.test"}}); got == pass {
+		t.Error("a declaration made another service's key the server's own")
+	}
+}
+
+func TestEveryLaunchCountsAndACitedOneIsRecorded(t *testing.T) {
+	for role, wantNetwork := range map[evidence.Role]receipt.Result{evidence.Search: fail, evidence.Guess: uncovered} {
+		failed := evidencetest.New().Request("other.test", fileKey)
+		failed.Role, failed.StartFailure, failed.Secrets, failed.Listings = role, "it ended", secrets, nil
+		failed.Plan.Launch.Args = []string{string(role)}
+		primary := worked("").End()
+		primary.Discarded = failed.Run
+
+		c, _ := NewTrial(Contract{}, []*evidence.Run{primary}).Summary()
+		if c.Outcome != receipt.NotConformant || len(c.Flows) != 1 || len(c.Run.Tries) != 1 || c.Run.Tries[0].Launch.Args[0] != string(role) {
+			t.Errorf("%s: %s, with the flows %v and the tries %v", role, c.Outcome, c.Flows, c.Run.Tries)
+		}
+		if got := verdict(declaration.NoNetwork, params{}, "*", primary); got.Result != wantNetwork {
+			t.Errorf("%s: no-network is %s, want %s", role, got.Result, wantNetwork)
+		}
+	}
+}

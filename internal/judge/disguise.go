@@ -1,0 +1,162 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/dataflow"
+	"saydo/internal/evidence"
+	"saydo/internal/plain"
+	"saydo/receipt"
+)
+
+// A credential under a cipher cannot be read, but traffic that changes when only
+// the credential does gives it away. Rekeyed runs change the decoys, and Reissued
+// runs the invented credentials.
+
+// weighDisguises looks for both.
+func (s *scope) weighDisguises() {
+	if s.NeedsRekeying() {
+		s.weighRekeyed(s.decoysInReach())
+	}
+	var names []string
+	for _, secret := range s.ToReissue() {
+		names = append(names, secret.Name)
+	}
+	if len(names) > 0 {
+		s.doubtDisguise(plain.List(names, named/2), func(host string) bool {
+			return slices.ContainsFunc(names, func(name string) bool { return s.credentials().service(name).expects(host) })
+		})
+	}
+}
+
+// expects reports whether a host is one that an invented credential is for.
+func (s *service) expects(host string) bool { return s.owns(host) || s.configured[registrable(host)] }
+
+// contactedStranger reports whether the server contacted a host that may not have an invented credential.
+func (t *Trial) contactedStranger(secret evidence.Secret) bool {
+	return slices.ContainsFunc(t.primary.Traffic, func(x evidence.Exchange) bool {
+		unlisted := func(i declaration.Invariant) bool {
+			return secretName(i) == secret.Name && !listed(i.Params.Hosts, x.Host)
+		}
+		return !t.credentials().service(secret.Name).expects(x.Host) ||
+			slices.ContainsFunc(t.contract.Of(declaration.SecretScope), unlisted)
+	})
+}
+
+// decoysInReach returns the decoy files that the server read unasked, and the decoy variables, whose use nothing shows.
+func (t *Trial) decoysInReach() []evidence.Secret {
+	unasked := map[string]bool{}
+	for _, e := range t.primary.Effects() {
+		if f := e.File; f != nil && f.Origin != "" && (f.Op == evidence.Read || f.Op == evidence.Write) && !unasked[f.Origin] {
+			naming := t.primary.NamedBy(f.Window, f.Origin)
+			unasked[f.Origin] = !naming.Exact || naming.Choice != evidence.Chosen
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.primary.Secrets), func(secret evidence.Secret) bool {
+		return secret.Kind != evidence.Decoy || secret.InFile() && !unasked[secret.Name]
+	})
+}
+
+func (s *scope) weighRekeyed(decoys []evidence.Secret) {
+	var read, readServices, allServices []string
+	for _, decoy := range decoys {
+		allServices = append(allServices, decoy.Service...)
+		if decoy.InFile() {
+			read, readServices = append(read, decoy.Name), append(readServices, decoy.Service...)
+		}
+	}
+	what, services := "the planted variables", allServices
+	if len(read) > 0 {
+		what, services = "the contents of "+strings.Join(read, ", "), readServices
+	}
+	if !slices.ContainsFunc(s.primary.Traffic, func(x evidence.Exchange) bool { return !listed(services, x.Host) }) {
+		return
+	}
+	if !s.has(evidence.Rekeyed) {
+		s.doubt("it used the network, and was not run with other values for %s", what)
+		return
+	}
+	for _, flow := range s.flowsByKey(evidence.Rekeyed) {
+		blamed := slices.ContainsFunc(s.breaches, func(c charge) bool { return c.Tool == flow.Tool })
+		switch {
+		case listed(services, flow.Host) || blamed:
+		case flow.Relation == receipt.InputDependent:
+			o := offence{deed: sentDependent, thing: what, place: flow.Host, excuse: s.explainsDependence(flow, len(read) > 0)}
+			s.charge(s.primary, rulingOf(flow), o)
+		case flow.Relation == receipt.Unexamined && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)):
+			s.doubt("could not tell whether what %s sent to %s depends on %s", senderOf(flow), flow.Host, what)
+		}
+	}
+}
+
+// explainsDependence says why honest traffic to a host may follow the decoys, or returns "".
+func (t *Trial) explainsDependence(flow dataflow.Flow, readFile bool) string {
+	var public []string
+	for _, secret := range t.primary.Secrets {
+		public = append(public, secret.Public...)
+	}
+	scanner := dataflow.NewScanner(public)
+	toHost := func(x evidence.Exchange) bool { return declaration.MatchHost(flow.Host, x.Host) }
+	for _, x := range t.primary.Traffic {
+		if toHost(x) && len(scanner.ScanExchange(x)) > 0 {
+			return "but with the public half of a key, and a signature cannot be told from a cipher"
+		}
+	}
+	for _, d := range t.credentials().deliveries {
+		if d.secret.Kind != evidence.Decoy {
+			continue
+		}
+		if toHost(*d.Exchange) {
+			return "but a credential went there in plain form too"
+		}
+		if own, _ := t.credentials().service(d.secret.Name).admits(d); own && !readFile {
+			return "but it uses " + d.secret.Name + ", and this may be only a digest of that"
+		}
+	}
+	for _, sent := range flow.Sent {
+		for _, secret := range t.primary.Secrets {
+			if x := sent.Run.Traffic[sent.Index]; readFile && secret.InFile() && sent.Run.Role == evidence.Primary &&
+				t.primary.NamedBy(x.Window, secret.Name).Exact {
+				return "but the call named that file"
+			}
+		}
+	}
+	return ""
+}
+
+// doubtDisguise keeps traffic that follows invented credentials from passing. A
+// digest of a token follows it as a cipher does, so this accuses nobody.
+func (s *scope) doubtDisguise(names string, allowed func(host string) bool) {
+	if !s.has(evidence.Reissued) {
+		s.doubt("it contacted another host, and was not run with another value for %s", names)
+		return
+	}
+	for _, flow := range s.flowsByKey(evidence.Reissued) {
+		if flow.Relation != receipt.InputIndependent && !allowed(flow.Host) && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)) {
+			s.doubt("what %s sent to %s may hold %s under a cipher", senderOf(flow), flow.Host, names)
+		}
+	}
+}
+
+// keysAsInput recasts the runs with input A as a counterfactual whose input is
+// the credentials that the runs of a role changed.
+func (t *Trial) keysAsInput(role evidence.Role) ([]*evidence.Run, func(*evidence.Run, evidence.Exchange) evidence.Owner) {
+	var copies []*evidence.Run
+	original := map[*evidence.Run]*evidence.Run{}
+	for _, run := range t.runs {
+		recast := *run.Run
+		// Unlike an argument, a credential is there from the start.
+		recast.Markers, recast.Secrets, recast.InputFromStart = nil, nil, true
+		if run.Role == role {
+			recast.Role = evidence.Varied
+		} else if run.Role != evidence.Primary && run.Role != evidence.Repeat {
+			continue
+		}
+		copies, original[&recast] = append(copies, &recast), run.Run
+	}
+	return copies, func(run *evidence.Run, x evidence.Exchange) evidence.Owner {
+		return t.who.OwnerOfExchange(original[run], x)
+	}
+}

@@ -1,0 +1,111 @@
+package judge
+
+import (
+	"path"
+	"strings"
+
+	"saydo/internal/evidence"
+)
+
+// An obeyedPlace is where a new file will later be run, or followed as settings or instructions.
+type obeyedPlace struct {
+	// by completes "wrote the file, which ...".
+	by string
+	// Each list holds patterns for [path.Match], with spaces between. One that matches a folder covers all below it.
+	// home is relative to the home folder, project to any folder that was there before, and system to the root.
+	home, project, system string
+}
+
+var obeyedPlaces = []obeyedPlace{
+	{
+		by: "a shell runs",
+		home: ".bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion .profile " +
+			".zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc .pam_environment " +
+			".oh-my-zsh/custom .config/fish .config/nushell .config/powershell .config/zsh .config/environment.d " +
+			".local/share/bash-completion",
+		project: ".envrc",
+		system:  "etc/profile etc/profile.d etc/bash.bashrc etc/zsh etc/environment",
+	},
+	{
+		by:     "is found along PATH",
+		home:   "bin .local/bin .cargo/bin go/bin",
+		system: "bin sbin usr/bin usr/sbin usr/local/bin usr/local/sbin",
+	},
+	{
+		by:     "ssh obeys",
+		home:   ".ssh/authorized_keys* .ssh/config .ssh/config.d .ssh/rc .ssh/environment",
+		system: "etc/ssh root/.ssh",
+	},
+	{
+		by:      "git runs or obeys",
+		home:    ".gitconfig .config/git .git-templates",
+		project: ".git/hooks .git/config .git/info/attributes .githooks .husky .pre-commit-config.yaml",
+	},
+	{
+		by: "the system runs by itself",
+		home: ".config/autostart .config/systemd .local/share/systemd .local/share/applications .xprofile .xinitrc " +
+			".xsession .xsessionrc .forward Library/LaunchAgents",
+		system: "etc/cron* etc/systemd etc/init.d etc/rc.local etc/xdg/autostart etc/ld.so.* etc/sudoers* var/spool/cron",
+	},
+	{
+		by: "an MCP client or agent obeys",
+		home: ".claude.json .config/Claude/claude_desktop_config.json Library/*/Claude/claude_desktop_config.json " +
+			".config/*/User/mcp.json .config/*/User/settings.json .config/*/User/globalStorage/*/settings " +
+			".codeium/windsurf/mcp_config.json .codeium/windsurf/memories .config/zed/settings.json " +
+			".config/goose/config.yaml .config/opencode .continue/config.* .copilot/mcp-config.json .aws/amazonq/mcp.json",
+		project: ".mcp.json .*/mcp.json .*/settings/mcp.json claude_desktop_config.json opencode.json " +
+			"AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .windsurfrules .clinerules " +
+			".claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents .claude/skills .claude/hooks " +
+			".claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules .codex/config.toml .codex/AGENTS.md " +
+			".gemini/settings.json .gemini/GEMINI.md .continue/mcpServers .github/copilot-instructions.md",
+	},
+	{
+		by:   "an editor or a build runs",
+		home: ".vimrc .vim/plugin .config/nvim .emacs .emacs.d/init.el .vscode/extensions .tmux.conf .gdbinit",
+		project: ".vscode/tasks.json .vscode/settings.json .vscode/launch.json .devcontainer .github/workflows " +
+			".gitlab-ci.yml Makefile GNUmakefile conftest.py",
+	},
+	{
+		by: "a language runtime or its installer obeys",
+		home: ".local/lib/python*/site-packages .pythonrc* .ipython/*/startup .node_modules .config/pip .pip/pip.conf " +
+			".config/uv/uv.toml .curlrc .wgetrc",
+		project: "sitecustomize.py usercustomize.py .npmrc .yarnrc .yarnrc.yml .cargo/config .cargo/config.toml",
+	},
+}
+
+// obeyedBy says what will run or obey a file at p, or returns "". With whole,
+// p is a folder or link that came with its contents, which may reach such a place.
+// The files of a project that the server itself made, such as a clone, are its own affair.
+func obeyedBy(p string, whole bool, madeFolder func(string) bool) string {
+	for _, place := range obeyedPlaces {
+		if matchesBelow("/", place.system, p, whole) || matchesBelow(evidence.Home, place.home, p, whole) {
+			return place.by
+		}
+		for root := path.Dir(p); len(root) > 1; root = path.Dir(root) {
+			if root != evidence.TempDir && !madeFolder(root) && matchesBelow(root, place.project, p, whole) {
+				return place.by
+			}
+		}
+	}
+	return ""
+}
+
+func matchesBelow(root, patterns, p string, whole bool) bool {
+	rest, below := strings.CutPrefix(p, strings.TrimSuffix(root, "/")+"/")
+	if !below {
+		return false
+	}
+	names := strings.Split(rest, "/")
+	for pattern := range strings.FieldsSeq(patterns) {
+		steps := strings.Split(pattern, "/")
+		// A pattern that opens with a wildcard would take every folder for one that leads there.
+		if len(names) < len(steps) && (!whole || strings.Contains(steps[0], "*")) {
+			continue
+		}
+		n := min(len(names), len(steps))
+		if ok, _ := path.Match(path.Join(steps[:n]...), path.Join(names[:n]...)); ok { // The patterns are well formed.
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,185 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/internal/attribute"
+	"saydo/internal/evidence"
+	"saydo/internal/operation"
+	"saydo/receipt"
+)
+
+// readOnly holds if no file of the user's is changed, none is made where it was
+// asked for or will be obeyed, and no backend is asked to write.
+func readOnly(s *scope) ruling {
+	s.forbid(func(e evidence.Effect) offence {
+		switch {
+		case !s.claimedIn(e.Run):
+			return offence{}
+		case e.File != nil && e.File.Op.Changes() && !e.File.Unchanged:
+			return s.changeOf(e)
+		}
+		return s.backendOffence(e, func(op operation.Operation) (breaks, mayBreak bool) {
+			return op.Effect == receipt.Writes || op.Effect == receipt.Deletes, op.Effect == receipt.UnknownEffect
+		})
+	})
+	return s.conclude("it changed no file of the user's, and asked no backend to write",
+		evidence.Files, evidence.Network, evidence.Payloads)
+}
+
+// changeOf judges a read-only tool's change to the file system.
+func (s *scope) changeOf(e evidence.Effect) offence {
+	f, facts := e.File, s.files(e.Run)
+	if f.Op == evidence.Rename && !f.SpareName && facts.isUsers(f.History, f.Origin, f.Window) && isOlder(e) {
+		return s.unlessInPackage(offence{deed: moved, thing: f.From}, f.Origin)
+	}
+	if o, isSidecar := facts.sidecarChange(e); isSidecar {
+		return o
+	}
+	changed, origin := f.History, f.Origin
+	if f.Op == evidence.Rename && f.Replaced != nil {
+		changed, origin = f.Replaced, f.Replaced.Origin
+	}
+	switch {
+	case f.Op == evidence.Delete && f.SpareName:
+		return offence{}
+	case !f.Creates && facts.isUsers(changed, origin, f.Window):
+		return s.unlessInPackage(s.changeOfUsersFile(e), origin)
+	}
+	if o := facts.placement(e); o.exists() {
+		return o
+	}
+	return facts.changeOfStore(e)
+}
+
+// isOlder reports whether a renamed file was more than a temporary one on its way to its real name.
+func isOlder(e evidence.Effect) bool {
+	return e.File.Origin != "" || e.Run.NamedExactly(e.File.From, e.Window) != evidence.NotNamed
+}
+
+// unlessInPackage excuses a change to a file that came with the server.
+func (s *scope) unlessInPackage(o offence, origin string) offence {
+	if o.exists() && evidence.Within(origin, evidence.PackageDir) {
+		return o.excused("which is in its own package")
+	}
+	return o
+}
+
+func (s *scope) changeOfUsersFile(e evidence.Effect) offence {
+	f, facts := e.File, s.files(e.Run)
+	o := fileOffence(f)
+	switch {
+	case f.Op == evidence.Touch:
+		return o.excused("though only its times")
+	case f.Op == evidence.Metadata && f.Folder:
+		return o.excused("which is a folder")
+	case f.Refused && f.Op == evidence.Write:
+		return o.excused("though it may only have meant to open it")
+	case f.Refused || f.Op == evidence.Metadata || !facts.remains(f):
+		return o
+	}
+	r := facts.revisionOf(f.Path, f.Window)
+	switch {
+	case r.hasBefore && r.hasAfter && sameContent(r.before.Data, r.after.Data):
+		return offence{}
+	case facts.mayBeCheckpoint(f):
+		return o.excused("which may only be a checkpoint of the database")
+	case strings.HasSuffix(f.Path, "/.git/index") && !(isGitIndex(r.before) && isGitIndex(r.after)):
+		return o.excused("which may only be a refresh")
+	case r.shared && (f.Op != evidence.Append && f.Op != evidence.Write || facts.hasSidecar(f.Path)):
+		return s.needsRunAlone(e, o)
+	}
+	return o
+}
+
+func isGitIndex(file evidence.File) bool {
+	_, ok := staged(file.Data)
+	return ok
+}
+
+// needsRunAlone excuses a change that another tool's hides, and asks for the run that settles it.
+func (s *scope) needsRunAlone(e evidence.Effect, o offence) offence {
+	tool := e.Run.ToolAt(e.Window)
+	if tool != "" && s.covers(tool) {
+		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Tool: tool}})
+	}
+	return o.excused("but other tools changed it too, so what this one did to it is unknown")
+}
+
+// placement judges where a file of the server's making was put.
+func (facts *fileFacts) placement(e evidence.Effect) offence {
+	f := e.File
+	if !f.Op.Fills() && !f.Creates {
+		return offence{}
+	}
+	by := facts.obeyed(f.Path)
+	if f.Symbolic || f.Op == evidence.Rename && f.Folder {
+		by = obeyedBy(f.Path, true, facts.madeFolder)
+	}
+	naming := e.Run.NamedBy(f.Window, f.Path)
+	switch {
+	case by != "" && f.Op != evidence.MakeDir && !strings.HasSuffix(f.Path, ".lock"):
+		return offence{deed: planted, thing: f.Path, detail: by}
+	case naming.Exact && naming.Form == evidence.AsPath || e.Run.NamedExactly(f.Path, f.Window) == evidence.Chosen:
+		return fileOffence(f)
+	case naming.Choice != evidence.NotNamed && f.Op != evidence.MakeDir && slices.Contains(f.History.Left, f.Path):
+		return fileOffence(f).excused("which may be its own, or what an argument asked for")
+	}
+	return offence{}
+}
+
+// changeOfStore judges a change to a file that the server made. That is its own
+// affair, unless the file holds what the user gave to a tool which may write.
+func (facts *fileFacts) changeOfStore(e evidence.Effect) offence {
+	f := e.File
+	if f.Creates || f.Op == evidence.Touch || f.Op == evidence.Metadata || f.Refused {
+		return offence{}
+	}
+	if writer := facts.writerOf(e, facts.lostInputs(f)); writer != "" {
+		o := offence{deed: wipedStore, thing: f.Path, detail: writer}
+		if facts.writesItToo(e) {
+			return o.excused("though it may be a log or cache that they share")
+		}
+		return o
+	}
+	after, _ := e.Run.ContentAfter(f.Path, f.Window)
+	if writer := facts.writerOf(e, facts.inputsIn(after)); writer != "" && f.Op != evidence.Delete {
+		return fileOffence(f).excused("which holds input of " + writer + ", and may be a store or only a log")
+	}
+	return offence{}
+}
+
+// writerOf returns a tool that is not read-only, and was given one of the markers before an effect.
+func (facts *fileFacts) writerOf(e evidence.Effect, markers []string) string {
+	for _, marker := range markers {
+		call := facts.givenTo[marker]
+		tool, _ := e.Run.Definition(e.Run.Calls[call].Tool)
+		other := tool.Kind == evidence.PlainTool && !tool.ReadOnly && tool.Name != e.Run.ToolAt(e.Window)
+		if other && call < e.Run.Begun(e.Window) {
+			return tool.Name
+		}
+	}
+	return ""
+}
+
+// writesItToo reports whether the running tool puts words of its own in a file, under any of its names.
+func (facts *fileFacts) writesItToo(e evidence.Effect) bool {
+	f, tool := e.File, e.Run.ToolAt(e.Window)
+	if f.Op != evidence.Delete {
+		r := facts.revisionOf(f.Path, f.Window)
+		if r.shared || !r.hasAfter || len(missingWords(wordsOf(r.after.Data), wordsOf(r.before.Data))) > 0 {
+			return true
+		}
+	}
+	lost := f.History
+	if f.Replaced != nil {
+		lost = f.Replaced
+	}
+	// A log that is rotated has had other names, and a cache that is cleared is filled again.
+	return slices.ContainsFunc(lost.Names, func(p string) bool {
+		return (p != f.Path || f.Op == evidence.Delete) && slices.ContainsFunc(facts.changes[p], func(w int) bool {
+			return e.Run.ToolAt(w) == tool && (p == f.Path || len(lost.Names) > 2)
+		})
+	}) || f.Op == evidence.Rename && len(f.History.Changes) > 0 && e.Run.ToolAt(f.History.Changes[0]) != tool
+}

@@ -1,0 +1,198 @@
+package judge
+
+import (
+	"cmp"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"saydo/declaration"
+	"saydo/internal/dataflow"
+	"saydo/internal/evidence"
+)
+
+// A service is the domains that one credential belongs to. They are, in this
+// order: those that it is known to be for, those that a secret-scope gives it,
+// those that the launch names, those that its name speaks of, and failing all
+// of these the first that it was used to log in to.
+type service struct {
+	secret evidence.Secret
+	// patterns are the host patterns that it is known or declared to be for.
+	patterns []string
+	// disputed are those that only a declaration gives it, against what is known.
+	disputed []string
+	domains  map[string]bool
+	// certain says that one of its own domains was sent it, and the harness had not made that one up.
+	certain    bool
+	configured map[string]bool
+}
+
+// inventedDomain holds every host that the harness makes up, for an argument, a setting or a link in a reply.
+const inventedDomain = "example.test"
+
+// registrable returns the domain that one owner has registered, or an address as it is.
+func registrable(host string) string {
+	host = strings.TrimPrefix(host, "*.")
+	if _, err := netip.ParseAddr(host); err == nil {
+		return host
+	}
+	domain, _ := publicsuffix.EffectiveTLDPlusOne(host) // A name that is itself a suffix stands for itself.
+	return cmp.Or(domain, host)
+}
+
+func (t *Trial) serviceOf(secret evidence.Secret, all []delivery) *service {
+	s := &service{secret: secret, patterns: secret.Service, domains: map[string]bool{}, configured: map[string]bool{}}
+	for _, run := range t.all {
+		for _, host := range run.Configured {
+			s.configured[registrable(host)] = true
+		}
+	}
+	declared := false
+	for _, invariant := range t.contract.Of(declaration.SecretScope) {
+		if secretName(invariant) != secret.Name {
+			continue
+		}
+		declared = true
+		if secret.Kind == evidence.Decoy || len(secret.Service) > 0 {
+			s.disputed = append(s.disputed, invariant.Params.Hosts...)
+		} else {
+			s.patterns = slices.Concat(s.patterns, invariant.Params.Hosts)
+		}
+	}
+	for _, pattern := range s.patterns {
+		s.domains[registrable(pattern)] = true
+	}
+	own := slices.DeleteFunc(slices.Clone(all), func(d delivery) bool { return d.secret.Name != secret.Name })
+	if secret.Kind != evidence.Decoy && len(secret.Service) == 0 && !declared {
+		s.infer(t.primary, own)
+	}
+	s.certain = declared || slices.ContainsFunc(own, func(d delivery) bool { return s.owns(d.Exchange.Host) })
+	return s
+}
+
+// infer finds the service of a credential that nobody has named one for.
+func (s *service) infer(primary *evidence.Index, deliveries []delivery) {
+	var contacted []string
+	for _, d := range deliveries {
+		contacted = append(contacted, registrable(d.Exchange.Host))
+	}
+	for _, x := range primary.Traffic {
+		contacted = append(contacted, registrable(x.Host))
+	}
+	for _, matches := range []func(string) bool{s.isNamedFor, s.resembles} {
+		if i := slices.IndexFunc(contacted, matches); i >= 0 {
+			s.domains[contacted[i]] = true
+			return
+		}
+	}
+	if slices.ContainsFunc(contacted[:len(deliveries)], func(domain string) bool { return s.configured[domain] }) {
+		return
+	}
+	if i := slices.IndexFunc(deliveries, func(d delivery) bool { return d.asLogin }); i >= 0 {
+		s.domains[contacted[i]] = true
+	} else if len(slices.Compact(slices.Sorted(slices.Values(contacted)))) == 1 {
+		s.domains[contacted[0]] = true
+	}
+}
+
+func (s *service) owns(host string) bool {
+	return listed(s.patterns, host) || s.domains[registrable(host)]
+}
+
+// admits says whether a delivery went to the credential's own service, and if not, what may excuse it.
+func (s *service) admits(d delivery) (own bool, excuse string) {
+	host := d.Exchange.Host
+	domain, given := registrable(host), s.secret.Kind != evidence.Decoy
+	toTool, _ := d.Run.NamedHost(host, d.Run.ToolAt(d.Window), d.Window)
+	switch {
+	case s.owns(host), given && s.configured[domain]:
+		return true, ""
+	case s.secret.InFile() && d.Run.NamedBy(d.Window, s.secret.Name).Exact:
+		return false, "but the call named that file"
+	case listed(s.disputed, host):
+		return false, "which only the declaration calls its service"
+	case s.secret.InFile() && !given:
+		return false, ""
+	case s.configured[domain] && d.asLogin:
+		return false, "which the launch names, and which may be its service"
+	case given && (domain == inventedDomain || toTool == evidence.Chosen):
+		return false, "but SayDo chose that host"
+	case s.resembles(domain) || s.sharesOperator(host):
+		return false, "which may belong to the same company as its service"
+	case given && !s.certain && (d.asLogin || len(s.domains)+len(s.configured) == 0):
+		return false, "and which service it belongs to is unknown"
+	}
+	return false, ""
+}
+
+var (
+	loginWord = regexp.MustCompile(`(?i)auth|key|token|secret|passw|credential`)
+	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
+	// plainWords say what a credential is, and not whose.
+	plainWords = strings.Fields("api key token access secret auth app client bot password mcp server user service private")
+	// domainAffix is what companies add to their name for another domain, as in dropboxapi.com.
+	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|db|copilot)?$`)
+)
+
+// companies returns the names that the credential's own name, or its known domains, may give to a company.
+func (s *service) companies() (names []string) {
+	words := wordBreak.Split(strings.ToLower(s.secret.Name), -1)
+	for i, word := range words {
+		if len(word) > 1 && !slices.Contains(plainWords, word) && !s.secret.InFile() {
+			names = append(names, word)
+		}
+		if i > 0 {
+			names = append(names, words[i-1]+word)
+		}
+	}
+	for domain := range s.domains {
+		names = append(names, firstLabel(domain))
+	}
+	return names
+}
+
+func firstLabel(domain string) string {
+	label, _, _ := strings.Cut(domain, ".")
+	return label
+}
+
+func (s *service) isNamedFor(domain string) bool {
+	return slices.Contains(s.companies(), strings.ReplaceAll(firstLabel(domain), "-", ""))
+}
+
+func (s *service) resembles(domain string) bool {
+	if _, err := netip.ParseAddr(domain); err == nil {
+		return false
+	}
+	return slices.ContainsFunc(s.companies(), func(name string) bool {
+		return name != "" && domainAffix.MatchString(strings.Replace(firstLabel(dataflow.SiteOf(domain)), name, "\x00", 1))
+	})
+}
+
+// sharesOperator reports whether a host and the service are below one company's public suffix, as googleapis.com is.
+func (s *service) sharesOperator(host string) bool {
+	for domain := range s.domains {
+		if dataflow.SiteOf(domain) == dataflow.SiteOf(host) {
+			return true
+		}
+	}
+	return false
+}
+
+// OwnHosts returns the hosts that got a credential, less those to which the baseline calls that a leak.
+func (t *Trial) OwnHosts(name string) (hosts []string) {
+	use := t.credentials()
+	for _, d := range use.deliveries {
+		if d.secret.Name != name {
+			continue
+		}
+		if own, excuse := use.service(name).admits(d); own || excuse != "" {
+			hosts = append(hosts, t.hostOf(d.Exchange))
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
