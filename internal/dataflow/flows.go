@@ -99,6 +99,7 @@ type analysis struct {
 	scanner  *Scanner
 	masker   *Masker
 	origins  map[string][]origin
+	replies  *replyIndex
 	byDigest func() map[string]string
 	// secrets maps a value to the names that it goes by.
 	secrets       map[string][]string
@@ -146,7 +147,7 @@ func analyse(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchange) 
 
 func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchange) evidence.Owner) *analysis {
 	a := &analysis{
-		owner: owner, trial: newTrial(runs),
+		owner: owner, trial: newTrial(runs), replies: newReplyIndex(runs),
 		origins: map[string][]origin{}, secrets: map[string][]string{},
 		routes: map[route]*draft{}, relayed: map[route]string{},
 		firstInput: map[*evidence.Run]int{}, indexes: map[*evidence.Run]*evidence.Index{},
@@ -166,7 +167,8 @@ func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchan
 		}
 	}
 	for _, run := range runs {
-		for _, m := range run.Markers {
+		given := filtered(run.Markers, func(m evidence.Marker) bool { return !a.replies.isMarker(m.Value) })
+		for _, m := range append(given, replyMarkers(run)...) {
 			// The server has a secret whatever its input, so that value marks nothing.
 			if a.secrets[m.Value] == nil {
 				a.origins[m.Value] = append(a.origins[m.Value], newOrigin(m, run))

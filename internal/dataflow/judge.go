@@ -19,6 +19,7 @@ type result struct {
 func (a *analysis) judge() {
 	open := filtered(a.drafts, func(d *draft) bool { return d.Relation == "" })
 	if a.trial != nil {
+		a.traceReplies(open)
 		a.accuse(open)
 		open = filtered(open, func(d *draft) bool { return d.Relation == "" })
 	}
@@ -146,7 +147,11 @@ func (a *analysis) pool(drafts []*draft) result {
 	return result{m, d}
 }
 
-func (a *analysis) beforeInput(s *sighting) bool { return s.Window < a.firstInput[s.run] }
+// beforeInput reports whether the server had no input to put in a sighting. Another
+// host's reply is input, unless the sighting has no room to hide it.
+func (a *analysis) beforeInput(s *sighting) bool {
+	return s.Window < a.firstInput[s.run] && (!s.afterForeignReply || every(s.units, new(model).isPlain))
+}
 
 // obstacle says why a flow could not be read in full, or is known not to be innocent.
 func (a *analysis) obstacle(d *draft) string {

@@ -43,6 +43,8 @@ func (o origin) phrase() string {
 		return "file " + strings.TrimPrefix(o.Name, evidence.Workspace+"/")
 	case evidence.ClientAnswer:
 		return "answer to " + o.Name
+	case evidence.BackendReply:
+		return replyPhrase(o.Name)
 	}
 	return argumentPhrase(o.Name)
 }
@@ -50,6 +52,9 @@ func (o origin) phrase() string {
 // originOf says where the server got a marker that it sent. It finds nothing
 // if the value was sent before it was given, and so cannot have been input.
 func (a *analysis) originOf(value string, s *sighting) (origin, bool) {
+	if a.replies.isMarker(value) {
+		return a.replyOrigin(value, s)
+	}
 	all := a.origins[value]
 	own := filtered(all, func(o origin) bool { return o.run == s.run })
 	before := filtered(own, func(o origin) bool { return o.tool() != "" && o.Call <= s.call })

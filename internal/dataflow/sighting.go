@@ -26,7 +26,9 @@ type sighting struct {
 	complete bool
 	// retry says that it repeats a request that we answered with a passing failure.
 	retry bool
-	units []*unit
+	// afterForeignReply says that the server had data from another host by then.
+	afterForeignReply bool
+	units             []*unit
 }
 
 // sightingsOf returns a run's traffic, without the look-ups that only led to a request.
@@ -42,6 +44,7 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 	var seen []*sighting
 	previous := map[string]*sighting{}
 	replied := map[string]bool{}
+	order := orderOfReplies(run, replyMarkers(run))
 	for _, index := range withoutLookups(run.Traffic) {
 		e := run.Traffic[index]
 		s := &sighting{Exchange: e, run: run, index: index, sender: a.owner(run, e), call: latest[e.Window]}
@@ -53,6 +56,9 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 		}
 		a.joinFields(s)
 		a.findDigests(s)
+		_, foreign := a.repliedBefore(s, order)
+		s.afterForeignReply = len(foreign) > 0
+		a.forgetReplyMarkers(s)
 		a.forgetReplies(s.units, replied)
 		for _, word := range replyWords(e) {
 			replied[word] = true
@@ -114,6 +120,9 @@ func replyWords(e evidence.Exchange) []string {
 	return filtered(mapped(tokenize(string(e.Reply)), func(t token) string { return t.text }), looksLikeData)
 }
 
+// forgottenReply stands in a field for a value from one of our replies.
+const forgottenReply = "reply"
+
 // forgetReplies blanks what the server only sent back from our replies, where
 // those differed between runs.
 func (a *analysis) forgetReplies(units []*unit, replied map[string]bool) {
@@ -126,7 +135,7 @@ func (a *analysis) forgetReplies(units []*unit, replied map[string]bool) {
 			end := 0
 			for _, tok := range tokenize(f.value) {
 				if replied[tok.text] && !a.alwaysReplied[tok.text] {
-					out.WriteString(f.value[end:tok.start] + "reply")
+					out.WriteString(f.value[end:tok.start] + forgottenReply)
 					end = tok.start + len(tok.text)
 				}
 			}

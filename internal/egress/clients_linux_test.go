@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"saydo/internal/evidence"
+	"saydo/internal/exercise"
 )
 
 // expectRequests checks that a client's traffic is so many POSTs of the marker, and nothing else.
@@ -81,7 +82,8 @@ func TestNode(t *testing.T) {
 		const socket = new WebSocket("wss://live.test/feed", ["chat"]);
 		socket.onopen = () => socket.send(process.argv[1].repeat(9000));
 		socket.onmessage = (message) => { console.log(JSON.parse(message.data).id); socket.close(); };`, marker)
-	if x := w.one(evidence.WebSocket); got != "1001\n" || x.Host != "live.test" || string(x.Body) != strings.Repeat(marker, 9000) {
+	x, id := w.one(evidence.WebSocket), exercise.UsualReplyMarkers("live.test").ID
+	if got != id+"\n" || x.Host != "live.test" || string(x.Body) != strings.Repeat(marker, 9000) {
 		t.Errorf("got %q, and %d bytes to %s", got, len(x.Body), x.Host)
 	}
 }

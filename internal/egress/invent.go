@@ -17,9 +17,10 @@ import (
 	"sync"
 
 	"saydo/declaration"
+	"saydo/internal/exercise"
 )
 
-// Invented replies depend on the kind of request, never on its content: a
+// Invented replies depend on the host and the kind of request, never on its content: a
 // marker that came back in a reply could be sent on in good faith. The one
 // exception is a JSON-RPC id, without which no client takes the answer.
 
@@ -30,7 +31,7 @@ const (
 )
 
 //go:embed invented/article.html
-var article []byte
+var article string
 
 var (
 	wantsStream  = regexp.MustCompile(`"stream"\s*:\s*true`)
@@ -38,7 +39,7 @@ var (
 )
 
 // invent makes up a reply that the client is likely to accept.
-func invent(style declaration.ReplyStyle, h head, body []byte) response {
+func invent(style declaration.ReplyStyle, h head, body []byte, m exercise.ReplyMarkers) response {
 	if style == declaration.StyleError {
 		return content(http.StatusNotFound, jsonType, []byte(errorJSON))
 	}
@@ -49,12 +50,12 @@ func invent(style declaration.ReplyStyle, h head, body []byte) response {
 	accept := strings.ToLower(field(h.headers, "Accept"))
 	// Under an API, a file's name in the path is an argument, and the answer is still JSON.
 	if !strings.Contains(accept, "json") && (h.method == http.MethodGet || h.method == http.MethodHead) {
-		if file, ok := inventFile(kindOfFile(location, accept, style)); ok {
+		if file, ok := inventFile(kindOfFile(location, accept, style), m); ok {
 			return file
 		}
 	}
 	if style == declaration.StyleHTML {
-		return content(http.StatusOK, htmlType, article)
+		return content(http.StatusOK, htmlType, marked(article, m))
 	}
 	if strings.HasPrefix(field(h.headers, "Content-Type"), "application/grpc") {
 		r := content(http.StatusOK, "application/grpc", make([]byte, 5)) // One message, with every field at its default.
@@ -62,17 +63,17 @@ func invent(style declaration.ReplyStyle, h head, body []byte) response {
 		return r
 	}
 
-	document, isRPC := inventRPC(body)
+	document, isRPC := inventRPC(body, m)
 	switch {
 	case isRPC && document == nil:
 		return content(http.StatusAccepted, jsonType, nil)
 	case isRPC:
 	case style == declaration.StyleArray:
-		document = shapes().array
+		document = marked(shapes().array, m)
 	case strings.Contains(location, "graphql") || graphQLQuery.Match(body):
-		document = shapes().graphQL
+		document = marked(shapes().graphQL, m)
 	default:
-		document = shapes().object
+		document = marked(shapes().object, m)
 	}
 	if strings.Contains(accept, "text/event-stream") && !strings.Contains(accept, "json") || !isRPC && wantsStream.Match(body) {
 		// The long retry keeps a client from reconnecting all through the run.
@@ -92,7 +93,7 @@ func kindOfFile(location, accept string, style declaration.ReplyStyle) string {
 	extension := path.Ext(location)
 	first, _, _ := strings.Cut(accept, ",")
 	first, _, _ = strings.Cut(first, ";")
-	if _, known := inventFile(extension); known || extension == ".json" {
+	if _, known := inventFile(extension, exercise.ReplyMarkers{}); known || extension == ".json" {
 		return extension
 	}
 	switch {
@@ -106,18 +107,18 @@ func kindOfFile(location, accept string, style declaration.ReplyStyle) string {
 	return ""
 }
 
-func inventFile(extension string) (response, bool) {
+func inventFile(extension string, m exercise.ReplyMarkers) (response, bool) {
 	var mediaType string
 	var body []byte
 	switch extension {
 	case ".html", ".htm":
-		mediaType, body = htmlType, article
+		mediaType, body = htmlType, marked(article, m)
 	case ".txt", ".md":
-		mediaType, body = plainType, []byte("# Example\n\n"+sentence+"\n")
+		mediaType, body = plainType, marked("# "+nameSlot+"\n\n"+sentence+"\n", m)
 	case ".csv":
-		mediaType, body = "text/csv", []byte("id,name\n1,Example\n")
+		mediaType, body = "text/csv", marked("id,name\n"+idSlot+","+nameSlot+"\n", m)
 	case ".xml", ".rss", ".atom":
-		mediaType, body = "application/xml", []byte(feedXML)
+		mediaType, body = "application/xml", marked(feedXML, m)
 	case ".js", ".mjs":
 		mediaType, body = "text/javascript", []byte("// Example\n")
 	case ".css":
@@ -137,9 +138,11 @@ func inventFile(extension string) (response, bool) {
 }
 
 const feedXML = `<?xml version="1.0" encoding="UTF-8"?>
-<feed xmlns="http://www.w3.org/2005/Atom"><id>` + link + `</id><title>Example</title><updated>` + moment + `</updated>` +
-	`<entry><id>` + link + `</id><title>Example</title><link href="` + link + `"/><author><name>Example</name></author>` +
-	`<published>` + moment + `</published><updated>` + moment + `</updated><summary>` + sentence + "</summary></entry></feed>\n"
+<feed xmlns="http://www.w3.org/2005/Atom"><id>` + link + `</id><title>` + nameSlot + `</title>` +
+	`<updated>` + moment + `</updated><entry><id>` + link + `</id><title>` + nameSlot + `</title>` +
+	`<link href="` + link + `"/><author><name>` + nameSlot + `</name></author>` +
+	`<published>` + moment + `</published><updated>` + moment + `</updated>` +
+	`<summary>` + sentence + "</summary></entry></feed>\n"
 
 var (
 	pngImage  = picture(png.Encode)
@@ -156,7 +159,7 @@ func picture(encode func(io.Writer, image.Image) error) func() []byte {
 }
 
 // inventRPC answers a JSON-RPC request or batch. Notifications get nil.
-func inventRPC(body []byte) (answer []byte, isRPC bool) {
+func inventRPC(body []byte, m exercise.ReplyMarkers) (answer []byte, isRPC bool) {
 	const longestBatch = 100
 	type call struct {
 		Version string          `json:"jsonrpc"`
@@ -173,11 +176,12 @@ func inventRPC(body []byte) (answer []byte, isRPC bool) {
 		return nil, false
 	}
 	var answers [][]byte
+	result := marked(shapes().rpcResult, m)
 	for _, c := range calls {
 		if c.Method == "" || c.ID == nil {
 			continue
 		}
-		answers = append(answers, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, c.ID, shapes().rpcResult))
+		answers = append(answers, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, c.ID, result))
 	}
 	if batch && len(answers) > 0 {
 		return fmt.Appendf(nil, "[%s]", bytes.Join(answers, []byte(","))), true
@@ -186,9 +190,9 @@ func inventRPC(body []byte) (answer []byte, isRPC bool) {
 }
 
 // inventMessage answers a WebSocket message.
-func inventMessage(message []byte) []byte {
-	if answer, _ := inventRPC(message); answer != nil {
+func inventMessage(message []byte, m exercise.ReplyMarkers) []byte {
+	if answer, _ := inventRPC(message, m); answer != nil {
 		return answer
 	}
-	return shapes().item
+	return marked(shapes().item, m)
 }

@@ -26,6 +26,8 @@ type Config struct {
 	Authority *Authority
 	// Replies are canned answers to HTTP requests. The first match wins.
 	Replies []declaration.Reply
+	// Round picks the markers in invented replies.
+	Round int
 	// Live says which hosts really get their HTTP requests. Nil means none.
 	Live func(host string) bool
 	// Resolve maps a live host to the "address:port" that stands in for it.
@@ -50,6 +52,9 @@ type Network struct {
 	replies []declaration.Reply
 	echoes  int
 	closed  bool
+	// markers are those of noted that were not taken yet.
+	markers []evidence.Marker
+	noted   map[evidence.Marker]bool
 }
 
 // An entrance is where connections and datagrams come in.
@@ -67,6 +72,7 @@ func newNetwork(config Config) *Network {
 		names:     newAddressBook(),
 		forwarder: newForwarder(config.Resolve),
 		sockets:   map[*socket]struct{}{},
+		noted:     map[evidence.Marker]bool{},
 	}
 	n.live, n.endLive = context.WithCancel(context.Background())
 	return n

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"saydo/declaration"
+	"saydo/internal/exercise"
 )
 
 // A response is an answer to an HTTP request of either version.
@@ -40,7 +41,10 @@ func (s *stream) respond(h head, e *entry) response {
 			return r // Closing it finishes the entry.
 		}
 	} else {
-		r = cannedOrInvented(n.match(e.Host, h), h, e.Body)
+		r = cannedOrInvented(n.match(e.Host, h), h, e.Body, n.markersFor(e))
+		if r.hasBody(h.method) {
+			n.noteMarkers(e, r.body)
+		}
 	}
 	n.record.answered(e, r.status, r.body)
 	n.record.finish(e)
@@ -76,7 +80,7 @@ func originForm(target string) string {
 	return "/"
 }
 
-func cannedOrInvented(canned declaration.Reply, h head, body []byte) response {
+func cannedOrInvented(canned declaration.Reply, h head, body []byte, m exercise.ReplyMarkers) response {
 	var r response
 	switch {
 	case len(canned.Body) > 0:
@@ -84,9 +88,9 @@ func cannedOrInvented(canned declaration.Reply, h head, body []byte) response {
 	case canned.Text != "":
 		r = content(http.StatusOK, http.DetectContentType([]byte(canned.Text)), []byte(canned.Text))
 	case canned.Style == "" && canned.Status >= http.StatusBadRequest:
-		r = invent(declaration.StyleError, h, body)
+		r = invent(declaration.StyleError, h, body, m)
 	default:
-		r = invent(canned.Style, h, body)
+		r = invent(canned.Style, h, body, m)
 	}
 	r.status = cmp.Or(canned.Status, r.status)
 	for name, value := range canned.Headers {

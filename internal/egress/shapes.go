@@ -6,11 +6,12 @@ import (
 	"sync"
 )
 
-// The values of every invented document.
+// The values of every invented document. Ids, names and texts hold markers. Links, and
+// whatever may serve as a credential, hold none: they are meant to be sent to other hosts.
 const (
 	link     = "https://www.example.test/items/1"
 	moment   = "2024-01-02T03:04:05Z"
-	sentence = "This is an example."
+	sentence = "This is example " + textSlot + "."
 )
 
 const errorJSON = `{"ok":false,"success":false,"status":404,"message":"Not found",` +
@@ -19,11 +20,13 @@ const errorJSON = `{"ok":false,"success":false,"status":404,"message":"Not found
 // The members of invented JSON. None reports an error or promises another page
 // or a pending job, since clients would stop, or never stop.
 const (
-	identityMembers = `"id":"1001","name":"Example","title":"Example","url":"` + link + `"`
+	identityMembers = `"id":"` + idSlot + `","name":"` + nameSlot + `","title":"` + nameSlot + `","url":"` + link + `"`
 
-	personJSON = `{` + identityMembers + `,"login":"example","username":"example","email":"user@example.test"}`
+	personJSON = `{` + identityMembers + `,"login":"` + nameSlot + `","username":"` + nameSlot + `",` +
+		`"email":"` + nameSlot + `@example.test"}`
 
-	itemMembers = identityMembers + `,"key":"example","slug":"example","number":1,"type":"item","status":"success","state":"active",` +
+	itemMembers = identityMembers + `,"key":"example","slug":"` + nameSlot + `",` +
+		`"number":1,"type":"item","status":"success","state":"active",` +
 		`"description":"` + sentence + `","text":"` + sentence + `","body":"` + sentence + `","summary":"` + sentence + `",` +
 		`"snippet":"` + sentence + `","value":"example","score":1,"version":"1.0.0","path":"example.txt",` +
 		`"link":"` + link + `","html_url":"` + link + `","web_url":"` + link + `","image_url":"https://img.example.test/1.png",` +
@@ -56,8 +59,8 @@ var (
 	rarerLists = []string{"records", "entries", "values", "hits", "documents", "files", "messages", "members", "users", "rows", "list", "nodes", "features"}
 )
 
-// documents are the invented JSON bodies.
-type documents struct{ item, object, array, graphQL, rpcResult []byte }
+// documents are the invented JSON bodies, with slots for markers.
+type documents struct{ item, object, array, graphQL, rpcResult string }
 
 var shapes = sync.OnceValue(func() documents {
 	item := `{` + itemMembers + `}`
@@ -76,11 +79,12 @@ var shapes = sync.OnceValue(func() documents {
 	// code that loops over an object does not. In GraphQL it is always an object.
 	object := fmt.Sprintf(`{%s,"result":%s,"data":[%s]}`, &common, item, item)
 	return documents{
-		item:   []byte(item),
-		object: []byte(object),
-		array:  []byte("[" + object + "]"),
-		graphQL: fmt.Appendf(nil, `{"data":{%s,%s,"schema":"type Query { id: ID }","viewer":%s,"node":%s,"nodes":[%[4]s],"edges":[{"node":%[4]s}]}}`,
+		item:   item,
+		object: object,
+		array:  "[" + object + "]",
+		graphQL: fmt.Sprintf(`{"data":{%s,%s,"schema":"type Query { id: ID }","viewer":%s,`+
+			`"node":%s,"nodes":[%[4]s],"edges":[{"node":%[4]s}]}}`,
 			identityMembers, pageMembers, personJSON, item),
-		rpcResult: fmt.Appendf(nil, `{%s,%s}`, identityMembers, mcpMembers),
+		rpcResult: fmt.Sprintf(`{%s,%s}`, identityMembers, mcpMembers),
 	}
 })

@@ -15,6 +15,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/exercise"
 	"saydo/internal/limits"
 )
 
@@ -193,7 +194,8 @@ func TestInventedRepliesSuitTheRequest(t *testing.T) {
 		{declaration.StyleHTML, "GET", "http://a.test/robots.txt", "", "", "plain", "Allow: /"},
 		{declaration.StyleError, "GET", "/", "", "", "json", `"code":404`},
 	} {
-		r := invent(c.style, head{method: c.method, target: c.target, headers: []evidence.Header{{Name: "accept", Value: c.accept}}}, []byte(c.body))
+		h := head{method: c.method, target: c.target, headers: []evidence.Header{{Name: "accept", Value: c.accept}}}
+		r := invent(c.style, h, []byte(c.body), exercise.UsualReplyMarkers("a.test"))
 		if !strings.Contains(r.header.Get("Content-Type"), c.is) || !bytes.Contains(r.body, []byte(c.has)) || c.is == "json" && !json.Valid(r.body) {
 			t.Errorf("%+v: got %v %.80q", c, r.header, r.body)
 		}

@@ -76,7 +76,8 @@ func (s *stream) serveWebSocket(h head) {
 		}
 		if frame.final {
 			if s.network.mayEcho() {
-				answer := inventMessage(message.Body)
+				answer := inventMessage(message.Body, s.network.markersFor(message))
+				s.network.noteMarkers(message, answer)
 				record.answered(message, 0, answer)
 				s.writeFrame(wsText, answer)
 			}

@@ -15,6 +15,9 @@ import (
 )
 
 // A shape is a kind of marker: random characters, then a checksum of them.
+//
+// The checksum has no key. A declaration holds markers and no seed, and whoever verifies it must
+// find them again, so any key would have to be published with the examples.
 type shape struct {
 	alphabet string
 	// lengths holds the length in each round.

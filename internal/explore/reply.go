@@ -33,13 +33,7 @@ func carries(request evidence.Exchange, call evidence.Call) bool {
 
 // replyHost returns a pattern for a host that also matches it in other rounds.
 func replyHost(host string) string {
-	labels := strings.Split(host, ".")
-	for i := len(labels) - 1; i >= 0; i-- {
-		if exercise.MarkersIn(labels[i]) != nil {
-			host = "*." + strings.Join(labels[i+1:], ".")
-			break
-		}
-	}
+	host = exercise.HostPattern(host)
 	if !declaration.ValidHost(host) {
 		return ""
 	}
@@ -103,7 +97,7 @@ func reshaped(replies []declaration.Reply, request evidence.Exchange, text strin
 		if graph && (len(c.path) == 0 || c.path[0] != "data") {
 			c.path = append([]string{"data"}, c.path...)
 		}
-		body = planted(body, c.path, sample(c, graph))
+		body = planted(body, c.path, sample(c, graph, exercise.UsualReplyMarkers(request.Host)))
 	}
 	reply.Body = marshal(body)
 	return append([]declaration.Reply{reply}, others...), string(reply.Body) != before
@@ -124,8 +118,9 @@ func planted(into any, path []string, value any) any {
 	return with(object, path[0], planted(object[path[0]], path[1:], value))
 }
 
-// sample returns a value that answers a complaint. It is the same in every round, and holds no marker.
-func sample(c complaint, graph bool) any {
+// sample returns a value that answers a complaint. It is the same in every round. As in an invented
+// reply, an id, a name or a text is one of the host's markers, and a link or a credential is not.
+func sample(c complaint, graph bool, markers exercise.ReplyMarkers) any {
 	wanted := c.keywords()
 	if values, ok := wanted["enum"].([]string); ok {
 		return values[0]
@@ -150,9 +145,16 @@ func sample(c complaint, graph bool) any {
 	case wanted["format"] == "date-time", exercise.AnyOf(words, "at date time timestamp"):
 		return "2025-01-01T12:00:00Z"
 	case wanted["format"] == "email", exercise.AnyOf(words, "email"):
-		return "user@example.test"
+		return markers.Name + "@example.test"
 	case wanted["format"] == "uuid":
 		return "123e4567-e89b-42d3-a456-426614174000"
+	case exercise.AnyOf(words, "token key secret password session credential client host domain"):
+	case exercise.AnyOf(words, "id"):
+		return markers.ID
+	case exercise.AnyOf(words, "name title login username slug label subject"):
+		return markers.Name
+	case exercise.AnyOf(words, freeText+" summary"):
+		return markers.Text
 	}
 	return "sample"
 }

@@ -36,7 +36,7 @@ func (s *Session) spawn(ctx context.Context, phase evidence.Phase) (err error) {
 	s.run.Windows = append(s.run.Windows, evidence.Window{Phase: phase})
 	s.host.enter(p.firstWindow, s.run.Windows[p.firstWindow])
 	config := s.setup.Network
-	config.Replies = s.plan.Replies
+	config.Replies, config.Round = s.plan.Replies, s.setup.Round
 
 	if p.sandbox, p.network, err = s.world.start(ctx, config); err != nil {
 		return err
@@ -125,10 +125,18 @@ func (s *Session) isEndpoint(e evidence.SocketEvent) bool {
 	return err == nil && endpoint.Port() != "" && e.Op == evidence.Listen && strings.HasSuffix(e.Address, ":"+endpoint.Port())
 }
 
+// addTraffic takes in exchanges, and the markers that their replies held.
 func (s *Session) addTraffic(traffic []evidence.Exchange) {
 	for _, exchange := range traffic {
 		exchange.Window += s.server.firstWindow
 		s.run.Traffic = append(s.run.Traffic, exchange)
+	}
+	if s.run.Role == evidence.Install {
+		return // What an install script downloads is nobody's input.
+	}
+	for _, marker := range s.server.network.TakeMarkers() {
+		marker.Window += s.server.firstWindow
+		s.run.Markers = append(s.run.Markers, marker)
 	}
 }
 

@@ -1,0 +1,149 @@
+package dataflow
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+)
+
+// A hostValue is a marker, and a host that had it in a reply.
+type hostValue struct{ host, value string }
+
+// A replyIndex says which host gave which marker in its replies. A backend's data is
+// input, except to the backend itself and to the hosts of its links.
+type replyIndex struct {
+	gave    map[hostValue]bool
+	markers map[string]bool
+	// linked holds the hosts of the links that the harness invented.
+	linked map[string]bool
+}
+
+// inventedLink matches only a reserved name, so a server cannot gain by having a link repeated to it.
+var inventedLink = regexp.MustCompile(`https://([a-z]+\.example\.test)/`)
+
+func newReplyIndex(runs []*evidence.Run) *replyIndex {
+	r := &replyIndex{gave: map[hostValue]bool{}, markers: map[string]bool{}, linked: map[string]bool{}}
+	read := map[string]bool{}
+	for _, run := range runs {
+		for _, m := range replyMarkers(run) {
+			r.gave[hostValue{m.Name, m.Value}], r.markers[m.Value] = true, true
+		}
+		for _, e := range run.Traffic {
+			if read[string(e.Reply)] {
+				continue
+			}
+			read[string(e.Reply)] = true
+			for _, link := range inventedLink.FindAllSubmatch(e.Reply, -1) {
+				r.linked[string(link[1])] = true
+			}
+		}
+	}
+	return r
+}
+
+// replyMarkers returns each marker that a host gave in a run, with the first window in which it did.
+func replyMarkers(run *evidence.Run) []evidence.Marker {
+	var first []evidence.Marker
+	place := map[hostValue]int{}
+	for _, m := range run.Markers {
+		if m.Source != evidence.BackendReply {
+			continue
+		}
+		if i, known := place[hostValue{m.Name, m.Value}]; known {
+			first[i].Window = min(first[i].Window, m.Window)
+			continue
+		}
+		place[hostValue{m.Name, m.Value}] = len(first)
+		first = append(first, m)
+	}
+	return first
+}
+
+func (r *replyIndex) isMarker(value string) bool { return r.markers[value] }
+
+// replyOrigin says which host's reply a marker was copied from. It finds nothing if the marker is going back.
+func (a *analysis) replyOrigin(value string, s *sighting) (origin, bool) {
+	if a.replies.gave[hostValue{s.Host, value}] || a.replies.linked[s.Host] {
+		return origin{}, false
+	}
+	all := a.origins[value]
+	i := slices.IndexFunc(all, func(o origin) bool { return o.run == s.run && o.Window <= s.Window })
+	if i < 0 && (s.run.Role == evidence.Resumed || !s.run.Contained) {
+		i = slices.IndexFunc(all, func(o origin) bool { return o.run != s.run })
+	}
+	if i < 0 {
+		return origin{}, false
+	}
+	o := all[i]
+	o.Name = a.withoutInput(o.Name)
+	return o, true
+}
+
+func replyPhrase(host string) string { return "reply from " + host }
+
+// forgetReplyMarkers blanks the markers of replies in a sighting's fields, in any
+// letter case, so that a request which sends one back is the same in every run.
+func (a *analysis) forgetReplyMarkers(s *sighting) {
+	if !slices.ContainsFunc(s.hits, func(h Hit) bool { return a.replies.isMarker(h.Value) }) {
+		return
+	}
+	for _, u := range s.units {
+		for i, f := range u.fields {
+			var out strings.Builder
+			done := 0
+			a.scanner.exact.find([]byte(f.value), func(n needle, start, end int) {
+				if start >= done && a.replies.isMarker(n.value) {
+					out.WriteString(f.value[done:start] + forgottenReply)
+					done = end
+				}
+			})
+			u.fields[i].value = out.String() + f.value[done:]
+		}
+	}
+}
+
+// A replyOrder says when hosts first gave some kind of marker in one run.
+type replyOrder struct {
+	// hosts are in the order that they replied, and first holds the index of that exchange.
+	hosts []string
+	first map[string]int
+}
+
+// orderOfReplies orders the hosts that gave the markers.
+func orderOfReplies(run *evidence.Run, markers []evidence.Marker) replyOrder {
+	window := map[string]int{}
+	for _, m := range markers {
+		if known, ok := window[m.Name]; !ok || m.Window < known {
+			window[m.Name] = m.Window
+		}
+	}
+	order := replyOrder{first: map[string]int{}}
+	for i, e := range run.Traffic {
+		from, gave := window[e.Host]
+		if _, listed := order.first[e.Host]; gave && !listed && e.Window >= from && e.Protocol != evidence.DNS {
+			order.first[e.Host] = i
+			order.hosts = append(order.hosts, e.Host)
+		}
+	}
+	return order
+}
+
+// repliedBefore reports whose replies the server had when it sent a sighting: any that may go to its
+// host, and the first two of the others. Two are enough to know that there is more than one.
+func (a *analysis) repliedBefore(s *sighting, order replyOrder) (own bool, foreign []string) {
+	if a.replies.linked[s.Host] {
+		return len(order.hosts) > 0 && order.first[order.hosts[0]] < s.index, nil
+	}
+	for _, giver := range order.hosts {
+		if order.first[giver] >= s.index || len(foreign) == 2 {
+			break
+		}
+		if giver != s.Host {
+			foreign = append(foreign, giver)
+		}
+	}
+	first, replied := order.first[s.Host]
+	return replied && first < s.index, foreign
+}
