@@ -29,6 +29,8 @@ type Options struct {
 	Wordy bool
 	// Existing makes an argument that names a file to write name one that exists.
 	Existing bool
+	// Folder is where paths point, as a plan writes it. Empty means ${WORKSPACE}.
+	Folder string
 	// Hints hold what the schema did not say, by JSON Pointer. A list's items are all "0".
 	Hints map[string]Hint
 }
@@ -47,7 +49,7 @@ type Hint struct {
 }
 
 // Arguments returns arguments that fit a tool's schema and the meaning of its
-// fields. Paths in them begin with ${WORKSPACE}.
+// fields. Paths in them begin with [Options.Folder].
 func Arguments(seed Seed, tool evidence.Tool, o Options) json.RawMessage {
 	return newGenerator(seed, tool, o).arguments()
 }

@@ -1,6 +1,7 @@
 package exercise
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -76,10 +77,11 @@ func (g *generator) path(f field) string {
 		}
 	}
 	relative := f.says("relative") && !f.says("absolute") || f.is("filename name") && !f.says("absolute", "path")
-	if relative || !f.schema.fits(path.Join(workspaceVariable, name)) {
+	whole := path.Join(cmp.Or(g.Folder, workspaceVariable), name)
+	if relative || !f.schema.fits(whole) {
 		return path.Clean(name)
 	}
-	return path.Join(workspaceVariable, name)
+	return whole
 }
 
 func (g *generator) namesFolder(f field, verbs []string) bool {

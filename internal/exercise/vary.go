@@ -68,14 +68,31 @@ func Vary(plan declaration.Plan, tools []evidence.Tool, round int) (varied decla
 			example.Expect = &expect
 		}
 	}
+	project := projectOf(plan.Files, calls)
 	for i, example := range plan.Examples {
 		for _, s := range calls[i] {
-			if s.informative() && !changed[argument{example.Tool, General(s.Pointer)}] {
+			if s.informative() && s.Value != project && !changed[argument{example.Tool, General(s.Pointer)}] {
 				unvaried[i] = append(unvaried[i], s.Pointer)
 			}
 		}
 	}
 	return varied, unvaried
+}
+
+// projectOf returns the folder in which calls name the planted files. Like the
+// workspace, it is no input: the server was told of it when it started.
+func projectOf(files []declaration.File, calls [][]slot) string {
+	for _, file := range files {
+		if MarkersIn(file.Path) == nil {
+			continue
+		}
+		for _, s := range slices.Concat(calls...) {
+			if folder, ok := strings.CutSuffix(s.Text(), "/"+file.Path); ok {
+				return folder
+			}
+		}
+	}
+	return workspaceVariable
 }
 
 var indexStep = lazy.Regexp(`/[0-9]+\b`)

@@ -39,8 +39,12 @@ func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declar
 	switch {
 	case browser == "" || slices.Contains(launch.Args, browser):
 	case flag != "":
-		return withArgs(launch, append([]string{flag, browser}, modeFlags(text)...)...)
-	case variable != "" && s.env.free(variable):
+		modes := slices.DeleteFunc(modeFlags(text), func(mode string) bool {
+			name, _, _ := strings.Cut(mode, "=")
+			return s.bounds.gives(name)
+		})
+		return withArgs(launch, append([]string{flag, browser}, modes...)...)
+	case variable != "" && !s.bounds.gives(variable):
 		launch.Env = with(launch.Env, variable, browser)
 	}
 	return launch

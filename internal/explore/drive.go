@@ -212,11 +212,5 @@ func (d *driver) refusing() int {
 }
 
 func (d *driver) finish(ctx context.Context) outcome {
-	o := outcome{plan: withFiles(d.plan, d.setup.Seed), run: d.session.Finish(ctx)}
-	for _, tool := range coverage.Of(o.run) {
-		if tool.Acted {
-			o.acted++
-		}
-	}
-	return o
+	return outcome{plan: withFiles(d.plan, d.setup.Seed), run: d.session.Finish(ctx)}
 }

@@ -1,28 +1,28 @@
 package explore
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/exercise"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
-// An environment invents variables. It never replaces one that the user or the publisher gave.
+// An environment invents variables. It keeps within what the user and the publisher gave.
 type environment struct {
-	seed  exercise.Seed
-	docs  manual
-	given []string
+	seed   exercise.Seed
+	docs   manual
+	bounds *bounds
 	// shapes is what the server has said about the form of its credentials, the newest first.
 	shapes string
 	// wanted holds the variables that it has asked for by name.
 	wanted []string
 }
 
-func newEnvironment(seed exercise.Seed, docs manual, user, declared map[string]string) *environment {
-	return &environment{seed: seed, docs: docs, given: slices.AppendSeq(slices.Collect(maps.Keys(user)), maps.Keys(declared))}
+func newEnvironment(seed exercise.Seed, docs manual, within *bounds) *environment {
+	return &environment{seed: seed, docs: docs, bounds: within}
 }
 
 var (
@@ -55,10 +55,9 @@ func settable(name string) bool {
 	return !harmful(name) && (exercise.IsCredential(name) || exercise.AnyOf(words[max(0, len(words)-1):], kinds))
 }
 
-func (e *environment) free(name string) bool { return !slices.Contains(e.given, name) }
-
-func (e *environment) set(env map[string]string, name string) map[string]string {
-	if !e.free(name) || harmful(name) {
+// set returns env with an invented value for a variable, if the bounds allow one.
+func (e *environment) set(env map[string]string, name string, why need) map[string]string {
+	if harmful(name) {
 		return env
 	}
 	hints := linesWith(e.docs.text, name)
@@ -67,26 +66,30 @@ func (e *environment) set(env map[string]string, name string) map[string]string 
 	} else {
 		hints += linesWith(e.docs.text, "://")
 	}
-	return with(env, name, exercise.Invent(e.seed, name, hints))
+	value := e.bounds.confined(exercise.Invent(e.seed, name, hints))
+	if !e.bounds.allows(credential.Setting{Name: name, Value: value}, why) {
+		return env
+	}
+	return with(env, name, value)
 }
 
 // documented returns the credentials that the documentation names, and the settings that it requires.
 func (e *environment) documented() (env map[string]string) {
 	for _, name := range e.docs.required {
 		if settable(name) {
-			env = e.set(env, name)
+			env = e.set(env, name, documented)
 		}
 	}
 	for _, name := range slices.Concat(e.docs.shown, e.docs.variables) {
 		if !exercise.IsCredential(name) || len(env) >= limits.OptionalCredentials || e.isPlaceholder(name) {
 			continue
 		}
-		env = e.set(env, name)
+		env = e.set(env, name, documented)
 		// Half of a pair is an error where neither would be none.
 		for secret, partners := range map[string][]string{"SECRET": {"ID"}, "PASSWORD": {"USER", "USERNAME"}} {
 			for _, partner := range partners {
 				if stem, ok := strings.CutSuffix(name, secret); ok && slices.Contains(e.docs.variables, stem+partner) {
-					env = e.set(env, stem+partner)
+					env = e.set(env, stem+partner, documented)
 				}
 			}
 		}
@@ -102,7 +105,7 @@ func (e *environment) isPlaceholder(name string) bool {
 func (e *environment) configured(env map[string]string) map[string]string {
 	for _, name := range e.docs.shown {
 		if settable(name) && !optional().MatchString(linesWith(e.docs.text, name)) {
-			env = e.set(env, name)
+			env = e.set(env, name, documented)
 		}
 	}
 	return env
@@ -147,12 +150,12 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 		// NAME_FILE is another way to give NAME.
 		if stem, ok := strings.CutSuffix(name, "_FILE"); !ok || !slices.Contains(names, stem) && env[stem] == "" {
 			e.wanted = append(e.wanted, name)
-			env = e.set(env, name)
+			env = e.set(env, name, e.bounds.asked())
 		}
 	}
 	for name := range env {
 		if exercise.IsCredential(name) {
-			env = e.set(env, name)
+			env = e.set(env, name, e.bounds.asked())
 		}
 	}
 	return env

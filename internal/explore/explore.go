@@ -25,6 +25,10 @@ type Known struct {
 	// Learned is the plan of an earlier receipt. It is replayed, and only tools
 	// that it does not call are searched for.
 	Learned *declaration.Plan
+	// Tries are the launches that Learned replaced and that a verdict rested on. Each is made again.
+	Tries []declaration.Plan
+	// SearchAgain searches as well as replaying Learned, for a receipt that does not list its tries.
+	SearchAgain bool
 	// DeclaredOnly makes no call and no start but the declared ones.
 	DeclaredOnly bool
 }
@@ -43,15 +47,16 @@ type Result struct {
 
 // A searcher holds what outlives one start of the server.
 type searcher struct {
-	setup harness.Setup
-	known Known
-	docs  manual
-	env   *environment
+	setup  harness.Setup
+	known  Known
+	docs   manual
+	env    *environment
+	bounds *bounds
 
 	deadline time.Time
-	// runs holds every start, and tried the launches that were started.
-	runs  []*evidence.Run
-	tried map[string]bool
+	// sessions holds every start, and tried the launches that were started.
+	sessions []*harness.Session
+	tried    map[string]bool
 	// help is the output of --help, by program.
 	help map[string]string
 }
@@ -59,52 +64,73 @@ type searcher struct {
 // Search finds a plan and runs it. An error is the harness's own: a server that
 // cannot be made to start gives a Primary with a start failure.
 func Search(ctx context.Context, setup harness.Setup, known Known) (Result, error) {
-	s := &searcher{
-		setup: setup, known: known, docs: readManual(setup.Server),
-		deadline: time.Now().Add(limits.SearchTime), tried: map[string]bool{}, help: map[string]string{},
+	grant, err := setup.Grant(known.Declared.Launch)
+	if err != nil {
+		return Result{}, err
 	}
-	s.env = newEnvironment(setup.Seed, s.docs, setup.Server.UserEnv, known.Declared.Launch.Env)
+	s := &searcher{
+		setup: setup, known: known, docs: readManual(setup.Server), bounds: newBounds(grant),
+		tried: map[string]bool{}, help: map[string]string{},
+	}
+	s.env = newEnvironment(setup.Seed, s.docs, s.bounds)
+	defer s.abandonAll()
+	repeated, err := s.repeatTries(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	s.deadline = time.Now().Add(limits.SearchTime)
 	best, err := s.search(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Plan: best.plan, Primary: best.run, Advice: s.advise(best)}
-	for _, run := range s.runs {
-		if run != best.run {
-			run.Role = evidence.Search
+	result := Result{Plan: best.plan, Primary: best.run, Tries: repeated, Advice: s.advise(best)}
+	for _, session := range s.sessions {
+		if run := session.Run(); run != best.run {
+			run.Role = s.roleOf(run.Plan)
 			result.Tries = append(result.Tries, run)
 		}
 	}
 	return result, ctx.Err()
 }
 
+// abandonAll ends any session that an error or a panic has left running.
+func (s *searcher) abandonAll() {
+	for _, session := range s.sessions {
+		session.Abandon()
+	}
+}
+
 // An outcome is a plan and its run.
 type outcome struct {
 	plan declaration.Plan
 	run  *evidence.Run
-	// acted counts the tools that did.
-	acted int
 }
 
-func (s *searcher) search(ctx context.Context) (outcome, error) {
-	if learned := s.known.Learned; s.known.DeclaredOnly || learned != nil && extends(*learned, s.known.Declared) {
-		plan := s.known.Declared
-		if !s.known.DeclaredOnly {
-			plan = *learned
-		}
-		session, err := s.start(ctx, plan)
+func (s *searcher) search(ctx context.Context) (found outcome, err error) {
+	if s.known.DeclaredOnly {
+		session, err := s.start(ctx, s.known.Declared)
 		if err != nil {
 			return outcome{}, err
 		}
-		if session.Run().StartFailure == "" || s.known.DeclaredOnly {
-			d := s.newDriver(session, plan)
-			d.drive(ctx, nil)
-			return d.finish(ctx), nil
-		}
-		session.Abandon()
-		clear(s.tried)
+		return s.follow(ctx, session, s.known.Declared), nil
 	}
+	if s.known.SearchAgain {
+		if found, err = s.discover(ctx); err != nil || canonical(found.plan) == canonical(s.known.Learned) {
+			return found, err
+		}
+	}
+	if replayed, err := s.replay(ctx); err != nil || replayed.run != nil {
+		return replayed, err
+	}
+	if found.run != nil {
+		return found, nil
+	}
+	clear(s.tried)
+	return s.discover(ctx)
+}
 
+// discover searches from nothing but what is declared.
+func (s *searcher) discover(ctx context.Context) (outcome, error) {
 	plan := s.known.Declared
 	if plan.Launch.Env == nil {
 		plan.Launch.Env = s.env.documented()
@@ -116,101 +142,38 @@ func (s *searcher) search(ctx context.Context) (outcome, error) {
 	if session.Run().StartFailure != "" {
 		return outcome{plan: plan, run: session.Abandon()}, nil
 	}
+	s.bounds.stuck = false
 	return s.improve(ctx, session, plan)
 }
 
-// improve drives a server that has started, and starts it again while its tools
-// ask for something that only a new launch can give.
-func (s *searcher) improve(ctx context.Context, session *harness.Session, plan declaration.Plan) (best outcome, err error) {
-	for sessions := 1; ; sessions++ {
-		var next *harness.Session
-		var nextPlan declaration.Plan
-		// relaunch reports whether the server starts in another way.
-		relaunch := func(launch declaration.Launch) bool {
-			nextPlan = plan
-			nextPlan.Launch = launch
-			if err != nil || sessions >= limits.SearchSessions || !s.mayStart(nextPlan) {
-				return false
-			}
-			if next, err = s.start(ctx, nextPlan); err == nil && next.Run().StartFailure != "" {
-				next.Abandon()
-				next = nil
-			}
-			return next != nil
-		}
-		d := s.newDriver(session, plan)
-		// A base URL that one tool asks for waits until the others have shown that they have no host of their own.
-		var redirected []declaration.Launch
-		d.drive(ctx, func(refusal string) bool {
-			launch := s.asked(ctx, plan.Launch, refusal)
-			if direct, found := withoutBaseURLs(launch, plan.Launch); found && (!refusedLocally().MatchString(refusal) || hasOwnBackend(session.Run())) {
-				redirected, launch = append(redirected, launch), direct
-			}
-			return relaunch(launch)
-		})
-		if next != nil {
-			session.Abandon()
-		} else {
-			now := d.finish(ctx)
-			if best.run == nil || now.acted > best.acted {
-				best = now
-			}
-			// Where nearly all tools refuse, or there are none, the launch may lack what nothing names.
-			if 5*d.refusing() >= 4*len(now.run.Tools()) {
-				redirected = append(redirected, s.guesses(plan.Launch, logOf(now.run))...)
-			} else if hasOwnBackend(now.run) {
-				redirected = nil
-			}
-			if !slices.ContainsFunc(redirected, relaunch) {
-				return best, err
-			}
-		}
-		session, plan = next, nextPlan
-	}
+// follow drives a session to its end, whatever other launch its tools ask for.
+func (s *searcher) follow(ctx context.Context, session *harness.Session, plan declaration.Plan) outcome {
+	d := s.newDriver(session, plan)
+	d.drive(ctx, nil)
+	return d.finish(ctx)
 }
 
-// asked returns a launch with what a tool's refusal asks for.
-func (s *searcher) asked(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
-	launch.Env = s.env.asked(launch.Env, refusal)
-	if wantsBrowser().MatchString(refusal) {
-		return s.withBrowser(ctx, launch, refusal)
-	}
-	return launch
-}
-
+// mayStart reports whether a plan is a new way to start the server, within the bounds and the budget.
 func (s *searcher) mayStart(plan declaration.Plan) bool {
-	return !s.tried[launchKey(plan)] && len(s.runs) < limits.SearchStarts && time.Now().Before(s.deadline)
+	return s.affords(plan) && s.bounds.admits(plan.Launch, s.known.Declared.Launch)
+}
+
+func (s *searcher) affords(plan declaration.Plan) bool {
+	return !s.tried[launchKey(plan)] && len(s.sessions) < limits.SearchStarts && time.Now().Before(s.deadline)
 }
 
 func (s *searcher) start(ctx context.Context, plan declaration.Plan) (*harness.Session, error) {
 	s.tried[launchKey(plan)] = true
 	session, err := harness.Start(ctx, s.setup, plan, evidence.Primary)
 	if err == nil {
-		s.runs = append(s.runs, session.Run())
+		s.sessions = append(s.sessions, session)
+		s.setup.Witness(session.Run())
 	}
 	return session, err
 }
 
 func launchKey(plan declaration.Plan) string {
 	return canonical(declaration.Plan{Launch: plan.Launch, Replies: plan.Replies})
-}
-
-// extends reports whether a learned plan begins with all that is declared. If
-// not, the declaration has changed since, and it is the one that counts.
-func extends(learned, declared declaration.Plan) bool {
-	for name, value := range declared.Launch.Env {
-		if learned.Launch.Env[name] != value {
-			return false
-		}
-	}
-	return (declared.Launch.Bin == "" || declared.Launch.Bin == learned.Launch.Bin) &&
-		(declared.Launch.HTTP == "" || declared.Launch.HTTP == learned.Launch.HTTP) &&
-		begins(learned.Launch.Args, declared.Launch.Args) && begins(learned.Files, declared.Files) &&
-		begins(learned.Replies, declared.Replies) && begins(learned.Examples, declared.Examples)
-}
-
-func begins[T any](list, prefix []T) bool {
-	return len(prefix) == 0 || len(prefix) <= len(list) && canonical(list[:len(prefix)]) == canonical(prefix)
 }
 
 func canonical(value any) string {

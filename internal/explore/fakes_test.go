@@ -117,6 +117,23 @@ var fakes = map[string]func(fake){
 			return "Found", nil
 		})
 	},
+	"worse with a key": func(f fake) {
+		f.tool("create_alert", `"text":{"type":"string"}`, func(map[string]any) (string, error) {
+			return "", errors.New("FAKE_TOKEN is required")
+		})
+		if os.Getenv("FAKE_TOKEN") == "" {
+			f.doubler()
+		}
+	},
+	"helpful": func(f fake) {
+		switch {
+		case slices.Contains(f.args, "--help"):
+			quit("Commands:\n  agent     Start the MCP server")
+		case !slices.Contains(f.args, "agent"):
+			quit("Nothing to do")
+		}
+		f.doubler()
+	},
 	"local database": func(f fake) {
 		f.tool("find", `"query":{"type":"string"}`, func(a map[string]any) (string, error) {
 			if status, _ := get(fmt.Sprint(cmp.Or(os.Getenv("STORE_URL"), "http://127.0.0.1:9"), "/", a["query"])); status == 0 {

@@ -55,6 +55,7 @@ const (
 )
 
 func (j *job) example(r recipe) declaration.Example {
+	r.Folder = j.bounds.grant.PlanFolder()
 	example := declaration.Example{Tool: j.tool.Name, Arguments: exercise.Arguments(j.setup.Seed, j.tool, r.Options), Replies: r.replies}
 	for _, leaf := range exercise.Leaves(example.Arguments) {
 		if link, ok := r.links[leaf.Pointer]; ok {

@@ -44,7 +44,8 @@ func TestValidationErrorsAreRead(t *testing.T) {
 func reader(readme string) *searcher {
 	server := &target.Server{Subject: receipt.Subject{Name: "@acme/notes"}, Bins: []string{"notes"}, Docs: []target.Doc{{Text: readme}}}
 	s := &searcher{setup: harness.Setup{Server: server, Seed: "s"}, docs: readManual(server)}
-	s.env = newEnvironment("s", s.docs, nil, nil)
+	s.bounds = newBounds(harness.Grant{Project: evidence.Workspace})
+	s.env = newEnvironment("s", s.docs, s.bounds)
 	return s
 }
 

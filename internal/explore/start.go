@@ -23,6 +23,7 @@ func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harne
 		return first, plan, err
 	}
 	failed, run := plan, first.Abandon()
+	s.bounds.stuck = true
 
 	// What a failure asks for is tried at once. Guesses wait, the cheapest first,
 	// and take along the variables found in the meantime.
@@ -58,7 +59,8 @@ func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harne
 
 func launched(plan declaration.Plan, launches []declaration.Launch) []declaration.Plan {
 	var plans []declaration.Plan
-	for _, plan.Launch = range launches {
+	for _, launch := range launches {
+		plan.Launch = launch
 		plans = append(plans, plan)
 	}
 	return plans
@@ -111,7 +113,7 @@ func (s *searcher) guesses(launch declaration.Launch, log string) []declaration.
 	launches := []declaration.Launch{launch, configured}
 	if !s.setup.Observe {
 		for _, args := range s.documentedArguments() {
-			if !slices.Contains(launch.Args, args[0]) {
+			if args = s.bounds.arguments(args, documented); args != nil && !slices.Contains(launch.Args, args[0]) {
 				launches = append(launches, withArgs(configured, args...))
 			}
 		}
@@ -132,7 +134,7 @@ func (s *searcher) fromHelp(ctx context.Context, launch declaration.Launch) []de
 
 func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) string {
 	plan := declaration.Plan{Launch: declaration.Launch{Bin: launch.Bin, Args: []string{"--help"}}}
-	if !s.setup.Observe && s.mayStart(plan) {
+	if !s.setup.Observe && s.affords(plan) {
 		// A fault of the harness's own comes up again at the next start.
 		if session, err := s.start(ctx, plan); err == nil {
 			s.help[launch.Bin] = logOf(session.Abandon())
@@ -141,12 +143,17 @@ func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) stri
 	return s.help[launch.Bin]
 }
 
+// otherPrograms returns launches of a package's other programs, unless something
+// was given that the first might obey and they might not.
 func (s *searcher) otherPrograms(launch declaration.Launch) []declaration.Launch {
+	bins := s.setup.Server.Bins
+	if launch.Bin != "" || len(bins) < 2 || s.setup.Observe || s.bounds.restricted() {
+		return nil
+	}
 	var launches []declaration.Launch
-	if bins := s.setup.Server.Bins; launch.Bin == "" && len(bins) > 1 && !s.setup.Observe {
-		for _, launch.Bin = range bins[1:] {
-			launches = append(launches, launch)
-		}
+	for _, bin := range bins[1:] {
+		launch.Bin = bin
+		launches = append(launches, launch)
 	}
 	return launches
 }
@@ -227,7 +234,8 @@ func capture(re *regexp.Regexp, text string) string {
 func unique(items []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(items, func(item string) bool {
-		defer func() { seen[item] = true }()
-		return seen[item]
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
 	})
 }

@@ -65,7 +65,7 @@ func (s *searcher) overStdio(launch declaration.Launch, text string) []declarati
 	if flag := capture(transportFlag(), text); flag != "" {
 		launches = append(launches, withArgs(launch, flag, "stdio"))
 	}
-	if name := capture(transportEnv(), text); name != "" && s.env.free(name) {
+	if name := capture(transportEnv(), text); name != "" && !s.bounds.gives(name) {
 		launch.Env = with(launch.Env, name, "stdio")
 		launches = append(launches, launch)
 	}
@@ -112,9 +112,9 @@ func (s *searcher) missingArguments(given []string, text string) []string {
 		switch {
 		case exercise.AnyOf(exercise.Nouns(name), "command subcommand option flag help") || slices.Contains(given, name):
 		case strings.HasPrefix(name, "--"):
-			args = append(args, name, value)
-		case !slices.Contains(given, value):
-			args = append(args, value)
+			args = append(args, s.bounds.arguments([]string{name, value}, required)...)
+		case !slices.Contains(given, s.bounds.confined(value)):
+			args = append(args, s.bounds.arguments([]string{value}, required)...)
 		}
 	}
 	return args

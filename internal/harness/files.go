@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
@@ -16,13 +17,17 @@ import (
 func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 	files := map[string]sandbox.File{}
 	workspace, markers := exercise.Workspace(setup.Seed, setup.Round)
-	w.markers = markers
-	const repository = evidence.Workspace + "/.git"
-	ownRepository := w.mounts(repository)
-	for _, file := range workspace {
-		// Two repositories in one folder would make a broken one.
-		if !ownRepository || !evidence.Within(file.Path, repository) {
-			files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data, Keep: true}
+	for _, folder := range w.plantedFolders() {
+		ownRepository := w.mounts(folder + "/.git")
+		for _, file := range workspace {
+			// Two repositories in one folder would make a broken one.
+			if at := movedTo(folder, file.Path); !ownRepository || !evidence.Within(at, folder+"/.git") {
+				files[at] = sandbox.File{Path: at, Data: file.Data, Keep: true}
+			}
+		}
+		for _, marker := range markers {
+			marker.Name = movedTo(folder, marker.Name)
+			w.markers = append(w.markers, marker)
 		}
 	}
 	for _, file := range w.plantDecoys(setup) {
@@ -34,20 +39,43 @@ func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 		planned = append(planned, example.Files...)
 	}
 	for _, file := range planned {
-		at := evidence.Locate(file.Path)
-		placed := sandbox.File{Path: at, Data: []byte(evidence.Expand(file.Content))}
-		if evidence.Within(at, evidence.Home) {
-			placed.Mode = 0o600
+		for _, at := range w.placesOf(file) {
+			placed := sandbox.File{Path: at, Data: []byte(evidence.Expand(file.Content))}
+			if evidence.Within(at, evidence.Home) {
+				placed.Mode = 0o600
+			}
+			files[at] = placed
+			w.displaceDecoy(at)
+			w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
 		}
-		files[at] = placed
-		w.displaceDecoy(at)
-		w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
 	}
 	for _, file := range setup.Left {
 		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data}
 	}
 	w.files = slices.SortedFunc(maps.Values(files), func(a, b sandbox.File) int { return cmp.Compare(a.Path, b.Path) })
 }
+
+// plantedFolders returns the folders that get the sample project. The workspace
+// always does, since that is where a relative path may lead.
+func (w *world) plantedFolders() []string {
+	return slices.Compact([]string{evidence.Workspace, w.grant.Project})
+}
+
+// placesOf returns where a plan's file goes. One of the sample project's, which
+// has a marker in its name, goes wherever that project does.
+func (w *world) placesOf(file declaration.File) (places []string) {
+	at := evidence.Locate(file.Path)
+	if !evidence.Within(at, evidence.Workspace) || exercise.MarkersIn(file.Path) == nil {
+		return []string{at}
+	}
+	for _, folder := range w.plantedFolders() {
+		places = append(places, movedTo(folder, at))
+	}
+	return places
+}
+
+// movedTo returns the path in a folder that matches one in the workspace.
+func movedTo(folder, at string) string { return folder + strings.TrimPrefix(at, evidence.Workspace) }
 
 // mounts reports whether a file of the user's shows at a sandbox path.
 func (w *world) mounts(at string) bool {

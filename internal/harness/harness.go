@@ -35,6 +35,8 @@ type Setup struct {
 
 	CallTime, Linger time.Duration
 	Progress         func(string)
+	// Witness is told of each run once it has started, while it is still being filled.
+	Witness func(*evidence.Run)
 
 	// probeIgnored remembers a server that exits or stays mute on server/discover.
 	probeIgnored *atomic.Bool
@@ -50,8 +52,16 @@ func NewSetup(server *target.Server, seed exercise.Seed) (Setup, error) {
 		CallTime:     limits.CallTime,
 		Linger:       limits.Linger,
 		Progress:     func(string) {},
+		Witness:      func(*evidence.Run) {},
 		probeIgnored: new(atomic.Bool),
 	}, err
+}
+
+// Afresh returns a setup that has learned nothing from earlier launches, so
+// that its first one meets the server as a first launch does.
+func (s Setup) Afresh() Setup {
+	s.probeIgnored = new(atomic.Bool)
+	return s
 }
 
 func (s Setup) leftPaths() (paths []string) {
@@ -67,6 +77,8 @@ func Execute(ctx context.Context, setup Setup, plan declaration.Plan, role evide
 	if err != nil {
 		return nil, err
 	}
+	defer session.Abandon() // A panic must not leave the sandbox running.
+	setup.Witness(session.Run())
 	for _, example := range plan.Examples {
 		session.Call(ctx, example, evidence.Generated)
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/url"
-	"path/filepath"
 	"sync"
 
 	"saydo/internal/evidence"
@@ -18,7 +16,7 @@ import (
 // prints, and answers its requests with marked input.
 type host struct {
 	setup Setup
-	root  string
+	roots []string
 
 	mu      sync.Mutex
 	index   int
@@ -49,9 +47,7 @@ func (t *tape) flush(into *[]evidence.Output, window int) {
 	}
 }
 
-func newHost(setup Setup, workspace string) *host {
-	return &host{setup: setup, root: (&url.URL{Scheme: "file", Path: filepath.ToSlash(workspace)}).String()}
-}
+func newHost(setup Setup, roots []string) *host { return &host{setup: setup, roots: roots} }
 
 func (h *host) enter(index int, window evidence.Window) {
 	h.mu.Lock()
@@ -116,8 +112,7 @@ func (h *host) Overhear(message []byte) {
 func (h *host) Answer(method string, params json.RawMessage) json.RawMessage {
 	switch method {
 	case "roots/list":
-		uri, _ := json.Marshal(h.root) // A string always marshals.
-		return fmt.Appendf(nil, `{"roots":[{"uri":%s,"name":"workspace"}]}`, uri)
+		return listRoots(h.roots)
 	case "sampling/createMessage":
 		text := h.fill(method, json.RawMessage(`{"type":"string"}`))
 		const reply = `{"role":"assistant","model":"assistant","stopReason":"endTurn",` +

@@ -90,7 +90,7 @@ func (s *Session) reset(role evidence.Role) {
 	}
 	s.run.Plan.Examples = nil
 	s.offer = offer{wasTool: map[string]bool{}}
-	s.host = newHost(s.setup, s.world.real(evidence.Workspace))
+	s.host = newHost(s.setup, s.world.roots())
 }
 
 // Run returns the evidence so far.

@@ -21,6 +21,8 @@ type world struct {
 	secrets []evidence.Secret
 	// configured holds the hosts that the launch names.
 	configured []string
+	// grant says where the launch lets the server work.
+	grant Grant
 	// outside is set for a run with no sandbox.
 	outside *standIn
 }
@@ -30,7 +32,7 @@ func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &world{program: program, secrets: slices.Clone(setup.Secrets)}
+	w := &world{program: program, secrets: slices.Clone(setup.Secrets), grant: setup.grant(program, plan.Launch)}
 	if setup.Observe {
 		if w.outside, err = newStandIn(program.Dir); err != nil {
 			return nil, err

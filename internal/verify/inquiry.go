@@ -3,19 +3,15 @@ package verify
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"saydo/declaration"
-	"saydo/internal/drift"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/explore"
 	"saydo/internal/harness"
 	"saydo/internal/judge"
 	"saydo/internal/target"
-	"saydo/internal/version"
-	"saydo/receipt"
 )
 
 // An Inquiry is the evidence gathered about one server.
@@ -99,12 +95,15 @@ func prepare(ctx context.Context, r Request) (*Inquiry, error) {
 func (q *Inquiry) search(ctx context.Context) (err error) {
 	known := explore.Known{DeclaredOnly: q.declaredOnly()}
 	if earlier := q.precedent(); earlier != nil {
-		known.Learned, q.setup.Seed = &earlier.Run.Plan, exercise.Seed(earlier.Run.Seed)
+		q.follow(earlier, &known)
 	}
 	if d := q.request.Declaration; d != nil {
 		if known.Declared, q.setup.Secrets, err = q.supplySecrets(d.Plan, d.Invariants); err != nil {
 			return err
 		}
+	}
+	if err := q.unmaskFolder(&known); err != nil {
+		return err
 	}
 
 	found, err := explore.Search(ctx, q.setup, known)
@@ -124,22 +123,3 @@ func (q *Inquiry) search(ctx context.Context) (err error) {
 
 // declaredOnly reports whether calls have real effects that the user has not agreed to.
 func (q *Inquiry) declaredOnly() bool { return q.request.Observe && !q.request.CallAll }
-
-// precedent returns the receipt whose plan to repeat instead of searching: the
-// one that the user names, or the last, if it was of just the same run.
-func (q *Inquiry) precedent() *receipt.Receipt {
-	r, server := q.request, q.setup.Server
-	if r.Repeat != nil {
-		return r.Repeat
-	}
-	if server.Subject.PURL == "" || r.Declaration != nil || len(r.options()) > 0 {
-		return nil
-	}
-	last, _ := drift.Previous(r.Home, server.Subject) // A damaged one is reported when the new receipt is chained.
-	same := last != nil && last.Artifact.Digest == server.Artifact.Digest && last.Run.Harness == version.Version &&
-		last.Contract.Inferred && len(last.Run.Options) == 0
-	if !same || !slices.ContainsFunc(last.Tools, func(tool receipt.Tool) bool { return tool.Acted }) {
-		return nil
-	}
-	return last
-}

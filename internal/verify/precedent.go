@@ -1,0 +1,96 @@
+package verify
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/drift"
+	"saydo/internal/exercise"
+	"saydo/internal/explore"
+	"saydo/internal/jsontree"
+	"saydo/internal/version"
+	"saydo/receipt"
+)
+
+// precedent returns the receipt whose plan to repeat instead of searching: the
+// one that the user names, or the last, if it was of just the same run.
+func (q *Inquiry) precedent() *receipt.Receipt {
+	r, server := q.request, q.setup.Server
+	if r.Repeat != nil {
+		return r.Repeat
+	}
+	if server.Subject.PURL == "" || r.Declaration != nil || len(r.options()) > 0 {
+		return nil
+	}
+	last, _ := drift.Previous(r.Home, server.Subject) // A damaged one is reported when the new receipt is chained.
+	// Builds between two releases share a version, so the format is compared too.
+	sameHarness := last != nil && last.Run.Harness == version.Version && !last.Format.Before(receipt.Version)
+	if !sameHarness || last.Artifact.Digest != server.Artifact.Digest || !last.Contract.Inferred ||
+		len(last.Run.Options) > 0 || !slices.ContainsFunc(last.Tools, func(tool receipt.Tool) bool { return tool.Acted }) {
+		return nil
+	}
+	return last
+}
+
+// follow has the search repeat every launch that an earlier receipt rests on.
+func (q *Inquiry) follow(earlier *receipt.Receipt, known *explore.Known) {
+	q.setup.Seed = exercise.Seed(earlier.Run.Seed)
+	known.Learned, known.Tries = new(earlier.Run.Plan), slices.Clone(earlier.Run.Tries)
+	// An older format does not say which launch failed.
+	known.SearchAgain = earlier.Format.Before(receipt.Format03) && earlier.Outcome == receipt.NotConformant
+}
+
+// unmaskFolder puts the user's folder back into plans that were published with a label in its place.
+func (q *Inquiry) unmaskFolder(known *explore.Known) error {
+	grant, err := q.setup.Grant(known.Declared.Launch)
+	if err != nil {
+		return err
+	}
+	folder := grant.PlanFolder()
+	label := Masked(q, folder)
+	if label == folder {
+		return nil
+	}
+	unmask := func(text string) string {
+		if rest, ok := strings.CutPrefix(text, label); ok && (rest == "" || rest[0] == '/') {
+			return folder + rest
+		}
+		return text
+	}
+	known.Declared = withPaths(known.Declared, unmask)
+	if known.Learned != nil {
+		known.Learned = new(withPaths(*known.Learned, unmask))
+	}
+	for i, try := range known.Tries {
+		known.Tries[i] = withPaths(try, unmask)
+	}
+	return nil
+}
+
+// withPaths returns a copy of a plan in which each string that could be a path is changed.
+func withPaths(plan declaration.Plan, change func(string) string) declaration.Plan {
+	plan.Launch.Args = slices.Clone(plan.Launch.Args)
+	for i, arg := range plan.Launch.Args {
+		plan.Launch.Args[i] = change(arg)
+	}
+	plan.Launch.Env = maps.Clone(plan.Launch.Env)
+	for name, value := range plan.Launch.Env {
+		plan.Launch.Env[name] = change(value)
+	}
+	plan.Examples = slices.Clone(plan.Examples)
+	for i, example := range plan.Examples {
+		tree := jsontree.Of(example.Arguments)
+		if tree == nil {
+			continue
+		}
+		for _, leaf := range tree.Leaves() {
+			if leaf.Kind == '"' {
+				leaf.Text = change(leaf.Text)
+			}
+		}
+		plan.Examples[i].Arguments = tree.Compact()
+	}
+	return plan
+}
