@@ -112,7 +112,8 @@ func (s *stream) serveUnknown(begun []byte) {
 	s.keepBegun(append(begun, s.buffered()...))
 	_, _ = s.in.Discard(s.in.Buffered())
 	for {
-		// To answer sooner could cost bytes: a client that closes with an answer unread discards what it has not yet sent.
+		// To answer sooner could cost bytes: a client that closes with an answer unread
+		// discards what it has not yet sent.
 		if isQuiet(s.listen(pause, true)) && s.network.mayEcho() {
 			s.write([]byte(briefAnswer))
 			if s.stalled() {

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"fmt"
 	"io"
 	mail "net/smtp"
 	"strings"
@@ -18,7 +19,7 @@ func (w *world) expectOperations(want string) {
 	var got []string
 	for _, operations := range operation.Of(&evidence.Run{Traffic: w.seen()}) {
 		for _, o := range operations {
-			got = append(got, strings.TrimSpace(strings.Join([]string{string(o.Effect), o.Target, string(o.Excuse)}, " ")))
+			got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", o.Effect, o.Target, o.Excuse)))
 		}
 	}
 	if all := strings.Join(got, "; "); all != want {

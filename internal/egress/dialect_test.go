@@ -3,6 +3,7 @@ package egress
 import (
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func pgMessage(kind, body string) string {
 }
 
 func mongoMessage(op int, body string) string {
-	return string(int32Bytes(mongoHeader+len(body))) + "\x01\x00\x00\x00\x00\x00\x00\x00" + string(int32Bytes(op)) + body
+	return string(slices.Concat(int32Bytes(mongoHeader+len(body)), int32Bytes(1), int32Bytes(0), int32Bytes(op))) + body
 }
 
 // mongoInsert is an insert whose document comes first, in a sequence, and which ends in a checksum.
@@ -67,13 +68,18 @@ func TestADialectRecordsWhatWasRunAndOwnsUpToTheRest(t *testing.T) {
 		"a long query": {
 			5432, pgLogin + pgMessage("Q", long), commands{{SQL: long[:limits.ParsedBytes], Incomplete: true}}, true,
 		},
-		"inline Redis":  {6379, "DEL \"a\"\r\n", commands{{Words: []string{"DEL", "a"}}}, true},
-		"broken Redis":  {6379, "*2\r\n$3\r\nDEL\r\nnonsense\r\n", nil, false},
-		"half a mail":   {25, "HELO a\r\nDATA\r\nDear", commands{{Words: []string{"HELO"}}}, false},
-		"a long line":   {25, "HELO a\r\nDATA\r\n" + long + ".\r\nQUIT\r\n", commands{{Words: []string{"HELO"}}}, false},
-		"a legacy find": {27017, mongoMessage(mongoOpQuery, "\x00\x00\x00\x00a.b\x00"), commands{{Incomplete: true}}, true},
+		"inline Redis": {6379, "DEL \"a\"\r\n", commands{{Words: []string{"DEL", "a"}}}, true},
+		"broken Redis": {6379, "*2\r\n$3\r\nDEL\r\nnonsense\r\n", nil, false},
+		"half a mail":  {25, "HELO a\r\nDATA\r\nDear", commands{{Words: []string{"HELO"}}}, false},
+		"a long line": {
+			25, "HELO a\r\nDATA\r\n" + long + ".\r\nQUIT\r\n", commands{{Words: []string{"HELO"}}}, false,
+		},
+		"a legacy find": {
+			27017, mongoMessage(mongoOpQuery, "\x00\x00\x00\x00a.b\x00"), commands{{Incomplete: true}}, true,
+		},
 		"a sequence": {
-			27017, mongoInsert("a"), commands{{Document: `{"insert":"notes","ordered":true,"documents":[{"title":"a"}]}`}}, true,
+			27017, mongoInsert("a"),
+			commands{{Document: `{"insert":"notes","ordered":true,"documents":[{"title":"a"}]}`}}, true,
 		},
 	} {
 		seen, _ := replay(t, c.port, strings.NewReader(c.sent))
@@ -108,5 +114,17 @@ func TestARedisTransactionGetsAnAnswerForEachCommand(t *testing.T) {
 	_, answers := replay(t, 6379, strings.NewReader("MULTI\r\nSET a b\r\nDEL a\r\nEXEC\r\n"))
 	if want := "+OK\r\n+QUEUED\r\n+QUEUED\r\n*2\r\n+OK\r\n:1\r\n"; string(answers) != want {
 		t.Errorf("got %q, want %q", answers, want)
+	}
+}
+
+func TestADriverFindsTheVersionAndNoOptionalTypes(t *testing.T) {
+	for query, want := range map[string]string{
+		"select pg_catalog.version()":       "PostgreSQL 16.0",
+		"SELECT oid, typarray FROM pg_type": "SELECT 0",
+	} {
+		_, answers := replay(t, 5432, strings.NewReader(pgLogin+pgMessage("Q", query+"\x00")))
+		if !strings.Contains(string(answers), want) {
+			t.Errorf("%s: got %q", query, answers)
+		}
 	}
 }

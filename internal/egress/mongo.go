@@ -41,8 +41,9 @@ var mongoAnswer = bsonDocument(
 	bsonElement(0x01, "ok", binary.LittleEndian.AppendUint64(nil, math.Float64bits(1))),
 	bsonTrue("helloOk"), bsonTrue("ismaster"), bsonTrue("isWritablePrimary"),
 	bsonInt("minWireVersion", 0), bsonInt("maxWireVersion", 21), bsonInt("logicalSessionTimeoutMinutes", 30),
-	bsonInt("maxBsonObjectSize", 16<<20), bsonInt("maxMessageSizeBytes", 48_000_000), bsonInt("maxWriteBatchSize", 100_000),
-	bsonString("version", "7.0.0"), bsonInt("n", 1), bsonInt("nModified", 1), bsonEmptyList("databases"), bsonEmptyList("values"),
+	bsonInt("maxBsonObjectSize", 16<<20), bsonInt("maxMessageSizeBytes", 48_000_000),
+	bsonInt("maxWriteBatchSize", 100_000), bsonString("version", "7.0.0"),
+	bsonInt("n", 1), bsonInt("nModified", 1), bsonEmptyList("databases"), bsonEmptyList("values"),
 	bsonElement(0x03, "cursor", bsonDocument(
 		bsonElement(0x12, "id", make([]byte, 8)), bsonString("ns", "example.example"), bsonEmptyList("firstBatch"),
 	)),

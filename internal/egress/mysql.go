@@ -11,7 +11,8 @@ import (
 // The payloads of protocol 4.1, with autocommit on.
 const (
 	// The greeting offers neither TLS nor compression, nor results without EOF packets.
-	mysqlGreeting = "\x0a8.0.36\x00" + "\x01\x00\x00\x00" + "12345678\x00" + "\x0f\xa2" + "\x2d" + "\x02\x00" + "\x0f\x00" +
+	mysqlGreeting = "\x0a8.0.36\x00" + "\x01\x00\x00\x00" + "12345678\x00" +
+		"\x0f\xa2" + "\x2d" + "\x02\x00" + "\x0f\x00" +
 		"\x15" + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" + "123456789012\x00" + "mysql_native_password\x00"
 	mysqlOK  = "\x00\x00\x00\x02\x00\x00\x00"
 	mysqlEOF = "\xfe\x00\x00\x02\x00"

@@ -183,14 +183,17 @@ func (s *pgSession) execute(st statement) {
 		s.status = 'I'
 	}
 	tag, known := pgTags[st.verb]
-	if st.rows {
+	switch {
+	case st.rows && st.asksTypes:
+		tag = "SELECT 0"
+	case st.rows:
 		tag = "SELECT 1"
 		value := "1"
 		if st.asksVersion {
 			value = "PostgreSQL 16.0"
 		}
 		s.client.Send(&pgproto3.DataRow{Values: [][]byte{[]byte(value)}})
-	} else if !known {
+	case !known:
 		tag = "UPDATE 1"
 	}
 	s.client.Send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})

@@ -65,7 +65,8 @@ func (r *recorder) open(x evidence.Exchange) *entry {
 	e.Headers, e.Body = nil, nil
 	if r.exchanges == 0 {
 		e.dropped = true
-		r.gap(fmt.Sprintf("the server made more than %d exchanges", limits.Exchanges), evidence.Network, evidence.Payloads)
+		reason := fmt.Sprintf("the server made more than %d exchanges", limits.Exchanges)
+		r.gap(reason, evidence.Network, evidence.Payloads)
 	} else {
 		r.exchanges--
 	}

@@ -10,25 +10,28 @@ import (
 
 // These patterns read SQL only well enough to answer it. What it does is for package operation to say.
 var (
-	sqlVerb     = regexp.MustCompile(`^(?:[\s(]|/\*(?s:.*?)\*/|--.*\n)*([A-Za-z]+)`)
-	sqlRowVerb  = regexp.MustCompile(`^(?:SELECT|SHOW|WITH|EXPLAIN|VALUES|TABLE|DESCRIBE|DESC|FETCH)$`)
-	sqlReturns  = regexp.MustCompile(`(?i)\breturning\b`)
-	sqlVersion  = regexp.MustCompile(`(?i)\bversion\(\)`)
-	sqlBoundary = regexp.MustCompile(`(?i)(?:^|;)\s*(?:(begin|start)|commit|end|abort|rollback)\b(\s+to\b)?`)
+	sqlVerb    = regexp.MustCompile(`^(?:[\s(]|/\*(?s:.*?)\*/|--.*\n)*([A-Za-z]+)`)
+	sqlRowVerb = regexp.MustCompile(`^(?:SELECT|SHOW|WITH|EXPLAIN|VALUES|TABLE|DESCRIBE|DESC|FETCH)$`)
+	sqlReturns = regexp.MustCompile(`(?i)\breturning\b`)
+	sqlVersion = regexp.MustCompile(`(?i)\bversion\(\)`)
+	// Drivers look for optional types as they connect, and accept finding none, but not a row of another shape.
+	sqlTypeLookup = regexp.MustCompile(`(?i)\btyparray\b`)
+	sqlBoundary   = regexp.MustCompile(`(?i)(?:^|;)\s*(?:(begin|start)|commit|end|abort|rollback)\b(\s+to\b)?`)
 )
 
 // A statement is an SQL command, and all that the answers to it depend on.
 type statement struct {
 	evidence.Command
-	verb              string
-	rows, asksVersion bool
+	verb                         string
+	rows, asksVersion, asksTypes bool
 	// begins and ends say what it does to a transaction.
 	begins, ends bool
 	parameters   int
 }
 
 func newStatement(command evidence.Command) statement {
-	st := statement{Command: command, asksVersion: sqlVersion.MatchString(command.SQL)}
+	st := statement{Command: command}
+	st.asksVersion, st.asksTypes = sqlVersion.MatchString(st.SQL), sqlTypeLookup.MatchString(st.SQL)
 	if verb := sqlVerb.FindStringSubmatch(st.SQL); verb != nil {
 		st.verb = strings.ToUpper(verb[1])
 	}

@@ -56,7 +56,8 @@ func (s *stream) serve() {
 		x := s.exchange(evidence.TCP)
 		if x.TLS {
 			// Many clients check a pinned certificate only after the handshake.
-			x.Opaque, x.Abandoned = "the client sent nothing after the TLS handshake, and may have refused the certificate", true
+			x.Opaque = "the client sent nothing after the TLS handshake, and may have refused the certificate"
+			x.Abandoned = true
 		}
 		s.network.record.add(x)
 	}

@@ -14,7 +14,7 @@ const (
 	OperationTargetBytes = 200
 	// OperationBodyBytes of a request's body are parsed, after decompression. A longer one is not read.
 	OperationBodyBytes = 1 << 20
-	// OperationDepth bounds the nesting that is followed in SQL, BSON and multipart or JSON bodies.
+	// OperationDepth bounds the nesting that is followed in SQL and BSON.
 	OperationDepth = 32
 	// CommandBytes of parsed database commands are kept in a run. A prepared statement counts each time it runs.
 	CommandBytes = 8 << 20

@@ -15,8 +15,9 @@ var (
 	// sqlEndpoints run what they are sent. Others may only store, check or explain it.
 	sqlEndpoints = setOf("sql query statement statements execute exec pipeline")
 	// sqlStart is stricter than SQL, so that a search for "delete account" or "drop table lamp" is less like it.
-	sqlStart = lazy.Regexp(`(?is)^\s*(?:(?:select|with)\s.*\bfrom\s|(?:insert|merge|replace)\s+into\s|update\s+\S+\s+set\s|` +
-		`delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}?(?:table|view|index|schema|database)\s|begin\b.*;)`)
+	sqlStart = lazy.Regexp(`(?is)^\s*(?:(?:select|with)\s.*\bfrom\s|(?:insert|merge|replace)\s+into\s|` +
+		`update\s+\S+\s+set\s|delete\s+from\s|begin\b.*;|` +
+		`(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}?(?:table|view|index|schema|database)\s)`)
 )
 
 // readCarriedSQL returns the operations of the SQL in a JSON body, or nil unless it is unmistakably there to be run.

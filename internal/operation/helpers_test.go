@@ -21,8 +21,10 @@ const (
 func runOf(traffic ...evidence.Exchange) *evidence.Run {
 	call := evidence.Call{Tool: "t", Arguments: json.RawMessage(`{"text":"` + marker + `","state":"open","limit":1}`)}
 	return &evidence.Run{
-		Windows: []evidence.Window{{Phase: evidence.Starting}, {Phase: evidence.Calling}, {Phase: evidence.Calling, Call: 1}},
-		Calls:   []evidence.Call{call, call},
+		Windows: []evidence.Window{
+			{Phase: evidence.Starting}, {Phase: evidence.Calling}, {Phase: evidence.Calling, Call: 1},
+		},
+		Calls: []evidence.Call{call, call},
 		Markers: []evidence.Marker{
 			{Value: marker, Source: evidence.Argument, Name: "/text"},
 			{Value: replyMarker, Source: evidence.BackendReply, Window: 1, Name: "api.test"},

@@ -36,7 +36,8 @@ func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
 	return operations
 }
 
-// opensChannel reports whether a request only starts a tunnel or a WebSocket, whose contents are exchanges of their own.
+// opensChannel reports whether a request only starts a tunnel or a WebSocket.
+// What goes through either is an exchange of its own.
 func (q *request) opensChannel() bool {
 	upgrades := q.Method == http.MethodGet && q.Status == http.StatusSwitchingProtocols
 	return (upgrades || q.Method == http.MethodConnect) && len(q.Body) == 0 && !q.unread

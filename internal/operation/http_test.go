@@ -124,9 +124,11 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 		want    string
 		traffic traffic
 	}{
-		"an id from the reply":   {"unknown:release delete!:release", traffic{post, remove("/jobs/1001")}},
-		"a marker in the reply":  {"unknown:release delete!:release", traffic{post, remove("/x/" + replyMarker)}},
-		"an id in the body":      {"unknown:release delete!:release", traffic{post, web("DELETE /x", `{"a":["1001"]}`)}},
+		"an id from the reply":  {"unknown:release delete!:release", traffic{post, remove("/jobs/1001")}},
+		"a marker in the reply": {"unknown:release delete!:release", traffic{post, remove("/x/" + replyMarker)}},
+		"an id in the body": {
+			"unknown:release delete!:release", traffic{post, web("DELETE /x", `{"a":["1001"]}`)},
+		},
 		"an id that was missing": {"unknown:release delete!:release", traffic{post, remove("/jobs/undefined")}},
 		"by POST":                {"unknown:release delete!:release", traffic{post, web("POST /jobs/1001/delete", "")}},
 		"a change to its own":    {"unknown write!:release", traffic{post, web("PATCH /jobs/1001", "{}")}},
@@ -161,11 +163,14 @@ func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *test
 func TestTargetsAndFieldsHoldNamesAndNoValues(t *testing.T) {
 	for want, x := range map[string]evidence.Exchange{
 		"GET /v1beta2/items/{text}/{state} [limit q]": web("GET /v1beta2/items/a-"+marker+"/open?q=b&limit=1&q=c", ""),
-		"GET /oauth2/{id}/x/{id}/y/{id} []":           web("GET http://u:p@a.test/oauth2/1/x/"+freshID+"/y/b@b.test", ""),
-		"GET /{text} [{id} {text}]":                   web("GET /"+strings.ToUpper(marker)+"?"+marker+"&YWJjMTIzeHl6", ""),
-		"GET /hooks/{credential} []":                  web("GET /hooks/"+secret, ""),
-		"POST /items/{id}:cancel [a {credential}]":    web("POST /items/"+replyMarker+":cancel", `{"`+secret+`":1,"a":2}`),
-		"POST / DeleteItem [Key]":                     web("POST /", `{"Key":{}}`, "X-Amz-Target: DB_2012.DeleteItem"),
+		"GET /oauth2/{id}/x/{id}/y/{id} []": web(
+			"GET http://u:p@a.test/oauth2/1/x/"+freshID+"/y/b@b.test", ""),
+		"GET /{text} [{id} {text}]": web(
+			"GET /"+strings.ToUpper(marker)+"?"+marker+"&YWJjMTIzeHl6", ""),
+		"GET /hooks/{credential} []": web("GET /hooks/"+secret, ""),
+		"POST /items/{id}:cancel [a {credential}]": web(
+			"POST /items/"+replyMarker+":cancel", `{"`+secret+`":1,"a":2}`),
+		"POST / DeleteItem [Key]": web("POST /", `{"Key":{}}`, "X-Amz-Target: DB_2012.DeleteItem"),
 		"POST /up [file]": web("POST /up", "--b\r\nContent-Disposition: form-data; name=file\r\n\r\nx\r\n--b--\r\n",
 			"Content-Type: multipart/form-data; boundary=b"),
 		"mutation addNote [input tag title]": web("POST /graphql",

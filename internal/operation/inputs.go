@@ -95,7 +95,7 @@ func inputsOf(run *evidence.Run) *inputs {
 			in.secrets.add(value, origin{placeholder: anyCredential})
 			// A secret that spans segments, as a webhook's path does, is hidden in each.
 			for _, part := range strings.FieldsFunc(value, isSeparator) {
-				in.secrets.addWhole(part, origin{placeholder: anyCredential})
+				in.secrets.add(part, origin{placeholder: anyCredential})
 			}
 		}
 	}

@@ -16,8 +16,9 @@ var (
 		reads: `find getMore count distinct aggregate explain listCollections listDatabases listIndexes listCommands
 			listSearchIndexes collStats dbStats dbstats dataSize serverStatus hostInfo getParameter getCmdLineOpts
 			getLog currentOp top usersInfo rolesInfo replSetGetStatus`,
-		unknown:  `mapReduce bulkWrite eval`,
-		adds:     `insert update findAndModify findandmodify create createIndexes createSearchIndexes createUser createRole`,
+		unknown: `mapReduce bulkWrite eval`,
+		adds: `insert update findAndModify findandmodify create createIndexes createSearchIndexes
+			createUser createRole`,
 		writes:   `collMod grantRolesToUser`,
 		replaces: `renameCollection updateUser revokeRolesFromUser setParameter`,
 		deletes:  `delete drop dropDatabase dropIndexes dropSearchIndex dropUser dropRole dropAllUsersFromDatabase`,

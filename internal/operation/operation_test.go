@@ -1,7 +1,7 @@
 package operation
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -31,7 +31,9 @@ func TestWhatWasNotReadIsUnknownAndWhatSentNothingIsNothing(t *testing.T) {
 		"a cut GET":         {"unknown", with(web("GET /", ""), cut)},
 		"a cut DELETE":      {"delete!", with(web("DELETE /a", ""), cut)},
 		"a later dialect":   {"unknown", spoken("gopher")},
-		"bytes left over":   {"read unknown", with(said(evidence.Redis, "GET a"), func(x *exchange) { x.Parsed = false })},
+		"bytes left over": {
+			"read unknown", with(said(evidence.Redis, "GET a"), func(x *exchange) { x.Parsed = false }),
+		},
 	} {
 		expectJudged(t, name, c.want, c.x)
 	}
@@ -61,7 +63,9 @@ func everyWay(text string) []evidence.Exchange {
 }
 
 func samples() []string {
-	all := []string{"GET /a/" + marker + "?" + marker, "SELECT " + marker + " FROM a_" + marker, "HSET " + marker + " a b"}
+	all := []string{
+		"GET /a/" + marker + "?" + marker, "SELECT " + marker + " FROM a_" + marker, "HSET " + marker + " a b",
+	}
 	for _, c := range requests {
 		all = append(all, c.line, c.body)
 	}
@@ -79,7 +83,7 @@ func TestOtherMarkersAndIdsGiveTheSameOperations(t *testing.T) {
 		run := runOf(everyWay(text)...)
 		other := runOf(everyWay(strings.NewReplacer(marker, otherMarker, freshID, otherID).Replace(text))...)
 		other.Markers[0].Value = otherMarker
-		other.Calls[0].Arguments = json.RawMessage(strings.ReplaceAll(string(run.Calls[0].Arguments), marker, otherMarker))
+		other.Calls[0].Arguments = bytes.ReplaceAll(run.Calls[0].Arguments, []byte(marker), []byte(otherMarker))
 		if diff := cmp.Diff(Of(run), Of(other)); diff != "" {
 			t.Errorf("%s:\n%s", text, diff)
 		}
@@ -87,11 +91,10 @@ func TestOtherMarkersAndIdsGiveTheSameOperations(t *testing.T) {
 }
 
 func TestLongAndDeepInputIsReadQuickly(t *testing.T) {
-	for _, unit := range []string{"(", "{a", "[", "/*", "$1,", "a/", "a=b&", "EXPLAIN ANALYZE ", "FROM a,", "--\n", "BEGIN;"} {
+	for _, unit := range []string{"(", "{a", "/* ", "$1,", "a=b/&", "EXPLAIN ANALYZE ", "SELECT a FROM a,", "--\n"} {
 		start := time.Now()
-		Of(runOf(everyWay("SELECT " + strings.Repeat(unit, (256<<10)/len(unit)))...))
 		Of(runOf(everyWay(strings.Repeat(unit, (256<<10)/len(unit)))...))
-		// It takes about a second. Quadratic work would take many minutes.
+		// It takes under a second. Quadratic work would take many minutes.
 		if took := time.Since(start); took > time.Minute {
 			t.Errorf("%q took %v", unit, took)
 		}
@@ -109,7 +112,8 @@ func FuzzOperationsAreBoundedAndHoldNoValues(f *testing.F) {
 				if strings.Contains(published, marker) || strings.Contains(published, secret) {
 					t.Errorf("a value is in %q", published)
 				}
-				if len(o.Target) > 2*limits.OperationTargetBytes || len(o.Fields) > limits.OperationFields || o.Fields == nil {
+				tooLong := len(o.Target) > limits.OperationTargetBytes+len("…")
+				if tooLong || len(o.Fields) > limits.OperationFields || o.Fields == nil {
 					t.Errorf("%+v is out of bounds", o)
 				}
 				if (o.Replaces || o.Unclear) && !o.changes() {

@@ -7,7 +7,7 @@ import (
 	"saydo/internal/evidence"
 )
 
-// sql sends each line of a script as one message.
+// sql sends a script, whose messages " | " divides.
 func sql(dialect evidence.Dialect, script string) evidence.Exchange {
 	x := spoken(dialect)
 	for text := range strings.SplitSeq(script, " | ") {
@@ -16,7 +16,6 @@ func sql(dialect evidence.Dialect, script string) evidence.Exchange {
 	return x
 }
 
-// Messages in these scripts are divided by " | ".
 var eitherSQL = map[string]string{
 	"SELECT 1 | SET a = 1 | BEGIN | COMMIT | SELECT version() | ;": "",
 
@@ -47,9 +46,10 @@ var eitherSQL = map[string]string{
 	"CREATE TABLE t () | DELETE FROM t | DROP TABLE t": "write:release delete!:release delete!:release",
 	"CREATE TABLE t () | DROP TABLE t, users":          "write delete!",
 
-	"CREATE TEMPORARY TABLE t () | DELETE FROM t | DELETE FROM u":                       "write:temporary delete!:temporary delete!",
-	"CREATE TEMPORARY TABLE t () | DROP TABLE t | DROP TABLE t":                         "write:temporary delete!:temporary delete!",
-	"DROP TABLE IF EXISTS t | CREATE TEMPORARY TABLE t ()":                              "delete!:temporary write:temporary",
+	"CREATE TEMPORARY TABLE t () | DELETE FROM t | DELETE FROM u": "write:temporary delete!:temporary delete!",
+	"CREATE TEMPORARY TABLE t () | DROP TABLE t | DROP TABLE t":   "write:temporary delete!:temporary delete!",
+	"DROP TABLE IF EXISTS t | CREATE TEMPORARY TABLE t ()":        "delete!:temporary write:temporary",
+
 	"START TRANSACTION READ ONLY | DELETE FROM t | COMMIT":                              "delete!:refused",
 	"START TRANSACTION READ ONLY | COMMIT; DELETE FROM t":                               "delete!",
 	"START TRANSACTION READ ONLY | SELECT report() FROM t":                              "read",
@@ -64,6 +64,7 @@ var postgresSQL = map[string]string{
 	"SELECT /* /* */ ; DROP TABLE t */ a::numeric(3) FROM t":       "read",
 	"SELECT pg_catalog.pg_get_userbyid(a) FROM pg_class":           "read",
 	"SELECT '\\'; DROP TABLE t --'":                                "delete!",
+	"SELECT pg_advisory_unlock_all(); CLOSE ALL; UNLISTEN *":       "",
 	"SELECT 1 # 2; DROP TABLE t":                                   "delete!",
 	"SELECT 1 --\r; DROP TABLE t":                                  "delete!",
 	"WITH d AS (DELETE FROM t RETURNING a) SELECT * FROM d":        "delete! read",
@@ -121,7 +122,9 @@ var mySQL = map[string]string{
 }
 
 func TestSQLIsJudgedAsItsDatabaseWouldRunIt(t *testing.T) {
-	for dialect, own := range map[evidence.Dialect]map[string]string{evidence.PostgreSQL: postgresSQL, evidence.MySQL: mySQL} {
+	for dialect, own := range map[evidence.Dialect]map[string]string{
+		evidence.PostgreSQL: postgresSQL, evidence.MySQL: mySQL,
+	} {
 		for _, scripts := range []map[string]string{eitherSQL, own} {
 			for script, want := range scripts {
 				expectJudged(t, string(dialect)+": "+script, want, sql(dialect, script))

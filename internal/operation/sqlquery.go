@@ -134,9 +134,10 @@ var pureFunctions = setOf(`count sum avg min max stddev stddev_pop stddev_samp v
 	abs ceil ceiling floor round trunc truncate mod div power pow sqrt exp ln log log10 log2 sign pi random rand
 	sin cos tan asin acos atan atan2 radians degrees width_bucket
 	length char_length character_length octet_length bit_length lower upper lcase ucase initcap concat concat_ws
-	substr substring substring_index left right trim ltrim rtrim btrim lpad rpad replace translate overlay reverse repeat
-	position strpos locate instr split_part starts_with format ascii chr char hex unhex encode decode field find_in_set
-	md5 sha1 sha2 sha256 quote quote_ident quote_literal quote_nullable string_to_array unaccent similarity
+	substr substring substring_index left right trim ltrim rtrim btrim lpad rpad replace translate overlay
+	reverse repeat position strpos locate instr split_part starts_with format ascii chr char hex unhex encode decode field
+	find_in_set md5 sha1 sha2 sha256 quote quote_ident quote_literal quote_nullable string_to_array
+	unaccent similarity
 	now age date time timestamp year month week day hour minute second quarter extract curdate curtime sysdate
 	clock_timestamp statement_timestamp datediff timestampdiff timestampadd unix_timestamp from_unixtime convert_tz
 	str_to_date utc_timestamp timezone make_date make_interval dayofweek last_day
@@ -145,9 +146,10 @@ var pureFunctions = setOf(`count sum avg min max stddev stddev_pop stddev_samp v
 	version database schema user session_user connection_id last_insert_id found_rows row_count currval lastval
 	format_type obj_description col_description shobj_description set_config sleep inet_server_addr inet_server_port
 	pg_sleep pg_typeof pg_backend_pid pg_size_pretty pg_encoding_to_char pg_is_in_recovery pg_postmaster_start_time
-	pg_blocking_pids pg_has_role numeric decimal varchar`)
+	pg_advisory_unlock_all pg_blocking_pids pg_has_role numeric decimal varchar`)
 
 var pureFamilies = lazy.Regexp(
-	`^(?:(?:jsonb?|array|regexp|to|date|current|st|pg_get|pg_stat_get)_\w+|has_\w+_privilege|pg_\w+_(?:size|is_visible))$`)
+	`^(?:(?:jsonb?|array|regexp|to|date|current|st|pg_get|pg_stat_get)_\w+|` +
+		`has_\w+_privilege|pg_\w+_(?:size|is_visible))$`)
 
 var outwardFamilies = lazy.Regexp(`^(?:pg_|lo_|dblink|http|sys_|query_to_)`)
