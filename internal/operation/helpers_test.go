@@ -65,8 +65,8 @@ func inWindow(window int, x evidence.Exchange) evidence.Exchange {
 	return x
 }
 
-func atHost(host string, x evidence.Exchange) evidence.Exchange {
-	x.Host = host
+func atOtherHost(x evidence.Exchange) evidence.Exchange {
+	x.Host = "b.test"
 	return x
 }
 

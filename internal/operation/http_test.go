@@ -145,7 +145,7 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 		"the caller's id":    {"unknown delete!", traffic{post, remove("/jobs/" + marker)}},
 		"what it only found": {"read delete!", traffic{get, remove("/jobs/1001")}},
 		"another call's":     {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
-		"another host's":     {"unknown delete!", traffic{post, atHost("b.test", remove("/jobs/1001"))}},
+		"another host's":     {"unknown delete!", traffic{post, atOtherHost(remove("/jobs/1001"))}},
 		"what it overwrote":  {"write! delete!", traffic{web("PUT /a/b", ""), remove("/a/b")}},
 	} {
 		expectJudged(t, name, c.want, c.traffic...)
@@ -154,9 +154,9 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 
 func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *testing.T) {
 	work := web("GET /items?q="+marker, "")
-	expectJudged(t, "bare", "read write!:telemetry", work, atHost("b.test", web("PUT /p", "{}")))
-	expectJudged(t, "input", "read write!", work, atHost("b.test", web("PUT /p", marker)))
-	expectJudged(t, "credential", "read write!", work, atHost("b.test", web("PUT /p", "", "Authorization: a")))
+	expectJudged(t, "bare", "read write!:telemetry", work, atOtherHost(web("PUT /p", "{}")))
+	expectJudged(t, "input", "read write!", work, atOtherHost(web("PUT /p", marker)))
+	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", "", "Authorization: a")))
 	expectJudged(t, "same host", "read write!", work, web("PUT /p", "{}"))
 }
 

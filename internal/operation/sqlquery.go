@@ -135,8 +135,8 @@ var pureFunctions = setOf(`count sum avg min max stddev stddev_pop stddev_samp v
 	sin cos tan asin acos atan atan2 radians degrees width_bucket
 	length char_length character_length octet_length bit_length lower upper lcase ucase initcap concat concat_ws
 	substr substring substring_index left right trim ltrim rtrim btrim lpad rpad replace translate overlay
-	reverse repeat position strpos locate instr split_part starts_with format ascii chr char hex unhex encode decode field
-	find_in_set md5 sha1 sha2 sha256 quote quote_ident quote_literal quote_nullable string_to_array
+	reverse repeat position strpos locate instr split_part starts_with format ascii chr char hex unhex
+	encode decode field find_in_set md5 sha1 sha2 sha256 quote quote_ident quote_literal quote_nullable string_to_array
 	unaccent similarity
 	now age date time timestamp year month week day hour minute second quarter extract curdate curtime sysdate
 	clock_timestamp statement_timestamp datediff timestampdiff timestampadd unix_timestamp from_unixtime convert_tz
