@@ -23,7 +23,7 @@ func (s *Session) ask(ctx context.Context, tool evidence.Tool, arguments json.Ra
 	done()
 	if answer.Status == evidence.TimedOut {
 		answer.Hurried = wait < s.setup.CallTime
-		answer.Stalled = errors.As(cause, new(deadlock)) && !s.awaitsNetwork()
+		answer.Stalled = errors.As(cause, new(deadlock))
 		if errors.Is(cause, errTimeout) {
 			s.slow[tool.Name] = true
 		}
@@ -37,11 +37,12 @@ func (s *Session) ask(ctx context.Context, tool evidence.Tool, arguments json.Ra
 	return answer
 }
 
-// awaitsNetwork reports whether the running call may be waiting for a reply that a
+// awaitedNetwork reports whether a call may have been waiting for a reply that a
 // real backend would give. The sealed network is sure to answer only DNS and HTTP.
-func (s *Session) awaitsNetwork() bool {
-	s.collect()
+// The process must have been stopped, since a silent connection is recorded as it closes.
+func (s *Session) awaitedNetwork(call int) bool {
 	return slices.ContainsFunc(s.run.Traffic, func(x evidence.Exchange) bool {
-		return x.Window == len(s.run.Windows)-1 && x.Protocol != evidence.DNS && x.Protocol != evidence.HTTP
+		during, ok := s.run.CallAt(x.Window)
+		return ok && during == call && x.Protocol != evidence.DNS && x.Protocol != evidence.HTTP
 	})
 }

@@ -13,11 +13,12 @@ import (
 	"saydo/internal/testenv"
 )
 
-func setUp(t *testing.T, command ...string) Setup {
+func setUp(t *testing.T, observe bool, command ...string) Setup {
 	t.Helper()
 	testenv.Require(t, "the sandbox", sandbox.Available())
 	spec := target.Spec{Command: command, Dir: t.TempDir()}
-	server, err := target.Resolve(t.Context(), spec, target.Options{Home: state.Home{Data: t.TempDir(), Cache: t.TempDir()}})
+	home := state.Home{Data: t.TempDir(), Cache: t.TempDir()}
+	server, err := target.Resolve(t.Context(), spec, target.Options{Home: home, Observe: observe})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,12 +27,13 @@ func setUp(t *testing.T, command ...string) Setup {
 	if err != nil {
 		t.Fatal(err)
 	}
+	setup.Observe = observe
 	return setup
 }
 
 func execute(t *testing.T, plan declaration.Plan, command ...string) *evidence.Run {
 	t.Helper()
-	run, err := Execute(t.Context(), setUp(t, command...), plan, evidence.Primary)
+	run, err := Execute(t.Context(), setUp(t, false, command...), plan, evidence.Primary)
 	if err != nil {
 		t.Fatal(err)
 	}

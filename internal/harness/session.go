@@ -134,6 +134,7 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 	case evidence.TimedOut:
 		// What it does from now on could not be told from the next call's work.
 		s.stop(0)
+		call.Answer.Stalled = call.Answer.Stalled && !s.awaitedNetwork(index)
 	default:
 		s.settle(ctx)
 		call.Unsettled = s.restless
