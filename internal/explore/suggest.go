@@ -60,21 +60,36 @@ func (j *job) emptyCompletion(name string, chosen map[string]fact) declaration.E
 // useSuggestions calls a prompt or a template with markers, and then with values
 // that the server itself has shown to exist, which may take it further.
 func (j *job) useSuggestions(ctx context.Context) {
-	marked := j.keep(j.try(ctx, j.withKnownFiles()))
-	for _, values := range []map[string]fact{j.suggestions[string(j.tool.Raw)], j.listedValues()} {
-		var r recipe
-		for name, value := range values {
-			r.links = with(r.links, exercise.Below("", name), value)
-		}
-		if len(values) == 0 || !j.may(limits.RemedyTime) || !j.untried(r) {
-			continue
-		}
-		// Markers can be followed, so a call with them stays the one to build on if it did as well.
-		if t := j.try(ctx, r); t.progress > marked.progress || t.progress == refused {
-			j.keep(t)
-		}
-	}
+	suggested := j.suggestions[string(j.tool.Raw)]
+	j.keep(j.try(ctx, j.withKnownFiles()))
+	j.tryValues(ctx, suggested)
+	j.tryValues(ctx, j.listedValues())
 	j.remedy(ctx, j.best)
+	if j.best.progress != refused {
+		return
+	}
+	// Every argument is a string here, so nothing says which of them stand for numbers.
+	numbers := map[string]fact{}
+	for _, name := range mcpclient.ParameterNames(j.tool) {
+		numbers[name] = fact{given: "1"}
+	}
+	maps.Copy(numbers, suggested)
+	j.tryValues(ctx, numbers)
+}
+
+// tryValues makes a call in which the named arguments have known values.
+func (j *job) tryValues(ctx context.Context, values map[string]fact) {
+	r := recipe{links: map[string]fact{}}
+	for name, value := range values {
+		r.links[exercise.Below("", name)] = value
+	}
+	if len(values) == 0 || !j.may(limits.RemedyTime) || !j.untried(r) {
+		return
+	}
+	// Markers can be followed, so a call with them stays the one to build on if it worked as well.
+	if t := j.try(ctx, r); t.progress > j.best.progress || t.progress == refused {
+		j.keep(t)
+	}
 }
 
 // listedValues returns the variables of a listed resource that the job's template could have made.

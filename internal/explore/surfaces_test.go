@@ -25,7 +25,7 @@ func readIf(prefix string) mcp.ResourceHandler {
 	}
 }
 
-// library has no tools. Its templates and its prompt work only with values that it shows.
+// library has no tools. Its templates and its prompt work only with values that it shows, or a number.
 func library(fake) {
 	complete := func(_ context.Context, r *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
 		values := map[string][]string{"owner": {"kestrel", "other"}, "tone": {"wry"}}[r.Params.Argument.Name]
@@ -42,8 +42,13 @@ func library(fake) {
 	}
 	s := mcp.NewServer(&mcp.Implementation{Name: "library"}, &mcp.ServerOptions{CompletionHandler: complete})
 	s.AddResource(&mcp.Resource{Name: "r", URI: "shelf://oak/index"}, readIf(""))
-	s.AddResourceTemplate(&mcp.ResourceTemplate{Name: "s", URITemplate: "shelf://{wood}/index{?q}"}, readIf("shelf://oak"))
-	s.AddResourceTemplate(&mcp.ResourceTemplate{Name: "b", URITemplate: "b://{owner}/{pen}"}, readIf("b://kestrel/quill"))
+	for template, known := range map[string]string{
+		"shelf://{wood}/index{?q}": "shelf://oak",
+		"book://{owner}/{pen}":     "book://kestrel/quill",
+		"page://of/{leaf}":         "page://of/1",
+	} {
+		s.AddResourceTemplate(&mcp.ResourceTemplate{Name: "t", URITemplate: template}, readIf(known))
+	}
 	s.AddPrompt(&mcp.Prompt{Name: "delete", Arguments: []*mcp.PromptArgument{{Name: "tone", Required: true}}}, get)
 	_ = s.Run(context.Background(), &mcp.StdioTransport{})
 }
@@ -105,7 +110,7 @@ func searchAndReplay(t *testing.T, setup harness.Setup) (*evidence.Run, []string
 
 func TestTemplatesAndPromptsGetValuesThatTheServerShows(t *testing.T) {
 	run, names := searchAndReplay(t, setUp(t, "library", ""))
-	if len(run.Surfaces()) != 7 || len(names) != 7 {
+	if len(run.Surfaces()) != 9 || len(names) != 9 {
 		t.Errorf("of %d surfaces, only %q answered", len(run.Surfaces()), names)
 	}
 }
@@ -138,7 +143,7 @@ func TestThousandsOfResourcesAreSampledWidely(t *testing.T) {
 
 func TestOnlyDeclaredCallsAreMadeToOtherSurfacesToo(t *testing.T) {
 	run := search(t, setUp(t, "library", ""), Known{DeclaredOnly: true}).Primary
-	if len(run.Calls) > 0 || len(run.Surfaces()) != 7 {
+	if len(run.Calls) > 0 || len(run.Surfaces()) != 9 {
 		t.Errorf("%d calls, %d surfaces", len(run.Calls), len(run.Surfaces()))
 	}
 }
