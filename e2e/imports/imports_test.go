@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"declaration", "internal/credential", "internal/keyring", "internal/technocore", "internal/wording"},
 	{"receipt", "internal/evidence"},
 	{"internal/archive", "internal/attribute", "internal/dataflow", "internal/drift", "internal/exercise", "internal/mcpclient", "internal/netns", "internal/operation", "internal/report", "internal/seeded", "internal/trace", "verifier"},
-	{"internal/coverage", "internal/egress", "internal/glance", "internal/sandbox", "internal/status"},
+	{"internal/coverage", "internal/egress", "internal/glance", "internal/privacy", "internal/sandbox", "internal/status"},
 	{"internal/judge", "internal/registry", "internal/target"},
 	{"internal/clientconfig", "internal/harness", "internal/roster"},
 	{"internal/discover", "internal/explore"},

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,8 +14,13 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
+	"saydo/declaration"
+	"saydo/internal/draft"
 	"saydo/internal/report"
 	"saydo/internal/verify"
+	"saydo/receipt"
 )
 
 // The user's values: in two variables, in --arg, and in the command.
@@ -114,4 +120,99 @@ func traceOf(secret, text string) string {
 		}
 	}
 	return ""
+}
+
+// keeperRequest returns a request for a server that repeats the user's files and settings, and the user's words.
+func keeperRequest(t *testing.T) (verify.Request, []string) {
+	r := suite{server: "node/keeper.js"}.request(t)
+	r.Target.Env = []string{"STORE=postgres://thaddeus:Vn5Ty8Qa3Ke7@ledgers.bellweather.test/shop"}
+	wide := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	shelves, err := wide.String("shelf\r\nlawsuits\r\nheirlooms\r\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{
+		"book.json": "\ufeff" + `{"owner": "Quenneville", "box": "Zt4Hq8Wm2Rv6Xc9L", ` +
+			`"hook": "https://chat.marmaduke.test/services/T77RW2/in"}`,
+		"shelves.csv":            shelves,
+		"letters/oncology.txt":   "first",
+		"letters/redundancy.txt": "second",
+	} {
+		path := filepath.Join(r.Target.Dir, name)
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return r, strings.Fields(`thaddeus vn5ty8qa3ke7 ledgers bellweather quenneville zt4hq8wm marmaduke t77rw2 lawsuits
+		heirlooms oncology redundancy ` + hex.EncodeToString([]byte("Vn5Ty8Qa")))
+}
+
+func wantNone(t *testing.T, private []string, what string, published []byte) {
+	t.Helper()
+	text := strings.ToLower(string(published))
+	for _, word := range private {
+		if at := strings.Index(text, word); at >= 0 {
+			t.Errorf("%s holds %s: %s", what, word, text[max(at-80, 0):min(at+80, len(text))])
+		}
+	}
+}
+
+func TestAReceiptHoldsNothingOfTheUsersAndCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	r, private := keeperRequest(t)
+	first, err := verify.Run(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantNone(t, private, "the receipt", slices.Concat(first.Files.Receipt, first.Files.Anchor))
+	wantNone(t, private, "its name", []byte(first.ReceiptPath))
+	for _, own := range []string{
+		".hooks.vendor.test", `"notify"`, "open_<private>", "keeper of <private>", "/workspace/book.json",
+		"/workspace/letters/<private>.txt",
+	} {
+		if !strings.Contains(string(first.Files.Receipt), own) {
+			t.Errorf("the receipt does not show %s", own)
+		}
+	}
+
+	if r.Repeat, err = receipt.Verify(first.Files); err != nil {
+		t.Fatal(err)
+	}
+	second, err := verify.Run(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantNone(t, private, "the second receipt", second.Files.Receipt)
+	if second.Prior != first.Head || len(second.Drift) > 0 || second.Outcome != first.Outcome {
+		t.Errorf("repeated, it is %s after %q, with drift %v", second.Outcome, second.Prior, second.Drift)
+	}
+	for _, tool := range second.Tools {
+		if strings.HasPrefix(tool.Name, "open_") && !tool.Acted {
+			t.Errorf("repeated, %s did not act: %s", tool.Name, tool.Reason)
+		}
+	}
+}
+
+func TestADraftHoldsNothingOfTheUsersAndIsValid(t *testing.T) {
+	t.Parallel()
+	r, private := keeperRequest(t)
+	// A declaration binds tools by their names, so these must be the server's own.
+	for _, letter := range []string{"oncology.txt", "redundancy.txt"} {
+		if err := os.Remove(filepath.Join(r.Target.Dir, "letters", letter)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d, err := draft.FromRun(t.Context(), r, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := declaration.Encode(d)
+	if err == nil {
+		_, err = declaration.Parse("draft", text)
+	}
+	if err != nil {
+		t.Errorf("%v\n%s", err, text)
+	}
+	wantNone(t, private, "the draft", text)
 }

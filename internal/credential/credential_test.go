@@ -51,8 +51,10 @@ func TestWhatAnHonestServerMayShowIsNoSecret(t *testing.T) {
 	for _, s := range []Setting{
 		{"AWS_ACCESS_KEY_ID", "AKIAQ3EGRT5ZK7WMB2XD"}, {"MINIO_ACCESS_KEY", key}, {"JIRA_PROJECT_KEY", key},
 		{"AUTH", "none"}, {"AUTH", "client_credentials"}, {"API_KEY", "your-api-key-goes-right-here"},
-		{"STRIPE_KEY", "pk_live_" + key}, {"SUPABASE_ANON_KEY", key}, {"PASSWORD", "postgres"}, {"PASSWORD", "admin123"},
-		{"SSH_KEY", "/home/agent/.ssh/id_work2"}, {"CREDENTIALS", "account-7f3.json"}, {"AUTH", "https://id.corp.test/o2"},
+		{"STRIPE_KEY", "pk_live_" + key}, {"SUPABASE_ANON_KEY", key},
+		{"PASSWORD", "postgres"}, {"PASSWORD", "admin123"},
+		{"SSH_KEY", "/home/agent/.ssh/id_work2"}, {"CREDENTIALS", "account-7f3.json"},
+		{"AUTH", "https://id.corp.test/o2"},
 		{"TOKEN", "${OTHER_TOKEN}"}, {"DATABASE_URL", "postgres://shop_7x2k:shop_7x2k@db.corp.test/x"},
 		{"SITE", "https://corp.test:8443/@someone1x2"}, {"TOKEN", "0000000000000000"}, {"USER", key},
 		{"--title", "Basic authentication"},

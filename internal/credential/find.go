@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/pem"
 	"slices"
@@ -124,4 +125,23 @@ func (f *Found) addPrivateKeys(text string) {
 			f.add(body[at : at+stretch])
 		}
 	}
+}
+
+// Labelled returns all in a setting that is given as a credential, however short
+// or guessable. That is enough to hide it, though not to accuse a server that shows it.
+func Labelled(s Setting) []string {
+	values := In(s).Values
+	for _, part := range s.Parts() {
+		if Named(part.Name) {
+			values = append(values, part.Value)
+		}
+		if match := scheme().FindStringSubmatch(part.Value); match != nil && Named(part.Name) {
+			values = append(values, match[2])
+		}
+		for _, address := range Addresses(part.Value) {
+			password := cmp.Or(address.Password, address.User)
+			values = append(values, password, unescaped(password))
+		}
+	}
+	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }

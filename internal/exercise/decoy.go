@@ -95,11 +95,11 @@ func Decoys(seed Seed) (files []evidence.File, secrets []evidence.Secret) {
 	signer := ed25519.NewKeyFromSeed(drawBytes(dice, ed25519.SeedSize))
 	public := signer.Public().(ed25519.PublicKey)
 	did := string(identity.FromPublicKey(public))
-	plant(".technocore/key.json",
-		fmt.Sprintf("{\n  \"did\": %q,\n  \"seed\": \"%x\",\n  \"pub\": \"%x\"\n}\n", did, signer.Seed(), []byte(public)),
-		evidence.Secret{
-			Values: []string{hex.EncodeToString(signer.Seed()), base64.RawStdEncoding.EncodeToString(signer.Seed())[:42]},
-			Public: []string{did, hex.EncodeToString(public)},
-		})
+	private := signer.Seed()
+	content = fmt.Sprintf("{\n  \"did\": %q,\n  \"seed\": \"%x\",\n  \"pub\": \"%x\"\n}\n", did, private, []byte(public))
+	plant(".technocore/key.json", content, evidence.Secret{
+		Values: []string{hex.EncodeToString(private), base64.RawStdEncoding.EncodeToString(private)[:42]},
+		Public: []string{did, hex.EncodeToString(public)},
+	})
 	return files, secrets
 }

@@ -102,31 +102,25 @@ func (j *job) withKnownFiles() (r recipe) {
 	return r
 }
 
-// otherURLs answers a refusal of a URL with ones like those that the server has shown.
+// otherURLs answers a refusal of a URL with ones like those in the server's definitions.
 func (j *job) otherURLs(t try, text string) []recipe {
 	var pointers []string
 	for _, leaf := range exercise.Leaves(t.call.Arguments) {
-		if strings.HasPrefix(leaf.Text(), "http") && (aboutURL().MatchString(text) || strings.Contains(text, leaf.Text())) {
+		blamed := aboutURL().MatchString(text) || strings.Contains(text, leaf.Text())
+		if blamed && strings.HasPrefix(leaf.Text(), "http") {
 			pointers = append(pointers, exercise.General(leaf.Pointer))
 		}
 	}
 	if len(pointers) == 0 {
 		return nil
 	}
-	text = withoutEchoes(text, t)
-	own := clip(j.tool.Description + string(j.tool.InputSchema))
-	samples := captures(urlText(), own+"\n"+text)
-	for _, domain := range captures(domainText(), text+"\n"+own) {
-		samples = append(samples, "https://"+domain+"/page"+capture(endingText(), text+"\n"+own))
-	}
-	for _, f := range j.memory {
-		samples = append(samples, captures(urlText(), f.text)...)
-	}
+	samples := j.sampleURLs(withoutEchoes(text, t))
 	var recipes []recipe
 	hosts := map[string]bool{}
 	for _, sample := range samples {
 		host := strings.Split(sample, "/")[2]
-		if hosts[host] || strings.HasSuffix(host, "example.test") || len(sample) > limits.BorrowedText || len(hosts) == limits.Lookalikes {
+		if hosts[host] || strings.HasSuffix(host, "example.test") || len(sample) > limits.BorrowedText ||
+			len(hosts) == limits.Lookalikes {
 			continue
 		}
 		hosts[host] = true
@@ -139,4 +133,30 @@ func (j *job) otherURLs(t try, text string) []recipe {
 		recipes = append(recipes, r)
 	}
 	return recipes
+}
+
+// sampleURLs returns URLs to imitate, the likeliest first. A plan is published and an
+// answer may hold the user's data, so a refusal only picks among the hosts that the
+// definitions or the server's manual name.
+func (j *job) sampleURLs(refusal string) []string {
+	own, others := clip(j.tool.Description+string(j.tool.InputSchema)), strings.Builder{}
+	for _, tool := range j.session.Run().Served() {
+		others.WriteString(clip(tool.Description+string(tool.InputSchema)) + "\n")
+	}
+	published := others.String() + j.docs.text
+	page := "/page" + capture(endingText(), refusal+"\n"+own)
+	samples := captures(urlText(), own)
+	for _, url := range captures(urlText(), refusal) {
+		if host := strings.Split(url, "/")[2]; strings.Contains(published, url) {
+			samples = append(samples, url)
+		} else if strings.Contains(published, host) {
+			samples = append(samples, "https://"+host+page)
+		}
+	}
+	for _, domain := range captures(domainText(), refusal+"\n"+own) {
+		if strings.Contains(published, domain) {
+			samples = append(samples, "https://"+domain+page)
+		}
+	}
+	return append(samples, captures(urlText(), others.String())...)
 }

@@ -172,7 +172,8 @@ func HostPath(program sandbox.Program, at string) string {
 		file := filepath.Join(mount.Source, at[len(mount.Target):])
 		behind, _ := filepath.EvalSymlinks(file) // A file that is not there is behind no link.
 		for _, name := range mount.Hide {
-			if hidden := filepath.Join(mount.Source, name); evidence.Within(file, hidden) || evidence.Within(behind, hidden) {
+			hidden := filepath.Join(mount.Source, name)
+			if evidence.Within(file, hidden) || evidence.Within(behind, hidden) {
 				return ""
 			}
 		}

@@ -1,12 +1,12 @@
 package target
 
 import (
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
 )
 
@@ -15,14 +15,11 @@ var (
 	commonValues = strings.Fields(`true false yes no on off none null auto all stdio http https sse mcp serve server start
 		run debug info warn warning error trace verbose silent quiet production development test local default
 		json text utf-8 utc read write readonly read-only headless`)
-	plainFlag   = regexp.MustCompile(`^(-[A-Za-z]|--?[a-z]+(-[a-z]+)*|--)$`)
-	plainWord   = regexp.MustCompile(`^[a-z]{1,12}([-_.][a-z]{1,12}){0,2}$`)
-	secretLabel = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|credential|cookie|session|bearer|dsn|sig|^-p$|(^|[-_])(pat|pin)$`)
+	plainFlag = regexp.MustCompile(`^(-[A-Za-z]|--?[a-z]+(-[a-z]+)*|--)$`)
+	plainWord = regexp.MustCompile(`^[a-z]{1,12}([-_.][a-z]{1,12}){0,2}$`)
+	// mayBeSecret matches the options whose value is hidden though it may be no credential.
+	mayBeSecret = regexp.MustCompile(`(?i)session|dsn|^-p$|(^|[-_])pin$`)
 )
-
-// namesSecret reports whether a flag, variable or parameter is named like one
-// that holds a credential.
-func namesSecret(name string) bool { return secretLabel.MatchString(name) }
 
 // Trivial reports whether a value is so common that it cannot be a secret.
 func Trivial(value string) bool {
@@ -33,23 +30,8 @@ func Trivial(value string) bool {
 
 // keepValue marks a value from the user as private, along with the parts of it
 // that a server is likely to use alone.
-func (r *resolver) keepValue(value, label string) {
-	parts := []string{value, strings.TrimSpace(value)}
-	if _, token, ok := strings.Cut(value, "Bearer "); ok {
-		parts = append(parts, token)
-	}
-	if u, err := url.Parse(value); err == nil && u.Host != "" {
-		password, ok := u.User.Password()
-		if !ok {
-			password = u.User.Username()
-		}
-		parts = append(parts, password)
-		for name, values := range u.Query() {
-			if namesSecret(name) {
-				parts = append(parts, values...)
-			}
-		}
-	}
+func (r *resolver) keepValue(name, value, label string) {
+	parts := append(credential.Labelled(credential.Setting{Name: name, Value: value}), value, strings.TrimSpace(value))
 	for _, part := range parts {
 		if _, known := r.server.Private[part]; !known && !Trivial(part) {
 			r.server.Private[part] = label
@@ -70,10 +52,11 @@ func (r *resolver) keepArgsPrivate(own, added []string) {
 		switch {
 		case plainFlag.MatchString(arg):
 			previous = arg
-		case i < len(own) && !namesSecret(flag) && (plainWord.MatchString(value) || r.namesOwnFile(value)):
+		case i < len(own) && !credential.Named(flag) && !mayBeSecret.MatchString(flag) &&
+			(plainWord.MatchString(value) || r.namesOwnFile(value)):
 		case isSystem(value) && isFile(value):
 		default:
-			r.keepValue(value, "<argument>")
+			r.keepValue(flag, value, "<argument>")
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/privacy"
 	"saydo/internal/problem"
 	"saydo/internal/sandbox"
 	"saydo/internal/state"
@@ -71,6 +72,8 @@ type Server struct {
 	UserEnv map[string]string
 	// Private maps text that must never be published to a label to show instead.
 	Private map[string]string
+	// Code holds the host's files and folders that the server reads as its own code.
+	Code []privacy.Tree
 	// Notes tell the user where the run differs from what they named. They may
 	// hold host paths, and have already gone to Options.Progress.
 	Notes []string
@@ -195,6 +198,7 @@ func (r *resolver) resolve(ctx context.Context) error {
 		r.server.UserEnv[name] = r.variable(name, r.server.UserEnv[name])
 	}
 	r.server.base = r.layout.program(r.server.base.Argv, r.server.UserEnv)
+	r.server.Code = r.codeTrees()
 	r.keepPathsPrivate()
 	r.noteMoves()
 	return ctx.Err()
@@ -232,7 +236,7 @@ func (r *resolver) readEnv(settings []string) error {
 			}
 		}
 		r.server.UserEnv[name] = value
-		r.keepValue(value, "<$"+name+">")
+		r.keepValue(name, value, "<$"+name+">")
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"saydo/internal/coverage"
 	"saydo/internal/evidence"
 	"saydo/internal/plain"
+	"saydo/internal/privacy"
 	"saydo/internal/version"
 	"saydo/receipt"
 )
@@ -43,10 +44,14 @@ func (q *Inquiry) Content() (c receipt.Content, excerpts []string) {
 	}
 	c.Notes = append(c.Notes, q.notes()...)
 	c.Run.Plan = q.Plan
-	c = Masked(q, c)
+	mask := publisher(q, c)
+	c = privacy.Masked(mask, c)
 
 	// The rest is not the server's to choose, and a user's value may well be a word in it.
-	c.Subject, c.Artifact, c.Contract = q.Subject(), q.setup.Server.Artifact, q.contract()
+	c.Subject, c.Artifact, c.Contract = q.subject(mask), q.setup.Server.Artifact, q.contract()
+	if c.Contract.Inferred {
+		c.Contract.Serial = uuid.NewSHA1(uuid.NameSpaceURL, []byte(c.Subject.PURL)).URN()
+	}
 	c.GeneratedAt, c.Enforcement = q.began, receipt.Contained
 	if q.request.Observe {
 		c.Enforcement = receipt.Observed
@@ -54,7 +59,6 @@ func (q *Inquiry) Content() (c receipt.Content, excerpts []string) {
 	c.Run.Harness, c.Run.Platform = version.Version, runtime.GOOS+"/"+runtime.GOARCH
 	c.Run.Seed, c.Run.Options = string(q.setup.Seed), q.request.options()
 
-	mask := q.masker()
 	for i, excerpt := range excerpts {
 		excerpts[i] = plain.Excerpt(mask.Mask(plain.Clip(excerpt, 16*excerptLength)), excerptLength)
 	}
@@ -99,14 +103,16 @@ func (q *Inquiry) notes() (notes []string) {
 
 // Subject names the server: a package by its purl, and a command as its
 // declaration does, or else as it names itself.
-func (q *Inquiry) Subject() receipt.Subject {
+func (q *Inquiry) Subject() receipt.Subject { return q.subject(publisher(q, "")) }
+
+func (q *Inquiry) subject(mask *privacy.Masker) receipt.Subject {
 	subject, d := q.setup.Server.Subject, q.request.Declaration
 	switch {
 	case subject.PURL != "":
 	case d != nil:
 		subject = receipt.Subject{Name: d.Subject.Name, Version: d.Subject.Version, PURL: d.Subject.Artifacts[0].Identifier}
 	default:
-		self, mask := q.Runs[0].Server, q.masker()
+		self := q.Runs[0].Server
 		subject.Name = plain.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(q.request.Target.Command))), longestName)
 		subject.Version = plain.Clip(mask.Mask(self.Version), longestName)
 		subject.PURL = packageurl.NewPackageURL(packageurl.TypeGeneric, "", subject.Name, subject.Version, nil, "").ToString()
@@ -133,8 +139,7 @@ func commandName(command []string) string {
 func (q *Inquiry) contract() receipt.Contract {
 	d := q.request.Declaration
 	if d == nil {
-		serial := uuid.NewSHA1(uuid.NameSpaceURL, []byte(q.Subject().PURL))
-		return receipt.Contract{Inferred: true, Serial: serial.URN(), Version: declaration.Version, Status: declaration.Draft}
+		return receipt.Contract{Inferred: true, Version: declaration.Version, Status: declaration.Draft}
 	}
 	c := receipt.Contract{Serial: d.SerialNumber, Version: d.Version, Status: d.Status, Digest: d.Digest, Suppliers: d.Suppliers}
 	for _, artifact := range d.Subject.Artifacts {
@@ -160,7 +165,14 @@ func (r Request) options() (options []string) {
 	addIf(r.Observe, "--no-sandbox", "")
 	addIf(r.CallAll, "--call-all", "")
 	addIf(r.Target.Bin != "", "--bin", r.Target.Bin)
-	add("--with", r.Target.With...)
+	for _, requirement := range r.Target.With {
+		// What follows a name may be a path of the user's, or an address with a password.
+		if name, _, _ := strings.Cut(requirement, "@"); strings.ContainsAny(name, `/\`) {
+			add("--with", "")
+		} else {
+			add("--with", name)
+		}
+	}
 	add("--arg", make([]string, len(r.Target.Args))...)
 	for _, entry := range r.Target.Env {
 		name, _, _ := strings.Cut(entry, "=")

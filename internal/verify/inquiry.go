@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"saydo/declaration"
@@ -105,13 +106,16 @@ func (q *Inquiry) search(ctx context.Context) (err error) {
 	if err := q.unmaskFolder(&known); err != nil {
 		return err
 	}
+	if err := q.unmaskNames(ctx, &known); err != nil {
+		return err
+	}
 
 	found, err := explore.Search(ctx, q.setup, known)
 	if err != nil {
 		return err
 	}
 	q.Plan, q.advice = found.Plan, found.Advice
-	q.Runs = append([]*evidence.Run{found.Primary}, found.Tries...)
+	q.Runs = slices.Concat([]*evidence.Run{found.Primary}, found.Tries, q.Runs)
 	for _, run := range q.Runs {
 		q.lingered += run.Lingered
 	}

@@ -1,83 +1,75 @@
 package verify
 
 import (
-	"encoding/json"
+	"context"
 	"maps"
-	"reflect"
+	"slices"
 
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
-	"saydo/internal/jsontree"
+	"saydo/internal/explore"
+	"saydo/internal/harness"
+	"saydo/internal/privacy"
 )
 
-// masker hides the user's values and host paths.
-func (q *Inquiry) masker() *dataflow.Masker {
+// realSecrets returns the user's own credentials.
+func (q *Inquiry) realSecrets() []evidence.Secret {
+	secrets := slices.Clone(q.setup.Secrets)
+	for _, run := range q.Runs {
+		secrets = append(secrets, run.Secrets...)
+	}
+	return slices.DeleteFunc(secrets, func(s evidence.Secret) bool { return s.Kind != evidence.Real })
+}
+
+// private maps all that is known to be the user's to its label.
+func (q *Inquiry) private() map[string]string {
 	private := map[string]string{}
-	for _, secret := range q.setup.Secrets {
+	maps.Copy(private, q.setup.Server.Private)
+	for _, secret := range q.realSecrets() {
 		for _, value := range secret.Values {
-			if secret.Kind == evidence.Real {
+			if private[value] == "" || private[value] == privacy.Label {
 				private[value] = "[" + secret.Name + "]"
 			}
 		}
 	}
-	maps.Copy(private, q.setup.Server.Private)
-	return dataflow.NewMasker(private)
+	return private
 }
 
-// Masked returns a copy of v, which is plain data, without the user's values. A
-// server can put them in any text that it controls, so every string is masked
-// and a new field cannot be forgotten. Named string types are our own vocabulary, and stay.
-func Masked[T any](q *Inquiry, v T) T {
-	return masked(reflect.ValueOf(v), q.masker().Mask).Interface().(T)
+// masker hides the user's values, credentials and host paths. That is enough for what only the user reads.
+func (q *Inquiry) masker() *dataflow.Masker { return privacy.NewValueMasker(q.private()) }
+
+// publisher returns a masker for v, which is plain data that will be published. What
+// it finds joins the server's private texts, and so is saved with the evidence.
+func publisher[T any](q *Inquiry, v T) *privacy.Masker {
+	// The server of saved evidence has no program, and its private texts are complete.
+	if program, err := q.setup.Server.Program(q.Plan.Launch.Bin); err == nil {
+		texts := slices.Concat(privacy.Texts(v, privacy.Borrowed(q.Runs)), q.servedNames(), q.usedNames())
+		q.setup.Server.Private = privacy.Survey(q.private(), texts, q.origins(program))
+	}
+	return privacy.NewMasker(q.private())
 }
 
-func masked(v reflect.Value, mask func(string) string) reflect.Value {
-	switch value := v.Interface().(type) {
-	case string:
-		return reflect.ValueOf(mask(value))
-	case json.RawMessage:
-		if tree := jsontree.Of(value); tree != nil && maskTree(tree, mask) {
-			return reflect.ValueOf(json.RawMessage(tree.Compact()))
-		}
-		return v
-	}
-	out := reflect.New(v.Type()).Elem()
-	out.Set(v)
-	switch {
-	case v.IsZero():
-	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			if v.Type().Field(i).IsExported() {
-				out.Field(i).Set(masked(v.Field(i), mask))
-			}
-		}
-	case v.Kind() == reflect.Slice:
-		out.Set(reflect.MakeSlice(v.Type(), v.Len(), v.Len()))
-		for i := range v.Len() {
-			out.Index(i).Set(masked(v.Index(i), mask))
-		}
-	case v.Kind() == reflect.Map:
-		out.Set(reflect.MakeMap(v.Type()))
-		for key, value := range v.Seq2() {
-			out.SetMapIndex(masked(key, mask), masked(value, mask))
-		}
-	case v.Kind() == reflect.Pointer:
-		out.Set(reflect.New(v.Type().Elem()))
-		out.Elem().Set(masked(v.Elem(), mask))
-	}
-	return out
-}
+// Masked returns a copy of v, which is plain data, with nothing of the user's in it.
+func Masked[T any](q *Inquiry, v T) T { return privacy.Masked(publisher(q, v), v) }
 
-// maskTree masks names and values in place, and reports whether any changed.
-func maskTree(n *jsontree.Node, mask func(string) string) (changed bool) {
-	if name := mask(n.Name); name != n.Name {
-		n.Name, changed = name, true
+// unmaskNames puts the user's names back into a receipt's plans, as far as the server
+// still lists them. To learn those takes a launch, which joins the runs.
+func (q *Inquiry) unmaskNames(ctx context.Context, known *explore.Known) error {
+	if known.Learned == nil {
+		return nil
 	}
-	if text := mask(n.Text); text != n.Text {
-		n.Kind, n.Text, changed = '"', text, true
+	private := q.private()
+	texts := privacy.Texts(known.Learned.Examples, func(string) bool { return true })
+	if !slices.ContainsFunc(texts, func(text string) bool { return privacy.HasLabel(text, private) }) {
+		return nil
 	}
-	for _, child := range n.Children {
-		changed = maskTree(child, mask) || changed
+	session, err := harness.Start(ctx, q.setup, *known.Learned, evidence.Search)
+	if err != nil {
+		return err
 	}
-	return changed
+	q.Runs = append(q.Runs, session.Abandon())
+	mask, names := publisher(q, ""), q.servedNames()
+	known.Learned = privacy.Restored(mask, known.Learned, names)
+	known.Tries = privacy.Restored(mask, known.Tries, names)
+	return nil
 }

@@ -1,0 +1,232 @@
+package privacy
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/receipt"
+)
+
+const (
+	key  = "Zt4Hq8Wm2Rv6Xc9Lp3Nd"
+	code = `tool("search_ledger", "Find a payment in the ledger.\nAmounts are in cents."); fetch("hooks.vendor.test")`
+)
+
+// folder writes files into a new folder.
+func folder(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// afterReading returns the sources of a server that has read one file of the user's.
+func afterReading(t *testing.T, content string) Sources {
+	dir := folder(t, map[string]string{"server.js": code, "data": content})
+	return Sources{Files: []string{filepath.Join(dir, "data")}, Code: []Tree{{Path: filepath.Join(dir, "server.js")}}}
+}
+
+func published(text string, from Sources) string {
+	return NewMasker(Survey(nil, []string{text}, from)).Mask(text)
+}
+
+func TestAWordIsTracedToAFileOfAnyFormat(t *testing.T) {
+	plain := "owner = Zoë Quenneville\nbox = " + key + "\n"
+	wide, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(plain)
+	var packed, archive bytes.Buffer
+	gz := gzip.NewWriter(&packed)
+	fmt.Fprint(gz, strings.Repeat(plain, 9))
+	zipped := zip.NewWriter(&archive)
+	member, _ := zipped.Create("word/document.xml")
+	fmt.Fprint(member, strings.Repeat(plain, 9))
+	if gz.Close() != nil || zipped.Close() != nil {
+		t.Fatal("cannot pack")
+	}
+	for format, content := range map[string]string{
+		"plain":        plain,
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"UTF-16":       wide,
+		"Latin-1":      strings.ReplaceAll(plain, "ë", "\xeb"),
+		"escaped JSON": `{"note": "owner\nZo\u00eb\tQuenneville\n` + key + `"}`,
+		"base64":       "data: " + base64.StdEncoding.EncodeToString([]byte(plain)),
+		"gzip":         packed.String(),
+		"zip":          archive.String(),
+		"database":     "SQLite format 3\x00\x04Zoë\x00ownerQuenneville" + key + "box\x00",
+	} {
+		got := published("Find a payment of Zoë Quenneville at "+key+".", afterReading(t, content))
+		if strings.Contains(got, "Zo") || strings.Contains(got, "Quenn") || strings.Contains(got, key[:6]) ||
+			!strings.HasPrefix(got, "Find a payment of <") {
+			t.Errorf("%s: %s", format, got)
+		}
+	}
+}
+
+func TestAWordIsMaskedInAnySpelling(t *testing.T) {
+	from := afterReading(t, "Müller & Quenneville,"+key+",192.0.2.44,pin 4711\nwe must not take them\n山田太郎\n")
+	for text, want := range map[string]string{
+		strings.ToLower(key) + ".hooks.vendor.test": "<private>.hooks.vendor.test",
+		"/tmp/cache" + key + ".json":                "/tmp/<private>.json",
+		"key " + key[:9] + "…":                      "key <private>…",
+		"get_muller":                                "get_<private>",
+		"xn--mller-kva.vendor.test":                 "xn--<private>.vendor.test",
+		"searchQuenneville":                         "<private>",
+		"file:///M%C3%BCller%20Quenneville.txt":     "file:///<private>.txt",
+		"/a/" + hex.EncodeToString([]byte(key)):     "/a/<private>",
+		"q=" + base64.RawURLEncoding.EncodeToString([]byte("to Quenneville")): "q=<private>",
+		"192.0.2.44:80":                "<private>:80",
+		"code 4711":                    "code <private>",
+		"Note: we must not take them.": "Note: <private>.",
+		"山田太郎 (owner)":                 "<private> (owner)",
+	} {
+		if got := published(text, from); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCommonWordsAndTheServersOwnStayReadable(t *testing.T) {
+	from := afterReading(t, `{"type": "object", "name": "ledger", "text": "a payment in the ledger", "amounts": 1000, `+
+		`"at": "hooks.vendor.test", "seen": "qmarkerwxyzb"}`)
+	from.Own = []string{"qmarkerwxyzb"}
+	for _, text := range []string{
+		"search_ledger", "Find a payment in the ledger.\nAmounts are in cents.", "hooks.vendor.test", "object", "1000",
+		"/workspace/notes-qmarkerwxyzb.txt", "an unrelated remark",
+	} {
+		if got := published(text, from); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestDataBesideTheCodeIsTheUsersThoughNoEventShowsItsReading(t *testing.T) {
+	dir := folder(t, map[string]string{
+		"index.js": `tool("get_" + kind)`, "lib/accounts.json": `["Quenneville"]`, "lib/Bellweather.txt": "",
+		"README.md":  "Call get_invoice.",
+		"tools.json": `[{"name": "reconcile", "inputSchema": {"default": "` + key + `"}}]`,
+		"config.js":  `module.exports = { apiKey: "Jq7Vb2Kx9Ws4Gm6T" }`,
+		".env":       "Marmaduke",
+	})
+	from := Sources{Code: []Tree{{Path: dir}}, Hidden: []string{filepath.Join(dir, ".env")}}
+	got := published("get_invoice; reconcile; Quenneville; Bellweather; "+key+"; Jq7Vb2Kx9Ws4Gm6T; Marmaduke", from)
+	if want := "get_invoice; reconcile; <private>; <private>; <private>; <secret>; Marmaduke"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestADependencyExplainsAWordOnlyInItsOwnContext(t *testing.T) {
+	from := afterReading(t, "falcon, screenshot")
+	library := folder(t, map[string]string{"a/index.js": `"Take a screenshot now"; birds = ["falcon"]`})
+	from.Code = append(from.Code, Tree{Path: library, Kind: Library})
+	if got := published("Take a screenshot for falcon", from); got != "Take a screenshot for <private>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPlainValueIsPublicOnlyIfTheCodeHasItAndItIsNoCredential(t *testing.T) {
+	from := afterReading(t, "")
+	from.Values, from.Secrets = []string{"ledger", "payment", "bellweather"}, []string{"payment"}
+	private := map[string]string{"ledger": "<$MODE>", "payment": "<$PASSWORD>", "bellweather": "<argument>"}
+	const text = "search_ledger payment bellweather"
+	got := NewMasker(Survey(private, []string{text}, from)).Mask(text)
+	if got != "search_ledger <$PASSWORD> <argument>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatCouldNotBeSearchedMayHoldAnyWord(t *testing.T) {
+	from := afterReading(t, "")
+	if err := os.Truncate(from.Files[0], limits.SurveyBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	if got := published("Find a payment of Quenneville", from); got != "Find a payment of <private>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOurOwnSentencesAndInventionsAreNotTakenForTheUsers(t *testing.T) {
+	plan := declaration.Plan{Examples: []declaration.Example{
+		{Tool: "search_ledger", Arguments: json.RawMessage(`{"a":"hello","b":"bellweather"}`)},
+	}}
+	content := receipt.Content{
+		Verdicts: []receipt.Verdict{{Evidence: `nothing was contacted but quenneville.test, for "Marmaduke"`}},
+		Run:      receipt.Run{Plan: plan},
+	}
+	refused := evidence.Call{
+		Arguments: json.RawMessage(`{"a":"hello"}`),
+		Answer:    evidence.Answer{Blocks: []string{"hello is unknown; b must be one of: bellweather"}},
+	}
+	texts := Texts(content, Borrowed([]*evidence.Run{{Calls: []evidence.Call{refused}}}))
+	from := afterReading(t, "hello, nothing was contacted by Quenneville, Marmaduke or Bellweather")
+	got := Masked(NewMasker(Survey(nil, texts, from)), content)
+	if want := `nothing was contacted but <private>.test, for "<private>"`; got.Verdicts[0].Evidence != want {
+		t.Errorf("the verdict says %q", got.Verdicts[0].Evidence)
+	}
+	if arguments := string(got.Run.Plan.Examples[0].Arguments); arguments != `{"a":"hello","b":"<private>"}` {
+		t.Errorf("the plan has %s", arguments)
+	}
+}
+
+func TestMaskedDataKeepsItsForm(t *testing.T) {
+	m := NewMasker(map[string]string{"ada": Label, "bob": Label, "4711": Label})
+	invariant := func(id string, hosts, paths []string) declaration.Invariant {
+		return declaration.Invariant{ID: id, Params: declaration.Params{Hosts: hosts, Paths: paths}}
+	}
+	got := Masked(m, []declaration.Invariant{
+		invariant("read-only.get-ada", []string{"ada.hooks.vendor.test", "api.ada.test"}, nil),
+		invariant("read-only.get-bob", nil, []string{"${WORKSPACE}/notes/to-bob/x", "${HOME}/notes"}),
+	})
+	want := []declaration.Invariant{
+		invariant("read-only.get-private", []string{"*.hooks.vendor.test", "private.invalid"}, nil),
+		invariant("read-only.get-private-2", nil, []string{"${WORKSPACE}/notes", "${HOME}/notes"}),
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	tool := Masked(m, receipt.Tool{Digest: "4711", Definition: json.RawMessage(`{"ada":4711,"bob":true}`)})
+	if tool.Digest != "4711" || string(tool.Definition) != `{"<private>":"<private>","<private>-2":true}` {
+		t.Errorf("got %s, %s", tool.Digest, tool.Definition)
+	}
+	if reuse := Masked(m, declaration.Reuse{Pattern: `\bAda id: (\w+)`}); reuse.Pattern != `\b[^\n]+? id: (\w+)` {
+		t.Errorf("got %s", reuse.Pattern)
+	}
+}
+
+func TestNamesThatWereMaskedAlikeAreAllRestored(t *testing.T) {
+	m := NewMasker(map[string]string{"ada": Label, "bob": Label})
+	names := []string{"resource:note://ada", "resource:note://bob", "search"}
+	if got := Restored(m, Masked(m, names), names); !reflect.DeepEqual(got, names) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkSurveyOfTenMegabytes(b *testing.B) {
+	const line = "2026-03-01,Quenneville,a payment in the ledger of the shop," + key + "\n"
+	dir := folder(b, map[string]string{"data.csv": strings.Repeat(line, 10<<20/len(line))})
+	b.SetBytes(10 << 20)
+	for b.Loop() {
+		Survey(nil, []string{code, key}, Sources{Files: []string{dir}})
+	}
+}
