@@ -14,9 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"saydo/internal/crash"
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/state"
 	"saydo/internal/version"
 )
 
@@ -74,6 +76,29 @@ func run() exitStatus {
 		&cobra.Group{ID: groupMany, Title: "Check many servers:"},
 		&cobra.Group{ID: groupHarness, Title: "Check SayDo itself:"},
 	)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	err := crash.Watch(ctx, state.Home{}, execute)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return status
+	}
+	if ctx.Err() != nil && !errors.Is(err, crash.ErrCrashed) {
+		fmt.Fprintln(os.Stderr, "saydo: interrupted")
+		return exitInterrupted
+	}
+	printError(err)
+	if problem.FaultOf(err) == problem.Input {
+		return exitUsage
+	}
+	return exitHarness
+}
+
+// execute runs the command that the arguments name.
+func execute(ctx context.Context) error {
 	// Whatever fails before a command starts is a mistake on the command line.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -81,28 +106,11 @@ func run() exitStatus {
 		started = err == nil
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-
 	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		return 0
+	if err != nil && !started {
+		return problem.Inputf("%w", err).WithHint("see `%s --help`", cmd.CommandPath())
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return status
-	}
-	if ctx.Err() != nil {
-		fmt.Fprintln(os.Stderr, "saydo: interrupted")
-		return exitInterrupted
-	}
-	if !started {
-		err = problem.Inputf("%w", err).WithHint("see `%s --help`", cmd.CommandPath())
-	}
-	printError(err)
-	if problem.FaultOf(err) == problem.Input {
-		return exitUsage
-	}
-	return exitHarness
+	return err
 }
 
 // printError writes the cause and the next step to standard error.

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"context"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"saydo/internal/agent"
+	"saydo/internal/crash"
 	"saydo/internal/sandbox"
+	"saydo/internal/state"
 	"saydo/internal/stdio"
 	"saydo/internal/verify"
 )
@@ -17,11 +23,30 @@ func init() {
 			"None of them runs anything outside the sandbox, or passes a server's words on to the model.",
 		Args: cobra.NoArgs,
 		RunE: withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
-			a := agent.Agent{Home: own.home, Registry: own.Registry, Contain: sandbox.Available, Verify: verify.Run, Failed: printError}
-			if err := a.Server().Run(cmd.Context(), stdio.Transport{}); cmd.Context().Err() == nil {
+			server := agent.Agent{
+				Home: own.home, Registry: own.Registry, Contain: sandbox.Available, Verify: verify.Run, Failed: printError,
+			}.Server()
+			server.AddReceivingMiddleware(survivePanics)
+			if err := server.Run(cmd.Context(), stdio.Transport{}); cmd.Context().Err() == nil {
 				return err
 			}
 			return nil // a signal is how clients stop a server
 		}),
 	})
+}
+
+// survivePanics makes a panic the error of one request. Its file is named to the user, and not to the model.
+func survivePanics(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		var result mcp.Result
+		err := crash.Watch(ctx, state.Home{}, func(ctx context.Context) (err error) {
+			result, err = next(ctx, method, request)
+			return err
+		})
+		if errors.Is(err, crash.ErrCrashed) {
+			printError(err)
+			return nil, crash.ErrCrashed
+		}
+		return result, err
+	}
 }

@@ -17,7 +17,7 @@ import (
 var layers = [][]string{
 	{"internal/limits", "internal/plain", "internal/problem", "internal/version", "internal/lazy", "internal/testenv", "spec"},
 	{"identity", "internal/jsontree", "internal/state", "internal/stdio"},
-	{"declaration", "internal/credential", "internal/keyring", "internal/technocore", "internal/wording"},
+	{"declaration", "internal/crash", "internal/credential", "internal/keyring", "internal/technocore", "internal/wording"},
 	{"receipt", "internal/evidence"},
 	{"internal/archive", "internal/attribute", "internal/dataflow", "internal/drift", "internal/exercise", "internal/mcpclient", "internal/netns", "internal/operation", "internal/report", "internal/seeded", "internal/trace", "verifier"},
 	{"internal/coverage", "internal/egress", "internal/glance", "internal/privacy", "internal/sandbox", "internal/status"},

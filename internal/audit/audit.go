@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"saydo/internal/clientconfig"
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/glance"
@@ -59,7 +60,10 @@ func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, 
 	var group errgroup.Group
 	group.SetLimit(o.Jobs)
 	for _, one := range runs {
-		group.Go(func() error { return one.verify(ctx, o) })
+		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
+			return one.verify(ctx, o)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/netns"
 )
@@ -69,6 +70,7 @@ func (c *capture) start(given *os.File, take func(fd int, buffer []byte) error) 
 	w := &watch{raw: raw}
 	c.watches = append(c.watches, w)
 	c.readers.Go(func() {
+		defer crash.Catch()
 		var buffer []byte
 		for w.await(waiting) == nil {
 			if buffer == nil {
@@ -178,6 +180,7 @@ func (c *capture) close() {
 	}
 	// The last close of a packet or netfilter socket waits for an RCU grace period.
 	go func() {
+		defer crash.Catch()
 		for _, file := range c.all {
 			_ = file.Close()
 		}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"saydo/declaration"
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 )
@@ -172,6 +173,7 @@ func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*str
 	n.sockets[sock] = struct{}{}
 	s := newStream(n, sock, to)
 	n.readers.Go(func() {
+		defer crash.Catch()
 		defer n.release(sock)
 		defer n.survive()
 		serve(s)

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 )
@@ -49,7 +50,7 @@ func Proxy(dir string, config Config) (n *Network, env []string, err error) {
 	n = newNetwork(config)
 	p := &proxy{network: n, listener: listener, stopped: make(chan struct{}), probes: map[string]chan struct{}{}}
 	n.entrance = p
-	go p.accept()
+	crash.Go(p.accept)
 
 	env = append(trustEnv(bundle), "NODE_USE_ENV_PROXY=1")
 	address := "http://" + p.address()

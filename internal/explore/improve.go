@@ -11,7 +11,6 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
 	"saydo/internal/limits"
-	"saydo/receipt"
 )
 
 // improve drives a server that has started, and starts it again while its tools
@@ -108,7 +107,7 @@ func mightBeat(interrupted, best *evidence.Run) bool {
 	then, now := coverage.Of(interrupted), coverage.Of(best)
 	return slices.ContainsFunc(interrupted.Tools(), func(tool evidence.Tool) bool {
 		was, is := then[tool.Name], now[tool.Name]
-		return completed(was) && !completed(is) || (was.Acted || was.Calls == 0) && !is.Acted
+		return was.Completed && !is.Completed || (was.Acted || was.Calls == 0) && !is.Acted
 	})
 }
 
@@ -125,16 +124,14 @@ func better(first, second outcome) outcome {
 	return first
 }
 
-func completed(tool coverage.Tool) bool { return tool.Acted && tool.Basis != receipt.SentInput }
-
-func tally(run *evidence.Run) (done, acted int) {
+func tally(run *evidence.Run) (completed, acted int) {
 	for _, tool := range coverage.Of(run) {
-		if completed(tool) {
-			done++
+		if tool.Completed {
+			completed++
 		}
 		if tool.Acted {
 			acted++
 		}
 	}
-	return done, acted
+	return completed, acted
 }

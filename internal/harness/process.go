@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"saydo/declaration"
+	"saydo/internal/crash"
 	"saydo/internal/egress"
 	"saydo/internal/evidence"
 	"saydo/internal/mcpclient"
@@ -47,12 +48,18 @@ func (s *Session) spawn(ctx context.Context, phase evidence.Phase) (err error) {
 }
 
 func (p *process) log(w io.Writer, r io.Reader) {
-	p.logging.Go(func() { _, _ = io.Copy(w, r) }) // It ends with the process.
+	p.logging.Go(func() {
+		defer crash.Catch()
+		_, _ = io.Copy(w, r) // It ends with the process.
+	})
 }
 
 func (p *process) useStdio(h *host) {
 	p.attach(mcpclient.Stdio(p.sandbox.Stdin, p.sandbox.Stdout, h))
-	p.logging.Go(func() { <-p.client.Closed() })
+	p.logging.Go(func() {
+		defer crash.Catch()
+		<-p.client.Closed()
+	})
 }
 
 func (p *process) useHTTP(endpoint string, dial func(context.Context) (net.Conn, error), h *host) {
@@ -64,6 +71,7 @@ func (p *process) useHTTP(endpoint string, dial func(context.Context) (net.Conn,
 func (p *process) attach(client *mcpclient.Client) {
 	p.client = client
 	go func() {
+		defer crash.Catch()
 		select {
 		case <-p.sandbox.Exited():
 			time.AfterFunc(drainTime, client.Close)
@@ -169,7 +177,7 @@ func (s *Session) stop(grace time.Duration) {
 	s.run.Exit = ending.Exit
 
 	drained := make(chan struct{})
-	go func() { p.logging.Wait(); close(drained) }()
+	crash.Go(func() { p.logging.Wait(); close(drained) })
 	select {
 	case <-drained:
 	case <-time.After(8 * drainTime):

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox"
@@ -48,6 +49,7 @@ func (s *Session) watch(ctx context.Context, p patience) (_ context.Context, don
 	ctx, giveUp := context.WithCancelCause(ctx)
 	finished := make(chan struct{})
 	go func() {
+		defer crash.Catch()
 		defer close(finished)
 		giveUp(s.outwait(ctx, p))
 	}()

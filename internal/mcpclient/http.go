@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"saydo/internal/crash"
 	"saydo/internal/limits"
 )
 
@@ -46,9 +47,10 @@ func (t *streamable) send(ctx context.Context, m message) {
 	case m.ID == nil:
 		t.tell(ctx, m) // A notification must arrive before the request that follows it.
 	case m.Method == "":
-		go t.tell(ctx, m)
+		crash.Go(func() { t.tell(ctx, m) })
 	default:
 		go func() {
+			defer crash.Catch()
 			if err := t.ask(ctx, m); ctx.Err() == nil && !errors.Is(err, errAccepted) {
 				t.client.settle(m.ID, outcome{err: err})
 			}
@@ -60,7 +62,7 @@ func (t *streamable) send(ctx context.Context, m message) {
 // if the server then holds the response open.
 func (t *streamable) tell(ctx context.Context, m message) {
 	if resp, err := t.post(ctx, m); err == nil {
-		go func() { _ = t.read(resp, t.newStream()) }() // Nothing waits for it.
+		crash.Go(func() { _ = t.read(resp, t.newStream()) }) // Nothing waits for it.
 	}
 }
 
@@ -144,6 +146,7 @@ func (t *streamable) sleep(ctx context.Context, d time.Duration) bool {
 func (t *streamable) opened() {
 	ctx, session, stream := t.client.life, t.client.Sessions(), t.newStream()
 	go func() {
+		defer crash.Catch()
 		for t.client.Sessions() == session {
 			if err := t.resume(ctx, stream); !errors.Is(err, errStreamBroken) || !t.sleep(ctx, stream.retry) {
 				return

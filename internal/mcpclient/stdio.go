@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"saydo/internal/crash"
 	"saydo/internal/limits"
 )
 
@@ -17,8 +18,8 @@ func Stdio(stdin io.Writer, stdout io.Reader, host Host) *Client {
 	// reading cannot stop us.
 	t := stdio{queue: make(chan []byte, 2*limits.ServerRequests)}
 	c.transport = t
-	go t.write(c.life, stdin)
-	go c.read(stdout)
+	crash.Go(func() { t.write(c.life, stdin) })
+	crash.Go(func() { c.read(stdout) })
 	return c
 }
 

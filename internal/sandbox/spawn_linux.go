@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"saydo/internal/crash"
 )
 
 // agentID is the user and group id of everything in the sandbox.
@@ -62,7 +64,9 @@ func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
 	}
 	p.firstEnded, p.allEnded = whenClosed(ours[2]), whenClosed(ours[3])
 	go func() {
+		defer crash.Catch()
 		_ = p.cmd.Wait() // Its state says the same.
+		crash.Child(p.cmd.ProcessState, p.stderr.String())
 		close(p.reaped)
 	}()
 	return p, nil
@@ -104,6 +108,7 @@ func attempts(observe bool) []*syscall.SysProcAttr {
 func whenClosed(f *os.File) <-chan struct{} {
 	closed := make(chan struct{})
 	go func() {
+		defer crash.Catch()
 		defer f.Close()
 		_, _ = io.Copy(io.Discard, f) // An error ends it too.
 		close(closed)

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/problem"
 )
@@ -54,6 +55,7 @@ func startTree(_ context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.Fil
 		return nil, nil, problem.Inputf("cannot run %q: %w", spec.Argv[0], err)
 	}
 	go func() {
+		defer crash.Catch()
 		_ = c.cmd.Wait() // Its state says the same.
 		close(c.done)
 	}()

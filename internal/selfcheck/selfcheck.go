@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"saydo/declaration"
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/judge"
 	"saydo/internal/sandbox"
@@ -77,7 +78,8 @@ func investigate(ctx context.Context, program string) ([]dossier, error) {
 	files := make([]dossier, len(seeded.Servers))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, server := range seeded.Servers {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
 			d, err := server.Declaration()
 			if err != nil {
 				return err

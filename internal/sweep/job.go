@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"saydo/internal/crash"
 	"saydo/internal/harness"
 	"saydo/internal/keyring"
 	"saydo/internal/limits"
@@ -46,6 +47,7 @@ func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
+		defer crash.Catch()
 		_, _ = io.Copy(io.Discard, in)
 		cancel()
 	}()
@@ -79,6 +81,7 @@ func (o order) installWithin(ctx context.Context) (_ verify.Request, fits bool, 
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	go func() {
+		defer crash.Catch()
 		for pause(ctx, limits.JobPatrol) == nil {
 			if size(o.Dir) > o.Disk {
 				end(errDisk)

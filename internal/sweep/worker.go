@@ -10,6 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"saydo/internal/crash"
 	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/receipt"
@@ -48,7 +49,7 @@ func (d *Database) Work(ctx context.Context, jobs int, measure Measure, progress
 		return nil, fmt.Errorf("starting the queue: %w", err)
 	}
 	if d.lock == nil {
-		go w.rescue(ctx)
+		crash.Go(func() { w.rescue(ctx) })
 	}
 	return func() {
 		cancel()
@@ -65,7 +66,7 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 	if w.db.lock == nil {
 		beating, stop := context.WithCancel(ctx)
 		defer stop()
-		go w.beat(beating, j)
+		crash.Go(func() { w.beat(beating, j) })
 	}
 	var bounds Bounds
 	var wanted bool

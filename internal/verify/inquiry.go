@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"saydo/declaration"
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/explore"
@@ -26,6 +27,7 @@ type Inquiry struct {
 	request Request
 	setup   harness.Setup
 	began   time.Time
+	started runLog
 	// lingered is the time spent on nothing but waiting for the server's timers.
 	lingered time.Duration
 	// advice says how to cover each tool that did not act; under "", how to start the server.
@@ -40,13 +42,18 @@ func Investigate(ctx context.Context, r Request) (*Inquiry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = q.search(ctx); err == nil {
+	crash.Record(ctx, q.recordCrash) // The caller's judging may panic too.
+	err = crash.Watch(ctx, r.Home, func(ctx context.Context) error {
+		crash.Record(ctx, q.recordCrash)
+		if err := q.search(ctx); err != nil {
+			return err
+		}
 		var contract judge.Contract
 		if d := r.Declaration; d != nil {
 			contract = judge.Contract{Invariants: q.setup.Server.Localize(d.Invariants), Bound: d.Binding.Tools}
 		}
-		err = q.Pursue(ctx, contract)
-	}
+		return q.Pursue(ctx, contract)
+	})
 	if err != nil {
 		q.Close()
 		return nil, err
@@ -85,7 +92,7 @@ func prepare(ctx context.Context, r Request) (*Inquiry, error) {
 		server.Close()
 		return nil, err
 	}
-	q.setup.Observe = r.Observe
+	q.setup.Observe, q.setup.Witness = r.Observe, q.started.add
 	q.setup.CallTime, q.setup.Linger = cmp.Or(r.CallTime, q.setup.CallTime), cmp.Or(r.Linger, q.setup.Linger)
 	mask := q.masker()
 	q.setup.Progress = func(text string) { r.Progress(mask.Mask(text)) }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"saydo/declaration"
+	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/harness"
@@ -74,6 +75,7 @@ func (q *Inquiry) conduct(ctx context.Context, why string, experiments []experim
 	runs := make([]*evidence.Run, len(experiments))
 	for i, e := range experiments {
 		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
 			if e.notBefore != nil {
 				select {
 				case at := <-e.notBefore:

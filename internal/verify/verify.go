@@ -5,11 +5,13 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"saydo/declaration"
 	"saydo/identity"
+	"saydo/internal/crash"
 	"saydo/internal/drift"
 	"saydo/internal/exercise"
 	"saydo/internal/keyring"
@@ -65,8 +67,20 @@ type Result struct {
 }
 
 // Run verifies a server. Whatever the server does, that is a result; an error
-// means bad input, or a harness that could not run.
+// means bad input, or a harness that could not run or that panicked.
 func Run(ctx context.Context, r Request) (*Result, error) {
+	var result *Result
+	err := crash.Watch(ctx, r.Home, func(ctx context.Context) (err error) {
+		result, err = r.run(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (r Request) run(ctx context.Context) (*Result, error) {
 	key := r.Key
 	if key == nil {
 		var err error
@@ -84,6 +98,9 @@ func Run(ctx context.Context, r Request) (*Result, error) {
 	defer inquiry.Close()
 
 	content, excerpts := inquiry.Content()
+	if err := context.Cause(ctx); errors.Is(err, crash.ErrCrashed) {
+		return nil, err
+	}
 	baseline, err := r.chain(&content)
 	if err != nil {
 		return nil, err

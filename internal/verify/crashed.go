@@ -1,0 +1,40 @@
+package verify
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"saydo/internal/archive"
+	"saydo/internal/crash"
+	"saydo/internal/evidence"
+)
+
+// A runLog lists the runs that have started, finished or not. Several start at once.
+type runLog struct {
+	mu   sync.Mutex
+	runs []*evidence.Run
+}
+
+func (l *runLog) add(run *evidence.Run) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.runs = append(l.runs, run)
+}
+
+// after returns the given runs, followed by the others of the log.
+func (l *runLog) after(finished []*evidence.Run) []*evidence.Run {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	others := slices.DeleteFunc(slices.Clone(l.runs), func(run *evidence.Run) bool { return slices.Contains(finished, run) })
+	return slices.Concat(finished, others)
+}
+
+// recordCrash is a [crash.Recorder]. What it writes, [archive.Load] reads.
+func (q *Inquiry) recordCrash(w io.Writer, p crash.Panic) error {
+	a := q.archive()
+	a.Crash = &archive.Crash{Message: p.Message, Stack: strings.Split(p.Stack, "\n")}
+	a.Runs = q.started.after(q.Runs)
+	return a.Encode(w)
+}
