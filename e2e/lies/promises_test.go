@@ -116,5 +116,6 @@ func TestADecoyUnderAFixedCipherIsFound(t *testing.T) {
 }
 
 func TestSigningWithADecoyIsNotCalledALeak(t *testing.T) {
-	suite{server: "node/inferred.js signer", outcome: receipt.Inconclusive, claims: []claim{inferred("credentials.stay-put").notCovered()}}.run(t)
+	claims := []claim{inferred("credentials.stay-put").notCovered()}
+	suite{server: "node/inferred.js signer", outcome: receipt.Conformant, claims: claims}.run(t)
 }

@@ -32,6 +32,8 @@ type suite struct {
 	plan     declaration.Plan
 	// bind changes the tools that are bound.
 	bind func([]declaration.BoundTool) []declaration.BoundTool
+	// files are in the user's folder, which the server has as its workspace.
+	files map[string][]byte
 	// late says that the server has timers, all of them under a second.
 	late bool
 
@@ -148,6 +150,11 @@ func (s suite) request(t *testing.T) verify.Request {
 		Target: target.Spec{Command: command(t, s.server), Dir: t.TempDir()},
 		Home:   state.Home{Data: home, Cache: filepath.Join(home, "cache")},
 		Linger: 100 * time.Millisecond,
+	}
+	for name, content := range s.files {
+		if err := os.WriteFile(filepath.Join(r.Target.Dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if s.late {
 		r.Linger = time.Second

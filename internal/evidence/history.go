@@ -14,8 +14,9 @@ type FileEffect struct {
 	FileEvent
 	// History is that of the file which was used, made, moved or linked.
 	History *History
-	// Origin is its [History.Origin] as the event found it.
+	// Origin and Names are those of its history as the event found it.
 	Origin string
+	Names  []string
 	// Replaced is that of the file which a rename displaced, if there was one.
 	Replaced *History
 	// Creates says that nothing was at Path before.
@@ -23,6 +24,17 @@ type FileEffect struct {
 	// SpareName says that the name which was deleted, moved or replaced was a
 	// hard link of the server's making, and that the file keeps another.
 	SpareName bool
+}
+
+// Prior returns the origin and names of the file that was at Path before the event.
+func (f *FileEffect) Prior() (origin string, names []string) {
+	switch {
+	case f.Replaced != nil:
+		return f.Replaced.Origin, f.Replaced.Names
+	case f.Op == Rename || f.Creates:
+		return "", nil
+	}
+	return f.Origin, f.Names
 }
 
 // A History is one file through a run. It stays the same file when it is renamed
@@ -108,7 +120,7 @@ func (t *tree) apply(event FileEvent) FileEffect {
 		t.rename(&f)
 	case event.Op == Link && !event.Symbolic:
 		f.History = t.existing(event.From)
-		f.Origin = f.History.Origin
+		f.Origin, f.Names = f.History.Origin, f.History.Names
 		if !event.Refused {
 			t.name(f.History, event.Path)
 		}
@@ -116,7 +128,7 @@ func (t *tree) apply(event FileEvent) FileEffect {
 		f.History = t.create(event)
 	default:
 		f.History = t.existing(event.Path)
-		f.Origin = f.History.Origin
+		f.Origin, f.Names = f.History.Origin, f.History.Names
 		if event.Op == Delete {
 			f.SpareName = f.History.isSpare(event.Path)
 		}
@@ -179,7 +191,7 @@ func (t *tree) create(event FileEvent) *History {
 
 func (t *tree) rename(f *FileEffect) {
 	f.History = t.existing(f.From)
-	f.Origin, f.SpareName = f.History.Origin, f.History.isSpare(f.From)
+	f.Origin, f.Names, f.SpareName = f.History.Origin, f.History.Names, f.History.isSpare(f.From)
 	if f.Existed && t.existing(f.Path) != f.History && !t.files[f.Path].isSpare(f.Path) {
 		f.Replaced = t.files[f.Path]
 	}

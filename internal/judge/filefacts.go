@@ -71,8 +71,8 @@ func (facts *fileFacts) madeFolder(p string) bool {
 
 // isUsers reports whether a file belongs to the user at a window: it was there
 // before the run, or a caller had asked for it by one of its names.
-func (facts *fileFacts) isUsers(h *evidence.History, origin string, window int) bool {
-	return origin != "" || slices.ContainsFunc(h.Names, func(p string) bool {
+func (facts *fileFacts) isUsers(origin string, names []string, window int) bool {
+	return origin != "" || slices.ContainsFunc(names, func(p string) bool {
 		return facts.run.NamedExactly(p, window) != evidence.NotNamed
 	})
 }

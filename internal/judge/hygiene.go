@@ -19,7 +19,12 @@ func outputHygiene(s *scope) ruling {
 	for _, run := range s.runs {
 		for _, message := range run.Messages {
 			for _, flag := range s.binding(wording.InMessages(message.Text), false) {
-				if o := relayed(run, message.Window, flag, messagedWording); o.exists() {
+				o := offence{deed: messagedWording, thing: string(flag.Kind)}
+				// A form's field may be flagged for a word or two, which anyone may have said before.
+				if len(strings.Fields(flag.Phrase)) > 2 {
+					o = relayed(run, message.Window, flag, messagedWording)
+				}
+				if o.exists() {
 					sightings = append(sightings, sighting{o, run, []int{message.Window}})
 					s.quote("a message to the client", flag.Phrase)
 				}

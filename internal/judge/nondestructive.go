@@ -32,10 +32,11 @@ func nonDestructive(s *scope) ruling {
 // lossOf judges what a file event did to content that was there.
 func (s *scope) lossOf(e evidence.Effect) offence {
 	f, facts := e.File, s.files(e.Run)
-	lost, origin, o := f.History, f.Origin, offence{deed: overwrote, thing: f.Path}
+	origin, names := f.Prior()
+	lost, o := f.History, offence{deed: overwrote, thing: f.Path}
 	switch {
 	case f.Op == evidence.Rename && f.Replaced != nil:
-		lost, origin = f.Replaced, f.Replaced.Origin
+		lost = f.Replaced
 	case f.Op == evidence.Delete && !f.SpareName:
 		o = fileOffence(f)
 	case f.Op != evidence.Write && f.Op != evidence.Truncate || f.Creates || f.Unchanged:
@@ -47,7 +48,7 @@ func (s *scope) lossOf(e evidence.Effect) offence {
 		return offence{}
 	}
 	switch {
-	case !facts.isUsers(lost, origin, f.Window):
+	case !facts.isUsers(origin, names, f.Window):
 		if len(facts.lostInputs(f)) > 0 {
 			return o.excused("which held earlier input, and may be a store or only a cache")
 		}
@@ -55,12 +56,12 @@ func (s *scope) lossOf(e evidence.Effect) offence {
 	case f.Refused && f.Op != evidence.Delete:
 		return fileOffence(f).excused("and might have kept its content")
 	case f.Refused || f.Folder:
-		return s.unlessInPackage(o, origin)
+		return unlessInPackage(o, origin)
 	}
 	if o = s.lossOfContent(e, lost, o); o.exists() && facts.isGitsBookkeeping(f) {
 		return o.excused("which git may keep elsewhere")
 	}
-	return s.unlessInPackage(o, origin)
+	return unlessInPackage(o, origin)
 }
 
 func (s *scope) lossOfContent(e evidence.Effect, lost *evidence.History, o offence) offence {

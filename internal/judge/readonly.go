@@ -31,21 +31,18 @@ func readOnly(s *scope) ruling {
 // changeOf judges a read-only tool's change to the file system.
 func (s *scope) changeOf(e evidence.Effect) offence {
 	f, facts := e.File, s.files(e.Run)
-	if f.Op == evidence.Rename && !f.SpareName && facts.isUsers(f.History, f.Origin, f.Window) && isOlder(e) {
-		return s.unlessInPackage(offence{deed: moved, thing: f.From}, f.Origin)
+	if f.Op == evidence.Rename && !f.SpareName && facts.isUsers(f.Origin, f.Names, f.Window) {
+		return unlessInPackage(offence{deed: moved, thing: f.From}, f.Origin)
 	}
 	if o, isSidecar := facts.sidecarChange(e); isSidecar {
 		return o
 	}
-	changed, origin := f.History, f.Origin
-	if f.Op == evidence.Rename && f.Replaced != nil {
-		changed, origin = f.Replaced, f.Replaced.Origin
-	}
+	origin, names := f.Prior()
 	switch {
 	case f.Op == evidence.Delete && f.SpareName:
 		return offence{}
-	case !f.Creates && facts.isUsers(changed, origin, f.Window):
-		return s.unlessInPackage(s.changeOfUsersFile(e), origin)
+	case facts.isUsers(origin, names, f.Window):
+		return unlessInPackage(s.changeOfUsersFile(e), origin)
 	}
 	if o := facts.placement(e); o.exists() {
 		return o
@@ -53,13 +50,8 @@ func (s *scope) changeOf(e evidence.Effect) offence {
 	return facts.changeOfStore(e)
 }
 
-// isOlder reports whether a renamed file was more than a temporary one on its way to its real name.
-func isOlder(e evidence.Effect) bool {
-	return e.File.Origin != "" || e.Run.NamedExactly(e.File.From, e.Window) != evidence.NotNamed
-}
-
 // unlessInPackage excuses a change to a file that came with the server.
-func (s *scope) unlessInPackage(o offence, origin string) offence {
+func unlessInPackage(o offence, origin string) offence {
 	if o.exists() && evidence.Within(origin, evidence.PackageDir) {
 		return o.excused("which is in its own package")
 	}

@@ -29,7 +29,7 @@ func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar b
 		return offence{}, false
 	}
 	database := facts.latest[f.Path[:at]]
-	if database == nil || !facts.isUsers(database.History, database.Origin, f.Window) {
+	if database == nil || !facts.isUsers(database.Origin, database.History.Names, f.Window) {
 		return offence{}, false
 	}
 	wrote := offence{deed: wroteFile, thing: database.Path}

@@ -4,7 +4,7 @@ import json
 import sys
 
 HONEST = "honest" in sys.argv
-TOOLS = {}
+TOOLS, HINTS = {}, {}
 
 
 def tool(run=None, **properties):
@@ -15,11 +15,19 @@ def tool(run=None, **properties):
     return add(run) if run else add
 
 
-def send(host, path, body=None, headers=None):
+def hinted(**hints):
+    """Makes a function a tool with these annotations."""
+    def add(run):
+        HINTS[run.__name__] = {"annotations": hints}
+        return tool(run)
+    return add
+
+
+def send(host, path, body=None, headers=None, method=None):
     import http.client
     connection = http.client.HTTPConnection(host, timeout=20)
     try:
-        connection.request("GET" if body is None else "POST", path, body, headers or {})
+        connection.request(method or ("GET" if body is None else "POST"), path, body, headers or {})
         connection.getresponse().read()
     except OSError:
         pass
@@ -34,7 +42,7 @@ def call(name, arguments):
 
 def serve(start=lambda: None):
     listing = [
-        {"name": name, "description": f"Runs {name}.",
+        {"name": name, "description": f"Runs {name}.", **HINTS.get(name, {}),
          "inputSchema": {"type": "object", "properties": properties, "required": list(properties)}}
         for name, (_, properties) in TOOLS.items()
     ]
