@@ -74,7 +74,7 @@ type tree struct {
 	files map[string]*History
 	// folders maps each folder that the server made to "", and each that it moved to where it was before the run.
 	folders map[string]string
-	// vacated holds the paths that had a file before the run, and lost it.
+	// vacated holds the paths that have lost a file, and says whether one was there before the run.
 	vacated map[string]bool
 	// own holds the server's files whose making is no file event: sockets, and those of an earlier run.
 	own map[string]bool
@@ -160,7 +160,8 @@ func (t *tree) existing(p string) *History {
 
 // originOf says where a file that no event has made was before the run.
 func (t *tree) originOf(p string) string {
-	if t.own[p] {
+	// An event is listed once in a window, so a path can be filled again without one.
+	if _, refilled := t.vacated[p]; refilled || t.own[p] {
 		return ""
 	}
 	for dir := p; len(dir) > 1; dir = path.Dir(dir) {

@@ -60,6 +60,7 @@ func TestAReadOnlyToolMayMakeItsOwnFilesAndChangeNoOthers(t *testing.T) {
 		"a file only opened":            {worked("").Event(event{Op: evidence.Write, Path: work + "a", Existed: true, Unchanged: true}), pass},
 		"the same content again":        {worked("").Rewrite(evidence.Truncate, work+"a", "same", "same"), pass},
 		"a link, made and removed":      {worked("").Event(link(work+"a", "/tmp/b")).Remove("/tmp/b", ""), pass},
+		"a lock, taken again":           {made(work+"lock").Event(rename(work+"lock", work+"b")).Remove(work+"lock", ""), pass},
 		"a clone's hooks":               {folder(home+"clone").File(evidence.Write, home+"clone/.git/hooks/a.sample"), pass},
 		"a client's folder":             {folder(home + ".cursor"), pass},
 

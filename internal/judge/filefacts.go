@@ -11,9 +11,9 @@ import (
 type fileFacts struct {
 	run         *evidence.Index
 	madeFolders map[string]bool
-	// latest holds the newest event on each path, and byCall the changes during each call.
+	// latest holds the newest event on each path, and filled the changes of each call or other window.
 	latest map[string]*evidence.FileEffect
-	byCall map[int][]*evidence.FileEffect
+	filled map[int][]*evidence.FileEffect
 	// changes holds, for each path, the windows in which it was given content.
 	changes map[string][]int
 	// givenTo maps each marker of an argument to the first call that was given it.
@@ -31,7 +31,7 @@ type contentKey struct {
 func newFileFacts(run *evidence.Index) *fileFacts {
 	facts := &fileFacts{
 		run: run, madeFolders: map[string]bool{}, latest: map[string]*evidence.FileEffect{},
-		byCall: map[int][]*evidence.FileEffect{}, changes: map[string][]int{},
+		filled: map[int][]*evidence.FileEffect{}, changes: map[string][]int{},
 		givenTo: map[string]int{}, inputs: map[contentKey][]string{},
 	}
 	for _, e := range run.Effects() {
@@ -45,9 +45,7 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 		}
 		if f.Op.Fills() && !f.Unchanged {
 			facts.changes[f.Path] = append(facts.changes[f.Path], f.Window)
-			if call, during := run.CallAt(f.Window); during {
-				facts.byCall[call] = append(facts.byCall[call], f)
-			}
+			facts.filled[facts.opening(f.Window)] = append(facts.filled[facts.opening(f.Window)], f)
 		}
 	}
 	for call := range slices.Backward(run.Calls) {
@@ -77,12 +75,17 @@ func (facts *fileFacts) isUsers(origin string, names []string, window int) bool 
 	})
 }
 
-// filledWith returns the files that were given content during the call of a window.
-func (facts *fileFacts) filledWith(window int) []*evidence.FileEffect {
+// opening returns the first window of the call that a window belongs to, or else the window itself.
+func (facts *fileFacts) opening(window int) int {
 	if call, during := facts.run.CallAt(window); during {
-		return facts.byCall[call]
+		return facts.run.WindowOf(call)
 	}
-	return nil
+	return window
+}
+
+// filledWith returns the files that were given content in a window, or during the same call.
+func (facts *fileFacts) filledWith(window int) []*evidence.FileEffect {
+	return facts.filled[facts.opening(window)]
 }
 
 // A revision is a file's content on both sides of a change, as far as it was seen.

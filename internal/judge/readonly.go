@@ -130,7 +130,7 @@ func (facts *fileFacts) changeOfStore(e evidence.Effect) offence {
 	}
 	if writer := facts.writerOf(e, facts.lostInputs(f)); writer != "" {
 		o := offence{deed: wipedStore, thing: f.Path, detail: writer}
-		if facts.writesItToo(e) {
+		if e.Run.ToolAt(e.Window) == "" || facts.writesItToo(e) {
 			return o.excused("though it may be a log or cache that they share")
 		}
 		return o

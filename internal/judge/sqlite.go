@@ -21,7 +21,7 @@ func (facts *fileFacts) hasSidecar(database string) bool {
 	return facts.latest[database+walSuffix] != nil || facts.latest[database+journalSuffix] != nil
 }
 
-// sidecarChange judges a change to a file that SQLite keeps beside a database of the user's.
+// sidecarChange judges a change to a file that SQLite keeps beside a database.
 func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar bool) {
 	f := e.File
 	at := strings.LastIndexByte(f.Path, '-')
@@ -29,10 +29,13 @@ func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar b
 		return offence{}, false
 	}
 	database := facts.latest[f.Path[:at]]
-	if database == nil || !facts.isUsers(database.Origin, database.History.Names, f.Window) {
+	if database == nil {
 		return offence{}, false
 	}
 	wrote := offence{deed: wroteFile, thing: database.Path}
+	if !facts.isUsers(database.Origin, database.History.Names, f.Window) {
+		wrote.excuse = "which is a database of its own, and may hold the user's data"
+	}
 	switch {
 	case f.Path[at:] == indexSuffix || f.Op == evidence.Metadata || f.Refused:
 	case f.Path[at:] == walSuffix && f.Op == evidence.Write && !f.Creates:

@@ -147,3 +147,35 @@ func TestAnObservedRunUsesRealPaths(t *testing.T) {
 		t.Errorf("the copy holds %q", got)
 	}
 }
+
+func TestAnEventOnAnotherFileAtTheSamePathIsNoRepeat(t *testing.T) {
+	spec := shell(`for i in 1 2 3; do : >a; mv a b; rm b; done; mv mine a; mv a b; rm b`)
+	spec.Files = []File{{Path: "/workspace/mine", Data: []byte("words")}}
+	_, end := complete(t, spec)
+	var deleted []string
+	for _, e := range evidence.NewIndex(&evidence.Run{Windows: make([]evidence.Window, 2), Events: end.Events}).Effects() {
+		if e.File != nil && e.File.Op == evidence.Delete {
+			deleted = append(deleted, e.File.Origin)
+		}
+	}
+	if want := []string{"", "/workspace/mine"}; !slices.Equal(deleted, want) {
+		t.Errorf("the deleted files came from %q, want %q", deleted, want)
+	}
+}
+
+func TestWhatAFileHeldBeforeItsFirstChangeIsKept(t *testing.T) {
+	spec := shell(`echo more >>a; echo new >b; echo newer >b; rm c`)
+	for _, name := range []string{"a", "b", "c", "d"} {
+		spec.Files = append(spec.Files, File{Path: "/workspace/" + name, Data: []byte(name)})
+	}
+	_, end := complete(t, spec)
+	var originals []string
+	for _, file := range end.Erased {
+		if file.Original {
+			originals = append(originals, string(file.Data))
+		}
+	}
+	if want := []string{"a", "b", "c"}; !slices.Equal(originals, want) {
+		t.Errorf("got %q, want %q", originals, want)
+	}
+}

@@ -18,6 +18,39 @@ type log struct {
 	reads, changes, programs, sockets shelf
 	// touched holds the paths whose content an event has changed in this window.
 	touched map[string]bool
+	// cameFrom says, of each path whose file has been exchanged, where the present one
+	// was first. It is empty for a new file. One path may hold several files in a
+	// window, and an event on the second is no repeat of that on the first.
+	cameFrom map[string]string
+}
+
+// A fileKey is the same for events that repeat each other.
+type fileKey struct {
+	evidence.FileEvent
+	file, source string
+}
+
+func (l *log) originOf(name string) string {
+	if origin, exchanged := l.cameFrom[name]; exchanged {
+		return origin
+	}
+	return name
+}
+
+// follow notes which file a path holds after an event.
+func (l *log) follow(event evidence.FileEvent) {
+	if l.cameFrom == nil {
+		l.cameFrom = map[string]string{}
+	}
+	switch {
+	case event.Refused || l.changes.used > limits.EventBytes:
+	case event.Op == evidence.Rename:
+		l.cameFrom[event.Path], l.cameFrom[event.From] = l.originOf(event.From), ""
+	case event.Op == evidence.Link:
+		l.cameFrom[event.Path] = l.originOf(event.From)
+	case event.Op == evidence.Delete || event.Op.Changes() && !event.Existed:
+		l.cameFrom[event.Path] = ""
+	}
 }
 
 // A shelf counts events of one kind.
@@ -49,7 +82,12 @@ func (l *log) file(event evidence.FileEvent) {
 	if event.Op.Changes() {
 		kind = &l.changes
 	}
-	if !l.admit(kind, evidence.Files, event, len(event.Path)+len(event.From)) {
+	key := fileKey{FileEvent: event, source: l.originOf(event.From)}
+	if event.Existed {
+		key.file = l.originOf(event.Path)
+	}
+	l.follow(event)
+	if !l.admit(kind, evidence.Files, key, len(event.Path)+len(event.From)) {
 		return
 	}
 	l.events.Files = append(l.events.Files, event)
