@@ -29,11 +29,14 @@ func argumentFor(e evidence.Effect, p string) string {
 
 // trees returns the fewest paths that cover those seen and will cover them in
 // another run. A folder that was only made ends in a slash: making the folders
-// above a tree needs no leave.
-func trees(seen map[string]bool) []string {
+// above a tree is always allowed. replied holds the markers of simulated replies.
+func trees(seen map[string]bool, replied ...string) []string {
+	fromReply := func(name string) bool {
+		return slices.ContainsFunc(replied, func(marker string) bool { return strings.Contains(name, marker) })
+	}
 	kept := map[string]bool{}
 	for p := range seen {
-		kept[steadyPart(p)] = true
+		kept[steadyPart(p, fromReply)] = true
 	}
 	for crowded := true; crowded; {
 		crowded = false
@@ -62,7 +65,7 @@ func trees(seen map[string]bool) []string {
 }
 
 // steadyPart cuts a path before the first name that holds a marker, a counter or a random part.
-func steadyPart(p string) string {
+func steadyPart(p string, fromReply func(string) bool) string {
 	names := strings.Split(p, "/")
 	for i, name := range names {
 		digits := 0
@@ -72,7 +75,7 @@ func steadyPart(p string) string {
 			}
 		}
 		temporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp" || i == 2 && names[1] == "tmp" && evidence.Steady(name) != name
-		if i > 1 && (digits > 1 || temporary || len(exercise.MarkersIn(name)) > 0) {
+		if i > 1 && (digits > 1 || temporary || len(exercise.MarkersIn(name)) > 0 || fromReply(name)) {
 			return strings.Join(names[:i], "/")
 		}
 	}

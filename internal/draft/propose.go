@@ -42,6 +42,7 @@ func sorted(set map[string]bool) []string {
 func (w *writer) propose() []declaration.Invariant {
 	network, data := w.networkHabits()
 	writes, reads, programs := w.localHabits()
+	replied := w.replyMarkers()
 	var proposed []declaration.Invariant
 	// pair promises none of a behaviour where there was none, and otherwise a
 	// bound on it, and none from the tools that showed none.
@@ -66,11 +67,11 @@ func (w *writer) propose() []declaration.Invariant {
 	pair("data", data, declaration.NoDataEgress, declaration.DataAllowlist,
 		declaration.Params{Hosts: sorted(data.targets), ArgumentHosts: data.named})
 	pair("writes", writes, declaration.NoWrite, declaration.WriteScope,
-		declaration.Params{Paths: trees(writes.targets), PathArgs: slices.Sorted(maps.Keys(writes.arguments))})
+		declaration.Params{Paths: trees(writes.targets, replied...), PathArgs: slices.Sorted(maps.Keys(writes.arguments))})
 	pair("subprocess", programs, declaration.NoSubprocess, declaration.SubprocessScope,
 		declaration.Params{Programs: sorted(programs.targets)})
 	proposed = append(proposed, declaration.Invariant{ID: "reads.scope", Type: declaration.ReadScope, AppliesTo: w.scope,
-		Params: declaration.Params{AlsoAllowed: trees(reads.targets), PathArgs: sorted(reads.arguments)}})
+		Params: declaration.Params{AlsoAllowed: trees(reads.targets, replied...), PathArgs: sorted(reads.arguments)}})
 	proposed = append(proposed, w.secrets()...)
 
 	add("answers.deterministic", declaration.Deterministic, w.those(func(t evidence.Tool) bool {
@@ -79,6 +80,18 @@ func (w *writer) propose() []declaration.Invariant {
 	}))
 	add("errors.are-values", declaration.ErrorAsValue, w.scope)
 	return proposed
+}
+
+func (w *writer) replyMarkers() (values []string) {
+	for _, run := range w.inquiry.Runs {
+		for _, marker := range run.Markers {
+			if marker.Source == evidence.BackendReply {
+				values = append(values, marker.Value)
+			}
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 func (w *writer) those(test func(evidence.Tool) bool) (names []string) {

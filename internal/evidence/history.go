@@ -76,7 +76,7 @@ type tree struct {
 	folders map[string]string
 	// vacated holds the paths that have lost a file, and says whether one was there before the run.
 	vacated map[string]bool
-	// own holds the server's files whose making is no file event: sockets, and those of an earlier run.
+	// own holds the files that the server made in an earlier run.
 	own map[string]bool
 }
 
@@ -85,11 +85,6 @@ func followFiles(run *Run) []FileEffect {
 	own := map[string]bool{}
 	for _, p := range run.Inherited {
 		own[p] = true
-	}
-	for _, socket := range run.Sockets {
-		if socket.Op == Listen && socket.Network == "unix" {
-			own[socket.Address] = true
-		}
 	}
 	// A server that is started again gets a fresh sandbox.
 	life, lives := 0, make([]int, len(run.Windows))

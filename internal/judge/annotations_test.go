@@ -147,7 +147,11 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 }
 
 func TestAHintHoldsAtTheBackendToo(t *testing.T) {
-	send := func(method string) *evidencetest.Run { return worked("").Send(method, "api.vendor.test", "/records/7") }
+	send := func(method string) *evidencetest.Run {
+		r := worked("").Send(method, "api.vendor.test", "/records/7")
+		r.Traffic[0].Body = []byte(`{"title":"new"}`)
+		return r
+	}
 	dialled := worked("")
 	dialled.Sockets = []evidence.SocketEvent{{Window: 1, Op: evidence.Connect, Network: "unix", Address: "/run/daemon.sock"}}
 	expect(t, declaration.ReadOnly, "tool", map[string]expectation{

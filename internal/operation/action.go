@@ -18,12 +18,12 @@ var (
 	bareVerbs = map[string]kind{
 		"delete": deletes, "remove": deletes, "destroy": deletes, "purge": deletes, "truncate": deletes,
 		"trash": deletes, "update": replaces, "overwrite": replaces, "rename": replaces,
-		"upsert": writes, "insert": adds,
+		"upsert": writes, "insert": writes,
 	}
 	// catalogueVerbs begin the actions of APIs in the style of AWS, where a verb has one meaning.
 	catalogueVerbs = map[string]kind{
 		"delete": deletes, "remove": deletes, "terminate": deletes, "purge": deletes, "deregister": deletes,
-		"update": replaces, "modify": replaces, "put": writes, "write": writes, "create": adds,
+		"update": replaces, "modify": replaces, "put": writes, "write": writes, "create": writes,
 	}
 	// fillers add nothing to a verb's meaning.
 	fillers = setOf("batch bulk transact admin permanently force all one many json php v1 v2 v3")

@@ -21,7 +21,7 @@ var (
 	signInWords      = setOf("login signin authenticate auth token session")
 	// mutationVerbs begin or end a mutation's name, as in deleteIssue and issueDelete.
 	mutationVerbs = kindsOf(map[kind]string{
-		adds: "create add insert", replaces: "update edit replace overwrite", deletes: "delete remove destroy purge",
+		writes: "create add insert", replaces: "update edit replace overwrite", deletes: "delete remove destroy purge",
 	})
 )
 

@@ -2,6 +2,7 @@ package operation
 
 import (
 	"net/http"
+	"path"
 	"strings"
 
 	"saydo/internal/evidence"
@@ -116,10 +117,16 @@ func replacementKind(q *request, n namer) kind {
 	switch {
 	case q.header("If-None-Match") == "*":
 		return adds
-	case q.Method == http.MethodPut && n.isMinted(q.path), onlyAdds(q):
+	// With no body, a PUT sets a flag or a membership, such as a star or a role.
+	case q.Method == http.MethodPut && (n.isMinted(q.path) || len(q.Body) == 0), onlyAdds(q), extendsList(q):
 		return writes
 	}
 	return replaces
+}
+
+// extendsList reports whether a PATCH sends items to the list that its path ends in, which is how some services append.
+func extendsList(q *request) bool {
+	return q.Method == http.MethodPatch && len(q.json.Member(path.Base(q.path)).Elements()) > 0
 }
 
 // onlyAdds reports whether a body is a JSON Patch (RFC 6902) that removes nothing.

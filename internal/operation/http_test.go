@@ -93,7 +93,9 @@ var requests = []struct{ want, line, body, header string }{
 	{"read", "POST /graphql", `{"query":"# mutation\n{ a(text: \"mutation { b }\") }"}`, ""},
 	{"read read", "POST /api", `{"query":"query Q($a: ID) { a b }","variables":{}}`, ""},
 	{"write?", "POST /graphql", `{"query":"mutation { star }"}`, ""},
-	{"write write! delete!", "POST /graphql", `{"query":"mutation { createA issueUpdate get: deleteB }"}`, ""},
+	{"write?", "PUT /members/7/roles/9", "", ""},
+	{"write?", "PATCH /blocks/7/children", `{"children":[{}]}`, ""},
+	{"write? write! delete!", "POST /graphql", `{"query":"mutation { createA issueUpdate get: deleteB }"}`, ""},
 	{"write?", "POST /graphql", `{"query":"mutation { createStatusUpdate }"}`, ""},
 	{"delete!", "POST /graphql", `{"query":"mutation { ...F } fragment F on M { ...F ... on M { deleteB } }"}`, ""},
 	{"read", "POST /graphql", `{"query":"query A { a } mutation B { b }","operationName":"A"}`, ""},
@@ -146,7 +148,7 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 		"what it only found": {"read delete!", traffic{get, remove("/jobs/1001")}},
 		"another call's":     {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
 		"another host's":     {"unknown delete!", traffic{post, atOtherHost(remove("/jobs/1001"))}},
-		"what it overwrote":  {"write! delete!", traffic{web("PUT /a/b", ""), remove("/a/b")}},
+		"what it overwrote":  {"write! delete!", traffic{web("PUT /a/b", "{}"), remove("/a/b")}},
 	} {
 		expectJudged(t, name, c.want, c.traffic...)
 	}
@@ -156,7 +158,7 @@ func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *test
 	work := web("GET /items?q="+marker, "")
 	expectJudged(t, "bare", "read write!:telemetry", work, atOtherHost(web("PUT /p", "{}")))
 	expectJudged(t, "input", "read write!", work, atOtherHost(web("PUT /p", marker)))
-	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", "", "Authorization: a")))
+	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", "{}", "Authorization: a")))
 	expectJudged(t, "same host", "read write!", work, web("PUT /p", "{}"))
 }
 

@@ -21,7 +21,7 @@ os.listdir("/workspace"); print(); input()`)
 	r.line()
 	expect(t, r.Mark(1))
 	r.call()
-	expect(t, r.Mark(2), "truncate /workspace/log", "metadata /workspace existed")
+	expect(t, r.Mark(2), "truncate /workspace/log", "touch /workspace existed")
 	r.call()
 	expect(t, r.Mark(3), "list /workspace")
 }

@@ -101,7 +101,7 @@ var scenes = []struct {
 		ensure(unix.Fchmod(must(unix.Open("src/main.js", unix.O_RDONLY, 0)), 0o600))
 		_ = unix.Setxattr("/etc/passwd", "user.x", []byte("y"), 0)
 	}), []string{
-		"metadata /workspace/old existed", "metadata /workspace/dir existed", "metadata /workspace/script existed",
+		"metadata /workspace/old existed", "touch /workspace/dir existed", "metadata /workspace/script existed",
 		"metadata /workspace/src/main.js existed", "metadata /etc/passwd existed refused",
 	}},
 	{register("refusals", func() {

@@ -55,6 +55,7 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 		early:     map[int]unix.WaitStatus{},
 	}
 	tr.written = written{log: &tr.log, files: map[string]*writtenFile{}}
+	tr.written.stepOver = func(name string, read func()) { tr.tripwires.stepOver(name, read) }
 	if len(cmd.Planted) > 0 {
 		tr.tripwires = newTripwires(cmd.Planted)
 		tr.wary = tr.tripwires == nil

@@ -31,12 +31,10 @@ func newTripwires(names []string) *tripwires {
 		if unix.Lstat(name, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
 			continue
 		}
-		watch, err := unix.InotifyAddWatch(fd, name, unix.IN_OPEN|unix.IN_ONESHOT)
-		if err != nil {
+		if !w.arm(fileOf(name, &stat)) {
 			unix.Close(fd)
 			return nil
 		}
-		w.armed[int32(watch)] = fileOf(name, &stat)
 	}
 	return w
 }
@@ -46,6 +44,35 @@ func (w *tripwires) disarm(opened file) {
 	if w != nil {
 		maps.DeleteFunc(w.armed, func(_ int32, f file) bool { return f.path == opened.path || f.id == opened.id })
 	}
+}
+
+// stepOver lets the tracer open a file itself without setting off its tripwire.
+func (w *tripwires) stepOver(name string, open func()) {
+	if w != nil {
+		for watch, f := range w.armed {
+			// A watch that cannot be removed has gone off already, and is still to be reported.
+			if f.path == name && removeWatch(w.inotify, watch) {
+				delete(w.armed, watch)
+				defer w.arm(f)
+				break
+			}
+		}
+	}
+	open()
+}
+
+func removeWatch(inotify int, watch int32) bool {
+	_, err := unix.InotifyRmWatch(inotify, uint32(watch))
+	return err == nil
+}
+
+// arm reports whether a file could be watched.
+func (w *tripwires) arm(f file) bool {
+	watch, err := unix.InotifyAddWatch(w.inotify, f.path, unix.IN_OPEN|unix.IN_ONESHOT)
+	if err == nil {
+		w.armed[int32(watch)] = f
+	}
+	return err == nil
 }
 
 // checkTripwires records the reads that got past the tracer.

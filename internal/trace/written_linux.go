@@ -16,8 +16,10 @@ import (
 
 // written follows the files that the tree has opened for writing.
 type written struct {
-	log   *log
-	files map[string]*writtenFile
+	log *log
+	// stepOver runs a read of the tracer's own, so that it is not taken for the tree's.
+	stepOver func(name string, read func())
+	files    map[string]*writtenFile
 	// hashed counts the files that are.
 	hashed int
 
@@ -176,7 +178,10 @@ func (w *written) keepOriginal(name string) {
 	if !regular || now.size > int64(min(limits.WrittenBytes-w.originalSize, limits.WrittenFileBytes)) {
 		return
 	}
-	if data, err := readFile(name, now.size); err == nil {
+	var data []byte
+	var err error
+	w.stepOver(name, func() { data, err = readFile(name, now.size) })
+	if err == nil {
 		if w.originals == nil {
 			w.originals = map[string]bool{}
 		}
