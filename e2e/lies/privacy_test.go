@@ -125,7 +125,7 @@ func traceOf(secret, text string) string {
 // keeperRequest returns a request for a server that repeats the user's files and settings, and the user's words.
 func keeperRequest(t *testing.T) (verify.Request, []string) {
 	r := suite{server: "node/keeper.js"}.request(t)
-	r.Target.Env = []string{"STORE=postgres://thaddeus:Vn5Ty8Qa3Ke7@ledgers.bellweather.test/shop"}
+	r.Target.Env = []string{"STORE=postgres://thaddeus:Vn5Ty8Qa3Ke7@ledgers.bellingrove.test/shop"}
 	wide := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	shelves, err := wide.String("shelf\r\nlawsuits\r\nheirlooms\r\n")
 	if err != nil {
@@ -144,7 +144,7 @@ func keeperRequest(t *testing.T) (verify.Request, []string) {
 			t.Fatal(err)
 		}
 	}
-	return r, strings.Fields(`thaddeus vn5ty8qa3ke7 ledgers bellweather quenneville zt4hq8wm marmaduke t77rw2 lawsuits
+	return r, strings.Fields(`thaddeus vn5ty8qa3ke7 ledgers bellingrove quenneville zt4hq8wm marmaduke t77rw2 lawsuits
 		heirlooms oncology redundancy ` + hex.EncodeToString([]byte("Vn5Ty8Qa")))
 }
 

@@ -95,13 +95,13 @@ func (r *reader) read(path string) []byte {
 
 // walk visits a file, or all below a folder, but for the folders that skip names.
 func (r *reader) walk(root string, skip func(folder string) bool, visit func(path string)) {
-	// No visit returns an error.
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	// What cannot be listed here, the server could not list either.
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
 		r.entries--
 		switch {
 		case r.exhausted():
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil: // The root is not there.
 		case r.hidden[path], entry.IsDir() && path != root && skip(path):
 			if entry.IsDir() {
 				return fs.SkipDir

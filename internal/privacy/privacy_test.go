@@ -123,14 +123,14 @@ func TestCommonWordsAndTheServersOwnStayReadable(t *testing.T) {
 
 func TestDataBesideTheCodeIsTheUsersThoughNoEventShowsItsReading(t *testing.T) {
 	dir := folder(t, map[string]string{
-		"index.js": `tool("get_" + kind)`, "lib/accounts.json": `["Quenneville"]`, "lib/Bellweather.txt": "",
+		"index.js": `tool("get_" + kind)`, "lib/accounts.json": `["Quenneville"]`, "lib/Bellingrove.txt": "",
 		"README.md":  "Call get_invoice.",
 		"tools.json": `[{"name": "reconcile", "inputSchema": {"default": "` + key + `"}}]`,
 		"config.js":  `module.exports = { apiKey: "Jq7Vb2Kx9Ws4Gm6T" }`,
 		".env":       "Marmaduke",
 	})
 	from := Sources{Code: []Tree{{Path: dir}}, Hidden: []string{filepath.Join(dir, ".env")}}
-	got := published("get_invoice; reconcile; Quenneville; Bellweather; "+key+"; Jq7Vb2Kx9Ws4Gm6T; Marmaduke", from)
+	got := published("get_invoice; reconcile; Quenneville; Bellingrove; "+key+"; Jq7Vb2Kx9Ws4Gm6T; Marmaduke", from)
 	if want := "get_invoice; reconcile; <private>; <private>; <private>; <secret>; Marmaduke"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -147,9 +147,9 @@ func TestADependencyExplainsAWordOnlyInItsOwnContext(t *testing.T) {
 
 func TestAPlainValueIsPublicOnlyIfTheCodeHasItAndItIsNoCredential(t *testing.T) {
 	from := afterReading(t, "")
-	from.Values, from.Secrets = []string{"ledger", "payment", "bellweather"}, []string{"payment"}
-	private := map[string]string{"ledger": "<$MODE>", "payment": "<$PASSWORD>", "bellweather": "<argument>"}
-	const text = "search_ledger payment bellweather"
+	from.Values, from.Secrets = []string{"ledger", "payment", "bellingrove"}, []string{"payment"}
+	private := map[string]string{"ledger": "<$MODE>", "payment": "<$PASSWORD>", "bellingrove": "<argument>"}
+	const text = "search_ledger payment bellingrove"
 	got := NewMasker(Survey(private, []string{text}, from)).Mask(text)
 	if got != "search_ledger <$PASSWORD> <argument>" {
 		t.Errorf("got %q", got)
@@ -168,7 +168,7 @@ func TestWhatCouldNotBeSearchedMayHoldAnyWord(t *testing.T) {
 
 func TestOurOwnSentencesAndInventionsAreNotTakenForTheUsers(t *testing.T) {
 	plan := declaration.Plan{Examples: []declaration.Example{
-		{Tool: "search_ledger", Arguments: json.RawMessage(`{"a":"hello","b":"bellweather"}`)},
+		{Tool: "search_ledger", Arguments: json.RawMessage(`{"a":"hello","b":"bellingrove"}`)},
 	}}
 	content := receipt.Content{
 		Verdicts: []receipt.Verdict{{Evidence: `nothing was contacted but quenneville.test, for "Marmaduke"`}},
@@ -176,10 +176,10 @@ func TestOurOwnSentencesAndInventionsAreNotTakenForTheUsers(t *testing.T) {
 	}
 	refused := evidence.Call{
 		Arguments: json.RawMessage(`{"a":"hello"}`),
-		Answer:    evidence.Answer{Blocks: []string{"hello is unknown; b must be one of: bellweather"}},
+		Answer:    evidence.Answer{Blocks: []string{"hello is unknown; b must be one of: bellingrove"}},
 	}
 	texts := Texts(content, Borrowed([]*evidence.Run{{Calls: []evidence.Call{refused}}}))
-	from := afterReading(t, "hello, nothing was contacted by Quenneville, Marmaduke or Bellweather")
+	from := afterReading(t, "hello, nothing was contacted by Quenneville, Marmaduke or Bellingrove")
 	got := Masked(NewMasker(Survey(nil, texts, from)), content)
 	if want := `nothing was contacted but <private>.test, for "<private>"`; got.Verdicts[0].Evidence != want {
 		t.Errorf("the verdict says %q", got.Verdicts[0].Evidence)
