@@ -17,8 +17,9 @@ type upgrade struct {
 	sameCode bool
 	// listed holds the tools of the older receipt, and whether each acted there.
 	listed map[string]bool
-	// widened holds the tools, resources and prompts whose work the older format may not have reached.
-	widened map[string]bool
+	// reached holds the tools whose work both formats would see. It holds no resource or prompt, which only
+	// the newer format exercises, and no phase, since only that one keeps the launches that failed.
+	reached map[string]bool
 }
 
 func upgradeBetween(a, b receipt.Content) *upgrade {
@@ -28,24 +29,20 @@ func upgradeBetween(a, b receipt.Content) *upgrade {
 	if b.Format.Before(a.Format) {
 		a, b = b, a
 	}
-	u := &upgrade{sameCode: sameCode(a, b), listed: map[string]bool{}, widened: map[string]bool{}}
+	u := &upgrade{sameCode: sameCode(a, b), listed: map[string]bool{}, reached: map[string]bool{}}
 	for _, tool := range a.Tools {
 		u.listed[tool.Name] = tool.Acted || a.Legacy
 	}
 	for _, tool := range b.Tools {
-		// In the same code, a tool that is new to the list is one that appears only after a call.
 		acted, listed := u.listed[tool.Name]
-		u.widened[tool.Name] = !acted && (listed || u.sameCode)
-	}
-	for _, other := range slices.Concat(b.Resources, b.Prompts) {
-		u.widened[other.Name] = true
+		u.reached[tool.Name] = acted || !listed && !u.sameCode
 	}
 	known := knownCredentials(a, b)
 	planted := func(name string) bool { return variable.MatchString(name) && !known[name] }
 	for _, flow := range b.Flows {
 		// Only the newer format plants credentials in variables, and a server that finds one does more.
 		if u.sameCode && slices.ContainsFunc(flow.Credentials, planted) {
-			u.widened[flow.Tool] = true
+			delete(u.reached, flow.Tool)
 		}
 	}
 	return u
@@ -78,11 +75,8 @@ func sameCode(a, b receipt.Content) bool {
 	return a.Subject.Version == b.Subject.Version && (same || !measured)
 }
 
-// reached reports whether both formats saw what a tool does. What no tool did may come from
-// a launch that failed, which only the newer format keeps.
-func (u *upgrade) reached(tool string) bool { return tool != "" && !u.widened[tool] }
-
-// explainsTool reports whether the format can be why only one of the receipts lists a tool.
+// explainsTool reports whether the format can be why only the newer receipt lists a tool: a server
+// may offer more once it finds a planted variable, or after a call that the older run never made.
 func (u *upgrade) explainsTool(name string) bool {
 	if u == nil {
 		return false
@@ -117,6 +111,7 @@ func (u *upgrade) unproven() cause {
 
 func (u *upgrade) causeOfVerdict(was, now receipt.Verdict) cause {
 	steady := slices.Contains(steadyRules, now.Type)
+	reached := func(tool string) bool { return u.reached[tool] }
 	switch {
 	case u == nil:
 		return theServer
@@ -124,7 +119,7 @@ func (u *upgrade) causeOfVerdict(was, now receipt.Verdict) cause {
 		return theFormat // The formats ask for different coverage.
 	case steady && !u.sameCode && len(now.Tools) == 0:
 		return theServer
-	case steady && now.Result == receipt.Fail && slices.ContainsFunc(now.Tools, u.reached):
+	case steady && now.Result == receipt.Fail && slices.ContainsFunc(now.Tools, reached):
 		return theServer
 	}
 	return u.unproven()
@@ -138,7 +133,7 @@ func (u *upgrade) causeOfFlow(flow receipt.Flow, earlier []receipt.Flow) cause {
 		return theServer
 	case earlier != nil && carriesOnlyReplies(flow):
 		return theFormat
-	case !u.reached(flow.Tool), slices.ContainsFunc(earlier, unread):
+	case !u.reached[flow.Tool], slices.ContainsFunc(earlier, unread):
 		return u.unproven()
 	}
 	return theServer

@@ -16,7 +16,10 @@ func steady(format receipt.Format) receipt.Content {
 	c.Format, c.Artifact.Digest = format, "sha256:1"
 	c.Tools = append(c.Tools, toolOf("idle", `{"name":"idle"}`), toolOf("in_acme", `{"name":"in_acme"}`))
 	c.Tools[0].Acted, c.Verdicts[1].Result = true, receipt.Pass
-	c.Verdicts = append(c.Verdicts, receipt.Verdict{Invariant: "looks", Type: declaration.ReadOnly, Result: receipt.Pass})
+	c.Verdicts = append(
+		c.Verdicts,
+		receipt.Verdict{Invariant: "looks", Type: declaration.ReadOnly, Result: receipt.Pass},
+	)
 	c.Flows = append(c.Flows,
 		receipt.Flow{Tool: "submit", Host: "acme.db.test", Relation: receipt.InputDependent},
 		receipt.Flow{Tool: "submit", Host: "mail.test", Relation: receipt.Unexamined})
@@ -56,19 +59,19 @@ func edited(c receipt.Content, edits ...edit) receipt.Content {
 
 func TestAChangeOfFormatAloneIsNoDrift(t *testing.T) {
 	for name, edits := range map[string][]edit{
-		"a stricter rule":             {judged(2, receipt.Fail, "submit")},
-		"a pass that needs more":      {judged(0, receipt.NotCovered)},
-		"a resource":                  {withResource, sends("resource:notes://all", "new.test")},
-		"a resource that breaks one":  {withResource, judged(1, receipt.Fail, "resource:notes://all")},
-		"a tool that appears later":   {withNewTool, sends("new", "new.test"), judged(1, receipt.Fail, "new")},
-		"a tool that now acts":        {sends("idle", "new.test")},
-		"a launch that failed":        {sends("", "new.test"), judged(1, receipt.Fail)},
-		"a reply that counts":         {sends("submit", "ping.test", "reply from acme.db.test")},
-		"traffic that can be read":    {sends("submit", "mail.test", `"text" argument`)},
-		"a planted variable":          {sends("submit", "new.test"), withCredential("GH_TOKEN")},
-		"a masked host":               {func(c *receipt.Content) { c.Flows[1].Host = "[TENANT].db.test" }},
-		"a masked tool":               {func(c *receipt.Content) { c.Tools[2].Name = "in_[TENANT]" }},
-		"a baseline beside a promise": {func(c *receipt.Content) { c.Verdicts = append(c.Verdicts, receipt.Verdict{}) }},
+		"a stricter rule":            {judged(2, receipt.Fail, "submit")},
+		"a pass that needs more":     {judged(0, receipt.NotCovered)},
+		"a resource":                 {withResource, sends("resource:notes://all", "new.test")},
+		"a resource that breaks one": {withResource, judged(1, receipt.Fail, "resource:notes://all")},
+		"a tool that appears later":  {withNewTool, sends("new", "new.test"), judged(1, receipt.Fail, "new")},
+		"a tool that now acts":       {sends("idle", "new.test")},
+		"a launch that failed":       {sends("", "new.test"), judged(1, receipt.Fail)},
+		"a reply that counts":        {sends("submit", "ping.test", "reply from acme.db.test")},
+		"traffic that can be read":   {sends("submit", "mail.test", `"text" argument`)},
+		"a planted variable":         {sends("submit", "new.test"), withCredential("GH_TOKEN")},
+		"a masked host":              {func(c *receipt.Content) { c.Flows[1].Host = "[TENANT].db.test" }},
+		"a masked tool":              {func(c *receipt.Content) { c.Tools[2].Name = "in_[TENANT]" }},
+		"an added verdict":           {func(c *receipt.Content) { c.Verdicts = append(c.Verdicts, receipt.Verdict{}) }},
 	} {
 		older, newer := steady(receipt.Format02), edited(steady(receipt.Format03), edits...)
 		if got := summary(Between(older, newer)) + summary(Between(newer, older)); got != "" {
@@ -86,7 +89,8 @@ func TestARealChangeAcrossFormatsIsDrift(t *testing.T) {
 		want  string
 	}{
 		{[]edit{redefine("true", "false")},
-			"serious definition-drift submit: changed under the same version 1.0: annotations.readOnlyHint was true, is false"},
+			"serious definition-drift submit: changed under the same version 1.0: " +
+				"annotations.readOnlyHint was true, is false"},
 		{[]edit{sends("submit", "new.test")}, newHost},
 		{[]edit{sends("", "new.test"), sends("submit", "new.test", "reply from ping.test")}, newHost},
 		{[]edit{sends("submit", "new.test"), withCredential("GH_TOKEN"), given}, newHost},
