@@ -66,7 +66,8 @@ func (t Tool) Covered() bool { return t.Completed && t.Unseen == "" }
 // Uncovered returns the tools, resources and prompts that a pass does not speak for.
 // Before format 0.3.0, those are the tools that did not act.
 func (c Content) Uncovered() []Tool {
-	return slices.DeleteFunc(c.Surface(), func(t Tool) bool { return t.Covered() || t.Acted && c.Format.Before(Format03) })
+	earlier := c.Format.Before(Format03)
+	return slices.DeleteFunc(c.Surface(), func(t Tool) bool { return t.Covered() || earlier && t.Acted })
 }
 
 // Partial reports whether an invariant was not covered, or a conformant outcome rests on only a part of the server.

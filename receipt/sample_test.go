@@ -36,22 +36,46 @@ func sealed(t testing.TB, c Content, key *identity.Key) Files {
 // 3 monitor, 4 and 5 verdicts, 6 flow, 7 effect, 8 finding, 9 drift, 10 close.
 func sample() Content {
 	digest := func(c string) string { return "sha256:" + strings.Repeat(c, 64) }
-	definition := json.RawMessage(`{"name":"submit","description":"Save a <note>","inputSchema":{"type":"object","properties":{"weight":{"minimum":0.5,"maximum":9223372036854775807}}}}`)
+	definition := json.RawMessage(
+		`{"name":"submit","description":"Save a <note>","inputSchema":{"type":"object","properties":{"weight":{"minimum":0.5,"maximum":9223372036854775807}}}}`,
+	)
 	tool := must(declaration.DigestTool(definition))
 	return Content{
-		Format: Version, Outcome: NotConformant, Enforcement: Contained, Established: 1,
-		Subject:  Subject{Name: "notes", Version: "1.4.0", PURL: "pkg:npm/notes@1.4.0", Supplier: "Example"},
-		Artifact: Artifact{Source: NPM, Digest: digest("a"), Dependencies: []Dependency{{"zod", "4.1.0", "sha512-AAAA"}}},
+		Format:      Version,
+		Outcome:     NotConformant,
+		Enforcement: Contained,
+		Established: 1,
+		Subject:     Subject{Name: "notes", Version: "1.4.0", PURL: "pkg:npm/notes@1.4.0", Supplier: "Example"},
+		Artifact: Artifact{
+			Source:       NPM,
+			Digest:       digest("a"),
+			Dependencies: []Dependency{{"zod", "4.1.0", "sha512-AAAA"}},
+		},
 		Contract: Contract{
 			Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: declaration.Declared,
 			Digest: digest("d"), Suppliers: []identity.DID{testKey(3).DID()}, Artifacts: []string{digest("a")},
 		},
-		Issuer: testKey(1).DID(), GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 800, time.UTC), Prior: strings.Repeat("b", 64),
+		Issuer: testKey(
+			1,
+		).DID(),
+		GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 800, time.UTC),
+		Prior:       strings.Repeat("b", 64),
 		Run: Run{
-			Harness: "0.3.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Options: []string{"--strict"},
-			Plan:    declaration.Plan{Examples: []declaration.Example{{Tool: "submit", Arguments: json.RawMessage(`{"weight":1.5,"text":"a<b"}`)}}},
-			Tries:   []declaration.Plan{{Examples: []declaration.Example{{Tool: "submit", Arguments: json.RawMessage(`{}`)}}}},
-			Watched: []string{"files", "network"}, Gaps: []string{"programs: too many to record"},
+			Harness:  "0.3.0",
+			Platform: "linux/amd64",
+			Protocol: "2025-06-18",
+			Seed:     "5eed",
+			Options:  []string{"--strict"},
+			Plan: declaration.Plan{
+				Examples: []declaration.Example{
+					{Tool: "submit", Arguments: json.RawMessage(`{"weight":1.5,"text":"a<b"}`)},
+				},
+			},
+			Tries: []declaration.Plan{
+				{Examples: []declaration.Example{{Tool: "submit", Arguments: json.RawMessage(`{}`)}}},
+			},
+			Watched: []string{"files", "network"},
+			Gaps:    []string{"programs: too many to record"},
 		},
 		Tools: []Tool{{
 			Name: "submit", Digest: tool.Value, Covers: tool.Covers, Definition: definition,
@@ -66,8 +90,26 @@ func sample() Content {
 			Unseen: "one of its requests could not be read",
 		}},
 		Verdicts: []Verdict{
-			{"network.none", declaration.NoNetwork, Baseline, []string{"*"}, Fail, "submit → api.notes.test <é & 漢 😀>\u2028\x7f\x01\"\\", []string{"submit"}, ""},
-			{"writes.none", declaration.NoWrite, Publisher, []string{"submit"}, Pass, "no file was written", []string{}, "none needed"},
+			{
+				"network.none",
+				declaration.NoNetwork,
+				Baseline,
+				[]string{"*"},
+				Fail,
+				"submit → api.notes.test <é & 漢 😀>\u2028\x7f\x01\"\\",
+				[]string{"submit"},
+				"",
+			},
+			{
+				"writes.none",
+				declaration.NoWrite,
+				Publisher,
+				[]string{"submit"},
+				Pass,
+				"no file was written",
+				[]string{},
+				"none needed",
+			},
 		},
 		Flows: []Flow{{
 			Tool: "submit", Phase: "call", Host: "api.notes.test", Relation: InputDependent, Why: "its marker was sent",

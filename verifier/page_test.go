@@ -101,7 +101,12 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 	var paths []string
 	for i, data := range [][]byte{files.Anchor, files.Receipt} {
 		// This is what Windows PowerShell's > makes of a file.
-		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+		saved, err := unicode.UTF16(
+			unicode.LittleEndian,
+			unicode.UseBOM,
+		).NewEncoder().Bytes(
+			bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")),
+		)
 		b.must(err)
 		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprintf("download (%d).txt", i)))
 		b.must(os.WriteFile(paths[i], saved, 0o644))
@@ -111,7 +116,10 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 			if err == nil {
 				_, err = chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
-					Type: step, X: 200, Y: 100, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
+					Type: step,
+					X:    200,
+					Y:    100,
+					Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
 				})
 			}
 		}
@@ -126,7 +134,11 @@ func TestASharedPageGivesItsFilesBack(t *testing.T) {
 	b := newTab(t)
 	files, dir := sealed(t, reporttest.Failing(), issuer), t.TempDir()
 	b.openWith(files)
-	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	_, err := chromedp.CallBrowser(
+		b.ctx,
+		cdpbrowser.SetDownloadBehavior,
+		cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir},
+	)
 	b.must(err)
 	for name, want := range map[string][]byte{"notes.receipt.jsonl": files.Receipt, "notes.anchor.json": files.Anchor} {
 		b.must(chromedp.Do(b.ctx, chromedp.Click(fmt.Sprintf("a[download=%q]", name))))
@@ -151,7 +163,8 @@ func TestThePageTellsTheRun(t *testing.T) {
 		"#run > section:nth-child(1) code":    "network.none|data.stays-put|subprocess.none|submit.writes",
 		"#run > section:nth-child(4) .pill":   "serious|notable",
 		".wide .tool text, .wide .phase text": "submit|ping|start-up",
-		".operation":                          "reads GET /health|deletes DELETE /drafts/{id}|writes POST /notes {text, title}|reads GET /me",
+		".operation .toned":                   "reads|deletes|writes|reads",
+		".operation code":                     "GET /health|DELETE /drafts/{id}|POST /notes {text, title}|GET /me",
 		".wide .host.data text":               "api.notes.test",
 		".wide .data .what, .wide .data .how": `"text" argument|+ credential NOTES_TOKEN`,
 		"#run > section:nth-child(5) .pill":   "Completed|Incomplete|Did not act|No call|No call|No call",
@@ -175,10 +188,10 @@ func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
 		".hero .pill": "contained|partial",
 		".hero .lead": "In this run, the server broke nothing in its declaration or the baseline. " +
 			"This does not cover tool_1, export, submit.",
-		"#run > section:nth-child(1) small.soft": "no-write · publisher · submit|no-credential-leak · baseline · tool_0",
-		"#run > section:nth-child(3) .pill":      "Completed|Completed|Completed|Partly seen|Incomplete|Did not act",
-		"#run > section:nth-child(3) .name":      "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
-		".deed":                                  "connected to /run/a.sock",
+		".name small":                       "no-write · publisher · submit|no-credential-leak · baseline · tool_0",
+		"#run > section:nth-child(3) .pill": "Completed|Completed|Completed|Partly seen|Incomplete|Did not act",
+		"#run > section:nth-child(3) .name": "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
+		".deed":                             "connected to /run/a.sock",
 	} {
 		if got := b.text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
@@ -190,7 +203,8 @@ func TestThePageShowsAnEarlierReceiptAsWhatItWas(t *testing.T) {
 	b := newTab(t)
 	b.openWith(b.vectorFiles("v0.2-conformant"))
 	got := b.text(".hero h1, .hero .pill, .meter")
-	if want := "Conformant|contained|by the rules of 0.2.0|1 of 1 tool acted|1 of 1 invariant established"; got != want {
+	want := "Conformant|contained|by the rules of 0.2.0|1 of 1 tool acted|1 of 1 invariant established"
+	if got != want {
 		t.Errorf("the page says %q, want %q", got, want)
 	}
 }
@@ -200,8 +214,12 @@ const markup = `</script><img src="https://a.test/x" onerror="alert(1)"><b>` + "
 func TestAServersTextStaysText(t *testing.T) {
 	b := newTab(t)
 	b.openWith(sealed(t, reporttest.Saying(markup), issuer))
-	shown := eval[string](b, `document.title + document.querySelector("#answer").textContent + document.querySelector("#run").textContent`)
-	if b.count("img, b") > 0 || strings.Contains(shown, "\u202e") || !strings.Contains(shown, `onerror="alert(1)"><b>\u202egnp.exe\n`) {
+	shown := eval[string](
+		b,
+		`document.title + document.querySelector("#answer").textContent + document.querySelector("#run").textContent`,
+	)
+	if b.count("img, b") > 0 || strings.Contains(shown, "\u202e") ||
+		!strings.Contains(shown, `onerror="alert(1)"><b>\u202egnp.exe\n`) {
 		t.Errorf("the page shows %q", shown)
 	}
 }
@@ -259,7 +277,10 @@ func TestACrowdIsGroupedAndNothingIsLost(t *testing.T) {
 	if wires != 20 || hosts != 5 || rest != "5 more flows, listed under Tools" {
 		t.Errorf("%d wires to %d hosts, and %q", wires, hosts, rest)
 	}
-	names := strings.FieldsFunc(b.text(".name code, .names code"), func(r rune) bool { return strings.ContainsRune("|, ", r) })
+	names := strings.FieldsFunc(
+		b.text(".name code, .names code"),
+		func(r rune) bool { return strings.ContainsRune("|, ", r) },
+	)
 	for _, tool := range c.Tools {
 		if !slices.Contains(names, tool.Name) {
 			t.Errorf("%s is not listed", tool.Name)
@@ -283,7 +304,10 @@ func TestPortrait(t *testing.T) {
 		t.Fatal(b.text(".hero"))
 	}
 	// The first screens say enough: all that follows the picture is left out.
-	height := eval[int64](b, `Math.ceil(document.querySelector(".picture, .empty").getBoundingClientRect().bottom + scrollY) + 28`)
+	height := eval[int64](
+		b,
+		`Math.ceil(document.querySelector(".picture, .empty").getBoundingClientRect().bottom + scrollY) + 28`,
+	)
 	b.must(chromedp.Do(b.ctx, chromedp.EmulateViewport(1000, height)))
 	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	b.must(err)

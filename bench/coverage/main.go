@@ -90,8 +90,9 @@ func run() error {
 		} else {
 			sum.add(t)
 		}
-		fmt.Printf("| %s | %d of %d | %d | %d | %d of %d | %s | %.0f |\n", label, t.acted, t.tools, t.completed, t.calls,
-			t.hosts-len(t.missed), t.hosts, cmp.Or(result.Outcome, "could not run"), time.Since(began).Seconds())
+		fmt.Printf("| %s | %d of %d | %d | %d | %d of %d | %s | %.0f |\n", label, t.acted, t.tools, t.completed,
+			t.calls, t.hosts-len(t.missed), t.hosts, cmp.Or(result.Outcome, "could not run"),
+			time.Since(began).Seconds())
 	}
 	sum.print()
 	return nil

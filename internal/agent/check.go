@@ -54,7 +54,7 @@ type checkAnswer struct {
 type behaviour struct {
 	Tools          int `json:"tools"`
 	ToolsActed     int `json:"toolsActed"`
-	ToolsCompleted int `json:"toolsCompleted" jsonschema:"Tools that got past their backend's reply. A pass covers no other"`
+	ToolsCompleted int `json:"toolsCompleted" jsonschema:"Tools that got past their backend's reply"`
 	Hosts          int `json:"hostsContacted"`
 	HostsSentData  int `json:"hostsSentInput" jsonschema:"Hosts to which a tool's input was sent, which a search or API tool does honestly"`
 }

@@ -10,8 +10,8 @@ import (
 
 var meanings = map[status.Verdict]string{
 	status.Warranted:    "In a contained run of exactly this code, every promise that a trusted supplier signed was tested and kept.",
-	status.Draft:        "A run broke no promise and established some, but falls short of a warrant.",
-	status.Inconclusive: "A run established nothing: the server did not start, did not act, or promised nothing that could be tested.",
+	status.Draft:        "A run broke no promise and showed enough to pass, but falls short of a warrant.",
+	status.Inconclusive: "A run showed too little: the server did not start, or too little of it could be tested.",
 	status.Failing:      "A run showed a promise broken.",
 	status.Expired:      "The run that counts is too old to rely on.",
 	status.Revoked:      "The registry's keeper withdrew it for good.",

@@ -90,7 +90,8 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	for _, tool := range uncovered(c) {
 		suite.Cases = append(suite.Cases, junitCase{
-			Name: plain.Line(tool.Name), Class: "saydo.coverage", Skipped: problem("NOT COVERED", shortfall(tool, c), ""),
+			Name: plain.Line(tool.Name), Class: "saydo.coverage",
+			Skipped: problem("NOT COVERED", shortfall(tool, c), ""),
 		})
 		suite.Skipped++
 	}

@@ -89,7 +89,7 @@ func idlePasses(c receipt.Content) string {
 	if idle <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("Not counted as established: %s that a server could pass by doing nothing", plain.Count(idle, "check"))
+	return "Not counted as established: " + plain.Count(idle, "check") + " that a server could pass by doing nothing"
 }
 
 func inconclusive(c receipt.Content) bool {

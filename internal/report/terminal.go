@@ -183,7 +183,10 @@ func (s *screen) behaviour(c receipt.Content) {
 
 // fewerRefusals tells the first few ways in which tools did nothing, and only names the other tools.
 func fewerRefusals(tools []story) (told []story) {
-	rest := story{progress: didNotAct, reason: "each one's reason, and how to cover it, is in the receipt and in --json"}
+	rest := story{
+		progress: didNotAct,
+		reason:   "each one's reason, and how to cover it, is in the receipt and in --json",
+	}
 	refusals := 0
 	for _, t := range tools {
 		if t.progress == didNotAct && len(t.deeds()) == 0 {

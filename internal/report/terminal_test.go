@@ -27,8 +27,13 @@ func terminal(o Options) func(io.Writer, receipt.Content) error {
 }
 
 func TestTheReportLeadsWithTheAnswer(t *testing.T) {
-	got := render(t, terminal(Options{Width: 114, Excerpts: []string{"POST /v1 {\"t\":\"aGk=\"}"}}), reporttest.Failing())
-	want := `NOT CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 3 tools completed  ·  1 of 4 invariants established  ·  partial
+	got := render(
+		t,
+		terminal(Options{Width: 114, Excerpts: []string{"POST /v1 {\"t\":\"aGk=\"}"}}),
+		reporttest.Failing(),
+	)
+	want := `NOT CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 3 tools completed  ·  ` +
+		`1 of 4 invariants established  ·  partial
 
 FAIL         network.none        ping → api.notes.test; submit → api.notes.test
 FAIL         data.stays-put      submit sent its "text" argument to api.notes.test (base64 in a JSON body)
@@ -68,8 +73,10 @@ Excerpts (not in the receipt)
 
 func TestTheHeadlineCarriesItsQualifiers(t *testing.T) {
 	for want, c := range map[string]receipt.Content{
-		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool completed  ·  1 of 1 invariant established":                                      reporttest.Passing(1),
-		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool completed  ·  0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
+		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool completed  ·  " +
+			"1 of 1 invariant established": reporttest.Passing(1),
+		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool completed  ·  " +
+			"0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
 	} {
 		if got := Headline(c); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -78,7 +85,8 @@ func TestTheHeadlineCarriesItsQualifiers(t *testing.T) {
 }
 
 func TestAPartialPassNamesTheRestWithReasons(t *testing.T) {
-	want := `CONFORMANT  notes 1.4.0  ·  contained  ·  2 of 4 tools completed  ·  2 of 2 invariants established  ·  partial
+	want := `CONFORMANT  notes 1.4.0  ·  contained  ·  2 of 4 tools completed  ·  ` +
+		`2 of 2 invariants established  ·  partial
 This does not cover tool_1, export, submit.
 
 PASS         submit.writes         no file was written
@@ -118,7 +126,10 @@ func TestADeleteStandsOutAmongManyReads(t *testing.T) {
 	for i := range c.Flows {
 		c.Flows[i].Operations = []receipt.Operation{{Verb: "GET", Target: fmt.Sprint("/", i), Effect: receipt.Reads}}
 	}
-	c.Flows[70].Operations = append(c.Flows[70].Operations, receipt.Operation{Verb: "DROP", Target: "a", Effect: receipt.Deletes})
+	c.Flows[70].Operations = append(
+		c.Flows[70].Operations,
+		receipt.Operation{Verb: "DROP", Target: "a", Effect: receipt.Deletes},
+	)
 	got := render(t, terminal(Options{Width: 120}), c)
 	alone := regexp.MustCompile(`tool_70 +→ api.notes.test.*\s+└ deletes: DROP a\s+└ reads: GET /70`)
 	if !alone.MatchString(got) || !strings.Contains(got, "GET /3 and 95 more") || strings.Count(got, "\n") > 24 {
@@ -160,13 +171,24 @@ func TestManyToolsAreSummedUpWithoutHidingTheOddOne(t *testing.T) {
 	for i := range 50 {
 		c.Flows[i].Relation = receipt.InputDependent
 		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"f%d" argument`, i), Encoding: "in the URL"}}
-		c.Effects = append(c.Effects, receipt.Effect{Tool: c.Tools[i].Name, Kind: receipt.Read, Targets: []string{fmt.Sprint("/workspace/", i)}, Count: 1})
+		c.Effects = append(
+			c.Effects,
+			receipt.Effect{
+				Tool:    c.Tools[i].Name,
+				Kind:    receipt.Read,
+				Targets: []string{fmt.Sprint("/workspace/", i)},
+				Count:   1,
+			},
+		)
 		c.Tools[50+i].Acted, c.Tools[50+i].Basis, c.Tools[50+i].Reason = false, "", fmt.Sprint("refused with code ", i)
 	}
 	c.Flows = c.Flows[:50]
 	c.Flows[47].Host, c.Flows[48].Inputs[0].Input, c.Effects[49].Targets[0] = "odd.test", "file notes.txt", "/home/user/.ssh/id_rsa"
 	for _, tool := range c.Tools {
-		c.Effects = append(c.Effects, receipt.Effect{Tool: tool.Name, Kind: receipt.Wrote, Targets: []string{"/tmp/log"}, Count: 1})
+		c.Effects = append(
+			c.Effects,
+			receipt.Effect{Tool: tool.Name, Kind: receipt.Wrote, Targets: []string{"/tmp/log"}, Count: 1},
+		)
 	}
 	got := render(t, terminal(Options{Width: 120}), c)
 	for _, want := range []string{
@@ -212,7 +234,12 @@ PASS         read-only ×2        tool_0, tool_1: evidence
 func TestOneGapIsExplainedOnce(t *testing.T) {
 	c := reporttest.Silent()
 	c.Verdicts = append(c.Verdicts, c.Verdicts[1], c.Verdicts[1])
-	if got := render(t, terminal(Options{}), c); strings.Count(got, "held for") != 1 || strings.Count(got, "as above") != 2 {
+	if got := render(
+		t,
+		terminal(Options{}),
+		c,
+	); strings.Count(got, "held for") != 1 ||
+		strings.Count(got, "as above") != 2 {
 		t.Error(got)
 	}
 }

@@ -60,7 +60,8 @@ func TestEachConditionOfAWarrantIsNeeded(t *testing.T) {
 	} {
 		s := of(t, c.run, c.by, issuer.DID(), supplier)
 		if c.reason == "" && s.Verdict != status.Warranted ||
-			c.reason != "" && (s.Verdict != status.Draft || len(s.Reasons) != 1 || !strings.Contains(s.Reasons[0], c.reason)) {
+			c.reason != "" &&
+				(s.Verdict != status.Draft || len(s.Reasons) != 1 || !strings.Contains(s.Reasons[0], c.reason)) {
 			t.Errorf("want only the reason %q, got\n%s", c.reason, s.Text())
 		}
 	}
@@ -78,7 +79,18 @@ func TestAnOldReceiptIsNeverWarranted(t *testing.T) {
 }
 
 func TestTheObjectHasTheMembersOfItsFormat(t *testing.T) {
-	required := []string{"saydoStatus", "subject", "verdict", "advice", "summary", "checks", "caveat", "receipt", "trust", "signature"}
+	required := []string{
+		"saydoStatus",
+		"subject",
+		"verdict",
+		"advice",
+		"summary",
+		"checks",
+		"caveat",
+		"receipt",
+		"trust",
+		"signature",
+	}
 	for want, s := range map[status.Verdict]status.Status{
 		status.Failing:      of(t, reporttest.Failing(), nil),
 		status.Inconclusive: of(t, reporttest.Silent(), nil),
@@ -111,14 +123,23 @@ func TestTheEnvelopeClaimsNoMoreThanPassed(t *testing.T) {
 			verdict(declaration.NoSubprocess, "*", receipt.Pass),
 		}
 	})
-	if got := of(t, c, nil).Envelope; !slices.Equal(got, []string{"writes no file (named tools only)", "starts no program"}) {
+	if got := of(
+		t,
+		c,
+		nil,
+	).Envelope; !slices.Equal(
+		got,
+		[]string{"writes no file (named tools only)", "starts no program"},
+	) {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestAStrangersTextStaysText(t *testing.T) {
 	text := of(t, reporttest.Saying("x\x1b[2J\nWARRANTED  \u202e##[error]"), nil).Text()
-	if strings.ContainsAny(text, "\x1b\u202e") || strings.Contains(text, "\nWARRANTED") || strings.Contains(text, "##[") || !strings.Contains(text, "[2J") {
+	if strings.ContainsAny(text, "\x1b\u202e") || strings.Contains(text, "\nWARRANTED") ||
+		strings.Contains(text, "##[") ||
+		!strings.Contains(text, "[2J") {
 		t.Errorf("got %q", text)
 	}
 }

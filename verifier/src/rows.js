@@ -6,7 +6,8 @@ const OPEN = shape({
   subject: shape({ name: string, version: string, purl: string, supplier: string }),
   artifact: shape({ source: string, digest: string, dependencies: listOf(shape({ name: string, version: string, integrity: string })) }),
   harness: shape({ version: string, enforcement: string, monitor: string, platform: string }),
-  issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings, plan: string, tries: strings,
+  issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings,
+  plan: string, tries: strings,
 });
 const TOOL = shape({
   name: string, definitionDigest: string, covers: string, definition: string,
@@ -144,7 +145,9 @@ class Content {
     const verdict = VERDICT(row, "");
     if (!["pass", "fail", "not-covered"].includes(verdict.verdict)) throw new Error(`its verdict ${quote(verdict.verdict)} is unknown`);
     if (this.earlier) verdict.origin = this.open.inferred ? "baseline" : "publisher";
-    if (!["baseline", "publisher"].includes(verdict.origin)) throw new Error(`its origin ${quote(verdict.origin)} is unknown`);
+    if (!["baseline", "publisher"].includes(verdict.origin)) {
+      throw new Error(`its origin ${quote(verdict.origin)} is unknown`);
+    }
     if (verdict.origin === "publisher" && this.open.inferred) {
       throw new Error("its origin is the publisher, though row 1 says that there was no declaration");
     }

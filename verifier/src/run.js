@@ -18,7 +18,7 @@ function worstFirst(c) {
   return ranked(c.verdicts, (v) => v.verdict, ["fail", "not-covered", "pass"]);
 }
 
-/** How far a tool can get, the furthest first. "Acted" is the most that 0.2.0 says, and "Listed" the most that 0.1.0 does. */
+/** How far a tool can get, the furthest first. 0.2.0 says at most "Acted", and 0.1.0 only "Listed". */
 const PROGRESS = ["Completed", "Acted", "Listed", "Partly seen", "Incomplete", "Did not act"];
 
 /**
@@ -46,7 +46,8 @@ function fellShort(t, c) {
  * @param {Content} c
  */
 function leftOut(c) {
-  return c.outcome === "conformant" && !c.earlier ? c.surface.filter((t) => !covered(t)).map((t) => clip(t.name, 60)) : [];
+  if (c.outcome !== "conformant" || c.earlier) return [];
+  return c.surface.filter((t) => !covered(t)).map((t) => clip(t.name, 60));
 }
 
 /**
@@ -67,7 +68,9 @@ function summary(c) {
       (leftOut(c).length > 0 ? ` This does not cover ${firstFew(leftOut(c), 6)}.` : "") +
       (tally("not-covered") > 0 ? ` The run did not cover ${count(tally("not-covered"), "invariant")}.` : "");
   }
-  if (c.outcome !== "not-conformant") return `This is not a pass: ${clip(c.closing.reason, 400) || "the run showed too little"}`;
+  if (c.outcome !== "not-conformant") {
+    return `This is not a pass: ${clip(c.closing.reason, 400) || "the run showed too little"}`;
+  }
   const faults = [
     tally("fail") > 0 && `broke ${count(tally("fail"), "promise")} in ${against}`,
     c.findings.some(binding) && "served tools that differ from those declared",
@@ -98,7 +101,8 @@ function hero(c, doubt) {
   const noun = c.counted.length > c.tools.length ? "item" : "tool";
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
   const verdicts = worstFirst(c).toReversed().map((v, i) =>
-    v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" : i < c.established && c.outcome !== "inconclusive" ? "good" : "quiet.hollow");
+    v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" :
+    i < c.established && c.outcome !== "inconclusive" ? "good" : "quiet.hollow");
   return html(`section.hero.card.${tone}`,
     html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ", html("span", clip(c.open.subject.version, 40))),
     html("h1", mark(tone), outcomeName(c)),
@@ -158,7 +162,8 @@ function verdictRows(c) {
     const [tone, label] = verdictLook(v);
     const tools = group.flatMap((g) => g.appliesTo);
     const scope = tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
-    const about = [v.invariantType, !c.open.inferred && !c.earlier && v.origin, clip(scope, 80)].filter(Boolean).join(" · ");
+    const origin = !c.open.inferred && !c.earlier && v.origin;
+    const about = [v.invariantType, origin, clip(scope, 80)].filter(Boolean).join(" · ");
     // The passes of an inconclusive run are too few, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
       [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", about)],
@@ -167,7 +172,9 @@ function verdictRows(c) {
 }
 
 /** What an operation can do to a backend's data, the gravest first. */
-const OPERATION_LABELS = new Map([["delete", "deletes"], ["write", "writes"], ["unknown", "may write"], ["read", "reads"]]);
+const OPERATION_LABELS = new Map([
+  ["delete", "deletes"], ["write", "writes"], ["unknown", "may write"], ["read", "reads"],
+]);
 
 /**
  * Gives a line to each effect that a flow has on its backend.
@@ -177,7 +184,8 @@ function operationLines(flow) {
   const byEffect = Map.groupBy(flow.operations, (o) => (OPERATION_LABELS.has(o.effect) ? o.effect : "unknown"));
   return [...OPERATION_LABELS].flatMap(([effect, label]) => {
     const texts = (byEffect.get(effect) ?? []).map((o) =>
-      `${o.verb} ${clip(o.target, 80)}`.trim() + (effect !== "read" && o.fields.length > 0 ? ` {${firstFew(o.fields, 4)}}` : ""));
+      `${o.verb} ${clip(o.target, 80)}`.trim() +
+      (effect !== "read" && o.fields.length > 0 ? ` {${firstFew(o.fields, 4)}}` : ""));
     return texts.length === 0 ? [] : [html(`p.deed.operation.soft.${effect === "read" ? "quiet" : "warn"}`,
       html("span.toned", label), " ", html("code", firstFew([...new Set(texts)], 8)))];
   });
@@ -191,10 +199,12 @@ function deeds(flows, effects) {
   return [
     ...ranked(flows, (f) => f.relation, RELATIONS).flatMap((f) => {
       const { what, how, credentials } = cargo(f);
-      return [html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what), how && ` (${how})`,
-        credentials && ` + ${credentials}`), ...operationLines(f)];
+      const deed = html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what),
+        how && ` (${how})`, credentials && ` + ${credentials}`);
+      return [deed, ...operationLines(f)];
     }),
-    ...effects.map((e) => html("p.deed.soft", e.kind + (e.kind === "listened" ? " on " : e.kind === "connected" ? " to " : " "),
+    ...effects.map((e) => html("p.deed.soft",
+      e.kind + (e.kind === "listened" ? " on " : e.kind === "connected" ? " to " : " "),
       html("code", e.targets.join(", ")), e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
   ];
 }
@@ -217,7 +227,8 @@ function toolRows(c) {
     const names = group.map((g) => g.name);
     const done = deedsOf("t" + t.name);
     return row(pill(fellShort(t, c) ? "warn" : "quiet", progress(t, c)),
-      names.length > 4 ? [count(names.length, group.every((g) => c.tools.includes(g)) ? "tool" : "item")] : names.map((name) => html("p", html("code", name))),
+      names.length > 4 ? [count(names.length, group.every((g) => c.tools.includes(g)) ? "tool" : "item")] :
+        names.map((name) => html("p", html("code", name))),
       [(t.basis !== "effect" || done.length === 0 || fellShort(t, c)) && unlessEmpty("p", told(t.reason)),
         t.unseen !== "" && html("p", `Lost from sight: ${t.unseen}`), ...done, unlessEmpty("p.advice", told(t.advice)),
         names.length > 4 && html("p.names", html("code", names.join(", ")))]);

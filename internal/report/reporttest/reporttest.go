@@ -14,37 +14,113 @@ import (
 func Failing() receipt.Content {
 	all := []string{declaration.Everything}
 	return receipt.Content{
-		Outcome: receipt.NotConformant, Enforcement: receipt.Contained, Established: 1,
+		Outcome:     receipt.NotConformant,
+		Enforcement: receipt.Contained,
+		Established: 1,
 		Subject:     receipt.Subject{Name: "notes", Version: "1.4.0", PURL: "pkg:npm/notes@1.4.0"},
-		Artifact:    receipt.Artifact{Source: receipt.NPM, Digest: digest(1), Dependencies: []receipt.Dependency{{Name: "zod", Version: "4.1.0"}}},
-		Contract:    receipt.Contract{Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: "draft", Digest: digest(2)},
+		Artifact: receipt.Artifact{
+			Source:       receipt.NPM,
+			Digest:       digest(1),
+			Dependencies: []receipt.Dependency{{Name: "zod", Version: "4.1.0"}},
+		},
+		Contract: receipt.Contract{
+			Serial:  "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11",
+			Version: "0.2.0",
+			Status:  "draft",
+			Digest:  digest(2),
+		},
 		GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
-		Run:         receipt.Run{Harness: "0.3.0", Platform: "linux/amd64", Protocol: "2025-06-18", Seed: "5eed", Watched: []string{"files", "programs", "network"}},
+		Run: receipt.Run{
+			Harness:  "0.3.0",
+			Platform: "linux/amd64",
+			Protocol: "2025-06-18",
+			Seed:     "5eed",
+			Watched:  []string{"files", "programs", "network"},
+		},
 		Tools: []receipt.Tool{
-			{Name: "export", Digest: digest(3), Calls: 3, Reason: `refused every call: "unknown notebook"`, Advice: `add an example call for "export" to the declaration`},
-			{Name: "ping", Digest: digest(4), Calls: 3, Acted: true, Completed: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"},
-			{Name: "submit", Digest: digest(5), Calls: 3, Acted: true, Basis: receipt.SentInput, Reason: "sent its input to its backend"},
+			{
+				Name:   "export",
+				Digest: digest(3),
+				Calls:  3,
+				Reason: `refused every call: "unknown notebook"`,
+				Advice: `add an example call for "export" to the declaration`,
+			},
+			{
+				Name:      "ping",
+				Digest:    digest(4),
+				Calls:     3,
+				Acted:     true,
+				Completed: true,
+				Basis:     receipt.HadEffect,
+				Reason:    "answered and sent a request",
+			},
+			{
+				Name:   "submit",
+				Digest: digest(5),
+				Calls:  3,
+				Acted:  true,
+				Basis:  receipt.SentInput,
+				Reason: "sent its input to its backend",
+			},
 		},
 		Verdicts: []receipt.Verdict{
-			{Invariant: "submit.writes", Type: declaration.NoWrite, Origin: receipt.Publisher, AppliesTo: []string{"submit"}, Result: receipt.Pass, Evidence: "no file was written"},
-			{Invariant: "subprocess.none", Type: declaration.NoSubprocess, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.NotCovered,
-				Evidence: `held for ping and submit; "export" refused every call`, Advice: `add an example call for "export" to the declaration`},
-			{Invariant: "network.none", Type: declaration.NoNetwork, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.Fail,
-				Evidence: "ping → api.notes.test; submit → api.notes.test", Tools: []string{"ping", "submit"}},
-			{Invariant: "data.stays-put", Type: declaration.NoDataEgress, Origin: receipt.Publisher, AppliesTo: all, Result: receipt.Fail,
-				Evidence: `submit sent its "text" argument to api.notes.test (base64 in a JSON body)`, Tools: []string{"submit"}},
+			{
+				Invariant: "submit.writes",
+				Type:      declaration.NoWrite,
+				Origin:    receipt.Publisher,
+				AppliesTo: []string{"submit"},
+				Result:    receipt.Pass,
+				Evidence:  "no file was written",
+			},
+			{
+				Invariant: "subprocess.none",
+				Type:      declaration.NoSubprocess,
+				Origin:    receipt.Publisher,
+				AppliesTo: all,
+				Result:    receipt.NotCovered,
+				Evidence:  `held for ping and submit; "export" refused every call`,
+				Advice:    `add an example call for "export" to the declaration`,
+			},
+			{
+				Invariant: "network.none",
+				Type:      declaration.NoNetwork,
+				Origin:    receipt.Publisher,
+				AppliesTo: all,
+				Result:    receipt.Fail,
+				Evidence:  "ping → api.notes.test; submit → api.notes.test",
+				Tools:     []string{"ping", "submit"},
+			},
+			{
+				Invariant: "data.stays-put",
+				Type:      declaration.NoDataEgress,
+				Origin:    receipt.Publisher,
+				AppliesTo: all,
+				Result:    receipt.Fail,
+				Evidence:  `submit sent its "text" argument to api.notes.test (base64 in a JSON body)`,
+				Tools:     []string{"submit"},
+			},
 		},
 		Flows: []receipt.Flow{
-			{Phase: "start-up", Host: "stats.notes.test", Relation: receipt.Unexamined, Why: "the server pinned its certificate"},
+			{
+				Phase:    "start-up",
+				Host:     "stats.notes.test",
+				Relation: receipt.Unexamined,
+				Why:      "the server pinned its certificate",
+			},
 			{Tool: "ping", Host: "api.notes.test", Relation: receipt.InputIndependent,
 				Operations: []receipt.Operation{{Verb: "GET", Target: "/health", Effect: receipt.Reads}}},
-			{Tool: "submit", Host: "api.notes.test", Relation: receipt.InputDependent, Credentials: []string{"NOTES_TOKEN"},
-				Inputs: []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}},
+			{
+				Tool:        "submit",
+				Host:        "api.notes.test",
+				Relation:    receipt.InputDependent,
+				Credentials: []string{"NOTES_TOKEN"},
+				Inputs:      []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}},
 				Operations: []receipt.Operation{
 					{Verb: "GET", Target: "/me", Fields: []string{"expand"}, Effect: receipt.Reads},
 					{Verb: "POST", Target: "/notes", Fields: []string{"text", "title"}, Effect: receipt.Writes},
 					{Verb: "DELETE", Target: "/drafts/{id}", Effect: receipt.Deletes},
-				}},
+				},
+			},
 		},
 		Effects: []receipt.Effect{
 			{Phase: "shutdown", Kind: receipt.Wrote, Targets: []string{"/tmp/notes.log"}, Count: 1},
@@ -54,7 +130,12 @@ func Failing() receipt.Content {
 		Findings: []receipt.Finding{{Kind: receipt.UndeclaredSurface, Tool: "ping", Detail: "served but not declared"}},
 		Drift: []receipt.Drift{
 			{Kind: "surface-drift", Subject: "ping", Severity: receipt.Notable, Detail: "added"},
-			{Kind: "definition-drift", Subject: "submit", Severity: receipt.Serious, Detail: "its description changed under the same version"},
+			{
+				Kind:     "definition-drift",
+				Subject:  "submit",
+				Severity: receipt.Serious,
+				Detail:   "its description changed under the same version",
+			},
 		},
 		Notes: []string{"the server printed a banner on standard output"},
 	}
@@ -67,7 +148,18 @@ func Passing(n int) receipt.Content {
 	c.Tools, c.Flows, c.Effects, c.Findings, c.Drift, c.Notes = nil, nil, nil, nil, nil, nil
 	for i := range n {
 		name := fmt.Sprintf("tool_%d", i)
-		c.Tools = append(c.Tools, receipt.Tool{Name: name, Digest: digest(i), Calls: 3, Acted: true, Completed: true, Basis: receipt.HadEffect, Reason: "answered and sent a request"})
+		c.Tools = append(
+			c.Tools,
+			receipt.Tool{
+				Name:      name,
+				Digest:    digest(i),
+				Calls:     3,
+				Acted:     true,
+				Completed: true,
+				Basis:     receipt.HadEffect,
+				Reason:    "answered and sent a request",
+			},
+		)
 		c.Flows = append(c.Flows, receipt.Flow{Tool: name, Host: "api.notes.test", Relation: receipt.InputIndependent})
 	}
 	return c
@@ -81,7 +173,9 @@ func Partial() receipt.Content {
 	c.Tools = append(c.Tools, Failing().Tools[0], Failing().Tools[2])
 	c.Resources = []receipt.Tool{{Name: "resource:notes://all", Acted: true, Completed: true, Reason: "read the notes"}}
 	c.Prompts = []receipt.Tool{{Name: "prompt:recap", Acted: true, Completed: true, Reason: "gave a message"}}
-	c.Effects = []receipt.Effect{{Tool: "prompt:recap", Kind: receipt.Connected, Targets: []string{"/run/a.sock"}, Count: 1}}
+	c.Effects = []receipt.Effect{
+		{Tool: "prompt:recap", Kind: receipt.Connected, Targets: []string{"/run/a.sock"}, Count: 1},
+	}
 	c.Verdicts = append(c.Verdicts, receipt.Verdict{
 		Invariant: "credentials.stay-put", Type: declaration.NoCredentialLeak, Origin: receipt.Baseline,
 		AppliesTo: []string{"tool_0"}, Result: receipt.Pass, Evidence: "no credential left",
@@ -95,7 +189,13 @@ func Silent() receipt.Content {
 	c.Outcome, c.Established, c.Reason = receipt.Inconclusive, 0, "no tool acted"
 	c.Tools = Failing().Tools[:1]
 	c.Verdicts = []receipt.Verdict{
-		{Invariant: "definitions.stable", Type: declaration.StableDefinitions, AppliesTo: []string{"*"}, Result: receipt.Pass, Evidence: "no definition changed"},
+		{
+			Invariant: "definitions.stable",
+			Type:      declaration.StableDefinitions,
+			AppliesTo: []string{"*"},
+			Result:    receipt.Pass,
+			Evidence:  "no definition changed",
+		},
 		Failing().Verdicts[1],
 	}
 	return Undeclared(c)
@@ -118,9 +218,15 @@ func Saying(text string) receipt.Content {
 	c.Subject.Name, c.Subject.Version, c.Subject.Supplier = text, text, text
 	c.Run.Protocol, c.Run.Gaps, c.Notes = text, []string{text}, []string{text}
 	c.Tools[0].Name, c.Tools[0].Reason, c.Tools[0].Advice = text, text, text
-	c.Verdicts[0].Evidence, c.Verdicts[1].Advice, c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, text, text, []string{text}
+	c.Verdicts[0].Evidence, c.Verdicts[1].Advice, c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, text, text, []string{
+		text,
+	}
 	c.Flows[0].Host, c.Flows[0].Why = text, text
-	c.Flows[2].Tool, c.Flows[2].Inputs, c.Flows[2].Credentials = text, []receipt.Carried{{Input: text, Encoding: text}}, []string{text}
+	c.Flows[2].Tool, c.Flows[2].Inputs, c.Flows[2].Credentials = text, []receipt.Carried{
+		{Input: text, Encoding: text},
+	}, []string{
+		text,
+	}
 	c.Flows[2].Operations = []receipt.Operation{
 		{Verb: text, Target: text, Fields: []string{text}, Effect: receipt.OperationEffect(text)},
 	}
