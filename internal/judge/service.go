@@ -134,7 +134,7 @@ var (
 	// plainWords say what a credential is, and not whose.
 	plainWords = strings.Fields("api key token access secret auth app client bot password mcp server user service private")
 	// domainAffix is what companies add to their name for another domain, as in dropboxapi.com.
-	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|db|copilot)?$`)
+	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?$`)
 )
 
 // companies returns the names that the credential's own name, or its known domains, may give to a company.
