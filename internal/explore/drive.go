@@ -163,7 +163,8 @@ func (d *driver) twin(ctx context.Context, index int) {
 		if d.over {
 			return
 		}
-		twin := declaration.Example{Tool: example.Tool, Arguments: arguments, Reuse: example.Reuse, Replies: example.Replies}
+		twin := declaration.Example{Tool: example.Tool, Arguments: arguments}
+		twin.Reuse, twin.Replies = example.Reuse, example.Replies
 		call := d.call(ctx, twin, evidence.Generated)
 		samePath := len(d.requests(len(d.plan.Examples)-1)) >= len(d.requests(index))
 		if i == 0 && samePath && !coverage.Refused(call) {

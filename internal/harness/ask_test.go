@@ -35,7 +35,8 @@ func TestOnlyAServerThatNothingCouldWakeHasStalled(t *testing.T) {
 func TestASlowToolIsNotHurriedBecauseAnotherHung(t *testing.T) {
 	t.Parallel()
 	setup := nodeSetup(t, `tools = ["hangs", "slow"];
-		on["tools/call"] = ({name}) => name == "slow" ? after(3300).then(() => say(name)) : void setInterval(() => {}, 500)`)
+		on["tools/call"] = ({name}) =>
+			name == "slow" ? after(3300).then(() => say(name)) : void setInterval(() => {}, 500)`)
 	setup.CallTime = 5 * time.Second
 	run := replay(t, setup, "hangs", "hangs", "slow")
 	wantAnswers(t, run, "timed-out", "timed-out", "slow")

@@ -66,7 +66,8 @@ func TestAListThatFailsCostsNoToolItsAnswer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run := replay(t, nodeSetup(t, test.script+`; on["tools/call"] = () => (notify("resources"), say("a"))`), "a", "a")
+			const notifying = `; on["tools/call"] = () => (notify("resources"), say("a"))`
+			run := replay(t, nodeSetup(t, test.script+notifying), "a", "a")
 			wantAnswers(t, run, "a", "a")
 			gap := slices.ContainsFunc(run.Gaps, func(gap evidence.Gap) bool {
 				return gap.Channel == evidence.Results && !strings.Contains(gap.Reason, "private words")

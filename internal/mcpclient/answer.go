@@ -11,7 +11,8 @@ import (
 func answer(kind evidence.Surface, raw json.RawMessage) evidence.Answer {
 	result := members(raw)
 	if result == nil {
-		return evidence.Answer{Status: evidence.Unreadable, Result: raw, Blocks: []string{"its result is not an object"}}
+		const why = "its result is not an object"
+		return evidence.Answer{Status: evidence.Unreadable, Result: raw, Blocks: []string{why}}
 	}
 	a := evidence.Answer{Status: evidence.OK, Result: raw}
 	switch kind {

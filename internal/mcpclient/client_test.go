@@ -162,7 +162,8 @@ func TestTheServersRequestsAreAnswered(t *testing.T) {
 }
 
 func TestAToolThatRequiresATaskGetsOneIfTheServerHasTasks(t *testing.T) {
-	for offered, want := range map[string]string{`{"tasks":{"requests":{"tools":{"call":{}}}}}`: "task", `{}`: "plain"} {
+	const tasks = `{"tasks":{"requests":{"tools":{"call":{}}}}}`
+	for offered, want := range map[string]string{tasks: "task", `{}`: "plain"} {
 		client, _ := scripted(t, func(m message) string {
 			switch params := members(m.Params); {
 			case m.Method == "tasks/result" && text(params["taskId"]) == "k":

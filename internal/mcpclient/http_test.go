@@ -180,7 +180,8 @@ func TestAServerThatLivesOnIsNotReportedDead(t *testing.T) {
 }
 
 func TestAServerThatIsGoneIsReportedDead(t *testing.T) {
-	client := HTTP("http://127.0.0.1/", func(context.Context) (net.Conn, error) { return nil, net.ErrClosed }, &testHost{})
+	refuse := func(context.Context) (net.Conn, error) { return nil, net.ErrClosed }
+	client := HTTP("http://127.0.0.1/", refuse, &testHost{})
 	defer client.Close()
 	if got := call(t, client, `{"name":"t"}`); got.Status != evidence.Died {
 		t.Errorf("got %s %q", got.Status, got.Text())

@@ -53,8 +53,12 @@ func (c *Client) common() common {
 	if c.currentRevision() != stateless {
 		return common{}
 	}
-	meta := requestMeta{Revision: stateless, Client: clientInfo, Capabilities: capabilities(stateless), LogLevel: "info"}
-	return common{meta}
+	return common{requestMeta{
+		Revision:     stateless,
+		Client:       clientInfo,
+		Capabilities: capabilities(stateless),
+		LogLevel:     "info",
+	}}
 }
 
 func (c *Client) commonWithProgress() common {
