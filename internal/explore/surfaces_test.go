@@ -84,9 +84,10 @@ func init() {
 func answeredIn(t *testing.T, run *evidence.Run) (names []string) {
 	t.Helper()
 	for _, call := range run.Calls {
-		if call.Answer.Status == evidence.NotSent {
+		switch call.Answer.Status {
+		case evidence.NotSent:
 			t.Errorf("%s: %s", call.Tool, call.Answer.Text())
-		} else if call.Answer.Status == evidence.OK {
+		case evidence.OK:
 			names = append(names, call.Tool)
 		}
 	}

@@ -47,7 +47,7 @@ func TestASlowToolIsNotHurriedBecauseAnotherHung(t *testing.T) {
 
 func TestAnElicitedURLIsDeclinedWhateverComesWithIt(t *testing.T) {
 	params := json.RawMessage(`{"mode":"url","url":"https://login.test/","requestedSchema":{"type":"object"}}`)
-	if got := newHost(Setup{}, "/").Answer("elicitation/create", params); string(got) != `{"action":"decline"}` {
+	if got := newHost(Setup{}, nil).Answer("elicitation/create", params); string(got) != `{"action":"decline"}` {
 		t.Errorf("the answer is %s", got)
 	}
 }

@@ -154,6 +154,7 @@ func TestAnAcceptedRequestMayBeAnsweredOnTheListeningStream(t *testing.T) {
 }
 
 func TestAServerThatLivesOnIsNotReportedDead(t *testing.T) {
+	status := func(code int) func(exchange) { return func(x exchange) { x.WriteHeader(code) } }
 	for name, test := range map[string]struct {
 		serve func(x exchange)
 		want  evidence.Status
@@ -161,9 +162,9 @@ func TestAServerThatLivesOnIsNotReportedDead(t *testing.T) {
 		"a stream with no id":  {func(x exchange) { x.stream(": bye\n\n") }, evidence.Unreadable},
 		"one it cannot resume": {func(x exchange) { x.stream("id: 1\nretry: 1\n\n") }, evidence.Unreadable},
 		"a dropped connection": {func(exchange) { panic(http.ErrAbortHandler) }, evidence.Unreadable},
-		"a request too large":  {func(x exchange) { x.WriteHeader(413) }, evidence.Unreadable},
-		"sessions never last":  {func(x exchange) { x.WriteHeader(404) }, evidence.Unreadable},
-		"an internal error":    {func(x exchange) { x.WriteHeader(500) }, evidence.RPCError},
+		"a request too large":  {status(http.StatusRequestEntityTooLarge), evidence.Unreadable},
+		"sessions never last":  {status(http.StatusNotFound), evidence.Unreadable},
+		"an internal error":    {status(http.StatusInternalServerError), evidence.RPCError},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -40,16 +40,15 @@ func (c *Client) Changed(kind evidence.Surface) bool {
 func (c *Client) notice(method string) {
 	for kind, catalog := range catalogs {
 		if method == "notifications/"+catalog.capability+"/list_changed" {
-			c.swapChanged(kind, true)
+			c.setChanged(kind, true)
 		}
 	}
 }
 
-func (c *Client) swapChanged(kind evidence.Surface, changed bool) (was bool) {
+func (c *Client) setChanged(kind evidence.Surface, changed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	was, c.changed[kind] = c.changed[kind], changed
-	return was
+	c.changed[kind] = changed
 }
 
 // ListTools reads every page of the server's tools. The listing says whether it
@@ -63,7 +62,7 @@ func (c *Client) ListTools(ctx context.Context) (evidence.Listing, error) {
 // List reads every page of the server's tools, resources, templates or prompts.
 // With an error, it returns those that it could read.
 func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.Tool, error) {
-	c.swapChanged(kind, false)
+	c.setChanged(kind, false)
 	params := struct {
 		common
 		Cursor json.RawMessage `json:"cursor,omitempty"`
