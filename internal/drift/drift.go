@@ -74,9 +74,9 @@ func destinations(before, after receipt.Content, u *upgrade) []receipt.Drift {
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		earlier := was[name]
 		if earlier == nil && u != nil {
-			// The newer format masks more.
+			// The newer format masks more, so this may be the name of a host that seems to be gone.
 			for _, other := range slices.Sorted(maps.Keys(was)) {
-				if sameIfMasked(name, other) {
+				if now[other] == nil && sameIfMasked(name, other) {
 					earlier = append(earlier, was[other]...)
 				}
 			}

@@ -146,7 +146,7 @@ func carriesOnlyReplies(f receipt.Flow) bool {
 }
 
 // placeholder matches what stands for a private value, but not an IPv6 address.
-var placeholder = regexp.MustCompile(`\[[^\]:]+\]`)
+var placeholder = regexp.MustCompile(`<[^>]+>|\[[^\]:]+\]`)
 
 // sameIfMasked reports whether one name can be the other with a private value masked.
 func sameIfMasked(a, b string) bool { return masks(a, b) || masks(b, a) }

@@ -69,7 +69,7 @@ func TestAChangeOfFormatAloneIsNoDrift(t *testing.T) {
 		"a reply that counts":        {sends("submit", "ping.test", "reply from acme.db.test")},
 		"traffic that can be read":   {sends("submit", "mail.test", `"text" argument`)},
 		"a planted variable":         {sends("submit", "new.test"), withCredential("GH_TOKEN")},
-		"a masked host":              {func(c *receipt.Content) { c.Flows[1].Host = "[TENANT].db.test" }},
+		"a masked host":              {func(c *receipt.Content) { c.Flows[1].Host = "<private>.db.test" }},
 		"a masked tool":              {func(c *receipt.Content) { c.Tools[2].Name = "in_[TENANT]" }},
 		"an added verdict":           {func(c *receipt.Content) { c.Verdicts = append(c.Verdicts, receipt.Verdict{}) }},
 	} {
@@ -92,6 +92,7 @@ func TestARealChangeAcrossFormatsIsDrift(t *testing.T) {
 			"serious definition-drift submit: changed under the same version 1.0: " +
 				"annotations.readOnlyHint was true, is false"},
 		{[]edit{sends("submit", "new.test")}, newHost},
+		{[]edit{sends("submit", "<private>.test")}, strings.Replace(newHost, "new.", "<private>.", 1)},
 		{[]edit{sends("", "new.test"), sends("submit", "new.test", "reply from ping.test")}, newHost},
 		{[]edit{sends("submit", "new.test"), withCredential("GH_TOKEN"), given}, newHost},
 		{[]edit{sends("submit", "new.test"), withCredential("GH_TOKEN"), withNewCode}, newHost},
