@@ -61,7 +61,7 @@ func (t *streamable) send(ctx context.Context, m message) {
 // tell posts what needs no answer. It returns once the server has taken it, even
 // if the server then holds the response open.
 func (t *streamable) tell(ctx context.Context, m message) {
-	if resp, err := t.post(ctx, m); err == nil {
+	if resp, err := t.post(ctx, m); err == nil { //nolint:bodyclose // read closes it.
 		crash.Go(func() { _ = t.read(resp, t.newStream()) }) // Nothing waits for it.
 	}
 }
