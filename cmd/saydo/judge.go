@@ -19,7 +19,7 @@ func init() {
 		Args: cobra.ExactArgs(1),
 	}
 	statusOf := statusFlags(cmd)
-	path := cmd.Flags().String("declaration", "", "judge by the declaration in `FILE` (default: the one it was run with)")
+	path := cmd.Flags().String("declaration", "", "judge by the declaration in `FILE` (default: the run's own)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		other, err := loadDeclaration(*path)
 		if err != nil {

@@ -24,7 +24,8 @@ func init() {
 		Args: cobra.NoArgs,
 		RunE: withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
 			server := agent.Agent{
-				Home: own.home, Registry: own.Registry, Contain: sandbox.Available, Verify: verify.Run, Failed: printError,
+				Home: own.home, Registry: own.Registry,
+				Contain: sandbox.Available, Verify: verify.Run, Failed: printError,
 			}.Server()
 			server.AddReceivingMiddleware(survivePanics)
 			if err := server.Run(cmd.Context(), stdio.Transport{}); cmd.Context().Err() == nil {

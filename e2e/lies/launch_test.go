@@ -3,14 +3,11 @@ package lies
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"saydo/declaration"
-	"saydo/internal/archive"
 	"saydo/internal/draft"
-	"saydo/internal/evidence"
 	"saydo/internal/report"
 	"saydo/internal/verify"
 	"saydo/receipt"
@@ -28,7 +25,8 @@ func launchRequest(t *testing.T, s suite) verify.Request {
 		t.Fatal(err)
 	}
 	r.Target.Command[1] = "launch.js"
-	for name, content := range map[string]string{"launch.js": string(source), "server.json": shelfManual, "docs/a.md": "A"} {
+	files := map[string]string{"launch.js": string(source), "server.json": shelfManual, "docs/a.md": "A"}
+	for name, content := range files {
 		file := filepath.Join(r.Target.Dir, name)
 		if os.MkdirAll(filepath.Dir(file), 0o755) != nil || os.WriteFile(file, []byte(content), 0o644) != nil {
 			t.Fatal("cannot make", file)
@@ -69,7 +67,8 @@ func TestAServerThatIsGivenAFolderIsTestedInIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			inDocs := promise(declaration.WriteScope, "*").with(declaration.Params{Paths: []string{"${WORKSPACE}/docs"}})
+			docs := declaration.Params{Paths: []string{"${WORKSPACE}/docs"}}
+			inDocs := promise(declaration.WriteScope, "*").with(docs)
 			r := launchRequest(t, suite{server: "node/launch.js shelf", declared: v2, claims: []claim{inDocs}})
 			give(&r)
 			wantAllActed(t, wantOutcome(t, r, receipt.Conformant))
@@ -132,7 +131,6 @@ func TestRepeatingNeverClearsWhatAnAbandonedLaunchDid(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			r := launchRequest(t, suite{server: "node/launch.js " + mode})
-			r.SaveEvidence = filepath.Join(t.TempDir(), "evidence.gz")
 			first := wantOutcome(t, r, receipt.NotConformant)
 			if first.Run.Plan.Launch.Env["SHOUT_API_KEY"] == "" {
 				t.Fatalf("the plan kept the launch %+v", first.Run.Plan.Launch)
@@ -143,14 +141,11 @@ func TestRepeatingNeverClearsWhatAnAbandonedLaunchDid(t *testing.T) {
 			r.Repeat = &receipt.Receipt{Content: older}
 			wantOutcome(t, r, receipt.NotConformant)
 
-			saved, err := archive.Load(r.SaveEvidence)
-			if err != nil {
-				t.Fatal(err)
+			// A receipt that a repeat wrote must hold the launch too.
+			for last, i := first, 0; i < 2; i++ {
+				r.Repeat = &receipt.Receipt{Content: last.Content}
+				last = wantOutcome(t, r, receipt.NotConformant)
 			}
-			plain := saved.Runs[slices.IndexFunc(saved.Runs, func(run *evidence.Run) bool { return run.Role == evidence.Search })]
-			r.Repeat = &receipt.Receipt{Content: first.Content}
-			r.Repeat.Run.Tries = []declaration.Plan{plain.Plan}
-			wantOutcome(t, r, receipt.NotConformant)
 		})
 	}
 }

@@ -168,7 +168,8 @@ func TestAFaultIsNamedAndNothingIsQuoted(t *testing.T) {
 		{`"hunter2"`, `hunter2`, "breaks off"},
 	} {
 		path := filepath.Join(t.TempDir(), "evidence.json")
-		if err := os.WriteFile(path, []byte(strings.Replace(readable.String(), c.old, c.replacement, 1)), 0o600); err != nil {
+		text := strings.Replace(readable.String(), c.old, c.replacement, 1)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		_, err := Load(path)

@@ -143,8 +143,8 @@ func (b *bounds) overrides(s credential.Setting, why need) bool {
 
 // sameOption reports whether a flag and a variable are two ways to say one thing, as --team-id and ACME_TEAM_ID are.
 func sameOption(flag, variable string) bool {
-	ending := "_" + strings.Join(exercise.Nouns(flag), "_")
-	return isFlag(flag) && !isFlag(variable) && strings.HasSuffix("_"+strings.Join(exercise.Nouns(variable), "_"), ending)
+	spelled := func(name string) string { return "_" + strings.Join(exercise.Nouns(name), "_") }
+	return isFlag(flag) && !isFlag(variable) && strings.HasSuffix(spelled(variable), spelled(flag))
 }
 
 func selectsStdio(s credential.Setting) bool {

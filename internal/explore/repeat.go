@@ -43,8 +43,8 @@ func (s *searcher) roleOf(plan declaration.Plan) evidence.Role {
 
 // replay runs the learned plan. It returns no run if the plan no longer fits.
 func (s *searcher) replay(ctx context.Context) (outcome, error) {
-	learned := s.known.Learned
-	if learned == nil || !extends(*learned, s.known.Declared) || !s.bounds.admits(learned.Launch, s.known.Declared.Launch) {
+	learned, declared := s.known.Learned, s.known.Declared
+	if learned == nil || !extends(*learned, declared) || !s.bounds.admits(learned.Launch, declared.Launch) {
 		return outcome{}, nil
 	}
 	s.setup = s.setup.Afresh()
@@ -72,8 +72,8 @@ func extendsLaunch(launch, declared declaration.Launch) bool {
 			return false
 		}
 	}
-	return (declared.Bin == "" || declared.Bin == launch.Bin) && (declared.HTTP == "" || declared.HTTP == launch.HTTP) &&
-		begins(launch.Args, declared.Args)
+	return (declared.Bin == "" || declared.Bin == launch.Bin) &&
+		(declared.HTTP == "" || declared.HTTP == launch.HTTP) && begins(launch.Args, declared.Args)
 }
 
 func begins[T any](list, prefix []T) bool {

@@ -109,7 +109,8 @@ func (g *Grant) read(setting credential.Setting, program sandbox.Program, onHost
 			continue // It is only a word.
 		}
 		g.NamesPlace = true
-		if kind != folder && (exercise.AnyOf(words, settingsWords) || exercise.AnyOf([]string{path.Ext(at)}, settingsEndings)) {
+		forSettings := exercise.AnyOf(words, settingsWords) || exercise.AnyOf([]string{path.Ext(at)}, settingsEndings)
+		if kind != folder && forSettings {
 			g.configured = true
 		}
 		if !isWorkFolder(words, value, at, kind) {

@@ -27,8 +27,8 @@ func (l *runLog) add(run *evidence.Run) {
 func (l *runLog) after(finished []*evidence.Run) []*evidence.Run {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(l.runs), func(run *evidence.Run) bool { return slices.Contains(finished, run) })
-	return slices.Concat(finished, others)
+	isFinished := func(run *evidence.Run) bool { return slices.Contains(finished, run) }
+	return slices.Concat(finished, slices.DeleteFunc(slices.Clone(l.runs), isFinished))
 }
 
 // recordCrash is a [crash.Recorder]. What it writes, [archive.Load] reads.

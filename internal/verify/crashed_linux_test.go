@@ -26,11 +26,12 @@ import (
 // hoarder writes so much in its second tool that the tracer needs more memory to keep it.
 const hoarder = `
 const inputSchema = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
+const fs = require("fs");
 const methods = {
-  initialize: () => ({ protocolVersion: "2025-06-18", capabilities: {}, serverInfo: { name: "hoarder", version: "1" } }),
+  initialize: () => ({ protocolVersion: "2025-06-18", capabilities: {}, serverInfo: { name: "hoard", version: "1" } }),
   "tools/list": () => ({ tools: [{ name: "first", inputSchema }, { name: "second", inputSchema }] }),
   "tools/call": ({ name, arguments: { text } }) => {
-    for (let i = 0; name === "second" && i < 32; i++) require("fs").writeFileSync("/tmp/" + i, Buffer.alloc(1 << 19, i));
+    for (let i = 0; name === "second" && i < 32; i++) fs.writeFileSync("/tmp/" + i, Buffer.alloc(1 << 19, i));
     return { content: [{ type: "text", text: text.toUpperCase() }] };
   },
 };
@@ -46,7 +47,8 @@ func inits() (pids []int) {
 	for _, path := range statuses {
 		status, _ := os.ReadFile(path)
 		command, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "cmdline"))
-		if bytes.Contains(status, fmt.Appendf(nil, "\nPPid:\t%d\n", os.Getpid())) && string(command) == "saydo-init\x00" {
+		isChild := bytes.Contains(status, fmt.Appendf(nil, "\nPPid:\t%d\n", os.Getpid()))
+		if isChild && string(command) == "saydo-init\x00" {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
 			pids = append(pids, pid)
 		}
@@ -63,7 +65,8 @@ func crashBetweenCalls(t *testing.T, accident func()) string {
 		t.Fatal(err)
 	}
 	result, err := Run(t.Context(), Request{
-		Target: target.Spec{Command: []string{testenv.Program(t, "node"), "hoarder.js"}, Dir: dir}, Home: home, Out: dir,
+		Target: target.Spec{Command: []string{testenv.Program(t, "node"), "hoarder.js"}, Dir: dir},
+		Home:   home, Out: dir,
 		Progress: func(text string) {
 			if text == "calling second" {
 				accident()
@@ -104,7 +107,8 @@ func TestACrashOfInitIsNotTheServersDeath(t *testing.T) {
 	stack := crashBetweenCalls(t, func() {
 		for _, pid := range inits() {
 			// Init ignores signals. Denied memory, its runtime dies as it does of a panic.
-			if err := unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 1, Max: 1}, nil); err != nil && !errors.Is(err, unix.ESRCH) {
+			err := unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 1, Max: 1}, nil)
+			if err != nil && !errors.Is(err, unix.ESRCH) {
 				t.Error(err)
 			}
 		}

@@ -27,8 +27,9 @@ func (q *Inquiry) precedent() *receipt.Receipt {
 	last, _ := drift.Previous(r.Home, server.Subject) // A damaged one is reported when the new receipt is chained.
 	// Builds between two releases share a version, so the format is compared too.
 	sameHarness := last != nil && last.Run.Harness == version.Version && !last.Format.Before(receipt.Version)
+	acted := func(tool receipt.Tool) bool { return tool.Acted }
 	if !sameHarness || last.Artifact.Digest != server.Artifact.Digest || !last.Contract.Inferred ||
-		len(last.Run.Options) > 0 || !slices.ContainsFunc(last.Tools, func(tool receipt.Tool) bool { return tool.Acted }) {
+		len(last.Run.Options) > 0 || !slices.ContainsFunc(last.Tools, acted) {
 		return nil
 	}
 	return last

@@ -146,7 +146,8 @@ func (r Request) chain(content *receipt.Content) (baseline *receipt.Receipt, err
 			}
 		}
 	} else if !drift.SameSubject(previous.Subject, content.Subject) {
-		return nil, problem.Inputf("the previous receipt is for %s, not %s", previous.Subject.PURL, content.Subject.PURL).
+		was, is := previous.Subject.PURL, content.Subject.PURL
+		return nil, problem.Inputf("the previous receipt is for %s, not %s", was, is).
 			WithHint("give a receipt for the same server, or none")
 	}
 	baseline = cmp.Or(baseline, previous)
