@@ -113,7 +113,7 @@ func Go(f func()) {
 	}()
 }
 
-// Catch, when deferred, hands a panic to the work that started the goroutine.
+// Catch hands a panic to the work that started the goroutine. It must be deferred.
 // Where no work is being watched, the panic goes on.
 func Catch() {
 	if value := recover(); value != nil {

@@ -84,7 +84,8 @@ func crashBetweenCalls(t *testing.T, accident func()) string {
 			t.Fatal("a sandbox is still running")
 		}
 	}
-	saved, err := archive.Load(err.Error()[strings.Index(err.Error(), home.Data):])
+	_, path, _ := strings.Cut(err.Error(), " are in ")
+	saved, err := archive.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
