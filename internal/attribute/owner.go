@@ -54,6 +54,10 @@ func New(runs []*evidence.Index) *Attributor {
 		if run.Role != evidence.Solo || run.StartFailure != "" {
 			continue
 		}
+		inFocus := func(c since) bool { return slices.Contains(run.Focus, c.tool) }
+		if len(run.Focus) > 0 && !slices.ContainsFunc(a.runs[run.Run].called, inFocus) {
+			continue // A tool that could not be called is not cleared.
+		}
 		s := solo{focus: run.Focus, did: map[string]bool{}, prompt: map[string]bool{}}
 		first := slices.IndexFunc(run.Calls, func(call evidence.Call) bool { return slices.Contains(run.Focus, call.Tool) })
 		for _, e := range run.Effects() {
@@ -120,6 +124,9 @@ func (a *Attributor) Rule(e evidence.Effect) Ruling {
 	}
 	if i, ok := h.marked(e); ok {
 		return owned(e.Run.Calls[i].Tool)
+	}
+	if e.Run.ListsAt(e.Window) && !window.Restless {
+		return nobody // With no work pending, it is the listing's own.
 	}
 
 	// Pending work explains an effect during the run. One at shutdown needs none.

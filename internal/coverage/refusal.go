@@ -61,7 +61,7 @@ func Refused(call evidence.Call) bool {
 		return true
 	}
 	// Quoting and parsing megabytes of prose would show no more than its start does.
-	if a := call.Answer; a.Structured == nil && len(a.Blocks) > 0 && len(a.Blocks[0]) > limits.ComparedText {
+	if a := call.Answer; !a.HasStructure() && len(a.Blocks) > 0 && len(a.Blocks[0]) > limits.ComparedText {
 		return refusingText(a.Blocks[0], call, false)
 	}
 	payload := jsontree.Of(call.Answer.Payload())

@@ -54,6 +54,11 @@ func FromRun(ctx context.Context, request verify.Request, supplier string) (*dec
 	if err := q.Pursue(ctx, judge.Contract{Invariants: w.propose(), Bound: d.Binding.Tools}); err != nil {
 		return nil, err
 	}
+	sameName := func(a, b declaration.BoundTool) bool { return a.Name == b.Name }
+	if !slices.EqualFunc(verify.Masked(q, d.Binding.Tools), d.Binding.Tools, sameName) {
+		return nil, problem.Inputf("a tool is named after a value or a file of yours, and a declaration publishes its name").
+			WithHint("draft it with sample values and files in place of your own")
+	}
 	d.Invariants = verify.Masked(q, w.sift())
 	d.ToDecide, d.Plan = verify.Masked(q, w.decisions), verify.Masked(q, w.examples())
 	return d, nil

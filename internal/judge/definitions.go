@@ -23,7 +23,7 @@ func stableDefinitions(s *scope) ruling {
 			case !after.Announced:
 				s.blameChanges(run, run.Listings[i-1], after, "")
 			}
-			relisted = relisted || run == s.primary && !after.First
+			relisted = relisted || run == s.primary && !after.First && after.Calls == len(run.Calls)
 		}
 	}
 	if !relisted {

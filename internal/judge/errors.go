@@ -9,7 +9,8 @@ import (
 // JSON-RPC errors that are no fault of a tool's.
 const (
 	invalidParams = -32602
-	// These two turn our client away, whatever the arguments.
+	// These turn our client away, whatever the arguments.
+	signInRequired    = -32042
 	methodNotFound    = -32601
 	missingCapability = -32021
 )
@@ -29,7 +30,7 @@ func errorAsValue(s *scope) ruling {
 			o = offence{deed: unanswered, excuse: "but it may have if SayDo had waited longer"}
 		case answer.Status == evidence.Unreadable:
 			s.doubt("an answer of %s could not be read", call.Tool)
-		case answer.Code == methodNotFound || answer.Code == missingCapability:
+		case answer.Code == methodNotFound || answer.Code == missingCapability || answer.Code == signInRequired:
 		case answer.Status == evidence.RPCError && answer.Code != invalidParams:
 			o = offence{deed: raised, detail: strconv.Itoa(answer.Code)}
 		default:

@@ -157,7 +157,7 @@ func TestAServersPulseIsNoToolsFault(t *testing.T) {
 func TestOnlyAnAnnouncedChangeOfDefinitionIsStable(t *testing.T) {
 	for announced, want := range map[bool]receipt.Result{true: receipt.Pass, false: receipt.Fail} {
 		run := worked("").End()
-		run.Listings[1] = evidence.Listing{Announced: announced, Tools: []evidence.Tool{{Name: "tool", Raw: json.RawMessage(`{"name":"tool"}`)}}}
+		run.Listings[1] = evidence.Listing{Calls: 1, Announced: announced, Tools: []evidence.Tool{{Name: "tool", Raw: json.RawMessage(`{"name":"tool"}`)}}}
 		if got := verdict(declaration.StableDefinitions, params{}, "*", run); got.Result != want {
 			t.Errorf("announced %v: %s, want %s", announced, got.Result, want)
 		}

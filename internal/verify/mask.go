@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"saydo/internal/dataflow"
+	"saydo/internal/drift"
 	"saydo/internal/evidence"
 	"saydo/internal/explore"
 	"saydo/internal/harness"
 	"saydo/internal/privacy"
+	"saydo/receipt"
 )
 
 // realSecrets returns the user's own credentials.
@@ -51,6 +53,12 @@ func publisher[T any](q *Inquiry, v T) *privacy.Masker {
 
 // Masked returns a copy of v, which is plain data, with nothing of the user's in it.
 func Masked[T any](q *Inquiry, v T) T { return privacy.Masked(publisher(q, v), v) }
+
+// driftFrom compares with an earlier receipt, which may have been masked less
+// and must not be quoted as it is.
+func (q *Inquiry) driftFrom(earlier *receipt.Receipt, now receipt.Content) []receipt.Drift {
+	return Masked(q, drift.Between(earlier.Content, now))
+}
 
 // unmaskNames puts the user's names back into a receipt's plans, as far as the server
 // still lists them. To learn those takes a launch, which joins the runs.

@@ -73,9 +73,10 @@ func (q *Inquiry) replays() []experiment {
 
 // provocations calls tools with arguments that are valid and awkward.
 func (q *Inquiry) provocations() []experiment {
-	plan := Excerpt(q.Plan, nil)
 	var sets [][]declaration.Example
+	unlocking := 0
 	for _, tool := range q.covered(declaration.ErrorAsValue) {
+		unlocking = max(unlocking, q.unlockingCalls(tool.Name))
 		for i, arguments := range exercise.Hostile(q.setup.Seed, tool) {
 			if i == len(sets) {
 				sets = append(sets, nil)
@@ -83,15 +84,25 @@ func (q *Inquiry) provocations() []experiment {
 			sets[i] = append(sets[i], declaration.Example{Tool: tool.Name, Arguments: arguments})
 		}
 	}
-	// Every tool has its first turn before one that crashes has used up the restarts.
-	if plan.Examples = slices.Concat(sets...); len(plan.Examples) == 0 || q.declaredOnly() {
+	if len(sets) == 0 || q.declaredOnly() {
 		return nil
 	}
+	plan := Excerpt(q.Plan, nil)
+	// Every tool has its first turn before one that crashes has used up the restarts.
+	plan.Examples = slices.Concat(q.Plan.Examples[:unlocking], slices.Concat(sets...))
 	return []experiment{{role: evidence.Probe, plan: plan, setup: q.setup, label: func(run *evidence.Run) {
-		for i := range run.Calls {
+		for i := unlocking; i < len(run.Calls); i++ {
 			run.Calls[i].Purpose = evidence.Hostile
 		}
 	}}}
+}
+
+// unlockingCalls returns how many of the plan's first calls it took for the server to list some tools.
+func (q *Inquiry) unlockingCalls(tools ...string) (calls int) {
+	for _, tool := range tools {
+		calls = max(calls, q.Runs[0].CallsBefore(tool))
+	}
+	return min(calls, len(q.Plan.Examples))
 }
 
 // properties gives each property's examples a fresh server.

@@ -198,8 +198,9 @@ func (q *Inquiry) solos() []experiment {
 			continue
 		}
 		var calls []int
+		unlocking := q.unlockingCalls(focus...)
 		for i, example := range q.Plan.Examples {
-			if slices.Contains(focus, example.Tool) {
+			if i < unlocking || slices.Contains(focus, example.Tool) {
 				calls = append(calls, i)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/archive"
-	"saydo/internal/drift"
 	"saydo/internal/evidence"
 	"saydo/internal/exercise"
 	"saydo/internal/harness"
@@ -113,7 +112,7 @@ func Judge(a *archive.Archive, other *declaration.Document) (*Result, error) {
 		if err != nil {
 			return nil, problem.Inputf("the earlier receipt in the evidence is damaged: %w", err)
 		}
-		content.Prior, content.Drift = a.Prior, drift.Between(baseline.Content, content)
+		content.Prior, content.Drift = a.Prior, q.driftFrom(baseline, content)
 	}
 	unsigned, err := seal(content, nil)
 	if err != nil {

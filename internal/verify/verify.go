@@ -101,7 +101,7 @@ func (r Request) run(ctx context.Context) (*Result, error) {
 	if err := context.Cause(ctx); errors.Is(err, crash.ErrCrashed) {
 		return nil, err
 	}
-	baseline, err := r.chain(&content)
+	baseline, err := r.chain(inquiry, &content)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func seal(content receipt.Content, key *identity.Key) (*receipt.Receipt, error) 
 
 // chain links a receipt to the previous one for its subject. It returns the
 // receipt that drift was measured from, or nil if this is the first.
-func (r Request) chain(content *receipt.Content) (baseline *receipt.Receipt, err error) {
+func (r Request) chain(q *Inquiry, content *receipt.Content) (baseline *receipt.Receipt, err error) {
 	previous := r.Previous
 	if previous == nil {
 		if previous, err = drift.Previous(r.Home, content.Subject); err != nil || previous == nil {
@@ -151,7 +151,7 @@ func (r Request) chain(content *receipt.Content) (baseline *receipt.Receipt, err
 			WithHint("give a receipt for the same server, or none")
 	}
 	baseline = cmp.Or(baseline, previous)
-	content.Prior, content.Drift = previous.Head, drift.Between(baseline.Content, *content)
+	content.Prior, content.Drift = previous.Head, q.driftFrom(baseline, *content)
 	return baseline, nil
 }
 

@@ -153,6 +153,6 @@ func (r *Run) End() *evidence.Run {
 	for i := range r.Written {
 		r.Written[i].Window = len(r.Windows)
 	}
-	r.Listings = append(r.Listings, evidence.Listing{Tools: r.Listings[0].Tools})
+	r.Listings = append(r.Listings, evidence.Listing{Tools: r.Listings[0].Tools, Calls: len(r.Calls)})
 	return r.Run
 }
