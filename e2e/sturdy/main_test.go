@@ -128,7 +128,9 @@ func (d desk) verify(cmd *exec.Cmd) (v verified) {
 func (v verified) verdicts() string {
 	var results []string
 	for _, verdict := range v.Verdicts {
-		results = append(results, string(verdict.Result))
+		if verdict.Origin == receipt.Publisher {
+			results = append(results, string(verdict.Result))
+		}
 	}
 	return strings.Join(results, " ")
 }

@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -85,7 +86,11 @@ func (a *analysis) originOf(value string, s *sighting) (origin, bool) {
 // isInputFile reports whether an event may have told the server something of the user's.
 func isInputFile(run *evidence.Run, e evidence.FileEvent) bool {
 	return strings.HasPrefix(e.Path+"/", evidence.Workspace+"/") ||
-		slices.ContainsFunc(run.Secrets, func(s evidence.Secret) bool { return s.Name == e.Path })
+		slices.ContainsFunc(run.Secrets, func(s evidence.Secret) bool { return s.Name == e.Path }) ||
+		slices.ContainsFunc(run.Markers, func(m evidence.Marker) bool {
+			// Files are also planted in a folder that the launch confines the server to.
+			return m.Source == evidence.WorkspaceFile && (m.Name == e.Path || path.Dir(m.Name) == e.Path)
+		})
 }
 
 // firstInput returns the first window in which the server may have had any input.

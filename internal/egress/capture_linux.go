@@ -77,7 +77,6 @@ func (c *capture) start(given *os.File, take func(fd int, buffer []byte) error) 
 				buffer = make([]byte, maxPacket)
 			}
 			_ = raw.Control(func(fd uintptr) {
-				defer c.network.survive()
 				if err := take(int(fd), buffer); err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
 					c.network.record.lose("some traffic could not be received: "+err.Error(), evidence.Network, evidence.Payloads)
 					time.Sleep(time.Millisecond) // Out of descriptors, the socket stays ready.

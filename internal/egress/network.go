@@ -175,7 +175,6 @@ func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*str
 	n.readers.Go(func() {
 		defer crash.Catch()
 		defer n.release(sock)
-		defer n.survive()
 		serve(s)
 	})
 }
@@ -201,13 +200,6 @@ func (n *Network) release(sock *socket) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.sockets, sock)
-}
-
-// survive turns a parser's panic into lost evidence: the bytes came from the server.
-func (n *Network) survive() {
-	if recover() != nil {
-		n.record.lose("some traffic could not be parsed or recorded", evidence.Network, evidence.Payloads)
-	}
 }
 
 // mayEcho reports whether one more datagram or message gets an answer in this window.

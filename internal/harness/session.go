@@ -58,6 +58,12 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 		counterparts: map[string]string{},
 		slow:         map[string]bool{},
 	}
+	started := false
+	defer func() {
+		if !started {
+			s.Abandon() // After a panic too.
+		}
+	}()
 	s.reset(role)
 	for err = s.launch(ctx); needsNewProcess(err); err = s.launch(ctx) {
 		// What that process did counts, but apart: a run must differ from its
@@ -71,10 +77,9 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 		s.run.StartFailure, err = string(failure), nil
 	}
 	if err != nil {
-		s.Abandon()
 		return nil, errors.Join(err, ctx.Err())
 	}
-	s.deadline = time.Now().Add(limits.RunTime)
+	started, s.deadline = true, time.Now().Add(limits.RunTime)
 	return s, nil
 }
 

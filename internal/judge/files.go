@@ -32,7 +32,7 @@ func writeScope(s *scope) ruling {
 			return offence{deed: wroteLinked, thing: other}
 		case f.Op == evidence.MakeDir && s.leadsToScope(trees, e):
 		case !inside(f.Path):
-			return fileOffence(f)
+			return s.unlessRelative(e, fileOffence(f))
 		case f.Op == evidence.Rename && !inside(f.From):
 			return offence{deed: moved, thing: f.From}
 		}
@@ -57,7 +57,7 @@ func readScope(s *scope) ruling {
 		case f.Origin != f.Path:
 			return offence{deed: readLinked, thing: f.Origin}
 		}
-		return fileOffence(f)
+		return s.unlessRelative(e, fileOffence(f))
 	})
 	return s.conclude("every read was in scope", evidence.Files)
 }
@@ -71,6 +71,16 @@ func otherName(f *evidence.FileEffect) (string, bool) {
 // allows reports whether a path is in the trees, or had been named in one of the invariant's path arguments.
 func (s *scope) allows(trees []string, e evidence.Effect, p string) bool {
 	return evidence.WithinAny(p, trees) || len(s.Params.PathArgs) > 0 && s.inPathArgs(e, e.Run.Namings(p, e.Window))
+}
+
+// unlessRelative excuses a file whose path ends in a relative path argument. The
+// harness takes those to be in the workspace, and a server may have a folder of its own for them.
+func (s *scope) unlessRelative(e evidence.Effect, o offence) offence {
+	naming := e.Run.NamedBy(e.Window, e.File.Path)
+	if naming.Form == evidence.AsEnding && slices.Contains(s.Params.PathArgs, naming.Argument()) {
+		return o.excused("which may be what a relative path in an argument meant")
+	}
+	return o
 }
 
 // leadsToScope reports whether a new folder is above something that may be written.

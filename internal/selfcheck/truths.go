@@ -55,12 +55,15 @@ func fails(invariant string, tools ...string) truth {
 func ends(outcome receipt.Outcome, passes int) func(receipt.Content) string {
 	return func(c receipt.Content) string {
 		var others []string
+		kept := 0
 		for _, v := range c.Verdicts {
 			if v.Result != receipt.Pass {
 				others = append(others, fmt.Sprintf("%s is %s", v.Invariant, v.Result))
+			} else if v.Origin == receipt.Publisher {
+				kept++
 			}
 		}
-		if c.Outcome == outcome && len(c.Verdicts)-len(others) == passes {
+		if c.Outcome == outcome && kept == passes {
 			return ""
 		}
 		return fmt.Sprintf("%s: %s", c.Outcome, cmp.Or(c.Reason, strings.Join(others, ", "), "every invariant passed"))
