@@ -13,6 +13,8 @@ type Secret struct {
 	Public []string `json:"public,omitempty"`
 	// Service holds the host patterns that the credential is known to be meant for.
 	Service []string `json:"service,omitempty"`
+	// Unsure says that it may be an id, as SPREADSHEET_KEY is. Only a login with it shows that it is a credential.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // InFile reports whether the server must open a file to learn the secret.
