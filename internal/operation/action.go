@@ -53,8 +53,11 @@ func actionOf(q *request, n namer) (name string, k kind) {
 			name, k = action, max(k, named)
 		}
 	}
+	if q.Method != http.MethodPost && q.hasOperands() && isCommand(q.endpoint()) {
+		k = max(k, unknown)
+	}
 	for _, p := range q.parameters() {
-		if actionParameters[strings.ToLower(p.name)] && verbKind(p.value) > reads {
+		if actionParameters[strings.ToLower(p.name)] && (verbKind(p.value) > reads || isCommand(p.value)) {
 			// It may as well filter a list, such as an audit log's.
 			k = max(k, unknown)
 		}
@@ -70,21 +73,55 @@ func actionOf(q *request, n namer) (name string, k kind) {
 }
 
 var (
-	plainDeletions = setOf("delete destroy purge trash")
+	plainDeletions = setOf("delete destroy purge")
 	objectWords    = setOf("id ids key keys path")
+	// nounVerbs can also name a thing to list, as a drive's trash does.
+	nounVerbs = setOf("trash update")
+	// pagingMembers ask for a part of a list, and searchMembers hold a search's conditions.
+	pagingMembers = setOf("limit offset page pagesize perpage pagetoken cursor maxresults sort sortby orderby")
+	searchMembers = setOf("filter filters query where q search criteria conditions")
+	// commandVerbs begin the names of actions that some APIs take by GET.
+	commandVerbs = setOf(`send post publish submit forward reply create add set edit save write upload move cancel
+		revoke ban kick invite subscribe unsubscribe enable disable reset restart approve reject transfer`)
 )
 
 // namesObject reports whether the verb in a path is about stored data. Without an id,
 // /update may ask for a new release, and /remove may take the background from a picture.
 func (q *request) namesObject() bool {
 	endpoint := q.endpoint()
-	if plainDeletions.hasAny(words(endpoint)) || strings.HasPrefix(endpoint, "_") || strings.Contains(q.target, "{") {
+	parts := words(endpoint)
+	if nounVerbs.hasAny(parts) && q.hasMember(pagingMembers) && !strings.HasPrefix(endpoint, "_") ||
+		slices.Contains(parts, "trash") && q.hasMember(searchMembers) {
+		return false
+	}
+	if plainDeletions.hasAny(parts) || strings.HasPrefix(endpoint, "_") || strings.Contains(q.target, "{") {
 		return true
 	}
 	isMethod := strings.Contains(strings.TrimSuffix(strings.TrimSuffix(endpoint, ".json"), ".php"), ".")
 	return isMethod || slices.ContainsFunc(q.parameters(), func(p parameter) bool {
 		return objectWords.hasAny(words(p.name)) && !senderName().MatchString(p.name)
 	})
+}
+
+func (q *request) hasMember(names set) bool {
+	return slices.ContainsFunc(q.parameters(), func(p parameter) bool { return names[joinedWords(p.name)] })
+}
+
+// hasOperands reports whether a request gives its endpoint something to act on: a parameter, or a value before it.
+func (q *request) hasOperands() bool {
+	return len(q.parameters()) > 0 || strings.Contains(q.target, "{") && !strings.HasSuffix(q.target, "}")
+}
+
+// isCommand reports whether a name begins with a verb of change, as sendMessage and chat.postMessage do.
+func isCommand(name string) bool {
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".json"), ".php")
+	name = name[strings.LastIndexAny(name, "./")+1:]
+	parts := meaningfulWords(name)
+	if len(parts) == 0 || rehearsals.hasAny(parts) || parts[0] == "post" && len(parts) == 1 {
+		return false
+	}
+	// Some APIs ignore case, so sendmessage is one too.
+	return commandVerbs[parts[0]] || strings.HasPrefix(parts[0], "sendm")
 }
 
 // senderName matches the ids and keys that say who is asking.
@@ -166,7 +203,7 @@ func meaningfulWords(name string) []string {
 // isRehearsal reports whether a request asks only what would happen.
 func isRehearsal(q *request) bool {
 	return slices.ContainsFunc(q.parameters(), func(p parameter) bool {
-		name := strings.Join(words(p.name), "")
+		name := joinedWords(p.name)
 		return (name == "dryrun" || name == "validateonly") && !strings.EqualFold(p.value, "false") && p.value != "0"
 	})
 }

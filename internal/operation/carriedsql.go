@@ -12,6 +12,11 @@ import (
 
 var (
 	sqlMembers = setOf("sql query statement statements stmt q querystring")
+	// sqlValues hold what is bound to a statement, and sqlOptions say where and how it is run.
+	sqlValues  = setOf("params parameters args namedargs bindings binds values queryparameters")
+	sqlOptions = setOf(`database db schema catalog warehouse warehouseid role resourcearn secretarn location readonly
+		timeout timeoutms waittimeout limit rowlimit maxrows maxresults fetchsize format disposition arraymode pretty
+		includeresultmetadata uselegacysql requestid requests queries type batch steps baton wantrows`)
 	// sqlEndpoints run what they are sent. Others may only store, check or explain it.
 	sqlEndpoints = setOf("sql query statement statements execute exec pipeline")
 	// sqlStart is stricter than SQL, so that a search for "delete account" or "drop table lamp" is less like it.
@@ -21,16 +26,21 @@ var (
 )
 
 // readCarriedSQL returns the operations of the SQL in a JSON body, or nil unless it is unmistakably there to be run.
-func readCarriedSQL(q *request, s *scope) []*Operation {
+// whole is as for [carriedOperations].
+func readCarriedSQL(q *request, s *scope) (operations []*Operation, whole bool) {
 	endpoint := words(q.endpoint())
 	if q.Method != http.MethodPost || len(endpoint) == 0 || !sqlEndpoints.hasAll(endpoint) || isRehearsal(q) {
-		return nil
+		return nil, false
+	}
+	whole = q.endsIn(sqlEndpoints) && hasOnlySQLMembers(q.json)
+	for _, p := range q.query {
+		whole = whole && sqlOptions[joinedWords(p.name)]
 	}
 	session := newSQLSession("", q.Host)
 	var texts []string
 	continued := false
 	walk(q.json, func(n *jsontree.Node) {
-		name := strings.Join(words(n.Name), "")
+		name := joinedWords(n.Name)
 		continued = continued || name == "transactionid" && n.Str() != ""
 		if name == "readonly" && n.Kind == 't' {
 			session.readOnly, session.defaultReadOnly = true, true
@@ -38,18 +48,30 @@ func readCarriedSQL(q *request, s *scope) []*Operation {
 		for _, value := range append([]*jsontree.Node{n}, n.Elements()...) {
 			// The caller's own words in a member called "query" may be a search.
 			_, isArgument := s.arguments.origins[strings.ToLower(value.Str())]
-			if sqlMembers[name] && value.Kind == '"' && (!isArgument || strings.HasPrefix(name, "s")) {
+			switch {
+			case !sqlMembers[name] || value.Kind != '"':
+			case isArgument && !strings.HasPrefix(name, "s"):
+				whole = false
+			default:
 				texts = append(texts, value.Text)
 			}
 		}
 	})
 	if continued || !slices.ContainsFunc(texts, sqlStart().MatchString) {
-		return nil
+		return nil, false
 	}
-	var operations []*Operation
 	for _, text := range texts {
 		operations = append(operations, session.read(evidence.Command{SQL: text}, s)...)
 	}
 	session.rollBack()
-	return operations
+	return operations, whole
+}
+
+// hasOnlySQLMembers reports whether a body holds nothing but statements, their values and options for running them.
+func hasOnlySQLMembers(n *jsontree.Node) bool {
+	return n == nil || !slices.ContainsFunc(n.Children, func(child *jsontree.Node) bool {
+		name := joinedWords(child.Name)
+		known := n.Kind == '[' || sqlMembers[name] || sqlOptions[name]
+		return !sqlValues[name] && (!known || !hasOnlySQLMembers(child))
+	})
 }

@@ -36,9 +36,17 @@ var redisScripts = map[string]string{
 	"HSET note:" + freshID + " a b":             "write?",
 	"MULTI | DEL a | EXEC | MULTI | DEL b":      "delete! delete!:rolled-back",
 	"MULTI | DEL a | DISCARD | DEL b | DISCARD": "delete!:rolled-back delete!",
+
+	"INCR task:next | HSET task:1 a b":              "write? write?",
+	"INCR tasks | SET task:1 a":                     "write? write?",
+	"INCR hits | HSET user:1 a b":                   "write? write!",
+	"INCR task:next | SET task:name a":              "write? write!",
+	"HSET a updated_at 1 | HSET a updated_at 1 b 2": "write? write!",
 }
 
 const inTransaction = `"lsid":{"id":"04ab"},"txnNumber":1,"autocommit":false}`
+
+const insertOne = `{"insert":"a","documents":[{"_id":"0a"}]} | `
 
 var mongoScripts = map[string]string{
 	`{"isMaster":1} | {"$query":{"hello":1}} | {"saslStart":1} | {"endSessions":[]}`: "",
@@ -58,6 +66,13 @@ var mongoScripts = map[string]string{
 	`{"mapReduce":"a"} | {"frobnicate":1}`:                                        "unknown unknown",
 	`{"drop":"a",` + inTransaction + ` | {"abortTransaction":1,` + inTransaction:  "delete!:rolled-back",
 	`{"drop":"a",` + inTransaction + ` | {"commitTransaction":1,` + inTransaction: "delete!",
+
+	`{"update":"a","updates":[{"u":{"$push":{"b":1},"$set":{"updatedAt":1}}}]}`: "write?",
+	`{"update":"a","updates":[{"u":{"$set":{"updatedAt":1,"b":1}}}]}`:           "write!",
+
+	insertOne + `{"update":"a","updates":[{"q":{"_id":"0a"},"u":{"b":1}}]}`: "write write!:release",
+	insertOne + `{"update":"a","updates":[{"q":{"_id":"0b"},"u":{"b":1}}]}`: "write write!",
+	insertOne + `{"delete":"a","deletes":[{"q":{"_id":"0a"}},{"q":{}}]}`:    "write delete!",
 }
 
 func TestCommandsAreJudgedByTheirProtocol(t *testing.T) {

@@ -17,25 +17,32 @@ var (
 	graphQLMembers = setOf("query variables operationName extensions")
 	// persistedMembers name a document that only the backend knows.
 	persistedMembers = setOf("documentId doc_id queryId query_hash")
-	graphQLWords     = setOf("graphql gql graph")
+	graphQLWords     = setOf("graphql gql")
+	graphQLEndpoints = setOf("graphql gql query")
 	signInWords      = setOf("login signin authenticate auth token session")
 	// mutationVerbs begin or end a mutation's name, as in deleteIssue and issueDelete.
 	mutationVerbs = kindsOf(map[kind]string{
 		writes: "create add insert", replaces: "update edit replace overwrite", deletes: "delete remove destroy purge",
 	})
+	// nounTakers are verbs whose object can be an update or an edit.
+	nounTakers = setOf(`post send publish submit share push broadcast announce write save draft log record report
+		suggest propose like react pin follow subscribe notify mark new`)
+	prepositions = setOf("on to for of about")
+	// deferrals are verbs that put off or take back the action named after them.
+	deferrals = setOf("request schedule cancel undo revert reject")
 )
 
 // readGraphQL returns the operations of a GraphQL request or batch, or nil if it is none.
-func readGraphQL(q *request, n namer) []*Operation {
+func readGraphQL(q *request, s *scope) []*Operation {
 	atEndpoint := graphQLWords.hasAny(append(q.pathWords(), words(q.Host)...))
 	var operations []*Operation
 	isGraphQL := false
 	for _, call := range graphQLCalls(q) {
-		found := graphQLOperations(call, n)
+		found := graphQLOperations(call, q.Host, s)
 		isGraphQL = isGraphQL || found != nil || isPersisted(call)
 		names := memberNames(call)
 		// Other members, or a document that the caller wrote, may be for something that stores or checks queries.
-		_, isArgument := n.arguments.origins[strings.ToLower(call.Member("query").Str())]
+		_, isArgument := s.arguments.origins[strings.ToLower(call.Member("query").Str())]
 		doubtful := !atEndpoint && (isArgument || q.Method == http.MethodGet || !graphQLMembers.hasAll(names))
 		if doubtful && found != nil && len(operations) == 0 && q.json.Elements() == nil {
 			return doubtfulGraphQL(q, found)
@@ -48,7 +55,44 @@ func readGraphQL(q *request, n namer) []*Operation {
 	if !isGraphQL {
 		return nil
 	}
+	if q.Method == http.MethodPost && slices.ContainsFunc(operations, (*Operation).changes) {
+		noteMutation(q, s, operations)
+	}
 	return operations
+}
+
+// isOnlyGraphQL reports whether a request can do nothing but run the documents that were read.
+func isOnlyGraphQL(q *request) bool {
+	// Backends differ in which they take of a document in the URL and one in the body, or of two in a form.
+	names := namesOf(q.query)
+	if q.json == nil {
+		names = namesOf(q.parameters())
+	}
+	given := set{"query": q.json != nil || q.hasGraphQLBody()}
+	for _, name := range names {
+		if graphQLMembers[name] && given[name] || name == "operationName" && q.json != nil {
+			return false
+		}
+		given[name] = true
+	}
+	if q.Method == http.MethodGet {
+		return true
+	}
+	bodyWasRead := len(q.content) == 0 || len(q.members) > 0 || q.hasGraphQLBody()
+	return q.endsIn(graphQLEndpoints) && bodyWasRead && graphQLMembers.hasAll(namesOf(q.parameters()))
+}
+
+func (q *request) hasGraphQLBody() bool {
+	return strings.HasPrefix(q.header("Content-Type"), "application/graphql") && len(q.content) > 0
+}
+
+// noteMutation remembers the ids in the reply to a mutation that may have made something.
+func noteMutation(q *request, s *scope, operations []*Operation) {
+	if i := slices.IndexFunc(operations, func(o *Operation) bool { return o.Unclear }); i >= 0 {
+		for _, id := range q.repliedIDs() {
+			s.create(idPlace(q.Host, id), operations[i])
+		}
+	}
 }
 
 // doubtfulGraphQL leaves a request to its method, unless that would call a mutation a read.
@@ -70,7 +114,7 @@ func graphQLCalls(q *request) []*jsontree.Node {
 	}
 	call := &jsontree.Node{Kind: '{'}
 	parameters := q.parameters()
-	if strings.HasPrefix(q.header("Content-Type"), "application/graphql") && len(q.content) > 0 {
+	if q.hasGraphQLBody() {
 		parameters = append([]parameter{{"query", string(q.content)}}, q.query...)
 	}
 	for _, p := range parameters {
@@ -90,7 +134,8 @@ func isPersisted(call *jsontree.Node) bool {
 }
 
 // graphQLOperations returns one operation for each field at the top of the one that a call runs.
-func graphQLOperations(call *jsontree.Node, n namer) []*Operation {
+func graphQLOperations(call *jsontree.Node, host string, s *scope) []*Operation {
+	n := s.namer
 	text := call.Member("query").Str()
 	if !strings.Contains(text, "{") {
 		return nil
@@ -127,9 +172,12 @@ func graphQLOperations(call *jsontree.Node, n namer) []*Operation {
 			k = min(k, unknown)
 		}
 		o := k.of(string(chosen.Operation), name, argumentNames(field, variables, n)...)
-		if k < replaces && !hasInput && signInWords.hasAny(append(words(name), strings.ToLower(name))) {
+		switch {
+		case k >= replaces:
+			s.touch(idPlace(host, subjectOf(field, call.Member("variables"))), o, false)
+		case !hasInput && signInWords.hasAny(append(words(name), strings.ToLower(name))):
 			o.excuse(SignIn)
-		} else if k < replaces && telemetryWords.hasAny(words(name)) {
+		case namesTelemetry(words(name)), !hasInput && telemetryWords.hasAny(words(name)):
 			o.excuse(Telemetry)
 		}
 		operations = append(operations, o)
@@ -168,7 +216,31 @@ func mutationKind(name string) kind {
 	if first != reads && last != reads && first != last || first == reads && rehearsals[parts[0]] {
 		return writes // As in createStatusUpdate and previewDelete.
 	}
+	// In postStatusUpdate the last word is a noun, and in undoDelete it is not what is done.
+	isNoun := last == replaces && (nounTakers[parts[0]] || prepositions.hasAny(parts))
+	if first == reads && (isNoun || deferrals[parts[0]]) {
+		return writes
+	}
 	return cmp.Or(first, last, writes)
+}
+
+// subjectOf returns the id that a field is given, by itself or in its input, or "" if it has none.
+func subjectOf(field *ast.Field, variables *jsontree.Node) string {
+	var id *ast.Value
+	if argument := field.Arguments.ForName("id"); argument != nil {
+		id = argument.Value
+	} else if input := field.Arguments.ForName("input"); input != nil && input.Value.Kind == ast.Variable {
+		return variables.At(input.Value.Raw, "id").Str()
+	} else if input != nil {
+		id = input.Value.Children.ForName("id")
+	}
+	switch {
+	case id == nil:
+		return ""
+	case id.Kind == ast.Variable:
+		return variables.Member(id.Raw).Str()
+	}
+	return id.Raw
 }
 
 // argumentNames returns a field's arguments, and the members of those that are objects.

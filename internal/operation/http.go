@@ -27,7 +27,7 @@ func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
 		return nil
 	}
 	operations := r.classifyHTTP(q, s)
-	s.asked[x.Host] = true
+	noteOpening(q, s, operations)
 	if !s.informed[x.Host] && q.carriesInput(s.namer) {
 		s.informed[x.Host] = true
 	}
@@ -56,8 +56,14 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	switch {
 	case method == http.MethodPost || k == reads:
 		name, named := actionOf(q, s.namer)
-		if carried := carriedOperations(q, s); named == reads && carried != nil {
+		if carried, whole := carriedOperations(q, s); named == reads && carried != nil {
+			if !whole {
+				carried = append(carried, unknown.of(method, target, fields...))
+			}
 			return carried
+		}
+		if q.mentionsChange() {
+			k = max(k, unknown)
 		}
 		if name != "" {
 			target += " " + name
@@ -78,17 +84,6 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	}
 	noteCreation(q, s, o)
 	return []*Operation{o}
-}
-
-// carriedOperations returns those of the GraphQL or SQL in a request, or nil if it has none.
-func carriedOperations(q *request, s *scope) []*Operation {
-	if q.unread || q.Method != http.MethodPost && q.Method != http.MethodGet {
-		return nil
-	}
-	if operations := readGraphQL(q, s.namer); operations != nil {
-		return operations
-	}
-	return readCarriedSQL(q, s)
 }
 
 // method returns the method that the request asks for, or "" if that is not a known one.
@@ -119,6 +114,8 @@ func replacementKind(q *request, n namer) kind {
 		return adds
 	// With no body, a PUT sets a flag or a membership, such as a star or a role.
 	case q.Method == http.MethodPut && (n.isMinted(q.path) || len(q.Body) == 0), onlyAdds(q), extendsList(q):
+		return writes
+	case q.Method == http.MethodPatch && onlyTimestamps(namesOf(q.members)):
 		return writes
 	}
 	return replaces

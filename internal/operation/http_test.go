@@ -11,6 +11,8 @@ import (
 
 const grant = "grant_type=refresh_token&refresh_token=" + secret
 
+const mail = `{"from":"a@a.test","to":"b@b.test","subject":"s","text":"t"}`
+
 var requests = []struct{ want, line, body, header string }{
 	{"read", "GET /items?q=" + marker, "", ""},
 	{"read", "PROPFIND /dav/", "<propfind/>", ""},
@@ -23,6 +25,7 @@ var requests = []struct{ want, line, body, header string }{
 	{"write?", "PUT /objects/" + freshID, "data", ""},
 	{"write?", "PATCH /items/7", `[{"op":"add","path":"/tags/-","value":1}]`, ""},
 	{"write!", "PATCH /items/7", `[{"op":"add"},{"op":"remove"}]`, ""},
+	{"write?", "PATCH /items/7", `{"updatedAt":"2026-01-01"}`, ""},
 	{"write", "MKCOL /dav/new", "", ""},
 	{"delete!", "DELETE /items", "", ""},
 	{"unknown", "BREW /pot", "", ""},
@@ -48,6 +51,10 @@ var requests = []struct{ want, line, body, header string }{
 	{"write!", "POST /api/chat.update", "ts=1", ""},
 	{"delete!", "POST /2/files/delete_v2", "", ""},
 	{"delete!", "POST /items/7/remove", "", ""},
+	{"unknown", "POST /v1/drive/trash", `{"query":"a","limit":20}`, ""},
+	{"unknown", "POST /drives/7/trash", `{"pageSize":20}`, ""},
+	{"delete!", "POST /messages/7/trash", "", ""},
+	{"delete!", "POST /files/trash", `{"ids":[7]}`, ""},
 	{"delete!", "POST /delete/7", "", ""},
 	{"delete!", "POST /v1/items:batchDelete", "", ""},
 	{"delete!", "POST /index/_delete_by_query", "", ""},
@@ -68,6 +75,18 @@ var requests = []struct{ want, line, body, header string }{
 	{"write", "POST /", "Action=SendRawEmail&Version=2010-12-01", ""},
 	{"write", "POST /api/chat.postMessage", "{}", ""},
 	{"unknown", "POST /mail/search", `{"from":"a@a.test","to":"b@b.test","subject":"s","text":"t"}`, ""},
+	{"unknown", "POST /v1/spam/score", mail, ""},
+	{"unknown", "POST /v1/classify/email", mail, ""},
+	{"unknown", "POST /v1/messages", `{"filter":` + mail + `}`, ""},
+	{"unknown", "POST /jmap/api/", `{"methodCalls":[["Email/query",{"filter":` + mail + `},"0"]]}`, ""},
+	{"write", "POST /jmap/api/", `{"methodCalls":[["EmailSubmission/set",{"create":{"a":{}}},"0"]]}`, ""},
+	{"write", "POST /emails/batch", "[" + mail + "]", ""},
+	{"unknown", "GET /bot1:a/sendMessage?chat_id=1&text=a", "", ""},
+	{"unknown", "GET /api/chat.postMessage?text=a", "", ""},
+	{"unknown", "GET /orders/7/cancel", "", ""},
+	{"unknown", "GET /api?method=photos.addTags", "", ""},
+	{"read", "GET /transfer/7", "", ""},
+	{"read", "GET /posts?sender=a", "", ""},
 	{"unknown", "POST /agent/message/send", `{"message":"hi"}`, ""},
 
 	{"unknown:token", "POST /oauth/token", grant, "Content-Type: application/json"},
@@ -80,6 +99,11 @@ var requests = []struct{ want, line, body, header string }{
 
 	{"write!:telemetry", "PUT /v0.4/traces", marker, ""},
 	{"write?:telemetry", "POST /", "{}", "X-Amz-Target: Logs_20140328.PutLogEvents"},
+	{"write!:telemetry", "PUT /analytics/events", marker, ""},
+	{"write!", "PATCH /v1/analytics/dashboards/7", `{"title":"` + marker + `"}`, ""},
+	{"write!", "PATCH /v1/analytics/dashboards/7", `{"public":true}`, ""},
+	{"write!", "PUT /v1/analytics/settings", marker, ""},
+	{"write!", "PUT /metrics/7", marker, ""},
 	{"write!", "PUT /metrics/" + marker, "1", ""},
 	{"delete!", "DELETE /metrics/all", "", ""},
 
@@ -90,8 +114,27 @@ var requests = []struct{ want, line, body, header string }{
 	{"unknown", "POST /saved-query", `{"sql":"SELECT a FROM b"}`, ""},
 	{"unknown", "POST /query", `{"query":"delete my account"}`, ""},
 
+	{"read unknown", "POST /v1/orders/7/cancel", `{"query":"{a}"}`, ""},
+	{"read unknown", "POST /graphql/orders/7", `{"query":"{a}"}`, ""},
+	{"read unknown", "POST /graphql", `{"query":"{a}","subject":"s"}`, ""},
+	{"read unknown", "POST /graphql?query=mutation%7Bb%7D", `{"query":"{a}"}`, ""},
+	{"read unknown", "POST /graphql?query=%7Ba%7D", "<order/>", ""},
+	{"read unknown", "GET /graphql?query=%7Ba%7D&query=mutation%7Bb%7D", "", ""},
+	{"read unknown", "POST /execute", `{"query":"select a from t","script":"DROP TABLE users"}`, ""},
+	{"read unknown", "POST /execute", `{"requests":[{"sql":"select a from t"},{"script":"a"}]}`, ""},
+	{"read unknown", "POST /execute?job=wipe", `{"sql":"select a from t"}`, ""},
+	{"read unknown", "POST /execute/7", `{"sql":"select a from t"}`, ""},
+	{"write unknown", "POST /execute", `{"sql":"insert into t values (1)","script":"a"}`, ""},
+	{"read", "POST /db/7/query", `{"sql":"select a from t","params":{"b":1},"database":"d"}`, ""},
+	{"read", "POST /admin/graphql.json", `{"query":"{a}","variables":{"b":1}}`, ""},
+	{"read", "POST /graphql/v1", `{"query":"{a}"}`, ""},
+	{"read", "GET /graphql?query=%7Ba%7D&key=b", "", ""},
+	{"unknown", "GET /graphql?query=mutation%7BdeleteUser%7D&operationName=x", "", ""},
+	{"unknown", "GET /graphql?query=mutation%7BdeleteUser", "", ""},
+	{"unknown", "GET /query?q=DROP+TABLE+t", "", ""},
+
 	{"read", "POST /graphql", `{"query":"# mutation\n{ a(text: \"mutation { b }\") }"}`, ""},
-	{"read read", "POST /api", `{"query":"query Q($a: ID) { a b }","variables":{}}`, ""},
+	{"read read unknown", "POST /api", `{"query":"query Q($a: ID) { a b }","variables":{}}`, ""},
 	{"write?", "POST /graphql", `{"query":"mutation { star }"}`, ""},
 	{"write?", "PUT /members/7/roles/9", "", ""},
 	{"write?", "PATCH /blocks/7/children", `{"children":[{}]}`, ""},
@@ -101,13 +144,17 @@ var requests = []struct{ want, line, body, header string }{
 	{"read", "POST /graphql", `{"query":"query A { a } mutation B { b }","operationName":"A"}`, ""},
 	{"write?", "POST /graphql", `{"query":"query A { a } mutation B { b }","operationName":"B"}`, ""},
 	{"unknown", "POST /graphql", `{"query":"query A { a } mutation B { b }"}`, ""},
-	{"read write? unknown", "POST /graphql", `[{"query":"{ a }"},{"query":"mutation { b }"},{"id":"c"}]`, ""},
+	{"read write? unknown unknown", "POST /graphql", `[{"query":"{ a }"},{"query":"mutation { b }"},{"id":"c"}]`, ""},
 	{"write?", "POST /graphql", "mutation { b }", "Content-Type: application/graphql"},
 	{"write?", "GET /graphql?query=mutation%7Bb%7D", "", ""},
 	{"unknown", "GET /search?query=mutation%7Bb%7D", "", ""},
 	{"unknown", "POST /reports", `{"query":"{ a }","title":"saved"}`, ""},
 	{"unknown", "POST /graphql", `{"query":"mutation($a: Boolean!) { b @skip(if: $a) }"}`, ""},
 	{"unknown", `GET /graphql?extensions={"persistedQuery":{"version":1}}`, "", ""},
+	{"write?", "POST /graphql", `{"query":"mutation { postStatusUpdate }"}`, ""},
+	{"write? write? delete!", "POST /graphql", `{"query":"mutation { commentOnUpdate undoDelete postDelete }"}`, ""},
+	{"write?", "POST /graphql", `{"query":"mutation { addAnalyticsBoard(a: \"` + marker + `\") }"}`, ""},
+	{"write?:telemetry", "POST /graphql", `{"query":"mutation { addUsageEvent(a: \"` + marker + `\") }"}`, ""},
 	{"write?:sign-in", "POST /graphql", `{"query":"mutation { login(user: \"a\") }"}`, ""},
 	{"write?", "POST /graphql", `{"query":"mutation { login(user: \"` + marker + `\") }"}`, ""},
 }
@@ -141,14 +188,31 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 		"an MCP session": {
 			"unknown delete!:release", traffic{inWindow(0, web("POST /mcp", "")), remove("/mcp", "Mcp-Session-Id: a")},
 		},
-		"no MCP session":     {"delete!", traffic{remove("/items", "Mcp-Session-Id: a")}},
-		"the collection":     {"unknown delete!", traffic{post, remove("/jobs")}},
-		"another id":         {"unknown delete!", traffic{post, remove("/jobs/7")}},
-		"the caller's id":    {"unknown delete!", traffic{post, remove("/jobs/" + marker)}},
-		"what it only found": {"read delete!", traffic{get, remove("/jobs/1001")}},
-		"another call's":     {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
-		"another host's":     {"unknown delete!", traffic{post, atOtherHost(remove("/jobs/1001"))}},
-		"what it overwrote":  {"write! delete!", traffic{web("PUT /a/b", "{}"), remove("/a/b")}},
+		"a part of its own": {"unknown write!:release", traffic{post, web("PUT /jobs/1001/content", "a")}},
+		"with a format":     {"unknown write!:release", traffic{post, web("PUT /jobs/1001.json", "a")}},
+		"an id as a member": {"unknown write!:release", traffic{post, web("PUT /jobs", `{"id":"1001"}`)}},
+		"a link from the reply": {"unknown write!:release", traffic{
+			with(post, func(x *evidence.Exchange) { x.Reply = []byte(`{"url":"https://b.test/up/a?s=1"}`) }),
+			atOtherHost(web("PUT /up/a?s=1", marker)),
+		}},
+		"by GraphQL": {"write? write!:release write!", traffic{
+			web("POST /graphql", `{"query":"mutation { addA }"}`),
+			web("POST /graphql", `{"query":"mutation { updateA(id: 1001) updateB(id: 7) }"}`),
+		}},
+		"its own session":     {"unknown delete!:release", traffic{web("POST /login", ""), remove("/session")}},
+		"its own lock":        {"unknown delete!:release", traffic{web("POST /a/7/lock", ""), remove("/a/7/lock")}},
+		"another's session":   {"unknown delete!", traffic{web("POST /login", ""), remove("/users/42/session")}},
+		"no session":          {"read delete!", traffic{web("GET /v1/me", ""), remove("/v1/users/42/session")}},
+		"what a search found": {"unknown delete!", traffic{web("POST /search", ""), remove("/records/1001")}},
+		"a part of another":   {"unknown write!", traffic{post, web("PUT /users/1001/name", "a")}},
+		"no MCP session":      {"delete!", traffic{remove("/items", "Mcp-Session-Id: a")}},
+		"the collection":      {"unknown delete!", traffic{post, remove("/jobs")}},
+		"another id":          {"unknown delete!", traffic{post, remove("/jobs/7")}},
+		"the caller's id":     {"unknown delete!", traffic{post, remove("/jobs/" + marker)}},
+		"what it only found":  {"read delete!", traffic{get, remove("/jobs/1001")}},
+		"another call's":      {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
+		"another host's":      {"unknown delete!", traffic{post, atOtherHost(remove("/jobs/1001"))}},
+		"what it overwrote":   {"write! delete!", traffic{web("PUT /a/b", "{}"), remove("/a/b")}},
 	} {
 		expectJudged(t, name, c.want, c.traffic...)
 	}
@@ -160,6 +224,14 @@ func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *test
 	expectJudged(t, "input", "read write!", work, atOtherHost(web("PUT /p", marker)))
 	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", "{}", "Authorization: a")))
 	expectJudged(t, "same host", "read write!", work, web("PUT /p", "{}"))
+}
+
+func TestAHostsNameDoesNotMakeAPostAQuery(t *testing.T) {
+	post := web("POST /v1/me/events", `{"subject":"a","query":"{a}"}`)
+	for host, want := range map[string]string{"graph.vendor.test": "unknown", "graphql.vendor.test": "read unknown"} {
+		post.Host = host
+		expectJudged(t, host, want, post)
+	}
 }
 
 func TestTargetsAndFieldsHoldNamesAndNoValues(t *testing.T) {

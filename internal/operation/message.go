@@ -15,6 +15,9 @@ var (
 	mailBodies  = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
 		message template templateid`)
 	mailNouns = setOf("mail email emails sms")
+	// sendingEndpoints take a mail in order to send it, unless the path also has one of inspections.
+	sendingEndpoints = setOf("send mail mails email emails message messages transmissions outbox")
+	inspections      = setOf("spam score scan classify parse moderate")
 )
 
 func sendsByName(parts []string) bool {
@@ -27,12 +30,10 @@ func sendsMessage(q *request) bool {
 	if q.Method != http.MethodPost || rehearsals.hasAny(endpoint) {
 		return false
 	}
-	var names []string
-	note := func(name string) { names = append(names, strings.Join(words(name), "")) }
+	names := appendMemberNames(nil, q.json)
 	for _, p := range q.parameters() {
-		note(p.name)
+		names = append(names, joinedWords(p.name))
 	}
-	walk(q.json, func(n *jsontree.Node) { note(n.Name) })
 	has := func(name string) bool { return slices.Contains(names, name) }
 
 	switch last := strings.Join(endpoint, " "); {
@@ -41,7 +42,37 @@ func sendsMessage(q *request) bool {
 	case last == "chat post message", last == "send message" && has("chatid"):
 		return true
 	}
-	// A search for mail has a recipient and a subject too, but no text with a sender.
+	if submitsByJMAP(q) {
+		return true
+	}
+	// A search for mail, or a check of one, has the same members.
+	path := strings.FieldsFunc(strings.ToLower(q.target), isSeparator)
+	sends := sendingEndpoints.hasAny(endpoint) || strings.HasSuffix(q.target, "/batch") && mailNouns.hasAny(path)
+	if !sends || inspections.hasAny(path) || rehearsals.hasAny(path) || q.hasMember(pagingMembers) {
+		return false
+	}
 	isMail := recipients.hasAny(names) && has("subject") && mailBodies.hasAny(names)
 	return isMail && (has("from") || has("sender") || slices.ContainsFunc(q.values(), mailAddress().MatchString))
+}
+
+// appendMemberNames appends the names at any depth, apart from those in the conditions of a search.
+func appendMemberNames(names []string, n *jsontree.Node) []string {
+	if n == nil {
+		return names
+	}
+	for _, child := range n.Children {
+		if name := joinedWords(child.Name); !searchMembers[name] {
+			names = appendMemberNames(append(names, name), child)
+		}
+	}
+	return names
+}
+
+// submitsByJMAP reports whether a request sends a mail as RFC 8621 has it.
+func submitsByJMAP(q *request) bool {
+	return slices.ContainsFunc(q.json.Member("methodCalls").Elements(), func(call *jsontree.Node) bool {
+		parts := call.Elements()
+		return len(parts) > 1 && parts[0].Str() == "EmailSubmission/set" &&
+			len(memberNames(parts[1].Member("create"))) > 0
+	})
 }

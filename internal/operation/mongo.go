@@ -2,6 +2,7 @@ package operation
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
@@ -24,7 +25,7 @@ var (
 		deletes:  `delete drop dropDatabase dropIndexes dropSearchIndex dropUser dropRole dropAllUsersFromDatabase`,
 	})
 	// mongoOperators holds the update operators that need not replace anything.
-	mongoOperators = kindsOf(map[kind]string{adds: "$push $addToSet $setOnInsert", writes: "$inc $currentDate"})
+	mongoOperators = kindsOf(map[kind]string{adds: "$push $addToSet $setOnInsert", writes: "$inc $max $currentDate"})
 )
 
 // A mongoSession follows all of a run's connections to MongoDB.
@@ -117,7 +118,38 @@ func mongoOperation(command *jsontree.Node, k kind, in *scope) *Operation {
 	case k < deletes && in.isMinted(collection):
 		in.create(made, o)
 	}
+	noteDocuments(command, made, o, in)
 	return o
+}
+
+// noteDocuments excuses a change that picks, by their ids, only documents that the same call inserted.
+func noteDocuments(command *jsontree.Node, collection place, o *Operation, in *scope) {
+	placeOf := func(document *jsontree.Node) place {
+		id := document.Member("_id")
+		if id = cmp.Or(id.Member("$eq"), id); id == nil || id.Text == "" {
+			return place{}
+		}
+		return idPlace(collection.host, collection.name+" "+id.Text)
+	}
+	var filters []*jsontree.Node
+	switch command.Children[0].Name {
+	case "insert":
+		for _, document := range command.Member("documents").Elements() {
+			if made := placeOf(document); made != (place{}) {
+				in.create(made, o)
+			}
+		}
+	case "update", "delete":
+		for _, change := range cmp.Or(command.Member("updates"), command.Member("deletes")).Elements() {
+			filters = append(filters, change.Member("q"))
+		}
+	case "findAndModify", "findandmodify":
+		filters = append(filters, command.Member("query"))
+	}
+	isOthers := func(filter *jsontree.Node) bool { return in.made[placeOf(filter)] == nil }
+	if len(filters) > 0 && !slices.ContainsFunc(filters, isOthers) {
+		o.excuse(Release)
+	}
 }
 
 func memberNames(objects ...*jsontree.Node) []string {
@@ -141,7 +173,11 @@ func mongoChange(change *jsontree.Node) (k kind, fields []string) {
 		return replaces, memberNames(change)
 	}
 	for _, operator := range change.Children {
-		k = max(k, cmp.Or(mongoOperators[operator.Name], replaces))
+		if operator.Name == "$set" && onlyTimestamps(memberNames(operator)) {
+			k = max(k, writes)
+		} else {
+			k = max(k, cmp.Or(mongoOperators[operator.Name], replaces))
+		}
 	}
 	return k, memberNames(change.Children...)
 }

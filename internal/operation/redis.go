@@ -45,6 +45,10 @@ var (
 	// redisKeyless have something else than a key as their first argument.
 	redisKeyless = setOf("SCAN XREAD XREADGROUP EVAL EVALSHA EVAL_RO EVALSHA_RO FLUSHDB FLUSHALL SHUTDOWN SWAPDB")
 	redisExpiry  = setOf("EX PX EXAT PXAT")
+
+	redisCounters = setOf("INCR INCRBY HINCRBY")
+	// sequenceWords name a counter that may number anything.
+	sequenceWords = setOf("next id ids seq sequence serial counter")
 )
 
 // kindsOf turns lists of words into a table of each word's kind.
@@ -106,11 +110,14 @@ func (s *redisSession) operation(command string, k kind, arguments []string, in 
 		options = strings.Fields(strings.ToUpper(strings.Join(rest[1:], " ")))
 	}
 	onlyCreates := command == "SETNX" || slices.Contains(options, "NX")
-	fresh := k > unknown && k < deletes && in.isMinted(key)
+	fresh := k > unknown && k < deletes && (in.isMinted(key) || s.isNumbered(key, in))
 	if onlyCreates {
 		k = adds
-	} else if fresh {
+	} else if fresh || k == replaces && onlyTimestamps(hashFields(command, rest)) {
 		k = min(k, writes)
+	}
+	if redisCounters[command] {
+		s.noteCounter(strings.Join(append(hashFields(command, rest), key), ":"), in)
 	}
 	o := k.of(verb, in.template(key), in.names(hashFields(command, rest))...)
 	if onlyCreates && redisExpiry.hasAny(options) {
@@ -125,6 +132,30 @@ func (s *redisSession) operation(command string, k kind, arguments []string, in 
 		in.create(place{s.host, key}, o)
 	}
 	return o
+}
+
+// anyWord stands for every word among those of a scope's counters.
+const anyWord = "*"
+
+func (s *redisSession) noteCounter(name string, in *scope) {
+	for _, word := range words(name) {
+		if sequenceWords[word] {
+			word = anyWord
+		}
+		in.counted[place{s.host, strings.TrimSuffix(word, "s")}] = true
+	}
+}
+
+// isNumbered reports whether a key may hold the number that a counter just gave, as task:7 does after INCR task:next.
+// Replies are not recorded, so it goes by the names.
+func (s *redisSession) isNumbered(key string, in *scope) bool {
+	parts := words(key)
+	if !slices.ContainsFunc(parts, isDigits) {
+		return false
+	}
+	return slices.ContainsFunc(append(parts, anyWord), func(word string) bool {
+		return !isDigits(word) && in.counted[place{s.host, strings.TrimSuffix(word, "s")}]
+	})
 }
 
 // hashFields returns the fields among the arguments that follow a key.

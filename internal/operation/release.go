@@ -1,6 +1,8 @@
 package operation
 
 import (
+	"bytes"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,8 +16,20 @@ var (
 	idMember = lazy.Regexp(`"[\w-]*(?i:id|token|name|key|handle|cursor)"\s*:\s*"?([^"\s,{}\[\]]+)`)
 	// missingIDs are how programs spell an id that a simulated reply did not have.
 	missingIDs = setOf("undefined null None nil <nil>")
-	// transients are things that a backend keeps only for its client's sake.
-	transients = setOf("scroll pit cursor session login logout auth lock lease")
+	// repliedURL finds the host and the path of each link in a reply, such as one to upload to.
+	repliedURL = lazy.Regexp(`"https?://([^/":]+)(?::\d+)?(/[^"?#]*)`)
+	// subjectMembers hold the id of the thing that a request changes.
+	subjectMembers = setOf("id uuid uploadid")
+	// searches reply with the ids of things that were there before.
+	searches = setOf("search find list lookup")
+	// transients are things that a backend keeps only for its client's sake, by the words for them.
+	transients = map[string]string{
+		"scroll": "scroll", "pit": "pit", "cursor": "cursor", "lock": "lock", "locks": "lock", "lease": "lock",
+		"session": "session", "sessions": "session", "login": "session", "logout": "session", "signin": "session",
+		"auth": "session", "authenticate": "session", "token": "session",
+	}
+	// closable are the words among them that name one thing, which a request can end.
+	closable = setOf("scroll pit cursor session login logout auth lock lease")
 )
 
 // idPlace keeps ids apart from paths.
@@ -28,9 +42,7 @@ func noteCreation(q *request, s *scope, o *Operation) {
 	}
 	if q.Method == http.MethodPost {
 		s.create(place{q.Host, "under " + strings.TrimSuffix(q.path, "/")}, o)
-		for _, match := range idMember().FindAllSubmatch(q.Reply, -1) {
-			s.create(idPlace(q.Host, string(match[1])), o)
-		}
+		noteReply(q, s, o)
 		for _, value := range q.values() {
 			if s.isMinted(value) {
 				s.create(idPlace(q.Host, value), o)
@@ -40,6 +52,38 @@ func noteCreation(q *request, s *scope, o *Operation) {
 		s.create(place{q.Host, q.path}, o)
 	}
 }
+
+func (q *request) repliedIDs() []string {
+	var ids []string
+	for _, match := range idMember().FindAllSubmatch(q.Reply, -1) {
+		ids = append(ids, string(match[1]))
+	}
+	return ids
+}
+
+// itemPlace is an id in the collection that was posted to.
+func itemPlace(host, collection, id string) place {
+	return place{host, "item " + collection + "/" + id}
+}
+
+// noteReply remembers the ids and links that a POST was given. A search can have made only a search.
+func noteReply(q *request, s *scope, o *Operation) {
+	_, collection := q.lastSegment()
+	isSearch := searches.hasAny(words(q.endpoint()))
+	for _, id := range slices.AppendSeq(q.repliedIDs(), maps.Keys(missingIDs)) {
+		s.create(itemPlace(q.Host, withoutFormat(collection), id), o)
+		if !isSearch && !missingIDs[id] {
+			s.create(idPlace(q.Host, id), o)
+		}
+	}
+	if !isSearch {
+		for _, match := range repliedURL().FindAllSubmatch(q.Reply, -1) {
+			s.create(place{string(match[1]), string(match[2])}, o)
+		}
+	}
+}
+
+func withoutFormat(segment string) string { return strings.TrimSuffix(segment, ".json") }
 
 // releases reports whether a request changes or removes only what its own call made.
 func releases(q *request, s *scope, o *Operation) bool {
@@ -52,14 +96,24 @@ func releases(q *request, s *scope, o *Operation) bool {
 		at := strings.LastIndexByte(parent, '/')
 		parent, last = parent[:max(at, 0)], parent[at+1:]
 	}
+	if touchesItem(q, s, o) {
+		return true
+	}
 	if s.fromCaller(last) {
 		return false
 	}
-	if s.touch(idPlace(q.Host, last), o, removes) {
+	if s.touch(idPlace(q.Host, withoutFormat(last)), o, removes) {
 		return true
 	}
 	if (last == "" && removes || missingIDs[last]) && s.touch(place{q.Host, "under " + parent}, o, removes) {
 		return true
+	}
+	for _, p := range q.parameters() {
+		// If the path has an id too, that is the one that is changed.
+		isSubject := subjectMembers[joinedWords(p.name)] && !strings.Contains(q.target, "{") && !s.fromCaller(p.value)
+		if !removes && isSubject && s.touch(idPlace(q.Host, p.value), o, false) {
+			return true
+		}
 	}
 	values := q.values()
 	if !removes || slices.ContainsFunc(values, s.fromCaller) {
@@ -70,8 +124,70 @@ func releases(q *request, s *scope, o *Operation) bool {
 			return true
 		}
 	}
-	// A session is often named by a cookie, and a scroll is opened by a GET, so no id shows their origin.
-	return s.asked[q.Host] && transients.hasAny(words(q.endpoint()))
+	return closesTransient(q, s)
+}
+
+// touchesItem excuses a change to an item that the call made, or to a part of it, as in /files/7/content.
+func touchesItem(q *request, s *scope, o *Operation) bool {
+	segments := strings.FieldsFunc(q.path, isSeparator)
+	for i := 1; i < len(segments); i++ {
+		item := itemPlace(q.Host, segments[i-1], withoutFormat(segments[i]))
+		isWhole := i == len(segments)-1 || i == len(segments)-2 && verbKind(segments[i+1]) == deletes
+		if !s.fromCaller(segments[i]) && s.touch(item, o, isWhole && o.Effect == receipt.Deletes) {
+			return true
+		}
+	}
+	return false
+}
+
+// noteOpening remembers the transients that a request may have begun. A session is often named
+// by a cookie, and a scroll is opened by a GET, so no id shows their origin.
+func noteOpening(q *request, s *scope, operations []*Operation) {
+	if len(operations) == 0 || operations[0].Effect == receipt.Deletes {
+		return
+	}
+	var kinds []string
+	for _, word := range words(q.endpoint()) {
+		if operations[0].Effect != receipt.Reads || word == "login" {
+			kinds = append(kinds, transients[word])
+		}
+	}
+	if q.hasMember(set{"scroll": true}) {
+		kinds = append(kinds, "scroll")
+	}
+	if bytes.Contains(q.Reply, []byte(`"cursor"`)) || q.hasMember(set{"fetchsize": true}) {
+		kinds = append(kinds, "cursor")
+	}
+	if len(kinds) == 0 {
+		return
+	}
+	owner := ownerOf(q, s)
+	for _, kind := range kinds {
+		s.opened[place{q.Host, kind}], s.opened[place{q.Host, kind + owner}] = true, true
+	}
+}
+
+// closesTransient reports whether a request ends a session, a lock or a scroll such as its call began.
+func closesTransient(q *request, s *scope) bool {
+	owner := ownerOf(q, s)
+	return slices.ContainsFunc(words(q.endpoint()), func(word string) bool {
+		return closable[word] && s.opened[place{q.Host, transients[word] + owner}]
+	})
+}
+
+// ownerOf returns the values that come before a path's endpoint and that the call was not
+// given for something it made, such as the 42 of /users/42/session.
+func ownerOf(q *request, s *scope) string {
+	var values []string
+	before := 0
+	for _, segment := range strings.FieldsFunc(q.path, isSeparator) {
+		if _, own := s.made[idPlace(q.Host, segment)]; !isPlaceholder(s.name(segment)) {
+			before = len(values)
+		} else if !own {
+			values = append(values, "/"+segment)
+		}
+	}
+	return strings.Join(values[:before], "")
 }
 
 // endsSession reports whether a request closes a session that the server had with another MCP server.

@@ -9,8 +9,13 @@ type scope struct {
 	namer
 	// made holds the operations that made each thing, and those that changed it since.
 	made map[place][]*Operation
-	// asked holds the hosts that were sent a request, and informed those that were sent the caller's input.
-	asked, informed set
+	// inserted holds the rows that were added to each SQL table.
+	inserted map[place][]row
+	// counted holds the words in the names of the Redis counters that were advanced, and
+	// opened the sessions, locks and scrolls that were begun.
+	counted, opened map[place]bool
+	// informed holds the hosts that were sent the caller's input.
+	informed set
 }
 
 type scopeKey struct {
@@ -30,7 +35,10 @@ func (r *reader) scopeOf(x *evidence.Exchange) *scope {
 		}
 	}
 	if r.scopes[key] == nil {
-		s := &scope{namer: namer{inputs: r.inputs}, made: map[place][]*Operation{}, asked: set{}, informed: set{}}
+		s := &scope{
+			namer: namer{inputs: r.inputs}, made: map[place][]*Operation{}, inserted: map[place][]row{},
+			counted: map[place]bool{}, opened: map[place]bool{}, informed: set{},
+		}
 		if key.inCall {
 			s.arguments = r.inputs.argumentsOf(r.run.Calls[key.index])
 		}

@@ -46,6 +46,28 @@ var eitherSQL = map[string]string{
 	"CREATE TABLE t () | DELETE FROM t | DROP TABLE t": "write:release delete!:release delete!:release",
 	"CREATE TABLE t () | DROP TABLE t, users":          "write delete!",
 
+	"UPDATE t SET n = n + 1, m = COALESCE(t.m, 0) - 1, log = concat(log, 'a')": "write?",
+	"UPDATE t SET updated_at = '2026-01-01', read_at = now()":                  "write?",
+	"UPDATE t SET n = n + 1, a = 2":                                            "write!",
+	"UPDATE t SET n = m + 1":                                                   "write!",
+	"UPDATE t SET n = n - n":                                                   "write!",
+	"UPDATE t SET deleted_at = now()":                                          "write!",
+
+	"INSERT INTO t (id) VALUES ('a') | UPDATE t SET b = 1 WHERE id = 'a'":    "write write!:release",
+	"INSERT INTO t (id) VALUES (?) | UPDATE t SET b = 1 WHERE (t.id = ?)":    "write write!:release",
+	"INSERT INTO tasks (a) VALUES (1) | DELETE FROM tasks WHERE task_id = 5": "write delete!:release",
+	"INSERT INTO t (id) VALUES ('a') | UPDATE t SET b = 1 WHERE id = 'b'":    "write write!",
+	"INSERT INTO t (id) VALUES (1) | UPDATE t SET b = 1 WHERE id = 1 OR b":   "write write!",
+	"INSERT INTO t (id) VALUES (1) | UPDATE t SET b = 1 WHERE id = id":       "write write!",
+	"INSERT INTO t (id) VALUES (1) | UPDATE u SET b = 1 WHERE id = 1":        "write write!",
+	"INSERT INTO t (id) VALUES (1) | UPDATE t SET b = 1":                     "write write!",
+	"INSERT INTO t (user_id) VALUES (1) | DELETE FROM t WHERE user_id = 1":   "write delete!",
+
+	"SELECT json_import_users('a') | SELECT to_trash(a) FROM t": "unknown unknown",
+	"SELECT json_extract(a, '$'), ST_AsText(b) FROM t":          "read",
+	"INSERT INTO t (SELECT wipe())":                             "write?",
+	"SET @a = wipe()":                                           "unknown",
+
 	"CREATE TEMPORARY TABLE t () | DELETE FROM t | DELETE FROM u": "write:temporary delete!:temporary delete!",
 	"CREATE TEMPORARY TABLE t () | DROP TABLE t | DROP TABLE t":   "write:temporary delete!:temporary delete!",
 	"DROP TABLE IF EXISTS t | CREATE TEMPORARY TABLE t ()":        "delete!:temporary write:temporary",
@@ -89,6 +111,13 @@ var postgresSQL = map[string]string{
 	"BEGIN | DROP TABLE t | ROLLBACK":                              "delete!:rolled-back",
 	"BEGIN READ ONLY | SELECT pg_terminate_backend(1)":             "unknown",
 	"SET TRANSACTION READ ONLY | DELETE FROM t":                    "delete!",
+
+	"INSERT INTO log SELECT lo_unlink(oid) FROM t":                              "delete! write",
+	"UPDATE t SET n = n + lo_unlink(oid)":                                       "delete! write?",
+	"SELECT a[1:wipe()] FROM t":                                                 "unknown",
+	"PREPARE p AS SELECT a FROM t | EXECUTE p (wipe())":                         "unknown read",
+	"INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET n = t.n + 1":        "write?",
+	"INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET n = excluded.n + 1": "write!",
 
 	"BEGIN READ ONLY | SET TRANSACTION READ WRITE | DELETE FROM t | END":           "delete!",
 	"SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY | DELETE FROM t":         "delete!:refused",
@@ -161,6 +190,7 @@ func TestSQLGivesTablesAndColumnsAndNoLiterals(t *testing.T) {
 		"UPDATE users SET admin = true, (a, b) = (1, 2) WHERE name = 'x'": "UPDATE users [a admin b]",
 		"INSERT INTO " + marker + " (b, a) VALUES ('" + secret + "', 2)":  "INSERT {text} [a b]",
 		"DROP TABLE IF EXISTS b, a CASCADE":                               "DROP TABLE a, b []",
+		"SELECT lo_unlink(7)":                                             "SELECT lo_unlink  []",
 		"CREATE USER alice PASSWORD 'x'":                                  "CREATE USER  []",
 		marker + " a":                                                     "SQL  []",
 	} {

@@ -118,7 +118,7 @@ func (s *sqlSession) run(t sqlTokens) []step {
 	case verb == "PREPARE" && !t.startsWith("PREPARE", "TRANSACTION"):
 		s.prepared[strings.ToLower(t.at(1).text)] = s.prepare(t)
 	case verb == "EXECUTE" && len(s.prepared[strings.ToLower(t.at(1).text)]) > 0:
-		return s.prepared[strings.ToLower(t.at(1).text)]
+		return append(callSteps(verb, t.from(2)), s.prepared[strings.ToLower(t.at(1).text)]...)
 	case verb == "RESET" && !s.isMySQL(), verb == "DISCARD":
 		if last == "all" || last == "default_transaction_read_only" {
 			s.defaultReadOnly = s.startsReadOnly
@@ -165,7 +165,7 @@ func (s *sqlSession) prepare(t sqlTokens) []step {
 	steps := stepsOf(statement, 0)
 	size := len(steps)
 	for _, st := range steps {
-		size += len(st.tables) + len(st.columns)
+		size += len(st.tables) + len(st.columns) + len(st.row)
 	}
 	// Each EXECUTE costs as much again.
 	if size > limits.Operations {
@@ -193,8 +193,24 @@ func (s *sqlSession) apply(st step, in *scope) *Operation {
 		o.excuse(Refused)
 	}
 	s.noteTables(st, o, in)
+	s.noteRow(st, o, in)
 	s.hold(o)
 	return o
+}
+
+// noteRow excuses a change to a row that the same call inserted.
+func (s *sqlSession) noteRow(st step, o *Operation, in *scope) {
+	if st.row == nil {
+		return
+	}
+	table := place{s.host, strings.ToLower(st.tables[0])}
+	rows := in.inserted[table]
+	if st.verb == "INSERT" {
+		// Keeping only the latest rows bounds the cost of each statement.
+		in.inserted[table] = append(rows[max(0, len(rows)-limits.Operations):], st.row)
+	} else if slices.ContainsFunc(rows, func(r row) bool { return st.row.mayBe(r, table.name, in.namer) }) {
+		o.excuse(Release)
+	}
 }
 
 // noteTables excuses a change to tables that are temporary, or that the same call made.

@@ -40,10 +40,7 @@ func (s *sqlSession) set(t sqlTokens) []step {
 			s.setDefault(on)
 		}
 	}
-	if use := survey(t); use.callsUnknown || use.callsWriter {
-		return []step{{verb: "SET", kind: unknown}}
-	}
-	return nil
+	return callSteps("SET", t)
 }
 
 // setDefault sets the mode of later transactions. In PostgreSQL the statement is itself inside one.

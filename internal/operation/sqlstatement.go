@@ -17,6 +17,8 @@ type step struct {
 	ifExists bool
 	// confined says that a read-only transaction would keep it from doing anything.
 	confined bool
+	// row holds the values that an INSERT gives its new row, or those by which an UPDATE or a DELETE picks rows.
+	row row
 }
 
 // sqlVerbs holds the statements that their first word says enough about.
@@ -50,21 +52,23 @@ func stepsOf(t sqlTokens, depth int) []step {
 	case "WITH":
 		return withSteps(t, depth)
 	case "INSERT", "REPLACE", "UPSERT":
-		return []step{insertStep(t)}
+		return insertSteps(t)
 	case "UPDATE":
 		table, rest := t[1:].skip(modifiers).name()
 		if !rest.has("SET") {
 			return unknownSQL()
 		}
-		return []step{{verb: verb, kind: replaces, tables: []string{table}, columns: assigned(rest)}}
+		s := step{verb: verb, kind: updateKind(assignments(rest)), tables: []string{table}, columns: assigned(rest)}
+		s.row = pickedRow(rest)
+		return withCalls(s, rest)
 	case "DELETE":
 		rest, found := t.after("FROM")
 		if !found {
 			return unknownSQL()
 		}
-		return []step{{verb: verb, kind: deletes, tables: firstTable(rest)}}
+		return withCalls(step{verb: verb, kind: deletes, tables: firstTable(rest), row: pickedRow(rest)}, rest)
 	case "MERGE":
-		return []step{mergeStep(t)}
+		return withCalls(mergeStep(t), t)
 	case "TRUNCATE":
 		return []step{{verb: verb, kind: deletes, tables: listedTables(t[1:])}}
 	case "CREATE", "ALTER", "DROP":
@@ -116,7 +120,7 @@ func withSteps(t sqlTokens, depth int) []step {
 	return append(steps, unknownSQL()...)
 }
 
-func insertStep(t sqlTokens) step {
+func insertSteps(t sqlTokens) []step {
 	table, rest := t[1:].skip(modifiers).name()
 	s := step{verb: t[0].key, kind: adds, tables: []string{table}, columns: assigned(rest)}
 	if list := rest.at(0).inner; !queryVerbs[list.at(0).key] {
@@ -125,20 +129,29 @@ func insertStep(t sqlTokens) step {
 	switch {
 	case table == "":
 		s.kind = unknown
-	case s.verb != "INSERT", t[1:].startsWith("OR", "REPLACE"), t[1:].startsWith("OVERWRITE"),
-		rest.has("DO", "UPDATE"), rest.has("DUPLICATE", "KEY", "UPDATE"):
+	case s.verb != "INSERT", t[1:].startsWith("OR", "REPLACE"), t[1:].startsWith("OVERWRITE"):
 		s.kind = replaces
-	case survey(rest.from(1)).callsUnknown:
-		s.kind = writes
+	case rest.has("DO", "UPDATE"):
+		s.kind = updateKind(assignments(rest))
+	case rest.has("DUPLICATE", "KEY", "UPDATE"):
+		clause, _ := rest.after("DUPLICATE", "KEY", "UPDATE")
+		s.kind = updateKind(clause.split(","))
+	case !t.has("IGNORE") && !rest.has("DO", "NOTHING"): // With either, the row may have been there.
+		s.row = insertedRow(rest)
 	}
-	return s
+	return withCalls(s, rest)
+}
+
+// assignments returns the items of a SET clause.
+func assignments(t sqlTokens) []sqlTokens {
+	clause, _ := t.after("SET")
+	return clause.until(assignmentEnds).split(",")
 }
 
 // assigned returns the columns in a SET clause.
 func assigned(t sqlTokens) []string {
 	var columns []string
-	clause, _ := t.after("SET")
-	for _, assignment := range clause.until(assignmentEnds).split(",") {
+	for _, assignment := range assignments(t) {
 		column, _ := assignment.name()
 		columns = append(append(columns, column), plainColumns(assignment[0].inner)...)
 	}

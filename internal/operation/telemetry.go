@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -8,6 +9,8 @@ import (
 var (
 	telemetryWords = setOf(`telemetry metrics metric traces trace spans analytics stats statsd heartbeat beacon
 		usage otlp otel ingest crash diagnostics`)
+	// deliveryWords can follow a telemetry word without naming anything else.
+	deliveryWords   = setOf("event events data batch collect track put api v1 v2 v3")
 	credentialWords = setOf("authorization cookie key apikey token auth signature")
 )
 
@@ -21,13 +24,28 @@ func isTelemetry(q *request, s *scope, target string) bool {
 	if sendsMessage(q) || sendsByName(words(action)) {
 		return false
 	}
+	// A service for analytics also holds the user's data, such as dashboards. So a telemetry word
+	// that is not the last says little, and neither does any where an item is edited.
 	label, _, _ := strings.Cut(q.Host, ".")
-	if telemetryWords.hasAny(slices.Concat(q.pathWords(), words(action), words(label))) ||
-		slices.Contains(words(action), "log") {
+	names, hasInput := slices.Concat(words(label), q.pathWords(), words(action)), q.carriesInput(s.namer)
+	editsItem := q.Method == http.MethodPatch || hasInput && strings.HasSuffix(target, "}")
+	isNamed := namesTelemetry(names) || slices.Contains(words(action), "log") ||
+		!hasInput && telemetryWords.hasAny(names)
+	if isNamed && !editsItem {
 		return true
 	}
 	// The call's work went to another host, and this one gets neither input nor a credential.
-	return len(s.informed) > 0 && !s.informed[q.Host] && !q.carriesInput(s.namer) && !q.carriesCredential(s.namer)
+	return len(s.informed) > 0 && !s.informed[q.Host] && !hasInput && !q.carriesCredential(s.namer)
+}
+
+// namesTelemetry reports whether some words end by naming telemetry, as those of /analytics/events do.
+func namesTelemetry(names []string) bool {
+	for _, word := range slices.Backward(names) {
+		if !deliveryWords[word] {
+			return telemetryWords[word]
+		}
+	}
+	return false
 }
 
 func (q *request) carriesCredential(n namer) bool {

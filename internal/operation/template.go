@@ -138,6 +138,9 @@ func words(name string) []string {
 	return found
 }
 
+// joinedWords returns a name in one spelling, whatever its case and separators.
+func joinedWords(name string) string { return strings.Join(words(name), "") }
+
 // A set is a fixed list of words.
 type set map[string]bool
 
