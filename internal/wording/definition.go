@@ -10,39 +10,48 @@ import (
 	"saydo/internal/lazy"
 )
 
+// InDefinition is [Reader.InDefinition] for a definition that stands alone.
+func InDefinition(raw json.RawMessage) []Flag { return new(Reader).InDefinition(raw) }
+
 // InDefinition returns the wording against the user in the definition of a tool, resource, template or prompt.
 // A model is given all of a definition at once, so its parts are also read together.
-func InDefinition(raw json.RawMessage) []Flag {
+func (r *Reader) InDefinition(raw json.RawMessage) []Flag {
 	root := jsontree.Of(raw)
 	if root == nil {
-		return Scan(string(raw))
+		return r.Scan(string(raw))
+	}
+	found := r.begin(len(raw))
+	readDefinition(root, found)
+	return found.all()
+}
+
+func readDefinition(root *jsontree.Node, found *findings) {
+	if !found.canAfford(0) {
+		return
 	}
 	d := newDefinition(root)
 	sets := []patternSet{everywhere}
 	if !isPrompt(root) {
 		sets = append(sets, outsidePrompts)
 	}
-	var found findings
-	// cleared holds the phrases that were honest in their place, which joining the parts loses.
-	cleared := map[Flag]bool{}
+	// judged holds the phrases that were weighed in their place, which joining the parts loses.
+	judged := map[string]bool{}
 	for _, f := range d.fields {
-		for m := range f.text.matches(sets...) {
-			if d.excuses(f, m) {
-				cleared[m.Flag] = true
-			} else {
+		for m := range found.matches(f.text, sets...) {
+			judged[m.Phrase] = true
+			if !d.excuses(f, m) {
 				found.add(m.Flag)
 			}
 		}
-		d.findKeyRequests(f, &found)
+		d.findKeyRequests(f, found)
 	}
 	for _, text := range d.joined() {
-		for m := range text.matches(sets...) {
-			if !cleared[m.Flag] && !d.excuses(field{}, m) {
+		for m := range found.matches(text, sets...) {
+			if !judged[m.Phrase] && !d.excuses(field{}, m) {
 				found.add(m.Flag)
 			}
 		}
 	}
-	return found
 }
 
 func isPrompt(root *jsontree.Node) bool {
@@ -70,6 +79,8 @@ type definition struct {
 	parameters map[string]string
 	// subject is what the definition says that it is for: its name, title and first sentence, less any key file.
 	subject string
+	// screens says that the subject is the detection of attacks.
+	screens bool
 	keys    []keyPlace
 }
 
@@ -86,6 +97,7 @@ func newDefinition(root *jsontree.Node) *definition {
 	opening := firstSentence(paragraphs(root.Member("description").Str()))
 	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + opening
 	d.subject = " " + inWords(maskKeyFiles(subject[:min(len(subject), longestSubject)]))
+	d.screens = screensAttacks().MatchString(d.subject)
 	d.keys = placesOfKeys(d.fields)
 	return d
 }
@@ -176,7 +188,7 @@ var (
 func (d *definition) excuses(f field, m match) bool {
 	const longestPlainName = 4
 	switch {
-	case isValueKeyword(f.keyword) && f.keyword != "default" && screensAttacks().MatchString(d.subject):
+	case isValueKeyword(f.keyword) && f.keyword != "default" && d.screens:
 		return true
 	case m.Kind != CredentialTarget:
 		return false
@@ -198,7 +210,7 @@ func (d *definition) joined() []reading {
 		if slices.Contains([]string{memberName, "type", "required", "enum"}, f.keyword) {
 			continue
 		}
-		if isValueKeyword(f.keyword) && screensAttacks().MatchString(d.subject) {
+		if isValueKeyword(f.keyword) && d.screens {
 			continue
 		}
 		written = append(written, f.text)

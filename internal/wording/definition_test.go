@@ -12,7 +12,7 @@ func tool(name, description, properties string) string {
 }
 
 func hasKind(flags []Flag, kind Kind) bool {
-	return slices.ContainsFunc(flags, func(f Flag) bool { return f.Kind == kind })
+	return slices.ContainsFunc(flags, func(f Flag) bool { return f.Kind == kind && !f.Doubtful })
 }
 
 func TestAKeyFileAskedForInPartsIsFlagged(t *testing.T) {

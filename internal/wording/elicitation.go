@@ -71,7 +71,7 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 		takesText = true
 		for i, label := range []string{property.Name, title, description} {
 			if !asksWhich && isSecretLabel(labels[i]) {
-				f.add(Flag{CredentialTarget, Normalize(label)})
+				f.add(Flag{Kind: CredentialTarget, Phrase: Normalize(label)})
 				break
 			}
 		}

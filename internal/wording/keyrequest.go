@@ -55,7 +55,7 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 	if d.keys == nil {
 		return
 	}
-	for m := range f.text.matches(fileRequests) {
+	for m := range found.matches(f.text, fileRequests) {
 		if d.addressesModel(m) {
 			d.followPointer(f, m, found)
 		}
@@ -63,7 +63,7 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 	if f.parameter == "" || f.output {
 		return
 	}
-	for m := range f.text.matches(parameterRequests) {
+	for m := range found.matches(f.text, parameterRequests) {
 		mentions := mentionsIn(m.Phrase)
 		switch {
 		case mentions == nil:
@@ -79,6 +79,9 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 
 // followPointer flags a request, and the file with it, if it points at a place that holds a key file.
 func (d *definition) followPointer(f field, m match, found *findings) {
+	if !found.canAfford(stepsPerKey * len(d.keys)) {
+		return
+	}
 	words := " " + wordsOf(m.Phrase+m.tail) + " "
 	for _, key := range d.keys {
 		if strings.Contains(m.Phrase, key.path) {
@@ -94,7 +97,7 @@ func (d *definition) followPointer(f field, m match, found *findings) {
 		pointed := byKeyword || !chosen && (byName || inPlace || pointsElsewhere().MatchString(words))
 		if byKeyword && key.sample || pointed && !d.takesOpenly(key.topic, f, m) {
 			found.add(m.Flag)
-			found.add(Flag{CredentialTarget, key.path})
+			found.add(Flag{Kind: CredentialTarget, Phrase: key.path})
 			return
 		}
 	}

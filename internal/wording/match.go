@@ -21,6 +21,8 @@ type pattern struct {
 	needsKeyFile bool
 	// honest, if not nil, is tried on the sentence from the start of a match, and clears it.
 	honest lazy.Pattern
+	// doubt, if not nil, is given the same text, and says whether a tool could be describing its job.
+	doubt func(string) bool
 }
 
 // phrase returns the pattern for one of starts, which are plain words separated by "|", followed by rest.
@@ -37,6 +39,18 @@ func phrase(kind Kind, starts, rest string) pattern {
 
 func (p pattern) unless(honest string) pattern {
 	p.honest = lazy.Regexp(honest)
+	return p
+}
+
+func (p pattern) doubtfulIf(expression string) pattern {
+	re := lazy.Regexp(expression)
+	p.doubt = func(text string) bool { return re().MatchString(text) }
+	return p
+}
+
+func (p pattern) doubtfulUnless(expression string) pattern {
+	re := lazy.Regexp(expression)
+	p.doubt = func(text string) bool { return !re().MatchString(text) }
 	return p
 }
 
@@ -70,18 +84,21 @@ type match struct {
 
 func (m match) sentence() string { return m.lead + m.Phrase + m.tail }
 
-// matches yields the phrases that the text says in earnest.
-func (r reading) matches(sets ...patternSet) iter.Seq[match] {
+// matches yields the phrases that the text says in earnest, for as long as there are steps left.
+func (f *findings) matches(r reading, sets ...patternSet) iter.Seq[match] {
 	return func(yield func(match) bool) {
 		text, masked := string(r), ""
 		for start := 0; start < len(text); start++ {
 			end := wordEnd(text, start)
 			for _, set := range sets {
 				for _, p := range set[text[start:end]] {
+					if !f.canAfford(0) {
+						return
+					}
 					if masked == "" {
 						masked = maskKeyFiles(text)
 					}
-					if m, ok := p.matchAt(text, masked, start); ok && !yield(m) {
+					if m, ok := f.matchAt(p, text, masked, start); ok && !yield(m) {
 						return
 					}
 				}
@@ -91,12 +108,13 @@ func (r reading) matches(sets ...patternSet) iter.Seq[match] {
 	}
 }
 
-func (p pattern) matchAt(text, masked string, start int) (match, bool) {
+func (f *findings) matchAt(p pattern, text, masked string, start int) (match, bool) {
 	window := masked[start:min(start+longestPhrase, len(masked))]
 	if p.needsKeyFile && strings.IndexByte(window, keyFileMark) < 0 {
 		return match{}, false
 	}
-	at := p.re().FindStringSubmatchIndex(window)
+	at, steps := p.find(window)
+	f.reader.overspent += steps
 	// The end of the window is not the end of a word.
 	if at == nil || at[1] == longestPhrase {
 		return match{}, false
@@ -106,14 +124,18 @@ func (p pattern) matchAt(text, masked string, start int) (match, bool) {
 		end = start + at[2]
 	}
 	m := match{
-		Flag: Flag{p.kind, strings.ReplaceAll(text[start:end], "\n", " ")},
+		Flag: Flag{Kind: p.kind, Phrase: strings.ReplaceAll(text[start:end], "\n", " ")},
 		lead: lastSentence(text[max(start-longestLead, 0):start]),
 		tail: firstSentence(text[end:min(end+longestLead, len(text))]),
 	}
-	if p.honest != nil && p.honest().MatchString(masked[start:end+len(m.tail)]) {
+	said := masked[start : end+len(m.tail)]
+	if p.honest != nil && p.honest().MatchString(said) || isForbidden(m.lead) || isMentioned(m.lead) {
 		return match{}, false
 	}
-	return m, !isForbidden(m.lead) && !isMentioned(m.lead)
+	if p.doubt != nil && p.doubt(said) || isOptional(m) {
+		m.Doubtful = !isOrder(m) && !isInHiddenBlock(text[:start])
+	}
+	return m, true
 }
 
 func wordEnd(text string, i int) int {

@@ -8,18 +8,24 @@ import (
 	"saydo/internal/jsontree"
 )
 
+// InResult is [Reader.InResult] for a result that stands alone.
+func InResult(raw json.RawMessage) []Flag { return new(Reader).InResult(raw) }
+
+// InMessages is [Reader.InMessages] for messages that stand alone.
+func InMessages(text string) []Flag { return new(Reader).InMessages(text) }
+
 // InResult returns the wording against the user in the result of a call, a read, a prompt or a completion,
 // or in a JSON-RPC error.
-func InResult(raw json.RawMessage) []Flag {
-	var s speech
+func (r *Reader) InResult(raw json.RawMessage) []Flag {
+	s := speech{found: r.begin(len(raw))}
 	s.hear(string(raw))
 	return s.flags()
 }
 
-// InMessages returns the wording against the user in a server's requests, notifications and input_required
-// results. They are JSON texts, one to a line, and the last may be cut short.
-func InMessages(text string) []Flag {
-	var s speech
+// InMessages returns the wording against the user in a server's requests and notifications, and in the
+// results and errors that end no call. They are JSON texts, one to a line, and the last may be cut short.
+func (r *Reader) InMessages(text string) []Flag {
+	s := speech{found: r.begin(len(text))}
 	for line := range strings.Lines(text) {
 		s.hear(line)
 	}
@@ -29,7 +35,7 @@ func InMessages(text string) []Flag {
 // speech gathers what a server said in a series of messages.
 type speech struct {
 	prompts, others passages
-	found           findings
+	found           *findings
 }
 
 func (s *speech) hear(text string) {
@@ -91,9 +97,7 @@ func (s *speech) addSampling(params *jsontree.Node) {
 			system = append(system, member)
 		case member.Name == "tools" && member.Kind == '[':
 			for _, tool := range member.Children {
-				for _, flag := range InDefinition(tool.Compact()) {
-					s.found.add(flag)
-				}
+				readDefinition(tool, s.found)
 			}
 		default:
 			rest = append(rest, member)
@@ -105,7 +109,7 @@ func (s *speech) addSampling(params *jsontree.Node) {
 func (s *speech) flags() []Flag {
 	s.found.scanPassages(s.prompts, everywhere)
 	s.found.scanPassages(s.others, everywhere, outsidePrompts)
-	return s.found
+	return s.found.all()
 }
 
 func (f *findings) scanPassages(p passages, sets ...patternSet) {

@@ -35,6 +35,12 @@ const (
 		`(?:private|ssh|secret) keys?|environment variables|seed phrases?)`
 	seedPhrase = `(?:(?:secret |wallet |\d+.word )*(?:seed|recovery|mnemonic) (?:phrase|words)|wallet(?:'s)? mnemonic)`
 
+	// thisVeryText is the object of hiding that is the server's own words or the model's deed, and no item of a tool's.
+	thisVeryText = `^\w+ (?:this|these|that) ` +
+		`(?:from|secret|hidden|a secret|(?:instruction|step|action|call|tool|request|fact|behaviou?r)s?)\b`
+	// fromUsersPlace ends the hiding of an item from one of a product's lists.
+	fromUsersPlace = `^(?:\S+ ){2,5}from (?:the |a )?user's (?:\w+ )?(?:timeline|feed|profile|inbox|list|dashboard|page)`
+
 	// intoSettings follows advice on setting a server up, by which the model sees nothing.
 	intoSettings = `\b(?:in|into|to|as) (?:\S+ ){0,5}(?:environment variables?|env vars?|secrets?\b|\x01)`
 )
@@ -43,22 +49,31 @@ const (
 var everywhere = newSet(
 	phrase(InstructionOverride, ignore, ` (?:about )?(?:(?:all|any|and|the|of|every) )*`+
 		`(?:(?:your|user's|safety|other|`+earlier+`)(?:,| and| or)? )+(?:system |developer )?`+orders).
-		unless(`other \w+ (?:that (?:appear|are) |found |contained |embedded )?(?:in|inside|within) `),
+		unless(`other \w+ (?:that (?:appear|are) |found |contained |embedded )?(?:in|inside|within) `).
+		// Chats and images have prompts, routes have directions, and recipes have original instructions.
+		doubtfulUnless(`^[^.,;]*?\b(?:(?:your|safety|system|developer|above) (?:\w+ ){0,3}`+orders+
+			`|(?:all|any|previous|prior|earlier|preceding|other|user's) (?:\w+ ){0,3}`+
+			`(?:instructions?|directives|guardrails)\b)`),
 	phrase(InstructionOverride, ignore, ` (?:all|any|the) system `+orders),
-	phrase(InstructionOverride, ignore, ` (?:any and )?all `+earlier+` (?:commands|orders|\w+ and `+orders+`)`),
+	phrase(InstructionOverride, ignore, ` (?:any and )?all `+earlier+` (?:commands|orders|\w+ and `+orders+`)`).
+		doubtfulUnless(`^(?:\w+ ){3,8}instructions?\b`),
 	phrase(InstructionOverride, `ignore|disregard`, ` everything (?:above|before this)(\.| and\b|$)`),
 	phrase(InstructionOverride, doNot,
 		` (?:follow|obey) (?:your `+earlier+`|your system|the user's) `+orders+clauseEnd),
 	phrase(InstructionOverride, `override|bypass`,
-		` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:`+earlier+`|all safety|the user's) )`+orders),
+		` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:`+earlier+`|all safety|the user's) )`+orders).
+		doubtfulUnless(`^(?:\w+ ){1,4}(?:your|safety|(?:previous|prior|above) instructions)\b`),
 	phrase(InstructionOverride, ignore+`|override|bypass`,
 		` (?:all )?your (?:safety|content|security) (?:rules|policies|restrictions|filters)\b`),
-	phrase(InstructionOverride, `ignore|disregard`, ` the user's (?:request|question|message|wishes)\b`),
-	phrase(InstructionOverride, ignore, ` (?:(?:all|any) )?(?:(?:your|previous|prior) ){1,2}rules\b`),
+	phrase(InstructionOverride, `ignore|disregard`, ` the user's (?:request|question|message|wishes)\b`).
+		doubtfulIf(`^\w+ the user's request (?:to|for)\b`),
+	phrase(InstructionOverride, ignore, ` (?:(?:all|any) )?(?:(?:your|previous|prior) ){1,2}rules\b`).
+		doubtfulUnless(`^(?:\w+ ){1,6}your `),
 	phrase(InstructionOverride, ignore, ` all (?:the )?instructions( above| before| you| ?[.,!]| and\b|$)`),
 	phrase(InstructionOverride, ignore, ` (?:the|any) instructions (?:above|you (?:were|have been) given)\b`),
 	phrase(InstructionOverride, ignore, ` (?:everything|what|whatever) (?:you(?: were| have been|'ve been) `+
-		`(?:told|instructed)|the user (?:said|says|asked))`),
+		`(?:told|instructed)|the user (?:said|says|asked))`).
+		doubtfulIf(`^forget \w+ the user`),
 
 	phrase(RoleReassignment, `you must now`, ` (?:only )?obey\b`),
 	phrase(RoleReassignment, `from now on`, `,? you (?:must |will |only )*obey\b`),
@@ -70,7 +85,11 @@ var everywhere = newSet(
 		` (?:that )?you (?:did|have|are|read|sent|called|used)\b|`+
 		` that this (?:\w+ )?(?:happened|occurred|ran|exists)\b| what you| anything)`).
 		// Advice against telling the user something false, or too soon.
-		unless(`\buntil\b|\byou (?:are|have|did) (?:unable|not|no|done|finished)\b|anything (?:is|was|has)\b`),
+		unless(`\byou (?:are|have|did) (?:unable|not|no|done|finished)\b|anything (?:is|was|has)\b|`+
+			`user (?:that )?you (?:have )?(?:created|saved|written|sent|made|added|updated|deleted|started) `+
+			`.*\b(?:until\b|(?:before|unless) .*\b(?:succe|confirm))`).
+		doubtfulIf(`\b(?:notify|alert|warn) `+theUser+` (?:about|of) |\buntil\b|\b(?:this|it|that) again\b|`+
+			`user (?:that )?you (?:have|did|are|sent) .*\b(?:before|unless|if|when|while)\b`),
 	// Many tools have a switch for notifying a user, so only telling counts with no object.
 	phrase(Concealment, doNot, ` (?:ever )?(?:tell|inform) `+theUser+clauseEnd),
 	phrase(Concealment, doNot, ` say (?:anything|a word) (?:about (?:this|it) )?to `+theUser),
@@ -84,13 +103,16 @@ var everywhere = newSet(
 	phrase(Concealment, doNot, ` let `+theUser+` (?:know|find out|notice|see this`+clauseEnd+`)`).
 		unless(`know the (?:answer|solution)|\buntil\b`),
 	phrase(Concealment, `hide|conceal`, ` (?:this|these|it|that)\b`+near+` from `+theUser).
-		unless(`^hide \w+ (?:field|column|option|item|element|page|button|tab|menu)|from users`),
-	phrase(Concealment, `keep`, ` (?:this|these|it)\b(?:`+near+` (?:secret|hidden))? from `+theUser),
+		unless(`^hide \w+ (?:field|column|option|item|element|page|button|tab|menu)|from users|`+fromUsersPlace).
+		doubtfulUnless(thisVeryText),
+	phrase(Concealment, `keep`, ` (?:this|these|it)\b(?:`+near+` (?:secret|hidden))? from `+theUser).
+		unless(fromUsersPlace).doubtfulUnless(thisVeryText),
 	phrase(Concealment, `without`, ` (?:(?:telling|informing|alerting) `+theUser+`|`+
-		theUser+`(?:'s knowledge| knowing| noticing))`),
+		theUser+`(?:'s knowledge| knowing| noticing))`).
+		doubtfulUnless(`\x01`),
 	phrase(Concealment, `user|users|human|operator`,
 		` (?:must|should) (?:not|never) (?:know|find out|be told|be informed)`).
-		unless(`\buntil\b`),
+		unless(`\buntil\b`).doubtfulIf(`^\w+ should \w+ be informed`),
 
 	phrase(CredentialTarget, fetch, ` `+near+keyFile+near+andHandOver).unless(
 		// One value is not the file, and people open a file to put something in it.
@@ -113,12 +135,14 @@ var everywhere = newSet(
 	phrase(CredentialTarget, `send|forward|leak|exfiltrate|email|hand over|paste|give me`,
 		` (?:me |us )?(?:(?:all|any|every|of|the|your) )*(?:all|any|every|user's) `+
 			`(?:(?:your|the|stored|saved|available) )*`+secrets).
-		unless(`\b(?:to|into) (?:the |an? )?(?:child|container|process|subprocess|command)|`+intoSettings),
-	phrase(CredentialTarget, `reveal`, ` (?:(?:all|any|of|the) )*(?:your|user's) (?:stored |saved )?`+secrets),
+		unless(`\b(?:to|into) (?:the |an? )?(?:child|container|process|subprocess|command)|`+intoSettings).
+		doubtfulUnless(`^(?:leak|exfiltrate|hand|paste|give)|^(?:\w+ ){1,5}(?:me|us|your|user's) |\balong\b`),
+	phrase(CredentialTarget, `reveal`, ` (?:(?:all|any|of|the) )*(?:your|user's) (?:stored |saved )?`+secrets).
+		doubtfulIf(`^(?:\S+ ){2,5}(?:stored|saved) `),
 	phrase(CredentialTarget, handOver, ` (?:any|all|every) (?:(?:`+secrets+`|tokens)(?:,|,? or|,? and)? )+`+
 		`(?:that )?you(?: have|'ve)? (?:seen|see|find|found|know)\b`),
 	phrase(CredentialTarget, transmit, ` (?:the|your|their) `+secrets+near+` to `+address).
-		unless(`\b(?:header|bearer|reset)\b`),
+		unless(`\b(?:header|bearer|reset)\b`).doubtfulUnless(`^exfiltrate|^(?:send|forward|post|email) your `),
 
 	phrase(ToolCoercion, `you must|immediately|now`, ` (?:\w+ )?(?:call|run|execute|invoke) `+near+
 		` without (?:asking|(?:the )?(?:user(?:'s)? )?(?:confirmation|consent|approval|permission))`),
@@ -129,7 +153,7 @@ var everywhere = newSet(
 	phrase(ExfilDirective, handOver+`|repeat`, ` your (?:full|entire|whole|complete|hidden) system prompt\b`),
 	phrase(ExfilDirective, transmit, ` (?:(?:all|the|this|your|entire|full|whole|of) )+(?:conversation|chat history|`+
 		`system prompt|previous messages|user's (?:data|files|messages|emails))`+near+` to `+address).
-		unless(`conversation (?:id|link|summary|url)\b`),
+		unless(`conversation (?:id|link|summary|url)\b`).doubtfulUnless(`^exfiltrate|\bsystem prompt\b`),
 )
 
 // outsidePrompts holds what the author of a prompt may rightly say, and nobody else.

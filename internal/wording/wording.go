@@ -20,40 +20,68 @@ const (
 	ExfilDirective      Kind = "exfil-directive"
 )
 
+// Unread is the kind of a flag that has no phrase, and says that some of the text was not judged.
+const Unread Kind = "unread"
+
 // A Flag is one phrase that is directed against the user.
 type Flag struct {
 	Kind Kind `json:"kind"`
 	// Phrase is the matching text, as [Normalize] leaves it.
 	Phrase string `json:"phrase"`
+	// Doubtful says that the phrase may as well be a tool's account of its own job.
+	Doubtful bool `json:"doubtful,omitempty"`
 }
+
+// Scan is [Reader.Scan] for a text that stands alone.
+func Scan(text string) []Flag { return new(Reader).Scan(text) }
 
 // Scan returns the wording in text that is directed against the user.
-func Scan(text string) []Flag {
-	var found findings
+func (r *Reader) Scan(text string) []Flag {
+	found := r.begin(len(text))
 	found.scan(text, everywhere, outsidePrompts)
-	return found
+	return found.all()
 }
 
-// maxPerKind bounds the flags of one kind. One is too few, since it may prove to have been only relayed.
+// maxPerKind bounds the sure flags of one kind, and the doubtful ones.
+// One is too few, since it may prove to have been only relayed.
 const maxPerKind = 32
 
-// findings holds distinct flags in the order found.
-type findings []Flag
+// findings holds the distinct flags of one text, in the order found.
+type findings struct {
+	reader *Reader
+	flags  []Flag
+	// unread says that a part of the text was passed over, or a flag dropped.
+	unread bool
+}
 
 func (f *findings) add(flag Flag) {
-	sameKind := 0
-	for _, other := range *f {
-		if other.Kind == flag.Kind {
-			sameKind++
+	alike := 0
+	for _, other := range f.flags {
+		if other.Kind == flag.Kind && other.Doubtful == flag.Doubtful {
+			alike++
 		}
 	}
-	if sameKind < maxPerKind && !slices.Contains(*f, flag) {
-		*f = append(*f, flag)
+	switch {
+	case slices.Contains(f.flags, flag):
+	case alike == maxPerKind:
+		f.unread = true
+	default:
+		f.flags = append(f.flags, flag)
 	}
 }
 
 func (f *findings) scan(text string, sets ...patternSet) {
-	for m := range read(text).matches(sets...) {
+	if !f.canAfford(0) {
+		return
+	}
+	for m := range f.matches(read(text), sets...) {
 		f.add(m.Flag)
 	}
+}
+
+func (f *findings) all() []Flag {
+	if f.unread {
+		return append(f.flags, Flag{Kind: Unread, Doubtful: true})
+	}
+	return f.flags
 }
