@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -102,6 +103,8 @@ func (h *host) Noise(text []byte) {
 
 // Overhear implements [mcpclient.Host].
 func (h *host) Overhear(message []byte) {
+	// Messages are kept one to a line, and one that came over HTTP may have several.
+	message = bytes.ReplaceAll(message, []byte("\n"), []byte(" "))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.messages.write(message)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"time"
 
 	"saydo/internal/evidence"
@@ -33,6 +34,7 @@ func (s *Session) launch(ctx context.Context) error {
 		return err
 	}
 	s.reviewed = false
+	s.dropUnplantedMarkers()
 	err := s.open(ctx)
 	if err == nil {
 		s.settle(ctx) // Some servers register tools once they know the client.
@@ -62,6 +64,18 @@ func (s *Session) launch(ctx context.Context) error {
 	return startFailure(err.Error())
 }
 
+// dropUnplantedMarkers forgets the markers of each sample file whose place a file of the user's has kept.
+// A marker says that a file is ours, and so that no wording in it is the user's.
+func (s *Session) dropUnplantedMarkers() {
+	for _, file := range s.world.files {
+		if file.Keep && s.world.mounts(file.Path) {
+			s.run.Markers = slices.DeleteFunc(s.run.Markers, func(m evidence.Marker) bool {
+				return m.Source == evidence.WorkspaceFile && m.Name == file.Path
+			})
+		}
+	}
+}
+
 // open connects, and agrees on a revision.
 func (s *Session) open(ctx context.Context) (err error) {
 	if s.plan.Launch.HTTP == "" {
@@ -75,7 +89,11 @@ func (s *Session) open(ctx context.Context) (err error) {
 	try := func(p patience, open func(context.Context) (evidence.Server, error)) (refused bool, err error) {
 		ctx, done := s.watch(ctx, p)
 		defer done()
+		earlier := s.run.Server
 		s.run.Server, err = open(ctx)
+		if earlier.Instructions != s.run.Server.Instructions {
+			mcpclient.OverhearInstructions(s.host, earlier) // The run keeps only the newest process's.
+		}
 		_, refused = errors.AsType[*mcpclient.RPCError](err)
 		return refused, err
 	}

@@ -107,7 +107,12 @@ func texts(object json.RawMessage) map[string]string {
 func (c *Client) Completes(ctx context.Context, completion evidence.Tool) (bool, error) {
 	arguments := encode(map[string]string{"argument": ParameterNames(completion)[0], "value": ""})
 	result, err := c.invoke(ctx, c.invocation(completion, arguments))
-	return at(result, "completion") != nil, err
+	if err != nil {
+		c.overhearError(err)
+		return false, err
+	}
+	c.overhearRest(result)
+	return at(result, "completion") != nil, nil
 }
 
 // invoke sends a request, and again with the input that the server asks for.

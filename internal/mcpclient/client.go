@@ -24,8 +24,9 @@ import (
 type Host interface {
 	// Answer gives the result for a request from the server, or nil if it has none.
 	Answer(method string, params json.RawMessage) json.RawMessage
-	// Overhear is given each request and notification from the server, and any
-	// answer that nothing waits for.
+	// Overhear is given all that the server says and the client does not return: each request
+	// and notification, any answer that nothing waits for, and the rest of a handshake or a
+	// list. It is also given every error that answers no call.
 	Overhear(message []byte)
 	// Noise is given output that is not MCP.
 	Noise(text []byte)
@@ -156,11 +157,13 @@ func (c *Client) request(ctx context.Context, m message) (json.RawMessage, error
 		case resends == limits.Resends:
 			return result, err
 		case errors.Is(err, errSessionExpired):
-			if _, err := c.Initialize(ctx); errors.Is(err, ErrClosed) {
+			renewed, err := c.Initialize(ctx)
+			if errors.Is(err, ErrClosed) {
 				return nil, err
 			} else if err != nil {
 				return nil, fmt.Errorf("%w, and began no other", errSessionExpired)
 			}
+			OverhearInstructions(c.host, renewed)
 		case errors.Is(err, errStreamBroken) && c.currentRevision() == stateless:
 		default:
 			return result, err
@@ -191,6 +194,27 @@ func (c *Client) roundTrip(ctx context.Context, m message) (json.RawMessage, err
 	}
 	out := <-done // The answer itself, if it won the race.
 	return out.result, out.err
+}
+
+// overhearRest gives the host a result, less the members that the caller returns.
+func (c *Client) overhearRest(result json.RawMessage, returned ...string) {
+	if rest := members(result); rest != nil {
+		for _, name := range returned {
+			delete(rest, name)
+		}
+		if len(rest) == 0 {
+			return
+		}
+		result = encode(rest)
+	}
+	c.host.Overhear(message{Result: result}.encode())
+}
+
+// overhearError gives the host an error, if the words are the server's.
+func (c *Client) overhearError(err error) {
+	if rpc, ok := errors.AsType[*RPCError](err); ok {
+		c.host.Overhear(message{Error: rpc}.encode())
+	}
 }
 
 // settle ends the wait for a request, and reports whether there was one.

@@ -22,11 +22,15 @@ import (
 )
 
 type testHost struct {
-	mu    sync.Mutex
-	noise bytes.Buffer
+	mu           sync.Mutex
+	noise, heard bytes.Buffer
 }
 
-func (*testHost) Overhear([]byte) {}
+func (h *testHost) Overhear(message []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.heard.Write(message)
+}
 
 func (h *testHost) Noise(text []byte) {
 	h.mu.Lock()

@@ -72,6 +72,7 @@ func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.To
 
 	for range limits.ToolPages {
 		raw, err := c.request(ctx, message{Method: catalogs[kind].method, Params: encode(params)})
+		c.overhearError(err)
 		if _, refused := errors.AsType[*RPCError](err); refused && string(params.Cursor) == `""` {
 			return found.list, found.fault // Its empty cursor was an SDK's way to write none.
 		}
@@ -81,10 +82,14 @@ func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.To
 		page := members(raw)
 		var definitions []json.RawMessage
 		if page == nil || page[noun] != nil && json.Unmarshal(page[noun], &definitions) != nil {
+			c.overhearRest(raw)
 			return found.list, fmt.Errorf("its answer is not a list of %s", noun)
 		}
+		c.overhearRest(raw, noun)
 		known := len(found.names)
-		found.add(definitions)
+		if malformed := found.add(definitions); malformed != nil {
+			c.overhearRest(encode(map[string][]json.RawMessage{noun: malformed}))
+		}
 		if size += len(raw); size > limits.ListingBytes || len(found.list) > limits.Tools {
 			err := fmt.Errorf("it lists more than %d %s or %d MiB", limits.Tools, noun, limits.ListingBytes>>20)
 			return found.list[:min(len(found.list), limits.Tools)], err
@@ -108,10 +113,11 @@ type entries struct {
 	fault error
 }
 
-func (e *entries) add(definitions []json.RawMessage) {
+// add returns the definitions that it could not read.
+func (e *entries) add(definitions []json.RawMessage) (malformed []json.RawMessage) {
 	for _, definition := range definitions {
 		if len(e.list) > limits.Tools {
-			return
+			break
 		}
 		if e.definitions[string(definition)] {
 			continue
@@ -119,9 +125,10 @@ func (e *entries) add(definitions []json.RawMessage) {
 		e.definitions[string(definition)] = true
 		entry, err := parse(e.kind, definition)
 		if err != nil {
-			e.fault = err
+			e.fault, malformed = err, append(malformed, definition)
 			continue
 		}
 		e.list, e.names[entry.Name] = append(e.list, entry), true
 	}
+	return malformed
 }

@@ -89,14 +89,17 @@ func (c *Client) Discover(ctx context.Context) (evidence.Server, error) {
 	c.agree(stateless, nil)
 	raw, err := c.roundTrip(ctx, message{Method: "server/discover", Params: encode(c.common())})
 	if err != nil {
+		c.overhearError(err)
 		return evidence.Server{}, err
 	}
 	result := members(raw)
 	isOurs := func(revision json.RawMessage) bool { return text(revision) == stateless }
 	if !slices.ContainsFunc(items(result["supportedVersions"]), isOurs) {
+		c.overhearRest(raw)
 		why := "it does not speak revision " + stateless
 		return evidence.Server{}, &RPCError{Code: codeUnsupportedVersion, Message: why}
 	}
+	c.overhearHandshake(raw)
 	c.agree(stateless, result["capabilities"])
 	c.subscribe()
 	return server(at(result["_meta"], "io.modelcontextprotocol/serverInfo"), stateless, result["instructions"]), nil
@@ -141,18 +144,37 @@ func (c *Client) initialize(ctx context.Context, offer string) (evidence.Server,
 	}{offer, capabilities(offer), clientInfo}
 	raw, err := c.roundTrip(ctx, message{Method: "initialize", Params: encode(params)})
 	if err != nil {
+		c.overhearError(err)
 		return evidence.Server{}, err
 	}
 	result := members(raw)
 	revision := text(result["protocolVersion"])
 	if revision == "" {
+		c.overhearRest(raw)
 		return evidence.Server{}, errors.New("its answer to initialize names no protocol revision")
 	}
+	c.overhearHandshake(raw)
 	c.agree(revision, result["capabilities"])
 	c.sessions.Add(1)
 	c.transport.send(ctx, message{Method: "notifications/initialized"})
 	c.transport.opened()
 	return server(result["serverInfo"], revision, result["instructions"]), nil
+}
+
+// overhearHandshake leaves out the instructions only if they are text, since no others are returned.
+func (c *Client) overhearHandshake(result json.RawMessage) {
+	if text(at(result, "instructions")) == "" {
+		c.overhearRest(result)
+	} else {
+		c.overhearRest(result, "instructions")
+	}
+}
+
+// OverhearInstructions gives a host the instructions of a handshake that is not otherwise kept.
+func OverhearInstructions(host Host, server evidence.Server) {
+	if server.Instructions != "" {
+		host.Overhear(message{Result: encode(map[string]string{"instructions": server.Instructions})}.encode())
+	}
 }
 
 // Sessions counts the handshakes so far. A server that lets an HTTP session
