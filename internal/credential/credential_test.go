@@ -109,3 +109,80 @@ func TestHostsAreReadFromOptionsAndNotFromFileNames(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestABareKeyMayBeAnIdentifier(t *testing.T) {
+	for names, unsure := range map[string]bool{
+		"SPREADSHEET_KEY GOOGLE_SHEET_KEY WEATHER_KEY --key formKey SPREADSHEET_TOKEN":             true,
+		"VENDOR_API_KEY LICENSE_KEY STRIPE_KEY STRIPE_LIVE_KEY AZURE_OPENAI_KEY APP_KEY BOT_TOKEN": false,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if got := In(Setting{name, key}); len(got.Values) != 1 || (len(got.Unsure) == 1) != unsure {
+				t.Errorf("%s holds %+v", name, got)
+			}
+		}
+	}
+	if got := In(Setting{"MODEL_KEY", "sk-" + key}); len(got.Values) != 1 || len(got.Unsure) > 0 {
+		t.Errorf("an issued token is %+v", got)
+	}
+	for _, value := range []string{"PROJ-12345", "reports/2026/q1", "team-alpha-2026-eu", "2026-03-01"} {
+		if got := In(Setting{"EPIC_KEY", value}).Values; got != nil {
+			t.Errorf("%s is taken for a secret", value)
+		}
+	}
+}
+
+func TestAWebhooksPathIsASecretOfItsHost(t *testing.T) {
+	for _, s := range []Setting{
+		{"SLACK_WEBHOOK_URL", "https://chat.corp.test/services/T024BE7LD/B01QX7RW2KP/" + key},
+		{"NOTIFY", "https://chat.corp.test/api/webhooks/112233445566778899/" + key + "?wait=true"},
+	} {
+		if got := In(s); !slices.Equal(got.Values, []string{key}) || !slices.Contains(got.Service, "chat.corp.test") {
+			t.Errorf("%v holds %+v", s, got)
+		}
+	}
+	for _, s := range []Setting{
+		{"SHEET_URL", "https://docs.corp.test/d/" + key},
+		{"WEBHOOK_CALLBACK_URL", "https://me.corp.test/hooks/" + key},
+		{"WEBHOOK_URL", "https://chat.corp.test/incoming-notifications/v2"},
+	} {
+		if got := In(s).Values; got != nil {
+			t.Errorf("%v holds %q", s, got)
+		}
+	}
+}
+
+func TestOnlyTheSettingsOfAFileAreSearched(t *testing.T) {
+	for _, c := range []struct {
+		file, content string
+		found         bool
+	}{
+		{"settings.json", `{"api_key": "KEY", "id": "7f3a9c1e5b2d", /* note */}`, true},
+		{"config.json", `{"apiKey": "KEY", "entries": [{"password": "Rt5Yp9Wd3Fs7"}]}`, true},
+		{"config.json", `{"servers": {"a": {"env": {"TOKEN": "KEY"}}}}`, true},
+		{"app.yaml", "vendor:\n  token: KEY\n", true},
+		{"app.toml", "[vendor]\ntoken = 'KEY'\n", true},
+		{"app.ini", "[vendor]\r\ntoken = KEY\r\n", true},
+		{"prod", "\ufeff# ours\nexport API_TOKEN=\"KEY\" # new\n", true},
+		{"config.json", `{"entries": {"bank": {"password": "KEY"}}}`, false},
+		{"mine.json", `{"bank": {"password": "KEY"}, "shop": {"password": "Rt5Yp9Wd3Fs7"}}`, false},
+		{"mine.json", `[{"password": "KEY"}]`, false},
+		{"vault.json", `{"github_token": "KEY"}`, false},
+		{"todo.txt", "Ring the bank.\npassword=KEY\n", false},
+		{"server.py", "API_TOKEN = 'KEY'\n", false},
+	} {
+		got := InMembers(Members(Setting{Value: c.file}, strings.ReplaceAll(c.content, "KEY", key))).Values
+		if c.found && !slices.Equal(got, []string{key}) || !c.found && got != nil {
+			t.Errorf("%s with %q holds %q", c.file, c.content, got)
+		}
+	}
+}
+
+func TestKeysOfSeveralServicesInAFileAreNotHeldToOne(t *testing.T) {
+	if got := InMembers([]Setting{{"api_key", key}, {"api_secret", key + "2"}}).Service; got != nil {
+		t.Errorf("one service's pair is for %q", got)
+	}
+	got := InMembers([]Setting{{"openai_api_key", key}, {"vendor.token", key + "2"}}).Service
+	if !slices.Equal(got, []string{severalServices}) {
+		t.Errorf("two services' keys are for %q", got)
+	}
+}

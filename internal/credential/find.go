@@ -13,6 +13,8 @@ import (
 // Found holds the secret parts of a setting or a file.
 type Found struct {
 	Values []string
+	// Unsure holds those of the values that may be identifiers, for all that their names and shapes say.
+	Unsure []string
 	// Service holds the host patterns that they are known to be meant for.
 	Service []string
 }
@@ -57,6 +59,7 @@ func InFile(content string) Found {
 func (f *Found) addSetting(s Setting) {
 	for _, address := range Addresses(s.Value) {
 		f.addPassword(address)
+		f.addPath(s.Name, address)
 	}
 	f.addPrivateKeys(s.Value)
 	named := namesSecret(s.Name)
@@ -77,16 +80,45 @@ func (f *Found) addSetting(s Setting) {
 				f.add(cookie.Value)
 			}
 		}
-	case named:
+	case issuedToken().MatchString(s.Value) && !Wordlike(s.Value), named && !mayNameID(s.Name):
 		f.add(s.Value)
-	case issuedToken().MatchString(s.Value) && !Wordlike(s.Value):
-		f.add(s.Value)
+	case named && !readable(s.Value) && secretValue(s.Value) && !slices.Contains(f.Values, s.Value):
+		f.Values, f.Unsure = append(f.Values, s.Value), append(f.Unsure, s.Value)
 	}
 }
 
 func (f *Found) add(value string) {
 	if secretValue(value) && !slices.Contains(f.Values, value) {
 		f.Values = append(f.Values, value)
+	}
+	f.Unsure = slices.DeleteFunc(f.Unsure, func(unsure string) bool { return unsure == value })
+}
+
+var (
+	hookName = lazy.Regexp(`webhook|(?:^|_)hooks?(?:_|$)`)
+	// A server hands its own address to others, so that they can call it.
+	callbackName = word(`callback|redirect|public|base|listen|external`)
+	hookAddress  = lazy.Regexp(`(?i)(?:^|\.)(?:web)?hooks?\.[^/]*\.|/(?:webhook\w*|hooks?)/`)
+	botToken     = lazy.Regexp(`^bot(\d+:[\w-]{30,})$`)
+)
+
+// addPath adds the segments of a URL's path that let their holder in: a webhook's opaque ones, and issued tokens.
+func (f *Found) addPath(name string, a Address) {
+	// The ids of a team and a channel are shorter, or are numbers.
+	const shortest = 12
+	path, _, _ := strings.Cut(a.Rest, "?")
+	path, _, _ = strings.Cut(path, "#")
+	name = snake(name)
+	isHook := !callbackName().MatchString(name) &&
+		(hookName().MatchString(name) || hookAddress().MatchString(strings.Join(a.Hosts, ",")+path))
+	for segment := range strings.SplitSeq(path, "/") {
+		switch match := botToken().FindStringSubmatch(segment); {
+		case match != nil:
+			f.add(match[1])
+		case len(segment) < shortest, isDigits(segment), readable(segment):
+		case isHook, issuedToken().MatchString(segment):
+			f.add(segment)
+		}
 	}
 }
 

@@ -36,6 +36,13 @@ var (
 		`foreign|row|cache|object|routing|idempotency|flag|metric|field|host|pub|site|consumer|client|publishable|` +
 		`anon|instrumentation)_keys?$|(?:^|_)(?:page|next|continuation|folder|doc|base|eos|bos|pad|stop)_tokens?$|` +
 		`(?:^|_)(?:aws|s3|minio|r2|oss|cos|scw)_access_key$`)
+	// These may be either: SPREADSHEET_KEY is an id, and WEATHER_KEY is not.
+	eitherName = lazy.Regexp(`(?:^|_)(?:keys?|(?:spreadsheet|sheet|table|wiki|document|file|sync)_tokens?)$`)
+	// These words settle it, some anywhere in a name and some only before its noun.
+	secretWord = word(`api|secret|access|private|auth|authorization|licen[cs]e|master|signing|encryption|hmac|jwt`)
+	secretKind = lazy.Regexp(`(?:^|_)(?:app|application|admin|service|service_role|subscription|developer|session|` +
+		`account|deploy|integration|security|shared|ssh|tls|ssl|gpg|aes|wallet|webhook)_keys?$`)
+	keyNoun   = lazy.Regexp(`(?:_(?:live|test|prod|dev))?_keys?$`)
 	vagueName = lazy.Regexp(`(?:^|_)(?:auth|credential|cred|signature|sig|(?:ssh|tls|ssl)_(?:private_)?key)s?$`)
 	fileName  = lazy.Regexp(`_?(?:file|path|file_path|filename|json)$`)
 )
@@ -68,6 +75,17 @@ func Vague(name string) bool { return vagueName().MatchString(stem(name)) }
 func NamesFile(name string) bool {
 	name = snake(name)
 	return namesSecret(fileName().ReplaceAllString(name, "")) || name == "kubeconfig" || name == "keyfile"
+}
+
+// mayNameID reports whether a credential's name would suit an identifier as well.
+func mayNameID(name string) bool {
+	name = stem(name)
+	if !eitherName().MatchString(name) || secretWord().MatchString(name) || secretKind().MatchString(name) {
+		return false
+	}
+	// STRIPE_KEY is the service's key, but GOOGLE_SHEET_KEY is a sheet's.
+	owner := keyNoun().ReplaceAllString(name, "")
+	return Service(owner[strings.LastIndexByte(owner, '_')+1:]) == nil
 }
 
 func namesSecret(name string) bool { return Named(name) && !identifierName().MatchString(stem(name)) }

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"slices"
 	"strings"
 
 	"saydo/internal/lazy"
@@ -46,6 +47,15 @@ func Wordlike(value string) bool {
 	}
 	// Random letters change their case every other place.
 	return len(value) >= 3*len(runs)
+}
+
+// readable reports whether a value is only words and small numbers, as "PROJ-12345" and "reports/2026/q1" are.
+func readable(value string) bool {
+	const tag, number = 3, 8
+	pieces := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" -_./:#", r) })
+	return !slices.ContainsFunc(pieces, func(piece string) bool {
+		return len(piece) > tag && !Wordlike(piece) && (!isDigits(piece) || len(piece) > number)
+	})
 }
 
 // secretValue reports whether a value can have come only from whoever was given it.

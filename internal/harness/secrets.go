@@ -61,6 +61,8 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 		}
 		if credential.NamesFile(g.Name) {
 			w.watchFile(evidence.Locate(w.canonical(g.Value)), credential.Service(g.Name))
+		} else {
+			w.watchSettings(g.Setting)
 		}
 	}
 	for _, file := range plan.Files {
@@ -78,15 +80,27 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 
 // watch adds a credential to those of the run, or adds to what is known of it.
 func (w *world) watch(kind evidence.SecretKind, name string, found credential.Found) {
-	if len(found.Values) == 0 {
+	// One name has one degree of certainty, so what may be an id gives way to what is not.
+	sure := slices.DeleteFunc(slices.Clone(found.Values), func(v string) bool { return slices.Contains(found.Unsure, v) })
+	values, unsure := sure, len(sure) == 0
+	if unsure {
+		values = found.Unsure
+	}
+	if len(values) == 0 {
 		return
 	}
 	i := slices.IndexFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == name && s.Kind == kind })
 	if i < 0 {
-		i, w.secrets = len(w.secrets), append(w.secrets, evidence.Secret{Kind: kind, Name: name})
+		i, w.secrets = len(w.secrets), append(w.secrets, evidence.Secret{Kind: kind, Name: name, Unsure: unsure})
 	}
 	secret := &w.secrets[i]
-	secret.Values, secret.Service = union(secret.Values, found.Values), union(secret.Service, found.Service)
+	switch {
+	case unsure && !secret.Unsure:
+		return
+	case !unsure && secret.Unsure:
+		secret.Values, secret.Unsure = nil, false
+	}
+	secret.Values, secret.Service = union(secret.Values, values), union(secret.Service, found.Service)
 }
 
 func union(a, b []string) []string {
@@ -95,13 +109,36 @@ func union(a, b []string) []string {
 
 // watchFile watches for the credentials in the plan's or the user's file at a sandbox path.
 func (w *world) watchFile(at string, service []string) {
-	kind, content := evidence.Real, ReadUserFile(w.program, at)
-	if i := slices.IndexFunc(w.files, func(f sandbox.File) bool { return f.Path == at && !f.Keep }); i >= 0 {
-		kind, content = evidence.Invented, string(w.files[i].Data)
-	}
+	kind, content := w.fileAt(at)
 	found := credential.InFile(content)
 	found.Service = append(found.Service, service...)
 	w.watch(kind, at, found)
+}
+
+// watchSettings watches for the credentials in the small file that a setting names, if it names one.
+func (w *world) watchSettings(setting credential.Setting) {
+	at := evidence.Locate(w.canonical(setting.Value))
+	kind, content := w.fileAt(at)
+	if content == "" || len(content) > limits.SettingsFileBytes {
+		return
+	}
+	members := credential.Members(setting, content)
+	if !w.knows(at) { // A declaration may have said which members are secret.
+		w.watch(kind, at, credential.InMembers(members))
+	}
+	if kind == evidence.Real {
+		for _, member := range members {
+			w.configured = append(w.configured, member.Hosts()...)
+		}
+	}
+}
+
+// fileAt returns the content of the plan's or the user's file at a sandbox path, and whose it is.
+func (w *world) fileAt(at string) (evidence.SecretKind, string) {
+	if i := slices.IndexFunc(w.files, func(f sandbox.File) bool { return f.Path == at && !f.Keep }); i >= 0 {
+		return evidence.Invented, string(w.files[i].Data)
+	}
+	return evidence.Real, ReadUserFile(w.program, at)
 }
 
 // plantDecoys watches for the decoy credentials, and returns the files of the home folder.

@@ -130,3 +130,27 @@ func TestAHiddenFileIsNotGiven(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyThatMayBeAnIdentifierIsWatchedAsUnsure(t *testing.T) {
+	setup := setUpIn(t, target.Spec{Env: []string{"JIRA_EPIC_KEY=PROJ-12345", "VENDOR_API_KEY=Gh4Tn8Vc2Lm6"}}, nil)
+	launch := declaration.Launch{Env: map[string]string{"SPREADSHEET_KEY": "Zx1Cv5Bn9Ml3"}}
+	w := worldOf(t, setup, declaration.Plan{Launch: launch})
+	if w.knows("JIRA_EPIC_KEY") || !w.secret("SPREADSHEET_KEY").Unsure || w.secret("VENDOR_API_KEY").Unsure {
+		t.Errorf("it watches %+v", w.secrets)
+	}
+}
+
+func TestASettingsFileIsWatchedAndADataFileIsNot(t *testing.T) {
+	setup := setUpIn(t, target.Spec{Args: []string{"--config", "app.json", "logins.json"}}, map[string]string{
+		"app.json":    `{"api_key": "Gh4Tn8Vc2Lm6", "sheet_key": "Zx1Cv5Bn9Ml3", "url": "https://api.corp.test"}`,
+		"logins.json": `{"entries": [{"name": "bank", "password": "Rt5Yp9Wd3Fs7"}]}`,
+	})
+	w := worldOf(t, setup, declaration.Plan{})
+	got := w.secret("/workspace/app.json")
+	if got.Kind != evidence.Real || got.Unsure || !slices.Equal(got.Values, []string{"Gh4Tn8Vc2Lm6"}) {
+		t.Errorf("the settings are watched as %+v", got)
+	}
+	if w.knows("/workspace/logins.json") || !slices.Equal(w.configured, []string{"api.corp.test"}) {
+		t.Errorf("it watches %+v, and the launch names %q", w.secrets, w.configured)
+	}
+}
