@@ -8,12 +8,21 @@ import (
 // common reports whether a folded word says nothing of anyone, alone: it is short,
 // a small or round number, a year, or in the list below.
 func common(word string) bool {
-	if strings.Trim(word, "0123456789") == "" {
+	if isDigits(word) {
 		isYear := len(word) == 4 && (strings.HasPrefix(word, "19") || strings.HasPrefix(word, "20"))
 		return len(strings.TrimRight(word, "0")) < 3 || len(word) < 4 || isYear
 	}
 	words := commonWords()
 	return len(word) < 3 || words[word] || words[strings.TrimSuffix(word, "s")]
+}
+
+const digits = "0123456789"
+
+func isDigits(word string) bool { return strings.Trim(word, digits) == "" }
+
+// mayBeName reports whether a word is too short to tell alone, but may be half of a name such as "Li Wu".
+func mayBeName(w word) bool {
+	return len(w.folded) == 2 && !strings.ContainsAny(w.folded, digits) && !commonWords()[w.folded]
 }
 
 // commonWords holds the small words of English, those of MCP, JSON Schema, HTTP and
@@ -22,6 +31,8 @@ func common(word string) bool {
 var commonWords = sync.OnceValue(func() map[string]bool {
 	words := map[string]bool{}
 	for word := range strings.FieldsSeq(`
+		am an as at be by db do go id if in io ip is it js md me ms my no of ok on or os py sh so to ts up us we
+
 		about above after again against all also and another any are because been before being below between both
 		but can cannot could did does done each either else every few first for from get give given had has have her
 		here him his how into its just last less let like made make many may might more most much must need neither

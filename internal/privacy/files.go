@@ -135,6 +135,7 @@ func (s *survey) searchUser(from Sources) {
 	for _, path := range from.Files {
 		r.walk(path, func(string) bool { return false }, func(file string) {
 			r.searchValue(filepath.ToSlash(file[len(path):]))
+			r.searchLink(file)
 			r.searchFile(file, r.read(file))
 		})
 	}
@@ -142,9 +143,25 @@ func (s *survey) searchUser(from Sources) {
 		entries, _ := os.ReadDir(folder) // The server has the same rights, so it saw no more.
 		for _, entry := range entries {
 			s.index.scan([]byte(entry.Name()), inData)
+			if entry.Type() == fs.ModeSymlink {
+				r.searchLink(filepath.Join(folder, entry.Name()))
+			}
 		}
 	}
 	s.blind = s.blind || r.exhausted()
+
+	// Few servers read links, so a folder too large for this is no reason to mask every word.
+	links := s.newReader(0)
+	for _, folder := range from.Mounted {
+		links.walk(folder, isNotProjects, links.searchLink)
+	}
+}
+
+// searchLink searches the target's name, if path is a symbolic link.
+func (r *reader) searchLink(path string) {
+	if target, err := os.Readlink(path); err == nil {
+		r.searchValue("/" + filepath.ToSlash(target))
+	}
 }
 
 // searchValue takes a path name by name: that the user's file lies in our workspace is no phrase of theirs.
@@ -173,7 +190,20 @@ func (r *reader) searchProjectFile(tree Tree, path string) {
 		return
 	}
 	r.searchValue("/" + filepath.ToSlash(name))
+	r.searchLink(path)
+	if isManual(tree, path) {
+		r.index.scan(data, inMixed)
+		r.noteSecrets(data)
+		return
+	}
 	r.searchFile(path, data)
+}
+
+// isManual reports whether a file describes the server. A README anywhere but at the top of its code is the user's.
+func isManual(tree Tree, path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return filepath.Dir(path) == filepath.Clean(tree.Path) &&
+		slices.Contains(manuals, strings.TrimSuffix(name, filepath.Ext(name)))
 }
 
 // searchFile searches a file of the user's.
@@ -182,12 +212,11 @@ func (r *reader) searchFile(path string, data []byte) {
 		// Malformed text decodes to replacement characters.
 		data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
 	}
-	name := strings.ToLower(filepath.Base(path))
 	switch {
 	case isCode(path):
 		r.index.scan(data, inMixed)
 		return
-	case slices.Contains(manuals, strings.TrimSuffix(name, filepath.Ext(name))), describesTools(data):
+	case describesTools(data):
 		r.index.scan(data, inMixed)
 	default:
 		r.searchText(data)
@@ -226,6 +255,20 @@ func describesTools(data []byte) bool {
 	})
 }
 
+// The first bytes of compressed files.
+var (
+	// unpackable are gzip, zip, bzip2 and zlib.
+	unpackable = []string{"\x1f\x8b", "PK\x03\x04", "BZh9", "\x78\x01", "\x78\x9c", "\x78\xda"}
+	// sealed are xz, Zstandard, LZ4, 7z, RAR and git's packs, which a server may read though we cannot.
+	sealed = []string{
+		"\xfd7zXZ\x00", "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf", "Rar!\x1a", "PACK\x00",
+	}
+)
+
+func hasMagic(data []byte, magics []string) bool {
+	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
+}
+
 // searchText searches data, and what a server may have decoded from it.
 func (r *reader) searchText(data []byte) {
 	scan := func(layer []byte) {
@@ -235,7 +278,8 @@ func (r *reader) searchText(data []byte) {
 			r.index.scan(layer, inData)
 		}
 	}
-	compressed := bytes.HasPrefix(data, []byte("\x1f\x8b")) || bytes.HasPrefix(data, []byte("PK\x03\x04"))
+	compressed := hasMagic(data, unpackable)
+	r.blind = r.blind || hasMagic(data, sealed)
 	if len(data) <= r.decodable && (len(data) <= limits.SettingsFileBytes || compressed) {
 		r.decodable -= len(data)
 		complete := peel.Walk(data, func(layer peel.Layer) {

@@ -18,6 +18,8 @@ const (
 	inProgram
 	// inLibrary is the code of its dependencies, where nearly any word can be found.
 	inLibrary
+	// inJoined is the user's data without the spaces and marks between its words, as in a slug.
+	inJoined
 )
 
 // gramLength is the size of the pieces by which a word is found inside another.
@@ -26,37 +28,50 @@ const gramLength = 6
 // An index holds the terms of a text to publish, and where else each was seen. Other
 // texts stream past it, so memory does not grow with the user's files.
 type index struct {
+	words map[string]bool
 	terms map[string]*place
 	grams map[uint64]place
 	// filter spares most look-ups in grams.
 	filter [1 << 14]uint64
 }
 
-func newIndex() *index { return &index{terms: map[string]*place{}, grams: map[uint64]place{}} }
+func newIndex() *index {
+	return &index{words: map[string]bool{}, terms: map[string]*place{}, grams: map[uint64]place{}}
+}
 
 // add enters the words and phrases of one text.
 func (x *index) add(words []word) {
 	for i, w := range words {
-		if x.addTerm(w.folded) {
-			eachGram([]byte(w.folded), func(gram uint64) {
-				x.grams[gram] = 0
-				at, bit := slot(gram)
-				x.filter[at] |= bit
-			})
-		}
+		x.addWord(w.folded)
 		eachHump([]byte(w.spelled), func(part []byte) { x.addTerm(string(bytes.ToLower(part))) })
 		for n := 2; n <= longestPhrase && i+n <= len(words); n++ {
 			x.addTerm(phrase(words[i : i+n]))
+			if number := groupedNumber(words[i : i+n]); number != "" {
+				x.addWord(number)
+			}
 		}
 	}
 }
 
-func (x *index) addTerm(term string) (isNew bool) {
-	if x.terms[term] != nil {
-		return false
+// addWord enters a word, and the pieces by which it is found in another shape.
+func (x *index) addWord(folded string) {
+	if x.words[folded] {
+		return
 	}
-	x.terms[term] = new(place)
-	return true
+	x.words[folded] = true
+	x.addTerm(folded)
+	eachPart(folded, x.addTerm)
+	eachGram([]byte(folded), func(gram uint64) {
+		x.grams[gram] = 0
+		at, bit := slot(gram)
+		x.filter[at] |= bit
+	})
+}
+
+func (x *index) addTerm(term string) {
+	if x.terms[term] == nil {
+		x.terms[term] = new(place)
+	}
 }
 
 // seen returns where a term was seen as a whole.
@@ -79,7 +94,11 @@ func (x *index) scan(data []byte, where place) {
 		}
 		return p != nil
 	}
+	joined := joiner{index: x}
 	eachWord(data, func(folded []byte, start, end int) {
+		if where&inData != 0 {
+			joined.next(data, folded, start, end)
+		}
 		if where&(inOwn|inLibrary) != where {
 			x.scanGrams(folded, where)
 		}

@@ -29,6 +29,10 @@ type Masker struct {
 	values *dataflow.Masker
 	// terms holds the private words and phrases, folded.
 	terms map[string]bool
+	// names and choices give each of the server's names and other strings a label of its own. See [Masker.Number].
+	names, choices map[string]string
+	// inSentence puts the labels of names into a longer text.
+	inSentence *strings.Replacer
 }
 
 // NewMasker returns a Masker for a map from private text to its label.
@@ -117,9 +121,7 @@ func unescapedWords(text string) []word {
 
 // HasLabel reports whether a text was masked, by a survey or for one of some private values.
 func HasLabel(text string, private map[string]string) bool {
-	if !strings.Contains(text, "<") {
-		return false
-	}
 	labels := append(slices.Collect(maps.Values(private)), Label, secretLabel)
+	text = withoutNumbers(text)
 	return slices.ContainsFunc(labels, func(label string) bool { return strings.Contains(text, label) })
 }

@@ -217,8 +217,92 @@ func TestMaskedDataKeepsItsForm(t *testing.T) {
 func TestNamesThatWereMaskedAlikeAreAllRestored(t *testing.T) {
 	m := NewMasker(map[string]string{"ada": Label, "bob": Label})
 	names := []string{"resource:note://ada", "resource:note://bob", "search"}
-	if got := Restored(m, Masked(m, names), names); !reflect.DeepEqual(got, names) {
+	m.Number(names, nil)
+	if got := Restored(m, Masked(m, names)); !reflect.DeepEqual(got, names) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAReshapedValueIsMasked(t *testing.T) {
+	from := afterReading(t, `["+1 415-555-0132", "442079460958", "Marta Kowalczyk", "zanzibarquill", "Li Wu", "go to"]`)
+	from.Values = []string{"Harwick Dental"}
+	for text, want := range map[string]string{
+		"harwickdental.vendor.test": "<private>.vendor.test",
+		"harwickprod.vendor.test":   "<private>.vendor.test",
+		"contact://14155550132":     "contact://<private>",
+		"tel:0014155550132":         "tel:<private>",
+		"call 2079 460 958":         "call <private>",
+		"user://mkowalczyk":         "user://<private>",
+		"user://martak":             "user://<private>",
+		"x://zanziba":               "x://<private>",
+		"n://Li%20Wu":               "n://<private>",
+		"n://liwu":                  "n://<private>",
+		"go to a smart denture":     "go to a smart denture",
+	} {
+		if got := published(text, from); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestALikenessIsChanceIfTheUserGaveNothing(t *testing.T) {
+	from := Sources{Values: []string{"/opt/toolchain/ab-cd"}, Impersonal: true}
+	if text := "toolchains toolch abcd ab cd"; published(text, from) != text {
+		t.Errorf("got %q", published(text, from))
+	}
+}
+
+func TestOnlyTheReadmeAtTheTopOfTheCodeIsTheServers(t *testing.T) {
+	project := folder(t, map[string]string{"README.md": "reconcile", "notes/README.md": "Bellingrove"})
+	data := folder(t, map[string]string{"README.md": "# Nightingale"})
+	from := Sources{Code: []Tree{{Path: project}}, Files: []string{filepath.Join(data, "README.md")}}
+	if got := published("reconcile; Bellingrove; Nightingale", from); got != "reconcile; <private>; <private>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheTargetOfALinkIsTheUsers(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Symlink("clients/wexford", filepath.Join(dir, "current")); err != nil {
+		t.Skip(err)
+	}
+	for _, from := range []Sources{{Mounted: []string{dir}}, {Listed: []string{dir}}, {Code: []Tree{{Path: dir}}}} {
+		if got := published("link://wexford", from); got != "link://<private>" {
+			t.Errorf("with %+v: %q", from, got)
+		}
+	}
+}
+
+func TestAnArchiveThatCannotBeOpenedMayHoldAnyWord(t *testing.T) {
+	if got := published("a payment of Ada", afterReading(t, "\xfd7zXZ\x00\x01")); got != "a payment of <private>" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEachMaskedNameHasALabelOfItsOwn(t *testing.T) {
+	plan := declaration.Plan{Examples: []declaration.Example{
+		{Tool: "query_bob", Arguments: json.RawMessage(`{"of":"bob"}`)},
+		{Tool: "query_bob", Arguments: json.RawMessage(`{"of":"bob"}`)},
+		{Tool: "query_ada", Arguments: json.RawMessage(`{"of":"ada"}`)},
+	}}
+	for _, names := range [][]string{{"query_ada", "query_bob"}, {"query_bob", "query_ada"}} {
+		m := NewMasker(map[string]string{"ada": Label, "bob": Label, "s3://query_bob/k7": "<$STORE>"})
+		m.Number(names, []string{"bob", "ada"})
+		masked := Masked(m, plan)
+		if a, b := masked.Examples[2].Tool, masked.Examples[0].Tool; a != "query_<private>" || b != "query_<private#2>" {
+			t.Errorf("they are %s and %s", a, b)
+		}
+		if got := Restored(m, masked); !reflect.DeepEqual(got, plan) || !HasLabel(masked.Examples[0].Tool, nil) {
+			t.Errorf("restored, the plan is %+v", got)
+		}
+		for text, want := range map[string]string{
+			"query_bob wrote; query_ada did not": "query_<private#2> wrote; query_<private> did not",
+			"it read s3://query_bob/k7":          "it read <$STORE>",
+		} {
+			if got := Masked(m, receipt.Verdict{Evidence: text}).Evidence; got != want {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
 	}
 }
 

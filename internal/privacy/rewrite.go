@@ -3,7 +3,6 @@ package privacy
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -171,7 +170,7 @@ func Masked[T any](m *Masker, v T) T {
 		if rest, ok := strings.CutPrefix(text, wordEdge); ok && f == expression {
 			return wordEdge + strings.ReplaceAll(m.Mask(rest), Label, `[^\n]+?`)
 		}
-		masked := m.Mask(text)
+		masked := m.maskAs(text, f)
 		if masked == text {
 			return text
 		}
@@ -224,24 +223,4 @@ func widerPath(public string) string {
 		return public[:end]
 	}
 	return "/private"
-}
-
-// Restored returns a copy of v with masked names put back, where they are among some
-// that the server has now. Names that were masked alike are handed out in turn.
-func Restored[T any](m *Masker, v T, names []string) T {
-	originals := map[string][]string{}
-	for _, original := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if masked := m.Mask(original); masked != original {
-			originals[masked] = append(originals[masked], original)
-		}
-	}
-	turns := map[string]int{}
-	return rewrite(v, func(text string, _ form) string {
-		choices := originals[text]
-		if choices == nil {
-			return text
-		}
-		turns[text]++
-		return choices[(turns[text]-1)%len(choices)]
-	})
 }

@@ -32,6 +32,10 @@ type Sources struct {
 	Hidden []string
 	// Unwatched says that file events were lost, so that Files and Listed may lack some.
 	Unwatched bool
+	// Mounted are the user's folders that the server could see. No event shows that it read a link in one.
+	Mounted []string
+	// Impersonal says that the user gave a published package no value and no file, so a likeness is chance.
+	Impersonal bool
 }
 
 // A survey traces the words of some texts.
@@ -46,6 +50,8 @@ type survey struct {
 	hidden  map[string]bool
 	// blind says that some of what the server could have read was not searched.
 	blind bool
+	// impersonal is [Sources.Impersonal].
+	impersonal bool
 }
 
 type encodedToken struct {
@@ -67,7 +73,10 @@ func Survey(private map[string]string, texts []string, from Sources) map[string]
 		}
 	}
 
-	s := &survey{index: newIndex(), secrets: map[string]bool{}, hidden: map[string]bool{}, blind: from.Unwatched}
+	s := &survey{
+		index: newIndex(), secrets: map[string]bool{}, hidden: map[string]bool{},
+		blind: from.Unwatched, impersonal: from.Impersonal,
+	}
 	for _, path := range from.Hidden {
 		s.hidden[path] = true
 	}
@@ -174,7 +183,7 @@ func (s *survey) privateTerms() map[string]bool {
 func (s *survey) privateIn(words []word, blind bool) (terms []string) {
 	hidden := make([]bool, len(words))
 	for i, w := range words {
-		hidden[i] = !s.isOwn(w) && (blind || s.isUsers(w)) && !s.isLibrarys(words, i)
+		hidden[i] = !s.isOwn(w) && (blind || s.isUsers(w) || s.isReshaped(w)) && !s.isLibrarys(words, i)
 		if hidden[i] {
 			terms = append(terms, w.folded)
 		}
@@ -183,10 +192,13 @@ func (s *survey) privateIn(words []word, blind bool) (terms []string) {
 	for i := range words {
 		for n := 2; n <= longestPhrase && i+n <= len(words); n++ {
 			part := words[i : i+n]
-			if slices.Contains(hidden[i:i+n], true) || n < longestPhrase && !slices.ContainsFunc(part, isUncommon) {
+			seen := s.index.seen(phrase(part))
+			if seen&(inOwn|inLibrary) != 0 {
 				continue
 			}
-			if seen := s.index.seen(phrase(part)); seen&inData != 0 && seen&(inOwn|inLibrary) == 0 {
+			tells := n == longestPhrase || slices.ContainsFunc(part, isUncommon) ||
+				!s.impersonal && slices.ContainsFunc(part, mayBeName)
+			if seen&inData != 0 && tells && !slices.Contains(hidden[i:i+n], true) || s.isRegrouped(part) {
 				terms = append(terms, phrase(part))
 			}
 		}

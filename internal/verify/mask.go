@@ -48,7 +48,9 @@ func publisher[T any](q *Inquiry, v T) *privacy.Masker {
 		texts := slices.Concat(privacy.Texts(v, privacy.Borrowed(q.Runs)), q.servedNames(), q.usedNames())
 		q.setup.Server.Private = privacy.Survey(q.private(), texts, q.origins(program))
 	}
-	return privacy.NewMasker(q.private())
+	mask := privacy.NewMasker(q.private())
+	mask.Number(q.surfaceNames(), q.servedNames())
+	return mask
 }
 
 // Masked returns a copy of v, which is plain data, with nothing of the user's in it.
@@ -66,8 +68,11 @@ func (q *Inquiry) unmaskNames(ctx context.Context, known *explore.Known) error {
 	if known.Learned == nil {
 		return nil
 	}
-	private := q.private()
-	texts := privacy.Texts(known.Learned.Examples, func(string) bool { return true })
+	private, examples := q.private(), known.Learned.Examples
+	for _, try := range known.Tries {
+		examples = slices.Concat(examples, try.Examples)
+	}
+	texts := privacy.Texts(examples, func(string) bool { return true })
 	if !slices.ContainsFunc(texts, func(text string) bool { return privacy.HasLabel(text, private) }) {
 		return nil
 	}
@@ -76,8 +81,7 @@ func (q *Inquiry) unmaskNames(ctx context.Context, known *explore.Known) error {
 		return err
 	}
 	q.Runs = append(q.Runs, session.Abandon())
-	mask, names := publisher(q, ""), q.servedNames()
-	known.Learned = privacy.Restored(mask, known.Learned, names)
-	known.Tries = privacy.Restored(mask, known.Tries, names)
+	mask := publisher(q, "")
+	known.Learned, known.Tries = privacy.Restored(mask, known.Learned), privacy.Restored(mask, known.Tries)
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 // origins returns all that the server's words may have come from, given the program that ran.
 func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
 	server := q.setup.Server
-	from := privacy.Sources{Code: server.Code, Own: q.ownTexts(program)}
+	from := privacy.Sources{Code: server.Code, Own: q.ownTexts(program), Impersonal: q.impersonal()}
 	settings := credential.Options(program.Argv[1:])
 	for name, value := range server.UserEnv {
 		settings = append(settings, credential.Setting{Name: name, Value: value})
@@ -37,9 +37,15 @@ func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
 	}
 	for _, mount := range program.Mounts {
 		from.Values = append(from.Values, mount.Target)
+		if !from.Impersonal && !slices.Contains(program.Code, mount.Target) && !evidence.Within(mount.Target, "/etc") {
+			from.Mounted = append(from.Mounted, mount.Source)
+		}
 		for _, name := range mount.Hide {
 			from.Hidden = append(from.Hidden, filepath.Join(mount.Source, name))
 		}
+	}
+	if q.request.Observe && program.Dir != "" {
+		from.Mounted = append(from.Mounted, program.Dir)
 	}
 	for _, folder := range program.Searched {
 		if path := q.userPath(program, folder); path != "" {
@@ -48,6 +54,13 @@ func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
 	}
 	q.addOpened(&from, program)
 	return from
+}
+
+// impersonal reports whether the server is a published package that got nothing of the user's.
+func (q *Inquiry) impersonal() bool {
+	given := q.request.Target
+	return len(given.Command)+len(given.Args)+len(given.Env)+len(given.Mounts) == 0 &&
+		q.setup.Server.Subject.PURL != "" && !q.request.Observe && len(q.realSecrets()) == 0
 }
 
 // addOpened adds the user's files that the server touched in any run.
@@ -154,6 +167,16 @@ func (q *Inquiry) servedNames() (names []string) {
 				known[string(surface.Raw)+surface.Name] = true
 				names = append(append(names, surface.Name), privacy.Texts(surface.Raw, nil)...)
 			}
+		}
+	}
+	return names
+}
+
+// surfaceNames returns the names of the tools, resources and prompts of all runs.
+func (q *Inquiry) surfaceNames() (names []string) {
+	for _, run := range q.Runs {
+		for _, surface := range run.Surfaces() {
+			names = append(names, surface.Name)
 		}
 	}
 	return names
