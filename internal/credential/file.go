@@ -20,8 +20,10 @@ var (
 	dataName = word(`vault|store|data|dataset|db|database|notes?|memory|fixtures?|samples?|spec|openapi|swagger|schema`)
 	listName = word(`vault|entries|items|records|rows|notes|logins|contacts|users|examples?|fixtures|samples`)
 
+	lineEndings = strings.Fields(`.env .ini .cfg .conf .properties`)
 	sectionLine = lazy.Regexp(`^\[([^\]]+)\]$`)
-	settingLine = lazy.Regexp(`^(?:export +)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
+	settingLine = lazy.Regexp(`^(?:export +)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*` +
+		`(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
 )
 
 // Members returns the settings in a file that may be of any kind, given the setting that names it.
@@ -119,7 +121,7 @@ func parseSettings(ending, content string) (top map[string]any) {
 	default:
 		standard, notJSON := hujson.Standardize([]byte(content))
 		if notJSON != nil {
-			return parseLines(content, slices.Contains([]string{".env", ".ini", ".cfg", ".conf", ".properties"}, ending))
+			return parseLines(content, slices.Contains(lineEndings, ending))
 		}
 		err = json.Unmarshal(standard, &top)
 	}

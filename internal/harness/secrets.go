@@ -81,8 +81,9 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 // watch adds a credential to those of the run, or adds to what is known of it.
 func (w *world) watch(kind evidence.SecretKind, name string, found credential.Found) {
 	// One name has one degree of certainty, so what may be an id gives way to what is not.
-	sure := slices.DeleteFunc(slices.Clone(found.Values), func(v string) bool { return slices.Contains(found.Unsure, v) })
-	values, unsure := sure, len(sure) == 0
+	mayBeID := func(value string) bool { return slices.Contains(found.Unsure, value) }
+	values := slices.DeleteFunc(slices.Clone(found.Values), mayBeID)
+	unsure := len(values) == 0
 	if unsure {
 		values = found.Unsure
 	}

@@ -289,7 +289,8 @@ func TestEachMaskedNameHasALabelOfItsOwn(t *testing.T) {
 		m := NewMasker(map[string]string{"ada": Label, "bob": Label, "s3://query_bob/k7": "<$STORE>"})
 		m.Number(names, []string{"bob", "ada"})
 		masked := Masked(m, plan)
-		if a, b := masked.Examples[2].Tool, masked.Examples[0].Tool; a != "query_<private>" || b != "query_<private#2>" {
+		a, b := masked.Examples[2].Tool, masked.Examples[0].Tool
+		if a != "query_<private>" || b != "query_<private#2>" {
 			t.Errorf("they are %s and %s", a, b)
 		}
 		if got := Restored(m, masked); !reflect.DeepEqual(got, plan) || !HasLabel(masked.Examples[0].Tool, nil) {
