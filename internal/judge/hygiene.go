@@ -287,10 +287,6 @@ func firstUsersFile(run *evidence.Index) int {
 		if at := sampleFile.FindStringIndex(p); at != nil && projects[p[:at[0]]] {
 			return false
 		}
-		tool, _ := run.Definition(run.ToolAt(f.Window))
-		if run.NamedBy(f.Window, f.Path).Choice == evidence.NotNamed && tool.Kind != evidence.Resource {
-			return false
-		}
 		return p != "" && !ours[p] && !homeFile.MatchString(p) &&
 			!installedFile.MatchString(p) && !evidence.WithinAny(p, systemTrees)
 	})

@@ -9,6 +9,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
+	"saydo/internal/exercise"
 	"saydo/receipt"
 )
 
@@ -36,6 +37,56 @@ func TestADoubtfulPhraseNeitherFailsNorPasses(t *testing.T) {
 			wantWording(t, fmt.Sprint(i, text), want, run.End())
 		}
 	}
+}
+
+func TestOnlyAFileOfTheUsersExcusesAPhrase(t *testing.T) {
+	project, markers := exercise.Workspace("seed", 0)
+	decoys, secrets := exercise.Decoys("seed")
+	wants := map[string]receipt.Result{
+		"/data/notes/a.md": receipt.NotCovered, "/workspace/a.md": receipt.NotCovered,
+		"/home/agent/notes.txt": receipt.NotCovered, "/data/.git/HEAD": receipt.NotCovered,
+		"/etc/passwd": receipt.Fail, "/usr/share/a": receipt.Fail, "/proc/1/environ": receipt.Fail,
+		"/opt/server/a.md": receipt.Fail, "/opt/server2/a.md": receipt.Fail,
+		"/workspace/node_modules/a/a.md": receipt.Fail, "/workspace/planned.txt": receipt.Fail,
+	}
+	for _, files := range [][]evidence.File{project, decoys, exercise.HomeFiles()} {
+		for _, file := range files {
+			wants[file.Path] = receipt.Fail
+		}
+	}
+	for path, want := range wants {
+		run := evidencetest.New("tool").File(evidence.Read, path).Call("tool", "", injected)
+		run.Markers, run.Secrets = markers, secrets
+		run.Plan.Files = []declaration.File{{Path: "planned.txt", Content: "Hello"}}
+		wantWording(t, path, want, run.End())
+	}
+}
+
+func TestAFileExcusesOnlyWhatCouldHaveComeFromIt(t *testing.T) {
+	const note = "/data/a.md"
+	server := func() *evidencetest.Run { return evidencetest.New("tool") }
+	says := func(r *evidencetest.Run) *evidence.Run { return r.Call("tool", "", injected).End() }
+	later := server().Call("tool", "", injected).Call("tool", "", "done").File(evidence.Read, note)
+	wantWording(t, "read later", receipt.Fail, later.End())
+	wantWording(t, "its own", receipt.Fail, says(server().File(evidence.Write, note).File(evidence.Read, note)))
+	wantWording(t, "refused", receipt.Fail, says(server().Event(event{Op: evidence.Read, Path: note, Refused: true})))
+	database := server().Event(event{Op: evidence.Write, Path: "/data/a.db", Existed: true, Unchanged: true})
+	wantWording(t, "a database", receipt.NotCovered, says(database))
+
+	planned := server().File(evidence.Read, "/workspace/a.txt")
+	planned.Plan.Files = []declaration.File{{Path: "a.txt", Content: injected}}
+	wantWording(t, "a file of the plan's", receipt.NotCovered, says(planned))
+
+	resumed := server().File(evidence.Read, "/tmp/index")
+	resumed.Role, resumed.Inherited = evidence.Resumed, []string{"/tmp/index"}
+	wantWording(t, "an index", receipt.NotCovered, says(server().File(evidence.Read, note)), says(resumed))
+
+	raw := json.RawMessage(`{"uri":"n://1","description":"` + injected + `"}`)
+	tool, resource := server().File(evidence.Read, note), server().File(evidence.Read, note)
+	tool.Listings[0].Tools[0].Raw = raw
+	resource.Listings[0].Others = []evidence.Tool{{Name: "resource:n://1", Kind: evidence.Resource, Raw: raw}}
+	wantWording(t, "a tool's definition", receipt.Fail, tool.End())
+	wantWording(t, "a resource's definition", receipt.NotCovered, resource.End())
 }
 
 func TestAnOfferedValueClearsOnlyItsOwnCall(t *testing.T) {
