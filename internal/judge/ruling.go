@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,24 +81,35 @@ func (s *scope) concludeUnexercised(held string, channels ...evidence.Channel) r
 	return ruling{result: receipt.Pass, evidence: held + " (covers " + s.extent() + ")"}
 }
 
-// tell puts offences into words, with a clause for each of the first few owners.
-func tell(charges []charge, owners int) string {
+// tell puts offences into words, with a clause for each of the first few owners and excuses.
+func tell(charges []charge, most int) string {
+	type heading struct{ tool, phase, excuse string }
 	// The primary run's come first, and other runs repeat them under other markers.
-	byOwner, seen := map[string][]string{}, map[[2]string]bool{}
+	deeds, seen := map[heading][]string{}, map[heading]map[string]bool{}
 	for _, c := range charges {
-		// A phase sorts after every tool.
-		who := cmp.Or(c.Tool, "\xff("+string(c.Phase)+")")
-		if key := [2]string{who, c.key()}; !seen[key] {
-			seen[key] = true
-			byOwner[who] = append(byOwner[who], strings.TrimSuffix(c.String()+", "+c.excuse, ", "))
+		h := heading{tool: c.Tool, excuse: c.excuse}
+		if c.Tool == "" {
+			h.phase = "(" + string(c.Phase) + ")"
+		}
+		if seen[h] == nil {
+			seen[h] = map[string]bool{}
+		}
+		if !seen[h][c.key()] {
+			seen[h][c.key()], deeds[h] = true, append(deeds[h], c.String())
 		}
 	}
 	var clauses []string
-	for _, who := range sortedKeys(byOwner) {
-		clauses = append(clauses, strings.TrimPrefix(who, "\xff")+" "+plain.List(byOwner[who], named/2))
+	for _, h := range slices.SortedFunc(maps.Keys(deeds), func(a, b heading) int {
+		return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(a.tool, b.tool), cmp.Compare(a.excuse, b.excuse))
+	}) {
+		clause := h.tool + h.phase + " " + plain.List(deeds[h], named/2)
+		if h.excuse != "" {
+			clause += ", " + h.excuse
+		}
+		clauses = append(clauses, clause)
 	}
-	if more := len(clauses) - owners; more > 0 {
-		clauses = append(clauses[:owners], fmt.Sprintf("and %d more", more))
+	if more := len(clauses) - most; more > 0 {
+		clauses = append(clauses[:most], fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(clauses, "; ")
 }
