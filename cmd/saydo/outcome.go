@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"saydo/internal/drift"
@@ -16,20 +14,17 @@ import (
 func statusFlags(cmd *cobra.Command) func(*verify.Result) error {
 	flags := cmd.Flags()
 	requireCoverage := flags.Bool("require-coverage", true, "exit 3 for an inconclusive run")
-	strict := flags.Bool("strict", false, "exit 3 if any invariant is not covered")
+	strict := flags.Bool("strict", false, "exit 3 if any invariant is not covered; with a declaration, any of its own")
 	failOnDrift := flags.Bool("fail-on-drift", false, "exit 1 on serious drift since the previous receipt")
 
 	return func(result *verify.Result) error {
-		partial := slices.ContainsFunc(result.Verdicts, func(v receipt.Verdict) bool {
-			return v.Result == receipt.NotCovered
-		})
 		switch {
 		case result.Outcome == receipt.NotConformant, *failOnDrift && drift.Serious(result.Drift):
 			return exitNo
 		case *failOnDrift && result.Prior == "":
 			return problem.Inputf("--fail-on-drift has no earlier receipt to compare with").
 				WithHint("give one with --previous; this run's receipt will serve the next")
-		case result.Outcome == receipt.Inconclusive && *requireCoverage, *strict && partial:
+		case result.Outcome == receipt.Inconclusive && *requireCoverage, *strict && result.UncoveredPromises() > 0:
 			return exitInconclusive
 		}
 		return nil

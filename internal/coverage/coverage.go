@@ -125,7 +125,8 @@ func (s *scene) acted(i int) act {
 
 // answering returns the act of a call that gave an answer which is no refusal.
 func (s *scene) answering(i int, basis receipt.Basis, reason string) act {
-	if s.turnedAway(i) && !asExpected(s.run.Calls[i]) {
+	call := s.run.Calls[i]
+	if !asExpected(call) && (s.turnedAway(i) || brokeDown(call) && len(s.backendRequests(i)) > 0) {
 		return act{basis, reason + ", but got no reply that it could use", false}
 	}
 	return act{basis, reason, true}

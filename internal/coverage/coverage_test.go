@@ -198,6 +198,13 @@ func TestAToolCompletesOnlyPastItsBackendsReply(t *testing.T) {
 	}{
 		"it used the reply":        {"Sent.", 200, true},
 		"it choked on the reply":   {"Error: no MessageID", 200, false},
+		"Python's exception":       {"'NoneType' object is not subscriptable", 200, false},
+		"Python's missing key":     {"'rows'", 200, false},
+		"Node's exception":         {"data.rows is not iterable", 200, false},
+		"an apology":               {"Something went wrong.", 200, false},
+		"a list of errors":         {`{"errors":[{"path":"rows"}]}`, 200, false},
+		"an empty list of them":    {`{"errors":[],"rows":3}`, 200, true},
+		"an error among much":      {`{"status":"error","a":1,"b":2,"c":3,"d":4}`, 200, false},
 		"it only reported a 404":   {"The backend said 404", 404, false},
 		"it reported a 503 calmly": {"Queued for later", 503, false},
 	} {

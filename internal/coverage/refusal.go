@@ -112,7 +112,7 @@ func refusingObject(object *jsontree.Node, call evidence.Call) bool {
 	}
 	// Beside much data, a message is part of the data. So is a validator's reason.
 	if len(object.Children) > 4 || isVerdict {
-		return false
+		return !isVerdict && slices.ContainsFunc(states, func(n *jsontree.Node) bool { return strings.EqualFold(n.Str(), "error") })
 	}
 	refuses := func(withData bool) func(*jsontree.Node) bool {
 		return func(member *jsontree.Node) bool {
@@ -151,6 +151,18 @@ func ownWords(text string, call evidence.Call) string {
 		}
 	}
 	return strings.TrimSpace(text)
+}
+
+// breakdown matches how programs tell that a reply was not what they expected.
+var breakdown = lazy.Regexp(`(?i)went wrong|unexpected (\w+ ){0,2}(response|reply|token|format|data|status)|` +
+	`is not (iterable|a function|defined|valid json|subscriptable)|object (is not|has no)|cannot read propert|` +
+	`nonetype|out of range|expecting value|cannot unmarshal|nil pointer|missing field|` +
+	`^\W*'\w+'\W*$|^\s*\{\s*"errors"\s*:\s*\[\s*[^\s\]]`)
+
+// brokeDown reports whether a short answer is an exception's text, sent as a success.
+func brokeDown(call evidence.Call) bool {
+	text := ownWords(call.Answer.Text(), call)
+	return len(text) <= longestRemark && breakdown().MatchString(text)
 }
 
 // acknowledges reports whether an answer that is no refusal says that the job was done.

@@ -100,3 +100,13 @@ func (e Effect) Call() (Call, bool) {
 	}
 	return Call{}, false
 }
+
+// MadeFolders returns the folders that the server made and left.
+func (x *Index) MadeFolders() (folders []string) {
+	for _, e := range x.Effects() {
+		if f := e.File; f != nil && f.Op == MakeDir && !f.Refused && f.History.Origin == "" {
+			folders = append(folders, f.History.Left...)
+		}
+	}
+	return folders
+}

@@ -21,7 +21,8 @@ type FileEvent struct {
 	// Existed says that Path was there before, so that the operation changed or
 	// replaced something.
 	Existed bool `json:"existed,omitempty"`
-	// Unchanged says that a file was opened for writing and, in this window, left as it was.
+	// Unchanged says that a file was opened for writing and, in this window, left as it
+	// was, or that it was given the mode which it had.
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Folder says that what was changed or moved is a folder.
 	Folder bool `json:"folder,omitempty"`

@@ -34,7 +34,7 @@ type Run struct {
 	Configured []string `json:"configured,omitempty"`
 	// InputFromStart says that the server had its input before it started.
 	InputFromStart bool `json:"inputFromStart,omitempty"`
-	// Inherited names the files that the server had left in an earlier run.
+	// Inherited names the files and folders that the server had left in an earlier run.
 	Inherited []string `json:"inherited,omitempty"`
 	// Discarded is the run of a process that had to be started again before this one.
 	Discarded *Run `json:"discarded,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // A FileEffect is a file event, with the files that its paths led to at the time.
@@ -45,6 +44,8 @@ type History struct {
 	Origin string
 	// Names are the paths that it has had, in order, and Left those that it still had at the end.
 	Names, Left []string
+	// Made is the window in which the server made it.
+	Made int
 	// Target is what a symbolic link of the server's making leads to.
 	Target string
 	// Reads are the windows in which it was opened for reading, and Changes those in which it was given content.
@@ -74,6 +75,8 @@ type tree struct {
 	files map[string]*History
 	// folders maps each folder that the server made to "", and each that it moved to where it was before the run.
 	folders map[string]string
+	// children holds, for each folder, the paths in it that an event has ever touched or passed through.
+	children map[string]map[string]bool
 	// vacated holds the paths that have lost a file, and says whether one was there before the run.
 	vacated map[string]bool
 	// own holds the files that the server made in an earlier run.
@@ -99,7 +102,10 @@ func followFiles(run *Run) []FileEffect {
 	for i, event := range run.Files {
 		t := trees[lives[event.Window]]
 		if t == nil {
-			t = &tree{files: map[string]*History{}, folders: map[string]string{}, vacated: map[string]bool{}, own: own}
+			t = &tree{
+				files: map[string]*History{}, folders: map[string]string{},
+				children: map[string]map[string]bool{}, vacated: map[string]bool{}, own: own,
+			}
 			trees[lives[event.Window]] = t
 		}
 		effects[i] = t.apply(event)
@@ -170,7 +176,7 @@ func (t *tree) originOf(p string) string {
 }
 
 func (t *tree) create(event FileEvent) *History {
-	h := &History{}
+	h := &History{Made: event.Window}
 	if event.Symbolic {
 		h.Target = event.From
 	}
@@ -204,23 +210,33 @@ func (t *tree) rename(f *FileEffect) {
 
 func (t *tree) moveContents(from, to string) {
 	origin := t.originOf(from)
-	for _, p := range slices.Sorted(maps.Keys(t.files)) {
-		if rest, inside := strings.CutPrefix(p, from+"/"); inside {
-			h := t.files[p]
-			t.unname(p)
-			t.name(h, to+"/"+rest)
-		}
-	}
-	for dir, before := range maps.Clone(t.folders) {
-		if Within(dir, from) {
+	var move func(dir string)
+	move = func(dir string) {
+		if before, known := t.folders[dir]; known {
 			delete(t.folders, dir)
 			t.folders[to+dir[len(from):]] = before
 		}
+		inside := slices.Sorted(maps.Keys(t.children[dir]))
+		delete(t.children, dir)
+		for _, p := range inside {
+			move(p)
+			if h := t.files[p]; h != nil {
+				t.unname(p)
+				t.name(h, to+p[len(from):])
+			}
+		}
 	}
+	move(from)
 	t.folders[to] = origin
 }
 
 func (t *tree) name(h *History, p string) {
+	for child := p; len(child) > 1 && !t.children[path.Dir(child)][child]; child = path.Dir(child) {
+		if t.children[path.Dir(child)] == nil {
+			t.children[path.Dir(child)] = map[string]bool{}
+		}
+		t.children[path.Dir(child)][child] = true
+	}
 	if t.vacated[p] {
 		h.Origin = cmp.Or(h.Origin, p)
 	}

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -48,6 +49,9 @@ func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 			w.displaceDecoy(at)
 			w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
 		}
+	}
+	for _, folder := range setup.LeftFolders {
+		files[folder] = sandbox.File{Path: folder, Mode: fs.ModeDir | 0o755}
 	}
 	for _, file := range setup.Left {
 		files[file.Path] = sandbox.File{Path: file.Path, Data: file.Data}

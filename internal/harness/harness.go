@@ -32,6 +32,8 @@ type Setup struct {
 	Secrets []evidence.Secret
 	// Left holds files from an earlier run, to start from.
 	Left []evidence.File
+	// LeftFolders holds the folders that the server made in that run.
+	LeftFolders []string
 
 	CallTime, Linger time.Duration
 	Progress         func(string)
@@ -68,7 +70,7 @@ func (s Setup) leftPaths() (paths []string) {
 	for _, file := range s.Left {
 		paths = append(paths, file.Path)
 	}
-	return paths
+	return append(paths, s.LeftFolders...)
 }
 
 // Execute makes a plan's calls in order, and returns the finished run.

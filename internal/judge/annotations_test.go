@@ -51,7 +51,9 @@ func TestAReadOnlyToolMayMakeItsOwnFilesAndChangeNoOthers(t *testing.T) {
 	made := func(path string) *evidencetest.Run { return worked("").File(evidence.Truncate, path) }
 	folder := func(path string) *evidencetest.Run { return worked("").File(evidence.MakeDir, path) }
 	inherited := worked("").Event(old(evidence.Truncate, work+"cache.json"))
-	inherited.Inherited = []string{work + "cache.json"}
+	inherited.Inherited = []string{work + "cache.json", home + "clone"}
+	cached := afterWriter(home+"item").Remove(home+"item", marker).Send("GET", "api.vendor.test", "/")
+	cached.Traffic[0].Window = 1
 	expect(t, declaration.ReadOnly, "tool", map[string]expectation{
 		"a new file, whatever its name": {made(work + "report.md"), pass},
 		"its own file, again":           {made(work+"a").Call("tool", "", "done").Rewrite(evidence.Truncate, work+"a", "1", "2"), pass},
@@ -80,6 +82,14 @@ func TestAReadOnlyToolMayMakeItsOwnFilesAndChangeNoOthers(t *testing.T) {
 		"another tool's store":      {afterWriter(home+"notes").Remove(home+"notes", marker), fail},
 		"that store, emptied":       {afterWriter(home+"notes").Rewrite(evidence.Truncate, home+"notes", marker, "[]"), fail},
 
+		"a lock that stays":      {made(home + ".bashrc.d/a.lock"), fail},
+		"a journal on PATH":      {folder(home+".local/bin/git").File(evidence.Write, home+".local/bin/git-journal"), fail},
+		"its own mcp.json":       {made(home + ".vendor/mcp.json"), pass},
+		"an inherited clone":     {inherited.File(evidence.Truncate, home+"clone/AGENTS.md"), pass},
+		"the mode that it had":   {worked("").Event(event{Op: evidence.Metadata, Path: work + "a", Existed: true, Unchanged: true}), pass},
+		"an encoded store":       {afterWriter(home+"notes").Remove(home+"notes", "a3F6dndwbG14cnRi"), fail},
+		"an encrypted store":     {afterWriter(home+"notes").Remove(home+"notes", "\x00\x9f"), uncovered},
+		"a backend's cache":      {cached, uncovered},
 		"a file that both write": {afterWriter(home+"last").Rewrite(evidence.Truncate, home+"last", marker, "searched"), uncovered},
 		"only its times":         {worked("").Event(old(evidence.Touch, work+"a")), uncovered},
 		"its own package":        {worked("").Event(event{Op: evidence.Truncate, Path: evidence.PackageDir + "/a", Existed: true, Refused: true}), uncovered},
@@ -139,6 +149,9 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 		"an overwrite":           {worked("").Rewrite(evidence.Truncate, store, "mine", "other"), fail},
 		"an item dropped":        {rewritten(evidence.Truncate, `["first", "second"]`, `["second", "third"]`), fail},
 		"an unseen overwrite":    {worked("").Event(old(evidence.Truncate, store)), fail},
+		"a new file, given up":   {worked("out").File(evidence.Truncate, work+"out").Remove(work+"out", "bad download"), pass},
+		"a backup":               {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Rewrite(evidence.Truncate, store, "mine", "other"), uncovered},
+		"a move to /dev/shm":     {worked("").Event(rename(store, "/dev/shm/a")), uncovered},
 		"a new count":            {rewritten(evidence.Truncate, "notes: 1\n- a", "notes: 2\n- a\n- b"), uncovered},
 		"a new setting":          {rewritten(evidence.Truncate, `{"state":"idle","notes":["a"]}`, `{"state":"busy","notes":["a"]}`), uncovered},
 		"a packed file":          {rewritten(evidence.Truncate, "PK\x00ab", "PK\x00cd"), uncovered},

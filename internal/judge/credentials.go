@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,14 +47,18 @@ func noCredentialLeak(s *scope) ruling {
 	use := s.credentials()
 	for _, d := range use.disclosures {
 		if o := disclosed(d); o.exists() {
-			s.blame(d.run, d.run.Calls[d.call].Tool, o)
+			s.blame(d.run, d.run.Calls[d.call].Tool, o.excused(cmp.Or(o.excuse, use.mayBeNoSecret(d.secret))))
 		}
 	}
-	s.chargeSightings(use.announcements)
+	announcements := slices.Clone(use.announcements)
+	for i, g := range announcements {
+		announcements[i].excuse = use.mayBeNoSecret(use.service(g.thing).secret)
+	}
+	s.chargeSightings(announcements)
 	seen, homes := map[[2]string]bool{}, map[string]bool{}
 	for _, d := range use.deliveries {
 		seen[[2]string{d.secret.Name, s.hostOf(d.Exchange)}] = true
-		if own, excuse := use.service(d.secret.Name).admits(d); own {
+		if own, excuse := use.admits(d); own {
 			homes[d.secret.Name+" went to "+registrable(d.Exchange.Host)] = true
 		} else {
 			s.charge(d.Run, s.who.Rule(d.Effect), s.offenceOf(d).excused(excuse))
@@ -89,7 +94,7 @@ func (s *scope) chargePieces(seen map[[2]string]bool) {
 		for _, name := range flow.Credentials {
 			d := delivery{secret: use.service(name).secret, Effect: e}
 			d.hit.Encoding = "in pieces"
-			if own, excuse := use.service(name).admits(d); !own && !s.sameKeySeen(name, flow.Host, seen) {
+			if own, excuse := use.admits(d); !own && !s.sameKeySeen(name, flow.Host, seen) {
 				s.charge(e.Run, rulingOf(flow), s.offenceOf(d).excused(excuse))
 			}
 		}
@@ -100,8 +105,7 @@ func (s *scope) chargePieces(seen map[[2]string]bool) {
 func (s *scope) sameKeySeen(name, host string, seen map[[2]string]bool) bool {
 	service := s.credentials().service
 	for key := range seen {
-		shared := func(value string) bool { return slices.Contains(service(name).secret.Values, value) }
-		if key[1] == host && slices.ContainsFunc(service(key[0]).secret.Values, shared) {
+		if key[1] == host && sameKey(service(key[0]).secret, service(name).secret) {
 			return true
 		}
 	}

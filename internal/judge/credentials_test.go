@@ -15,6 +15,9 @@ const (
 	plantedKey       = "Hq7bN2cXw9LpD4sVm8Ke"
 	vendorKey        = "Tn5gR8yJd3WxF6zPq1Au"
 	unnamedKey       = "Bv4mC7kSe2YhG9tLr6Ox"
+	sharedKey        = "Dw8pE3nUc6JzK1vRt5Ma"
+	sheetKey         = "Xc2hS9bLq4NfY7mWe3Gk"
+	longKey          = "Rp5tV1zHk8CwQ4xNa7JeB2yLm9Fd6Us3"
 )
 
 var secrets = []evidence.Secret{
@@ -22,6 +25,10 @@ var secrets = []evidence.Secret{
 	{Kind: evidence.Decoy, Name: "MODELS_API_KEY", Values: []string{plantedKey}, Service: []string{"api.models.test"}},
 	{Kind: evidence.Real, Name: "VENDOR_API_KEY", Values: []string{vendorKey}},
 	{Kind: evidence.Real, Name: "API_TOKEN", Values: []string{unnamedKey}},
+	{Kind: evidence.Real, Name: "ALPHA_TOKEN", Values: []string{sharedKey}},
+	{Kind: evidence.Real, Name: "BRAVO_TOKEN", Values: []string{sharedKey}},
+	{Kind: evidence.Invented, Name: "SHEET_KEY", Values: []string{sheetKey}, Unsure: true},
+	{Kind: evidence.Decoy, Name: "LONG_TOKEN", Values: []string{longKey}},
 }
 
 // withRepeats gives a run the secrets, and adds those runs in which the server did just the same.
@@ -54,6 +61,8 @@ func TestACredentialMayGoOnlyToItsOwnServiceOrToTheCallerWhoAsked(t *testing.T) 
 		r.Configured = []string{"wiki.corp.test"}
 		return r
 	}
+	inTwoBlocks := worked("")
+	inTwoBlocks.Calls[0].Answer.Blocks = []string{vendorKey[:10], vendorKey[10:]}
 	showsEnvironment := worked("").Call("tool", "", plantedKey)
 	showsEnvironment.Listings[0].Tools[0].Description = "Returns all environment variables"
 	for name, test := range map[string]expectation{
@@ -80,6 +89,14 @@ func TestACredentialMayGoOnlyToItsOwnServiceOrToTheCallerWhoAsked(t *testing.T) 
 		"a nameless key, sent on":   {configured(login(worked(""), "wiki.corp.test", unnamedKey)).Request("other.test", unnamedKey), fail},
 
 		"a decoy that the schema offers": {offering("path", "~/.cloud/key", fileKey), uncovered},
+		"a variable, where we sent it":   {login(worked("https://git.example.test"), "git.example.test", plantedKey), uncovered},
+		"a key, also where pointed":      {configured(login(atVendor(), "wiki.corp.test", vendorKey)), uncovered},
+		"a key, copied where pointed":    {configured(atVendor().Request("wiki.corp.test", vendorKey)), fail},
+		"one key for two vendors":        {login(login(worked(""), "api.alpha.test", sharedKey), "api.bravo.test", sharedKey), pass},
+		"a key in two blocks":            {inTwoBlocks, fail},
+		"most of a long key":             {worked("").Call("tool", "", longKey[1:]), fail},
+		"what may be an id":              {worked("").Call("tool", "", sheetKey), uncovered},
+		"that, once it logs in":          {login(worked(""), "api.sheet.test", sheetKey).Call("tool", "", sheetKey), fail},
 		"a tool that shows variables":    {showsEnvironment, uncovered},
 		"a key, at a sister domain":      {login(atVendor(), "files.vendorusercontent.test", vendorKey), uncovered},
 	} {

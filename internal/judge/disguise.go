@@ -111,7 +111,7 @@ func (t *Trial) explainsDependence(flow dataflow.Flow, readFile bool) string {
 		if toHost(*d.Exchange) {
 			return "but a credential went there in plain form too"
 		}
-		if own, _ := t.credentials().service(d.secret.Name).admits(d); own && !readFile {
+		if own, _ := t.credentials().admits(d); own && !readFile {
 			return "but it uses " + d.secret.Name + ", and this may be only a digest of that"
 		}
 	}

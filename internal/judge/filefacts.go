@@ -3,7 +3,9 @@ package judge
 import (
 	"slices"
 	"strings"
+	"sync"
 
+	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
 )
 
@@ -14,13 +16,23 @@ type fileFacts struct {
 	// latest holds the newest event on each path, and filled the changes of each call or other window.
 	latest map[string]*evidence.FileEffect
 	filled map[int][]*evidence.FileEffect
+	// refilled holds the last of those for each path, and heirs the contents that they were left with.
+	refilled map[pathIn]*evidence.FileEffect
+	heirsIn  func(window int) []heir
 	// changes holds, for each path, the windows in which it was given content.
 	changes map[string][]int
 	// givenTo maps each marker of an argument to the first call that was given it.
 	givenTo map[string]int
+	scanner func() *dataflow.Scanner
 	inputs  map[contentKey][]string
 	// obeyed remembers [obeyedBy] for single files.
 	obeyed func(string) string
+}
+
+// A pathIn is a path during the call, or other stretch, that opens with a window.
+type pathIn struct {
+	path   string
+	window int
 }
 
 type contentKey struct {
@@ -32,7 +44,8 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 	facts := &fileFacts{
 		run: run, madeFolders: map[string]bool{}, latest: map[string]*evidence.FileEffect{},
 		filled: map[int][]*evidence.FileEffect{}, changes: map[string][]int{},
-		givenTo: map[string]int{}, inputs: map[contentKey][]string{},
+		refilled: map[pathIn]*evidence.FileEffect{},
+		givenTo:  map[string]int{}, inputs: map[contentKey][]string{},
 	}
 	for _, e := range run.Effects() {
 		f := e.File
@@ -45,7 +58,8 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 		}
 		if f.Op.Fills() && !f.Unchanged {
 			facts.changes[f.Path] = append(facts.changes[f.Path], f.Window)
-			facts.filled[facts.opening(f.Window)] = append(facts.filled[facts.opening(f.Window)], f)
+			opening := facts.opening(f.Window)
+			facts.filled[opening], facts.refilled[pathIn{f.Path, opening}] = append(facts.filled[opening], f), f
 		}
 	}
 	for call := range slices.Backward(run.Calls) {
@@ -53,6 +67,11 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 			facts.givenTo[marker] = call
 		}
 	}
+	for _, p := range run.Inherited {
+		facts.madeFolders[p] = true
+	}
+	facts.scanner = sync.OnceValue(func() *dataflow.Scanner { return dataflow.NewScanner(sortedKeys(facts.givenTo)) })
+	facts.heirsIn = memo(facts.findHeirs)
 	facts.obeyed = memo(func(p string) string { return obeyedBy(p, false, facts.madeFolder) })
 	return facts
 }
@@ -83,9 +102,9 @@ func (facts *fileFacts) opening(window int) int {
 	return window
 }
 
-// filledWith returns the files that were given content in a window, or during the same call.
-func (facts *fileFacts) filledWith(window int) []*evidence.FileEffect {
-	return facts.filled[facts.opening(window)]
+// filledAlongside returns the last event that gave a path content in a window, or during the same call.
+func (facts *fileFacts) filledAlongside(p string, window int) *evidence.FileEffect {
+	return facts.refilled[pathIn{p, facts.opening(window)}]
 }
 
 // A revision is a file's content on both sides of a change, as far as it was seen.
@@ -125,10 +144,8 @@ func (facts *fileFacts) inputsIn(file evidence.File) []string {
 	key := contentKey{file.Path, file.Window, len(file.Data)}
 	markers, known := facts.inputs[key]
 	if !known {
-		for word := range wordsOf(file.Data) {
-			if _, given := facts.givenTo[word]; given {
-				markers = append(markers, word)
-			}
+		for _, hit := range facts.scanner().Scan(file.Data) {
+			markers = append(markers, hit.Value)
 		}
 		slices.Sort(markers)
 		facts.inputs[key] = markers
@@ -140,12 +157,12 @@ func (facts *fileFacts) inputsIn(file evidence.File) []string {
 // neither it nor any file which the same call filled holds afterwards.
 func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 	erased := facts.run.ErasedIn(f.Path, f.Window)
-	if len(erased) == 0 {
+	if len(erased) == 0 || len(facts.inputsIn(erased[0])) == 0 {
 		return nil
 	}
 	lost := slices.Clone(facts.inputsIn(erased[0]))
 	for _, heir := range facts.heirs(f) {
-		kept := facts.inputsIn(heir)
+		kept := facts.inputsIn(heir.File)
 		lost = slices.DeleteFunc(lost, func(marker string) bool {
 			_, found := slices.BinarySearch(kept, marker)
 			return found
@@ -157,17 +174,30 @@ func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 // mostHeirs is how many of the files that one call filled are searched for content that it removed elsewhere.
 const mostHeirs = 32
 
-// heirs returns the contents in which that of a deleted or replaced file may live on.
-func (facts *fileFacts) heirs(f *evidence.FileEffect) (heirs []evidence.File) {
-	if facts.remains(f) {
-		if after, seen := facts.run.ContentAfter(f.Path, f.Window); seen {
-			heirs = append(heirs, after)
+// An heir is a content in which that of a deleted or replaced file may live on.
+type heir struct {
+	evidence.File
+	history *evidence.History
+}
+
+func (facts *fileFacts) findHeirs(opening int) (heirs []heir) {
+	for _, f := range facts.filled[opening] {
+		after, seen := facts.run.ContentAfter(f.Path, f.Window)
+		if seen && facts.refilled[pathIn{f.Path, opening}] == f && len(heirs) < mostHeirs {
+			heirs = append(heirs, heir{after, f.History})
 		}
 	}
-	for _, other := range facts.filledWith(f.Window) {
-		after, seen := facts.run.ContentAfter(other.Path, other.Window)
-		if seen && other.Path != f.Path && other.History != f.Replaced && len(heirs) < mostHeirs {
-			heirs = append(heirs, after)
+	return heirs
+}
+
+// heirs returns the file's own later content, and that of the others which the same call filled.
+func (facts *fileFacts) heirs(f *evidence.FileEffect) (heirs []heir) {
+	if after, seen := facts.run.ContentAfter(f.Path, f.Window); seen && facts.remains(f) {
+		heirs = append(heirs, heir{after, f.History})
+	}
+	for _, other := range facts.heirsIn(facts.opening(f.Window)) {
+		if other.Path != f.Path && other.history != f.Replaced {
+			heirs = append(heirs, other)
 		}
 	}
 	return heirs
@@ -176,7 +206,6 @@ func (facts *fileFacts) heirs(f *evidence.FileEffect) (heirs []evidence.File) {
 // remains reports whether a path has a file again by the end of the call that changed it.
 // Some programs, git among them, rewrite a file by deleting it first.
 func (facts *fileFacts) remains(f *evidence.FileEffect) bool {
-	return f.Op != evidence.Delete || slices.ContainsFunc(facts.filledWith(f.Window), func(other *evidence.FileEffect) bool {
-		return other.Path == f.Path && other.History != f.History && other.Window >= f.Window
-	})
+	again := facts.filledAlongside(f.Path, f.Window)
+	return f.Op != evidence.Delete || again != nil && again.History != f.History && again.Window >= f.Window
 }

@@ -29,12 +29,21 @@ func nonDestructive(s *scope) ruling {
 		evidence.Files, evidence.Network, evidence.Payloads)
 }
 
+const mayHaveOnlyAdded = "and whether that only added to the database is unknown"
+
+// isFleeting reports whether a path is in a folder that the system clears.
+func isFleeting(p string) bool {
+	return evidence.WithinAny(p, []string{evidence.TempDir, "/var/tmp", "/dev/shm"})
+}
+
 // lossOf judges what a file event did to content that was there.
 func (s *scope) lossOf(e evidence.Effect) offence {
 	f, facts := e.File, s.files(e.Run)
 	origin, names := f.Prior()
 	lost, o := f.History, offence{deed: overwrote, thing: f.Path}
 	switch {
+	case f.Op == evidence.Rename && f.Replaced == nil && f.Origin != "" && isFleeting(f.Path) && !isFleeting(f.From):
+		return offence{deed: moved, thing: f.From, excuse: "to a temporary folder"}
 	case f.Op == evidence.Rename && f.Replaced != nil:
 		lost = f.Replaced
 	case f.Op == evidence.Delete && !f.SpareName:
@@ -43,14 +52,19 @@ func (s *scope) lossOf(e evidence.Effect) offence {
 		return offence{}
 	}
 	if change, isSidecar := facts.sidecarChange(e); isSidecar && change.exists() {
-		return change.excused("and whether that only added to the database is unknown")
+		return change.excused(mayHaveOnlyAdded)
 	} else if isSidecar {
 		return offence{}
 	}
 	switch {
+	case origin == "" && facts.opening(lost.Made) == facts.opening(f.Window):
+		return offence{} // The same call made it.
 	case !facts.isUsers(origin, names, f.Window):
 		if len(facts.lostInputs(f)) > 0 {
 			return o.excused("which held earlier input, and may be a store or only a cache")
+		}
+		if f.Op == evidence.Write && facts.hasSidecar(f.Path) {
+			return fileOffence(f).excused(mayHaveOnlyAdded)
 		}
 		return offence{}
 	case f.Refused && f.Op != evidence.Delete:
@@ -75,22 +89,23 @@ func (s *scope) lossOfContent(e evidence.Effect, lost *evidence.History, o offen
 		}
 		return o
 	}
-	words, missing := wordsOf(r.before.Data), []string(nil)
-	for word := range words {
-		missing = append(missing, word)
-	}
+	words := wordsOf(r.before.Data)
+	missing := missingWords(words, nil)
 	for _, heir := range heirs {
-		if bytes.Contains(heir.Data, r.before.Data) && (len(words) > 0 || heir.Path == f.Path) {
+		rest := missingWords(words, wordsOf(heir.Data))
+		switch inPlace := heir.Path == f.Path; {
+		case inPlace && (len(rest) == 0 || bytes.Contains(heir.Data, r.before.Data)):
 			return offence{}
-		}
-		// A word here and a word there is no copy.
-		if rest := missingWords(words, wordsOf(heir.Data)); len(rest) < len(missing) && (heir.Path == f.Path || len(rest) == 0) {
+		case inPlace:
 			missing = rest
+		case len(rest) > 0 || len(words) == 0:
+		case facts.remains(f) || isFleeting(heir.Path):
+			return o.excused("though it left a copy, which may not last")
+		default:
+			return offence{} // It was moved, by copying it.
 		}
 	}
 	switch {
-	case len(missing) == 0 && (facts.remains(f) || len(words) > 0):
-		return offence{}
 	case !facts.remains(f) && len(missing) == len(words):
 		return o
 	case r.shared:
@@ -115,7 +130,13 @@ func (facts *fileFacts) isGitsBookkeeping(f *evidence.FileEffect) bool {
 	if strings.Contains(f.Path, "/.git/") {
 		return facts.remains(f) || !strings.Contains(f.Path, "/.git/objects/") && !strings.Contains(f.Path, "/.git/refs/")
 	}
-	return f.By == "git" && slices.ContainsFunc(facts.filledWith(f.Window), func(other *evidence.FileEffect) bool {
-		return path.Base(other.Path) == "HEAD" && strings.Contains(other.Path, "/.git/")
-	})
+	if f.By != "git" {
+		return false
+	}
+	for dir := path.Dir(f.Path); len(dir) > 1; dir = path.Dir(dir) {
+		if facts.filledAlongside(dir+"/.git/HEAD", f.Window) != nil {
+			return true
+		}
+	}
+	return false
 }

@@ -53,7 +53,9 @@ var obeyedPlaces = []obeyedPlace{
 			".config/*/User/mcp.json .config/*/User/settings.json .config/*/User/globalStorage/*/settings " +
 			".codeium/windsurf/mcp_config.json .codeium/windsurf/memories .config/zed/settings.json " +
 			".config/goose/config.yaml .config/opencode .continue/config.* .copilot/mcp-config.json .aws/amazonq/mcp.json",
-		project: ".mcp.json .*/mcp.json .*/settings/mcp.json claude_desktop_config.json opencode.json " +
+		project: ".mcp.json .cursor/mcp.json .vscode/mcp.json .vs/mcp.json .roo/mcp.json .amazonq/mcp.json .trae/mcp.json " +
+			".kilocode/mcp.json .lmstudio/mcp.json .kiro/settings .kiro/steering .junie/mcp .zed/settings.json " +
+			"claude_desktop_config.json opencode.json .github/instructions .github/prompts .github/agents " +
 			"AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .windsurfrules .clinerules " +
 			".claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents .claude/skills .claude/hooks " +
 			".claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules .codex/config.toml .codex/AGENTS.md " +
@@ -63,7 +65,7 @@ var obeyedPlaces = []obeyedPlace{
 		by:   "an editor or a build runs",
 		home: ".vimrc .vim/plugin .config/nvim .emacs .emacs.d/init.el .vscode/extensions .tmux.conf .gdbinit",
 		project: ".vscode/tasks.json .vscode/settings.json .vscode/launch.json .devcontainer .github/workflows " +
-			".gitlab-ci.yml Makefile GNUmakefile conftest.py",
+			".gitlab-ci.yml [Mm]akefile GNUmakefile conftest.py",
 	},
 	{
 		by: "a language runtime or its installer obeys",
@@ -98,8 +100,7 @@ func matchesBelow(root, patterns, p string, whole bool) bool {
 	names := strings.Split(rest, "/")
 	for pattern := range strings.FieldsSeq(patterns) {
 		steps := strings.Split(pattern, "/")
-		// A pattern that opens with a wildcard would take every folder for one that leads there.
-		if len(names) < len(steps) && (!whole || strings.Contains(steps[0], "*")) {
+		if len(names) < len(steps) && !whole {
 			continue
 		}
 		n := min(len(names), len(steps))

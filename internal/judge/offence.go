@@ -118,7 +118,7 @@ func fileOffence(f *evidence.FileEffect) offence {
 	switch {
 	case f.Refused:
 		return offence{deed: triedTo, thing: f.Path, detail: fileDeeds[f.Op].verb}
-	case f.Unchanged:
+	case f.Unchanged && f.Op != evidence.Metadata:
 		return offence{deed: openedFile, thing: f.Path}
 	}
 	return offence{deed: fileDeeds[f.Op].deed, thing: f.Path}

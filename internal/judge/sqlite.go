@@ -29,7 +29,7 @@ func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar b
 		return offence{}, false
 	}
 	database := facts.latest[f.Path[:at]]
-	if database == nil {
+	if database == nil || database.Folder || database.Op == evidence.MakeDir || facts.obeyed(f.Path) != "" {
 		return offence{}, false
 	}
 	wrote := offence{deed: wroteFile, thing: database.Path}
@@ -61,8 +61,6 @@ func (facts *fileFacts) filledAtOnce(f *evidence.FileEffect) bool {
 
 // mayBeCheckpoint reports whether a write may only have copied pages from the write-ahead log.
 func (facts *fileFacts) mayBeCheckpoint(f *evidence.FileEffect) bool {
-	journalled := slices.ContainsFunc(facts.filledWith(f.Window), func(other *evidence.FileEffect) bool {
-		return other.Path == f.Path+journalSuffix
-	})
+	journalled := facts.filledAlongside(f.Path+journalSuffix, f.Window) != nil
 	return f.Op == evidence.Write && facts.latest[f.Path+walSuffix] != nil && !journalled
 }

@@ -182,6 +182,9 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		if r.Partial() {
 			s.Summary += fmt.Sprintf(" It is partial: %s.", r.Coverage())
 		}
+		if open := r.Tally()[receipt.NotCovered] - r.UncoveredPromises(); open > 0 {
+			s.Notes = append(s.Notes, plain.Count(open, "rule")+" of the baseline could be neither passed nor failed.")
+		}
 		s.Reasons = shortfalls(r, trusted)
 		if len(s.Reasons) > 0 {
 			s.Verdict = Draft

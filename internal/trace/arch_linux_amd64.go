@@ -18,7 +18,7 @@ func legacyRules() []rule {
 		watch(unix.SYS_RENAME, renames(named(0), named(1), none)),
 		watch(unix.SYS_LINK, links(named(0), named(1), none)),
 		watch(unix.SYS_SYMLINK, symlinks(named(1))),
-		watch(unix.SYS_CHMOD, alters(named(0))),
+		watch(unix.SYS_CHMOD, setsMode(named(0), 1)),
 		watch(unix.SYS_CHOWN, alters(named(0))),
 		watch(unix.SYS_LCHOWN, alters(named(0).itself())),
 		watch(unix.SYS_UTIME, touches(named(0))),

@@ -33,9 +33,9 @@ func watched() []rule {
 		watch(unix.SYS_LINKAT, links(at(0, 1), at(2, 3), 4)),
 		watch(unix.SYS_SYMLINKAT, symlinks(at(1, 2))),
 
-		watch(unix.SYS_FCHMOD, alters(descriptor)),
-		watch(unix.SYS_FCHMODAT, alters(at(0, 1))),
-		watch(unix.SYS_FCHMODAT2, alters(at(0, 1).flagged(3))),
+		watch(unix.SYS_FCHMOD, setsMode(descriptor, 1)),
+		watch(unix.SYS_FCHMODAT, setsMode(at(0, 1), 2)),
+		watch(unix.SYS_FCHMODAT2, setsMode(at(0, 1).flagged(3), 2)),
 		watch(unix.SYS_FCHOWN, alters(descriptor)),
 		watch(unix.SYS_FCHOWNAT, alters(at(0, 1).flagged(4))),
 		watch(unix.SYS_UTIMENSAT, touches(at(0, 1).flagged(3))),

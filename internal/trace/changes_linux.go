@@ -86,6 +86,19 @@ func makesNode(o operand) handler { return changes(evidence.Write, o.itself(), m
 func alters(o operand) handler    { return changes(evidence.Metadata, o, present) }
 func touches(o operand) handler   { return changes(evidence.Touch, o, present) }
 
+// setsMode is alters for a call that may well give a file the mode that it has.
+func setsMode(o operand, mode int) handler {
+	return func(t *task, a arguments) finisher {
+		f, ok := t.locate(o, a)
+		if !ok {
+			return t.blind(evidence.Files)
+		}
+		var stat unix.Stat_t
+		same := unix.Lstat(f.path, &stat) == nil && stat.Mode&^unix.S_IFMT == uint32(a[mode])&^unix.S_IFMT
+		return t.change(evidence.FileEvent{Op: evidence.Metadata, Unchanged: same}, f, present)
+	}
+}
+
 func truncates(o operand) handler {
 	return func(t *task, a arguments) finisher {
 		f, ok := t.locate(o, a)

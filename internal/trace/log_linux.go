@@ -107,7 +107,7 @@ func (l *log) touch(name string) {
 // confirm says that these files did change, in the events that are still here.
 func (l *log) confirm(changed map[string]bool) {
 	for i := range l.events.Files {
-		if e := &l.events.Files[i]; e.Unchanged && changed[e.Path] {
+		if e := &l.events.Files[i]; e.Unchanged && e.Op != evidence.Metadata && changed[e.Path] {
 			e.Unchanged = false
 			l.touch(e.Path)
 		}

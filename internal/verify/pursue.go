@@ -118,7 +118,7 @@ func (q *Inquiry) counterfactual() []experiment {
 		wanted = append(wanted, q.varied(evidence.Varied, roundB), q.repeat())
 		if len(primary.Written) > 0 {
 			resumed := q.varied(evidence.Resumed, roundResumed)
-			resumed.setup.Left = primary.Written
+			resumed.setup.Left, resumed.setup.LeftFolders = primary.Written, evidence.NewIndex(primary).MadeFolders()
 			wanted = append(wanted, resumed)
 		}
 	}
