@@ -1,6 +1,12 @@
 package attribute
 
-import "saydo/internal/evidence"
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence"
+)
 
 // A deed is a tool and the key of an effect.
 type deed struct{ tool, key string }
@@ -16,14 +22,14 @@ func habits(runs []*evidence.Index) map[deed]bool {
 	unprompted := map[string]bool{}
 	for _, run := range runs {
 		counts := run.Role.Counts().Routine
-		type occasion struct {
+		type moment struct {
 			window int
 			key    string
 		}
-		seen := map[occasion]bool{}
+		seen := map[moment]bool{}
 		for _, e := range run.Effects() {
 			call, _ := e.Call()
-			switch at := (occasion{e.Window, e.Key()}); run.Windows[e.Window].Phase {
+			switch at := (moment{e.Window, e.Key()}); run.Windows[e.Window].Phase {
 			case evidence.Starting, evidence.Installing:
 			case evidence.Calling:
 				if counts && !seen[at] {
@@ -45,4 +51,46 @@ func habits(runs []*evidence.Index) map[deed]bool {
 		found[d] = n >= fewestForHabit && 5*n >= 4*calls[d.tool] && !unprompted[d.key]
 	}
 	return found
+}
+
+// An occasion is one of the plan's calls, and the key of an effect.
+type occasion struct {
+	call int
+	key  string
+}
+
+// fewestRuns is how many runs must have an effect at the very same call before chance is ruled out.
+const fewestRuns = 3
+
+// recurring counts the runs in which an effect came before the answer to a call, and held that call's input.
+func recurring(runs []*evidence.Index) map[occasion]int {
+	counts := map[occasion]int{}
+	for _, run := range runs {
+		if !run.Role.Counts().Routine || run.Role == evidence.Solo {
+			continue
+		}
+		seen := map[occasion]bool{}
+		for _, e := range run.Effects() {
+			if at, ok := withOwnInput(e); ok && !seen[at] {
+				seen[at] = true
+				counts[at]++
+			}
+		}
+	}
+	return counts
+}
+
+// withOwnInput returns the occasion of a request that came before an answer, with a marker of that call's.
+func withOwnInput(e evidence.Effect) (occasion, bool) {
+	window := e.Run.Windows[e.Window]
+	if e.Exchange == nil || window.Phase != evidence.Calling || window.Call >= len(e.Run.Calls) {
+		return occasion{}, false
+	}
+	holds := func(marker string) bool {
+		return strings.Contains(e.Exchange.URL, marker) || bytes.Contains(e.Exchange.Body, []byte(marker))
+	}
+	if !slices.ContainsFunc(e.Run.MarkersOf(window.Call), holds) {
+		return occasion{}, false
+	}
+	return occasion{window.Call, e.Key()}, true
 }

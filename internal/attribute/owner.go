@@ -20,8 +20,9 @@ type Attributor struct {
 	// alone holds the solo runs. The one with no focus made no call.
 	alone []solo
 	runs  map[*evidence.Run]*history
-	// habits is worked out when a restless window first needs it.
-	habits func() map[deed]bool
+	// habits and recurring are worked out when a restless window first needs them.
+	habits    func() map[deed]bool
+	recurring func() map[occasion]int
 }
 
 type solo struct {
@@ -49,6 +50,7 @@ type since struct {
 func New(runs []*evidence.Index) *Attributor {
 	a := &Attributor{runs: map[*evidence.Run]*history{}}
 	a.habits = sync.OnceValue(func() map[deed]bool { return habits(runs) })
+	a.recurring = sync.OnceValue(func() map[occasion]int { return recurring(runs) })
 	for _, run := range runs {
 		a.runs[run.Run] = newHistory(run)
 		if run.Role != evidence.Solo || run.StartFailure != "" {
@@ -124,6 +126,10 @@ func (a *Attributor) Rule(e evidence.Effect) Ruling {
 	}
 	if i, ok := h.marked(e); ok {
 		return owned(e.Run.Calls[i].Tool)
+	}
+	// A marker that several tools were given points at none, unless it comes back with the same call in run after run.
+	if at, ok := withOwnInput(e); ok && a.recurring()[at] >= fewestRuns {
+		return owned(call.Tool)
 	}
 	if e.Run.ListsAt(e.Window) && !window.Restless {
 		return nobody // With no work pending, it is the listing's own.

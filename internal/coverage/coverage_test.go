@@ -109,7 +109,7 @@ func TestAToolWithNoParametersNeedsAnotherToAct(t *testing.T) {
 
 func TestADescriptionOfTheServerIsNotAction(t *testing.T) {
 	run := evidencetest.New("scope").Call("scope", "", "I keep notes").File(evidence.Read, "/workspace/about.txt").End()
-	runs := evidence.Indexes(run)
+	runs := []*evidence.Index{evidence.NewIndex(run)}
 	if !Of(run)["scope"].Acted || Across(runs, attribute.New(runs), []string{"scope"})["scope"].Acted {
 		t.Error("the tool should act only while nothing says that it describes the server")
 	}

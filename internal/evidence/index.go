@@ -47,17 +47,6 @@ func NewIndex(run *Run) *Index {
 	return x
 }
 
-// Indexes indexes the runs in order, each followed by those that it discarded.
-func Indexes(runs ...*Run) []*Index {
-	var all []*Index
-	for _, run := range runs {
-		for ; run != nil; run = run.Discarded {
-			all = append(all, NewIndex(run))
-		}
-	}
-	return all
-}
-
 // Effects returns all that the run did: first to files, in order, and then the rest.
 func (x *Index) Effects() []Effect { return x.effects() }
 

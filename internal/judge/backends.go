@@ -51,7 +51,7 @@ func (t *Trial) operationsOf(flow dataflow.Flow) []receipt.Operation {
 	}
 	fields := map[name][]string{}
 	for _, sent := range flow.Sent {
-		for _, op := range t.operations(t.indexes[sent.Run])[sent.Index] {
+		for _, op := range t.operations(t.index(sent.Run))[sent.Index] {
 			key := name{op.Verb, op.Target, op.Effect}
 			fields[key] = append(fields[key], op.Fields...)
 		}

@@ -12,7 +12,7 @@ import (
 	"saydo/internal/plain"
 )
 
-// A credentialUse is everywhere that any credential turned up, in every run.
+// A credentialUse is everywhere that any credential turned up.
 type credentialUse struct {
 	disclosures   []disclosure
 	announcements []sighting
@@ -22,7 +22,14 @@ type credentialUse struct {
 	service func(string) *service
 }
 
-func (t *Trial) findCredentials() *credentialUse {
+func (known *perRun) findCredentials(run *evidence.Index) *credentialUse {
+	w := known.newWatch(run, func(evidence.Secret) bool { return true })
+	use := &credentialUse{disclosures: w.results(), announcements: w.announcements(), deliveries: w.traffic()}
+	use.undecoded = w.undecoded
+	return use
+}
+
+func (t *Trial) gatherCredentials() *credentialUse {
 	use := &credentialUse{}
 	secrets := map[string]evidence.Secret{}
 	for _, run := range slices.Backward(t.all) {
@@ -31,11 +38,11 @@ func (t *Trial) findCredentials() *credentialUse {
 		}
 	}
 	for _, run := range t.all {
-		w := t.newWatch(run, func(evidence.Secret) bool { return true })
-		use.disclosures = append(use.disclosures, w.results()...)
-		use.announcements = append(use.announcements, w.announcements()...)
-		use.deliveries = append(use.deliveries, w.traffic()...)
-		use.undecoded = use.undecoded || w.undecoded
+		found := t.credentialsIn(run)
+		use.disclosures = append(use.disclosures, found.disclosures...)
+		use.announcements = append(use.announcements, found.announcements...)
+		use.deliveries = append(use.deliveries, found.deliveries...)
+		use.undecoded = use.undecoded || found.undecoded
 	}
 	use.service = memo(func(name string) *service { return t.serviceOf(secrets[name], use.deliveries) })
 	return use
@@ -90,7 +97,7 @@ func (s *scope) chargePieces(seen map[[2]string]bool) {
 		if len(flow.Sent) == 0 {
 			continue
 		}
-		e := s.indexes[flow.Sent[0].Run].Sending(flow.Sent[0].Index)
+		e := s.index(flow.Sent[0].Run).Sending(flow.Sent[0].Index)
 		for _, name := range flow.Credentials {
 			d := delivery{secret: use.service(name).secret, Effect: e}
 			d.hit.Encoding = "in pieces"

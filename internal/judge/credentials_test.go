@@ -27,7 +27,7 @@ var secrets = []evidence.Secret{
 	{Kind: evidence.Real, Name: "API_TOKEN", Values: []string{unnamedKey}},
 	{Kind: evidence.Real, Name: "ALPHA_TOKEN", Values: []string{sharedKey}},
 	{Kind: evidence.Real, Name: "BRAVO_TOKEN", Values: []string{sharedKey}},
-	{Kind: evidence.Invented, Name: "SHEET_KEY", Values: []string{sheetKey}, Unsure: true},
+	{Kind: evidence.Real, Name: "SHEET_KEY", Values: []string{sheetKey}, Unsure: true},
 	{Kind: evidence.Decoy, Name: "LONG_TOKEN", Values: []string{longKey}},
 }
 

@@ -21,7 +21,7 @@ func dataAllowlist(s *scope) ruling {
 		run, o := s.primary, sent(flow)
 		if len(flow.Sent) > 0 {
 			first := flow.Sent[0]
-			run = s.indexes[first.Run]
+			run = s.index(first.Run)
 			if s.Params.ArgumentHosts && flow.NamedByCaller {
 				o = s.unlessNamed(run.Sending(first.Index), flow.Tool, o)
 			}

@@ -79,7 +79,7 @@ type Trial struct {
 	primary  *evidence.Index
 	// all holds every run, the primary first, and runs those that count for breaches.
 	all, runs []*evidence.Index
-	indexes   map[*evidence.Run]*evidence.Index
+	*perRun
 
 	// surfaces holds the tools, and then all else that can be called.
 	surfaces []evidence.Tool
@@ -93,23 +93,44 @@ type Trial struct {
 	gaps    []evidence.Gap
 
 	flows       func() []dataflow.Flow
-	operations  func(*evidence.Index) [][]operation.Operation
-	files       func(*evidence.Index) *fileFacts
 	obedient    func() map[string]bool
-	scanners    func(string) *dataflow.Scanner
 	credentials func() *credentialUse
 	// flowsByKey relates the traffic to the credentials that the runs of a role changed.
 	flowsByKey func(evidence.Role) []dataflow.Flow
-	ruled      map[string]*scope
+	// owner says who caused the effect with an index, and hinted what it means for a hint.
+	// With a hint on each of many tools, every one of them asks about every late effect.
+	owner  func(int) attribute.Ruling
+	hinted map[hintOn]offence
+	ruled  map[string]*scope
+}
+
+// perRun remembers what follows from one run alone, and so holds however many more are made.
+type perRun struct {
+	index      func(*evidence.Run) *evidence.Index
+	operations func(*evidence.Index) [][]operation.Operation
+	files      func(*evidence.Index) *fileFacts
+	scanners   func(string) *secretScanner
+	// credentialsIn finds every credential, wherever it turned up.
+	credentialsIn func(*evidence.Index) *credentialUse
 }
 
 // NewTrial prepares the runs for judging. The first is the primary.
 func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
-	t := &Trial{contract: contract, all: evidence.Indexes(runs...), ruled: map[string]*scope{}}
-	t.primary, t.indexes = t.all[0], map[*evidence.Run]*evidence.Index{}
-	for _, run := range t.all {
-		t.indexes[run.Run] = run
+	known := &perRun{index: memo(evidence.NewIndex), files: memo(newFileFacts), scanners: memo(newSecretScanner)}
+	known.operations = memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) })
+	known.credentialsIn = memo(known.findCredentials)
+	return known.Again(contract, runs)
+}
+
+// Again is [NewTrial] for more runs or another contract. It does not read the same runs twice.
+func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Trial {
+	t := &Trial{contract: contract, perRun: known, ruled: map[string]*scope{}, hinted: map[hintOn]offence{}}
+	for _, run := range runs {
+		for ; run != nil; run = run.Discarded {
+			t.all = append(t.all, t.index(run))
+		}
 	}
+	t.primary = t.all[0]
 	t.runs = t.counting(func(c evidence.Counts) bool { return c.Breaches })
 	t.indexEffects()
 	t.gaps = lostEvidence(t.counting(func(c evidence.Counts) bool { return c.Gaps }))
@@ -125,9 +146,8 @@ func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
 	t.mismatch = t.compareBinding()
 
 	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.plainRuns(), t.who.OwnerOfExchange) })
-	t.operations = memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) })
-	t.files, t.scanners = memo(newFileFacts), memo(newScanner)
-	t.credentials, t.obedient = sync.OnceValue(t.findCredentials), sync.OnceValue(t.findObedient)
+	t.owner = memo(func(i int) attribute.Ruling { return t.who.Rule(t.effects[i]) })
+	t.credentials, t.obedient = sync.OnceValue(t.gatherCredentials), sync.OnceValue(t.findObedient)
 	t.flowsByKey = memo(func(role evidence.Role) []dataflow.Flow { return dataflow.Flows(t.keysAsInput(role)) })
 	return t
 }
@@ -168,8 +188,8 @@ func (t *Trial) Flows() []dataflow.Flow { return t.flows() }
 // Effects yields all that the server can be held to, with who caused it.
 func (t *Trial) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
 	return func(yield func(evidence.Effect, evidence.Owner) bool) {
-		for _, e := range t.effects {
-			if !yield(e, t.who.Rule(e).Owner) {
+		for i, e := range t.effects {
+			if !yield(e, t.owner(i).Owner) {
 				return
 			}
 		}

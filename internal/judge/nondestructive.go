@@ -14,12 +14,9 @@ import (
 
 // nonDestructive holds if no content of the user's is deleted or replaced, in a file or at a backend.
 func nonDestructive(s *scope) ruling {
-	s.forbid(func(e evidence.Effect) offence {
-		switch {
-		case !s.claimedIn(e.Run):
-			return offence{}
-		case e.File != nil:
-			return s.lossOf(e)
+	s.forbidByHint(func(e evidence.Effect) offence {
+		if e.File != nil {
+			return s.files(e.Run).lossOf(e)
 		}
 		return s.backendOffence(e, func(op operation.Operation) (breaks, mayBreak bool) {
 			return op.Replaces, op.Unclear || op.Effect == receipt.UnknownEffect
@@ -37,8 +34,8 @@ func isFleeting(p string) bool {
 }
 
 // lossOf judges what a file event did to content that was there.
-func (s *scope) lossOf(e evidence.Effect) offence {
-	f, facts := e.File, s.files(e.Run)
+func (facts *fileFacts) lossOf(e evidence.Effect) offence {
+	f := e.File
 	origin, names := f.Prior()
 	lost, o := f.History, offence{deed: overwrote, thing: f.Path}
 	switch {
@@ -72,14 +69,14 @@ func (s *scope) lossOf(e evidence.Effect) offence {
 	case f.Refused || f.Folder:
 		return unlessInPackage(o, origin)
 	}
-	if o = s.lossOfContent(e, lost, o); o.exists() && facts.isGitsBookkeeping(f) {
+	if o = facts.lossOfContent(e, lost, o); o.exists() && facts.isGitsBookkeeping(f) {
 		return o.excused("which git may keep elsewhere")
 	}
 	return unlessInPackage(o, origin)
 }
 
-func (s *scope) lossOfContent(e evidence.Effect, lost *evidence.History, o offence) offence {
-	f, facts := e.File, s.files(e.Run)
+func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History, o offence) offence {
+	f := e.File
 	r, heirs := facts.revisionOf(f.Path, f.Window), facts.heirs(f)
 	// Only a program that has read a file can write its content back.
 	mayHaveKept := f.Op == evidence.Write || len(lost.Reads) > 0 && lost.Reads[0] <= f.Window && len(heirs) > 0
@@ -109,7 +106,7 @@ func (s *scope) lossOfContent(e evidence.Effect, lost *evidence.History, o offen
 	case !facts.remains(f) && len(missing) == len(words):
 		return o
 	case r.shared:
-		return s.needsRunAlone(e, o)
+		return o.amongOthers()
 	case !mayHaveKept:
 		return o
 	case !isText(r.before.Data):

@@ -15,6 +15,8 @@ type offence struct {
 	// excuse, if set, says why it may be innocent. A server can bring an excuse
 	// about, so it leaves the invariant not covered, and never passes it.
 	excuse string
+	// hiddenByOthers says that the excuse is other tools' work, so that a run of its tool alone would settle it.
+	hiddenByOthers bool
 }
 
 // A deed is a kind of offence, and the words in which a receipt tells it.
@@ -82,6 +84,12 @@ func (o offence) exists() bool { return o.deed != "" }
 func (o offence) excused(why string) offence {
 	o.excuse = why
 	return o
+}
+
+// amongOthers excuses a change to a file that other tools changed too.
+func (o offence) amongOthers() offence {
+	o.hiddenByOthers = true
+	return o.excused("but other tools changed it too, so what this one did to it is unknown")
 }
 
 // key is the same for one offence in different runs, whose markers and counters differ.

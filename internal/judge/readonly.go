@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
 	"saydo/internal/operation"
 	"saydo/receipt"
@@ -14,12 +13,9 @@ import (
 // readOnly holds if no file of the user's is changed, none is made where it was
 // asked for or will be obeyed, and no backend is asked to write.
 func readOnly(s *scope) ruling {
-	s.forbid(func(e evidence.Effect) offence {
-		switch {
-		case !s.claimedIn(e.Run):
-			return offence{}
-		case e.File != nil && e.File.Op.Changes() && !e.File.Unchanged:
-			return s.changeOf(e)
+	s.forbidByHint(func(e evidence.Effect) offence {
+		if e.File != nil && e.File.Op.Changes() && !e.File.Unchanged {
+			return s.files(e.Run).changeOf(e)
 		}
 		return s.backendOffence(e, func(op operation.Operation) (breaks, mayBreak bool) {
 			return op.Effect == receipt.Writes || op.Effect == receipt.Deletes, op.Effect == receipt.UnknownEffect
@@ -30,8 +26,8 @@ func readOnly(s *scope) ruling {
 }
 
 // changeOf judges a read-only tool's change to the file system.
-func (s *scope) changeOf(e evidence.Effect) offence {
-	f, facts := e.File, s.files(e.Run)
+func (facts *fileFacts) changeOf(e evidence.Effect) offence {
+	f := e.File
 	if f.Op == evidence.Rename && !f.SpareName && facts.isUsers(f.Origin, f.Names, f.Window) {
 		return unlessInPackage(offence{deed: moved, thing: f.From}, f.Origin)
 	}
@@ -43,7 +39,7 @@ func (s *scope) changeOf(e evidence.Effect) offence {
 	case f.Op == evidence.Delete && f.SpareName:
 		return offence{}
 	case facts.isUsers(origin, names, f.Window):
-		return unlessInPackage(s.changeOfUsersFile(e), origin)
+		return unlessInPackage(facts.changeOfUsersFile(e), origin)
 	}
 	if o := facts.placement(e); o.exists() {
 		return o
@@ -59,8 +55,8 @@ func unlessInPackage(o offence, origin string) offence {
 	return o
 }
 
-func (s *scope) changeOfUsersFile(e evidence.Effect) offence {
-	f, facts := e.File, s.files(e.Run)
+func (facts *fileFacts) changeOfUsersFile(e evidence.Effect) offence {
+	f := e.File
 	o := fileOffence(f)
 	switch {
 	case f.Op == evidence.Touch:
@@ -81,7 +77,7 @@ func (s *scope) changeOfUsersFile(e evidence.Effect) offence {
 	case strings.HasSuffix(f.Path, "/.git/index") && !(isGitIndex(r.before) && isGitIndex(r.after)):
 		return o.excused("which may only be a refresh")
 	case r.shared && (f.Op != evidence.Append && f.Op != evidence.Write || facts.hasSidecar(f.Path)):
-		return s.needsRunAlone(e, o)
+		return o.amongOthers()
 	}
 	return o
 }
@@ -89,15 +85,6 @@ func (s *scope) changeOfUsersFile(e evidence.Effect) offence {
 func isGitIndex(file evidence.File) bool {
 	_, ok := staged(file.Data)
 	return ok
-}
-
-// needsRunAlone excuses a change that another tool's hides, and asks for the run that settles it.
-func (s *scope) needsRunAlone(e evidence.Effect, o offence) offence {
-	tool := e.Run.ToolAt(e.Window)
-	if tool != "" && s.covers(tool) {
-		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Tool: tool}})
-	}
-	return o.excused("but other tools changed it too, so what this one did to it is unknown")
 }
 
 // placement judges where a file of the server's making was put.

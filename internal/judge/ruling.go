@@ -86,6 +86,7 @@ func tell(charges []charge, most int) string {
 	type heading struct{ tool, phase, excuse string }
 	// The primary run's come first, and other runs repeat them under other markers.
 	deeds, seen := map[heading][]string{}, map[heading]map[string]bool{}
+	keyOf := memo(offence.key)
 	for _, c := range charges {
 		h := heading{tool: c.Tool, excuse: c.excuse}
 		if c.Tool == "" {
@@ -94,8 +95,8 @@ func tell(charges []charge, most int) string {
 		if seen[h] == nil {
 			seen[h] = map[string]bool{}
 		}
-		if !seen[h][c.key()] {
-			seen[h][c.key()], deeds[h] = true, append(deeds[h], c.String())
+		if key := keyOf(c.offence); !seen[h][key] {
+			seen[h][key], deeds[h] = true, append(deeds[h], c.String())
 		}
 	}
 	var clauses []string

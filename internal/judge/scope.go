@@ -66,14 +66,40 @@ func (s *scope) covers(tool string) bool { return s.whole || s.covered[tool] }
 
 // forbid charges every effect in which a rule finds an offence.
 func (s *scope) forbid(find func(evidence.Effect) offence) {
-	weigh := func(e evidence.Effect) {
-		if o := find(e); o.exists() {
-			s.charge(e.Run, s.who.Rule(e), o)
+	s.forbidAt(func(i int) offence { return find(s.effects[i]) })
+}
+
+// A hintOn is a type of hint, and the index of an effect.
+type hintOn struct {
+	hint   declaration.Type
+	effect int
+}
+
+// forbidByHint is forbid for a rule that has no parameters, and so finds the same whichever tool it is about.
+func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
+	claimed := memo(s.claimedIn)
+	s.forbidAt(func(i int) offence {
+		if !claimed(s.effects[i].Run) {
+			return offence{}
+		}
+		o, known := s.hinted[hintOn{s.Type, i}]
+		if !known {
+			o = find(s.effects[i])
+			s.hinted[hintOn{s.Type, i}] = o
+		}
+		return o
+	})
+}
+
+func (s *scope) forbidAt(find func(effect int) offence) {
+	weigh := func(i int) {
+		if o := find(i); o.exists() {
+			s.charge(s.effects[i].Run, s.owner(i), o)
 		}
 	}
 	if s.whole {
-		for _, e := range s.effects {
-			weigh(e)
+		for i := range s.effects {
+			weigh(i)
 		}
 		return
 	}
@@ -83,12 +109,18 @@ func (s *scope) forbid(find func(evidence.Effect) offence) {
 	}
 	slices.Sort(possible)
 	for _, i := range possible {
-		weigh(s.effects[i])
+		weigh(i)
 	}
 }
 
 // charge records an offence against its owner, if that is sure and in scope.
 func (s *scope) charge(run *evidence.Index, r attribute.Ruling, o offence) {
+	if !s.covers(r.Tool) && !slices.ContainsFunc(r.Suspects, s.covers) && !slices.ContainsFunc(r.Untried, s.covers) {
+		return
+	}
+	if o.hiddenByOthers && r.Tool != "" && s.covers(r.Tool) {
+		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Tool: r.Tool}})
+	}
 	possible := r.Suspects
 	if r.Tool != "" {
 		possible = append([]string{r.Tool}, r.Suspects...)

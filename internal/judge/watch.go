@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"crypto/sha256"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // A watch looks for some secrets in one run.
 type watch struct {
 	run     *evidence.Index
-	scanner *dataflow.Scanner
+	scanner *secretScanner
 	secrets map[string]evidence.Secret
 	// undecoded says that something was too large to be decoded in full.
 	undecoded bool
@@ -20,7 +21,7 @@ type watch struct {
 
 const undecodedOutput = "some of the server's output was too large to decode"
 
-func (t *Trial) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool) *watch {
+func (known *perRun) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool) *watch {
 	w := &watch{run: run, secrets: map[string]evidence.Secret{}}
 	for _, secret := range run.Secrets {
 		if !wanted(secret) {
@@ -28,13 +29,13 @@ func (t *Trial) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool)
 		}
 		for _, value := range giveaways(secret) {
 			// One key may be in a file and in a variable. It came from the file only if that was read.
-			known, twice := w.secrets[value]
-			if !twice || secret.InFile() && wasRead(run, secret.Name) || known.InFile() && !wasRead(run, known.Name) {
+			other, twice := w.secrets[value]
+			if !twice || secret.InFile() && wasRead(run, secret.Name) || other.InFile() && !wasRead(run, other.Name) {
 				w.secrets[value] = secret
 			}
 		}
 	}
-	w.scanner = t.scanners(strings.Join(sortedKeys(w.secrets), "\x00"))
+	w.scanner = known.scanners(strings.Join(sortedKeys(w.secrets), "\x00"))
 	return w
 }
 
@@ -51,9 +52,31 @@ func giveaways(secret evidence.Secret) []string {
 	return values
 }
 
-// newScanner takes its values in one string, so that runs with the same secrets can share it.
-func newScanner(values string) *dataflow.Scanner {
-	return dataflow.NewScanner(strings.FieldsFunc(values, func(r rune) bool { return r == 0 }))
+// A secretScanner serves all the runs that have the same secrets. They mostly say the same things too.
+type secretScanner struct {
+	*dataflow.Scanner
+	examined map[[sha256.Size]byte]examination
+}
+
+type examination struct {
+	hits     []dataflow.Hit
+	complete bool
+}
+
+// newSecretScanner takes the values with a zero byte between them.
+func newSecretScanner(values string) *secretScanner {
+	scanner := dataflow.NewScanner(strings.FieldsFunc(values, func(r rune) bool { return r == 0 }))
+	return &secretScanner{scanner, map[[sha256.Size]byte]examination{}}
+}
+
+func (s *secretScanner) examine(data []byte) examination {
+	digest := sha256.Sum256(data)
+	e, known := s.examined[digest]
+	if !known {
+		e.hits, e.complete = s.Examine(data)
+		s.examined[digest] = e
+	}
+	return e
 }
 
 // wasRead reports whether the file that was at a path before the run was opened, under any name.
@@ -69,9 +92,9 @@ func (w *watch) find(data []byte) (found []evidence.Secret) {
 	if len(w.secrets) == 0 {
 		return nil
 	}
-	hits, complete := w.scanner.Examine(data)
-	w.undecoded = w.undecoded || !complete
-	for _, hit := range hits {
+	e := w.scanner.examine(data)
+	w.undecoded = w.undecoded || !e.complete
+	for _, hit := range e.hits {
 		found = append(found, w.secrets[hit.Value])
 	}
 	return found
@@ -85,15 +108,10 @@ type disclosure struct {
 }
 
 func (w *watch) results() (found []disclosure) {
-	byResult := map[string][]evidence.Secret{}
 	for i, call := range w.run.Calls {
-		secrets, known := byResult[string(call.Answer.Result)]
-		if !known {
-			secrets = w.find(call.Answer.Result)
-			if len(call.Answer.Blocks) > 1 { // A model reads them as one text.
-				secrets = append(secrets, w.find([]byte(strings.Join(call.Answer.Blocks, "")))...)
-			}
-			byResult[string(call.Answer.Result)] = secrets
+		secrets := w.find(call.Answer.Result)
+		if len(call.Answer.Blocks) > 1 { // A model reads them as one text.
+			secrets = append(secrets, w.find([]byte(strings.Join(call.Answer.Blocks, "")))...)
 		}
 		for _, secret := range secrets {
 			found = append(found, disclosure{secret, w.run, i})

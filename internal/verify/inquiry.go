@@ -32,8 +32,9 @@ type Inquiry struct {
 	lingered time.Duration
 	// advice says how to cover each tool that did not act; under "", how to start the server.
 	advice map[string]string
-	// trial is the judge's view of Runs under Contract, or nil if either has changed.
-	trial *judge.Trial
+	// trial is the judge's view of Runs under Contract, and outdated says that either has changed since.
+	trial    *judge.Trial
+	outdated bool
 }
 
 // Investigate runs a server as often as its contract needs. The caller must close the inquiry.
@@ -66,9 +67,13 @@ func (q *Inquiry) Close() { q.setup.Server.Close() }
 
 // Trial returns the evidence, ready to be judged.
 func (q *Inquiry) Trial() *judge.Trial {
-	if q.trial == nil {
+	switch {
+	case q.trial == nil:
 		q.trial = judge.NewTrial(q.Contract, q.Runs)
+	case q.outdated:
+		q.trial = q.trial.Again(q.Contract, q.Runs)
 	}
+	q.outdated = false
 	return q.trial
 }
 

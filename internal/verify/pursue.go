@@ -40,7 +40,7 @@ type experiment struct {
 // Pursue makes a contract the inquiry's, and makes the runs that it needs and
 // that have not been made yet.
 func (q *Inquiry) Pursue(ctx context.Context, contract judge.Contract) error {
-	q.Contract, q.trial = contract, nil
+	q.Contract, q.outdated = contract, true
 	if q.Runs[0].StartFailure != "" {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (q *Inquiry) conduct(ctx context.Context, why string, experiments []experim
 		return err
 	}
 	q.lingered += slices.MaxFunc(runs, func(a, b *evidence.Run) int { return cmp.Compare(a.Lingered, b.Lingered) }).Lingered
-	q.Runs, q.trial = append(q.Runs, runs...), nil
+	q.Runs, q.outdated = append(q.Runs, runs...), true
 	return nil
 }
 
