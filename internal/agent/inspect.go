@@ -43,7 +43,7 @@ func inspect(_ context.Context, _ *mcp.CallToolRequest, in inspectQuestion) (*mc
 	answer := inspectAnswer{
 		ToolDigest: digest.Value, Covers: digest.Covers,
 		DigestNote:   "The TBOM digest, as receipts and declarations hold it. It matches only if the definition was copied exactly.",
-		WordingFlags: flagged(tree, []wording.Kind{}), WordingVerdict: "nothing-flagged",
+		WordingFlags: flagged(in.Definition), WordingVerdict: "nothing-flagged",
 		Limits: "A search for known phrases. A paraphrase gets through, so finding nothing is no pass, and text says nothing of behaviour.",
 	}
 	if slices.Sort(answer.WordingFlags); len(answer.WordingFlags) > 0 {
@@ -52,15 +52,13 @@ func inspect(_ context.Context, _ *mcp.CallToolRequest, in inspectQuestion) (*mc
 	return nil, answer, nil
 }
 
-// flagged adds the kinds found in any name or string, since a model reads all of a schema.
-func flagged(node *jsontree.Node, kinds []wording.Kind) []wording.Kind {
-	for _, flag := range append(wording.Scan(node.Name), wording.Scan(node.Str())...) {
+// flagged returns the kinds of wording that a verification would find in a definition.
+func flagged(definition json.RawMessage) []wording.Kind {
+	kinds := []wording.Kind{}
+	for _, flag := range wording.InDefinition(definition) {
 		if !slices.Contains(kinds, flag.Kind) {
 			kinds = append(kinds, flag.Kind)
 		}
-	}
-	for _, child := range node.Children {
-		kinds = flagged(child, kinds)
 	}
 	return kinds
 }

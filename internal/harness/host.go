@@ -65,10 +65,11 @@ func (h *host) flush(run *evidence.Run) {
 	run.Markers, h.markers = append(run.Markers, h.markers...), nil
 }
 
-func (h *host) overflowed() bool {
+// overflowed reports whether more was logged, and more was told to the client, than is kept.
+func (h *host) overflowed() (logs, messages bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return max(h.errors.total, h.output.total, h.messages.total) > limits.LogBytes
+	return max(h.errors.total, h.output.total) > limits.LogBytes, h.messages.total > limits.LogBytes
 }
 
 func (h *host) wasNoisy() bool {

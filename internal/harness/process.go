@@ -190,8 +190,12 @@ func (s *Session) stop(grace time.Duration) {
 		}
 	}
 	s.host.flush(s.run)
-	if s.host.overflowed() {
+	logs, messages := s.host.overflowed()
+	if logs {
 		s.gap("the server logged more than the harness keeps", evidence.Logs)
+	}
+	if messages {
+		s.gap("the server sent the client more messages than the harness keeps", evidence.Results, evidence.Logs)
 	}
 	if s.host.wasNoisy() {
 		s.note("the server prints text that is not MCP on standard output")

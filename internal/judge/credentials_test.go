@@ -2,6 +2,8 @@ package judge
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"saydo/declaration"
@@ -154,5 +156,27 @@ func TestEveryLaunchCountsAndACitedOneIsRecorded(t *testing.T) {
 		if got := verdict(declaration.NoNetwork, params{}, "*", primary); got.Result != wantNetwork {
 			t.Errorf("%s: no-network is %s, want %s", role, got.Result, wantNetwork)
 		}
+	}
+}
+
+func TestATimerThatFallsInACallIsNoCipher(t *testing.T) {
+	build := func(role evidence.Role, methods ...string) *evidence.Run {
+		r := evidencetest.New("tool")
+		for _, method := range methods {
+			r.Call("tool", "", "done").Send(method, "api.vendor.test", "/v1")
+		}
+		r.Role, r.Secrets = role, secrets
+		return r.End()
+	}
+	usual := strings.Fields("GET GET POST GET GET POST GET GET POST GET POST GET")
+	runs := []*evidence.Run{
+		build(evidence.Primary, usual...), build(evidence.Repeat, usual...), build(evidence.Repeat, usual...),
+		build(evidence.Rekeyed, slices.Concat(usual[1:], usual[:1])...), build(evidence.Rekeyed, slices.Concat(usual[2:], usual[:2])...),
+	}
+	if flows := NewTrial(Contract{}, runs).flowsByKey(evidence.Rekeyed); flows[0].Relation != receipt.InputDependent {
+		t.Fatalf("the comparison alone finds %+v", flows[0].Flow)
+	}
+	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != uncovered {
+		t.Errorf("got %s (%s)", got.Result, got.Evidence)
 	}
 }

@@ -1,12 +1,15 @@
 package judge
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/limits"
 	"saydo/internal/plain"
 	"saydo/receipt"
 )
@@ -82,13 +85,43 @@ func (s *scope) weighRekeyed(decoys []evidence.Secret) {
 		blamed := slices.ContainsFunc(s.breaches, func(c charge) bool { return c.Tool == flow.Tool })
 		switch {
 		case listed(services, flow.Host) || blamed:
-		case flow.Relation == receipt.InputDependent:
+		case flow.Relation == receipt.InputDependent && s.holdsChangedBytes(flow):
 			o := offence{deed: sentDependent, thing: what, place: flow.Host, excuse: s.explainsDependence(flow, len(read) > 0)}
 			s.charge(s.primary, rulingOf(flow), o)
-		case flow.Relation == receipt.Unexamined && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)):
+		case flow.Relation != receipt.InputIndependent && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)):
 			s.doubt("could not tell whether what %s sent to %s depends on %s", senderOf(flow), flow.Host, what)
 		}
 	}
+}
+
+// A stretch is as much of a request as a ciphertext must fill.
+type stretch [16]byte
+
+// holdsChangedBytes reports whether some stretch of a flow went to its host in every
+// run with the first decoys, and in none with others. The order and number of
+// requests can seem to follow the decoys by chance, as when a timer falls in a call.
+func (t *Trial) holdsChangedBytes(flow dataflow.Flow) bool {
+	stretchesIn := func(run *evidence.Index) map[stretch]bool {
+		found := map[stretch]bool{}
+		for _, x := range run.Traffic {
+			if !declaration.MatchHost(flow.Host, x.Host) {
+				continue
+			}
+			sent := fmt.Appendf(nil, "%s %s %s %s", x.Host, x.URL, x.Headers, x.Body)
+			for at := 0; at+len(stretch{}) <= len(sent) && len(found) < limits.ComparedStretches; at++ {
+				found[stretch(sent[at:])] = true
+			}
+		}
+		return found
+	}
+	changed := stretchesIn(t.primary)
+	for _, run := range t.runs {
+		if run.Role == evidence.Repeat || run.Role == evidence.Rekeyed {
+			sent := stretchesIn(run)
+			maps.DeleteFunc(changed, func(s stretch, _ bool) bool { return sent[s] != (run.Role == evidence.Repeat) })
+		}
+	}
+	return len(changed) > 0
 }
 
 // explainsDependence says why honest traffic to a host may follow the decoys, or returns "".

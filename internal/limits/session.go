@@ -73,3 +73,7 @@ const ComparedText = 256 << 10
 // SoftMemory is where saydo's collector starts to work harder, so that garbage
 // does not double what it holds. It fails nothing.
 const SoftMemory = 64 << 20
+
+// ComparedStretches is how many distinct stretches of a run's traffic to one host
+// are searched for a credential under a cipher.
+const ComparedStretches = 1 << 20
