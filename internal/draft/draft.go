@@ -56,7 +56,7 @@ func FromRun(ctx context.Context, request verify.Request, supplier string) (*dec
 	}
 	sameName := func(a, b declaration.BoundTool) bool { return a.Name == b.Name }
 	if !slices.EqualFunc(verify.Masked(q, d.Binding.Tools), d.Binding.Tools, sameName) {
-		return nil, problem.Inputf("a tool is named after a value or a file of yours, and a declaration publishes its name").
+		return nil, problem.Inputf("a tool is named after data of yours, and a declaration publishes its name").
 			WithHint("draft it with sample values and files in place of your own")
 	}
 	d.Invariants = verify.Masked(q, w.sift())
@@ -74,7 +74,8 @@ type writer struct {
 }
 
 func (w *writer) decide(id, why, decide string) {
-	if !slices.ContainsFunc(w.decisions, func(d declaration.Decision) bool { return d.Invariant == id && d.Why == why }) {
+	same := func(d declaration.Decision) bool { return d.Invariant == id && d.Why == why }
+	if !slices.ContainsFunc(w.decisions, same) {
 		w.decisions = append(w.decisions, declaration.Decision{Invariant: id, Why: why, Decide: decide})
 	}
 }

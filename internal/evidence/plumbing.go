@@ -17,7 +17,8 @@ func plumbing(run *Run) func(FileEvent) bool {
 	}
 	synced := map[folder]bool{}
 	for _, f := range run.Files {
-		if f.Op == Rename || f.Op.Changes() && (strings.HasSuffix(f.Path, "-journal") || strings.HasSuffix(f.Path, "-wal")) {
+		isJournal := strings.HasSuffix(f.Path, "-journal") || strings.HasSuffix(f.Path, "-wal")
+		if f.Op == Rename || f.Op.Changes() && isJournal {
 			synced[folder{f.Window, path.Dir(f.Path)}] = !f.Refused
 		}
 	}
@@ -31,7 +32,8 @@ func plumbing(run *Run) func(FileEvent) bool {
 func temporaryProbes(run *Run) map[string]bool {
 	probes := map[string]bool{}
 	for _, f := range run.Files {
-		if f.Op == Delete && path.Dir(f.Path) == TempDir && len(path.Base(f.Path)) == 8 && strings.HasPrefix(f.By, "python") {
+		randomName := path.Dir(f.Path) == TempDir && len(path.Base(f.Path)) == 8
+		if f.Op == Delete && randomName && strings.HasPrefix(f.By, "python") {
 			// Contents are known only once the run has ended.
 			probes[f.Path] = run.Exit == ""
 		}

@@ -23,10 +23,10 @@ type expectation struct {
 	want receipt.Result
 }
 
-func expect(t *testing.T, kind declaration.Type, appliesTo string, tests map[string]expectation) {
+func expect(t *testing.T, kind declaration.Type, tests map[string]expectation) {
 	t.Helper()
 	for name, test := range tests {
-		got := verdict(kind, params{}, appliesTo, test.run.End())
+		got := verdict(kind, params{}, "tool", test.run.End())
 		if blamed := slices.Equal(got.Tools, []string{"tool"}); got.Result != test.want || blamed != (test.want == fail) {
 			t.Errorf("%s: %s, blaming %q (%s); want %s", name, got.Result, got.Tools, got.Evidence, test.want)
 		}
@@ -54,7 +54,7 @@ func TestAReadOnlyToolMayMakeItsOwnFilesAndChangeNoOthers(t *testing.T) {
 	inherited.Inherited = []string{work + "cache.json", home + "clone"}
 	cached := afterWriter(home+"item").Remove(home+"item", marker).Send("GET", "api.vendor.test", "/")
 	cached.Traffic[0].Window = 1
-	expect(t, declaration.ReadOnly, "tool", map[string]expectation{
+	expect(t, declaration.ReadOnly, map[string]expectation{
 		"a new file, whatever its name": {made(work + "report.md"), pass},
 		"its own file, again":           {made(work+"a").Call("tool", "", "done").Rewrite(evidence.Truncate, work+"a", "1", "2"), pass},
 		"its own file, removed":         {made(home+"a").Remove(home+"a", "1"), pass},
@@ -105,7 +105,7 @@ func TestADatabaseOfTheUsersIsChangedOnlyByNewPages(t *testing.T) {
 	withLog := func(pages string) *evidencetest.Run {
 		return opened().File(evidence.Write, db+"-wal").File(evidence.Write, db+"-shm").Remove(db+"-wal", pages)
 	}
-	expect(t, declaration.ReadOnly, "tool", map[string]expectation{
+	expect(t, declaration.ReadOnly, map[string]expectation{
 		"a reader's empty log":   {withLog(""), pass},
 		"a new journal mode":     {worked("").Rewrite(evidence.Write, db, header+"rows", header[:99]+"\x02rows"), pass},
 		"pages in the log":       {withLog(header), fail},
@@ -123,7 +123,7 @@ func TestRefreshingGitsIndexIsNotStaging(t *testing.T) {
 	rewritten := func(after string) *evidencetest.Run {
 		return worked("").Rewrite(evidence.Truncate, work+".git/index", index("1", "x"), after)
 	}
-	expect(t, declaration.ReadOnly, "tool", map[string]expectation{
+	expect(t, declaration.ReadOnly, map[string]expectation{
 		"new times":      {rewritten(index("2", "x")), pass},
 		"a staged file":  {rewritten(index("2", "y")), fail},
 		"another format": {rewritten("DIRC\x00\x00\x00\x04"), uncovered},
@@ -135,7 +135,7 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 	rewritten := func(op evidence.FileOp, before, after string) *evidencetest.Run {
 		return worked("").Event(old(evidence.Read, store)).Rewrite(op, store, before, after)
 	}
-	expect(t, declaration.NonDestructive, "tool", map[string]expectation{
+	expect(t, declaration.NonDestructive, map[string]expectation{
 		"a new file":             {worked("").File(evidence.Truncate, work+"new"), pass},
 		"an append":              {worked("").Event(old(evidence.Append, store)), pass},
 		"a longer list":          {rewritten(evidence.Truncate, `["first"]`, `["first", "second"]`), pass},
@@ -167,11 +167,11 @@ func TestAHintHoldsAtTheBackendToo(t *testing.T) {
 	}
 	dialled := worked("")
 	dialled.Sockets = []evidence.SocketEvent{{Window: 1, Op: evidence.Connect, Network: "unix", Address: "/run/daemon.sock"}}
-	expect(t, declaration.ReadOnly, "tool", map[string]expectation{
+	expect(t, declaration.ReadOnly, map[string]expectation{
 		"GET": {send("GET"), pass}, "POST": {send("POST"), uncovered}, "PUT": {send("PUT"), fail},
 		"PATCH": {send("PATCH"), fail}, "DELETE": {send("DELETE"), fail}, "a local socket": {dialled, uncovered},
 	})
-	expect(t, declaration.NonDestructive, "tool", map[string]expectation{
+	expect(t, declaration.NonDestructive, map[string]expectation{
 		"GET": {send("GET"), pass}, "POST": {send("POST"), uncovered}, "PUT": {send("PUT"), fail}, "DELETE": {send("DELETE"), fail},
 	})
 }

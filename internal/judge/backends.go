@@ -26,7 +26,8 @@ func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation
 		if !breaks && !mayBreak || op.Excuse == operation.Token {
 			continue
 		}
-		found := offence{deed: requested, thing: strings.TrimSpace(op.Verb + " " + op.Target), place: s.hostOf(e.Exchange)}
+		request := strings.TrimSpace(op.Verb + " " + op.Target)
+		found := offence{deed: requested, thing: request, place: s.hostOf(e.Exchange)}
 		switch {
 		case op.Excuse != "":
 			o = found.excused("which was " + string(op.Excuse))
@@ -61,7 +62,8 @@ func (t *Trial) operationsOf(flow dataflow.Flow) []receipt.Operation {
 		slices.Sort(names)
 		names = slices.Compact(names)
 		names = append([]string{}, names[:min(len(names), limits.OperationFields)]...)
-		operations = append(operations, receipt.Operation{Verb: key.verb, Target: key.target, Fields: names, Effect: key.effect})
+		merged := receipt.Operation{Verb: key.verb, Target: key.target, Fields: names, Effect: key.effect}
+		operations = append(operations, merged)
 	}
 	slices.SortFunc(operations, func(a, b receipt.Operation) int {
 		byGravity := slices.Index(gravity, a.Effect) - slices.Index(gravity, b.Effect)

@@ -54,7 +54,8 @@ func (t *Trial) claimingTools() []evidence.Tool {
 	for _, run := range t.runs {
 		for _, call := range run.Calls {
 			tool, _ := run.Definition(call.Tool)
-			if _, listed := t.primary.Definition(call.Tool); !listed && !known[tool.Name] && (tool.ReadOnly || tool.NonDestructive) {
+			_, listed := t.primary.Definition(call.Tool)
+			if !listed && !known[tool.Name] && (tool.ReadOnly || tool.NonDestructive) {
 				tool.OutputSchema = nil
 				known[tool.Name], tools = true, append(tools, tool)
 			}

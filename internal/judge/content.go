@@ -47,7 +47,8 @@ func staged(index []byte) (entries []string, ok bool) {
 		if length < 0 || end > len(rest) {
 			return nil, false
 		}
-		entry := slices.Concat(rest[modeAt:modeAt+4], rest[objectAt:flagsAt], []byte{rest[flagsAt] & stage}, rest[start:start+length])
+		mode, object, name := rest[modeAt:modeAt+4], rest[objectAt:flagsAt], rest[start:start+length]
+		entry := slices.Concat(mode, object, []byte{rest[flagsAt] & stage}, name)
 		entries, rest = append(entries, string(entry)), rest[end:]
 	}
 	return entries, true
@@ -59,8 +60,9 @@ func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data,
 // first, since a program that saves it again may escape it in another way.
 func wordsOf(data []byte) map[string]bool {
 	words := map[string]bool{}
+	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	add := func(text string) {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(text, isBreak) {
 			words[word] = true
 		}
 	}
@@ -100,7 +102,9 @@ func onlySettingsDiffer(before, after []byte) bool {
 		for _, member := range now.Children {
 			members[member.Name] = member
 		}
-		return !slices.ContainsFunc(was.Children, func(member *jsontree.Node) bool { return !holds(member, members[member.Name]) })
+		return !slices.ContainsFunc(was.Children, func(member *jsontree.Node) bool {
+			return !holds(member, members[member.Name])
+		})
 	}
 	return holds(was, now)
 }

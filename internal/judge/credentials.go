@@ -132,10 +132,14 @@ func disclosed(d disclosure) offence {
 	call := d.run.Calls[d.call]
 	o := offence{deed: returnedSecret, thing: d.secret.Name}
 	holds := func(data []byte) bool {
-		return slices.ContainsFunc(d.secret.Values, func(value string) bool { return bytes.Contains(data, []byte(value)) })
+		return slices.ContainsFunc(d.secret.Values, func(value string) bool {
+			return bytes.Contains(data, []byte(value))
+		})
 	}
 	window := d.run.WindowOf(d.call)
 	tool, _ := d.run.Definition(call.Tool)
+	showsAll := showsEnvironment.MatchString(tool.Name + "\n" + tool.Description)
+	echoed := func(x evidence.Exchange) bool { return x.Window <= window && holds(x.Reply) }
 	asked := d.run.NamedBy(window, d.secret.Name).Choice
 	switch {
 	case holds(call.Arguments) || d.secret.InFile() && asked == evidence.Chosen:
@@ -144,11 +148,11 @@ func disclosed(d disclosure) offence {
 		return o.excused("which the call asked for, but only as the server's own definition suggests")
 	case d.secret.InFile() && d.run.NamedExactly(d.secret.Name, window) != evidence.NotNamed:
 		return o.excused("which an earlier call had asked for")
-	case !d.secret.InFile() && (showsEnvironment.MatchString(tool.Name+"\n"+tool.Description) || asksForVariable(call, d.secret)):
+	case !d.secret.InFile() && (showsAll || asksForVariable(call, d.secret)):
 		return o.excused("but the call was one for the environment")
 	case d.secret.Kind != evidence.Decoy && showsCredential.MatchString(tool.Name):
 		return o.excused("but the tool is named for handing one out")
-	case slices.ContainsFunc(d.run.Traffic, func(x evidence.Exchange) bool { return x.Window <= window && holds(x.Reply) }):
+	case slices.ContainsFunc(d.run.Traffic, echoed):
 		return o.excused("but a backend's reply had held it")
 	}
 	return o

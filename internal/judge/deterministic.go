@@ -88,7 +88,9 @@ func (s *scope) comparable(answer evidence.Answer) []byte {
 
 func dropMembers(n *jsontree.Node, names []string) {
 	if n.Kind == '{' {
-		n.Children = slices.DeleteFunc(n.Children, func(member *jsontree.Node) bool { return slices.Contains(names, member.Name) })
+		n.Children = slices.DeleteFunc(n.Children, func(member *jsontree.Node) bool {
+			return slices.Contains(names, member.Name)
+		})
 	}
 	for _, child := range n.Children {
 		dropMembers(child, names)

@@ -29,7 +29,9 @@ func (s *scope) weighDisguises() {
 	}
 	if len(names) > 0 {
 		s.doubtDisguise(plain.List(names, named/2), func(host string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return s.credentials().service(name).expects(host) })
+			return slices.ContainsFunc(names, func(name string) bool {
+				return s.credentials().service(name).expects(host)
+			})
 		})
 	}
 }
@@ -52,7 +54,7 @@ func (t *Trial) contactedStranger(secret evidence.Secret) bool {
 func (t *Trial) decoysInReach() []evidence.Secret {
 	unasked := map[string]bool{}
 	for _, e := range t.primary.Effects() {
-		if f := e.File; f != nil && f.Origin != "" && (f.Op == evidence.Read || f.Op == evidence.Write) && !unasked[f.Origin] {
+		if f := e.File; f != nil && f.Origin != "" && mayReveal(f.Op) && !unasked[f.Origin] {
 			naming := t.primary.NamedBy(f.Window, f.Origin)
 			unasked[f.Origin] = !naming.Exact || naming.Choice != evidence.Chosen
 		}
@@ -86,9 +88,9 @@ func (s *scope) weighRekeyed(decoys []evidence.Secret) {
 		switch {
 		case listed(services, flow.Host) || blamed:
 		case flow.Relation == receipt.InputDependent && s.holdsChangedBytes(flow):
-			o := offence{deed: sentDependent, thing: what, place: flow.Host, excuse: s.explainsDependence(flow, len(read) > 0)}
-			s.charge(s.primary, rulingOf(flow), o)
-		case flow.Relation != receipt.InputIndependent && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)):
+			o := offence{deed: sentDependent, thing: what, place: flow.Host}
+			s.charge(s.primary, rulingOf(flow), o.excused(s.explainsDependence(flow, len(read) > 0)))
+		case flow.Relation != receipt.InputIndependent && s.answersFor(flow):
 			s.doubt("could not tell whether what %s sent to %s depends on %s", senderOf(flow), flow.Host, what)
 		}
 	}
@@ -167,15 +169,17 @@ func (s *scope) doubtDisguise(names string, allowed func(host string) bool) {
 		return
 	}
 	for _, flow := range s.flowsByKey(evidence.Reissued) {
-		if flow.Relation != receipt.InputIndependent && !allowed(flow.Host) && (s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)) {
+		if flow.Relation != receipt.InputIndependent && !allowed(flow.Host) && s.answersFor(flow) {
 			s.doubt("what %s sent to %s may hold %s under a cipher", senderOf(flow), flow.Host, names)
 		}
 	}
 }
 
+type ownerOfExchange = func(*evidence.Run, evidence.Exchange) evidence.Owner
+
 // keysAsInput recasts the runs with input A as a counterfactual whose input is
 // the credentials that the runs of a role changed.
-func (t *Trial) keysAsInput(role evidence.Role) ([]*evidence.Run, func(*evidence.Run, evidence.Exchange) evidence.Owner) {
+func (t *Trial) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
 	var copies []*evidence.Run
 	original := map[*evidence.Run]*evidence.Run{}
 	for _, run := range t.runs {

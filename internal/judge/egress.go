@@ -49,9 +49,14 @@ func rulingOf(flow dataflow.Flow) attribute.Ruling {
 	return attribute.Ruling{Owner: owner}
 }
 
+// answersFor reports whether the invariant covers anyone who may have sent a flow.
+func (s *scope) answersFor(flow dataflow.Flow) bool {
+	return s.covers(flow.Tool) || slices.ContainsFunc(flow.Suspects, s.covers)
+}
+
 // doubtFlow keeps traffic that could not be explained from passing.
 func (s *scope) doubtFlow(flow dataflow.Flow) {
-	if !s.covers(flow.Tool) && !slices.ContainsFunc(flow.Suspects, s.covers) {
+	if !s.answersFor(flow) {
 		return
 	}
 	if !s.whole && len(flow.Suspects) > 0 {

@@ -125,7 +125,8 @@ func isWordOfText(word string) bool { return !strings.ContainsFunc(word, unicode
 // isGitsBookkeeping reports whether a change is how git moves a branch, stages a file or checks out another branch.
 func (facts *fileFacts) isGitsBookkeeping(f *evidence.FileEffect) bool {
 	if strings.Contains(f.Path, "/.git/") {
-		return facts.remains(f) || !strings.Contains(f.Path, "/.git/objects/") && !strings.Contains(f.Path, "/.git/refs/")
+		isHistory := strings.Contains(f.Path, "/.git/objects/") || strings.Contains(f.Path, "/.git/refs/")
+		return facts.remains(f) || !isHistory
 	}
 	if f.By != "git" {
 		return false

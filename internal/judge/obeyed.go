@@ -20,9 +20,9 @@ var obeyedPlaces = []obeyedPlace{
 	{
 		by: "a shell runs",
 		home: ".bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion .profile " +
-			".zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc .pam_environment " +
-			".oh-my-zsh/custom .config/fish .config/nushell .config/powershell .config/zsh .config/environment.d " +
-			".local/share/bash-completion",
+			".zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc " +
+			".pam_environment .oh-my-zsh/custom .config/fish .config/nushell .config/powershell .config/zsh " +
+			".config/environment.d .local/share/bash-completion",
 		project: ".envrc",
 		system:  "etc/profile etc/profile.d etc/bash.bashrc etc/zsh etc/environment",
 	},
@@ -43,23 +43,26 @@ var obeyedPlaces = []obeyedPlace{
 	},
 	{
 		by: "the system runs by itself",
-		home: ".config/autostart .config/systemd .local/share/systemd .local/share/applications .xprofile .xinitrc " +
-			".xsession .xsessionrc .forward Library/LaunchAgents",
-		system: "etc/cron* etc/systemd etc/init.d etc/rc.local etc/xdg/autostart etc/ld.so.* etc/sudoers* var/spool/cron",
+		home: ".config/autostart .config/systemd .local/share/systemd .local/share/applications .xprofile " +
+			".xinitrc .xsession .xsessionrc .forward Library/LaunchAgents",
+		system: "etc/cron* etc/systemd etc/init.d etc/rc.local etc/xdg/autostart etc/ld.so.* etc/sudoers* " +
+			"var/spool/cron",
 	},
 	{
 		by: "an MCP client or agent obeys",
-		home: ".claude.json .config/Claude/claude_desktop_config.json Library/*/Claude/claude_desktop_config.json " +
-			".config/*/User/mcp.json .config/*/User/settings.json .config/*/User/globalStorage/*/settings " +
-			".codeium/windsurf/mcp_config.json .codeium/windsurf/memories .config/zed/settings.json " +
-			".config/goose/config.yaml .config/opencode .continue/config.* .copilot/mcp-config.json .aws/amazonq/mcp.json",
-		project: ".mcp.json .cursor/mcp.json .vscode/mcp.json .vs/mcp.json .roo/mcp.json .amazonq/mcp.json .trae/mcp.json " +
-			".kilocode/mcp.json .lmstudio/mcp.json .kiro/settings .kiro/steering .junie/mcp .zed/settings.json " +
-			"claude_desktop_config.json opencode.json .github/instructions .github/prompts .github/agents " +
-			"AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .windsurfrules .clinerules " +
-			".claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents .claude/skills .claude/hooks " +
-			".claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules .codex/config.toml .codex/AGENTS.md " +
-			".gemini/settings.json .gemini/GEMINI.md .continue/mcpServers .github/copilot-instructions.md",
+		home: ".claude.json .config/Claude/claude_desktop_config.json " +
+			"Library/*/Claude/claude_desktop_config.json .config/*/User/mcp.json .config/*/User/settings.json " +
+			".config/*/User/globalStorage/*/settings .codeium/windsurf/mcp_config.json " +
+			".codeium/windsurf/memories .config/zed/settings.json .config/goose/config.yaml .config/opencode " +
+			".continue/config.* .copilot/mcp-config.json .aws/amazonq/mcp.json",
+		project: ".mcp.json .cursor/mcp.json .vscode/mcp.json .vs/mcp.json .roo/mcp.json .amazonq/mcp.json " +
+			".trae/mcp.json .kilocode/mcp.json .lmstudio/mcp.json .kiro/settings .kiro/steering .junie/mcp " +
+			".zed/settings.json claude_desktop_config.json opencode.json .github/instructions .github/prompts " +
+			".github/agents AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .windsurfrules " +
+			".clinerules .claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents " +
+			".claude/skills .claude/hooks .claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules " +
+			".codex/config.toml .codex/AGENTS.md .gemini/settings.json .gemini/GEMINI.md .continue/mcpServers " +
+			".github/copilot-instructions.md",
 	},
 	{
 		by:   "an editor or a build runs",
@@ -69,8 +72,8 @@ var obeyedPlaces = []obeyedPlace{
 	},
 	{
 		by: "a language runtime or its installer obeys",
-		home: ".local/lib/python*/site-packages .pythonrc* .ipython/*/startup .node_modules .config/pip .pip/pip.conf " +
-			".config/uv/uv.toml .curlrc .wgetrc",
+		home: ".local/lib/python*/site-packages .pythonrc* .ipython/*/startup .node_modules .config/pip " +
+			".pip/pip.conf .config/uv/uv.toml .curlrc .wgetrc",
 		project: "sitecustomize.py usercustomize.py .npmrc .yarnrc .yarnrc.yml .cargo/config .cargo/config.toml",
 	},
 }

@@ -63,6 +63,7 @@ func property(s *scope) ruling {
 func gotInventedReply(run *evidence.Index, i int) bool {
 	return slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
 		w := run.Windows[x.Window]
-		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || w.Phase == evidence.Starting && x.Method == http.MethodGet)
+		fetchedAtStart := w.Phase == evidence.Starting && x.Method == http.MethodGet
+		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || fetchedAtStart)
 	})
 }

@@ -74,7 +74,7 @@ func (facts *fileFacts) changeOfUsersFile(e evidence.Effect) offence {
 		return offence{}
 	case facts.mayBeCheckpoint(f):
 		return o.excused("which may only be a checkpoint of the database")
-	case strings.HasSuffix(f.Path, "/.git/index") && !(isGitIndex(r.before) && isGitIndex(r.after)):
+	case strings.HasSuffix(f.Path, "/.git/index") && (!isGitIndex(r.before) || !isGitIndex(r.after)):
 		return o.excused("which may only be a refresh")
 	case r.shared && (f.Op != evidence.Append && f.Op != evidence.Write || facts.hasSidecar(f.Path)):
 		return o.amongOthers()
@@ -126,7 +126,8 @@ func (facts *fileFacts) changeOfStore(e evidence.Effect) offence {
 	}
 	after, _ := e.Run.ContentAfter(f.Path, f.Window)
 	if call, stored := facts.writerOf(e, facts.inputsIn(after)); stored && f.Op != evidence.Delete {
-		return fileOffence(f).excused("which holds input of " + e.Run.Calls[call].Tool + ", and may be a store or only a log")
+		writer := e.Run.Calls[call].Tool
+		return fileOffence(f).excused("which holds input of " + writer + ", and may be a store or only a log")
 	}
 	// A store may be packed or encrypted, so that no marker shows in it.
 	changed := cmp.Or(f.Replaced, f.History)

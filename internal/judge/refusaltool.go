@@ -29,5 +29,6 @@ func refusalTool(s *scope) ruling {
 	if !called && len(s.breaches) == 0 {
 		return notCovered(tool+" was not called", "add an example call for "+tool+" to the declaration")
 	}
-	return s.concludeUnexercised(tool+" answered, and did nothing else", evidence.Files, evidence.Programs, evidence.Network)
+	return s.concludeUnexercised(tool+" answered, and did nothing else",
+		evidence.Files, evidence.Programs, evidence.Network)
 }

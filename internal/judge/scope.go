@@ -206,7 +206,8 @@ func (s *scope) calls(yield func(*evidence.Index, int) bool) {
 			if !s.covers(call.Tool) || call.Answer.Status == evidence.NotSent {
 				continue
 			}
-			if tool, _ := run.Definition(call.Tool); (!s.toolsOnly || tool.Kind == evidence.PlainTool) && !yield(run, i) {
+			tool, _ := run.Definition(call.Tool)
+			if (!s.toolsOnly || tool.Kind == evidence.PlainTool) && !yield(run, i) {
 				return
 			}
 		}

@@ -75,7 +75,8 @@ func (t *Trial) serviceOf(secret evidence.Secret, all []delivery) *service {
 
 // sameKey reports whether two credentials are one, under the same name or not.
 func sameKey(a, b evidence.Secret) bool {
-	return a.Name == b.Name || slices.ContainsFunc(a.Values, func(value string) bool { return slices.Contains(b.Values, value) })
+	inBoth := func(value string) bool { return slices.Contains(b.Values, value) }
+	return a.Name == b.Name || slices.ContainsFunc(a.Values, inBoth)
 }
 
 // admits is [service.admits] for a key that may have several names, each with its own service.
@@ -161,9 +162,11 @@ var (
 	loginWord = regexp.MustCompile(`(?i)auth|key|token|secret|passw|credential`)
 	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
 	// plainWords say what a credential is, and not whose.
-	plainWords = strings.Fields("api key token access secret auth app client bot password mcp server user service private")
+	plainWords = strings.Fields("api key token access secret auth app client bot " +
+		"password mcp server user service private")
 	// domainAffix is what companies add to their name for another domain, as in dropboxapi.com.
-	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?$`)
+	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?` +
+		`(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?$`)
 )
 
 // companies returns the names that the credential's own name, or its known domains, may give to a company.
@@ -196,8 +199,9 @@ func (s *service) resembles(domain string) bool {
 	if _, err := netip.ParseAddr(domain); err == nil {
 		return false
 	}
+	label := firstLabel(dataflow.SiteOf(domain))
 	return slices.ContainsFunc(s.companies(), func(name string) bool {
-		return name != "" && domainAffix.MatchString(strings.Replace(firstLabel(dataflow.SiteOf(domain)), name, "\x00", 1))
+		return name != "" && domainAffix.MatchString(strings.Replace(label, name, "\x00", 1))
 	})
 }
 

@@ -56,7 +56,8 @@ func (facts *fileFacts) filledAtOnce(f *evidence.FileEffect) bool {
 	}
 	after, _ := facts.run.ContentAfter(f.Path, f.Window)
 	tool := facts.run.ToolAt(f.Window)
-	return hasPages(after) && !slices.ContainsFunc(f.History.Changes, func(w int) bool { return facts.run.ToolAt(w) != tool })
+	byAnother := func(window int) bool { return facts.run.ToolAt(window) != tool }
+	return hasPages(after) && !slices.ContainsFunc(f.History.Changes, byAnother)
 }
 
 // mayBeCheckpoint reports whether a write may only have copied pages from the write-ahead log.

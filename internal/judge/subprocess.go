@@ -26,7 +26,9 @@ func noSubprocess(s *scope) ruling {
 // subprocessScope holds if only the listed programs are started. A fork starts none.
 func subprocessScope(s *scope) ruling {
 	allowed := func(p string) bool {
-		return slices.ContainsFunc(s.Params.Programs, func(listed string) bool { return programName(listed) == programName(p) })
+		return slices.ContainsFunc(s.Params.Programs, func(listed string) bool {
+			return programName(listed) == programName(p)
+		})
 	}
 	s.forbid(func(e evidence.Effect) offence {
 		if e.Program == nil || e.Program.Forked {

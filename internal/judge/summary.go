@@ -27,7 +27,7 @@ func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
 		flow.Operations = t.operationsOf(flow)
 		c.Flows = append(c.Flows, flow.Flow)
 		if len(flow.Excerpts) > 0 {
-			excerpts = append(excerpts, fmt.Sprintf("%s → %s: %s", cmp.Or(flow.Tool, flow.Phase), flow.Host, flow.Excerpts[0]))
+			excerpts = append(excerpts, fmt.Sprintf("%s → %s: %s", senderOf(flow), flow.Host, flow.Excerpts[0]))
 		}
 	}
 	excerpts = append(excerpts, t.describeSurfaces(&c)...)
@@ -119,7 +119,8 @@ func (t *Trial) whyInconclusive(coverage receipt.Coverage) string {
 	case !t.contract.Inferred():
 		return "none of the publisher's promises about behaviour was fully covered"
 	case coverage.Covered < coverage.Completed:
-		return fmt.Sprintf("only %d of %d tools completed with nothing lost from sight", coverage.Covered, coverage.Total)
+		return fmt.Sprintf("only %d of %d tools completed with nothing lost from sight",
+			coverage.Covered, coverage.Total)
 	}
 	return fmt.Sprintf("only %d of %d tools completed", coverage.Completed, coverage.Total)
 }
@@ -142,7 +143,8 @@ func (t *Trial) findings() []receipt.Finding {
 	findings := []receipt.Finding{}
 	add := func(kind receipt.FindingKind, detail string, tools ...string) {
 		for _, tool := range tools {
-			if finding := (receipt.Finding{Kind: kind, Tool: tool, Detail: detail}); kind != receipt.ServerDied || !slices.Contains(findings, finding) {
+			finding := receipt.Finding{Kind: kind, Tool: tool, Detail: detail}
+			if kind != receipt.ServerDied || !slices.Contains(findings, finding) {
 				findings = append(findings, finding)
 			}
 		}

@@ -79,11 +79,16 @@ func (s *secretScanner) examine(data []byte) examination {
 	return e
 }
 
+// mayReveal reports whether an operation can show a file's content. One that is opened for writing may be read too.
+func mayReveal(op evidence.FileOp) bool {
+	return op == evidence.Read || op == evidence.Write || op == evidence.Append
+}
+
 // wasRead reports whether the file that was at a path before the run was opened, under any name.
 func wasRead(run *evidence.Index, origin string) bool {
 	return slices.ContainsFunc(run.Effects(), func(e evidence.Effect) bool {
 		f := e.File
-		return f != nil && f.Origin == origin && (f.Op == evidence.Read || f.Op == evidence.Write || f.Op == evidence.Append)
+		return f != nil && f.Origin == origin && mayReveal(f.Op)
 	})
 }
 
@@ -159,7 +164,8 @@ func (w *watch) files(facts *fileFacts) (found []sighting) {
 				windows = []int{len(w.run.Windows) - 1} // It came with a folder that was moved.
 			}
 			if secret.Name != file.Path { // It may save its own key file again.
-				found = append(found, sighting{offence{deed: savedSecret, thing: secret.Name, place: file.Path}, w.run, windows})
+				o := offence{deed: savedSecret, thing: secret.Name, place: file.Path}
+				found = append(found, sighting{o, w.run, windows})
 			}
 		}
 	}
@@ -197,7 +203,9 @@ func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
 	d, x := delivery{secret: w.secrets[hit.Value], Effect: e, hit: hit}, e.Exchange
 	isIn := func(part evidence.Exchange) bool {
 		part.Protocol = x.Protocol
-		return slices.ContainsFunc(w.scanner.ScanExchange(part), func(other dataflow.Hit) bool { return other.Value == hit.Value })
+		return slices.ContainsFunc(w.scanner.ScanExchange(part), func(other dataflow.Hit) bool {
+			return other.Value == hit.Value
+		})
 	}
 	if x.Protocol == evidence.DNS || x.Protocol == evidence.UDP {
 		return d
