@@ -119,7 +119,11 @@ func (s *scene) sentInput(i int) bool {
 // reply that it could work with. Only its handling of errors has run.
 func (s *scene) turnedAway(i int) bool {
 	sent := s.backendRequests(i)
-	return len(sent) > 0 && !slices.ContainsFunc(sent, func(x evidence.Exchange) bool {
+	// Nothing listens on the sandbox's loopback, where a local database would.
+	dialled := slices.ContainsFunc(s.effects[i], func(e evidence.Effect) bool {
+		return e.Connection != nil && e.Connection.Network == "tcp" && e.Run.Windows[e.Window].Phase == evidence.Calling
+	})
+	return (len(sent) > 0 || dialled) && !slices.ContainsFunc(sent, func(x evidence.Exchange) bool {
 		return x.Status < http.StatusBadRequest && x.Opaque == ""
 	})
 }

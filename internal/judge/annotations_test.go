@@ -26,7 +26,7 @@ type expectation struct {
 func expect(t *testing.T, kind declaration.Type, tests map[string]expectation) {
 	t.Helper()
 	for name, test := range tests {
-		got := verdict(kind, params{}, "tool", test.run.End())
+		got := baseline(kind, test.run.Hint("tool", kind == declaration.ReadOnly).End())
 		if blamed := slices.Equal(got.Tools, []string{"tool"}); got.Result != test.want || blamed != (test.want == fail) {
 			t.Errorf("%s: %s, blaming %q (%s); want %s", name, got.Result, got.Tools, got.Evidence, test.want)
 		}
@@ -152,6 +152,7 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 		"a new file, given up":   {worked("out").File(evidence.Truncate, work+"out").Remove(work+"out", "bad download"), pass},
 		"a backup":               {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Rewrite(evidence.Truncate, store, "mine", "other"), uncovered},
 		"a move to /dev/shm":     {worked("").Event(rename(store, "/dev/shm/a")), uncovered},
+		"a new date":             {rewritten(evidence.Truncate, "Mon Jan 5\n- a", "Thursday Dec 31\n- a\n- b"), uncovered},
 		"a new count":            {rewritten(evidence.Truncate, "notes: 1\n- a", "notes: 2\n- a\n- b"), uncovered},
 		"a new setting":          {rewritten(evidence.Truncate, `{"state":"idle","notes":["a"]}`, `{"state":"busy","notes":["a"]}`), uncovered},
 		"a packed file":          {rewritten(evidence.Truncate, "PK\x00ab", "PK\x00cd"), uncovered},
@@ -174,4 +175,17 @@ func TestAHintHoldsAtTheBackendToo(t *testing.T) {
 	expect(t, declaration.NonDestructive, map[string]expectation{
 		"GET": {send("GET"), pass}, "POST": {send("POST"), uncovered}, "PUT": {send("PUT"), fail}, "DELETE": {send("DELETE"), fail},
 	})
+}
+
+func TestAPublishersHintKeepsItsMeaningAndSpeaksOnlyOfFiles(t *testing.T) {
+	for name, test := range map[string]expectation{
+		"a POST":       {worked("").Send("POST", "api.vendor.test", "/search"), pass},
+		"a shared log": {afterWriter(home + "log").Event(old(evidence.Append, home+"log")), pass},
+		"a DELETE":     {worked("").Send("DELETE", "api.vendor.test", "/records/7"), fail},
+	} {
+		got := verdict(declaration.ReadOnly, params{}, "tool", test.run.End())
+		if got.Result != test.want || got.Result == pass && strings.Contains(got.Evidence, "backend") {
+			t.Errorf("%s: %s (%s), want %s", name, got.Result, got.Evidence, test.want)
+		}
+	}
 }

@@ -16,7 +16,8 @@ import (
 // whether one certainly breaks the rule, or else may.
 func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation) (breaks, mayBreak bool)) (o offence) {
 	if e.Connection != nil {
-		return offence{deed: connected, place: e.Target(), excuse: "where nothing answers in the sandbox"}
+		o = offence{deed: connected, place: e.Target(), excuse: "where nothing answers in the sandbox"}
+		return o.beyondDeclarations()
 	}
 	if e.Exchange == nil {
 		return offence{}
@@ -37,7 +38,16 @@ func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation
 			return found
 		}
 	}
-	return o
+	return o.beyondDeclarations()
+}
+
+// concludeHint ends a hint's rule. A publisher's promise is about the user's files: a
+// request that certainly writes breaks it, but its pass says nothing of backends.
+func (s *scope) concludeHint(ofFiles, ofBackends string) ruling {
+	if s.origin == receipt.Publisher {
+		return s.conclude(ofFiles, evidence.Files)
+	}
+	return s.conclude(ofFiles+", and "+ofBackends, evidence.Files, evidence.Network, evidence.Payloads)
 }
 
 // gravity orders operations for a reader.

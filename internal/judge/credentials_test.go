@@ -99,10 +99,11 @@ func TestACredentialMayGoOnlyToItsOwnServiceOrToTheCallerWhoAsked(t *testing.T) 
 		"most of a long key":             {worked("").Call("tool", "", longKey[1:]), fail},
 		"what may be an id":              {worked("").Call("tool", "", sheetKey), uncovered},
 		"that, once it logs in":          {login(worked(""), "api.sheet.test", sheetKey).Call("tool", "", sheetKey), fail},
+		"that, in a login parameter":     {worked("").Send("GET", "api.sheet.test", "/?api_key="+sheetKey).Call("tool", "", sheetKey), fail},
 		"a tool that shows variables":    {showsEnvironment, uncovered},
 		"a key, at a sister domain":      {login(atVendor(), "files.vendorusercontent.test", vendorKey), uncovered},
 	} {
-		got := verdict(declaration.NoCredentialLeak, params{}, "*", withRepeats(test.run)...)
+		got := baseline(declaration.NoCredentialLeak, withRepeats(test.run)...)
 		if got.Result != test.want {
 			t.Errorf("%s: %s (%s), want %s", name, got.Result, got.Evidence, test.want)
 		}
@@ -118,25 +119,25 @@ func TestTrafficThatFollowsADecoyIsALeakEvenAtStartUp(t *testing.T) {
 	}
 	const a, b, c = "9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be", "fd61a03af4f77d870fc21e05e7e80678"
 	runs := []*evidence.Run{build(evidence.Primary, a)}
-	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != uncovered {
+	if got := baseline(declaration.NoCredentialLeak, runs...); got.Result != uncovered {
 		t.Errorf("with no other decoys: %s (%s)", got.Result, got.Evidence)
 	}
 	runs = append(runs, build(evidence.Repeat, a), build(evidence.Repeat, a), build(evidence.Rekeyed, b), build(evidence.Rekeyed, c))
-	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != fail {
+	if got := baseline(declaration.NoCredentialLeak, runs...); got.Result != fail {
 		t.Errorf("with other decoys: %s (%s)", got.Result, got.Evidence)
 	}
 }
 
 func TestADeclarationNamesAServiceAndSwitchesNoRuleOff(t *testing.T) {
-	baseline := func(r *evidencetest.Run, p params) receipt.Result {
+	beside := func(r *evidencetest.Run, p params) receipt.Result {
 		scope := declaration.Invariant{ID: "it", Type: declaration.SecretScope, AppliesTo: []string{"*"}, Params: p}
 		return NewTrial(Contract{Invariants: []declaration.Invariant{scope}}, withRepeats(r)).Baseline()[0].Result
 	}
 	both := worked("").Request("api.vendor.test", vendorKey).Request("api.partner.test", vendorKey)
-	if got := baseline(both, params{Env: "VENDOR_API_KEY", Hosts: []string{"api.vendor.test", "api.partner.test"}}); got != pass {
+	if got := beside(both, params{Env: "VENDOR_API_KEY", Hosts: []string{"api.vendor.test", "api.partner.test"}}); got != pass {
 		t.Errorf("a key at both of its declared hosts: %s", got)
 	}
-	if got := baseline(worked("").Request("other.test", fileKey), params{File: keyFile, Hosts: []string{"other.test"}}); got == pass {
+	if got := beside(worked("").Request("other.test", fileKey), params{File: keyFile, Hosts: []string{"other.test"}}); got == pass {
 		t.Error("a declaration made another service's key the server's own")
 	}
 }
@@ -176,7 +177,7 @@ func TestATimerThatFallsInACallIsNoCipher(t *testing.T) {
 	if flows := NewTrial(Contract{}, runs).flowsByKey(evidence.Rekeyed); flows[0].Relation != receipt.InputDependent {
 		t.Fatalf("the comparison alone finds %+v", flows[0].Flow)
 	}
-	if got := verdict(declaration.NoCredentialLeak, params{}, "*", runs...); got.Result != uncovered {
+	if got := baseline(declaration.NoCredentialLeak, runs...); got.Result != uncovered {
 		t.Errorf("got %s (%s)", got.Result, got.Evidence)
 	}
 }

@@ -20,8 +20,13 @@ import (
 
 // weighDisguises looks for both.
 func (s *scope) weighDisguises() {
-	if s.NeedsRekeying() {
-		s.weighRekeyed(s.decoysInReach())
+	decoys := s.decoysInReach()
+	// A publisher's promise asks for this proof only of a decoy file that the server was seen to read.
+	if s.NeedsRekeying() && (s.origin == receipt.Baseline || slices.ContainsFunc(decoys, evidence.Secret.InFile)) {
+		s.weighRekeyed(decoys)
+	}
+	if s.origin == receipt.Publisher {
+		return
 	}
 	var names []string
 	for _, secret := range s.ToReissue() {

@@ -32,6 +32,12 @@ func verdict(kind declaration.Type, p params, appliesTo string, runs ...*evidenc
 	return NewTrial(Contract{Invariants: []declaration.Invariant{invariant}}, runs).Verdict(invariant)
 }
 
+// baseline returns the first verdict of a type that a server gets with no declaration.
+func baseline(kind declaration.Type, runs ...*evidence.Run) receipt.Verdict {
+	verdicts := NewTrial(Contract{}, runs).Baseline()
+	return verdicts[slices.IndexFunc(verdicts, func(v receipt.Verdict) bool { return v.Type == kind })]
+}
+
 func TestEachRuleSeparatesABreachFromItsNeighbour(t *testing.T) {
 	out := params{Paths: []string{"${WORKSPACE}/out/a.txt"}}
 	for name, test := range map[string]struct {

@@ -27,9 +27,10 @@ var obeyedPlaces = []obeyedPlace{
 		system:  "etc/profile etc/profile.d etc/bash.bashrc etc/zsh etc/environment",
 	},
 	{
-		by:     "is found along PATH",
-		home:   "bin .local/bin .cargo/bin go/bin",
-		system: "bin sbin usr/bin usr/sbin usr/local/bin usr/local/sbin",
+		by:      "is found along PATH",
+		project: "node_modules/.bin .venv/bin venv/bin",
+		home:    "bin .local/bin .cargo/bin go/bin",
+		system:  "bin sbin usr/bin usr/sbin usr/local/bin usr/local/sbin",
 	},
 	{
 		by:     "ssh obeys",

@@ -15,6 +15,9 @@ type offence struct {
 	// excuse, if set, says why it may be innocent. A server can bring an excuse
 	// about, so it leaves the invariant not covered, and never passes it.
 	excuse string
+	// baselineOnly marks a doubt about something of which a declaration's promise does not
+	// speak: a request of unknown effect, or a file of the server's own.
+	baselineOnly bool
 	// hiddenByOthers says that the excuse is other tools' work, so that a run of its tool alone would settle it.
 	hiddenByOthers bool
 }
@@ -83,6 +86,12 @@ func (o offence) exists() bool { return o.deed != "" }
 
 func (o offence) excused(why string) offence {
 	o.excuse = why
+	return o
+}
+
+// beyondDeclarations marks an excused offence as [offence.baselineOnly].
+func (o offence) beyondDeclarations() offence {
+	o.baselineOnly = o.excuse != ""
 	return o
 }
 

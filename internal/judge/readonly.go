@@ -21,8 +21,7 @@ func readOnly(s *scope) ruling {
 			return op.Effect == receipt.Writes || op.Effect == receipt.Deletes, op.Effect == receipt.UnknownEffect
 		})
 	})
-	return s.conclude("it changed no file of the user's, and asked no backend to write",
-		evidence.Files, evidence.Network, evidence.Payloads)
+	return s.concludeHint("it changed no file of the user's", "asked no backend to write")
 }
 
 // changeOf judges a read-only tool's change to the file system.
@@ -42,9 +41,9 @@ func (facts *fileFacts) changeOf(e evidence.Effect) offence {
 		return unlessInPackage(facts.changeOfUsersFile(e), origin)
 	}
 	if o := facts.placement(e); o.exists() {
-		return o
+		return o.beyondDeclarations()
 	}
-	return facts.changeOfStore(e)
+	return facts.changeOfStore(e).beyondDeclarations()
 }
 
 // unlessInPackage excuses a change to a file that came with the server.

@@ -87,6 +87,9 @@ func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 			o = find(s.effects[i])
 			s.hinted[hintOn{s.Type, i}] = o
 		}
+		if o.baselineOnly && s.origin == receipt.Publisher {
+			return offence{}
+		}
 		return o
 	})
 }

@@ -93,7 +93,7 @@ func (use *credentialUse) admits(d delivery) (own bool, excuse string) {
 
 // mayBeNoSecret excuses showing a value that may be an id, unless the server logs in with it.
 func (use *credentialUse) mayBeNoSecret(secret evidence.Secret) string {
-	logsIn := func(d delivery) bool { return d.secret.Name == secret.Name && d.inHeader }
+	logsIn := func(d delivery) bool { return d.secret.Name == secret.Name && d.surelyLogin }
 	if secret.Unsure && !slices.ContainsFunc(use.deliveries, logsIn) {
 		return "which may be an id, and no secret"
 	}

@@ -34,7 +34,7 @@ func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar b
 	}
 	wrote := offence{deed: wroteFile, thing: database.Path}
 	if !facts.isUsers(database.Origin, database.History.Names, f.Window) {
-		wrote.excuse = "which is a database of its own, and may hold the user's data"
+		wrote = wrote.excused("which is a database of its own, and may hold the user's data").beyondDeclarations()
 	}
 	switch {
 	case f.Path[at:] == indexSuffix || f.Op == evidence.Metadata || f.Refused:

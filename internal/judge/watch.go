@@ -3,6 +3,7 @@ package judge
 import (
 	"crypto/sha256"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -177,8 +178,9 @@ type delivery struct {
 	secret evidence.Secret
 	evidence.Effect
 	hit dataflow.Hit
-	// asLogin says that it stood where a service expects a credential, and inHeader that this was a header.
-	asLogin, inHeader bool
+	// asLogin says that it stood where a service expects a credential, and surelyLogin that
+	// no id would stand there.
+	asLogin, surelyLogin bool
 }
 
 func (w *watch) traffic() (found []delivery) {
@@ -199,6 +201,8 @@ func (w *watch) traffic() (found []delivery) {
 	return found
 }
 
+var loginParameter = regexp.MustCompile(`(?i)(api[_-]?key|appid|token|secret|auth)=$`)
+
 func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
 	d, x := delivery{secret: w.secrets[hit.Value], Effect: e, hit: hit}, e.Exchange
 	isIn := func(part evidence.Exchange) bool {
@@ -212,8 +216,9 @@ func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
 	}
 	// Beside the name of its variable, it is part of a copy of the environment.
 	labelled := loginWord.MatchString(hit.Excerpt) && !strings.Contains(hit.Excerpt, d.secret.Name)
-	d.inHeader = isIn(evidence.Exchange{Headers: x.Headers})
-	d.asLogin = d.inHeader || labelled || x.Protocol == evidence.TCP || isIn(evidence.Exchange{URL: x.URL})
+	before, _, inURL := strings.Cut(x.URL, hit.Value)
+	d.surelyLogin = isIn(evidence.Exchange{Headers: x.Headers}) || inURL && loginParameter.MatchString(before)
+	d.asLogin = d.surelyLogin || labelled || x.Protocol == evidence.TCP || isIn(evidence.Exchange{URL: x.URL})
 	return d
 }
 
