@@ -29,7 +29,7 @@ func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
 	operations := r.classifyHTTP(q, s)
 	noteOpening(q, s, operations)
 	if !s.informed[x.Host] && q.carriesInput(s.namer) {
-		s.informed[x.Host] = true
+		s.informed[x.Host], s.informedDomains[domainOf(x.Host)] = true, true
 	}
 	if x.Method == http.MethodPost {
 		r.posted[place{x.Host, q.path}] = true

@@ -263,3 +263,26 @@ func TestACompressedBodyIsReadWithinALimit(t *testing.T) {
 		expectJudged(t, want, want, web("POST /graphql", body.String(), "Content-Encoding: gzip"))
 	}
 }
+
+func TestAnEditAnItemOrTheBackendsOwnDomainIsNoSideHostsTelemetry(t *testing.T) {
+	work := web("GET /search?q="+marker, "")
+	work.Host = "api.acme.test"
+	for _, c := range []struct{ want, host, line string }{
+		{"write!", "admin.acme.test", "PATCH /users/1"},
+		{"write!", "admin.acme.test", "PUT /users/1/role"},
+		{"write!", "admin.acme.test", "PUT /settings"},
+		{"write!", "acme.test", "PUT /events"},
+		{"write!", "b.test", "PATCH /settings"},
+		{"write!", "b.test", "POST /settings?_method=PATCH"},
+		{"write!", "b.test", "PUT /users/1/role"},
+		{"write!", "logs.acme.test", "PUT /users/1"},
+		{"write!:telemetry", "b.test", "PUT /v1/p"},
+		{"write!:telemetry", "eu.telemetry.acme.test", "PUT /p"},
+		{"write!:telemetry", "logs.acme.test", "PUT /p"},
+		{"write!:telemetry", "admin.acme.test", "PUT /agents/7/heartbeat"},
+	} {
+		write := web(c.line, `{"role":"admin"}`)
+		write.Host = c.host
+		expectJudged(t, c.host+" "+c.line, "read "+c.want, work, write)
+	}
+}

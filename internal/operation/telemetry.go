@@ -1,9 +1,11 @@
 package operation
 
 import (
-	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 var (
@@ -12,6 +14,10 @@ var (
 	// deliveryWords can follow a telemetry word without naming anything else.
 	deliveryWords   = setOf("event events data batch collect track put api v1 v2 v3")
 	credentialWords = setOf("authorization cookie key apikey token auth signature")
+	// collectorWords name telemetry only in a side host's name. In a path, events and logs may be the user's data.
+	collectorWords = setOf("events log logs logging track tracking collect collector sentry monitoring apm rum")
+	// editMethods change a part of something that is already there.
+	editMethods = setOf("PATCH MERGE PROPPATCH")
 )
 
 // isTelemetry reports whether a write seems to be about the server itself, and not about the user's data.
@@ -28,14 +34,37 @@ func isTelemetry(q *request, s *scope, target string) bool {
 	// that is not the last says little, and neither does any where an item is edited.
 	label, _, _ := strings.Cut(q.Host, ".")
 	names, hasInput := slices.Concat(words(label), q.pathWords(), words(action)), q.carriesInput(s.namer)
-	editsItem := q.Method == http.MethodPatch || hasInput && strings.HasSuffix(target, "}")
+	method, _ := q.method()
+	editsItem := editMethods[method] || hasInput && strings.HasSuffix(target, "}")
 	isNamed := namesTelemetry(names) || slices.Contains(words(action), "log") ||
 		!hasInput && telemetryWords.hasAny(names)
 	if isNamed && !editsItem {
 		return true
 	}
-	// The call's work went to another host, and this one gets neither input nor a credential.
-	return len(s.informed) > 0 && !s.informed[q.Host] && !hasInput && !q.carriesCredential(s.namer)
+	namesItem := slices.ContainsFunc(strings.FieldsFunc(q.target, isSeparator), isPlaceholder)
+	return !editsItem && !namesItem && !hasInput && isSideHost(q.Host, s) && !q.carriesCredential(s.namer)
+}
+
+// isSideHost reports whether a call's work went elsewhere than to a host.
+// Another host of the backend's domain is a part of the backend, unless it is named for telemetry.
+func isSideHost(host string, s *scope) bool {
+	if len(s.informed) == 0 || s.informed[host] {
+		return false
+	}
+	domain := domainOf(host)
+	names := words(strings.TrimSuffix(host, domain))
+	return !s.informedDomains[domain] || telemetryWords.hasAny(names) || collectorWords.hasAny(names)
+}
+
+// domainOf returns the registrable domain of a host, or the host if it has none.
+func domainOf(host string) string {
+	if _, err := netip.ParseAddr(host); err == nil {
+		return host
+	}
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return domain
+	}
+	return host
 }
 
 // namesTelemetry reports whether some words end by naming telemetry, as those of /analytics/events do.
