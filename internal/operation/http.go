@@ -79,6 +79,9 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	if o.changes() && (r.endsSession(q) || releases(q, s, o)) {
 		o.excuse(Release)
 	}
+	if isSignIn(q, s.namer) {
+		o.excuse(SignIn)
+	}
 	if o.changes() && k != deletes && isTelemetry(q, s, target) {
 		o.excuse(Telemetry)
 	}

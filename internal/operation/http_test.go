@@ -97,6 +97,17 @@ var requests = []struct{ want, line, body, header string }{
 	{"delete!", "POST /items/delete", grant, ""},
 	{"delete!", "POST /oauth/token", grant, "X-HTTP-Method: DELETE"},
 
+	{"write!:sign-in", "PUT /v1/auth/approle/login", `{"role_id":"r","secret_id":"` + secret + `"}`, ""},
+	{"write!:sign-in", "PUT /v1/auth/userpass/login/ann", `{"password":"a"}`, ""},
+	{"write?:sign-in", "PUT /v1/api/token", "", ""},
+	{"write?:sign-in", "PUT /v1/access_token/", "", ""},
+	{"write!", "PUT /v1/api/token", marker, ""},
+	{"write?", "PUT /users/" + marker + "/token", "", ""},
+	{"write!", "PUT /token/settings", "{}", ""},
+	{"write!", "PUT /users/7/last_login", "{}", ""},
+	{"write!", "PATCH /v1/api/token", "{}", ""},
+	{"delete!", "PUT /v1/api/token", "", "X-HTTP-Method: DELETE"},
+
 	{"write!:telemetry", "PUT /v0.4/traces", marker, ""},
 	{"write?:telemetry", "POST /", "{}", "X-Amz-Target: Logs_20140328.PutLogEvents"},
 	{"write!:telemetry", "PUT /analytics/events", marker, ""},

@@ -2,6 +2,7 @@ package operation
 
 import (
 	"net/http"
+	"path"
 	"strings"
 
 	"saydo/internal/lazy"
@@ -46,4 +47,19 @@ func isGrant(q *request, n namer) bool {
 	}
 	action, k := actionOf(q, n)
 	return action == "" && k == reads && grantParameters.hasAll(namesOf(q.parameters()))
+}
+
+// signInEndpoints are whole names, since /last_login and /push_token are data to store.
+var signInEndpoints = setOf("login logon signin authenticate token accesstoken apitoken authtoken sessiontoken")
+
+// loginByName matches a login whose path ends in the account, as Vault's /auth/userpass/login/ann does.
+var loginByName = lazy.Regexp(`/auth/[^/]+/login/[^/]+$`)
+
+// isSignIn reports whether a PUT seems to log in or to get a token. Only its name says so, which clears no tool.
+func isSignIn(q *request, n namer) bool {
+	if method, _ := q.method(); method != http.MethodPut || q.unread || q.carriesInput(n) {
+		return false
+	}
+	last := withoutFormat(path.Base(q.target))
+	return !isPlaceholder(last) && signInEndpoints[joinedWords(last)] || loginByName().MatchString(q.target)
 }
