@@ -197,3 +197,24 @@ func TestSQLGivesTablesAndColumnsAndNoLiterals(t *testing.T) {
 		expectNamed(t, want, sql(evidence.PostgreSQL, script))
 	}
 }
+
+func TestCopyingRowsIntoANewTableIsNotSetUp(t *testing.T) {
+	for rest, want := range map[string]string{
+		"TABLE IF NOT EXISTS d AS SELECT * FROM users":              "read write",
+		"TABLE IF NOT EXISTS d (a int) SELECT a FROM users":         "read write",
+		"TABLE IF NOT EXISTS d (SELECT a FROM users)":               "read write",
+		"TABLE IF NOT EXISTS d WITH u AS (TABLE users) SELECT 1":    "read write",
+		"MATERIALIZED VIEW IF NOT EXISTS d AS SELECT * FROM users":  "read write",
+		"TABLE IF NOT EXISTS users AS SELECT 1 | DROP TABLE users":  "write delete!",
+		"TEMPORARY TABLE IF NOT EXISTS d AS SELECT * FROM users":    "read write:temporary",
+		"TABLE IF NOT EXISTS d AS SELECT * FROM users WITH NO DATA": "read write:setup",
+		"VIEW IF NOT EXISTS d AS SELECT * FROM users":               "write:setup",
+		"TABLE IF NOT EXISTS d (a int, b int AS (a + 1))":           "write:setup",
+		"TABLE IF NOT EXISTS d (a int) WITH (fillfactor = 70)":      "write:setup",
+		"TABLE IF NOT EXISTS d PARTITION OF p FOR VALUES IN (1)":    "write:setup",
+	} {
+		for _, dialect := range []evidence.Dialect{evidence.PostgreSQL, evidence.MySQL} {
+			expectJudged(t, rest, want, sql(dialect, "CREATE "+rest))
+		}
+	}
+}

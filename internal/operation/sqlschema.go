@@ -27,14 +27,19 @@ func schemaSteps(t sqlTokens, depth int) []step {
 	var inner []step
 	switch t[0].key {
 	case "CREATE":
-		s.kind = adds
+		s.kind, s.ifNotExists = adds, rest.has("IF", "NOT", "EXISTS")
+		var query sqlTokens
+		if objectType == "TABLE" || head.has("MATERIALIZED") {
+			query = fillingQuery(rest)
+		}
+		if len(query) > 0 {
+			inner = stepsOf(query, depth+1)
+		}
+		copiesRows := len(query) > 0 && !query.has("WITH", "NO", "DATA")
 		if head.has("OR", "REPLACE") {
 			s.kind = replaces
-		} else if s.excuse == "" && rest.has("IF", "NOT", "EXISTS") {
+		} else if s.excuse == "" && s.ifNotExists && !copiesRows {
 			s.excuse = Setup
-		}
-		if query, found := rest.after("AS"); found && objectType == "TABLE" {
-			inner = stepsOf(query, depth+1)
 		}
 	case "DROP":
 		s.kind, s.ifExists = deletes, rest.has("IF", "EXISTS")
@@ -49,6 +54,30 @@ func schemaSteps(t sqlTokens, depth int) []step {
 		s.tables = nil
 	}
 	return append(inner, s)
+}
+
+// fillingQuery returns the query that gives a new table its rows, if it has one. MySQL needs no AS before it.
+func fillingQuery(t sqlTokens) sqlTokens {
+	for i, token := range t {
+		if token.key == "AS" {
+			return t[i+1:]
+		}
+		if startsQuery(t[i:]) {
+			return t[i:]
+		}
+	}
+	return nil
+}
+
+// startsQuery tells a query from a table's options, such as WITH (fillfactor = 70) and FOR VALUES IN (1).
+func startsQuery(t sqlTokens) bool {
+	for t.at(0).class == sqlGroup {
+		t = t[0].inner
+	}
+	if t.startsWith("WITH") {
+		return t.at(1).class != sqlGroup && (t.at(1).key == "RECURSIVE" || t.at(2).key == "AS" || t.at(3).key == "AS")
+	}
+	return t.startsWith("SELECT") || t.startsWith("TABLE") || t.startsWith("VALUES", "ROW")
 }
 
 // alterKind returns the worst of an ALTER's actions.

@@ -235,7 +235,7 @@ func (s *sqlSession) noteTables(st step, o *Operation, in *scope) {
 			if drop := s.cleared[table]; drop != nil {
 				drop.excuse(Temporary)
 			}
-		case creates && st.kind == adds && o.Excuse == "":
+		case creates && st.kind == adds && !st.ifNotExists && o.Excuse == "":
 			in.create(place{s.host, table}, o)
 		case drops && s.temporary[table]:
 			delete(s.temporary, table)

@@ -15,6 +15,8 @@ type step struct {
 	excuse  Excuse
 	// ifExists marks a DROP that does not mind finding nothing.
 	ifExists bool
+	// ifNotExists marks a CREATE that may find its object there, which is then not the call's own.
+	ifNotExists bool
 	// confined says that a read-only transaction would keep it from doing anything.
 	confined bool
 	// row holds the values that an INSERT gives its new row, or those by which an UPDATE or a DELETE picks rows.
