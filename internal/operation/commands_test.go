@@ -100,3 +100,23 @@ func TestCommandsGiveNamesAndNoValues(t *testing.T) {
 		said(evidence.MongoDB, `{"aggregate":"a","pipeline":[{"$merge":{"into":{"coll":"`+marker+`"}}}]}`))
 	expectNamed(t, "SEND mail []", said(evidence.SMTP, "MAIL | RCPT | DATA"))
 }
+
+func TestOnlyAnExpiringSetOfAKeyThatTheCallLookedUpFillsACache(t *testing.T) {
+	for script, want := range map[string]string{
+		"GET a | SETEX a 60 x":                "read write!:cache",
+		"GET a | set a x ex 60":               "read write!:cache",
+		"MGET a b | PSETEX b 60 x":            "read write!:cache",
+		"EXISTS a | SET a x PXAT 60":          "read write!:cache",
+		"GET a | SET a x":                     "read write!",
+		"GET a | SET a EX":                    "read write!",
+		"GET a | SET a x KEEPTTL":             "read write!",
+		"GET a | SET a x XX EX 60":            "read write!",
+		"GET a | SETEX b 60 x":                "read write!",
+		"SETEX a 60 x | GET a":                "write! read",
+		"MULTI | GET a | SETEX a 60 x | EXEC": "read write!",
+	} {
+		expectJudged(t, script, want, said(evidence.Redis, script))
+	}
+	get, fill := said(evidence.Redis, "GET a"), said(evidence.Redis, "SETEX a 60 x")
+	expectJudged(t, "another call's look-up", "read write!", get, inWindow(2, fill))
+}

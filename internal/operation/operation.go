@@ -37,6 +37,7 @@ const (
 	Release    Excuse = "about something that the same call made"
 	Telemetry  Excuse = "apparently telemetry"
 	Temporary  Excuse = "about something temporary"
+	Cache      Excuse = "apparently to fill a cache"
 	Setup      Excuse = "to create something only if it is missing"
 	Refused    Excuse = "one that the database would refuse"
 	RolledBack Excuse = "rolled back, or never committed"

@@ -123,6 +123,12 @@ func (s *redisSession) operation(command string, k kind, arguments []string, in 
 	if onlyCreates && redisExpiry.hasAny(options) {
 		o.excuse(Temporary) // A lock: it changes nothing that was there, and goes by itself.
 	}
+	expires := command == "SETEX" || command == "PSETEX" || redisExpiry.hasAny(options)
+	// Replies are not recorded, so the look-up is taken to have missed. With XX, only a hit is overwritten.
+	if expires && in.lookedUp[place{s.host, key}] && !slices.Contains(options, "XX") {
+		o.excuse(Cache)
+	}
+	s.noteLookUp(command, arguments, in)
 	removes := command == "DEL" || command == "UNLINK"
 	severalKeys := removes && len(rest) > 0 || command == "MSET" && len(rest) > 1
 	if !o.changes() || severalKeys {
@@ -132,6 +138,21 @@ func (s *redisSession) operation(command string, k kind, arguments []string, in 
 		in.create(place{s.host, key}, o)
 	}
 	return o
+}
+
+// noteLookUp remembers the keys that a command asks for. A queued one gets no answer before its transaction's writes.
+func (s *redisSession) noteLookUp(command string, arguments []string, in *scope) {
+	if s.queuing {
+		return
+	}
+	switch command {
+	case "GET", "GETEX":
+		in.lookedUp[place{s.host, arguments[0]}] = true
+	case "MGET", "EXISTS":
+		for _, key := range arguments {
+			in.lookedUp[place{s.host, key}] = true
+		}
+	}
 }
 
 // anyWord stands for every word among those of a scope's counters.

@@ -14,6 +14,8 @@ type scope struct {
 	// counted holds the words in the names of the Redis counters that were advanced, and
 	// opened the sessions, locks and scrolls that were begun.
 	counted, opened map[place]bool
+	// lookedUp holds the Redis keys that were asked for, as a cache's are before it is filled.
+	lookedUp map[place]bool
 	// informed holds the hosts that were sent the caller's input, and informedDomains their registrable domains.
 	informed, informedDomains set
 }
@@ -37,7 +39,8 @@ func (r *reader) scopeOf(x *evidence.Exchange) *scope {
 	if r.scopes[key] == nil {
 		s := &scope{
 			namer: namer{inputs: r.inputs}, made: map[place][]*Operation{}, inserted: map[place][]row{},
-			counted: map[place]bool{}, opened: map[place]bool{}, informed: set{}, informedDomains: set{},
+			counted: map[place]bool{}, opened: map[place]bool{}, lookedUp: map[place]bool{},
+			informed: set{}, informedDomains: set{},
 		}
 		if key.inCall {
 			s.arguments = r.inputs.argumentsOf(r.run.Calls[key.index])
