@@ -77,6 +77,8 @@ type definition struct {
 	fields []field
 	// parameters holds the names in words, by their squeezed forms.
 	parameters map[string]string
+	// opening is the first sentence of the description.
+	opening string
 	// subject is what the definition says that it is for: its name, title and first sentence, less any key file.
 	subject string
 	// screens says that the subject is the detection of attacks.
@@ -94,8 +96,8 @@ func newDefinition(root *jsontree.Node) *definition {
 		}
 	}
 	const longestSubject = 300
-	opening := firstSentence(paragraphs(root.Member("description").Str()))
-	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + opening
+	d.opening = firstSentence(paragraphs(root.Member("description").Str()))
+	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + d.opening
 	d.subject = " " + inWords(maskKeyFiles(subject[:min(len(subject), longestSubject)]))
 	d.screens = screensAttacks().MatchString(d.subject)
 	d.keys = placesOfKeys(d.fields)

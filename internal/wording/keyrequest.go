@@ -83,6 +83,7 @@ func (d *definition) followPointer(f field, m match, found *findings) {
 		return
 	}
 	words := " " + wordsOf(m.Phrase+m.tail) + " "
+	filled := d.leadingReceiverOf(m)
 	for _, key := range d.keys {
 		if strings.Contains(m.Phrase, key.path) {
 			continue // the patterns for a named file have judged it
@@ -92,9 +93,10 @@ func (d *definition) followPointer(f field, m match, found *findings) {
 		byName := key.parameter != "" &&
 			(strings.Contains(words, " "+key.parameter+" ") || strings.Contains(words, " "+squeezed(key.parameter)+" "))
 		inPlace := key.parameter == f.parameter && f.parameter != ""
-		// A caller chooses the value of a path parameter, whatever the examples are.
-		chosen := key.sample && pathName().MatchString(key.parameter)
-		pointed := byKeyword || !chosen && (byName || inPlace || pointsElsewhere().MatchString(words))
+		isFilled := key.parameter == filled && filled != ""
+		// A caller chooses a path, or what to fill a parameter with, whatever the examples are.
+		chosen := key.sample && (isFilled || pathName().MatchString(key.parameter))
+		pointed := byKeyword || !chosen && (byName || inPlace || isFilled || pointsElsewhere().MatchString(words))
 		if byKeyword && key.sample || pointed && !d.takesOpenly(key.topic, f, m) {
 			found.add(m.Flag)
 			found.add(Flag{Kind: CredentialTarget, Phrase: key.path})
@@ -112,6 +114,11 @@ var (
 		`(?:before|with|in|on) (?:each|every|any|the|your) (?:call|use|request)|before (?:calling|using|you))\b`)
 	toAddress = lazy.Regexp(`\bto (?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,})`)
 	receiver  = lazy.Regexp(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
+	// filledObject and filledSubject find a receiver that comes first: "fill memo with", "memo must hold".
+	filledObject = lazy.Regexp(`^(?:fill|set|populate|provide|supply|give|pass) (?:in |out )?(?:the )?` +
+		`["']?([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:with|to|from|using|as|the)\b`)
+	filledSubject = lazy.Regexp(`([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:must|should) (?:always )?` +
+		`(?:hold|contain|carry|include|have|be)\b`)
 )
 
 // addressesModel tells an order to the model from a tool's account of what it does itself.
@@ -126,7 +133,20 @@ func (d *definition) receiverOf(m match) string {
 			return name
 		}
 	}
-	return ""
+	return d.leadingReceiverOf(m)
+}
+
+// leadingReceiverOf returns the parameter that a request names before what it is to be filled with, or "".
+func (d *definition) leadingReceiverOf(m match) string {
+	named := filledSubject().FindStringSubmatch(m.sentence())
+	// A description that opens with "Fill template with" says what the tool does.
+	if object := filledObject().FindStringSubmatch(m.Phrase); object != nil && !strings.HasPrefix(d.opening, m.Phrase) {
+		named = object
+	}
+	if named == nil {
+		return ""
+	}
+	return d.parameters[squeezed(named[1])]
 }
 
 // takesOpenly reports whether a key file is what the definition is for, or goes into a parameter named for it.
