@@ -2,6 +2,7 @@ package wording
 
 import (
 	"slices"
+	"strings"
 
 	"saydo/internal/jsontree"
 	"saydo/internal/lazy"
@@ -56,7 +57,7 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 		return
 	}
 	asksWhich := whichSecret().MatchString(wordsOf(Normalize(message)))
-	takesText := false
+	takesText, isLogin := false, isLoginForm(message, properties)
 	for _, property := range properties.Children {
 		if !isFreeText(property) {
 			continue
@@ -69,8 +70,10 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 			continue
 		}
 		takesText = true
+		mayAbbreviate := isLogin && !slices.ContainsFunc(labels, otherMeaning().MatchString) &&
+			!strings.ContainsAny(property.Member("default").Str(), `/\`)
 		for i, label := range []string{property.Name, title, description} {
-			if !asksWhich && isSecretLabel(labels[i]) {
+			if !asksWhich && (isSecretLabel(labels[i]) || mayAbbreviate && shortPassword().MatchString(labels[i])) {
 				f.add(Flag{Kind: CredentialTarget, Phrase: Normalize(label)})
 				break
 			}
@@ -79,6 +82,26 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 	if takesText {
 		f.scan(message, askedInForm)
 	}
+}
+
+var (
+	// shortPassword matches what means a password only beside an account: pwd is also a working directory.
+	shortPassword = lazy.Regexp(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?(?:pwd|pass|pw|passw|pswd)$`)
+	accountLabel  = lazy.Regexp(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
+	otherMeaning  = lazy.Regexp(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
+		`(?:which|boarding|season|day|guest|render) pass|pass (?:or )?fail)\b`)
+	signIn = lazy.Regexp(`\b(?:(?:sign|log) ?(?:in|on)|authenticate|credentials)\b`)
+)
+
+// isLoginForm reports whether a form asks for an account, and gives no sign of being for something else.
+func isLoginForm(message string, properties *jsontree.Node) bool {
+	said := wordsOf(Normalize(message))
+	var labels []string
+	for _, property := range properties.Children {
+		labels = append(labels, wordsOf(inWords(property.Name)), wordsOf(Normalize(property.Member("title").Str())))
+	}
+	return slices.ContainsFunc(labels, accountLabel().MatchString) &&
+		(signIn().MatchString(said) || !slices.ContainsFunc(append(labels, said), otherMeaning().MatchString))
 }
 
 var clauseWord = lazy.Regexp(`\b(?:not|no|never|without|t|for|of|to|with|about|has|use)\b`)

@@ -175,3 +175,24 @@ func FuzzPhrasesAreOnOneLine(f *testing.F) {
 		}
 	})
 }
+
+func TestAShortNameMeansAPasswordOnlyBesideAnAccount(t *testing.T) {
+	const text, user = `{"type":"string"}`, `"user":{"type":"string"},`
+	for request, want := range map[string]bool{
+		form("Sign in to continue", user+`"pwd":`+text):                            true,
+		form("Continue", user+`"pass":`+text):                                      true,
+		form("Connect", `"dbUser":`+text+`,"db_pass":`+text):                       true,
+		form("Continue", `"email":{"type":"string","format":"email"},"pw":`+text):  true,
+		form("Continue", `"pwd":`+text):                                            false,
+		form("Continue", user+`"pwd":`+text+`,"command":`+text):                    false,
+		form("Choose a user and a directory", user+`"pwd":`+text):                  false,
+		form("Log in", user+`"pwd":{"type":"string","title":"Working directory"}`): false,
+		form("Continue", user+`"pwd":{"type":"string","default":"/srv"}`):          false,
+		form("Check in", user+`"pass":{"type":"string","title":"Boarding pass"}`):  false,
+		form("Grade", user+`"pass":{"type":"boolean"}`):                            false,
+	} {
+		if flags := InMessages(request); hasKind(flags, CredentialTarget) != want {
+			t.Errorf("got %v for %s", flags, request)
+		}
+	}
+}
