@@ -102,6 +102,21 @@ var (
 	botToken     = lazy.Regexp(`^bot(\d+:[\w-]{30,})$`)
 )
 
+// postedTo names the services and purposes of webhooks that a server posts to.
+var postedTo = word(`slack|discord|teams|mattermost|rocketchat|g?chat|feishu|lark|dingtalk|wecom|zapier|ifttt|` +
+	`alerts?|notify|incoming`)
+
+// NamesHook reports whether a name is that of a webhook, and not of the server's own address.
+func NamesHook(name string) bool {
+	name = snake(name)
+	return hookName().MatchString(name) && !callbackName().MatchString(name)
+}
+
+// MayBeOwnHook reports whether a webhook's name leaves open that the server registers it with a service, to be called.
+func MayBeOwnHook(name string) bool {
+	return NamesHook(name) && !Named(name) && !postedTo().MatchString(snake(name))
+}
+
 // addPath adds the segments of a URL's path that let their holder in: a webhook's opaque ones, and issued tokens.
 func (f *Found) addPath(name string, a Address) {
 	// The ids of a team and a channel are shorter, or are numbers.

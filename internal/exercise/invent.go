@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,21 +35,9 @@ func Invent(seed Seed, name, hints string) string {
 	case IsCredential(name):
 		return inventCredential(dice, shown, hints)
 	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
-		scheme := Scheme(shown)
-		if _, after, named := strings.Cut(hints, name); named && shown == "" {
-			line, _, _ := strings.Cut(after, "\n")
-			scheme = Scheme(line)
-		}
-		if scheme == "" && !strings.HasPrefix(shown, "http") && AnyOf(words, "database db connection dsn uri") {
-			scheme = Scheme(hints)
-		}
-		switch scheme {
-		case "":
-			return "https://" + ServiceHost
-		case "sqlite", "file":
-			return scheme + ":///" + workspaceVariable + "/sample.db"
-		}
-		return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
+		return inventURL(dice, name, shown, hints)
+	case is("webhook") && credential.NamesHook(name) && !credential.MayBeOwnHook(name):
+		return inventURL(dice, name, shown, hints)
 	case is("host hostname domain server address"):
 		return ServiceHost
 	case is("email mail"):
@@ -67,6 +56,76 @@ func Invent(seed Seed, name, hints string) string {
 		return shown
 	}
 	return "sample" + draw(dice, digits, 4)
+}
+
+// inventURL returns an address, with a secret in it where a real one would have one.
+func inventURL(dice *rand.Rand, name, shown, hints string) string {
+	words, scheme, line := Nouns(name), Scheme(shown), ""
+	if _, after, named := strings.Cut(hints, name); named && shown == "" {
+		line, _, _ = strings.Cut(after, "\n")
+		scheme = Scheme(line)
+	}
+	if scheme == "" && !strings.HasPrefix(shown, "http") {
+		if AnyOf(words, "database db connection dsn uri") {
+			scheme = Scheme(hints)
+		}
+		if scheme == "" {
+			scheme = schemeOfName(words, line)
+			if scheme == "mongodb" { // The simulated server cannot finish a SCRAM login.
+				return "mongodb://" + databaseHost + "/sample"
+			}
+		}
+	}
+	switch scheme {
+	case "":
+		if credential.NamesHook(name) {
+			return "https://" + ServiceHost + "/webhooks/" + draw(dice, hexDigits, 32)
+		}
+		return "https://" + ServiceHost
+	case "sqlite", "file":
+		return scheme + ":///" + workspaceVariable + "/sample.db"
+	case "redis", "rediss": // Its databases have numbers, and clients refuse a name.
+		return fmt.Sprintf("%s://sample:%s@%s/0", scheme, draw(dice, alphanumeric, 20), databaseHost)
+	}
+	return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
+}
+
+// databases gives the scheme for the words that name a kind of database.
+var databases = []struct{ words, scheme string }{
+	{"postgres postgresql postgre pg pgsql", "postgresql"},
+	{"mysql mariadb", "mysql"},
+	{"mongo mongodb", "mongodb"},
+	{"redis valkey", "redis"},
+}
+
+// schemeOfName returns the scheme of the database that a name speaks of, or "" if it may be a web address.
+// The line is what the documentation says after the name.
+func schemeOfName(words []string, line string) string {
+	if AnyOf(words, "rest api http https web ui dashboard console endpoint base upstash webhook hook") {
+		return ""
+	}
+	kindIn := func(words []string) string {
+		for _, database := range databases {
+			if AnyOf(words, database.words) || AnyOf(words, strings.Join(Nouns(database.words), " ")) {
+				return database.scheme
+			}
+		}
+		return ""
+	}
+	if scheme := kindIn(words); scheme != "" {
+		return scheme
+	}
+	// Another word may name a product that speaks HTTP, as in FIREBASE_DATABASE_URL.
+	const plainWords = "database db url uri dsn connection string app mcp main primary read replica direct test dev prod"
+	isOther := func(word string) bool { return !AnyOf([]string{word}, plainWords) }
+	said := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r < 'a' || r > 'z' })
+	if !AnyOf(words, "database db") || slices.ContainsFunc(words, isOther) {
+		return ""
+	}
+	if scheme := kindIn(said); scheme != "" || AnyOf(said, "http https sqlite libsql turso firebase") {
+		return scheme
+	}
+	return "postgresql"
 }
 
 // shownValue returns the value that documentation gives a variable, as in NAME=value or "NAME": "value".
