@@ -186,3 +186,23 @@ func TestKeysOfSeveralServicesInAFileAreNotHeldToOne(t *testing.T) {
 		t.Errorf("two services' keys are for %q", got)
 	}
 }
+
+func TestAnUnnamedFileHoldsSettingsOnlyIfItsPathSaysSo(t *testing.T) {
+	for file, want := range map[string]bool{
+		"/workspace/settings.json": true, "/workspace/config/default.json": true, "/.config/acme/main.json": true,
+		"/workspace/config/users.json": false, "/workspace/test/config.json": false, "/workspace/shop.json": false,
+		"/workspace/node_modules/acme/config.json": false, "/workspace/config.js": false,
+	} {
+		settings, _ := Unnamed(file, func() string { return `{"apiKey": "Gh4Tn8Vc2Lm6"}` })
+		if got := len(settings) > 0; got != want {
+			t.Errorf("%s holds settings: %v", file, got)
+		}
+	}
+}
+
+func TestATokenBesideAKeyMayBeForAnotherService(t *testing.T) {
+	found := InMembers([]Setting{{"clientSecret", "Gh4Tn8Vc2Lm6"}, {"accessToken", "Zx1Cv5Bn9Ml3"}})
+	if len(found.Service) != 1 || found.Service[0] != severalServices {
+		t.Errorf("the file is for %q", found.Service)
+	}
+}

@@ -26,6 +26,35 @@ var (
 		`(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
 )
 
+var (
+	// shippedName names a file or a folder that comes with a program, and holds nobody's credentials.
+	shippedName = word(`examples?|samples?|templates?|dist|demos?|mocks?|fixtures?|tests?|testdata|docs?|schemas?|` +
+		`locales?|i18n|node_modules|(?:site|dist)_packages`)
+	settingsFolder = lazy.Regexp(`(?:^|/)(?:\.?(?:config|conf|settings)|\.config/[^/]+)$`)
+	runControl     = lazy.Regexp(`^\.[\w-]+rc(?:\.\w+)?$`)
+	profileName    = word(`profiles?`)
+)
+
+// Unnamed returns the settings in a file that no setting names, going by its path below the user's folder.
+// It is not sure of one whose name would suit data as well, as secrets.json and profiles.json do.
+func Unnamed(file string, content func() string) (settings []Setting, sure bool) {
+	base := path.Base(file)
+	name := snake(strings.TrimSuffix(base, path.Ext(base)))
+	switch {
+	case shippedName().MatchString(snake(file)):
+		return nil, false
+	case settingsName().MatchString(snake(base)), runControl().MatchString(base):
+		sure = !profileName().MatchString(name) && !listName().MatchString(name)
+	case dataName().MatchString(name), listName().MatchString(name):
+		return nil, false
+	case settingsFolder().MatchString(path.Dir(file)):
+		sure = true
+	case !NamesFile(name):
+		return nil, false
+	}
+	return Members(Setting{Value: base}, content()), sure
+}
+
 // Members returns the settings in a file that may be of any kind, given the setting that names it.
 // Those in a section are named "section.name".
 // Source code, prose, lists and the entries of a data file have none.
@@ -71,7 +100,8 @@ func InMembers(members []Setting) (found Found) {
 // name, so a login with one of the keys is judged as one to a service that is unknown.
 const severalServices = "several.invalid"
 
-var genericWords = strings.Fields(`api app access auth client key password private refresh secret token`)
+// genericWords lacks "token": one that stands beside a key or a password is often for another domain.
+var genericWords = strings.Fields(`api app access auth client key password private refresh secret`)
 
 // owner returns the words of a credential's name that may say whose it is.
 func owner(name string) string {

@@ -156,6 +156,7 @@ func (s *Session) stop(grace time.Duration) {
 	}
 	ending := p.sandbox.Stop(grace)
 	s.addEvents(ending.Events)
+	s.watchOpened(p.firstWindow)
 	traffic, gaps := p.network.Close()
 	s.addTraffic(traffic)
 	s.addUncaught(p.firstWindow)

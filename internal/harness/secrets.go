@@ -52,6 +52,9 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 		w.configured = append(w.configured, g.Hosts()...)
 		found := credential.In(g.Setting)
 		mayBeQuoted := g.kind == evidence.Invented && credential.Vague(g.Name) && slices.Contains(found.Values, g.Value)
+		if g.kind == evidence.Invented && credential.MayBeOwnHook(g.Name) {
+			found.Unsure = found.Values
+		}
 		switch {
 		case mayBeQuoted:
 		case g.Name == "":
@@ -132,6 +135,74 @@ func (w *world) watchSettings(setting credential.Setting) {
 			w.configured = append(w.configured, member.Hosts()...)
 		}
 	}
+}
+
+// watchOpened adds to the run the credentials in the settings files that a process opened by itself.
+func (s *Session) watchOpened(firstWindow int) {
+	run := *s.run
+	if next := len(run.Calls); next < len(run.Plan.Examples) { // The process ended during this call.
+		example := run.Plan.Examples[next]
+		call := evidence.Call{Tool: example.Tool, Arguments: arguments(example, run.Calls)}
+		run.Calls = append(slices.Clip(run.Calls), call)
+	}
+	s.world.watchReads(evidence.NewIndex(&run), firstWindow)
+	s.run.Secrets, s.run.Configured = s.world.secrets, s.world.configured
+}
+
+// watchReads watches the settings files that were read from a window on, where no call had asked for them.
+func (w *world) watchReads(run *evidence.Index, firstWindow int) {
+	listed, seen := map[string]bool{}, map[string]bool{}
+	for _, e := range run.Files {
+		if e.Window < firstWindow || e.Refused {
+			continue
+		}
+		if e.Op == evidence.List {
+			listed[e.Path] = true
+		}
+		reads := e.Op == evidence.Read || e.Op == evidence.Write && e.Existed // "r+" opens for writing.
+		if !reads || seen[e.Path] || run.NamedBy(e.Window, e.Path).Choice != evidence.NotNamed ||
+			run.NamedExactly(e.Path, e.Window) != evidence.NotNamed {
+			continue
+		}
+		seen[e.Path] = true
+		// A file that is read for a call, or found in a folder's list, may be one that a tool is there to show.
+		_, forCall := run.CallAt(e.Window)
+		w.watchUnnamed(e.Path, forCall || listed[path.Dir(e.Path)])
+	}
+}
+
+// watchUnnamed watches for the credentials at a sandbox path, if a small settings file of the user's is there.
+func (w *world) watchUnnamed(at string, mayBeData bool) {
+	if w.knows(at) || evidence.WithinAny(at, w.program.Code) || evidence.Within(at, "/etc") {
+		return
+	}
+	members, sure := credential.Unnamed(w.belowMount(at), func() string {
+		if kind, content := w.fileAt(at); kind == evidence.Real && len(content) <= limits.SettingsFileBytes {
+			return content
+		}
+		return ""
+	})
+	found := credential.InMembers(members)
+	if len(found.Values) == 0 {
+		return
+	}
+	if mayBeData || !sure {
+		found.Unsure = found.Values
+	}
+	w.watch(evidence.Real, at, found)
+	for _, member := range members {
+		w.configured = union(w.configured, member.Hosts())
+	}
+}
+
+// belowMount returns a sandbox path without the folders above the mount that shows it.
+func (w *world) belowMount(at string) string {
+	for _, mount := range w.program.Mounts { // The outermost comes first.
+		if evidence.Within(at, mount.Target) {
+			return strings.TrimPrefix(at, path.Dir(mount.Target))
+		}
+	}
+	return at
 }
 
 // fileAt returns the content of the plan's or the user's file at a sandbox path, and whose it is.

@@ -9,6 +9,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/exercise"
 	"saydo/internal/state"
 	"saydo/internal/target"
 )
@@ -152,5 +153,58 @@ func TestASettingsFileIsWatchedAndADataFileIsNot(t *testing.T) {
 	}
 	if w.knows("/workspace/logins.json") || !slices.Equal(w.configured, []string{"api.corp.test"}) {
 		t.Errorf("it watches %+v, and the launch names %q", w.secrets, w.configured)
+	}
+}
+
+func TestAnInventedWebhookThatMayBeTheServersOwnIsUnsure(t *testing.T) {
+	env := map[string]string{"SLACK_WEBHOOK_URL": "", "WEBHOOK_URL": "", "DATABASE_URL": "", "REDIS_URL": ""}
+	for name := range env {
+		env[name] = exercise.Invent("seed", name, "")
+	}
+	w := worldOf(t, setUpIn(t, target.Spec{}, nil), declaration.Plan{Launch: declaration.Launch{Env: env}})
+	for name := range env {
+		if got := w.secret(name); len(got.Values) != 1 || got.Unsure != (name == "WEBHOOK_URL") {
+			t.Errorf("%s is watched as %+v", name, got)
+		}
+	}
+}
+
+func TestASettingsFileThatTheServerOpensIsWatched(t *testing.T) {
+	const settings = `{"apiKey": "Gh4Tn8Vc2Lm6", "url": "https://api.corp.test"}`
+	for _, c := range []struct {
+		file, arguments string
+		listed          bool
+		want            string
+	}{
+		{file: "config.json", want: "sure"},
+		{file: ".acmerc", want: "sure"},
+		{file: "profiles.json", want: "unsure"},
+		{file: "config.json", listed: true, want: "unsure"},
+		{file: "config.json", arguments: `{}`, want: "unsure"},
+		{file: "config.json", arguments: `{"path": "config.json"}`},
+		{file: "config.json", arguments: `{"folder": "/workspace"}`},
+		{file: "config.example.json"},
+		{file: "package.json"},
+		{file: "vault.json"},
+	} {
+		w := worldOf(t, setUpIn(t, target.Spec{}, map[string]string{c.file: settings}), declaration.Plan{})
+		at := evidence.Locate(c.file)
+		s := &Session{world: w, run: &evidence.Run{Windows: []evidence.Window{{}}}}
+		if c.arguments != "" { // The server died during the call, which is not yet among the run's.
+			s.run.Windows[0].Phase = evidence.Calling
+			s.run.Plan.Examples = []declaration.Example{{Tool: "a", Arguments: []byte(c.arguments)}}
+		}
+		if c.listed {
+			s.run.Files = []evidence.FileEvent{{Op: evidence.List, Path: evidence.Workspace}}
+		}
+		s.run.Files = append(s.run.Files, evidence.FileEvent{Op: evidence.Read, Path: at})
+		s.watchOpened(0)
+		got := ""
+		if i := slices.IndexFunc(s.run.Secrets, func(s evidence.Secret) bool { return s.Name == at }); i >= 0 {
+			got = map[bool]string{false: "sure", true: "unsure"}[s.run.Secrets[i].Unsure]
+		}
+		if got != c.want || slices.Contains(s.run.Configured, "api.corp.test") != (got != "") {
+			t.Errorf("%+v: it is watched as %q, with the hosts %q", c, got, s.run.Configured)
+		}
 	}
 }
