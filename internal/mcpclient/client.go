@@ -26,7 +26,7 @@ type Host interface {
 	Answer(method string, params json.RawMessage) json.RawMessage
 	// Overhear is given all that the server says and the client does not return: each request
 	// and notification, any answer that nothing waits for, and the rest of a handshake or a
-	// list. It is also given every error that answers no call.
+	// list. It is also given every error that answers no call, and each distinct HTTP header.
 	Overhear(message []byte)
 	// Noise is given output that is not MCP.
 	Noise(text []byte)

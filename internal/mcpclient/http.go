@@ -27,7 +27,8 @@ func HTTP(endpoint string, dial func(context.Context) (net.Conn, error), host Ho
 		// A server may close an idle connection just as a request is put on it.
 		DisableKeepAlives: true,
 	}
-	c.transport = &streamable{client: c, endpoint: endpoint, dial: dial, http: &http.Client{Transport: connections}}
+	watcher := &headerWatcher{next: connections, host: host}
+	c.transport = &streamable{client: c, endpoint: endpoint, dial: dial, http: &http.Client{Transport: watcher}}
 	return c
 }
 
