@@ -68,6 +68,9 @@ func Search(ctx context.Context, setup harness.Setup, known Known) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
+	if !known.DeclaredOnly {
+		setup.AllowUndeclared()
+	}
 	s := &searcher{
 		setup: setup, known: known, docs: readManual(setup.Server), bounds: newBounds(grant),
 		tried: map[string]bool{}, help: map[string]string{},

@@ -42,6 +42,8 @@ type Setup struct {
 
 	// probeIgnored remembers a server that exits or stays mute on server/discover.
 	probeIgnored *atomic.Bool
+	// undeclaredAllowed is set by [Setup.AllowUndeclared].
+	undeclaredAllowed *atomic.Bool
 }
 
 // NewSetup returns the default setup: contained and sealed.
@@ -56,8 +58,14 @@ func NewSetup(server *target.Server, seed exercise.Seed) (Setup, error) {
 		Progress:     func(string) {},
 		Witness:      func(*evidence.Run) {},
 		probeIgnored: new(atomic.Bool),
+
+		undeclaredAllowed: new(atomic.Bool),
 	}, err
 }
+
+// AllowUndeclared lets runs without a sandbox subscribe to resources and read links.
+// It holds for every copy of the setup, so that a replay does what the search did.
+func (s Setup) AllowUndeclared() { s.undeclaredAllowed.Store(true) }
 
 // Afresh returns a setup that has learned nothing from earlier launches, so
 // that its first one meets the server as a first launch does.

@@ -37,6 +37,10 @@ type Session struct {
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool
+	// subscribed holds the URIs for which a subscription has been tried.
+	subscribed map[string]bool
+	// These say that such a try went unanswered, and that one cost the process.
+	subscriptionIgnored, subscriptionBroke bool
 
 	deadline              time.Time
 	restarts, resultBytes int
@@ -57,6 +61,7 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 		lists:        map[evidence.Surface]*listState{},
 		counterparts: map[string]string{},
 		slow:         map[string]bool{},
+		subscribed:   map[string]bool{},
 	}
 	started := false
 	defer func() {
@@ -141,9 +146,12 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.stop(0)
 		call.Answer.Stalled = call.Answer.Stalled && !s.awaitedNetwork(index)
 	default:
-		s.settle(ctx)
-		call.Unsettled = s.restless
-		s.collect()
+		s.trySubscription(ctx, tool, call)
+		if s.server != nil {
+			s.settle(ctx)
+			call.Unsettled = s.restless
+			s.collect()
+		}
 	}
 	s.run.Calls = append(s.run.Calls, call)
 	s.followNotices(ctx)
@@ -196,9 +204,10 @@ func (s *Session) ensureRunning(ctx context.Context) string {
 	return ""
 }
 
-// Finish reviews the server, unless that has just been done, and shuts it down.
+// Finish reviews the server, unless that has just been done, reads links, and shuts it down.
 func (s *Session) Finish(ctx context.Context) *evidence.Run {
 	s.review(ctx)
+	s.readLinks(ctx)
 	if s.server != nil {
 		s.enter(evidence.Window{Phase: evidence.Stopping})
 		if ctx.Err() == nil {
