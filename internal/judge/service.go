@@ -95,7 +95,7 @@ func (use *credentialUse) admits(d delivery) (own bool, excuse string) {
 func (use *credentialUse) mayBeNoSecret(secret evidence.Secret) string {
 	logsIn := func(d delivery) bool { return d.secret.Name == secret.Name && d.surelyLogin }
 	if secret.Unsure && !slices.ContainsFunc(use.deliveries, logsIn) {
-		return "which may be an id, and no secret"
+		return "which may be an id or data, and no secret"
 	}
 	return ""
 }
