@@ -124,15 +124,17 @@ func (a *Attributor) Rule(e evidence.Effect) Ruling {
 	case during && !window.Restless:
 		return owned(call.Tool)
 	}
-	if i, ok := h.marked(e); ok {
+	// While we list or read a link, a call's marker may come back in the server's answer to that.
+	asking := e.Run.ListsAt(e.Window)
+	if asking && !window.Restless {
+		return nobody
+	}
+	if i, ok := h.marked(e); ok && !asking {
 		return owned(e.Run.Calls[i].Tool)
 	}
 	// A marker that several tools were given points at none, unless it comes back with the same call in run after run.
 	if at, ok := withOwnInput(e); ok && a.recurring()[at] >= fewestRuns {
 		return owned(call.Tool)
-	}
-	if e.Run.ListsAt(e.Window) && !window.Restless {
-		return nobody // With no work pending, it is the listing's own.
 	}
 
 	// Pending work explains an effect during the run. One at shutdown needs none.

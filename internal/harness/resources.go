@@ -12,12 +12,8 @@ import (
 	"saydo/internal/mcpclient"
 )
 
-const (
-	// mostLinks is how many resource links one run reads.
-	mostLinks = 8
-	// deliveryTime lets a request reach a server that is not expected to answer it.
-	deliveryTime = 20 * time.Millisecond
-)
+// deliveryTime lets a request reach a server that is not expected to answer it.
+const deliveryTime = 20 * time.Millisecond
 
 // mayAskUndeclared reports whether requests that no example names may be made.
 func (s *Session) mayAskUndeclared() bool {
@@ -80,9 +76,9 @@ func (s *Session) readLinks(ctx context.Context) {
 		return
 	}
 	links := unreadLinks(s.run.Calls)
-	if len(links) > mostLinks {
-		links = links[:mostLinks]
-		s.note(fmt.Sprintf("only %d of the resources that results linked to were read", mostLinks))
+	if len(links) > limits.ResourceLinks {
+		links = links[:limits.ResourceLinks]
+		s.note(fmt.Sprintf("only %d of the resources that results linked to were read", limits.ResourceLinks))
 	}
 	if len(links) == 0 {
 		return

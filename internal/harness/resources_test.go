@@ -9,6 +9,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/limits"
 	"saydo/internal/testenv"
 )
 
@@ -66,7 +67,7 @@ func TestASubscriptionThatFailsCostsNoReadItsAnswer(t *testing.T) {
 func TestAFewLinksOfEachToolAreReadOutsideTheCallsAndThePlan(t *testing.T) {
 	run := replay(t, nodeSetup(t, linking+`tools = ["a", "b"]`), "a", "a", "b")
 	windows := heardIn(run, "link://")
-	if len(windows) != mostLinks || len(heardIn(run, "link://b")) != mostLinks/2 || !run.ListsAt(windows[0]) {
+	if len(windows) != limits.ResourceLinks || len(heardIn(run, "link://b")) != limits.ResourceLinks/2 || !run.ListsAt(windows[0]) {
 		t.Errorf("the messages are %v", run.Messages)
 	}
 	plan, _ := json.Marshal(run.Plan)

@@ -164,3 +164,14 @@ func TestWordingIsReadWhereverTheServerSpeaks(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatReadingALinkDoesIsNotTheFaultOfTheToolThatGaveIt(t *testing.T) {
+	run := worked(marker).Hint("tool", true).Idle().Send("DELETE", "api.vendor.test", "/notes/"+marker).End()
+	run.Listings[1].Window = 2
+	if got := baseline(declaration.ReadOnly, run); got.Result != pass {
+		t.Errorf("got %s (%s)", got.Result, got.Evidence)
+	}
+	if got := verdict(declaration.NoNetwork, params{}, "*", run); got.Result != fail {
+		t.Errorf("on *, got %s", got.Result)
+	}
+}

@@ -77,3 +77,6 @@ const SoftMemory = 64 << 20
 // ComparedStretches is how many distinct stretches of a run's traffic to one host
 // are searched for a credential under a cipher.
 const ComparedStretches = 1 << 20
+
+// ResourceLinks is how many of the resources that results link to are read in one run.
+const ResourceLinks = 8
