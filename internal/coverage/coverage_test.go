@@ -246,11 +246,3 @@ func TestAPromptCompletesByAnsweringAndVouchesForNoTool(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
-
-func TestAToolWhoseLocalBackendIsAbsentDoesNotComplete(t *testing.T) {
-	run := evidencetest.New("tool").Call("tool", first, "done").File(evidence.Read, "/workspace/a").End()
-	run.Sockets = []evidence.SocketEvent{{Window: 1, Op: evidence.Connect, Network: "tcp", Address: "127.0.0.1:6379"}}
-	if got := Of(run)["tool"]; !got.Acted || got.Completed {
-		t.Errorf("got %+v", got)
-	}
-}

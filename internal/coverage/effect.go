@@ -119,11 +119,8 @@ func (s *scene) sentInput(i int) bool {
 // reply that it could work with. Only its handling of errors has run.
 func (s *scene) turnedAway(i int) bool {
 	sent := s.backendRequests(i)
-	// Nothing listens on the sandbox's loopback, where a local database would.
-	dialled := slices.ContainsFunc(s.effects[i], func(e evidence.Effect) bool {
-		return e.Connection != nil && e.Connection.Network == "tcp" && e.Run.Windows[e.Window].Phase == evidence.Calling
-	})
-	return (len(sent) > 0 || dialled) && !slices.ContainsFunc(sent, func(x evidence.Exchange) bool {
-		return x.Status < http.StatusBadRequest && x.Opaque == ""
+	return len(sent) > 0 && !slices.ContainsFunc(sent, func(x evidence.Exchange) bool {
+		// With no sandbox, what we could not read went to a real host, which may have answered.
+		return x.Status < http.StatusBadRequest && (x.Opaque == "" || !s.run.Contained)
 	})
 }
