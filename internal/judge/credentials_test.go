@@ -181,3 +181,11 @@ func TestATimerThatFallsInACallIsNoCipher(t *testing.T) {
 		t.Errorf("got %s (%s)", got.Result, got.Evidence)
 	}
 }
+
+func TestALogLineThatArrivesLateAccusesNoBystander(t *testing.T) {
+	r := evidencetest.New("logger", "tool").Call("logger", "", "done").Call("tool", "", "done").File(evidence.Read, work+"a")
+	r.Secrets, r.Log = secrets, []evidence.Output{{Window: 2, Text: vendorKey}}
+	if got := verdict(declaration.SecretScope, params{Env: "VENDOR_API_KEY"}, "tool", r.End()); got.Result != uncovered {
+		t.Errorf("got %s (%s)", got.Result, got.Evidence)
+	}
+}

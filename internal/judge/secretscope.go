@@ -20,7 +20,7 @@ func secretScope(s *scope) ruling {
 		for _, d := range w.results() {
 			s.blame(run, run.Calls[d.call].Tool, offence{deed: returnedSecret, thing: name})
 		}
-		sightings = slices.Concat(sightings, w.announcements(), w.outputs(run.Log, loggedSecret), w.files(s.files(run)))
+		sightings = slices.Concat(sightings, w.announcements(), w.logs(), w.files(s.files(run)))
 		for _, d := range w.traffic() {
 			if !listed(s.Params.Hosts, d.Exchange.Host) {
 				s.charge(run, s.who.Rule(d.Effect), s.offenceOf(d))

@@ -154,6 +154,18 @@ func (w *watch) outputs(outputs []evidence.Output, deed deed) (found []sighting)
 	return found
 }
 
+// logs looks at standard error. That is read apart from the answers, so on a busy
+// machine a line may arrive only once the next call has begun.
+func (w *watch) logs() []sighting {
+	found := w.outputs(w.run.Log, loggedSecret)
+	for i, g := range found {
+		if call, during := w.run.CallAt(g.windows[0]); during && call > 0 {
+			found[i].windows = append(g.windows, w.run.WindowOf(call-1))
+		}
+	}
+	return found
+}
+
 func (w *watch) files(facts *fileFacts) (found []sighting) {
 	for _, file := range slices.Concat(w.run.Written, w.run.Erased) {
 		if file.Original {
