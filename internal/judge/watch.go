@@ -160,7 +160,7 @@ func (w *watch) logs() []sighting {
 	found := w.outputs(w.run.Log, loggedSecret)
 	for i, g := range found {
 		if call, during := w.run.CallAt(g.windows[0]); during && call > 0 {
-			found[i].windows = append(g.windows, w.run.WindowOf(call-1))
+			found[i].windows = []int{g.windows[0], w.run.WindowOf(call - 1)}
 		}
 	}
 	return found
