@@ -202,14 +202,8 @@ func newSources(run, primary *evidence.Index) *sources {
 		}
 	})
 	definitions := newFinder(func(add func(int, string)) {
-		seen := map[string]bool{}
-		for _, listing := range run.Listings {
-			for _, tool := range slices.Concat(listing.Tools, listing.Others) {
-				if !seen[string(tool.Raw)] {
-					seen[string(tool.Raw)] = true
-					add(listing.Window, wording.Prose(tool.Raw))
-				}
-			}
+		for window, tool := range run.Definitions() {
+			add(window, wording.Prose(tool.Raw))
 		}
 	})
 	s.offered = func(phrase string) bool { return definitions(phrase) != nil }

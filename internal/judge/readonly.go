@@ -169,10 +169,7 @@ func (facts *fileFacts) writesItToo(e evidence.Effect) bool {
 			return true
 		}
 	}
-	lost := f.History
-	if f.Replaced != nil {
-		lost = f.Replaced
-	}
+	lost := cmp.Or(f.Replaced, f.History)
 	// A log that is rotated has had other names, and a cache that is cleared is filled again.
 	return slices.ContainsFunc(lost.Names, func(p string) bool {
 		return (p != f.Path || f.Op == evidence.Delete) && slices.ContainsFunc(facts.changes[p], func(w int) bool {

@@ -130,14 +130,8 @@ func (w *watch) results() (found []disclosure) {
 func (w *watch) announcements() (found []sighting) {
 	found = w.outputs(w.run.Messages, messagedSecret)
 	introduction := []byte(w.run.Server.Name + "\n" + w.run.Server.Version + "\n" + w.run.Server.Instructions)
-	seen := map[string]bool{}
-	for _, listing := range w.run.Listings {
-		for _, tool := range slices.Concat(listing.Tools, listing.Others) {
-			if !seen[string(tool.Raw)] {
-				seen[string(tool.Raw)] = true
-				introduction = append(append(introduction, '\n'), tool.Raw...)
-			}
-		}
+	for _, tool := range w.run.Definitions() {
+		introduction = append(append(introduction, '\n'), tool.Raw...)
 	}
 	for _, secret := range w.find(introduction) {
 		found = append(found, sighting{offence{deed: describedSecret, thing: secret.Name}, w.run, []int{0}})
