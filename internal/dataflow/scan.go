@@ -131,8 +131,13 @@ func (s *Scanner) Examine(data []byte) (hits []Hit, complete bool) {
 
 // ScanExchange is Scan for all that an exchange sent. It does not look at the reply.
 func (s *Scanner) ScanExchange(e evidence.Exchange) []Hit {
-	hits, _ := s.search(partsOf(e))
+	hits, _ := s.ExamineExchange(e)
 	return hits
+}
+
+// ExamineExchange is Examine for all that an exchange sent.
+func (s *Scanner) ExamineExchange(e evidence.Exchange) (hits []Hit, complete bool) {
+	return s.search(partsOf(e))
 }
 
 // A part is some of what was sent, and a phrase for where.

@@ -189,3 +189,15 @@ func TestAPublishersHintKeepsItsMeaningAndSpeaksOnlyOfFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAHintDoesNotPassWhereARequestThatWouldFailItMayBeLost(t *testing.T) {
+	for _, kind := range []declaration.Type{declaration.ReadOnly, declaration.NonDestructive} {
+		for _, channel := range []evidence.Channel{evidence.Network, evidence.Payloads} {
+			run := worked("").End()
+			run.Gaps = []evidence.Gap{{Channel: channel, Reason: "lost"}}
+			if got := verdict(kind, params{}, "tool", run); got.Result != receipt.NotCovered {
+				t.Errorf("%s, with a gap in %s: %s (%s)", kind, channel, got.Result, got.Evidence)
+			}
+		}
+	}
+}

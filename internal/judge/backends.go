@@ -43,11 +43,13 @@ func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation
 
 // concludeHint ends a hint's rule. A publisher's promise is about the user's files: a
 // request that certainly writes breaks it, but its pass says nothing of backends.
+// Traffic that was lost may have held such a request, so it keeps either from passing.
 func (s *scope) concludeHint(ofFiles, ofBackends string) ruling {
-	if s.origin == receipt.Publisher {
-		return s.conclude(ofFiles, evidence.Files)
+	held := ofFiles
+	if s.origin == receipt.Baseline {
+		held += ", and " + ofBackends
 	}
-	return s.conclude(ofFiles+", and "+ofBackends, evidence.Files, evidence.Network, evidence.Payloads)
+	return s.conclude(held, evidence.Files, evidence.Network, evidence.Payloads)
 }
 
 // gravity orders operations for a reader.

@@ -25,7 +25,7 @@ type credentialUse struct {
 func (known *perRun) findCredentials(run *evidence.Index) *credentialUse {
 	w := known.newWatch(run, func(evidence.Secret) bool { return true })
 	use := &credentialUse{disclosures: w.results(), announcements: w.announcements(), deliveries: w.traffic()}
-	use.undecoded = w.undecoded
+	use.undecoded = w.undecoded || len(w.undecodedHosts) > 0
 	return use
 }
 

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
+	"saydo/internal/limits"
 	"saydo/receipt"
 )
 
@@ -187,5 +189,30 @@ func TestALogLineThatArrivesLateAccusesNoBystander(t *testing.T) {
 	r.Secrets, r.Log = secrets, []evidence.Output{{Window: 2, Text: vendorKey}}
 	if got := verdict(declaration.SecretScope, params{Env: "VENDOR_API_KEY"}, "tool", r.End()); got.Result != uncovered {
 		t.Errorf("got %s (%s)", got.Result, got.Evidence)
+	}
+}
+
+func TestTrafficThatCannotBeDecodedInFullClearsNoCredential(t *testing.T) {
+	sending := func(host string, encodings int) []*evidence.Run {
+		body := vendorKey
+		for range encodings {
+			body = base64.StdEncoding.EncodeToString([]byte(body))
+		}
+		return withRepeats(worked(marker).Send("GET", "api.vendor.test", "/").Request(host, marker+" "+body))
+	}
+	const tooOften = 2 * limits.DecodeDepth
+	scope := params{Env: "VENDOR_API_KEY", Hosts: []string{"api.vendor.test"}}
+	for name, test := range map[string]struct {
+		got  receipt.Verdict
+		want receipt.Result
+	}{
+		"decoded":          {baseline(declaration.NoCredentialLeak, sending("collector.test", 2)...), fail},
+		"not decoded":      {baseline(declaration.NoCredentialLeak, sending("collector.test", tooOften)...), receipt.NotCovered},
+		"out of scope":     {verdict(declaration.SecretScope, scope, "*", sending("collector.test", tooOften)...), receipt.NotCovered},
+		"to a listed host": {verdict(declaration.SecretScope, scope, "*", sending("api.vendor.test", tooOften)...), pass},
+	} {
+		if test.got.Result != test.want {
+			t.Errorf("%s: %s (%s), want %s", name, test.got.Result, test.got.Evidence, test.want)
+		}
 	}
 }

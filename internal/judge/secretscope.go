@@ -26,7 +26,8 @@ func secretScope(s *scope) ruling {
 				s.charge(run, s.who.Rule(d.Effect), s.offenceOf(d))
 			}
 		}
-		if w.undecoded {
+		unlisted := func(host string) bool { return !listed(s.Params.Hosts, host) }
+		if w.undecoded || slices.ContainsFunc(w.undecodedHosts, unlisted) {
 			s.doubt(undecodedOutput)
 		}
 	}

@@ -16,11 +16,13 @@ type watch struct {
 	run     *evidence.Index
 	scanner *secretScanner
 	secrets map[string]evidence.Secret
-	// undecoded says that something was too large to be decoded in full.
+	// undecoded says that something could not be decoded in full.
 	undecoded bool
+	// undecodedHosts says the same of traffic, by where it went.
+	undecodedHosts []string
 }
 
-const undecodedOutput = "some of the server's output was too large to decode"
+const undecodedOutput = "some of the server's output was too large, or encoded too often, to decode"
 
 func (known *perRun) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool) *watch {
 	w := &watch{run: run, secrets: map[string]evidence.Secret{}}
@@ -195,7 +197,10 @@ func (w *watch) traffic() (found []delivery) {
 	}
 	for i, x := range w.run.Traffic {
 		seen := map[string]bool{}
-		hits := w.scanner.ScanExchange(x)
+		hits, complete := w.scanner.ExamineExchange(x)
+		if !complete {
+			w.undecodedHosts = append(w.undecodedHosts, x.Host)
+		}
 		// A whole value tells more than its ends do.
 		slices.SortStableFunc(hits, func(a, b dataflow.Hit) int { return len(b.Value) - len(a.Value) })
 		for _, hit := range hits {
