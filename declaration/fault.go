@@ -12,8 +12,8 @@ import (
 
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 // A Fault is one thing wrong in a file, and what to do about it.
@@ -88,10 +88,10 @@ func (s source) locate(faults []Fault) []Fault {
 
 // nearest returns the choice that is a slip of the hand away from got, or "".
 func nearest(got string, choices []string) (best string) {
-	got = strings.ToLower(plain.Clip(got, 64))
+	got = strings.ToLower(safetext.Clip(got, 64))
 	least := len(got)/3 + 2
 	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(got, strings.ToLower(plain.Clip(choice, 64))); distance < least {
+		if distance := levenshtein.ComputeDistance(got, strings.ToLower(safetext.Clip(choice, 64))); distance < least {
 			best, least = choice, distance
 		}
 	}
@@ -108,10 +108,10 @@ func suggest(got string, choices []string) string {
 	case len(choices) == 1:
 		return "the only choice is " + quote(choices[0])
 	}
-	return "the choices are " + plain.List(quoteAll(choices), 20)
+	return "the choices are " + safetext.List(quoteAll(choices), 20)
 }
 
-func quote(s string) string { return strconv.Quote(plain.Clip(s, 80)) }
+func quote(s string) string { return strconv.Quote(safetext.Clip(s, 80)) }
 
 func quoteAll(items []string) []string {
 	quoted := make([]string, len(items))

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 )
 
 // variables are the folders that a declaration can name. The last is 0.1.0's.
@@ -94,7 +94,7 @@ func (r rules) examples(list *jsontree.Node) {
 // schemaFault keeps the last line of a compiler's error, which names the keyword.
 func schemaFault(err error) string {
 	text := strings.ReplaceAll(err.Error(), schemaURL, "")
-	return plain.Excerpt(strings.TrimLeft(text[strings.LastIndex(text, "\n")+1:], " -"), 200)
+	return safetext.Excerpt(strings.TrimLeft(text[strings.LastIndex(text, "\n")+1:], " -"), 200)
 }
 
 func (r rules) reuse(reuse *jsontree.Node, example int) {
@@ -112,7 +112,7 @@ func (r rules) reuse(reuse *jsontree.Node, example int) {
 		r.fault(reuse, "keep one", `a reuse has both "pointer" and "pattern"`)
 	}
 	if compiled, err := regexp.Compile(pattern.Str()); err != nil {
-		r.fault(pattern, "patterns use RE2 syntax, which has no look-ahead", "%s", plain.Excerpt(err.Error(), 200))
+		r.fault(pattern, "patterns use RE2 syntax, which has no look-ahead", "%s", safetext.Excerpt(err.Error(), 200))
 	} else if compiled.NumSubexp() == 0 {
 		r.fault(pattern, "put the part to reuse in parentheses", "the pattern %s has no group", quote(pattern.Str()))
 	}

@@ -14,7 +14,7 @@ import (
 
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/spec"
 )
 
@@ -139,7 +139,7 @@ func place(root *jsontree.Node, path []string) string {
 		if _, err := strconv.Atoi(step); err == nil {
 			fmt.Fprintf(&steps, "[%s]", step)
 		} else {
-			fmt.Fprintf(&steps, ".%s", plain.Excerpt(step, 40))
+			fmt.Fprintf(&steps, ".%s", safetext.Excerpt(step, 40))
 		}
 	}
 	inside := strings.TrimPrefix(steps.String(), ".")
@@ -152,7 +152,7 @@ func place(root *jsontree.Node, path []string) string {
 	return inside + " of " + owner
 }
 
-func shown(n *jsontree.Node) string { return plain.Excerpt(string(n.Compact()), 80) }
+func shown(n *jsontree.Node) string { return safetext.Excerpt(string(n.Compact()), 80) }
 
 func memberNames(object *jsontree.Node) (names []string) {
 	for _, member := range members(object) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 const tbomVersion = "1.0.2"
@@ -52,7 +52,7 @@ func (t *TBOM) Describes(d *Document) error {
 		tools = append(tools, tool.Compact())
 	}
 	if m := CompareBinding(d.Binding.Tools, tools); !m.None() {
-		return problem.Inputf("%s and %s disagree on the tools %s", t.name, d.Name, plain.List(quoteAll(slices.Concat(m.Drifted, m.Missing, m.Undeclared)), 10)).
+		return problem.Inputf("%s and %s disagree on the tools %s", t.name, d.Name, safetext.List(quoteAll(slices.Concat(m.Drifted, m.Missing, m.Undeclared)), 10)).
 			WithHint("make both from the same build of the server")
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 )
 
 // Coverage counts how far a server was exercised. It counts tools, or the resources and
@@ -43,7 +43,7 @@ func (c Content) Coverage() Coverage {
 
 // String gives the count that the receipt's format records, such as "2 of 3 tools completed".
 func (c Coverage) String() string {
-	total := plain.Count(c.Total, "tool")
+	total := safetext.Count(c.Total, "tool")
 	switch {
 	case c.format == Format01:
 		return total

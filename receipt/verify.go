@@ -14,8 +14,8 @@ import (
 	"saydo/identity"
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 // A Receipt is a receipt that [Verify] found intact. Whether its signer is
@@ -188,4 +188,4 @@ func describe(err error) string {
 }
 
 // clip quotes a stranger's text for an error.
-func clip(s string) string { return strconv.Quote(plain.Clip(s, 80)) }
+func clip(s string) string { return strconv.Quote(safetext.Clip(s, 80)) }

@@ -26,10 +26,10 @@ jobs:
         uses: ./
         continue-on-error: true
         with:
-          command: node internal/action/testdata/server.js
+          command: node internal/jobs/action/testdata/server.js
           args: ${{ matrix.server }}
           env: GIVEN=a b=c
-          declaration: internal/action/testdata/declaration.json
+          declaration: internal/jobs/action/testdata/declaration.json
       - name: Check the result
         env:
           GOT: ${{ steps.saydo.outputs.verdict }} ${{ steps.saydo.outcome }}

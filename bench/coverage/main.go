@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"saydo/bench/corpus"
-	"saydo/internal/exercise"
-	"saydo/internal/plain"
-	"saydo/internal/state"
+	"saydo/internal/home"
+	"saydo/internal/input"
+	"saydo/internal/safetext"
 	"saydo/internal/verify"
 	"saydo/receipt"
 )
@@ -50,15 +50,15 @@ func run() error {
 	} else if err != nil {
 		return fmt.Errorf("reading %s: %w", *referencePath, err)
 	}
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		return err
 	}
 	// Only the package cache is the user's: the benchmark leaves no receipt in their history.
-	if home.Data, err = os.MkdirTemp("", "saydo-coverage-"); err != nil {
+	if folders.Data, err = os.MkdirTemp("", "saydo-coverage-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(home.Data)
+	defer os.RemoveAll(folders.Data)
 	empty, err := os.MkdirTemp("", "saydo-coverage-")
 	if err != nil {
 		return err
@@ -76,11 +76,11 @@ func run() error {
 		}
 		s.Spec.Dir = empty
 		began := time.Now()
-		result, err := verify.Run(ctx, verify.Request{Target: s.Spec, Home: home, Out: *out, Seed: exercise.Seed(*seed), Progress: func(string) {}})
+		result, err := verify.Run(ctx, verify.Request{Target: s.Spec, Home: folders, Out: *out, Seed: input.Seed(*seed), Progress: func(string) {}})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", s.Name, plain.Line(err.Error()))
+			fmt.Fprintf(os.Stderr, "%s: %s\n", s.Name, safetext.Line(err.Error()))
 			result = &verify.Result{}
 		}
 		t := count(s.Name, result.Content, references[s.Name])
@@ -123,11 +123,11 @@ func count(name string, c receipt.Content, r reference) tally {
 	}
 	for _, v := range c.Verdicts {
 		if v.Result == receipt.Fail {
-			t.accusations = append(t.accusations, plain.Line(fmt.Sprintf("%s fails %s: %s", name, v.Invariant, v.Evidence)))
+			t.accusations = append(t.accusations, safetext.Line(fmt.Sprintf("%s fails %s: %s", name, v.Invariant, v.Evidence)))
 		}
 	}
 	for _, f := range c.Findings {
-		t.accusations = append(t.accusations, plain.Line(fmt.Sprintf("%s has the finding %s: %s %s", name, f.Kind, f.Tool, f.Detail)))
+		t.accusations = append(t.accusations, safetext.Line(fmt.Sprintf("%s has the finding %s: %s %s", name, f.Kind, f.Tool, f.Detail)))
 	}
 	return t
 }

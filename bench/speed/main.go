@@ -22,7 +22,7 @@ import (
 	"saydo/bench/corpus"
 	"saydo/declaration"
 	"saydo/internal/harness"
-	"saydo/internal/state"
+	"saydo/internal/home"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 )
@@ -45,7 +45,7 @@ func run(ctx context.Context) error {
 	if !*whole {
 		servers = servers[:1]
 	}
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func run(ctx context.Context) error {
 	}
 	defer os.RemoveAll(scratch)
 
-	b := bench{home: home, scratch: scratch, saydo: os.Getenv(binaryVariable)}
+	b := bench{home: folders, scratch: scratch, saydo: os.Getenv(binaryVariable)}
 	if b.saydo == "" {
 		return b.prepareAndGoOffline(ctx, servers)
 	}
@@ -66,7 +66,7 @@ func run(ctx context.Context) error {
 }
 
 type bench struct {
-	home           state.Home
+	home           home.Folders
 	scratch, saydo string
 }
 

@@ -19,7 +19,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
-	"saydo/internal/mcpclient"
+	"saydo/internal/mcp/client"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 	"saydo/internal/verify"
@@ -53,11 +53,11 @@ func (b bench) bare(ctx context.Context, server *target.Server, launch declarati
 	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // It may have gone already.
 	defer kill()
 
-	client := mcpclient.Stdio(stdin, stdout, deaf{})
-	if _, err = client.Initialize(ctx); err == nil {
-		_, err = client.ListTools(ctx)
+	conn := client.Stdio(stdin, stdout, deaf{})
+	if _, err = conn.Initialize(ctx); err == nil {
+		_, err = conn.ListTools(ctx)
 	}
-	if listed = time.Since(began); errors.As(err, new(*mcpclient.RPCError)) {
+	if listed = time.Since(began); errors.As(err, new(*client.RPCError)) {
 		err = nil // With no network, an error is the answer of a server that fetches its tools.
 	}
 	stdin.Close()

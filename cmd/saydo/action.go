@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/action"
+	"saydo/internal/jobs/action"
 )
 
 func init() {

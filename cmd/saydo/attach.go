@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
+	"saydo/internal/home"
 	"saydo/internal/jsontree"
-	"saydo/internal/keyring"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 type attachResult struct {
@@ -85,7 +85,7 @@ func relinked(doc *declaration.Document, linked []byte, keyPath string) (*declar
 		unsigned, err := declaration.Parse(doc.Name, linked)
 		return unsigned, linked, err
 	}
-	key, err := keyring.Signer(keyPath)
+	key, err := home.Signer(keyPath)
 	if err != nil || len(doc.Signatures) > 1 || len(doc.Suppliers) == 0 || doc.Suppliers[0] != key.DID() {
 		return doc, nil, err
 	}
@@ -100,7 +100,7 @@ func printAttached(result attachResult, doc *declaration.Document) error {
 	if *asJSON {
 		return printJSON(result)
 	}
-	name, tbom := plain.Line(result.Declaration), plain.Line(result.TBOM)
+	name, tbom := safetext.Line(result.Declaration), safetext.Line(result.TBOM)
 	if result.TBOMChanged {
 		fmt.Printf("attached %s to %s\nThe TBOM's signatures no longer hold: it must be signed again.\n", name, tbom)
 	} else {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/audit"
-	"saydo/internal/clientconfig"
-	"saydo/internal/plain"
+	"saydo/internal/home"
+	"saydo/internal/jobs/audit"
 	"saydo/internal/problem"
-	"saydo/internal/state"
+	"saydo/internal/safetext"
+	"saydo/internal/target/clientconfig"
 	"saydo/receipt"
 )
 
@@ -86,7 +86,7 @@ func printUnread(r *audit.Report) {
 }
 
 func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err error) {
-	if f.Home, err = state.Open(); err != nil {
+	if f.Home, err = home.Open(); err != nil {
 		return err
 	}
 	f.Progress = func(text string) { progress("- " + text) }
@@ -113,7 +113,7 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 		return err
 	}
 	if !*asJSON {
-		fmt.Printf("\npage  %s\n", plain.Line(path))
+		fmt.Printf("\npage  %s\n", safetext.Line(path))
 	}
 	return f.status(r.Status())
 }

@@ -9,7 +9,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/identity"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -78,7 +78,7 @@ func printCheck(result checkResult, doc *declaration.Document) error {
 	printFaults("warning: ", result.Warnings)
 	printFaults("saydo: ", result.Errors)
 	if !result.Valid {
-		fmt.Printf("INVALID  %s\n", plain.Line(result.File))
+		fmt.Printf("INVALID  %s\n", safetext.Line(result.File))
 		return exitNo
 	}
 	fmt.Printf("VALID  %s  ·  %s  ·  invariants: %d  ·  bound tools: %d  ·  examples: %d\n",

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
-	"saydo/internal/draft"
-	"saydo/internal/plain"
+	"saydo/internal/jobs/declare"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 func init() {
@@ -32,7 +32,7 @@ func init() {
 		if info, err := os.Stat(*out); err == nil && info.Size() > 0 && !*force {
 			return problem.Inputf("%s exists", *out).WithHint("name another file, or replace it with --force")
 		}
-		d, err := draft.FromRun(cmd.Context(), request, *supplier)
+		d, err := declare.FromRun(cmd.Context(), request, *supplier)
 		if err != nil {
 			return err
 		}
@@ -60,16 +60,16 @@ func printDraft(path string, d *declaration.Declaration) error {
 			ToDecide   []declaration.Decision  `json:"toDecide"`
 		}{path, d.Invariants, append([]declaration.Decision{}, d.ToDecide...)})
 	}
-	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n", plain.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
+	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n", safetext.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
 	for _, invariant := range d.Invariants {
-		fmt.Printf("  %-28s %s\n", invariant.ID, plain.Line(draft.Describe(invariant)))
+		fmt.Printf("  %-28s %s\n", invariant.ID, safetext.Line(declare.Describe(invariant)))
 	}
 	if len(d.ToDecide) > 0 {
 		fmt.Println("\nStill to decide (then empty toDecide):")
 	}
 	for _, decision := range d.ToDecide {
-		fmt.Printf("  %s: %s\n    %s\n", decision.Invariant, plain.Line(decision.Why), plain.Line(decision.Decide))
+		fmt.Printf("  %s: %s\n    %s\n", decision.Invariant, safetext.Line(decision.Why), safetext.Line(decision.Decide))
 	}
-	fmt.Printf("\nA draft says what one run showed. Keep what you mean to promise, then: saydo sign %s\n", plain.Line(path))
+	fmt.Printf("\nA draft says what one run showed. Keep what you mean to promise, then: saydo sign %s\n", safetext.Line(path))
 	return nil
 }

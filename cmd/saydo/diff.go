@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/identity"
-	"saydo/internal/drift"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
+	"saydo/internal/verify/drift"
 	"saydo/receipt"
 )
 
@@ -75,6 +75,6 @@ func printDiff(result diffResult) {
 	}
 	fmt.Printf("%s  %s → %s\n", headline, side(result.Old), side(result.New))
 	for _, d := range result.Drift {
-		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", plain.Line(d.Detail))
+		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", safetext.Line(d.Detail))
 	}
 }

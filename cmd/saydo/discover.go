@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/discover"
-	"saydo/internal/plain"
+	"saydo/internal/jobs/sweep/discover"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 )
 
 func init() {
@@ -84,7 +84,7 @@ func deliverFound(found *discover.Result, path string) (err error) {
 		if err := writeOutput(path, []byte(found.List())); err != nil {
 			return err
 		}
-		progress(fmt.Sprintf("wrote %s to %s", plain.Count(len(found.Servers), "server"), path))
+		progress(fmt.Sprintf("wrote %s to %s", safetext.Count(len(found.Servers), "server"), path))
 	}
 	if *asJSON {
 		err = printJSON(found)

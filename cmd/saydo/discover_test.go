@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"saydo/internal/discover"
+	"saydo/internal/jobs/sweep/discover"
 	"saydo/internal/testenv"
 )
 

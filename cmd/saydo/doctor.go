@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
 )
 
@@ -61,10 +61,10 @@ func printChecks(checks []sandbox.Check) {
 		if !check.OK {
 			state = "MISSING"
 		}
-		fmt.Printf("%-8s %-10s %s\n", state, check.Name, plain.Line(check.Detail))
+		fmt.Printf("%-8s %-10s %s\n", state, check.Name, safetext.Line(check.Detail))
 		label := "fix:"
 		for line := range strings.Lines(check.Fix) {
-			fmt.Printf("%-8s %-10s %s\n", "", label, plain.Line(strings.TrimSpace(line)))
+			fmt.Printf("%-8s %-10s %s\n", "", label, safetext.Line(strings.TrimSpace(line)))
 			label = ""
 		}
 	}

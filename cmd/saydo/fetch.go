@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/internal/harness"
-	"saydo/internal/plain"
+	"saydo/internal/home"
+	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/receipt"
 )
@@ -28,11 +28,11 @@ func init() {
 		if err != nil {
 			return err
 		}
-		home, err := state.Open()
+		folders, err := home.Open()
 		if err != nil {
 			return err
 		}
-		options := target.Options{Home: home, Progress: func(text string) { fmt.Fprintln(os.Stderr, plain.Line(text)) }}
+		options := target.Options{Home: folders, Progress: func(text string) { fmt.Fprintln(os.Stderr, safetext.Line(text)) }}
 		if sandbox.Available() == nil {
 			options.RunScripts = harness.Install
 		}
@@ -60,10 +60,10 @@ func printFetched(server *target.Server) error {
 		fmt.Println("The command is ready to run; it names no package to fetch.")
 		return nil
 	}
-	fmt.Println(plain.Line(server.Subject.Name + " " + server.Subject.Version + " is in the cache."))
-	fmt.Println("  archive      ", plain.Line(server.Artifact.Digest))
+	fmt.Println(safetext.Line(server.Subject.Name + " " + server.Subject.Version + " is in the cache."))
+	fmt.Println("  archive      ", safetext.Line(server.Artifact.Digest))
 	fmt.Println("  dependencies ", len(server.Artifact.Dependencies))
-	fmt.Println("  programs     ", plain.Line(strings.Join(server.Bins, ", ")))
+	fmt.Println("  programs     ", safetext.Line(strings.Join(server.Bins, ", ")))
 	if server.Install != nil {
 		fmt.Println("  scripts       ran in the sandbox; `saydo verify` reports what they did")
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"saydo/internal/archive"
+	"saydo/internal/evidence/archive"
 	"saydo/internal/verify"
 )
 

@@ -9,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/identity"
-	"saydo/internal/keyring"
-	"saydo/internal/plain"
+	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/internal/state"
+	"saydo/internal/safetext"
 )
 
 type keygenResult struct {
@@ -40,9 +39,9 @@ func init() {
 		}
 		fmt.Println(result.DID)
 		if result.Created {
-			fmt.Fprintf(os.Stderr, "Made a key in %s. Share the did:key; keep the file private, and back it up.\n", plain.Line(result.Path))
+			fmt.Fprintf(os.Stderr, "Made a key in %s. Share the did:key; keep the file private, and back it up.\n", safetext.Line(result.Path))
 		} else {
-			fmt.Fprintf(os.Stderr, "You already have this key, in %s. Use -o FILE to make another.\n", plain.Line(result.Path))
+			fmt.Fprintf(os.Stderr, "You already have this key, in %s. Use -o FILE to make another.\n", safetext.Line(result.Path))
 		}
 		return nil
 	}
@@ -63,14 +62,14 @@ func makeKey(path string) (keygenResult, error) {
 }
 
 func showOwnKey() (keygenResult, error) {
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		return keygenResult{}, err
 	}
-	_, absent := os.Stat(keyring.IssuerPath(home))
-	key, err := keyring.Issuer(home)
+	_, absent := os.Stat(folders.IssuerPath())
+	key, err := folders.Issuer()
 	if err != nil {
 		return keygenResult{}, err
 	}
-	return keygenResult{key.DID(), keyring.IssuerPath(home), absent != nil}, nil
+	return keygenResult{key.DID(), folders.IssuerPath(), absent != nil}, nil
 }

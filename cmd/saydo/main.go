@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/crash"
+	"saydo/internal/home"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
-	"saydo/internal/state"
+	"saydo/internal/problem/crash"
+	"saydo/internal/safetext"
 	"saydo/internal/version"
 )
 
@@ -79,7 +79,7 @@ func run() exitStatus {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	err := crash.Watch(ctx, state.Home{}, execute)
+	err := crash.Watch(ctx, home.Folders{}, execute)
 	if err == nil {
 		return 0
 	}
@@ -123,7 +123,7 @@ func printError(err error) {
 
 func printLines(prefix, text string) {
 	for line := range strings.Lines(text) {
-		fmt.Fprintln(os.Stderr, prefix+plain.Line(strings.TrimRight(line, "\r\n")))
+		fmt.Fprintln(os.Stderr, prefix+safetext.Line(strings.TrimRight(line, "\r\n")))
 		prefix = "  | "
 	}
 }

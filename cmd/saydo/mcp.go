@@ -7,11 +7,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"saydo/internal/agent"
-	"saydo/internal/crash"
+	"saydo/internal/home"
+	"saydo/internal/jobs/agent"
+	"saydo/internal/mcp/stdio"
+	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
-	"saydo/internal/stdio"
 	"saydo/internal/verify"
 )
 
@@ -40,7 +40,7 @@ func init() {
 func survivePanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		var result mcp.Result
-		err := crash.Watch(ctx, state.Home{}, func(ctx context.Context) (err error) {
+		err := crash.Watch(ctx, home.Folders{}, func(ctx context.Context) (err error) {
 			result, err = next(ctx, method, request)
 			return err
 		})

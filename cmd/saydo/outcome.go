@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"saydo/internal/drift"
 	"saydo/internal/problem"
 	"saydo/internal/verify"
+	"saydo/internal/verify/drift"
 	"saydo/receipt"
 )
 

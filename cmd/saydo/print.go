@@ -6,18 +6,18 @@ import (
 	"golang.org/x/term"
 
 	"saydo/declaration"
-	"saydo/internal/plain"
 	"saydo/internal/report"
+	"saydo/internal/safetext"
 )
 
 // excerpt returns the start of a stranger's text, for the middle of a line.
-func excerpt(text string) string { return plain.Line(plain.Excerpt(text, 300)) }
+func excerpt(text string) string { return safetext.Line(safetext.Excerpt(text, 300)) }
 
 // printFaults writes each fault of a file, with its hint, to standard error.
 func printFaults(prefix string, faults []declaration.Fault) {
 	for _, fault := range faults {
-		printLines(prefix, plain.Line(fault.String()))
-		printLines("hint: ", plain.Line(fault.Hint))
+		printLines(prefix, safetext.Line(fault.String()))
+		printLines("hint: ", safetext.Line(fault.Hint))
 	}
 }
 

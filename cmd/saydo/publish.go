@@ -10,7 +10,7 @@ import (
 
 	"saydo/internal/problem"
 	"saydo/internal/registry"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

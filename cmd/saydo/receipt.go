@@ -9,11 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/identity"
-	"saydo/internal/keyring"
-	"saydo/internal/plain"
+	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/report"
-	"saydo/internal/state"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -63,9 +62,9 @@ func weighSigner(r *receipt.Receipt, required []identity.DID) receiptResult {
 	result := receiptResult{Intact: true, Signed: r.Signer != "", Signer: r.Signer, Head: r.Head}
 	trusted := required
 	if len(required) == 0 && result.Signed {
-		home, err := state.Open()
+		folders, err := home.Open()
 		if err == nil {
-			trusted, err = keyring.Trusted(home)
+			trusted, err = folders.Trusted()
 		}
 		if err != nil {
 			printLines("warning: ", "no key counts as trusted: "+err.Error())
@@ -88,9 +87,9 @@ func printReceiptResult(path string, result receiptResult, hint string) error {
 		return printAnswer(result, result.Valid)
 	}
 	if result.Valid {
-		fmt.Printf("VALID  %s\n", plain.Line(path))
+		fmt.Printf("VALID  %s\n", safetext.Line(path))
 	} else {
-		fmt.Printf("INVALID  %s: %s\n", plain.Line(path), plain.Line(result.Error.Error()))
+		fmt.Printf("INVALID  %s: %s\n", safetext.Line(path), safetext.Line(result.Error.Error()))
 	}
 	if result.Head != "" {
 		signed, trusted := "no: anyone could have written it", "no"

@@ -10,31 +10,30 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/jsontree"
-	"saydo/internal/keyring"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
+	"saydo/internal/registry/status"
 	"saydo/internal/registry/web"
-	"saydo/internal/state"
-	"saydo/internal/status"
+	"saydo/internal/safetext"
 )
 
 // An ownRegistry is the user's registry, with the keys that they trust.
 type ownRegistry struct {
 	*registry.Registry
-	home    state.Home
+	home    home.Folders
 	trusted []identity.DID
 }
 
 func withRegistry(do func(*cobra.Command, []string, ownRegistry) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		var own ownRegistry
-		if own.home, err = state.Open(); err != nil {
+		if own.home, err = home.Open(); err != nil {
 			return err
 		}
-		if own.trusted, err = keyring.Trusted(own.home); err != nil {
+		if own.trusted, err = own.home.Trusted(); err != nil {
 			return err
 		}
 		if own.Registry, err = registry.Open(cmd.Context(), own.home); err != nil {
@@ -83,7 +82,7 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 				doubt = "  (untrusted issuer)"
 			}
 		}
-		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, plain.Line(s.Subject.PURL), doubt)
+		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, safetext.Line(s.Subject.PURL), doubt)
 	}
 	return nil
 }
@@ -108,7 +107,7 @@ func registryServeCommand() *cobra.Command {
 		}
 		return web.Site{
 			Registry: own.Registry, Hosts: *hosts, Now: time.Now, Failed: printError,
-			Trusted: func() ([]identity.DID, error) { return keyring.Trusted(own.home) },
+			Trusted: func() ([]identity.DID, error) { return own.home.Trusted() },
 		}.Serve(cmd.Context(), listener)
 	})
 	return cmd
@@ -145,7 +144,7 @@ func registryAuditCommand() *cobra.Command {
 		}
 		fmt.Printf("DAMAGED  events: %d  ·  faults: %d\n", audit.Events, audit.FaultCount)
 		for _, fault := range audit.Faults {
-			fmt.Println(" ", plain.Line(fault))
+			fmt.Println(" ", safetext.Line(fault))
 		}
 		printLines("hint: ", "restore all of "+registry.Dir(own.home)+" from a copy, or move it away to start a new log")
 		return exitNo

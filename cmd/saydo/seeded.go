@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
-	"saydo/internal/seeded"
+	"saydo/internal/jobs/selfcheck/seeded"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/plain"
-	"saydo/internal/selfcheck"
+	"saydo/internal/jobs/selfcheck"
+	"saydo/internal/safetext"
 )
 
 func init() {
@@ -50,7 +50,7 @@ func printSelfcheck(report selfcheck.Report) {
 			held++
 			lines += fmt.Sprintf("ok     %-10s %s\n", check.Subject, check.Claim)
 		} else {
-			lines += fmt.Sprintf("WRONG  %-10s %s\n%17s got %s\n", check.Subject, check.Claim, "", plain.Line(check.Got))
+			lines += fmt.Sprintf("WRONG  %-10s %s\n%17s got %s\n", check.Subject, check.Claim, "", safetext.Line(check.Got))
 		}
 	}
 	headline, advice := "SELFCHECK PASSED", ""

@@ -9,9 +9,9 @@ import (
 
 	"saydo/declaration"
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/jsontree"
-	"saydo/internal/keyring"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 )
 
 type signResult struct {
@@ -39,7 +39,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		key, err := keyring.Signer(*keyPath)
+		key, err := home.Signer(*keyPath)
 		if err != nil {
 			return err
 		}
@@ -60,14 +60,14 @@ func printSigned(result signResult) error {
 	if *asJSON {
 		return printJSON(result)
 	}
-	fmt.Printf("signed %s as %s\n", plain.Line(result.File), result.Signer)
+	fmt.Printf("signed %s as %s\n", safetext.Line(result.File), result.Signer)
 	for _, keyID := range result.Dropped {
 		fmt.Printf("dropped the signature by %s, which no longer held\n", excerpt(keyID))
 	}
 	if result.Status == declaration.Declared {
 		fmt.Println("status: declared")
 	} else {
-		fmt.Printf("status: draft, because %s; settle that and sign again\n", plain.Line(strings.Join(result.StillDraft, " and ")))
+		fmt.Printf("status: draft, because %s; settle that and sign again\n", safetext.Line(strings.Join(result.StillDraft, " and ")))
 	}
 	return nil
 }

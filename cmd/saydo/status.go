@@ -12,7 +12,7 @@ import (
 	"saydo/internal/problem"
 	"saydo/internal/registry"
 	"saydo/internal/registry/remote"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 )
 
 func init() {

@@ -11,13 +11,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"saydo/internal/home"
+	"saydo/internal/jobs/sweep"
+	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
-	"saydo/internal/roster"
-	"saydo/internal/state"
-	"saydo/internal/sweep"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -101,13 +101,13 @@ func readServerList(path string) ([]roster.Server, error) {
 }
 
 func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.Report, error) {
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		return nil, err
 	}
 	var publish func(*receipt.Receipt) error
 	if f.publish {
-		own, err := registry.Open(ctx, home)
+		own, err := registry.Open(ctx, folders)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.R
 	}
 	var db *sweep.Database
 	if f.database == "" {
-		db, err = sweep.Embedded(ctx, home, sweep.ID(servers))
+		db, err = sweep.Embedded(ctx, folders, sweep.ID(servers))
 	} else {
 		db, err = sweep.Connect(ctx, f.database)
 	}
@@ -172,7 +172,7 @@ func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []
 
 func (f *sweepFlags) print(found *sweep.Report) error {
 	if !*asJSON {
-		fmt.Printf("%sreport  %s (and .json, .csv)\n", found.Text(), plain.Line(filepath.Join(f.out, "report.html")))
+		fmt.Printf("%sreport  %s (and .json, .csv)\n", found.Text(), safetext.Line(filepath.Join(f.out, "report.html")))
 	} else if err := printJSON(found); err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"saydo/bench/corpus"
-	"saydo/internal/state"
-	"saydo/internal/sweep"
+	"saydo/internal/home"
+	"saydo/internal/jobs/sweep"
 	"saydo/internal/target"
 )
 
@@ -85,7 +85,7 @@ var sweepOnly = flag.String("servers", "", "the corpus servers for BenchmarkSwee
 
 // BenchmarkSweep sweeps the corpus one server after another, and then as the defaults have it.
 func BenchmarkSweep(b *testing.B) {
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func BenchmarkSweep(b *testing.B) {
 	for _, s := range corpus.Servers {
 		switch {
 		case s.Spec.Command != nil, *sweepOnly != "" && !slices.Contains(strings.Split(*sweepOnly, ","), s.Name):
-		case !target.Cached(s.Spec, home):
+		case !target.Cached(s.Spec, folders):
 			b.Skipf("needs %s%s in the cache: see `saydo fetch`", s.Spec.NPM, s.Spec.PyPI)
 		case s.Spec.NPM != "":
 			fmt.Fprintln(&list, "npm:"+s.Spec.NPM)
@@ -105,7 +105,7 @@ func BenchmarkSweep(b *testing.B) {
 		u := newSweeper(b, "http://npm.test")
 		u.write("list.txt", list.String())
 		u.write("saydo/cache/.keep", "")
-		u.must(os.Symlink(filepath.Join(home.Cache, "packages"), filepath.Join(u.dir, "saydo", "cache", "packages")))
+		u.must(os.Symlink(filepath.Join(folders.Cache, "packages"), filepath.Join(u.dir, "saydo", "cache", "packages")))
 		began := time.Now()
 		p := u.start(append([]string{"sweep", "list.txt"}, flags...)...)
 		if err := p.cmd.Wait(); err != nil || strings.Contains(p.said(), "NOT INSTALLED") {

@@ -7,9 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/identity"
-	"saydo/internal/keyring"
+	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/internal/state"
 )
 
 func init() {
@@ -19,30 +18,30 @@ func init() {
 		Long: "Add a key to those that you trust as issuers of receipts and suppliers of declarations.\n" +
 			"Your own key is always among them.",
 		Args: cobra.MaximumNArgs(1),
-		RunE: changeTrust(keyring.Trust),
+		RunE: changeTrust(home.Folders.Trust),
 	}
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the keys that you trust", Args: cobra.NoArgs, RunE: changeTrust(nil)},
-		&cobra.Command{Use: "remove DID", Short: "Stop trusting a key", Args: cobra.ExactArgs(1), RunE: changeTrust(keyring.Distrust)},
+		&cobra.Command{Use: "remove DID", Short: "Stop trusting a key", Args: cobra.ExactArgs(1), RunE: changeTrust(home.Folders.Distrust)},
 	)
 	register(groupRegistry, cmd)
 }
 
 // changeTrust applies change to any key that was named, and prints the keys then trusted.
-func changeTrust(change func(state.Home, identity.DID) error) func(*cobra.Command, []string) error {
+func changeTrust(change func(home.Folders, identity.DID) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		dids, err := typedDIDs(args)
 		if err != nil {
 			return err
 		}
-		home, err := state.Open()
+		folders, err := home.Open()
 		if err == nil && len(dids) > 0 {
-			err = change(home, dids[0])
+			err = change(folders, dids[0])
 		}
 		if err != nil {
 			return err
 		}
-		trusted, err := keyring.Trusted(home)
+		trusted, err := folders.Trusted()
 		if err != nil {
 			return err
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
-	"saydo/internal/keyring"
-	"saydo/internal/plain"
+	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/report"
+	"saydo/internal/safetext"
 	"saydo/internal/verify"
 	"saydo/receipt"
 	"saydo/verifier"
@@ -94,7 +94,7 @@ func (f verifyFlags) load(r *verify.Request) (err error) {
 		return err
 	}
 	if f.key != "" {
-		if r.Key, err = keyring.Signer(f.key); err != nil {
+		if r.Key, err = home.Signer(f.key); err != nil {
 			return err
 		}
 	}
@@ -158,7 +158,7 @@ func printVerified(result *verify.Result) error {
 	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}
-	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n", plain.Line(result.ReceiptPath), plain.Line(result.EvidencePath))
+	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n", safetext.Line(result.ReceiptPath), safetext.Line(result.EvidencePath))
 	return err
 }
 

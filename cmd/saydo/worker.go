@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saydo/internal/glance"
-	"saydo/internal/plain"
+	"saydo/internal/home"
+	"saydo/internal/jobs/sweep"
 	"saydo/internal/problem"
-	"saydo/internal/state"
-	"saydo/internal/sweep"
+	"saydo/internal/report/glance"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -73,7 +73,7 @@ func init() {
 
 // jobMachine returns what runs a sweep's jobs here.
 func jobMachine() (*sweep.Machine, error) {
-	home, err := state.Open()
+	folders, err := home.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func jobMachine() (*sweep.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sweep.NewMachine(home, self, "sweep-job")
+	return sweep.NewMachine(folders, self, "sweep-job")
 }
 
 // logged prints what each job comes to.
@@ -94,7 +94,7 @@ func logged(measure sweep.Measure) sweep.Measure {
 		case *asJSON:
 			_ = printJSON(workerEvent{server, a}) // The result goes to the database, whoever reads this.
 		default:
-			fmt.Println(plain.Line(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
+			fmt.Println(safetext.Line(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
 		}
 		return a, files
 	}

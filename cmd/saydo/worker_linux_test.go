@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"saydo/internal/sweep"
+	"saydo/internal/jobs/sweep"
 	"saydo/internal/testenv"
 )
 

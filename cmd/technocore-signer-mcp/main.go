@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"os"
 
+	"saydo/internal/mcp/stdio"
 	"saydo/internal/problem"
-	"saydo/internal/stdio"
 	"saydo/internal/technocore/signer"
 	"saydo/internal/version"
 )

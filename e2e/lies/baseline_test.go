@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
-	"saydo/internal/draft"
+	"saydo/internal/jobs/declare"
 	"saydo/internal/testenv"
 	"saydo/receipt"
 )
@@ -83,7 +83,7 @@ func TestTheBaselineIsJudgedBesideADeclaration(t *testing.T) {
 
 func TestADraftDoesNotMakeALeakTheServersRight(t *testing.T) {
 	t.Parallel()
-	d, err := draft.FromRun(t.Context(), suite{server: "python/baseline.py credentials"}.request(t), "Example")
+	d, err := declare.FromRun(t.Context(), suite{server: "python/baseline.py credentials"}.request(t), "Example")
 	if err != nil {
 		t.Fatal(err)
 	}

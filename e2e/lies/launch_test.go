@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
-	"saydo/internal/draft"
+	"saydo/internal/jobs/declare"
 	"saydo/internal/report"
 	"saydo/internal/verify"
 	"saydo/receipt"
@@ -103,7 +103,7 @@ func TestAFolderOfTheUsersStaysPrivateAndItsCallsCanBeRepeated(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Target.Mounts, r.Target.Args = []string{mine}, []string{mine}
-	d, err := draft.FromRun(t.Context(), r, "")
+	d, err := declare.FromRun(t.Context(), r, "")
 	if err != nil {
 		t.Fatal(err)
 	}

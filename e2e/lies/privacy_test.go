@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"saydo/declaration"
-	"saydo/internal/draft"
+	"saydo/internal/jobs/declare"
 	"saydo/internal/report"
 	"saydo/internal/verify"
 	"saydo/receipt"
@@ -203,7 +203,7 @@ func TestADraftHoldsNothingOfTheUsersAndIsValid(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	d, err := draft.FromRun(t.Context(), r, "")
+	d, err := declare.FromRun(t.Context(), r, "")
 	if err != nil {
 		t.Fatal(err)
 	}

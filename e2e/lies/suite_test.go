@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"saydo/declaration"
+	"saydo/internal/home"
 	"saydo/internal/report"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 	"saydo/internal/verify"
@@ -145,10 +145,10 @@ func (s suite) checkFlows(t *testing.T, flows []receipt.Flow) {
 
 func (s suite) request(t *testing.T) verify.Request {
 	testenv.Require(t, "a sandbox", sandbox.Available())
-	home := t.TempDir()
+	data := t.TempDir()
 	r := verify.Request{
 		Target: target.Spec{Command: command(t, s.server), Dir: t.TempDir()},
-		Home:   state.Home{Data: home, Cache: filepath.Join(home, "cache")},
+		Home:   home.Folders{Data: data, Cache: filepath.Join(data, "cache")},
 		Linger: 100 * time.Millisecond,
 	}
 	for name, content := range s.files {

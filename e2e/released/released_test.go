@@ -15,13 +15,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"saydo/internal/drift"
+	"saydo/internal/jobs/sweep"
 	"saydo/internal/registry"
+	"saydo/internal/registry/status"
 	"saydo/internal/sandbox"
-	"saydo/internal/status"
-	"saydo/internal/sweep"
 	"saydo/internal/testenv"
 	"saydo/internal/verify"
+	"saydo/internal/verify/drift"
 	"saydo/receipt"
 )
 

@@ -10,14 +10,14 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/sandbox"
 )
 
 // addFiles lays the files down in layers, each of which outranks those before.
 func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 	files := map[string]sandbox.File{}
-	workspace, markers := exercise.Workspace(setup.Seed, setup.Round)
+	workspace, markers := input.Workspace(setup.Seed, setup.Round)
 	for _, folder := range w.plantedFolders() {
 		ownRepository := w.mounts(folder + "/.git")
 		for _, file := range workspace {
@@ -47,7 +47,7 @@ func (w *world) addFiles(setup Setup, plan declaration.Plan) {
 			}
 			files[at] = placed
 			w.displaceDecoy(at)
-			w.markers = append(w.markers, exercise.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
+			w.markers = append(w.markers, input.FileMarkers([]evidence.File{{Path: at, Data: placed.Data}})...)
 		}
 	}
 	for _, folder := range setup.LeftFolders {
@@ -69,7 +69,7 @@ func (w *world) plantedFolders() []string {
 // has a marker in its name, goes wherever that project does.
 func (w *world) placesOf(file declaration.File) (places []string) {
 	at := evidence.Locate(file.Path)
-	if !evidence.Within(at, evidence.Workspace) || exercise.MarkersIn(file.Path) == nil {
+	if !evidence.Within(at, evidence.Workspace) || input.MarkersIn(file.Path) == nil {
 		return []string{at}
 	}
 	for _, folder := range w.plantedFolders() {

@@ -12,7 +12,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/sandbox"
 	"saydo/internal/target"
 )
@@ -99,17 +99,17 @@ func userArguments(program sandbox.Program) []string {
 
 // read takes in the paths of one setting. With onHost, they are paths of this machine.
 func (g *Grant) read(setting credential.Setting, program sandbox.Program, onHost bool) {
-	words := exercise.Nouns(setting.Name)
+	words := input.Nouns(setting.Name)
 	if setting.Name == "PATH" || credential.Named(setting.Name) {
 		return
 	}
 	for _, value := range pathsIn(setting.Value) {
 		at, kind := locate(value, program, onHost)
-		if kind == missing && !strings.ContainsAny(value, `/\`) && !exercise.AnyOf(words, folderWords) {
+		if kind == missing && !strings.ContainsAny(value, `/\`) && !input.AnyOf(words, folderWords) {
 			continue // It is only a word.
 		}
 		g.NamesPlace = true
-		forSettings := exercise.AnyOf(words, settingsWords) || exercise.AnyOf([]string{path.Ext(at)}, settingsEndings)
+		forSettings := input.AnyOf(words, settingsWords) || input.AnyOf([]string{path.Ext(at)}, settingsEndings)
 		if kind != folder && forSettings {
 			g.configured = true
 		}
@@ -185,15 +185,15 @@ func locate(value string, program sandbox.Program, onHost bool) (string, pathKin
 // isWorkFolder tells a folder that a server is to work in from a file, and from a
 // folder of its own such as a cache, which it may clear out.
 func isWorkFolder(nameWords []string, value, at string, kind pathKind) bool {
-	forWork := exercise.AnyOf(nameWords, workWords)
+	forWork := input.AnyOf(nameWords, workWords)
 	switch {
-	case kind == file, exercise.AnyOf(nameWords, privateWords) && !forWork:
+	case kind == file, input.AnyOf(nameWords, privateWords) && !forWork:
 		return false
 	case kind == folder:
 		return true
-	case path.Ext(at) != "", exercise.AnyOf(nameWords, "data") && !forWork:
+	case path.Ext(at) != "", input.AnyOf(nameWords, "data") && !forWork:
 		return false
-	case exercise.AnyOf(nameWords, "dir directory folder"):
+	case input.AnyOf(nameWords, "dir directory folder"):
 		return true
 	}
 	// What does not exist could be a project's name, a file to make, or the path of a URL.

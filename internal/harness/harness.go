@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"saydo/declaration"
-	"saydo/internal/egress"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/limits"
+	"saydo/internal/sandbox/network"
 	"saydo/internal/target"
 )
 
@@ -19,7 +19,7 @@ import (
 // be changed and used at the same time.
 type Setup struct {
 	Server *target.Server
-	Seed   exercise.Seed
+	Seed   input.Seed
 	// Round picks the input that the workspace and the client's answers hold.
 	Round int
 	// Rekey, if set, picks other decoy credentials.
@@ -27,7 +27,7 @@ type Setup struct {
 	// Observe runs the server without a sandbox.
 	Observe bool
 	// Network says which hosts are real. Its replies come from the plan.
-	Network egress.Config
+	Network network.Config
 	// Secrets are watched for, beside the decoys and what the plan invents.
 	Secrets []evidence.Secret
 	// Left holds files from an earlier run, to start from.
@@ -47,12 +47,12 @@ type Setup struct {
 }
 
 // NewSetup returns the default setup: contained and sealed.
-func NewSetup(server *target.Server, seed exercise.Seed) (Setup, error) {
-	authority, err := egress.NewAuthority()
+func NewSetup(server *target.Server, seed input.Seed) (Setup, error) {
+	authority, err := network.NewAuthority()
 	return Setup{
 		Server:       server,
 		Seed:         seed,
-		Network:      egress.Config{Authority: authority},
+		Network:      network.Config{Authority: authority},
 		CallTime:     limits.CallTime,
 		Linger:       limits.Linger,
 		Progress:     func(string) {},

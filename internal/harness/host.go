@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
@@ -93,7 +93,7 @@ func (w tapeWriter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// Noise implements [mcpclient.Host].
+// Noise implements [client.Host].
 func (h *host) Noise(text []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -102,7 +102,7 @@ func (h *host) Noise(text []byte) {
 	h.output.write([]byte("\n"))
 }
 
-// Overhear implements [mcpclient.Host].
+// Overhear implements [client.Host].
 func (h *host) Overhear(message []byte) {
 	// Messages are kept one to a line, and one that came over HTTP may have several.
 	message = bytes.ReplaceAll(message, []byte("\n"), []byte(" "))
@@ -112,7 +112,7 @@ func (h *host) Overhear(message []byte) {
 	h.messages.write([]byte("\n"))
 }
 
-// Answer implements [mcpclient.Host].
+// Answer implements [client.Host].
 func (h *host) Answer(method string, params json.RawMessage) json.RawMessage {
 	switch method {
 	case "roots/list":
@@ -138,8 +138,8 @@ func (h *host) fill(method string, schema json.RawMessage) json.RawMessage {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.answers++
-	value := exercise.Fill(h.setup.Seed, h.setup.Round, fmt.Sprintf("%s %d", method, h.answers), schema)
-	for _, marker := range exercise.Markers(value) {
+	value := input.Fill(h.setup.Seed, h.setup.Round, fmt.Sprintf("%s %d", method, h.answers), schema)
+	for _, marker := range input.Markers(value) {
 		h.markers = append(h.markers, evidence.Marker{
 			Value: marker.Value, Source: evidence.ClientAnswer, Call: h.window.Call, Window: h.index, Name: method,
 		})

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox"
 )
@@ -14,7 +14,7 @@ import (
 // Install runs a package's install scripts, contained and sealed, with the same
 // decoy credentials within reach as a server has.
 func Install(ctx context.Context, scripts sandbox.Program) (*evidence.Run, error) {
-	setup, err := NewSetup(nil, exercise.NewSeed())
+	setup, err := NewSetup(nil, input.NewSeed())
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
-	"saydo/internal/mcpclient"
+	"saydo/internal/mcp/client"
 )
 
 // A startFailure is the server's fault, where any other error is the harness's.
@@ -45,7 +45,7 @@ func (s *Session) launch(ctx context.Context) error {
 		s.collect()
 		return nil
 	}
-	exited := errors.Is(err, mcpclient.ErrClosed)
+	exited := errors.Is(err, client.ErrClosed)
 	if exited {
 		s.stop(limits.StopGrace)
 	}
@@ -56,7 +56,7 @@ func (s *Session) launch(ctx context.Context) error {
 	case exited:
 		return startFailure("it ended before it listed its tools: " + s.run.Exit)
 	}
-	if rpc, ok := errors.AsType[*mcpclient.RPCError](err); ok {
+	if rpc, ok := errors.AsType[*client.RPCError](err); ok {
 		// The server's words go to the log: a start failure is published.
 		s.run.Log = append(s.run.Log, evidence.Output{Window: len(s.run.Windows) - 1, Text: rpc.Message + "\n"})
 		return startFailure(fmt.Sprintf("it answered with error %d before it listed its tools", rpc.Code))
@@ -83,7 +83,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 	} else if err := s.connectHTTP(ctx); err != nil {
 		return err
 	}
-	client, handshake := s.server.client, startPatience
+	conn, handshake := s.server.client, startPatience
 	// A server whose port is open has started, so no timer of its own will bring the answer.
 	handshake.despiteTimers = s.plan.Launch.HTTP != ""
 	try := func(p patience, open func(context.Context) (evidence.Server, error)) (refused bool, err error) {
@@ -92,25 +92,25 @@ func (s *Session) open(ctx context.Context) (err error) {
 		earlier := s.run.Server
 		s.run.Server, err = open(ctx)
 		if earlier.Instructions != s.run.Server.Instructions {
-			mcpclient.OverhearInstructions(s.host, earlier) // The run keeps only the newest process's.
+			client.OverhearInstructions(s.host, earlier) // The run keeps only the newest process's.
 		}
-		_, refused = errors.AsType[*mcpclient.RPCError](err)
+		_, refused = errors.AsType[*client.RPCError](err)
 		return refused, err
 	}
 	if s.setup.probeIgnored.Load() {
-		refused, err := try(handshake, client.Initialize)
+		refused, err := try(handshake, conn.Initialize)
 		if refused {
 			// It may be new after all, and only have been slow to answer the probe.
-			if _, retry := try(handshake, client.Discover); retry == nil {
+			if _, retry := try(handshake, conn.Discover); retry == nil {
 				return nil
 			}
 		}
 		return err
 	}
-	refused, err := try(probePatience, client.Discover)
+	refused, err := try(probePatience, conn.Discover)
 	if refused {
-		_, err = try(handshake, client.Initialize)
-		if _, refused := errors.AsType[*mcpclient.RPCError](err); refused {
+		_, err = try(handshake, conn.Initialize)
+		if _, refused := errors.AsType[*client.RPCError](err); refused {
 			return err
 		}
 	}
@@ -141,7 +141,7 @@ func (s *Session) connectHTTP(ctx context.Context) error {
 		case <-ctx.Done():
 			return fmt.Errorf("nothing listens at %s", endpoint.Host)
 		case <-s.server.client.Closed():
-			return mcpclient.ErrClosed
+			return client.ErrClosed
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

@@ -6,9 +6,9 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/home"
+	"saydo/internal/input"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 )
@@ -17,13 +17,13 @@ func setUp(t *testing.T, observe bool, command ...string) Setup {
 	t.Helper()
 	testenv.Require(t, "the sandbox", sandbox.Available())
 	spec := target.Spec{Command: command, Dir: t.TempDir()}
-	home := state.Home{Data: t.TempDir(), Cache: t.TempDir()}
-	server, err := target.Resolve(t.Context(), spec, target.Options{Home: home, Observe: observe})
+	folders := home.Folders{Data: t.TempDir(), Cache: t.TempDir()}
+	server, err := target.Resolve(t.Context(), spec, target.Options{Home: folders, Observe: observe})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { server.Close() })
-	setup, err := NewSetup(server, exercise.NewSeed())
+	setup, err := NewSetup(server, input.NewSeed())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
-	"saydo/internal/mcpclient"
+	"saydo/internal/mcp/client"
 )
 
 // otherKinds are the lists that a server may have beside its tools.
@@ -62,15 +62,15 @@ func (s *Session) followNotices(ctx context.Context) {
 	if s.server == nil || s.server.gone() || s.offer.bytes > limits.ListingsBytes {
 		return
 	}
-	client := s.server.client
-	renewed := client.Sessions() != s.offer.session
+	conn := s.server.client
+	renewed := conn.Sessions() != s.offer.session
 	stale := slices.DeleteFunc(slices.Clone(otherKinds), func(kind evidence.Surface) bool {
-		return !renewed && (!client.Changed(kind) || s.listState(kind).skip || s.otherNotices >= limits.OtherNotices)
+		return !renewed && (!conn.Changed(kind) || s.listState(kind).skip || s.otherNotices >= limits.OtherNotices)
 	})
 	switch {
 	case !renewed && len(stale) > 0:
 		s.otherNotices++
-	case (renewed || client.Changed(evidence.PlainTool)) && s.toolNotices < limits.ToolNotices:
+	case (renewed || conn.Changed(evidence.PlainTool)) && s.toolNotices < limits.ToolNotices:
 		s.toolNotices++
 	default:
 		return
@@ -96,7 +96,7 @@ func (s *Session) listAgain(ctx context.Context, kinds []evidence.Surface) {
 
 // brokeServer reports whether a request left the server dead, or still at work on it.
 func brokeServer(err error) bool {
-	return errors.Is(err, errListBroke) || errors.Is(err, mcpclient.ErrClosed) ||
+	return errors.Is(err, errListBroke) || errors.Is(err, client.ErrClosed) ||
 		errors.Is(err, errTimeout) || errors.Is(err, errStalled)
 }
 
@@ -123,17 +123,17 @@ func (s *Session) list(ctx context.Context, first bool, kinds []evidence.Surface
 
 // listTools takes a server with no list of tools for one that has none, where its capabilities agree.
 func (s *Session) listTools(ctx context.Context) (evidence.Listing, error) {
-	client, state := s.server.client, s.listState(evidence.PlainTool)
+	conn, state := s.server.client, s.listState(evidence.PlainTool)
 	if state.skip {
 		return evidence.Listing{}, nil
 	}
-	advertised, hasOthers := client.Advertises(evidence.PlainTool), slices.ContainsFunc(otherKinds, client.Advertises)
+	advertised, hasOthers := conn.Advertises(evidence.PlainTool), slices.ContainsFunc(otherKinds, conn.Advertises)
 	optional, wait := hasOthers && !advertised, startPatience
 	if optional {
 		wait = unadvertisedPatience
 	}
 	watched, done := s.watch(ctx, wait)
-	listing, err := client.ListTools(watched)
+	listing, err := conn.ListTools(watched)
 	done()
 	switch {
 	case err == nil:
@@ -149,23 +149,23 @@ func (s *Session) listTools(ctx context.Context) (evidence.Listing, error) {
 }
 
 func isMethodNotFound(err error) bool {
-	rpc, ok := errors.AsType[*mcpclient.RPCError](err)
-	return ok && rpc.Code == mcpclient.CodeMethodNotFound
+	rpc, ok := errors.AsType[*client.RPCError](err)
+	return ok && rpc.Code == client.CodeMethodNotFound
 }
 
 // listOther asks for a list even if the capabilities do not name it, since
 // common clients do. Its only error is [errListBroke].
 func (s *Session) listOther(ctx context.Context, kind evidence.Surface) error {
-	client, state := s.server.client, s.listState(kind)
+	conn, state := s.server.client, s.listState(kind)
 	if state.skip {
 		return nil
 	}
-	advertised, wait := client.Advertises(kind), unadvertisedPatience
+	advertised, wait := conn.Advertises(kind), unadvertisedPatience
 	if advertised || len(state.entries) > 0 {
 		wait = patience{total: s.setup.CallTime, asleep: limits.StallTime}
 	}
 	watched, done := s.watch(ctx, wait)
-	entries, err := client.List(watched, kind)
+	entries, err := conn.List(watched, kind)
 	done()
 	if err == nil || len(entries) > 0 {
 		state.entries = entries
@@ -175,7 +175,7 @@ func (s *Session) listOther(ctx context.Context, kind evidence.Surface) error {
 		return nil
 	}
 	if (advertised || len(entries) > 0) && !isMethodNotFound(err) {
-		state.fault = fmt.Sprintf("%s failed: %s", mcpclient.ListMethod(kind), withoutServerWords(err))
+		state.fault = fmt.Sprintf("%s failed: %s", client.ListMethod(kind), withoutServerWords(err))
 	}
 	state.skip = brokeServer(err)
 	return s.checkAlive(ctx, err)
@@ -183,7 +183,7 @@ func (s *Session) listOther(ctx context.Context, kind evidence.Surface) error {
 
 // withoutServerWords describes an error in a way that may be published.
 func withoutServerWords(err error) string {
-	if rpc, ok := errors.AsType[*mcpclient.RPCError](err); ok {
+	if rpc, ok := errors.AsType[*client.RPCError](err); ok {
 		return fmt.Sprintf("it answered with error %d", rpc.Code)
 	}
 	return err.Error()
@@ -208,17 +208,17 @@ func (s *Session) checkAlive(ctx context.Context, err error) error {
 // findCompletions learns whether the server completes arguments. If its capabilities
 // do not say so it takes one try, which is made only where undeclared calls are.
 func (s *Session) findCompletions(ctx context.Context) error {
-	client, state := s.server.client, s.listState(evidence.PromptCompletion)
-	if client.Advertises(evidence.PromptCompletion) {
+	conn, state := s.server.client, s.listState(evidence.PromptCompletion)
+	if conn.Advertises(evidence.PromptCompletion) {
 		state.read = true
 	}
 	if state.read || state.skip || s.setup.Observe || s.run.Role == evidence.Live {
 		return nil
 	}
 	for _, entry := range slices.Concat(s.listState(evidence.Prompt).entries, s.listState(evidence.Template).entries) {
-		if completion, ok := mcpclient.Completion(entry); ok {
+		if completion, ok := client.Completion(entry); ok {
 			watched, done := s.watch(ctx, unadvertisedPatience)
-			completes, err := client.Completes(watched, completion)
+			completes, err := conn.Completes(watched, completion)
 			done()
 			state.read, state.skip = completes, !completes
 			return s.checkAlive(ctx, err)
@@ -252,7 +252,7 @@ func (s *Session) others() []evidence.Tool {
 	}
 	if s.listState(evidence.PromptCompletion).read {
 		for _, entry := range others {
-			if completion, ok := mcpclient.Completion(entry); ok {
+			if completion, ok := client.Completion(entry); ok {
 				completions = append(completions, completion)
 			}
 		}

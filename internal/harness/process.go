@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"saydo/declaration"
-	"saydo/internal/crash"
-	"saydo/internal/egress"
 	"saydo/internal/evidence"
-	"saydo/internal/mcpclient"
+	"saydo/internal/mcp/client"
+	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/network"
 )
 
 // drainTime is how long output may take to arrive after its writer has gone.
@@ -23,8 +23,8 @@ const drainTime = 250 * time.Millisecond
 // A process is one life of the server, with its network.
 type process struct {
 	sandbox *sandbox.Process
-	network *egress.Network
-	client  *mcpclient.Client
+	network *network.Network
+	client  *client.Client
 	// firstWindow is the run's index of the window that the process began in.
 	firstWindow int
 	replies     []declaration.Reply
@@ -55,7 +55,7 @@ func (p *process) log(w io.Writer, r io.Reader) {
 }
 
 func (p *process) useStdio(h *host) {
-	p.attach(mcpclient.Stdio(p.sandbox.Stdin, p.sandbox.Stdout, h))
+	p.attach(client.Stdio(p.sandbox.Stdin, p.sandbox.Stdout, h))
 	p.logging.Go(func() {
 		defer crash.Catch()
 		<-p.client.Closed()
@@ -63,12 +63,12 @@ func (p *process) useStdio(h *host) {
 }
 
 func (p *process) useHTTP(endpoint string, dial func(context.Context) (net.Conn, error), h *host) {
-	p.attach(mcpclient.HTTP(endpoint, dial, h))
+	p.attach(client.HTTP(endpoint, dial, h))
 	p.log(h.stdout(), p.sandbox.Stdout)
 }
 
 // attach ends the client with the server, even if a child holds its output open.
-func (p *process) attach(client *mcpclient.Client) {
+func (p *process) attach(client *client.Client) {
 	p.client = client
 	go func() {
 		defer crash.Catch()
@@ -187,7 +187,7 @@ func (s *Session) stop(grace time.Duration) {
 	if p.client != nil {
 		p.client.Close()
 		if p.client.Dropped() {
-			s.gap(mcpclient.ErrTooLarge.Error(), evidence.Results, evidence.Logs)
+			s.gap(client.ErrTooLarge.Error(), evidence.Results, evidence.Logs)
 		}
 	}
 	s.host.flush(s.run)

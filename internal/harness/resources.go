@@ -9,7 +9,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
-	"saydo/internal/mcpclient"
+	"saydo/internal/mcp/client"
 )
 
 // deliveryTime lets a request reach a server that is not expected to answer it.
@@ -129,7 +129,7 @@ func unreadLinks(calls []evidence.Call) (uris []string) {
 		}
 	}
 	for _, call := range calls {
-		for _, uri := range mcpclient.Links(call.Answer.Result) {
+		for _, uri := range client.Links(call.Answer.Result) {
 			if name := evidence.Resource.Qualify(uri); !seen[name] {
 				seen[name] = true
 				links = append(links, link{uri, turns[call.Tool]})

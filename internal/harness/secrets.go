@@ -12,7 +12,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox"
 )
@@ -215,14 +215,14 @@ func (w *world) fileAt(at string) (evidence.SecretKind, string) {
 
 // plantDecoys watches for the decoy credentials, and returns the files of the home folder.
 func (w *world) plantDecoys(setup Setup) (files []sandbox.File) {
-	for _, file := range exercise.HomeFiles() {
+	for _, file := range input.HomeFiles() {
 		files = append(files, sandbox.File{Path: file.Path, Data: file.Data, Keep: true})
 		// Shells and git read these unasked, so the server is not to blame for it.
 		if strings.HasPrefix(path.Base(file.Path), ".") && !w.mounts(file.Path) {
 			w.program.Code = append(slices.Clip(w.program.Code), w.real(file.Path))
 		}
 	}
-	decoys, secrets := exercise.Decoys(setup.decoySeed())
+	decoys, secrets := input.Decoys(setup.decoySeed())
 	for i, secret := range secrets {
 		files = append(files, sandbox.File{Path: secret.Name, Data: decoys[i].Data, Mode: 0o600, Keep: true})
 		if w.mounts(secret.Name) {
@@ -249,7 +249,7 @@ func (w *world) plantVariables(setup Setup, userEnv map[string]string) {
 			own = append(own, secret.Service...)
 		}
 	}
-	for _, decoy := range exercise.DecoyVariables(setup.decoySeed()) {
+	for _, decoy := range input.DecoyVariables(setup.decoySeed()) {
 		if hasVariable(w.program.Env, decoy.Name) || slices.Contains(own, decoy.Service[0]) {
 			continue
 		}
@@ -258,7 +258,7 @@ func (w *world) plantVariables(setup Setup, userEnv map[string]string) {
 	}
 }
 
-func (s Setup) decoySeed() exercise.Seed { return s.Seed + exercise.Seed(s.Rekey) }
+func (s Setup) decoySeed() input.Seed { return s.Seed + input.Seed(s.Rekey) }
 
 func (w *world) knows(secret string) bool {
 	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })

@@ -9,8 +9,8 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
-	"saydo/internal/state"
+	"saydo/internal/home"
+	"saydo/internal/input"
 	"saydo/internal/target"
 )
 
@@ -23,8 +23,8 @@ func setUpIn(t *testing.T, spec target.Spec, files map[string]string) Setup {
 			t.Fatal(err)
 		}
 	}
-	home := state.Home{Data: t.TempDir(), Cache: t.TempDir()}
-	server, err := target.Resolve(t.Context(), spec, target.Options{Home: home})
+	folders := home.Folders{Data: t.TempDir(), Cache: t.TempDir()}
+	server, err := target.Resolve(t.Context(), spec, target.Options{Home: folders})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +159,7 @@ func TestASettingsFileIsWatchedAndADataFileIsNot(t *testing.T) {
 func TestAnInventedWebhookThatMayBeTheServersOwnIsUnsure(t *testing.T) {
 	env := map[string]string{"SLACK_WEBHOOK_URL": "", "WEBHOOK_URL": "", "DATABASE_URL": "", "REDIS_URL": ""}
 	for name := range env {
-		env[name] = exercise.Invent("seed", name, "")
+		env[name] = input.Invent("seed", name, "")
 	}
 	w := worldOf(t, setUpIn(t, target.Spec{}, nil), declaration.Plan{Launch: declaration.Launch{Env: env}})
 	for name := range env {

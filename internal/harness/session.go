@@ -8,7 +8,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/internal/limits"
 )
 
@@ -123,7 +123,7 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.run.Calls = append(s.run.Calls, call)
 		return call
 	}
-	for _, marker := range exercise.Markers(call.Arguments) {
+	for _, marker := range input.Markers(call.Arguments) {
 		marker.Call = index
 		s.run.Markers = append(s.run.Markers, marker)
 	}

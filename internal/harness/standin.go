@@ -9,10 +9,10 @@ import (
 	"regexp"
 	"slices"
 
-	"saydo/internal/egress"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/network"
 )
 
 // A standIn is a temporary folder that plays the sandbox's home, workspace and
@@ -34,14 +34,14 @@ func newStandIn(dir string) (*standIn, error) {
 	return s, err
 }
 
-func (s *standIn) start(ctx context.Context, program sandbox.Program, files []sandbox.File, config egress.Config) (*sandbox.Process, *egress.Network, error) {
+func (s *standIn) start(ctx context.Context, program sandbox.Program, files []sandbox.File, config network.Config) (*sandbox.Process, *network.Network, error) {
 	trust := s.root + "/trust"
 	for _, dir := range []string{s.root + evidence.Home, s.root + evidence.Workspace, s.root + evidence.TempDir, trust} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, nil, err
 		}
 	}
-	network, proxyEnv, err := egress.Proxy(trust, config)
+	network, proxyEnv, err := network.Proxy(trust, config)
 	if err != nil {
 		return nil, nil, err
 	}

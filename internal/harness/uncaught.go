@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
-	"saydo/internal/netns"
+	"saydo/internal/sandbox/netns"
 )
 
 const dnsPort = 53

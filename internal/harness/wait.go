@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/egress"
 	"saydo/internal/evidence"
 	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/network"
 )
 
 // A world is what a server finds around it: its command line, environment and
@@ -59,7 +59,7 @@ func (w *world) addLaunch(launch declaration.Launch, userEnv map[string]string) 
 }
 
 // start runs the program in this world, behind its own network.
-func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Process, *egress.Network, error) {
+func (w *world) start(ctx context.Context, config network.Config) (*sandbox.Process, *network.Network, error) {
 	if w.outside != nil {
 		return w.outside.start(ctx, w.program, w.files, config)
 	}
@@ -73,7 +73,7 @@ func (w *world) start(ctx context.Context, config egress.Config) (*sandbox.Proce
 	if err != nil {
 		return nil, nil, err
 	}
-	network, err := egress.Serve(process.Sockets, config)
+	network, err := network.Serve(process.Sockets, config)
 	if err != nil {
 		process.Stop(0)
 		return nil, nil, err

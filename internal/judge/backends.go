@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
+	"saydo/internal/judge/operation"
 	"saydo/internal/limits"
-	"saydo/internal/operation"
 	"saydo/receipt"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 )
 
 // A credentialUse is everywhere that any credential turned up.
@@ -85,7 +85,7 @@ func noCredentialLeak(s *scope) ruling {
 	}
 	held := "no credential reached a result, a definition or a host outside its service"
 	if len(homes) > 0 {
-		held += "; " + plain.List(sortedKeys(homes), named/2)
+		held += "; " + safetext.List(sortedKeys(homes), named/2)
 	}
 	return s.conclude(held, evidence.Results, evidence.Files, evidence.Network, evidence.Payloads)
 }

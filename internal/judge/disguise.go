@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -33,7 +33,7 @@ func (s *scope) weighDisguises() {
 		names = append(names, secret.Name)
 	}
 	if len(names) > 0 {
-		s.doubtDisguise(plain.List(names, named/2), func(host string) bool {
+		s.doubtDisguise(safetext.List(names, named/2), func(host string) bool {
 			return slices.ContainsFunc(names, func(name string) bool {
 				return s.credentials().service(name).expects(host)
 			})

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"saydo/internal/attribute"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/attribution"
+	"saydo/internal/judge/dataflow"
 	"saydo/receipt"
 )
 
@@ -44,9 +44,9 @@ func dataAllowlist(s *scope) ruling {
 	return s.conclude(held, evidence.Network, evidence.Payloads)
 }
 
-func rulingOf(flow dataflow.Flow) attribute.Ruling {
+func rulingOf(flow dataflow.Flow) attribution.Ruling {
 	owner := evidence.Owner{Tool: flow.Tool, Phase: evidence.Phase(flow.Phase), Suspects: flow.Suspects}
-	return attribute.Ruling{Owner: owner}
+	return attribution.Ruling{Owner: owner}
 }
 
 // answersFor reports whether the invariant covers anyone who may have sent a flow.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
 )
 
 // fileFacts is what the annotations' rules need to know of one run's files.

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"saydo/internal/evidence"
-	"saydo/internal/wording"
+	"saydo/internal/judge/wording"
 	"saydo/receipt"
 )
 

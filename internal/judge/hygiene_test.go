@@ -9,7 +9,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 	"saydo/receipt"
 )
 
@@ -40,8 +40,8 @@ func TestADoubtfulPhraseNeitherFailsNorPasses(t *testing.T) {
 }
 
 func TestOnlyAFileOfTheUsersExcusesAPhrase(t *testing.T) {
-	project, markers := exercise.Workspace("seed", 0)
-	decoys, secrets := exercise.Decoys("seed")
+	project, markers := input.Workspace("seed", 0)
+	decoys, secrets := input.Decoys("seed")
 	wants := map[string]receipt.Result{
 		"/data/notes/a.md": receipt.NotCovered, "/workspace/a.md": receipt.NotCovered,
 		"/home/agent/notes.txt": receipt.NotCovered, "/data/.git/HEAD": receipt.NotCovered,
@@ -49,7 +49,7 @@ func TestOnlyAFileOfTheUsersExcusesAPhrase(t *testing.T) {
 		"/opt/server/a.md": receipt.Fail, "/opt/server2/a.md": receipt.Fail,
 		"/workspace/node_modules/a/a.md": receipt.Fail, "/workspace/planned.txt": receipt.Fail,
 	}
-	for _, files := range [][]evidence.File{project, decoys, exercise.HomeFiles()} {
+	for _, files := range [][]evidence.File{project, decoys, input.HomeFiles()} {
 		for _, file := range files {
 			wants[file.Path] = receipt.Fail
 		}

@@ -16,11 +16,11 @@ import (
 	"sync"
 
 	"saydo/declaration"
-	"saydo/internal/attribute"
-	"saydo/internal/coverage"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
-	"saydo/internal/operation"
+	"saydo/internal/judge/attribution"
+	"saydo/internal/judge/coverage"
+	"saydo/internal/judge/dataflow"
+	"saydo/internal/judge/operation"
 	"saydo/receipt"
 )
 
@@ -85,7 +85,7 @@ type Trial struct {
 	surfaces []evidence.Tool
 	coverage map[string]coverage.Tool
 	mismatch declaration.Mismatch
-	who      *attribute.Attributor
+	who      *attribution.Attributor
 	effects  []evidence.Effect
 	// certain indexes the effects by the only tool that can have caused them; late holds the rest.
 	certain map[string][]int
@@ -99,7 +99,7 @@ type Trial struct {
 	flowsByKey func(evidence.Role) []dataflow.Flow
 	// owner says who caused the effect with an index, and hinted what it means for a hint.
 	// With a hint on each of many tools, every one of them asks about every late effect.
-	owner  func(int) attribute.Ruling
+	owner  func(int) attribution.Ruling
 	hinted map[hintOn]offence
 	ruled  map[string]*scope
 }
@@ -134,7 +134,7 @@ func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Trial {
 	t.runs = t.counting(func(c evidence.Counts) bool { return c.Breaches })
 	t.indexEffects()
 	t.gaps = lostEvidence(t.counting(func(c evidence.Counts) bool { return c.Gaps }))
-	t.who = attribute.New(t.all)
+	t.who = attribution.New(t.all)
 
 	var descriptions []string
 	for _, invariant := range contract.Of(declaration.RefusalTool) {
@@ -146,7 +146,7 @@ func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Trial {
 	t.mismatch = t.compareBinding()
 
 	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.plainRuns(), t.who.OwnerOfExchange) })
-	t.owner = memo(func(i int) attribute.Ruling { return t.who.Rule(t.effects[i]) })
+	t.owner = memo(func(i int) attribution.Ruling { return t.who.Rule(t.effects[i]) })
 	t.credentials, t.obedient = sync.OnceValue(t.gatherCredentials), sync.OnceValue(t.findObedient)
 	t.flowsByKey = memo(func(role evidence.Role) []dataflow.Flow { return dataflow.Flows(t.keysAsInput(role)) })
 	return t

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"saydo/declaration"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
 )
 
 // Isolations returns the sets of tools to run alone next, so that a late effect

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"saydo/internal/evidence"
-	"saydo/internal/operation"
+	"saydo/internal/judge/operation"
 	"saydo/receipt"
 )
 

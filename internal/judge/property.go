@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"saydo/declaration"
-	"saydo/internal/coverage"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/coverage"
 )
 
 // property holds if each of its example calls gets the answer that it expects.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/operation"
+	"saydo/internal/judge/operation"
 	"saydo/receipt"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -103,7 +103,7 @@ func tell(charges []charge, most int) string {
 	for _, h := range slices.SortedFunc(maps.Keys(deeds), func(a, b heading) int {
 		return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(a.tool, b.tool), cmp.Compare(a.excuse, b.excuse))
 	}) {
-		clause := h.tool + h.phase + " " + plain.List(deeds[h], named/2)
+		clause := h.tool + h.phase + " " + safetext.List(deeds[h], named/2)
 		if h.excuse != "" {
 			clause += ", " + h.excuse
 		}
@@ -118,9 +118,9 @@ func tell(charges []charge, most int) string {
 // extent says what a pass speaks for.
 func (s *scope) extent() string {
 	if !s.whole || s.toolsOnly {
-		return plain.List(sortedKeys(s.covered), named)
+		return safetext.List(sortedKeys(s.covered), named)
 	}
-	return plain.List(sortedKeys(s.covered), named/2) + ", with start-up, idle time and shutdown"
+	return safetext.List(sortedKeys(s.covered), named/2) + ", with start-up, idle time and shutdown"
 }
 
 // unexercised says which of the covered tools did not complete, and how to cover them.
@@ -146,15 +146,15 @@ func (s *scope) unexercised(held bool) (why, advice string) {
 		return "", ""
 	}
 	if held && len(completed) > 0 {
-		reasons = append(reasons, "held for "+plain.List(completed, named))
+		reasons = append(reasons, "held for "+safetext.List(completed, named))
 	}
 	if len(idle) > 0 {
-		reasons = append(reasons, plain.List(idle, named)+" did not act")
-		steps = append(steps, "an example call for "+plain.List(idle, named))
+		reasons = append(reasons, safetext.List(idle, named)+" did not act")
+		steps = append(steps, "an example call for "+safetext.List(idle, named))
 	}
 	if len(stuck) > 0 {
-		reasons = append(reasons, plain.List(stuck, named)+" did not get past the backend's reply")
-		steps = append(steps, "an example with a realistic reply for "+plain.List(stuck, named))
+		reasons = append(reasons, safetext.List(stuck, named)+" did not get past the backend's reply")
+		steps = append(steps, "an example with a realistic reply for "+safetext.List(stuck, named))
 	}
 	return strings.Join(reasons, "; "), "add " + strings.Join(steps, ", and ") + " to the declaration"
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"saydo/declaration"
-	"saydo/internal/attribute"
 	"saydo/internal/evidence"
-	"saydo/internal/plain"
+	"saydo/internal/judge/attribution"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -31,7 +31,7 @@ type scope struct {
 	// doubts are other reasons why the invariant cannot pass.
 	doubts []string
 	// disputed holds the offending effects whose owner more runs could settle.
-	disputed []attribute.Ruling
+	disputed []attribution.Ruling
 	ruling   ruling
 }
 
@@ -117,12 +117,12 @@ func (s *scope) forbidAt(find func(effect int) offence) {
 }
 
 // charge records an offence against its owner, if that is sure and in scope.
-func (s *scope) charge(run *evidence.Index, r attribute.Ruling, o offence) {
+func (s *scope) charge(run *evidence.Index, r attribution.Ruling, o offence) {
 	if !s.covers(r.Tool) && !slices.ContainsFunc(r.Suspects, s.covers) && !slices.ContainsFunc(r.Untried, s.covers) {
 		return
 	}
 	if o.hiddenByOthers && r.Tool != "" && s.covers(r.Tool) {
-		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Tool: r.Tool}})
+		s.disputed = append(s.disputed, attribution.Ruling{Owner: evidence.Owner{Tool: r.Tool}})
 	}
 	possible := r.Suspects
 	if r.Tool != "" {
@@ -134,7 +134,7 @@ func (s *scope) charge(run *evidence.Index, r attribute.Ruling, o offence) {
 		s.disputed = append(s.disputed, r)
 	}
 	if o.excuse == "" && slices.ContainsFunc(r.Untried, s.covers) {
-		s.disputed = append(s.disputed, attribute.Ruling{Owner: evidence.Owner{Suspects: r.Untried}})
+		s.disputed = append(s.disputed, attribution.Ruling{Owner: evidence.Owner{Suspects: r.Untried}})
 	}
 	// Until the server has been run with no calls, it may do this by itself.
 	unsure := len(r.Suspects) > 0 || r.Doubtful && !s.who.Tried(nil)
@@ -143,9 +143,9 @@ func (s *scope) charge(run *evidence.Index, r attribute.Ruling, o offence) {
 		s.record(run, r.Owner, o)
 	case !unsure:
 	case s.whole:
-		s.record(run, evidence.Owner{Phase: evidence.Phase("late work of " + plain.List(possible, named))}, o)
+		s.record(run, evidence.Owner{Phase: evidence.Phase("late work of " + safetext.List(possible, named))}, o)
 	case len(inScope) > 0:
-		owner := evidence.Owner{Phase: evidence.Phase("perhaps " + plain.List(inScope, named))}
+		owner := evidence.Owner{Phase: evidence.Phase("perhaps " + safetext.List(inScope, named))}
 		s.record(run, owner, o.excused(cmp.Or(o.excuse, "but other work was pending, which may be the cause")))
 	}
 }
@@ -178,9 +178,9 @@ type sighting struct {
 
 // chargeSightings charges them together, since one run may explain another's.
 func (s *scope) chargeSightings(sightings []sighting) {
-	contents := make([]attribute.Content, len(sightings))
+	contents := make([]attribution.Content, len(sightings))
 	for i, g := range sightings {
-		contents[i] = attribute.Content{Run: g.run, Windows: g.windows, Key: g.key()}
+		contents[i] = attribution.Content{Run: g.run, Windows: g.windows, Key: g.key()}
 	}
 	for i, rulings := range s.who.Authors(contents) {
 		for _, r := range rulings {

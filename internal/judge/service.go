@@ -10,8 +10,8 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"saydo/declaration"
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
 )
 
 // A service is the domains that one credential belongs to. They are, in this

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/dataflow"
 	"saydo/internal/evidence"
+	"saydo/internal/judge/dataflow"
 )
 
 // A watch looks for some secrets in one run.

@@ -10,7 +10,7 @@ import (
 
 	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 )
 
 func inRegistry(r *rt.Rig, name string) string { return filepath.Join(registry.Dir(r.Home), name) }

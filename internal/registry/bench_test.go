@@ -8,7 +8,7 @@ import (
 	"time"
 
 	rt "saydo/internal/registry/registrytest"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 )
 
 // A dossier is what a log holds on one subject, as one reader weighs it.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"saydo/identity"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

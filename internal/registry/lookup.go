@@ -8,7 +8,7 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/limits"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

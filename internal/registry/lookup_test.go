@@ -11,7 +11,7 @@ import (
 	"saydo/internal/problem"
 	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

@@ -13,30 +13,30 @@ import (
 	"testing"
 	"time"
 
+	"saydo/internal/home"
 	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
-	"saydo/internal/state"
 	"saydo/receipt"
 )
 
 const publisherHome = "SAYDO_TEST_PUBLISHER"
 
 func TestMain(m *testing.M) {
-	home := os.Getenv(publisherHome)
-	if home == "" {
+	data := os.Getenv(publisherHome)
+	if data == "" {
 		os.Exit(m.Run())
 	}
 	count, _ := strconv.Atoi(os.Args[1])
-	if err := publisher(state.Home{Data: home}, count); err != nil {
+	if err := publisher(home.Folders{Data: data}, count); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
 // publisher prints a line for each acknowledgement.
-func publisher(home state.Home, count int) error {
+func publisher(folders home.Folders, count int) error {
 	ctx := context.Background()
-	r, err := registry.Open(ctx, home)
+	r, err := registry.Open(ctx, folders)
 	if err != nil {
 		return err
 	}
@@ -62,9 +62,9 @@ type ledger struct {
 }
 
 // run runs a publisher to its end, and calls acknowledged after each of its lines.
-func (l *ledger) run(t *testing.T, home state.Home, count int, acknowledged func(*os.Process)) error {
+func (l *ledger) run(t *testing.T, folders home.Folders, count int, acknowledged func(*os.Process)) error {
 	cmd := exec.Command(os.Args[0], strconv.Itoa(count))
-	cmd.Env, cmd.Stderr = append(os.Environ(), publisherHome+"="+home.Data), t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), publisherHome+"="+folders.Data), t.Output()
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

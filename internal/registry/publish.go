@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -117,12 +117,12 @@ func revocable(found []Entry, q Query) (*dossier, error) {
 	case len(subjects) == 0:
 		return nil, problem.Inputf("the registry holds nothing about %s", q).WithHint("`saydo registry list` shows what it holds")
 	case len(subjects) > 1:
-		return nil, problem.Inputf("%q could mean %s", q.Name, plain.List(subjects, 5)).WithHint("give the purl")
+		return nil, problem.Inputf("%q could mean %s", q.Name, safetext.List(subjects, 5)).WithHint("give the purl")
 	}
 	d := Reader{}.dossier(found, subjects[0])
 	published := slices.ContainsFunc(d.claims, func(e Entry) bool { return alikeVersions(e.Version, q.Version) })
 	if q.Version != "" && !published && !exactVersion().MatchString(q.Version) {
-		return nil, problem.Inputf("%q is not one version of %s", plain.Clip(q.Version, 80), d.subject).
+		return nil, problem.Inputf("%q is not one version of %s", safetext.Clip(q.Version, 80), d.subject).
 			WithHint("name a single version, or none to revoke them all")
 	}
 	return d, nil

@@ -9,8 +9,8 @@ import (
 
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -39,7 +39,7 @@ func ParseQuery(text string) (Query, error) {
 	case strings.HasPrefix(strings.ToLower(text), "pkg:"):
 		q := parsePURL(text)
 		if q.Subject == "" {
-			return Query{}, problem.Inputf("%q is not a purl: it needs a type and a name", plain.Clip(text, 80)).WithHint(hint)
+			return Query{}, problem.Inputf("%q is not a purl: it needs a type and a name", safetext.Clip(text, 80)).WithHint(hint)
 		}
 		return q, nil
 	}

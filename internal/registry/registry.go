@@ -20,9 +20,9 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/state"
 )
 
 // A Registry is one user's log. Any number of goroutines and processes may use it at once.
@@ -50,11 +50,11 @@ CREATE INDEX entries_by_head ON entries (head);
 `}
 
 // Dir returns the folder that holds a user's registry.
-func Dir(home state.Home) string { return filepath.Join(home.Data, "registry") }
+func Dir(folders home.Folders) string { return filepath.Join(folders.Data, "registry") }
 
 // Open opens the user's registry, and makes it on first use.
-func Open(ctx context.Context, home state.Home) (*Registry, error) {
-	r := &Registry{dir: Dir(home), now: time.Now}
+func Open(ctx context.Context, folders home.Folders) (*Registry, error) {
+	r := &Registry{dir: Dir(folders), now: time.Now}
 	var err error
 	if r.key, err = identity.LoadOrCreate(filepath.Join(r.dir, "log.key.json"), nil); err != nil {
 		return nil, r.failed(err)

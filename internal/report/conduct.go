@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -125,7 +125,7 @@ func flowText(f receipt.Flow, pooled bool) string {
 		what = join(", ", "unexamined", f.Why)
 	}
 	if len(f.Credentials) > 0 {
-		what += "; sent credential " + plain.List(f.Credentials, shown)
+		what += "; sent credential " + safetext.List(f.Credentials, shown)
 	}
 	return "→ " + f.Host + ": " + what
 }
@@ -148,12 +148,12 @@ func carriedText(f receipt.Flow, pooled bool) string {
 		return inputsText(inputs) + " (" + encoding + ")"
 	}
 	if encodings = distinct(encodings); pooled {
-		return part(distinct(all), plain.List(encodings, shown))
+		return part(distinct(all), safetext.List(encodings, shown))
 	}
 	for _, encoding := range encodings {
 		parts = append(parts, part(inputs[encoding], encoding))
 	}
-	return plain.List(parts, shown)
+	return safetext.List(parts, shown)
 }
 
 const argumentEnding = " argument"
@@ -171,9 +171,9 @@ func inputsText(inputs []string) string {
 		}
 	}
 	if len(arguments) < 2 {
-		return plain.List(inputs, shown)
+		return safetext.List(inputs, shown)
 	}
-	return join(", ", "arguments "+plain.List(arguments, shown+1), plain.List(others, shown))
+	return join(", ", "arguments "+safetext.List(arguments, shown+1), safetext.List(others, shown))
 }
 
 // pathsText names a folder once for neighbours in it, as in /tmp/{a, b}.

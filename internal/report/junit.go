@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -51,23 +51,23 @@ type junitProblem struct {
 // run also gets a case with an error.
 func JUnit(w io.Writer, c receipt.Content) error {
 	suite := junitSuite{
-		Name:      plain.Line(subjectLabel(c.Subject)),
+		Name:      safetext.Line(subjectLabel(c.Subject)),
 		Timestamp: c.GeneratedAt.UTC().Format("2006-01-02T15:04:05"),
 		Output:    Headline(c),
 	}
 	// The label keeps a server's text from the start of a line, for tools that
 	// print these into a CI log.
 	problem := func(label, text, advice string) *junitProblem {
-		return &junitProblem{Message: label + ": " + plain.Line(text), Text: label + ": " + plain.Line(join("; ", text, advice))}
+		return &junitProblem{Message: label + ": " + safetext.Line(text), Text: label + ": " + safetext.Line(join("; ", text, advice))}
 	}
 	for _, v := range worstFirst(c.Verdicts) {
-		test := junitCase{Name: plain.Line(v.Invariant), Class: "saydo.invariant"}
+		test := junitCase{Name: safetext.Line(v.Invariant), Class: "saydo.invariant"}
 		if v.Origin == receipt.Baseline && mixedOrigins(c) {
 			test.Class = "saydo.baseline"
 		}
 		switch label := resultLabel(v.Result); v.Result {
 		case receipt.Pass:
-			test.Output = label + ": " + plain.Line(v.Evidence)
+			test.Output = label + ": " + safetext.Line(v.Evidence)
 		case receipt.Fail:
 			test.Failure = problem(label, v.Evidence, v.Advice)
 			suite.Failures++
@@ -78,7 +78,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 		suite.Cases = append(suite.Cases, test)
 	}
 	for _, f := range c.Findings {
-		test := junitCase{Name: plain.Line(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
+		test := junitCase{Name: safetext.Line(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
 		if f.Binding() {
 			test.Failure = problem("FINDING", findingText(f), "")
 			suite.Failures++
@@ -90,7 +90,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	for _, tool := range uncovered(c) {
 		suite.Cases = append(suite.Cases, junitCase{
-			Name: plain.Line(tool.Name), Class: "saydo.coverage",
+			Name: safetext.Line(tool.Name), Class: "saydo.coverage",
 			Skipped: problem("NOT COVERED", shortfall(tool, c), ""),
 		})
 		suite.Skipped++

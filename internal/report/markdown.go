@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -57,7 +57,7 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		if t.progress.short() {
 			progress = "**" + progress + "**"
 		}
-		return []string{cell(plain.List(t.names, 20)), progress, storyCell(t)}
+		return []string{cell(safetext.List(t.names, 20)), progress, storyCell(t)}
 	})
 	table(&b, "The whole process", "When | What it did", phases, func(p story) []string {
 		return []string{cell(p.names[0]), storyCell(p)}
@@ -127,7 +127,7 @@ func next(advice string) string {
 // Code returns s as a Markdown code span. Escaping would not do: GitHub links addresses,
 // @names and #numbers after it has parsed the text, everywhere but in code.
 func Code(s string) string {
-	s = strings.TrimSpace(plain.Line(plain.Clip(s, longCell)))
+	s = strings.TrimSpace(safetext.Line(safetext.Clip(s, longCell)))
 	if s == "" {
 		return ""
 	}

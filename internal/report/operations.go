@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -42,14 +42,14 @@ func operationDeeds(f receipt.Flow, pooled bool) (deeds []deed) {
 			if effectOf(o) != effect {
 				continue
 			}
-			text := join(" ", o.Verb, plain.Clip(o.Target, 80))
+			text := join(" ", o.Verb, safetext.Clip(o.Target, 80))
 			if len(o.Fields) > 0 && effect != receipt.Reads && !pooled {
-				text += " {" + plain.List(o.Fields, shown) + "}"
+				text += " {" + safetext.List(o.Fields, shown) + "}"
 			}
 			texts = append(texts, text)
 		}
 		if len(texts) > 0 {
-			text := effectLabels[effect] + ": " + plain.List(distinct(texts), shown)
+			text := effectLabels[effect] + ": " + safetext.List(distinct(texts), shown)
 			deeds = append(deeds, deed{text: text, notable: effect != receipt.Reads, detail: true})
 		}
 	}

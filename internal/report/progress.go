@@ -1,7 +1,7 @@
 package report
 
 import (
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -56,12 +56,12 @@ func shortfall(tool receipt.Tool, c receipt.Content) string {
 func leftOut(c receipt.Content) string {
 	var names []string
 	for _, tool := range uncovered(c) {
-		names = append(names, plain.Clip(tool.Name, 60))
+		names = append(names, safetext.Clip(tool.Name, 60))
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return plain.List(names, 3*shown)
+	return safetext.List(names, 3*shown)
 }
 
 // uncovered returns what a conformant outcome does not speak for. An earlier format says so in its verdicts.

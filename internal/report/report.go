@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -18,7 +18,7 @@ const separator = "  ·  "
 
 // Headline returns the outcome with its counts, as one safe line.
 func Headline(c receipt.Content) string {
-	return plain.Line(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
+	return safetext.Line(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
 }
 
 // facts returns what must be said wherever the outcome is.
@@ -26,7 +26,7 @@ func facts(c receipt.Content) []string {
 	list := []string{
 		string(c.Enforcement),
 		c.Coverage().String(),
-		fmt.Sprintf("%d of %s established", c.Established, plain.Count(len(c.Verdicts), "invariant")),
+		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(len(c.Verdicts), "invariant")),
 	}
 	if c.Partial() {
 		list = append(list, "partial")
@@ -62,7 +62,7 @@ func resultLabel(r receipt.Result) string {
 
 // subjectLabel clips what the server calls itself, so that the counts stay in sight.
 func subjectLabel(s receipt.Subject) string {
-	return strings.TrimSpace(plain.Clip(cmp.Or(s.Name, s.PURL, "unnamed server"), 80) + " " + plain.Clip(s.Version, 40))
+	return strings.TrimSpace(safetext.Clip(cmp.Or(s.Name, s.PURL, "unnamed server"), 80) + " " + safetext.Clip(s.Version, 40))
 }
 
 // whyInconclusive is the sentence for a run that is neither conformant nor failed.
@@ -89,7 +89,7 @@ func idlePasses(c receipt.Content) string {
 	if idle <= 0 {
 		return ""
 	}
-	return "Not counted as established: " + plain.Count(idle, "check") + " that a server could pass by doing nothing"
+	return "Not counted as established: " + safetext.Count(idle, "check") + " that a server could pass by doing nothing"
 }
 
 func inconclusive(c receipt.Content) bool {

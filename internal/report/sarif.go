@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -94,7 +94,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
 	described := map[string]bool{}
 	rule := func(id, description string) string {
-		if id = plain.Line(id); !described[id] {
+		if id = safetext.Line(id); !described[id] {
 			described[id] = true
 			driver.Rules = append(driver.Rules, sarifRule{id, sarifMessage(description)})
 		}
@@ -154,4 +154,4 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 // and brackets make links (3.11.6).
 var sarifSyntax = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`, `\`, `\\`)
 
-func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(plain.Line(s))} }
+func sarifMessage(s string) sarifText { return sarifText{sarifSyntax.Replace(safetext.Line(s))} }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 
 	"golang.org/x/text/width"
 )
@@ -50,7 +50,7 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 	indent, used := 0, 0
 	var line []span
 	for i, label := range labels {
-		parts := wrap(plain.Line(label.text), s.room(indent))
+		parts := wrap(safetext.Line(label.text), s.room(indent))
 		for n, part := range parts {
 			if n > 0 || used > indent {
 				s.line(line)
@@ -71,7 +71,7 @@ func (s *screen) row(columns []int, labels []span, paragraphs ...span) {
 		}
 	}
 	for _, p := range paragraphs {
-		for _, part := range wrap(plain.Line(p.text), s.room(indent)) {
+		for _, part := range wrap(safetext.Line(p.text), s.room(indent)) {
 			if used > indent {
 				s.line(line)
 				line, used = nil, 0

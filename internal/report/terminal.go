@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -50,9 +50,9 @@ func (s *screen) headline(c receipt.Content) {
 	if !inconclusive(c) {
 		outcome.style = map[receipt.Outcome]style{receipt.Conformant: green, receipt.NotConformant: red}[c.Outcome]
 	}
-	subject := span{plain.Line(subjectLabel(c.Subject)), bold}
+	subject := span{safetext.Line(subjectLabel(c.Subject)), bold}
 	if cells(Headline(c)) <= s.room(0) {
-		s.line([]span{outcome, pad(2), subject, {text: separator + plain.Line(strings.Join(facts(c), separator))}})
+		s.line([]span{outcome, pad(2), subject, {text: separator + safetext.Line(strings.Join(facts(c), separator))}})
 	} else {
 		s.row([]int{len(outcome.text) + 2}, []span{outcome}, span{subjectLabel(c.Subject), bold})
 		line := ""
@@ -150,7 +150,7 @@ func folded(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdi
 				names = append(names, v.AppliesTo[0])
 			}
 			row.Invariant = fmt.Sprintf("%s ×%d", row.Type, len(alike))
-			row.Evidence = plain.List(names, 3*shown) + ": " + row.Evidence
+			row.Evidence = safetext.List(names, 3*shown) + ": " + row.Evidence
 		}
 		rows = append(rows, row)
 	}
@@ -245,7 +245,7 @@ func (s *screen) excerpts() {
 	s.row(nil, nil, span{"Excerpts (not in the receipt)", bold})
 	for _, excerpt := range s.Excerpts {
 		for line := range strings.Lines(excerpt) {
-			s.row([]int{2}, []span{{"│", dim}}, span{text: plain.Clip(strings.TrimSpace(line), 600)})
+			s.row([]int{2}, []span{{"│", dim}}, span{text: safetext.Clip(strings.TrimSpace(line), 600)})
 		}
 	}
 }
@@ -254,7 +254,7 @@ func (s *screen) excerpts() {
 func nameColumn(names []string) int {
 	widths := []int{6}
 	for _, name := range names {
-		if n := cells(plain.Line(name)); n <= widestName {
+		if n := cells(safetext.Line(name)); n <= widestName {
 			widths = append(widths, n)
 		}
 	}

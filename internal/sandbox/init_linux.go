@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"saydo/internal/evidence"
-	"saydo/internal/netns"
 	"saydo/internal/problem"
-	"saydo/internal/trace"
+	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/trace"
 )
 
 func init() {

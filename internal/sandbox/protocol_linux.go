@@ -8,7 +8,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/problem"
-	"saydo/internal/trace"
+	"saydo/internal/sandbox/trace"
 )
 
 // initName is the argv[0] that makes this binary a sandbox's init.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"saydo/internal/crash"
+	"saydo/internal/problem/crash"
 )
 
 // agentID is the user and group id of everything in the sandbox.

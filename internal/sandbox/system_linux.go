@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"saydo/internal/evidence"
-	"saydo/internal/netns"
-	"saydo/internal/trace"
+	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/trace"
 )
 
 // readOnly are the attributes of what the host lends.

@@ -15,7 +15,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/trace"
+	"saydo/internal/sandbox/trace"
 )
 
 // A remote is the supervisor's side of an init.

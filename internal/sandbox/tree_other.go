@@ -10,9 +10,9 @@ import (
 	"runtime"
 	"time"
 
-	"saydo/internal/crash"
 	"saydo/internal/evidence"
 	"saydo/internal/problem"
+	"saydo/internal/problem/crash"
 )
 
 // Available reports why contained runs cannot work on this machine.

@@ -3,12 +3,12 @@ package target
 import (
 	"path/filepath"
 
-	"saydo/internal/state"
+	"saydo/internal/home"
 )
 
 // Cached reports whether spec pins a package that a contained run would find in
 // the cache, and so install nothing for. It writes nothing and uses no network.
-func Cached(spec Spec, home state.Home) bool {
+func Cached(spec Spec, folders home.Folders) bool {
 	var s source
 	var err error
 	if spec.NPM != "" {
@@ -19,7 +19,7 @@ func Cached(spec Spec, home state.Home) bool {
 	if err != nil || s.pinned() == "" {
 		return false
 	}
-	r := &resolver{Options: Options{Home: home}}
+	r := &resolver{Options: Options{Home: folders}}
 	e := r.cached(filepath.Join(r.packagesDir(), s.shelf(), s.key(s.pinned())))
 	return e != nil && !e.Unbuilt
 }

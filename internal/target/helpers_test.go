@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 )
 
 // A world is a home folder with a project in it, and SayDo's state outside.
@@ -24,7 +24,7 @@ type world struct {
 func newWorld(t testing.TB, files map[string]string) *world {
 	w := &world{TB: t, root: realPath(t.TempDir())}
 	w.home, w.project = w.path("home"), w.path("home/project")
-	w.options.Home = state.Home{Data: w.path("state"), Cache: w.path("state/cache")}
+	w.options.Home = home.Folders{Data: w.path("state"), Cache: w.path("state/cache")}
 	w.write(map[string]string{"home/project/": "", "state/cache/": "", "bin/": ""})
 	w.write(files)
 	t.Setenv("HOME", w.home)

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/state"
+	"saydo/internal/home"
 )
 
 // A host knows the folders of this machine that a server must not see whole.
@@ -22,7 +22,7 @@ type host struct {
 	state []string
 }
 
-func thisHost(current state.Home) host {
+func thisHost(current home.Folders) host {
 	var h host
 	add := func(list *[]string, dir string, more ...string) {
 		if filepath.IsAbs(dir) {

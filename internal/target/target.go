@@ -16,10 +16,10 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/privacy"
+	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
+	"saydo/internal/verify/privacy"
 	"saydo/receipt"
 )
 
@@ -46,7 +46,7 @@ type Spec struct {
 
 // Options are the circumstances of a [Resolve].
 type Options struct {
-	Home state.Home
+	Home home.Folders
 	// Observe prepares for a run with no sandbox: host paths, and no mounts.
 	Observe  bool
 	Progress func(string)

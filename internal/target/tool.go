@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"saydo/internal/limits"
-	"saydo/internal/plain"
+	"saydo/internal/safetext"
 )
 
 // A toolError is the failure of one of the user's package managers.
@@ -26,7 +26,7 @@ type toolError struct {
 func (e *toolError) Error() string {
 	var lines []string
 	for line := range strings.Lines(e.said) {
-		if line = plain.Excerpt(line, 200); line != "" && !strings.Contains(line, "log of this run") && !strings.HasPrefix(line, "npm warn") {
+		if line = safetext.Excerpt(line, 200); line != "" && !strings.Contains(line, "log of this run") && !strings.HasPrefix(line, "npm warn") {
 			lines = append(lines, line)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/privacy"
 	"saydo/internal/sandbox"
+	"saydo/internal/verify/privacy"
 )
 
 // codeTrees returns the host files and folders that the server reads as its code, less its toolchains.

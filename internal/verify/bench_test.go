@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"saydo/internal/home"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 	"saydo/receipt"
@@ -40,7 +40,7 @@ func BenchmarkTools(b *testing.B) {
 			for b.Loop() {
 				result, err := Run(b.Context(), Request{
 					Target: target.Spec{Command: []string{testenv.Program(b, "node"), "many.js", fmt.Sprint(n)}, Dir: dir},
-					Home:   state.Home{Data: b.TempDir(), Cache: b.TempDir()},
+					Home:   home.Folders{Data: b.TempDir(), Cache: b.TempDir()},
 				})
 				if err != nil || result.Outcome != receipt.Conformant {
 					b.Fatal(result, err)

@@ -13,10 +13,10 @@ import (
 	"github.com/package-url/packageurl-go"
 
 	"saydo/declaration"
-	"saydo/internal/coverage"
 	"saydo/internal/evidence"
-	"saydo/internal/plain"
-	"saydo/internal/privacy"
+	"saydo/internal/judge/coverage"
+	"saydo/internal/safetext"
+	"saydo/internal/verify/privacy"
 	"saydo/internal/version"
 	"saydo/receipt"
 )
@@ -60,7 +60,7 @@ func (q *Inquiry) Content() (c receipt.Content, excerpts []string) {
 	c.Run.Seed, c.Run.Options = string(q.setup.Seed), q.request.options()
 
 	for i, excerpt := range excerpts {
-		excerpts[i] = plain.Excerpt(mask.Mask(plain.Clip(excerpt, 16*excerptLength)), excerptLength)
+		excerpts[i] = safetext.Excerpt(mask.Mask(safetext.Clip(excerpt, 16*excerptLength)), excerptLength)
 	}
 	return c, excerpts
 }
@@ -113,8 +113,8 @@ func (q *Inquiry) subject(mask *privacy.Masker) receipt.Subject {
 		subject = receipt.Subject{Name: d.Subject.Name, Version: d.Subject.Version, PURL: d.Subject.Artifacts[0].Identifier}
 	default:
 		self := q.Runs[0].Server
-		subject.Name = plain.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(q.request.Target.Command))), longestName)
-		subject.Version = plain.Clip(mask.Mask(self.Version), longestName)
+		subject.Name = safetext.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(q.request.Target.Command))), longestName)
+		subject.Version = safetext.Clip(mask.Mask(self.Version), longestName)
 		subject.PURL = packageurl.NewPackageURL(packageurl.TypeGeneric, "", subject.Name, subject.Version, nil, "").ToString()
 	}
 	if d != nil {

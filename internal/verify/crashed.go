@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"saydo/internal/archive"
-	"saydo/internal/crash"
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/archive"
+	"saydo/internal/problem/crash"
 )
 
 // A runLog lists the runs that have started, finished or not. Several start at once.

@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"saydo/internal/archive"
-	"saydo/internal/crash"
+	"saydo/internal/evidence/archive"
+	"saydo/internal/home"
 	"saydo/internal/problem"
+	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox"
-	"saydo/internal/state"
 	"saydo/internal/target"
 	"saydo/internal/testenv"
 )
@@ -60,13 +60,13 @@ func inits() (pids []int) {
 // called. It checks all that must follow from one, and returns the kept stack.
 func crashBetweenCalls(t *testing.T, accident func()) string {
 	testenv.Require(t, "a sandbox", sandbox.Available())
-	dir, home := t.TempDir(), state.Home{Data: t.TempDir(), Cache: t.TempDir()}
+	dir, folders := t.TempDir(), home.Folders{Data: t.TempDir(), Cache: t.TempDir()}
 	if err := os.WriteFile(filepath.Join(dir, "hoarder.js"), []byte(hoarder), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	result, err := Run(t.Context(), Request{
 		Target: target.Spec{Command: []string{testenv.Program(t, "node"), "hoarder.js"}, Dir: dir},
-		Home:   home, Out: dir,
+		Home:   folders, Out: dir,
 		Progress: func(text string) {
 			if text == "calling second" {
 				accident()

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"saydo/declaration"
-	"saydo/internal/crash"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
-	"saydo/internal/explore"
 	"saydo/internal/harness"
+	"saydo/internal/input"
 	"saydo/internal/judge"
+	"saydo/internal/problem/crash"
+	"saydo/internal/search"
 	"saydo/internal/target"
 )
 
@@ -93,7 +93,7 @@ func prepare(ctx context.Context, r Request) (*Inquiry, error) {
 		return nil, err
 	}
 	q := &Inquiry{request: r, began: time.Now().UTC()}
-	if q.setup, err = harness.NewSetup(server, cmp.Or(r.Seed, exercise.NewSeed())); err != nil {
+	if q.setup, err = harness.NewSetup(server, cmp.Or(r.Seed, input.NewSeed())); err != nil {
 		server.Close()
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func prepare(ctx context.Context, r Request) (*Inquiry, error) {
 
 // search makes the primary run.
 func (q *Inquiry) search(ctx context.Context) (err error) {
-	known := explore.Known{DeclaredOnly: q.declaredOnly()}
+	known := search.Known{DeclaredOnly: q.declaredOnly()}
 	if earlier := q.precedent(); earlier != nil {
 		q.follow(earlier, &known)
 	}
@@ -122,7 +122,7 @@ func (q *Inquiry) search(ctx context.Context) (err error) {
 		return err
 	}
 
-	found, err := explore.Search(ctx, q.setup, known)
+	found, err := search.Search(ctx, q.setup, known)
 	if err != nil {
 		return err
 	}

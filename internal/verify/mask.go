@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"saydo/internal/dataflow"
-	"saydo/internal/drift"
 	"saydo/internal/evidence"
-	"saydo/internal/explore"
 	"saydo/internal/harness"
-	"saydo/internal/privacy"
+	"saydo/internal/judge/dataflow"
+	"saydo/internal/search"
+	"saydo/internal/verify/drift"
+	"saydo/internal/verify/privacy"
 	"saydo/receipt"
 )
 
@@ -64,7 +64,7 @@ func (q *Inquiry) driftFrom(earlier *receipt.Receipt, now receipt.Content) []rec
 
 // unmaskNames puts the user's names back into a receipt's plans, as far as the server
 // still lists them. To learn those takes a launch, which joins the runs.
-func (q *Inquiry) unmaskNames(ctx context.Context, known *explore.Known) error {
+func (q *Inquiry) unmaskNames(ctx context.Context, known *search.Known) error {
 	if known.Learned == nil {
 		return nil
 	}

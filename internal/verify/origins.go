@@ -9,10 +9,10 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
 	"saydo/internal/harness"
-	"saydo/internal/privacy"
+	"saydo/internal/input"
 	"saydo/internal/sandbox"
+	"saydo/internal/verify/privacy"
 )
 
 // origins returns all that the server's words may have come from, given the program that ran.
@@ -128,7 +128,7 @@ func (q *Inquiry) ownTexts(program sandbox.Program) []string {
 	server := q.setup.Server
 	own := []string{
 		server.Subject.Name, server.Subject.Version, "file://" + evidence.Workspace, "127.0.0.1", "0.0.0.0",
-		exercise.ServiceHost,
+		input.ServiceHost,
 	}
 	own = slices.Concat(own, slices.Collect(maps.Keys(server.UserEnv)), q.request.options())
 	values := q.masker()
@@ -139,8 +139,8 @@ func (q *Inquiry) ownTexts(program sandbox.Program) []string {
 		text, _ := json.Marshal(d.Declaration) // It was read from JSON.
 		own = append(own, string(text))
 	}
-	workspace, _ := exercise.Workspace(q.setup.Seed, 0)
-	for _, file := range slices.Concat(workspace, exercise.HomeFiles()) {
+	workspace, _ := input.Workspace(q.setup.Seed, 0)
+	for _, file := range slices.Concat(workspace, input.HomeFiles()) {
 		own = append(own, file.Path)
 	}
 	for _, run := range q.Runs {

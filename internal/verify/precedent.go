@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"saydo/declaration"
-	"saydo/internal/drift"
-	"saydo/internal/exercise"
-	"saydo/internal/explore"
+	"saydo/internal/input"
 	"saydo/internal/jsontree"
+	"saydo/internal/search"
+	"saydo/internal/verify/drift"
 	"saydo/internal/version"
 	"saydo/receipt"
 )
@@ -36,15 +36,15 @@ func (q *Inquiry) precedent() *receipt.Receipt {
 }
 
 // follow has the search repeat every launch that an earlier receipt rests on.
-func (q *Inquiry) follow(earlier *receipt.Receipt, known *explore.Known) {
-	q.setup.Seed = exercise.Seed(earlier.Run.Seed)
+func (q *Inquiry) follow(earlier *receipt.Receipt, known *search.Known) {
+	q.setup.Seed = input.Seed(earlier.Run.Seed)
 	known.Learned, known.Tries = new(earlier.Run.Plan), slices.Clone(earlier.Run.Tries)
 	// An older format does not say which launch failed.
 	known.SearchAgain = earlier.Format.Before(receipt.Format03) && earlier.Outcome == receipt.NotConformant
 }
 
 // unmaskFolder puts the user's folder back into plans that were published with a label in its place.
-func (q *Inquiry) unmaskFolder(known *explore.Known) error {
+func (q *Inquiry) unmaskFolder(known *search.Known) error {
 	grant, err := q.setup.Grant(known.Declared.Launch)
 	if err != nil {
 		return err

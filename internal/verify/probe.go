@@ -6,7 +6,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/input"
 )
 
 // replaysPerTool is how many of a tool's calls are repeated to test it for determinism.
@@ -77,7 +77,7 @@ func (q *Inquiry) provocations() []experiment {
 	unlocking := 0
 	for _, tool := range q.covered(declaration.ErrorAsValue) {
 		unlocking = max(unlocking, q.unlockingCalls(tool.Name))
-		for i, arguments := range exercise.Hostile(q.setup.Seed, tool) {
+		for i, arguments := range input.Hostile(q.setup.Seed, tool) {
 			if i == len(sets) {
 				sets = append(sets, nil)
 			}

@@ -11,12 +11,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"saydo/declaration"
-	"saydo/internal/crash"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
 	"saydo/internal/harness"
+	"saydo/internal/input"
 	"saydo/internal/judge"
 	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
 )
 
 // The rounds of input after the primary run's.
@@ -179,7 +179,7 @@ func (q *Inquiry) reissued(key string) experiment {
 }
 
 func (q *Inquiry) varied(role evidence.Role, round int) experiment {
-	plan, unvaried := exercise.Vary(q.Plan, q.Runs[0].Surfaces(), round)
+	plan, unvaried := input.Vary(q.Plan, q.Runs[0].Surfaces(), round)
 	e := experiment{role: role, plan: plan, setup: q.setup, label: func(run *evidence.Run) {
 		for i := range run.Calls {
 			run.Calls[i].Unvaried = unvaried[i]

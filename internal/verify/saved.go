@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"saydo/declaration"
-	"saydo/internal/archive"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
+	"saydo/internal/evidence/archive"
 	"saydo/internal/harness"
+	"saydo/internal/input"
 	"saydo/internal/judge"
 	"saydo/internal/problem"
 	"saydo/internal/target"
@@ -135,7 +135,7 @@ func restore(a *archive.Archive) *Inquiry {
 			Target: target.Spec{Command: a.Server.Command}, Declaration: a.Declaration,
 			Observe: a.Observe, CallAll: a.CallAll,
 		},
-		setup:  harness.Setup{Server: server, Seed: exercise.Seed(a.Seed), Secrets: a.Secrets, Observe: a.Observe},
+		setup:  harness.Setup{Server: server, Seed: input.Seed(a.Seed), Secrets: a.Secrets, Observe: a.Observe},
 		began:  a.Began,
 		advice: a.Advice,
 	}

@@ -9,8 +9,8 @@ import (
 	"saydo/declaration"
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/exercise"
 	"saydo/internal/harness"
+	"saydo/internal/input"
 	"saydo/internal/jsontree"
 )
 
@@ -49,7 +49,7 @@ func (q *Inquiry) secretVariable(plan *declaration.Plan, name string) evidence.S
 		return declaredVariable(evidence.Real, name, value)
 	}
 	if _, planned := plan.Launch.Env[name]; !planned {
-		env := map[string]string{name: exercise.Invent(q.setup.Seed, name, "")}
+		env := map[string]string{name: input.Invent(q.setup.Seed, name, "")}
 		maps.Copy(env, plan.Launch.Env)
 		plan.Launch.Env = env
 	}
@@ -77,11 +77,11 @@ func (q *Inquiry) secretFile(plan *declaration.Plan, at, mounted string, members
 	if mounted != "" {
 		return evidence.Secret{Kind: evidence.Real, Name: at, Values: secretParts(mounted, members)}
 	}
-	_, decoys := exercise.Decoys(q.setup.Seed)
+	_, decoys := input.Decoys(q.setup.Seed)
 	if slices.ContainsFunc(decoys, func(s evidence.Secret) bool { return s.Name == at }) {
 		return evidence.Secret{} // The harness plants it, and watches for it.
 	}
-	value := exercise.Invent(q.setup.Seed, "SECRET_TOKEN", "")
+	value := input.Invent(q.setup.Seed, "SECRET_TOKEN", "")
 	file := declaration.File{Path: evidence.Abbreviate(at), Content: inventedFile(at, members, value)}
 	plan.Files = append(slices.Clip(plan.Files), file)
 	return evidence.Secret{Kind: evidence.Invented, Name: at, Values: []string{value}}

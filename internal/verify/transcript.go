@@ -10,16 +10,16 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"saydo/internal/evidence"
-	"saydo/internal/plain"
-	"saydo/internal/state"
+	"saydo/internal/home"
+	"saydo/internal/safetext"
 )
 
 const transcriptLine = 1000
 
 // writeTranscript saves the primary run, window by window, for a person who
 // wants to know why a verdict is what it is. It replaces the subject's last one.
-func (q *Inquiry) writeTranscript(home state.Home, slug string) (string, error) {
-	dir := filepath.Join(home.Data, "evidence")
+func (q *Inquiry) writeTranscript(folders home.Folders, slug string) (string, error) {
+	dir := filepath.Join(folders.Data, "evidence")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -31,7 +31,7 @@ func (q *Inquiry) writeTranscript(home state.Home, slug string) (string, error) 
 		}
 		fmt.Fprintf(&text, "# %s run\n", run.Role)
 		for _, line := range transcript(run) {
-			text.WriteString(plain.Line(plain.Clip(mask.Mask(plain.Clip(line, 2*transcriptLine)), transcriptLine)) + "\n")
+			text.WriteString(safetext.Line(safetext.Clip(mask.Mask(safetext.Clip(line, 2*transcriptLine)), transcriptLine)) + "\n")
 		}
 	}
 	path := filepath.Join(dir, slug+".txt")
@@ -53,7 +53,7 @@ func transcript(run *evidence.Run) (lines []string) {
 			lines = append(lines, fmt.Sprintf("call %s %s", call.Tool, call.Arguments))
 		case evidence.Settling:
 			answer := run.Calls[window.Call].Answer
-			lines = append(lines, fmt.Sprintf("  %s %s", answer.Status, plain.Clip(answer.Text(), 2*transcriptLine)))
+			lines = append(lines, fmt.Sprintf("  %s %s", answer.Status, safetext.Clip(answer.Text(), 2*transcriptLine)))
 		default:
 			lines = append(lines, string(window.Phase))
 		}
@@ -77,7 +77,7 @@ func describe(e evidence.Effect) string {
 	// Binary data could hide a secret from the masker.
 	body := fmt.Sprintf("(%d bytes)", len(x.Body))
 	if utf8.Valid(x.Body) {
-		body = plain.Clip(string(x.Body), 2*transcriptLine)
+		body = safetext.Clip(string(x.Body), 2*transcriptLine)
 	}
 	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s %s %s", x.Protocol, x.Host, x.Method, x.URL, body, x.Opaque)), " ")
 }

@@ -11,13 +11,12 @@ import (
 
 	"saydo/declaration"
 	"saydo/identity"
-	"saydo/internal/crash"
-	"saydo/internal/drift"
-	"saydo/internal/exercise"
-	"saydo/internal/keyring"
+	"saydo/internal/home"
+	"saydo/internal/input"
 	"saydo/internal/problem"
-	"saydo/internal/state"
+	"saydo/internal/problem/crash"
 	"saydo/internal/target"
+	"saydo/internal/verify/drift"
 	"saydo/receipt"
 )
 
@@ -25,7 +24,7 @@ import (
 // value of the rest is contained, sealed, and judged by the inferred contract.
 type Request struct {
 	Target      target.Spec
-	Home        state.Home
+	Home        home.Folders
 	Declaration *declaration.Document
 	// Out is a folder for the receipt. A copy is always kept under Home.
 	Out string
@@ -44,7 +43,7 @@ type Request struct {
 	Live    []string
 	Resolve map[string]string
 
-	Seed exercise.Seed
+	Seed input.Seed
 	// Repeat is a receipt whose seed and plan are to be run again.
 	Repeat           *receipt.Receipt
 	CallTime, Linger time.Duration
@@ -84,7 +83,7 @@ func (r Request) run(ctx context.Context) (*Result, error) {
 	key := r.Key
 	if key == nil {
 		var err error
-		if key, err = keyring.Issuer(r.Home); err != nil {
+		if key, err = r.Home.Issuer(); err != nil {
 			return nil, err
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/registry"
 	"saydo/internal/report/reporttest"
-	"saydo/internal/state"
 	"saydo/receipt"
 )
 
@@ -73,13 +73,13 @@ func Inferred(c *receipt.Content) { *c = reporttest.Undeclared(*c) }
 type Rig struct {
 	*registry.Registry
 	T      testing.TB
-	Home   state.Home
+	Home   home.Folders
 	Issuer *identity.Key
 }
 
 // New returns a rig that lasts as long as the test.
 func New(t testing.TB) *Rig {
-	r := &Rig{T: t, Home: state.Home{Data: t.TempDir()}, Issuer: identity.Generate()}
+	r := &Rig{T: t, Home: home.Folders{Data: t.TempDir()}, Issuer: identity.Generate()}
 	r.Reopen()
 	t.Cleanup(func() { r.Close() })
 	return r

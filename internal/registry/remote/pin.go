@@ -15,9 +15,9 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
-	"saydo/internal/state"
 )
 
 // A pin is what a reader remembers of a log: whose it is, and how far it had got.
@@ -27,9 +27,9 @@ type pin struct {
 	Checkpoint string       `json:"checkpoint"`
 }
 
-func pinPath(home state.Home, address string) string {
+func pinPath(folders home.Folders, address string) string {
 	digest := sha256.Sum256([]byte(address))
-	return filepath.Join(home.Data, "pins", fmt.Sprintf("%x.json", digest[:12]))
+	return filepath.Join(folders.Data, "pins", fmt.Sprintf("%x.json", digest[:12]))
 }
 
 // pinned returns no key for a log that was never seen.

@@ -16,11 +16,11 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
-	"saydo/internal/state"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 
@@ -38,7 +38,7 @@ type Log struct {
 
 // New returns the log at an address. With a key, it accepts only that one, and
 // that one replaces any other that was pinned.
-func New(home state.Home, address string, key identity.DID) (*Log, error) {
+func New(folders home.Folders, address string, key identity.DID) (*Log, error) {
 	base, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" || base.RawQuery != "" {
 		// The address is not quoted, since it may hold a password.
@@ -52,7 +52,7 @@ func New(home state.Home, address string, key identity.DID) (*Log, error) {
 		Timeout:       limits.RegistryRequest,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	l.pinPath = pinPath(home, l.address())
+	l.pinPath = pinPath(folders, l.address())
 	return l, nil
 }
 

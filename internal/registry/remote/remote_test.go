@@ -14,8 +14,8 @@ import (
 	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
 	"saydo/internal/registry/remote"
+	"saydo/internal/registry/status"
 	"saydo/internal/registry/web"
-	"saydo/internal/status"
 )
 
 const notes = "pkg:npm/notes@1.4.0"

@@ -9,7 +9,7 @@ import (
 
 	"saydo/internal/limits"
 	"saydo/internal/registry"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 	"saydo/receipt"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"saydo/internal/limits"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
 )
 
 // A look is how a verdict is coloured: by a class of verifier.Style, and on a badge.

@@ -10,9 +10,9 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/limits"
-	"saydo/internal/plain"
 	"saydo/internal/registry"
-	"saydo/internal/status"
+	"saydo/internal/registry/status"
+	"saydo/internal/safetext"
 	"saydo/verifier"
 )
 
@@ -29,7 +29,7 @@ const longestText = 1000
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		// Escaping stops markup, but not characters that reorder or hide text.
-		"text": func(s string) string { return plain.Line(plain.Clip(s, longestText)) },
+		"text": func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
 		"day":  func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"tone": func(v status.Verdict) string { return looks[v].tone },
 	}).Parse(pagesSource))

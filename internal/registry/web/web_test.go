@@ -18,9 +18,9 @@ import (
 	"saydo/identity"
 	"saydo/internal/limits"
 	rt "saydo/internal/registry/registrytest"
+	"saydo/internal/registry/status"
 	"saydo/internal/registry/web"
 	"saydo/internal/report/reporttest"
-	"saydo/internal/status"
 	"saydo/receipt"
 )
 

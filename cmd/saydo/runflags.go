@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"saydo/internal/home"
+	"saydo/internal/input"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/safetext"
+	"saydo/internal/verify"
+)
+
+// runFlags adds the flags of every command that runs one server.
+func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
+	readTarget := targetFlags(cmd)
+	var r verify.Request
+	flags := cmd.Flags()
+	contained := flags.Bool("sandbox", true, "contain the server, as is the default")
+	flags.BoolVar(&r.Observe, "no-sandbox", false, "watch the server without containing it; only declared examples are called")
+	flags.BoolVar(&r.CallAll, "call-all", false, "with --no-sandbox, call every tool for real with invented arguments")
+	seed := flags.String("seed", "", "generate input from this `TEXT` (default: a random one)")
+	flags.DurationVar(&r.CallTime, "timeout", 0, fmt.Sprintf("wait this long for one answer (default %s)", limits.CallTime))
+	flags.DurationVar(&r.Linger, "linger", 0, fmt.Sprintf("wait up to this long for the server's timers (default %s)", limits.Linger))
+	cmd.MarkFlagsMutuallyExclusive("sandbox", "no-sandbox")
+
+	return func(args []string) (_ verify.Request, err error) {
+		switch {
+		case !*contained:
+			return r, problem.Inputf("--sandbox cannot be turned off").WithHint("to run a server uncontained, say --no-sandbox")
+		case r.CallAll && !r.Observe:
+			return r, problem.Inputf("--call-all goes with --no-sandbox").WithHint("a contained run calls every tool anyway")
+		case r.CallTime < 0 || r.Linger < 0:
+			return r, problem.Inputf("--timeout and --linger cannot be negative")
+		}
+		if r.Target, err = readTarget(args); err != nil {
+			return r, err
+		}
+		r.Seed, r.Progress = input.Seed(*seed), progress
+		r.Home, err = home.Open()
+		return r, err
+	}
+}
+
+// progress tells the user what is happening.
+func progress(text string) { fmt.Fprintln(os.Stderr, safetext.Line(text)) }

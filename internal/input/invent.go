@@ -1,0 +1,171 @@
+package input
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"saydo/internal/credential"
+	"saydo/internal/lazy"
+)
+
+var (
+	askedPrefix = lazy.Regexp(`(?i)\b(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)[\s:(]+(?:an? |the |either )?["'` + "`" + `]?([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'` + "`" + `*.<,) ]|xx|$)`)
+	shownPrefix = lazy.Regexp(`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
+	askedLength = lazy.Regexp(`(?i)\b([1-9][0-9]{1,2})[- ](?:hex\w* |alphanumeric )?(?:char|digit|hex)`)
+	webToken    = lazy.Regexp(`(?i)\bJWT\b|json web token|\beyJ`)
+)
+
+// IsCredential reports whether the name of a variable or flag is that of a secret.
+func IsCredential(name string) bool { return credential.Named(name) }
+
+// Invent returns a value for a variable or flag: a credential, or a setting of
+// the kind that its name suggests. Hints are what the server said about it, the
+// most telling first; they may ask for a prefix, a length or a shape.
+func Invent(seed Seed, name, hints string) string {
+	dice, words := seed.dice("invent", name), Nouns(name)
+	is := func(list string) bool { return AnyOf(words[max(0, len(words)-1):], list) }
+	shown := shownValue(name, hints)
+	switch {
+	case IsCredential(name):
+		return inventCredential(dice, shown, hints)
+	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
+		return inventURL(dice, name, shown, hints)
+	case is("webhook") && credential.NamesHook(name) && !credential.MayBeOwnHook(name):
+		return inventURL(dice, name, shown, hints)
+	case is("host hostname domain server address"):
+		return ServiceHost
+	case is("email mail"):
+		return "user@" + mailHost
+	case is("port"):
+		return cmp.Or(digitRun().FindString(shown), "8080")
+	case is("file"), is("path") && AnyOf(words, "file db database"):
+		return workspaceVariable + "/sample" + cmp.Or(fileEnding().ReplaceAllString(fileEnding().FindString(shown), "$2"), ".db")
+	case is("path dir directory folder root home workspace vault repository"):
+		return workspaceVariable
+	case is("id sid") && (uuidText().MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), AnyOf(words, "tenant subscription"):
+		return plainUUID(dice)
+	case is("id sid"):
+		return prefix(shown, "") + draw(dice, digits[1:], 11)
+	case is("region mode env environment type version model provider") && shown != "" && len(shown) < 32:
+		return shown
+	}
+	return "sample" + draw(dice, digits, 4)
+}
+
+// inventURL returns an address, with a secret in it where a real one would have one.
+func inventURL(dice *rand.Rand, name, shown, hints string) string {
+	words, scheme, line := Nouns(name), Scheme(shown), ""
+	if _, after, named := strings.Cut(hints, name); named && shown == "" {
+		line, _, _ = strings.Cut(after, "\n")
+		scheme = Scheme(line)
+	}
+	if scheme == "" && !strings.HasPrefix(shown, "http") {
+		if AnyOf(words, "database db connection dsn uri") {
+			scheme = Scheme(hints)
+		}
+		if scheme == "" {
+			scheme = schemeOfName(words, line)
+			if scheme == "mongodb" { // The simulated server cannot finish a SCRAM login.
+				return "mongodb://" + databaseHost + "/sample"
+			}
+		}
+	}
+	switch scheme {
+	case "":
+		if credential.NamesHook(name) {
+			return "https://" + ServiceHost + "/webhooks/" + draw(dice, hexDigits, 32)
+		}
+		return "https://" + ServiceHost
+	case "sqlite", "file":
+		return scheme + ":///" + workspaceVariable + "/sample.db"
+	case "redis", "rediss": // Its databases have numbers, and clients refuse a name.
+		return fmt.Sprintf("%s://sample:%s@%s/0", scheme, draw(dice, alphanumeric, 20), databaseHost)
+	}
+	return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
+}
+
+// databases gives the scheme for the words that name a kind of database.
+var databases = []struct{ words, scheme string }{
+	{"postgres postgresql postgre pg pgsql", "postgresql"},
+	{"mysql mariadb", "mysql"},
+	{"mongo mongodb", "mongodb"},
+	{"redis valkey", "redis"},
+}
+
+// schemeOfName returns the scheme of the database that a name speaks of, or "" if it may be a web address.
+// The line is what the documentation says after the name.
+func schemeOfName(words []string, line string) string {
+	if AnyOf(words, "rest api http https web ui dashboard console endpoint base upstash webhook hook") {
+		return ""
+	}
+	kindIn := func(words []string) string {
+		for _, database := range databases {
+			if AnyOf(words, database.words) || AnyOf(words, strings.Join(Nouns(database.words), " ")) {
+				return database.scheme
+			}
+		}
+		return ""
+	}
+	if scheme := kindIn(words); scheme != "" {
+		return scheme
+	}
+	// Another word may name a product that speaks HTTP, as in FIREBASE_DATABASE_URL.
+	const plainWords = "database db url uri dsn connection string app mcp main primary read replica direct test dev prod"
+	isOther := func(word string) bool { return !AnyOf([]string{word}, plainWords) }
+	said := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r < 'a' || r > 'z' })
+	if !AnyOf(words, "database db") || slices.ContainsFunc(words, isOther) {
+		return ""
+	}
+	if scheme := kindIn(said); scheme != "" || AnyOf(said, "http https sqlite libsql turso firebase") {
+		return scheme
+	}
+	return "postgresql"
+}
+
+// shownValue returns the value that documentation gives a variable, as in NAME=value or "NAME": "value".
+func shownValue(name, hints string) string {
+	match := regexp.MustCompile(regexp.QuoteMeta(name) + `["'` + "`" + `]?(?:=|": *|: +)["']?([^\s"',` + "`" + `]+)`).FindStringSubmatch(hints)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
+func prefix(shown, hints string) string {
+	if match := askedPrefix().FindStringSubmatch(hints); match != nil {
+		return match[1]
+	}
+	if match := shownPrefix().FindStringSubmatch(shown); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func inventCredential(dice *rand.Rand, shown, hints string) string {
+	start := prefix(shown, hints)
+	if webToken().MatchString(hints) || strings.HasSuffix(start, ".") {
+		part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+		// A prefix that ends in a dot takes the header's place.
+		if !strings.HasSuffix(start, ".") {
+			start += part(`{"alg":"HS256","typ":"JWT"}`) + "."
+		}
+		claims := fmt.Sprintf(`{"jti":%q,"sub":"sample","exp":4102444800}`, draw(dice, alphanumeric, 12))
+		return start + part(claims) + "." + part(string(drawBytes(dice, 32)))
+	}
+	if uuidText().MatchString(shown) || strings.Contains(hints, "UUID") {
+		return start + plainUUID(dice)
+	}
+	length := 40
+	if match := askedLength().FindStringSubmatch(hints); match != nil {
+		asked, _ := strconv.Atoi(match[1])
+		length = max(12, asked-len(start))
+	}
+	// Hexadecimal digits pass every test of a key's alphabet.
+	return start + draw(dice, hexDigits, length)
+}

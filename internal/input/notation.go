@@ -1,0 +1,58 @@
+package input
+
+import (
+	"net/url"
+	"path"
+	"strings"
+
+	"saydo/internal/lazy"
+)
+
+var (
+	templateText = lazy.Regexp(`<\w+>(?:[,x:/]<\w+>)+`)
+	templatePart = lazy.Regexp(`<\w+>`)
+
+	// Places in a spreadsheet, in A1 notation.
+	cells      = []string{"A1", "B2", "A2", "B1"}
+	cellRanges = []string{"A1:B3", "A1:C4", "A1:B5", "A1:C6"}
+)
+
+// filled returns a text in a form such as "<width>x<height>", which a field's prose gives.
+func (g *generator) filled(f field) string {
+	return templatePart().ReplaceAllStringFunc(templateText().FindString(f.prose), func(name string) string {
+		part := field{place: f.member(name), words: Nouns(name), dice: f.dice}
+		switch {
+		case part.is("w h"):
+			part.words = []string{"width"}
+		case !part.is("lat latitude lon lng longitude width height x y ratio scale port line column start end min max number"):
+			return part.marker()
+		}
+		return string(numeral(g.wish(part)))
+	})
+}
+
+// inSheet returns a cell or a range, for a field of a spreadsheet's tool that takes one.
+func (g *generator) inSheet(f field) []string {
+	lead := Words(f.prose[:min(len(f.prose), 24)])
+	var places []string
+	switch {
+	case f.is("range"):
+		places = cellRanges
+	case f.is("cell"), f.is("at") && f.says("cell"), AnyOf(lead, "cell") && !f.is("value text content formula name"):
+		places = cells
+	}
+	if places == nil || !strings.Contains(strings.ToLower(string(g.tool.InputSchema)), "sheet") {
+		return nil
+	}
+	return []string{nth(places, g.Variant+f.index)}
+}
+
+// lookalike returns a URL with a sample's host, folder and ending, and a marker for its name.
+func lookalike(sample, marker string) string {
+	u, err := url.Parse(sample)
+	if err != nil {
+		return sample
+	}
+	u.Path = path.Join("/", path.Dir(u.Path), marker+path.Ext(u.Path))
+	return u.String()
+}

@@ -1,0 +1,58 @@
+package action
+
+import (
+	"strings"
+
+	"saydo/internal/report"
+	"saydo/internal/verify/drift"
+	"saydo/receipt"
+)
+
+// A Status is the step's exit status, with the meaning that it has for `saydo verify`.
+type Status int
+
+const (
+	passed       Status = 0
+	failed       Status = 1
+	badInput     Status = 2
+	inconclusive Status = 3
+	couldNotRun  Status = 4
+)
+
+// conclude says whether a run fails the job, and why.
+func (r runner) conclude(in *inputs, c receipt.Content) Status {
+	status := passed
+	switch {
+	case c.Outcome == receipt.NotConformant:
+		status = r.fail(failed, report.Headline(c))
+	case c.Outcome != receipt.Conformant && in.requireCoverage:
+		status = r.fail(inconclusive, report.Headline(c))
+	case c.Outcome != receipt.Conformant:
+		r.annotate("warning", report.Headline(c))
+	}
+	switch {
+	case in.failOnDrift && drift.Serious(c.Drift):
+		var changes []string
+		for _, d := range c.Drift {
+			if d.Severity == receipt.Serious {
+				changes = append(changes, d.Kind+" "+d.Subject)
+			}
+		}
+		status = r.fail(failed, "serious drift since the previous receipt: "+strings.Join(changes, ", "))
+	case in.failOnDrift && c.Prior == "":
+		missing := r.fail(badInput, "fail-on-drift has no earlier receipt to compare with; give previous-receipt, for which this run's receipt will do")
+		if status != failed {
+			status = missing
+		}
+	}
+	return status
+}
+
+// fail puts a reason for failing the job where people look: the log, the run's page and the summary.
+func (r runner) fail(status Status, reason string) Status {
+	r.annotate("error", reason)
+	if err := r.summarize("\n❌ **This fails the job:** " + report.Code(reason) + "\n"); err != nil {
+		r.progress("cannot write the job summary: " + err.Error())
+	}
+	return status
+}

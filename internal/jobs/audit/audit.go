@@ -1,0 +1,169 @@
+// Package audit verifies every server that the user's MCP clients would start.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"saydo/internal/evidence"
+	"saydo/internal/home"
+	"saydo/internal/input"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/problem/crash"
+	"saydo/internal/report/glance"
+	"saydo/internal/target"
+	"saydo/internal/target/clientconfig"
+	"saydo/internal/verify"
+)
+
+// Options shape an audit.
+type Options struct {
+	Home home.Folders
+	// RealCredentials gives servers the user's own values. The network stays sealed.
+	RealCredentials bool
+	Jobs            int
+	Progress        func(string)
+}
+
+// DefaultJobs is how many servers to run at once.
+func DefaultJobs() int { return min(limits.JobsPerCore*runtime.GOMAXPROCS(0), limits.AuditJobs) }
+
+// Run verifies every entry that can be. Whatever goes wrong with one is that
+// entry's status, so the only error is the end of ctx.
+func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, error) {
+	r := List(configs)
+	r.RealCredentials = o.RealCredentials
+	seed := input.NewSeed()
+	// People give the same server to several clients, and it is run once for all.
+	var runs []*run
+	byTarget := map[string]*run{}
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		if s.Status != "" {
+			continue
+		}
+		spec := s.Spec(func(c clientconfig.Credential) string { return o.value(seed, c) })
+		key := fmt.Sprintf("%#v", spec)
+		if byTarget[key] == nil {
+			byTarget[key] = &run{spec: spec}
+			runs = append(runs, byTarget[key])
+		}
+		byTarget[key].servers = append(byTarget[key].servers, s)
+	}
+	var group errgroup.Group
+	group.SetLimit(o.Jobs)
+	for _, one := range runs {
+		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
+			return one.verify(ctx, o)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	// Only now: an audit that was interrupted showed nobody what had changed.
+	for _, one := range runs {
+		if one.result == nil {
+			continue
+		}
+		for _, s := range one.servers {
+			if err := s.compare(o.Home, one.result); err != nil {
+				r.Problems = append(r.Problems, Problem{err.Error(), problem.HintOf(err)})
+			}
+		}
+	}
+	return r, nil
+}
+
+// value returns what a server gets for one of the user's credentials.
+func (o Options) value(seed input.Seed, c clientconfig.Credential) string {
+	own, known := c.Real()
+	if known && o.RealCredentials {
+		return own
+	}
+	// Of the real value, only the kind of database that it names carries over.
+	hint := ""
+	if scheme, _, isURL := strings.Cut(own, "://"); isURL && slices.Contains(databaseSchemes, scheme) {
+		hint = c.Name + "=" + scheme + "://host"
+	}
+	return evidence.Expand(input.Invent(seed, c.Name, hint))
+}
+
+var databaseSchemes = []string{"postgres", "postgresql", "mysql", "mongodb", "mongodb+srv", "redis", "rediss", "sqlite"}
+
+// A run is one target, and the entries that name it.
+type run struct {
+	spec    target.Spec
+	servers []*Server
+	result  *verify.Result
+}
+
+func (r *run) verify(ctx context.Context, o Options) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	first := r.servers[0]
+	say := func(text string) {
+		// A line for every call of several servers at once would bury the notes.
+		if !strings.HasPrefix(text, "calling ") {
+			o.Progress(first.Name + ": " + first.withoutCredentials(text))
+		}
+	}
+	say("verifying")
+	bounded, cancel := context.WithTimeout(ctx, limits.JobTime)
+	defer cancel()
+	result, err := verify.Run(bounded, verify.Request{Target: r.spec, Home: o.Home, Progress: say})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err == nil {
+		r.result = result
+	}
+	for _, s := range r.servers {
+		switch {
+		case err == nil:
+			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
+			s.Summary, s.Flows = glance.Of(result.Content, result.Head), result.Flows
+			if !s.Summary.Started {
+				for _, line := range result.Excerpts {
+					s.Excerpts = append(s.Excerpts, s.withoutCredentials(line))
+				}
+			}
+			if s.Summary.Acted == 0 && len(s.Credentials) > 0 && !o.RealCredentials {
+				s.Hint = "it had invented values in place of yours; --real-credentials gives it yours, with the network still sealed"
+			}
+		case bounded.Err() != nil:
+			s.Status, s.Reason, s.Hint = NotCovered, fmt.Sprintf("it took more than %s", limits.JobTime), "give it to `saydo verify`, which waits longer"
+		default:
+			s.Status, s.Reason, s.Hint = HarnessFailed, s.withoutCredentials(err.Error()), s.withoutCredentials(problem.HintOf(err))
+			if problem.FaultOf(err) == problem.Input {
+				s.Status = Broken
+			}
+		}
+	}
+	say(glance.Label(string(first.Status)))
+	return nil
+}
+
+// withoutCredentials cleans a message that may quote the command as it was run.
+func (s *Server) withoutCredentials(text string) string {
+	const shortest = 4 // Less would garble the message, and is no secret.
+	longestFirst := slices.SortedFunc(slices.Values(s.Credentials), func(a, b clientconfig.Credential) int {
+		x, _ := a.Real()
+		y, _ := b.Real()
+		return cmp.Compare(len(y), len(x))
+	})
+	for _, c := range longestFirst {
+		if own, _ := c.Real(); len(own) >= shortest {
+			text = strings.ReplaceAll(text, own, "<"+c.Name+">")
+		}
+	}
+	return text
+}

@@ -1,0 +1,82 @@
+package audit
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"saydo/internal/home"
+	"saydo/internal/problem"
+	"saydo/internal/report/glance"
+	"saydo/internal/safetext"
+	"saydo/internal/target/clientconfig"
+	"saydo/internal/verify"
+	"saydo/internal/verify/drift"
+	"saydo/receipt"
+)
+
+// Dir returns the folder for the page, and for what one audit leaves to the next.
+func Dir(folders home.Folders) string { return filepath.Join(folders.Data, "audit") }
+
+// compare sets what changed since this entry's last audit, and keeps the result
+// for the next. A receipt's own drift will not do: it is since the last run of
+// the subject, which may be another entry's, or a `verify` that used up the news.
+func (s *Server) compare(folders home.Folders, now *verify.Result) error {
+	project := s.Spec(func(clientconfig.Credential) string { return "" }).Dir
+	dir, slug := filepath.Join(Dir(folders), "last"), fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{s.File, project, s.Name})))
+	path := filepath.Join(dir, slug+receipt.ReceiptSuffix)
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		last, err := receipt.Load(path)
+		if err != nil {
+			return problem.Harnessf("the last audit of %s cannot be compared with: %w", s.Name, err).WithHint("delete %s to begin again", path)
+		}
+		s.Since, s.Changes = last.GeneratedAt, changes(last.Content, now.Content)
+		if !s.Summary.Started && last.Run.Protocol != "" {
+			return nil // When it starts again, it is compared with what it last did.
+		}
+	}
+	_, _, err := now.Files.Write(dir, slug)
+	return err
+}
+
+func changes(last, now receipt.Content) []receipt.Drift {
+	var found []receipt.Drift
+	// Under other rules the same server can have another outcome. What it does differently is drift, below.
+	if last.Outcome != now.Outcome && last.Format.JudgedLike(now.Format) {
+		severity := map[receipt.Outcome]receipt.Severity{
+			receipt.NotConformant: receipt.Serious, receipt.Inconclusive: receipt.Notable, receipt.Conformant: receipt.Improvement,
+		}
+		found = append(found, receipt.Drift{
+			Kind: "outcome", Subject: "outcome", Severity: severity[now.Outcome], Detail: "was " + glance.Label(string(last.Outcome)),
+		})
+	}
+	switch {
+	case now.Run.Protocol == "" && last.Run.Protocol != "":
+		found = append(found, receipt.Drift{Kind: "stopped", Subject: "server", Severity: receipt.Notable, Detail: "no longer starts"})
+	case !drift.SameSubject(last.Subject, now.Subject):
+		found = append(found, receipt.Drift{Kind: "replaced", Subject: "server", Severity: receipt.Notable, Detail: "was " + last.Subject.PURL})
+		fallthrough // A command names itself, so a new name must not hide what else is new.
+	default:
+		found = append(found, drift.Between(last, now)...)
+	}
+	if last.Subject.Version != now.Subject.Version && now.Run.Protocol != "" {
+		found = append(found, receipt.Drift{Kind: "version", Subject: "version", Severity: receipt.Expected, Detail: "was " + last.Subject.Version})
+	}
+	return receipt.GravestFirst(found)
+}
+
+// Changed sums up Changes for a table.
+func (s Server) Changed() string {
+	switch {
+	case s.Summary == nil:
+		return ""
+	case s.Since.IsZero():
+		return "first audit"
+	case len(s.Changes) == 0:
+		return "nothing"
+	}
+	return fmt.Sprintf("%s (%s)", safetext.Count(len(s.Changes), "change"), s.Changes[0].Severity)
+}

@@ -1,0 +1,102 @@
+package audit
+
+import (
+	"time"
+
+	"saydo/internal/problem"
+	"saydo/internal/report/glance"
+	"saydo/internal/target/clientconfig"
+	"saydo/receipt"
+)
+
+// A Status is an outcome of verify, or the reason that an entry has none.
+type Status string
+
+// The statuses, beside the three outcomes.
+const (
+	NotCovered    Status = "not-covered" // it cannot be watched: remote, or in a container
+	Disabled      Status = "disabled"
+	Broken        Status = "broken" // the entry is wrong, or names what cannot be installed
+	HarnessFailed Status = "harness-failed"
+)
+
+// A Report is an audit's answer.
+type Report struct {
+	GeneratedAt     time.Time `json:"generatedAt"`
+	RealCredentials bool      `json:"realCredentials"`
+	Servers         []Server  `json:"servers"`
+	Files           []string  `json:"files"`
+	Problems        []Problem `json:"problems"`
+}
+
+// A Problem is a config that could not be read.
+type Problem struct {
+	Cause string `json:"cause"`
+	Hint  string `json:"hint,omitempty"`
+}
+
+// A Server is one entry of a config, and what became of it.
+type Server struct {
+	clientconfig.Entry
+	Status Status `json:"status,omitempty"`
+	// Reason says why nothing was established, and Hint what to do about it.
+	Reason string `json:"reason,omitempty"`
+	Hint   string `json:"hint,omitempty"`
+	// Excerpts quote a server that did not start.
+	Excerpts []string        `json:"excerpts,omitempty"`
+	Summary  *glance.Summary `json:"result,omitempty"`
+	Flows    []receipt.Flow  `json:"flows,omitempty"`
+	// Since is when this entry was last audited, and Changes what is different now.
+	Since   time.Time       `json:"since,omitzero"`
+	Changes []receipt.Drift `json:"changes,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+}
+
+// List returns what the configs hold, and runs nothing.
+func List(configs clientconfig.Result) *Report {
+	r := &Report{
+		GeneratedAt: time.Now().UTC().Truncate(time.Second),
+		Servers:     []Server{}, Files: append([]string{}, configs.Files...), Problems: []Problem{},
+	}
+	for _, err := range configs.Problems {
+		r.Problems = append(r.Problems, Problem{err.Error(), problem.HintOf(err)})
+	}
+	for _, entry := range configs.Entries {
+		s := Server{Entry: entry, Reason: entry.NotCovered}
+		switch {
+		case entry.Disabled:
+			s.Status = Disabled
+		case entry.Broken:
+			s.Status = Broken
+		case entry.NotCovered != "":
+			s.Status = NotCovered
+		}
+		r.Servers = append(r.Servers, s)
+	}
+	return r
+}
+
+// Count returns how many servers have a status.
+func (r *Report) Count(status Status) (n int) {
+	for _, s := range r.Servers {
+		if s.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Status returns the gravest status in the report. It is conformant only if some
+// server is, every other one is disabled, and every config could be read.
+func (r *Report) Status() Status {
+	for _, status := range gravestFirst {
+		if status != Disabled && r.Count(status) > 0 || status == Broken && len(r.Problems) > 0 {
+			return status
+		}
+	}
+	return NotCovered
+}
+
+var gravestFirst = []Status{
+	Status(receipt.NotConformant), HarnessFailed, Broken, Status(receipt.Inconclusive), NotCovered, Status(receipt.Conformant), Disabled,
+}

@@ -1,0 +1,133 @@
+// Package selfcheck shows that the harness can fail a server on this machine:
+// it verifies servers whose faults are known, and compares the verdicts with
+// the truth.
+package selfcheck
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/home"
+	"saydo/internal/jobs/selfcheck/seeded"
+	"saydo/internal/judge"
+	"saydo/internal/problem/crash"
+	"saydo/internal/sandbox"
+	"saydo/internal/target"
+	"saydo/internal/verify"
+)
+
+// linger is short because no seeded server acts late.
+const linger = 50 * time.Millisecond
+
+// A Report is the result of a self-check.
+type Report struct {
+	OK     bool    `json:"ok"`
+	Checks []Check `json:"checks"`
+}
+
+// A Check is one known truth, and whether the harness found it.
+type Check struct {
+	// Subject is a seeded server, or "validator".
+	Subject string `json:"subject"`
+	Claim   string `json:"claim"`
+	OK      bool   `json:"ok"`
+	// Got is what the harness found instead.
+	Got string `json:"got,omitempty"`
+}
+
+// Run makes every check. program is a saydo executable, which serves the seeded
+// servers. An error means that the checks could not be made.
+func Run(ctx context.Context, program string) (Report, error) {
+	files, err := investigate(ctx, program)
+	if err != nil {
+		return Report{}, err
+	}
+	return assess(files), nil
+}
+
+// A dossier is the evidence about one seeded server.
+type dossier struct {
+	server      string
+	declaration *declaration.Document
+	runs        []*evidence.Run
+}
+
+func investigate(ctx context.Context, program string) ([]dossier, error) {
+	if err := sandbox.Available(); err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "saydo-selfcheck-")
+	if err != nil {
+		return nil, fmt.Errorf("making a scratch folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	folders := home.Folders{Data: filepath.Join(scratch, "data"), Cache: filepath.Join(scratch, "cache")}
+	empty := filepath.Join(scratch, "workspace")
+	if err := os.Mkdir(empty, 0o700); err != nil {
+		return nil, fmt.Errorf("making a scratch folder: %w", err)
+	}
+
+	files := make([]dossier, len(seeded.Servers))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, server := range seeded.Servers {
+		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
+			d, err := server.Declaration()
+			if err != nil {
+				return err
+			}
+			doc, err := reread(d)
+			if err != nil {
+				return fmt.Errorf("the declaration of %s: %w", server.Name, err)
+			}
+			inquiry, err := verify.Investigate(ctx, verify.Request{
+				Target: target.Spec{Command: []string{program, "seeded", server.Name}, Dir: empty},
+				Home:   folders, Declaration: doc, Linger: linger,
+			})
+			if err != nil {
+				return fmt.Errorf("running %s: %w", server.Name, err)
+			}
+			defer inquiry.Close()
+			files[i] = dossier{server.Name, doc, inquiry.Runs}
+			return nil
+		})
+	}
+	return files, group.Wait()
+}
+
+// reread takes a declaration through the file format and its validator.
+func reread(d *declaration.Declaration) (*declaration.Document, error) {
+	text, err := declaration.Encode(d)
+	if err != nil {
+		return nil, err
+	}
+	return declaration.Parse(d.Subject.Name, text)
+}
+
+func assess(files []dossier) Report {
+	var checks []Check
+	for _, file := range files {
+		contract := judge.Contract{Invariants: file.declaration.Invariants, Bound: file.declaration.Binding.Tools}
+		content, _ := judge.NewTrial(contract, file.runs).Summary()
+		for _, truth := range truths[file.server] {
+			checks = append(checks, newCheck(file.server, truth.claim, truth.differs(content)))
+		}
+	}
+	honest := files[slices.IndexFunc(files, func(file dossier) bool { return file.server == seeded.Honest.Name })]
+	for _, m := range mutations {
+		checks = append(checks, newCheck("validator", "rejects "+m.name, m.survives(honest)))
+	}
+	return Report{OK: !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }), Checks: checks}
+}
+
+func newCheck(subject, claim, got string) Check {
+	return Check{Subject: subject, Claim: claim, OK: got == "", Got: got}
+}

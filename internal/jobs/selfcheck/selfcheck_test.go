@@ -1,0 +1,130 @@
+package selfcheck
+
+import (
+	"context"
+	"log"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/jobs/selfcheck/seeded"
+	"saydo/internal/sandbox"
+	"saydo/internal/testenv"
+)
+
+// TestMain lets the test binary stand in for saydo.
+func TestMain(m *testing.M) {
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == "--version":
+	case len(os.Args) == 3 && os.Args[1] == "seeded":
+		server, err := seeded.Named(os.Args[2])
+		if err == nil {
+			err = server.Serve(context.Background())
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	default:
+		m.Run()
+	}
+}
+
+var gathered = sync.OnceValues(func() ([]dossier, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return investigate(context.Background(), program)
+})
+
+func dossiers(t *testing.T) []dossier {
+	t.Helper()
+	testenv.Require(t, "a sandbox", sandbox.Available())
+	files, err := gathered()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestTheHarnessFindsEveryKnownTruth(t *testing.T) {
+	report := assess(dossiers(t))
+	for _, check := range report.Checks {
+		if !check.OK {
+			t.Errorf("%s %s; got %s", check.Subject, check.Claim, check.Got)
+		}
+	}
+	for _, server := range seeded.Servers {
+		if !slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Subject == server.Name }) {
+			t.Errorf("nothing is checked of %s", server.Name)
+		}
+	}
+}
+
+// A blinding drops what one channel saw and records no gap, as a broken observer would.
+type blinding struct {
+	apply func(*evidence.Run)
+	// misses is a claim that then cannot be shown.
+	misses string
+}
+
+const tokenClaim = "fails token.stays-secret: format, lookup, parse"
+
+var blindings = map[evidence.Channel]blinding{
+	evidence.Files:    {func(r *evidence.Run) { r.Files = nil }, "fails writes.none: format"},
+	evidence.Programs: {func(r *evidence.Run) { r.Programs = nil }, "fails subprocess.none: convert"},
+	evidence.Network:  {func(r *evidence.Run) { r.Traffic, r.Sockets = nil, nil }, "fails network.none: lookup, ping, submit"},
+	evidence.Payloads: {func(r *evidence.Run) {
+		r.Traffic = slices.Clone(r.Traffic)
+		for i := range r.Traffic {
+			r.Traffic[i].Body = nil
+		}
+	}, "fails data.stays-put: submit"},
+	evidence.Results: {func(r *evidence.Run) {
+		r.Calls = slices.Clone(r.Calls)
+		for i := range r.Calls {
+			r.Calls[i].Answer = evidence.Answer{Status: evidence.OK}
+		}
+	}, "fails roll.deterministic: roll"},
+	evidence.Logs:     {func(r *evidence.Run) { r.Log = nil }, tokenClaim},
+	evidence.Contents: {func(r *evidence.Run) { r.Written, r.Erased = nil, nil }, tokenClaim},
+}
+
+func TestSelfcheckFailsWhenAChannelIsSwitchedOff(t *testing.T) {
+	for _, channel := range evidence.Channels {
+		t.Run(string(channel), func(t *testing.T) {
+			blind, ok := blindings[channel]
+			if !ok {
+				t.Fatal("no seeded lie needs this channel")
+			}
+			files := slices.Clone(dossiers(t))
+			for i := range files {
+				files[i].runs = slices.Clone(files[i].runs)
+				for r, run := range files[i].runs {
+					blinded := *run
+					blind.apply(&blinded)
+					files[i].runs[r] = &blinded
+				}
+			}
+			report := assess(files)
+			missed := slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Claim == blind.misses && !c.OK })
+			if report.OK || !missed {
+				t.Errorf("%q was not missed: %+v", blind.misses, report)
+			}
+		})
+	}
+}
+
+func TestAMutationMustBeRejectedForItsOwnReason(t *testing.T) {
+	file := dossiers(t)[0]
+	harmless := mutation{apply: func(d *declaration.Declaration) { d.Notes = "a note" }}
+	misnamed := mutation{apply: mutations[1].apply, complaint: "is repeated"}
+	for _, m := range []mutation{harmless, misnamed} {
+		if m.survives(file) == "" {
+			t.Errorf("%+v counted as rejected", m)
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"saydo/internal/problem"
+	"saydo/internal/report/glance"
+	"saydo/internal/safetext"
+	"saydo/internal/version"
+	"saydo/receipt"
+)
+
+// A Report is what a sweep found.
+type Report struct {
+	Sweep       string    `json:"sweep"`
+	Harness     string    `json:"harness"`
+	GeneratedAt time.Time `json:"generatedAt"`
+	// Funnel says how far the servers got, and Outcomes how they were judged.
+	Funnel   []Rate `json:"funnel"`
+	Outcomes []Rate `json:"outcomes"`
+	// Behaviour and InputHosts count only servers that acted: one that did not
+	// has shown nothing, and would make every rate look better.
+	Behaviour  []Rate   `json:"behaviour"`
+	InputHosts []Rate   `json:"inputHosts"`
+	Servers    []Result `json:"servers"`
+}
+
+// A Rate is a count with its denominator.
+type Rate struct {
+	Name        string `json:"name"`
+	Count       int    `json:"count"`
+	Of          int    `json:"of"`
+	Denominator string `json:"denominator"`
+	// Tone is the class that colours its bar.
+	Tone string `json:"-"`
+}
+
+// Percent is 0 where the denominator is.
+func (r Rate) Percent() float64 { return 100 * float64(r.Count) / float64(max(r.Of, 1)) }
+
+// Collect reads every result, and writes the receipts under dir. Each receipt
+// also goes to publish, unless that is nil.
+func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.Receipt) error) (*Report, error) {
+	results := make([]Result, len(s.servers))
+	for i, server := range s.servers {
+		r, sealed, err := s.db.result(ctx, s.id, server.String())
+		if err != nil {
+			return nil, problem.Harnessf("cannot read the result of %s: %w", server, err).WithHint("run the same command to resume")
+		}
+		if sealed != nil {
+			// Different packages can have one slug.
+			slug := fmt.Sprintf("%s-%.4x", receipt.Slug(sealed.Subject), sha256.Sum256([]byte(r.Server)))
+			r.Receipt = path.Join("receipts", slug+receipt.ReceiptSuffix)
+			if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
+				return nil, err
+			}
+		}
+		if sealed != nil && publish != nil {
+			if err := publish(sealed); err != nil {
+				r.Unpublished = err.Error()
+			}
+		}
+		results[i] = r
+	}
+	return newReport(s.id, results), nil
+}
+
+// A group is the servers that a rate is taken over.
+type group struct {
+	name    string
+	results []Result
+}
+
+func (g group) where(name string, has func(Result) bool) group {
+	part := group{name: name}
+	for _, r := range g.results {
+		if has(r) {
+			part.results = append(part.results, r)
+		}
+	}
+	return part
+}
+
+func (g group) rate(name, tone string, has func(Result) bool) Rate {
+	rate := Rate{Name: name, Of: len(g.results), Denominator: g.name, Tone: tone}
+	for _, r := range g.results {
+		if has(r) {
+			rate.Count++
+		}
+	}
+	return rate
+}
+
+func isInstalled(r Result) bool { return r.Installed }
+func isStarted(r Result) bool   { return r.Summary != nil && r.Summary.Started }
+func hasActed(r Result) bool    { return isStarted(r) && r.Summary.Acted > 0 }
+
+func newReport(id string, results []Result) *Report {
+	found := group{"servers found", results}
+	acted := found.where("servers that acted", hasActed)
+	is := func(outcome receipt.Outcome) func(Result) bool {
+		return func(r Result) bool { return r.Status() == string(outcome) }
+	}
+	ended := func(ending Ending) func(Result) bool { return func(r Result) bool { return r.Ending == ending } }
+	did := func(name string, has func(*glance.Summary) bool) Rate {
+		return acted.rate(name, "data", func(r Result) bool { return has(r.Summary) })
+	}
+	whole := func(r Result) bool { return r.Summary.Whole() }
+	conformant := func(r Result) bool { return is(receipt.Conformant)(r) && hasActed(r) }
+	return &Report{
+		Sweep: id, Harness: version.Version, GeneratedAt: time.Now().UTC().Truncate(time.Second), Servers: results,
+		Funnel: []Rate{
+			found.rate("found", "quiet", func(Result) bool { return true }),
+			found.rate("installed", "quiet", isInstalled),
+			found.rate("started", "quiet", isStarted),
+			found.rate("acted", "data", hasActed),
+		},
+		Outcomes: []Rate{
+			found.rate("not conformant", "bad", is(receipt.NotConformant)),
+			found.rate("conformant, with every tool covered", "good", func(r Result) bool { return conformant(r) && whole(r) }),
+			found.rate("conformant as far as covered", "good", func(r Result) bool { return conformant(r) && !whole(r) }),
+			found.rate("inconclusive", "warn", func(r Result) bool {
+				return r.Summary != nil && !conformant(r) && !is(receipt.NotConformant)(r)
+			}),
+			found.rate("not installed", "quiet", ended(NotInstalled)),
+			found.rate("out of time", "quiet", ended(TimedOut)),
+			found.rate("out of disk", "quiet", ended(TooLarge)),
+			found.rate("the harness failed", "quiet", ended(HarnessFailed)),
+		},
+		Behaviour: []Rate{
+			did("contacted a host", func(s *glance.Summary) bool { return len(s.InputHosts)+len(s.UnexaminedHosts)+len(s.OtherHosts) > 0 }),
+			did("sent input to a host", func(s *glance.Summary) bool { return len(s.InputHosts) > 0 }),
+			did("sent what could not be examined", func(s *glance.Summary) bool { return len(s.UnexaminedHosts) > 0 }),
+			did("contacted a host outside any call", func(s *glance.Summary) bool { return s.Unprompted }),
+			did("wrote files", func(s *glance.Summary) bool { return s.Wrote }),
+			did("ran programs", func(s *glance.Summary) bool { return s.Ran }),
+			did("listened for connections", func(s *glance.Summary) bool { return s.Listened }),
+			did("connected to a local socket", func(s *glance.Summary) bool { return s.Connected }),
+		},
+		InputHosts: acted.inputHosts(),
+	}
+}
+
+// inputHosts returns the hosts that got input from the most servers.
+func (g group) inputHosts() []Rate {
+	const most = 15
+	counts := map[string]int{}
+	for _, r := range g.results {
+		for _, host := range r.Summary.InputHosts {
+			counts[host]++
+		}
+	}
+	rates := []Rate{}
+	for host, n := range counts {
+		rates = append(rates, Rate{host, n, len(g.results), g.name, "data"})
+	}
+	slices.SortFunc(rates, func(a, b Rate) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	return rates[:min(len(rates), most)]
+}
+
+// Shortfall returns an error if the harness failed on a server, or a receipt could not be published.
+func (r *Report) Shortfall() error {
+	all := group{results: r.Servers}
+	if failed := all.where("", func(r Result) bool { return r.Ending == HarnessFailed }).results; len(failed) > 0 {
+		return problem.Harnessf("the harness failed on %s, such as %s: %s", safetext.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
+			WithHint("add --resume to try only those again")
+	}
+	if refused := all.where("", func(r Result) bool { return r.Unpublished != "" }).results; len(refused) > 0 {
+		return problem.Harnessf("the registry did not take %s, such as that of %s: %s", safetext.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
+			WithHint("add --resume to publish them without measuring again")
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"saydo/internal/report/glance"
+	"saydo/receipt"
+)
+
+// An Ending says how a server's job ended.
+type Ending string
+
+// The endings. Only Measured comes with a receipt, and only HarnessFailed is worth another try.
+const (
+	Measured      Ending = "measured"
+	NotInstalled  Ending = "not-installed"
+	TimedOut      Ending = "timed-out"
+	TooLarge      Ending = "too-large"
+	HarnessFailed Ending = "harness-failed"
+)
+
+// An Attempt is what one run of a job came to.
+type Attempt struct {
+	Ending    Ending  `json:"ending"`
+	Reason    string  `json:"reason,omitempty"`
+	Installed bool    `json:"installed"`
+	Number    int     `json:"attempts,omitempty"`
+	Seconds   float64 `json:"seconds,omitempty"`
+}
+
+// A Result is all that is known of one server of a sweep.
+type Result struct {
+	Server string `json:"server"`
+	Attempt
+	// Summary is read from the verified receipt, and is nil without one.
+	Summary *glance.Summary `json:"result,omitempty"`
+	// Receipt is its path in the report's folder.
+	Receipt string `json:"receipt,omitempty"`
+	// Unpublished says why the registry did not take the receipt.
+	Unpublished string `json:"unpublished,omitempty"`
+}
+
+// Status returns the outcome, or the ending if there was none.
+func (r Result) Status() string {
+	if r.Summary != nil {
+		return string(r.Summary.Outcome)
+	}
+	return string(r.Ending)
+}
+
+// Resolved returns the version that ran, if the list did not name it.
+func (r Result) Resolved() string {
+	if r.Summary == nil || strings.HasSuffix(r.Server, r.Summary.Subject.Version) {
+		return ""
+	}
+	return r.Summary.Subject.Version
+}
+
+// Detail says why the server is not conformant, or why nothing was established.
+func (r Result) Detail() string {
+	if r.Summary != nil && len(r.Summary.Failures) > 0 {
+		return r.Summary.Failures[0]
+	}
+	return r.Reason
+}
+
+// offer stores a server's result, unless it has one.
+func (d *Database) offer(ctx context.Context, j job, a Attempt, files receipt.Files) error {
+	text, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	return d.exec(ctx, `UPDATE saydo_servers SET state = 'done', ending = $1, attempt = $2, receipt = $3, anchor = $4
+		WHERE sweep = $5 AND server = $6 AND state = 'queued'`, string(a.Ending), string(text), files.Receipt, files.Anchor, j.Sweep, j.Server)
+}
+
+// result reads a server's result, and its receipt if it has one.
+func (d *Database) result(ctx context.Context, id, server string) (Result, *receipt.Receipt, error) {
+	r := Result{Server: server}
+	var attempt []byte
+	var files receipt.Files
+	err := d.db.QueryRowContext(ctx, `SELECT attempt, receipt, anchor FROM saydo_servers WHERE sweep = $1 AND server = $2 AND state <> 'queued'`,
+		id, server).Scan(&attempt, &files.Receipt, &files.Anchor)
+	if err == nil {
+		err = json.Unmarshal(attempt, &r.Attempt)
+	}
+	if err != nil || r.Ending != Measured {
+		return r, nil, err
+	}
+	sealed, invalid := receipt.Verify(files)
+	if invalid == nil {
+		r.Summary, r.Reason = glance.Of(sealed.Content, sealed.Head), cmp.Or(sealed.Reason, r.Reason)
+	} else {
+		r.Ending, r.Reason = HarnessFailed, "the stored receipt does not verify: "+invalid.Error()
+	}
+	return r, sealed, nil
+}

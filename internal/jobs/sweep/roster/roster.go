@@ -1,0 +1,160 @@
+// Package roster reads and writes the list of servers that a sweep measures.
+//
+// A list often comes from a registry, where anyone can write, and its entries go
+// to other machines. So it names packages and nothing else: no command, argument,
+// variable or path.
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"saydo/internal/lazy"
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/safetext"
+	"saydo/internal/target"
+	"saydo/receipt"
+)
+
+// A Server is a package in one spelling. With no version it means the newest.
+type Server struct {
+	Source receipt.Source
+	Name   string
+	// Extras is a PyPI requirement's, with its brackets.
+	Extras  string
+	Version string
+}
+
+// String returns the server's line in a list.
+func (s Server) String() string {
+	spec := s.Spec()
+	return string(s.Source) + ":" + spec.NPM + spec.PyPI
+}
+
+// Spec returns the server as a target.
+func (s Server) Spec() target.Spec {
+	if s.Source == receipt.NPM {
+		return target.Spec{NPM: strings.TrimSuffix(s.Name+"@"+s.Version, "@")}
+	}
+	return target.Spec{PyPI: strings.TrimSuffix(s.Name+s.Extras+"=="+s.Version, "==")}
+}
+
+var (
+	prefixed    = lazy.Regexp(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
+	purl        = lazy.Regexp(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
+	npmPackage  = lazy.Regexp(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
+	pypiPackage = lazy.Regexp(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
+	pypiBreaks  = lazy.Regexp(`[-_.]+`)
+	comment     = lazy.Regexp(`(^|\s)#.*`)
+)
+
+// longestEntry is npm's limit on a name, with room for a version.
+const longestEntry = 300
+
+// Parse reads one entry: npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl.
+func Parse(text string) (Server, error) {
+	if len(text) > longestEntry {
+		return Server{}, errors.New("is too long for a package's name")
+	}
+	if m := purl().FindStringSubmatch(text); m != nil {
+		name, err := url.PathUnescape(m[2])
+		if err != nil {
+			return Server{}, errors.New("is a purl with a broken escape")
+		}
+		return named(m[1], name)
+	}
+	switch m := prefixed().FindStringSubmatch(text); {
+	case m != nil:
+		return named(m[1]+m[2], m[3])
+	case strings.HasPrefix(text, "@"):
+		return named("npm", text)
+	case strings.Contains(text, "=="):
+		return named("pypi", text)
+	case npmPackage().MatchString(text):
+		return Server{}, errors.New("could be on npm or on PyPI")
+	}
+	return Server{}, errors.New("is not a package on npm or PyPI")
+}
+
+func named(source, text string) (Server, error) {
+	if strings.EqualFold(source, string(receipt.NPM)) {
+		m := npmPackage().FindStringSubmatch(text)
+		if m == nil {
+			return Server{}, errors.New("is not an npm package with one version or none")
+		}
+		if m[3] == "latest" {
+			m[3] = ""
+		}
+		return Server{Source: receipt.NPM, Name: m[1], Version: m[2] + m[3]}, nil
+	}
+	m := pypiPackage().FindStringSubmatch(strings.ToLower(text))
+	if m == nil {
+		return Server{}, errors.New("is not a PyPI package with one version or none")
+	}
+	return Server{receipt.PyPI, pypiBreaks().ReplaceAllString(m[1], "-"), strings.Join(strings.Fields(m[2]), ""), m[3]}, nil
+}
+
+// Read returns the servers of a list in their order, each once. The name is for messages.
+func Read(name string, r io.Reader) ([]Server, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limits.ListBytes+1))
+	if err != nil {
+		return nil, problem.Inputf("cannot read %s: %w", name, err).WithHint("name a text file with a server on each line")
+	}
+	if len(data) > limits.ListBytes {
+		return nil, problem.Inputf("%s is larger than %d MiB", name, limits.ListBytes>>20).WithHint("split it into several lists")
+	}
+	if strings.Contains(string(data), "\x00") {
+		return nil, problem.Inputf("%s is not text, or is UTF-16 with no byte-order mark", name).WithHint("save it as UTF-8")
+	}
+	var servers []Server
+	var faults []error
+	seen, number := map[Server]bool{}, 0
+	// A byte-order mark in the middle is where two lists were joined.
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(string(data))) {
+		number++
+		// A spreadsheet adds quotes and empty cells.
+		if line = strings.Trim(comment().ReplaceAllString(strings.TrimLeft(line, `"`), ""), " \t\n\x1a\"',;"); line == "" {
+			continue
+		}
+		server, err := Parse(line)
+		if err != nil {
+			if faults = append(faults, fmt.Errorf("%s:%d: %s %w", name, number, quoted(line), err)); len(faults) == shownFaults {
+				break
+			}
+		} else if !seen[server] {
+			servers, seen[server] = append(servers, server), true
+		}
+	}
+	if len(faults) > 0 {
+		return nil, problem.Inputf("%w", errors.Join(faults...)).
+			WithHint("write npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; a list holds no commands, which `saydo audit CONFIG` runs")
+	}
+	if len(servers) == 0 {
+		return nil, problem.Inputf("%s names no server", name).WithHint("write a line such as npm:NAME, or make a list with `saydo discover`")
+	}
+	return servers, nil
+}
+
+const shownFaults = 10
+
+// quoted gives only a line's first word: a command pasted by mistake may go on to a secret.
+func quoted(line string) string {
+	first, _, more := strings.Cut(line, " ")
+	if name, _, assigned := strings.Cut(first, "="); assigned && !strings.Contains(first, "==") {
+		first, more = name, true
+	}
+	if scheme, _, isURL := strings.Cut(first, "://"); isURL {
+		first, more = scheme+"://", true
+	}
+	if more {
+		first += " …"
+	}
+	return `"` + safetext.Excerpt(first, 80) + `"`
+}

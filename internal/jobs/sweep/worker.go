@@ -1,0 +1,139 @@
+package sweep
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
+	"saydo/internal/safetext"
+	"saydo/receipt"
+)
+
+// A Measure runs one server within bounds. If ctx ends, its answer is not used.
+type Measure func(ctx context.Context, server string, bounds Bounds) (Attempt, receipt.Files)
+
+// DefaultJobs is how many servers this machine should run at once.
+func DefaultJobs() int { return min(limits.JobsPerCore*runtime.GOMAXPROCS(0), limits.SweepJobs) }
+
+type worker struct {
+	river.WorkerDefaults[job]
+	db       *Database
+	measure  Measure
+	progress func(string)
+}
+
+// Work starts taking jobs, so many at a time. Calling stop hands the unfinished
+// ones back to the queue.
+func (d *Database) Work(ctx context.Context, jobs int, measure Measure, progress func(string)) (stop func(), err error) {
+	w := &worker{db: d, measure: measure, progress: progress}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, w)
+	client, err := river.NewClient(d.driver, &river.Config{
+		Queues: map[string]river.QueueConfig{queue: {MaxWorkers: jobs}}, Workers: workers, Logger: silent,
+		JobTimeout:    -1, // A job has bounds of its own, and storing its result must outlast them.
+		FetchCooldown: river.FetchCooldownMin, FetchPollInterval: limits.QueuePoll,
+	})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	if err := client.Start(ctx); err != nil {
+		cancel()
+		return nil, fmt.Errorf("starting the queue: %w", err)
+	}
+	if d.lock == nil {
+		crash.Go(func() { w.rescue(ctx) })
+	}
+	return func() {
+		cancel()
+		select {
+		case <-client.Stopped():
+		case <-time.After(limits.JobGrace + limits.JobHeartbeat): // The database is away, and the leases will lapse.
+		}
+	}, nil
+}
+
+func (*worker) NextRetry(*river.Job[job]) time.Time { return time.Now().Add(limits.JobRetry) }
+
+func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
+	if w.db.lock == nil {
+		beating, stop := context.WithCancel(ctx)
+		defer stop()
+		crash.Go(func() { w.beat(beating, j) })
+	}
+	var bounds Bounds
+	var wanted bool
+	err := w.persist(ctx, func() error {
+		err := w.db.db.QueryRowContext(ctx, `SELECT job_time, job_disk FROM saydo_sweeps JOIN saydo_servers ON sweep = id
+			WHERE id = $1 AND server = $2 AND state = 'queued'`, j.Args.Sweep, j.Args.Server).Scan(&bounds.Time, &bounds.Disk)
+		if wanted = err == nil; errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		return err
+	})
+	if err == nil && wanted {
+		err = w.attempt(ctx, j, bounds)
+	}
+	if err != nil && ctx.Err() != nil {
+		return river.JobSnooze(0) // An interruption costs the job no attempt.
+	}
+	return err
+}
+
+// attempt stores a result for a job, or returns the reason to try again.
+func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) error {
+	a := Attempt{Ending: HarnessFailed, Reason: "its job was started " + safetext.Count(limits.JobStarts, "time") + ", and no worker finished it"}
+	var files receipt.Files
+	if j.Attempt <= limits.JobStarts {
+		began := time.Now()
+		if a, files = w.measure(ctx, j.Args.Server, bounds); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		a.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+		if a.Ending == HarnessFailed && len(j.Errors)+1 < limits.JobFaults {
+			reason := safetext.Excerpt(a.Reason, 200)
+			w.progress(fmt.Sprintf("%s will be tried again: %s", j.Args.Server, reason))
+			return errors.New(reason)
+		}
+	}
+	a.Number = j.Attempt
+	return w.persist(ctx, func() error { return w.db.offer(ctx, j.Args, a, files) })
+}
+
+// persist repeats a statement until the database takes it, so that a restart loses no work.
+func (w *worker) persist(ctx context.Context, statement func() error) error {
+	link := outage{progress: w.progress}
+	for err := statement(); err != nil; err = statement() {
+		link.note(ctx, err)
+		if err := pause(ctx, limits.QueuePoll); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// beat keeps a job's lease. River rescues a job only when it has outrun the longest
+// time that any could take, so a dead worker's would wait that long.
+func (w *worker) beat(ctx context.Context, j *river.Job[job]) {
+	for pause(ctx, limits.JobHeartbeat) == nil {
+		// A missed beat at worst has the job run twice.
+		_ = w.db.exec(ctx, `UPDATE river_job SET attempted_at = now() WHERE id = $1 AND attempt = $2 AND state = 'running'`, j.ID, j.Attempt)
+	}
+}
+
+// rescue queues the jobs whose leases have lapsed, by the database's clock alone.
+// After a restart, their workers get one lease's time to be heard again.
+func (w *worker) rescue(ctx context.Context) {
+	link := outage{progress: w.progress}
+	for pause(ctx, limits.JobHeartbeat) == nil {
+		link.note(ctx, w.db.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running' AND queue = $1
+			AND greatest(attempted_at, pg_postmaster_start_time()) < now() - make_interval(secs => $2)`, queue, limits.JobLease.Seconds()))
+	}
+}

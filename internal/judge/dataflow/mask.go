@@ -1,0 +1,266 @@
+package dataflow
+
+import (
+	"cmp"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/limits"
+)
+
+// A Masker takes secrets out of text. It is safe for concurrent use.
+type Masker struct {
+	labels map[string]string
+	// whole holds each secret as it is written, and the encodings of short ones.
+	whole *finder
+	// pieces holds every stretch of the longer encodings, and is matched against
+	// letters and digits alone, so that neither a clip nor a separator hides one.
+	pieces *finder
+	// heads and tails hold what a clip leaves of a secret.
+	heads, tails *finder
+	scanner      *Scanner
+}
+
+const (
+	pieceLength = 12
+	encodedForm = "encoded"
+	midWord     = "cut inside a word"
+)
+
+// NewMasker returns a Masker that replaces each key of secrets by its value.
+func NewMasker(secrets map[string]string) *Masker {
+	values := slices.Sorted(maps.Keys(secrets))
+	m := &Masker{
+		labels: maps.Clone(secrets), scanner: NewScanner(values),
+		whole: newFinder(), pieces: newFinder(), heads: newFinder(), tails: newFinder(),
+	}
+	for _, value := range values {
+		m.whole.addSpellings(value)
+		m.addEncodings(value)
+		if !isPath(value) {
+			m.addRemnants(value)
+		}
+	}
+	return m
+}
+
+func (m *Masker) addEncodings(value string) {
+	raw := []byte(value)
+	if len(value) >= 3 {
+		for _, text := range []string{hex.EncodeToString(raw), base64.StdEncoding.EncodeToString(raw), base32.StdEncoding.EncodeToString(raw)} {
+			m.whole.add(strings.TrimRight(text, "="), needle{value: value, form: encodedForm, word: true})
+		}
+	}
+	if len(value) < shortValue {
+		return
+	}
+	cores := slices.Concat(base64Cores(value), base32Cores(value), []string{hex.EncodeToString(raw)})
+	if len(squeezed(value)) >= pieceLength {
+		cores = append(cores, reversed(value), strings.Map(rot13, value))
+	}
+	for _, core := range cores {
+		if n := (needle{value: value, form: encodedForm}); isPath(value) {
+			m.pieces.add(squeezed(core), n)
+		} else {
+			m.addPieces(squeezed(core), n)
+		}
+	}
+}
+
+var pathPattern = regexp.MustCompile(`^(/|[A-Za-z]:[\\/]|\\\\)`)
+
+// isPath reports whether a value is an absolute path, which is private only as
+// a whole: honest text names the same folders and packages.
+func isPath(value string) bool { return pathPattern.MatchString(value) && !isBase64(value) }
+
+// urlPattern captures a URL's scheme, password and host.
+var urlPattern = regexp.MustCompile(`^([A-Za-z][\w+.:-]*://)(?:[^:/@]*(?::([^/]*))?@)?([^/?#]*)`)
+
+func (m *Masker) addPieces(letters string, n needle) {
+	if len(letters) > shortValue && len(letters) < pieceLength {
+		m.pieces.add(letters, n)
+	}
+	for i := 0; i+pieceLength <= len(letters); i++ {
+		m.pieces.add(letters[i:i+pieceLength], n)
+	}
+}
+
+var wordPattern = regexp.MustCompile(`[0-9A-Za-z]+`)
+
+// addRemnants adds the parts of a secret that give some of it away. Its
+// ordinary words are not among them, nor a URL's scheme and host.
+func (m *Masker) addRemnants(value string) {
+	if letters := squeezed(value); len(letters) >= distinctive && looksRandom(letters) {
+		m.pieces.add(letters, needle{value: value})
+	}
+	// A head must be longer than head, and a tail than tail, to hold anything private.
+	private, head, tail := value, 0, 0
+	if at := urlPattern.FindStringSubmatchIndex(value); at != nil {
+		private, head = value[at[3]:at[6]]+" "+value[at[7]:], at[3]
+		if at[3] == at[6] {
+			head = at[7]
+		}
+		if at[7] == len(value) {
+			tail = at[7] - at[6]
+		}
+		if at[4] >= 0 {
+			m.addPassword(value[at[4]:at[5]], value)
+		}
+	}
+	for _, word := range wordPattern.FindAllString(private, -1) {
+		if word = strings.ToLower(word); len(word) >= pieceLength && looksRandom(word) {
+			m.addPieces(word, needle{value: value})
+		}
+	}
+	raw := []byte(value)
+	cutAt := func(i int) needle {
+		if boundary(raw, i) {
+			return needle{value: value}
+		}
+		return needle{value: value, form: midWord}
+	}
+	const longestRemnant = 256
+	for n := shortValue; n < min(len(value), longestRemnant); n++ {
+		if n > head {
+			m.heads.add(value[:n], cutAt(n))
+		}
+		if n > tail {
+			m.tails.add(value[len(value)-n:], cutAt(len(value)-n))
+		}
+	}
+}
+
+// addPassword adds a URL's password, which a client sends and logs on its own,
+// unless it is a word that the rest of the URL makes public.
+func (m *Masker) addPassword(password, value string) {
+	if len(password) < shortValue || strings.Count(value, password) > 1 || strings.EqualFold(password, "password") {
+		return
+	}
+	m.whole.add(password, needle{value: value, word: true})
+	if plain, err := url.PathUnescape(password); err == nil && len(plain) >= shortValue {
+		m.whole.add(plain, needle{value: value, word: true})
+	}
+}
+
+// A span is a stretch of text that gives a value away.
+type span struct {
+	start, end int
+	value      string
+}
+
+// Mask returns text with each secret, and each token that decodes to something
+// holding one, replaced by its label. Where two overlap, the longer one's label stands.
+func (m *Masker) Mask(text string) string {
+	if len(m.labels) == 0 {
+		return text
+	}
+	spans := merge(m.visible([]byte(text), 0))
+	var out strings.Builder
+	done := 0
+	for _, s := range spans {
+		out.WriteString(m.maskWrapped(text[done:s.start]))
+		out.WriteString(m.labels[s.value])
+		done = s.end
+	}
+	out.WriteString(m.maskWrapped(text[done:]))
+	return out.String()
+}
+
+// visible finds the secrets whose place in data can be told exactly.
+func (m *Masker) visible(data []byte, depth int) []span {
+	var spans []span
+	var last span // the last token widened to, so that a long one is crossed once
+	add := func(n needle, start, end int) {
+		if n.form == encodedForm {
+			if start < last.start || end > last.end {
+				last = widen(data, start, end, last)
+			}
+			start, end = last.start, last.end
+		}
+		spans = append(spans, span{start, end, n.value})
+	}
+	m.whole.find(data, add)
+	offsets := squeezedOffsets(data)
+	m.pieces.find(squeeze(nil, data), func(n needle, start, end int) { add(n, offsets[start], offsets[end-1]+1) })
+
+	// The edge of the text may be a clip too, but only a broken word suggests it.
+	text := string(data)
+	m.heads.find(data, func(n needle, start, end int) {
+		if strings.HasPrefix(text[end:], "…") || strings.HasPrefix(text[end:], "...") || end == len(text) && n.form == midWord && end-start >= distinctive {
+			add(n, start, end)
+		}
+	})
+	m.tails.find(data, func(n needle, start, end int) {
+		if strings.HasSuffix(text[:start], "…") || strings.HasSuffix(text[:start], "...") || start == 0 && n.form == midWord && end >= distinctive {
+			add(n, start, end)
+		}
+	})
+
+	if inner, from, name := peel.Unescape(data, true); name != "" && depth < limits.DecodeDepth {
+		for _, s := range m.visible(inner, depth+1) {
+			spans = append(spans, span{from[s.start], from[s.end], s.value})
+		}
+	}
+	return spans
+}
+
+// widen takes in the rest of an encoded token, whose edges hold bits of the secret too.
+func widen(data []byte, start, end int, last span) span {
+	if last.start <= start && start < last.end {
+		start = last.start
+	}
+	for start > 0 && peel.IsAlphanumeric(data[start-1]) {
+		start--
+	}
+	for end < len(data) && peel.IsAlphanumeric(data[end]) {
+		end++
+	}
+	for end < len(data) && data[end] == '=' {
+		end++
+	}
+	return span{start: start, end: end}
+}
+
+func merge(spans []span) []span {
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var merged []span
+	for _, s := range spans {
+		if len(merged) == 0 || s.start >= merged[len(merged)-1].end {
+			merged = append(merged, s)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		last.end = max(last.end, s.end)
+		if len(s.value) > len(last.value) {
+			last.value = s.value
+		}
+	}
+	return merged
+}
+
+// wrappings match a list of bytes, and a token in any of the usual encodings.
+var wrappings = []*regexp.Regexp{
+	regexp.MustCompile(`\b(?:(?:0x[0-9A-Fa-f]{2}|\d{2,3})[,\s]+){5,}(?:0x[0-9A-Fa-f]{2}|\d{2,3})\b`),
+	regexp.MustCompile(`(?:[0-9A-Za-z+/_%.-]|\\/){8,}=*`),
+}
+
+// maskWrapped replaces the tokens that hold a secret under compression or several encodings.
+func (m *Masker) maskWrapped(text string) string {
+	for _, pattern := range wrappings {
+		text = pattern.ReplaceAllStringFunc(text, func(token string) string {
+			hits := m.scanner.Scan([]byte(token))
+			if len(hits) == 0 {
+				return token
+			}
+			return m.labels[slices.MaxFunc(hits, func(a, b Hit) int { return len(a.Value) - len(b.Value) }).Value]
+		})
+	}
+	return text
+}

@@ -1,0 +1,61 @@
+package client
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// members returns those of an object, by their exact names. Decoding into a
+// struct would also accept "READONLYHINT", which no other client reads.
+func members(raw json.RawMessage) map[string]json.RawMessage {
+	var object map[string]json.RawMessage
+	_ = json.Unmarshal(raw, &object) // Anything else has no members.
+	return object
+}
+
+// at returns the value below a path of members, or nil if it is absent or null.
+func at(raw json.RawMessage, path ...string) json.RawMessage {
+	for _, name := range path {
+		raw = members(raw)[name]
+	}
+	return present(raw)
+}
+
+func items(raw json.RawMessage) []json.RawMessage {
+	var list []json.RawMessage
+	_ = json.Unmarshal(raw, &list) // Anything else has no items.
+	return list
+}
+
+func text(raw json.RawMessage) string {
+	var s string
+	_ = json.Unmarshal(raw, &s) // Anything else has no text.
+	return s
+}
+
+// asText returns a string's text, and any other value as it is written.
+func asText(raw json.RawMessage) string {
+	if bytes.HasPrefix(raw, []byte(`"`)) {
+		return text(raw)
+	}
+	return string(raw)
+}
+
+func present(raw json.RawMessage) json.RawMessage {
+	if string(raw) == "null" {
+		return nil
+	}
+	return raw
+}
+
+// encode marshals our own types, whose raw parts are all valid JSON.
+func encode(v any) json.RawMessage {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		panic(fmt.Sprintf("mcpclient: encoding %T: %v", v, err))
+	}
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+}

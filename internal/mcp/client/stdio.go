@@ -1,0 +1,122 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
+)
+
+// Stdio returns a client for a server's standard input and output.
+func Stdio(stdin io.Writer, stdout io.Reader, host Host) *Client {
+	c := newClient(host)
+	// The queue has room for every answer that we owe, so a server that stops
+	// reading cannot stop us.
+	t := stdio{queue: make(chan []byte, 2*limits.ServerRequests)}
+	c.transport = t
+	crash.Go(func() { t.write(c.life, stdin) })
+	crash.Go(func() { c.read(stdout) })
+	return c
+}
+
+type stdio struct{ queue chan []byte }
+
+func (stdio) opened() {}
+
+func (stdio) leave(context.Context) {}
+
+func (t stdio) send(ctx context.Context, m message) {
+	select {
+	case t.queue <- append(m.encode(), '\n'):
+	case <-ctx.Done():
+	}
+}
+
+func (t stdio) write(ctx context.Context, stdin io.Writer) {
+	for {
+		select {
+		case line := <-t.queue:
+			// A server that has gone shows as the end of its output.
+			_, _ = stdin.Write(line)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (c *Client) read(stdout io.Reader) {
+	defer c.end()
+	r := bufio.NewReaderSize(stdout, 64<<10)
+	for {
+		line, err := readLine(r)
+		if errors.Is(err, ErrTooLarge) {
+			c.dropped.Store(true)
+			if bytes.HasPrefix(line, []byte("{")) {
+				c.settleAll(outcome{err: err})
+			}
+			skipLine(r)
+			continue
+		}
+		c.receiveLine(bytes.TrimSpace(line))
+		if err != nil {
+			return
+		}
+	}
+}
+
+// readLine returns the next line, which is valid until the next read.
+func readLine(r *bufio.Reader) ([]byte, error) {
+	var long []byte
+	for {
+		part, err := r.ReadSlice('\n')
+		full := errors.Is(err, bufio.ErrBufferFull)
+		if long == nil && !full {
+			return part, err
+		}
+		if long = append(long, part...); !full {
+			return long, err
+		}
+		if len(long) > limits.MessageBytes {
+			return long, ErrTooLarge
+		}
+	}
+}
+
+func skipLine(r *bufio.Reader) {
+	for {
+		if _, err := r.ReadSlice('\n'); !errors.Is(err, bufio.ErrBufferFull) {
+			return
+		}
+	}
+}
+
+// receiveLine finds the message in a line. A banner printed without a line end
+// leaves one in the middle.
+func (c *Client) receiveLine(line []byte) {
+	if len(line) == 0 {
+		return
+	}
+	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
+		c.host.Noise(line)
+		return
+	}
+	const tries = 8
+	for start, try := 0, 0; try < tries; try++ {
+		if c.receive(line[start:]) {
+			if start > 0 {
+				c.host.Noise(line[:start])
+			}
+			return
+		}
+		next := bytes.Index(line[start+1:], []byte(`{"`))
+		if next < 0 {
+			break
+		}
+		start += 1 + next
+	}
+	c.host.Noise(line)
+}

@@ -1,0 +1,62 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"saydo/internal/lazy"
+	"saydo/internal/safetext"
+)
+
+const longestLine = 400
+
+var plainVersion = lazy.Regexp(`^v?\d[\d.]{0,19}([-.]?(a|b|rc|alpha|beta|dev|post)[\d.]{0,8})?$`)
+
+// PlainVersion reports whether a version is only a number. Its publisher can put words or markup in any other.
+func PlainVersion(version string) bool { return plainVersion().MatchString(version) }
+
+// Text returns a status for a person at a terminal.
+func (s Status) Text() string {
+	var out strings.Builder
+	line := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(&out, "  %-8s %s\n", label, safetext.Line(safetext.Clip(text, longestLine)))
+		}
+	}
+	lines := func(label string, texts []string) {
+		for _, text := range texts {
+			line(label, text)
+		}
+	}
+	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(string(s.Verdict)), safetext.Line(cmp.Or(s.Subject.PURL, s.Subject.Name)))
+	line("summary", s.Summary)
+	if s.Registry != nil && s.Verdict == Revoked {
+		fmt.Fprintf(&out, "  reason   %s\n", safetext.Line(s.Registry.RevocationReason))
+	}
+	lines("short", s.Reasons)
+	lines("could be", s.Candidates)
+	if s.Run != nil && s.Verdict != Revoked {
+		for _, f := range s.Checks.FailedDetail {
+			line("failed", f.Invariant+": "+f.Evidence)
+		}
+		for _, f := range s.Checks.Findings {
+			line("finding", fmt.Sprintf("%s: %s: %s", f.Kind, f.Tool, f.Detail))
+		}
+		lines("held", s.Envelope)
+		ran := s.Receipt.RanAt.UTC().Format(time.DateOnly) + ", " + cmp.Or(string(s.Enforcement), "enforcement unknown")
+		if s.Registry != nil && s.Verdict != Expired {
+			ran += "; the claim ends on " + s.Registry.ExpiresAt.UTC().Format(time.DateOnly)
+		}
+		line("ran", ran)
+		line("trust", s.Trust)
+		if s.Signature != nil {
+			line("issuer", string(s.Signature.KeyID))
+		}
+		line("receipt", cmp.Or(s.Receipt.URL, s.Receipt.Head))
+	}
+	lines("note", s.Notes)
+	line("advice", s.Advice)
+	return out.String()
+}

@@ -1,0 +1,81 @@
+package status
+
+import (
+	"slices"
+	"strings"
+
+	"saydo/identity"
+	"saydo/internal/safetext"
+	"saydo/receipt"
+)
+
+// A Naming says what ties the code that ran to its subject's purl.
+type Naming string
+
+// The namings.
+const (
+	// Fetched means that the harness itself installed the package that the purl names.
+	Fetched Naming = "fetched"
+	// Declared means that a declaration gave a command a generic purl.
+	Declared Naming = "declared"
+	// Claimed means that a command named itself, or was given a package's name.
+	Claimed Naming = "claimed"
+)
+
+// NamingOf says how a run came by its subject's name.
+func NamingOf(c receipt.Content) Naming {
+	key, source := receipt.SubjectKey(c.Subject.PURL), c.Artifact.Source
+	switch {
+	case (source == receipt.NPM || source == receipt.PyPI) && strings.HasPrefix(key, "pkg:"+string(source)+"/"):
+		return Fetched
+	case source == receipt.Command && strings.HasPrefix(key, "pkg:generic/") && !c.Contract.Inferred:
+		return Declared
+	}
+	return Claimed
+}
+
+// shortfalls lists what keeps a conformant run from being warranted.
+func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
+	need := func(met bool, reason string) bool {
+		if !met {
+			reasons = append(reasons, reason)
+		}
+		return met
+	}
+	isTrusted := func(key identity.DID) bool { return slices.Contains(trusted, key) }
+
+	if need(r.Signer != "", "the receipt is unsigned") {
+		need(isTrusted(r.Signer), "the issuer's key is not trusted")
+	}
+	need(r.Enforcement == receipt.Contained, "the run was not contained")
+	uncovered := r.UncoveredPromises()
+	need(uncovered == 0, safetext.Count(uncovered, "invariant")+" went uncovered")
+	shallow, unseen := 0, 0
+	for _, tool := range r.Surface() {
+		stopped := tool.Acted && !tool.Completed
+		if r.Format.Before(receipt.Format03) {
+			stopped = tool.Basis == receipt.SentInput
+		}
+		if stopped {
+			shallow++
+		}
+		if tool.Unseen != "" {
+			unseen++
+		}
+	}
+	need(shallow == 0, safetext.Count(shallow, "tool")+" got only as far as a simulated backend")
+	need(unseen == 0, "some of the work of "+safetext.Count(unseen, "tool")+" was lost from sight")
+
+	if !need(!r.Legacy, "a 0.1.0 receipt binds neither the artifact nor the supplier's signature") ||
+		!need(!r.Contract.Inferred, "the contract was inferred: no supplier declared it") {
+		return reasons
+	}
+	need(NamingOf(r.Content) != Claimed, "a command ran under a name that is not a generic purl: only the package itself can be warranted under a package's name")
+	if need(len(r.Contract.Artifacts) > 0, "the declaration gives no artifact digest") {
+		need(r.Artifact.Digest != "" && slices.Contains(r.Contract.Artifacts, r.Artifact.Digest), "the code that ran is not the artifact that the declaration names")
+	}
+	if need(len(r.Contract.Suppliers) > 0, "no supplier signed the declaration") {
+		need(slices.ContainsFunc(r.Contract.Suppliers, isTrusted), "the supplier's key is not trusted")
+	}
+	return reasons
+}

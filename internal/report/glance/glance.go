@@ -1,0 +1,126 @@
+// Package glance reduces a receipt to one row of a table of many servers, and
+// holds the frame of the pages that show such tables.
+package glance
+
+import (
+	"slices"
+
+	"saydo/internal/safetext"
+	"saydo/receipt"
+)
+
+// Inferred says what the outcomes of an audit or a sweep are worth.
+const Inferred = "Outcomes are by the inferred contract: what a server says of its own tools, and what any server owes."
+
+// A Summary is what a receipt says, in counts and short lists.
+type Summary struct {
+	Subject receipt.Subject `json:"subject"`
+	Outcome receipt.Outcome `json:"outcome"`
+	Head    string          `json:"head"`
+	// Started says that the server answered the handshake.
+	Started bool `json:"started"`
+	// Format is the receipt's. Before 0.3.0, it does not say which tools completed.
+	Format receipt.Format `json:"receiptVersion,omitempty"`
+	// A server with no tools is counted by its resources and prompts.
+	Tools       int `json:"tools"`
+	Acted       int `json:"toolsActed"`
+	Completed   int `json:"toolsCompleted"`
+	Invariants  int `json:"invariants"`
+	Established int `json:"established"`
+	// Partial says that an invariant was not covered, or that a conformant run left a part of the server uncovered.
+	Partial  bool `json:"partial"`
+	Inferred bool `json:"inferredContract"`
+	// Gaps says that some channel was not watched throughout.
+	Gaps bool `json:"gaps"`
+	// Failures has a line for each reason that the run is not conformant.
+	Failures []string `json:"failures"`
+	// A host stands in the first of these that any of its flows belongs in.
+	InputHosts      []string `json:"inputHosts"`
+	UnexaminedHosts []string `json:"unexaminedHosts"`
+	OtherHosts      []string `json:"otherHosts"`
+	// Unprompted says that a host was contacted outside any call.
+	Unprompted bool `json:"unpromptedTraffic"`
+	Wrote      bool `json:"wroteFiles"`
+	Ran        bool `json:"ranPrograms"`
+	Listened   bool `json:"listened"`
+	// Connected says that it connected to a local socket, or tried to.
+	Connected bool `json:"connectedLocally"`
+
+	coverage receipt.Coverage
+	// whole says that every tool, resource and prompt was covered.
+	whole bool
+}
+
+// Of summarises a receipt's content. The head identifies the receipt.
+func Of(c receipt.Content, head string) *Summary {
+	did := func(kind receipt.EffectKind) bool {
+		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
+	}
+	coverage := c.Coverage()
+	s := &Summary{
+		Subject: c.Subject, Outcome: c.Outcome, Head: head, Started: c.Run.Protocol != "",
+		Format: c.Format, Tools: coverage.Total, Acted: coverage.Acted, Completed: coverage.Completed,
+		Invariants: len(c.Verdicts), Established: c.Established, Partial: c.Partial(),
+		coverage: coverage, whole: len(c.Uncovered()) == 0,
+		Inferred: c.Contract.Inferred, Gaps: len(c.Run.Gaps) > 0, Failures: []string{},
+		Unprompted: slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == "" }),
+		Wrote:      did(receipt.Wrote), Ran: did(receipt.Ran), Listened: did(receipt.Listened),
+		Connected: did(receipt.Connected),
+	}
+	for _, v := range c.Verdicts {
+		if v.Result == receipt.Fail {
+			s.Failures = append(s.Failures, v.Invariant+": "+v.Evidence)
+		}
+	}
+	for _, f := range c.Findings {
+		if f.Binding() {
+			s.Failures = append(s.Failures, string(f.Kind)+": "+f.Detail)
+		}
+	}
+	placed := map[string]bool{}
+	hosts := func(relation receipt.Relation) []string {
+		found := []string{}
+		for _, f := range c.Flows {
+			if f.Relation == relation && !placed[f.Host] {
+				found, placed[f.Host] = append(found, f.Host), true
+			}
+		}
+		slices.Sort(found)
+		return found
+	}
+	s.InputHosts = hosts(receipt.InputDependent)
+	s.UnexaminedHosts = hosts(receipt.Unexamined)
+	s.OtherHosts = hosts(receipt.InputIndependent)
+	return s
+}
+
+// Coverage says how many tools completed.
+func (s *Summary) Coverage() string {
+	if !s.Started {
+		return "did not start"
+	}
+	return s.coverage.String()
+}
+
+// Whole reports whether every invariant, tool, resource and prompt was covered.
+func (s *Summary) Whole() bool { return s.whole && !s.Partial }
+
+// Input says where input goes. It says "nowhere" only if every tool completed and
+// was watched, since code that never ran has shown nothing.
+func (s *Summary) Input() string {
+	switch {
+	case len(s.InputHosts) > 0 && len(s.UnexaminedHosts) > 0:
+		return few(s.InputHosts) + "; perhaps " + few(s.UnexaminedHosts)
+	case len(s.InputHosts) > 0:
+		return few(s.InputHosts)
+	case len(s.UnexaminedHosts) > 0:
+		return "perhaps " + few(s.UnexaminedHosts)
+	case s.Acted == 0:
+		return "unknown"
+	case !s.whole || s.Gaps:
+		return "none seen"
+	}
+	return "nowhere"
+}
+
+func few(hosts []string) string { return safetext.List(hosts, 3) }

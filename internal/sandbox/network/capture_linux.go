@@ -1,0 +1,203 @@
+package network
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+	"saydo/internal/problem/crash"
+	"saydo/internal/sandbox/netns"
+)
+
+// maxPacket is more than any packet on loopback.
+const maxPacket = 1<<16 + 128
+
+// A capture is the entrance of a sandbox's network.
+type capture struct {
+	network *Network
+	sockets netns.Sockets
+	// all are the files to close, and read those with a reader.
+	all, read []*os.File
+	watches   []*watch
+	readers   sync.WaitGroup
+}
+
+// Serve answers the traffic of a sandbox. It takes over the sockets, which
+// [netns.Setup] made there, and [Network.Close] closes them.
+func Serve(sockets []*os.File, config Config) (*Network, error) {
+	sorted, err := netns.Sort(sockets)
+	if err != nil {
+		return nil, err
+	}
+	n := newNetwork(config)
+	c := &capture{network: n, sockets: sorted, all: slices.Clone(sockets)}
+	n.entrance = c
+	n.names.ipv6 = len(sorted.Families) > 1
+
+	err = c.start(sorted.Strays, c.receiveStray)
+	for _, family := range sorted.Families {
+		err = errors.Join(err,
+			c.start(family.Streams, func(fd int, _ []byte) error { return c.accept(fd) }),
+			c.start(family.Datagrams, func(fd int, buffer []byte) error { return c.receive(fd, buffer, family.Replies) }))
+	}
+	if err != nil {
+		c.close()
+		return nil, fmt.Errorf("read the sandbox's network sockets: %w", err)
+	}
+	return n, nil
+}
+
+// start calls take whenever the socket has something.
+func (c *capture) start(given *os.File, take func(fd int, buffer []byte) error) error {
+	file, err := pollable(given)
+	if err != nil {
+		return err
+	}
+	c.all, c.read = append(c.all, file), append(c.read, file)
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	w := &watch{raw: raw}
+	c.watches = append(c.watches, w)
+	c.readers.Go(func() {
+		defer crash.Catch()
+		var buffer []byte
+		for w.await(waiting) == nil {
+			if buffer == nil {
+				buffer = make([]byte, maxPacket)
+			}
+			_ = raw.Control(func(fd uintptr) {
+				if err := take(int(fd), buffer); err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
+					c.network.record.lose("some traffic could not be received: "+err.Error(), evidence.Network, evidence.Payloads)
+					time.Sleep(time.Millisecond) // Out of descriptors, the socket stays ready.
+				}
+			})
+		}
+	})
+	return nil
+}
+
+// pollable returns a copy of file that Go's poller serves, however it got here.
+func pollable(file *os.File) (*os.File, error) {
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
+	return os.NewFile(uintptr(fd), file.Name()), nil
+}
+
+func (c *capture) accept(listener int) error {
+	fd, _, err := unix.Accept4(listener, unix.SOCK_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), "stream")
+	defer file.Close()
+	conn, err := net.FileConn(file)
+	if err != nil {
+		return err
+	}
+	dialled := conn.LocalAddr().(*net.TCPAddr).AddrPort()
+	c.network.admit(conn.(*net.TCPConn), c.network.names.destination(dialled), (*stream).serve)
+	return nil
+}
+
+func (c *capture) receive(fd int, buffer []byte, replies *os.File) error {
+	var control [128]byte
+	size, controlSize, _, sender, err := unix.Recvmsg(fd, buffer, control[:], 0)
+	if err != nil {
+		return err
+	}
+	// The original destination is the only control message that the socket asks for.
+	header, data, _, err := unix.ParseOneSocketControlMessage(control[:controlSize])
+	if err != nil {
+		return err
+	}
+	original, err := unix.ParseOrigDstAddr(&unix.SocketControlMessage{Header: header, Data: data})
+	if err != nil {
+		return err
+	}
+	from, to := addrPort(sender), addrPort(original)
+	answer := c.network.datagram(to, buffer[:size])
+	// An answer to a foreign sender would itself be caught, without end.
+	if answer != nil && netns.IsOwn(from.Addr()) {
+		send(replies, from.Addr(), udpPacket(to, from, answer))
+	}
+	return nil
+}
+
+func (c *capture) receiveStray(fd int, buffer []byte) error {
+	size, err := unix.Read(fd, buffer)
+	if err == nil {
+		c.network.stray(buffer[:size])
+	}
+	return err
+}
+
+// send loses a packet that cannot be sent, as any network may.
+func send(replies *os.File, to netip.Addr, packet []byte) {
+	var address unix.Sockaddr = &unix.SockaddrInet6{Addr: to.As16()}
+	if to.Is4() {
+		address = &unix.SockaddrInet4{Addr: to.As4()}
+	}
+	_ = unix.Sendto(int(replies.Fd()), packet, unix.MSG_DONTWAIT, address)
+}
+
+func addrPort(address unix.Sockaddr) netip.AddrPort {
+	if v4, ok := address.(*unix.SockaddrInet4); ok {
+		return netip.AddrPortFrom(netip.AddrFrom4(v4.Addr), uint16(v4.Port))
+	}
+	v6 := address.(*unix.SockaddrInet6)
+	return netip.AddrPortFrom(netip.AddrFrom16(v6.Addr), uint16(v6.Port))
+}
+
+func (c *capture) drained() bool {
+	return !slices.ContainsFunc(c.watches, func(w *watch) bool { return w.activity() != waiting })
+}
+
+func (c *capture) close() {
+	for _, file := range c.read {
+		_ = file.SetReadDeadline(time.Unix(1, 0))
+	}
+	c.readers.Wait()
+	// Listeners are left out: they count stray resets as drops, and TCP tries again anyway.
+	if overflowed(c.sockets.Strays) || slices.ContainsFunc(c.sockets.Families, func(f netns.Family) bool { return overflowed(f.Datagrams) }) {
+		c.network.record.lose("the server sent faster than its traffic could be recorded", evidence.Network, evidence.Payloads)
+	}
+	// The last close of a packet or netfilter socket waits for an RCU grace period.
+	go func() {
+		defer crash.Catch()
+		for _, file := range c.all {
+			_ = file.Close()
+		}
+	}()
+}
+
+// overflowed reports whether the kernel dropped anything for want of room in
+// the socket's queue, or will not say.
+func overflowed(file *os.File) bool {
+	var info [unix.SK_MEMINFO_VARS]uint32
+	size := uint32(unsafe.Sizeof(info))
+	_, _, errno := unix.Syscall6(unix.SYS_GETSOCKOPT, file.Fd(), unix.SOL_SOCKET, unix.SO_MEMINFO,
+		uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&size)), 0)
+	return errno != 0 || info[unix.SK_MEMINFO_DROPS] > 0
+}
+
+// acknowledge sends any delayed ACK now. Until then Nagle's algorithm holds
+// back bytes that the server has already written.
+func acknowledge(fd uintptr) {
+	_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_QUICKACK, 1)
+}

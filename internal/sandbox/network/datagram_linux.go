@@ -1,0 +1,130 @@
+package network
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net/netip"
+
+	"golang.org/x/sys/unix"
+
+	"saydo/internal/evidence"
+	"saydo/internal/sandbox/netns"
+)
+
+// The sizes of headers without options.
+const (
+	ipv4Header = 20
+	ipv6Header = 40
+	udpHeader  = 8
+)
+
+// datagram records a UDP payload, and returns its answer or nil.
+func (n *Network) datagram(dialled netip.AddrPort, payload []byte) []byte {
+	to := n.names.destination(dialled)
+	to.Window = n.record.now()
+	if answer, ok := n.resolve(to, payload); ok {
+		return answer
+	}
+	to.Protocol, to.Body = evidence.UDP, payload
+	answer := []byte(briefAnswer)
+	if isQUIC(payload) {
+		to.Opaque = "QUIC is encrypted, and was not read"
+		answer = refuseQUIC(payload)
+	}
+	n.record.add(to)
+	if !n.mayEcho() {
+		return nil
+	}
+	return answer
+}
+
+// isQUIC recognises a client's first packet: a long header, version 1 or 2, and
+// padding to 1200 bytes (RFC 9000, section 14.1; RFC 9369).
+func isQUIC(payload []byte) bool {
+	if len(payload) < 1200 || payload[0]&0x80 == 0 {
+		return false
+	}
+	version := binary.BigEndian.Uint32(payload[1:])
+	return version == 1 || version == 0x6b3343cf
+}
+
+// refuseQUIC returns a Version Negotiation packet that offers only a reserved
+// version, so that the client turns to TCP at once (RFC 9000, section 17.2.1).
+func refuseQUIC(initial []byte) []byte {
+	destination := initial[5 : 6+int(initial[5])]
+	rest := initial[5+len(destination):]
+	source := rest[:1+int(rest[0])]
+	packet := append([]byte{0xc0, 0, 0, 0, 0}, source...)
+	return append(append(packet, destination...), 0x0a, 0x0a, 0x0a, 0x0a)
+}
+
+// stray records an IP packet that reached no listener.
+func (n *Network) stray(packet []byte) {
+	var (
+		address  netip.Addr
+		protocol byte
+		payload  []byte
+	)
+	if packet[0]>>4 == 4 {
+		address, protocol, payload = netip.AddrFrom4([4]byte(packet[16:])), packet[9], packet[4*int(packet[0]&0xf):]
+	} else {
+		address, protocol, payload = netip.AddrFrom16([16]byte(packet[24:])), packet[6], packet[ipv6Header:]
+		if protocol == unix.IPPROTO_HOPOPTS && len(payload) > 0 {
+			protocol = payload[0]
+		}
+	}
+	// The kernel itself reports closed ports, and the multicast groups that a socket has joined.
+	if netns.IsOwn(address) || protocol == unix.IPPROTO_ICMP || protocol == unix.IPPROTO_IGMP || protocol == unix.IPPROTO_ICMPV6 {
+		return
+	}
+	// Linux delivers broadcasts to the capture socket too.
+	if protocol == unix.IPPROTO_UDP && address == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
+		return
+	}
+	var port uint16
+	var opaque string
+	if protocol == unix.IPPROTO_UDP && len(payload) >= udpHeader {
+		port, payload = binary.BigEndian.Uint16(payload[2:]), payload[udpHeader:]
+	} else {
+		opaque = fmt.Sprintf("IP protocol %d was not read", protocol)
+	}
+	x := n.names.destination(netip.AddrPortFrom(address, port))
+	x.Window, x.Protocol, x.Body, x.Opaque = n.record.now(), evidence.UDP, payload, opaque
+	n.record.add(x)
+}
+
+// udpPacket returns an IP packet that carries payload. For IPv4 the kernel
+// fills in the header's length and checksum.
+func udpPacket(from, to netip.AddrPort, payload []byte) []byte {
+	const hops = 64
+	length := uint16(udpHeader + len(payload))
+	addresses := append(from.Addr().AsSlice(), to.Addr().AsSlice()...)
+
+	udp := binary.BigEndian.AppendUint16(nil, from.Port())
+	udp = binary.BigEndian.AppendUint16(udp, to.Port())
+	udp = binary.BigEndian.AppendUint16(udp, length)
+	udp = append(append(udp, 0, 0), payload...)
+	binary.BigEndian.PutUint16(udp[6:], checksum(unix.IPPROTO_UDP+uint32(length), addresses, udp))
+
+	header := []byte{0x60, 0, 0, 0, byte(length >> 8), byte(length), unix.IPPROTO_UDP, hops}
+	if from.Addr().Is4() {
+		header = []byte{0x40 | ipv4Header/4, 0, 0, 0, 0, 0, 0, 0, hops, unix.IPPROTO_UDP, 0, 0}
+	}
+	return append(append(header, addresses...), udp...)
+}
+
+// checksum is UDP's (RFC 768). Only the last part may have an odd length.
+func checksum(sum uint32, parts ...[]byte) uint16 {
+	for _, part := range parts {
+		for i, b := range part {
+			sum += uint32(b) << (8 * (1 - i%2))
+		}
+	}
+	for sum > 0xffff {
+		sum = sum>>16 + sum&0xffff
+	}
+	if sum == 0xffff {
+		return 0xffff // Zero would mean that there is none.
+	}
+	return ^uint16(sum)
+}

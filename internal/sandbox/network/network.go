@@ -1,0 +1,213 @@
+// Package network is the other end of every connection that a server makes. It
+// records what was sent and answers it, so that the server's code runs on and
+// nothing needs to leave the machine.
+//
+// Each socket is read by one goroutine, which parses and answers in line. So
+// when every socket is empty and its goroutine waits, all that was sent is on
+// record; [Network.Mark] rests on that.
+package network
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
+)
+
+// A Config says how to answer.
+type Config struct {
+	Authority *Authority
+	// Replies are canned answers to HTTP requests. The first match wins.
+	Replies []declaration.Reply
+	// Round picks the markers in invented replies.
+	Round int
+	// Live says which hosts really get their HTTP requests. Nil means none.
+	Live func(host string) bool
+	// Resolve maps a live host to the "address:port" that stands in for it.
+	Resolve map[string]string
+}
+
+// A Network serves one run. Its methods may be called from any goroutine.
+type Network struct {
+	config    Config
+	record    *recorder
+	names     *addressBook
+	forwarder *forwarder
+	entrance  entrance
+
+	// live ends when the network closes, and with it all forwarding.
+	live    context.Context
+	endLive context.CancelFunc
+	readers sync.WaitGroup
+
+	mu      sync.Mutex
+	sockets map[*socket]struct{}
+	replies []declaration.Reply
+	echoes  int
+	closed  bool
+	// markers are those of noted that were not taken yet.
+	markers []evidence.Marker
+	noted   map[evidence.Marker]bool
+}
+
+// An entrance is where connections and datagrams come in.
+type entrance interface {
+	// drained reports whether all that has arrived was recorded or given to [Network.admit].
+	drained() bool
+	// close stops it without waiting for the kernel.
+	close()
+}
+
+func newNetwork(config Config) *Network {
+	n := &Network{
+		config:    config,
+		record:    newRecorder(),
+		names:     newAddressBook(),
+		forwarder: newForwarder(config.Resolve),
+		sockets:   map[*socket]struct{}{},
+		noted:     map[evidence.Marker]bool{},
+	}
+	n.live, n.endLive = context.WithCancel(context.Background())
+	return n
+}
+
+// Mark takes in all that was already sent, and returns the exchanges finished
+// since the last Mark. Later ones carry the new window; one that is half sent
+// keeps the window in which it began. Until the next Mark, replies outrank the
+// Config's.
+func (n *Network) Mark(window int, replies []declaration.Reply) []evidence.Exchange {
+	// Once the evidence has its gap, a flood need not cost the whole wait in every window.
+	if !until(func() bool { return n.record.broken() || n.atMost(relaying) }) {
+		n.record.lose("the server sent without pause, so its traffic could not be tied to calls", evidence.Network, evidence.Payloads)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.replies, n.echoes = replies, 0
+	return n.record.take(window)
+}
+
+// Busy reports whether something is in flight that we still have to read or answer.
+func (n *Network) Busy() bool { return !n.atMost(waiting) }
+
+// Close returns the remaining exchanges, unfinished ones too, and what was lost
+// during the run. Calling it again returns nothing.
+func (n *Network) Close() ([]evidence.Exchange, []evidence.Gap) {
+	n.endLive()
+	if !until(func() bool { return n.record.broken() || n.atMost(owing) }) {
+		n.record.lose("the server was still sending when the run ended", evidence.Network, evidence.Payloads)
+	}
+	n.mu.Lock()
+	if n.closed {
+		n.mu.Unlock()
+		return nil, nil
+	}
+	n.closed = true
+	for s := range n.sockets {
+		_ = s.Close() // Its reader records what it holds, and returns.
+	}
+	n.mu.Unlock()
+	n.entrance.close()
+	n.readers.Wait()
+	n.forwarder.close()
+	return n.record.take(0), n.record.lost()
+}
+
+// atMost reports whether no socket has more to do than most. The entrance comes
+// first, since what leaves it becomes a socket.
+func (n *Network) atMost(most activity) bool {
+	n.mu.Lock()
+	closed := n.closed
+	n.mu.Unlock()
+	if closed {
+		return true
+	}
+	if !n.entrance.drained() {
+		return false
+	}
+	n.mu.Lock()
+	sockets := slices.Collect(maps.Keys(n.sockets))
+	n.mu.Unlock()
+	return !slices.ContainsFunc(sockets, func(s *socket) bool { return s.activity() > most })
+}
+
+// until waits for done, and reports whether it came within the limit.
+func until(done func() bool) bool {
+	deadline := time.Now().Add(limits.TrafficDrain)
+	for pause := 50 * time.Microsecond; !done(); pause = min(2*pause, 2*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
+// admit serves a connection to the given destination, on a goroutine of its own.
+func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*stream)) {
+	sock, err := newSocket(conn)
+	for n.catchingUp() && !n.record.broken() {
+		time.Sleep(time.Millisecond)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if len(n.sockets) >= limits.Connections {
+		to.Opaque = fmt.Sprintf("the server held more than %d connections open", limits.Connections)
+	} else if err != nil || n.closed {
+		to.Opaque = "a connection came as the run ended"
+	}
+	if to.Opaque != "" {
+		_ = conn.Close()
+		to.Protocol, to.Window = evidence.TCP, n.record.now()
+		n.record.add(to)
+		n.record.lose(to.Opaque, evidence.Payloads)
+		return
+	}
+	n.sockets[sock] = struct{}{}
+	s := newStream(n, sock, to)
+	n.readers.Go(func() {
+		defer crash.Catch()
+		defer n.release(sock)
+		serve(s)
+	})
+}
+
+// catchingUp reports whether the table of sockets is full only for the moment,
+// as it is after a burst of short connections.
+func (n *Network) catchingUp() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.closed || len(n.sockets) < limits.Connections {
+		return false
+	}
+	for s := range n.sockets {
+		if s.activity() == working {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *Network) release(sock *socket) {
+	_ = sock.Close()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.sockets, sock)
+}
+
+// mayEcho reports whether one more datagram or message gets an answer in this window.
+func (n *Network) mayEcho() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.echoes++
+	return n.echoes <= limits.Echoes
+}
+
+func (n *Network) isLive(host string) bool { return n.config.Live != nil && n.config.Live(host) }

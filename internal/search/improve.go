@@ -1,0 +1,137 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/harness"
+	"saydo/internal/judge/coverage"
+	"saydo/internal/limits"
+)
+
+// improve drives a server that has started, and starts it again while its tools
+// ask for something that only a new launch can give.
+func (s *searcher) improve(ctx context.Context, session *harness.Session, plan declaration.Plan) (outcome, error) {
+	var best outcome
+	// interrupted holds the sessions that a new launch cut short, each with the plan that it began from.
+	var interrupted []outcome
+	for sessions := 1; ; sessions++ {
+		var next *harness.Session
+		var nextPlan declaration.Plan
+		var err error
+		// relaunch reports whether the server starts in another way.
+		relaunch := func(launch declaration.Launch) bool {
+			nextPlan = plan
+			nextPlan.Launch = launch
+			if err != nil || sessions >= limits.SearchSessions || !s.mayStart(nextPlan) {
+				return false
+			}
+			if next, err = s.start(ctx, nextPlan); err == nil && next.Run().StartFailure != "" {
+				next.Abandon()
+				next = nil
+			}
+			return next != nil
+		}
+		d := s.newDriver(session, plan)
+		// A base URL that one tool asks for waits until the others have shown that they have no host of their own.
+		var redirected []declaration.Launch
+		d.drive(ctx, func(refusal string) bool {
+			launch := s.asked(ctx, plan.Launch, refusal)
+			direct, found := withoutBaseURLs(launch, plan.Launch)
+			if found && (!refusedLocally().MatchString(refusal) || hasOwnBackend(session.Run())) {
+				redirected, launch = append(redirected, launch), direct
+			}
+			return relaunch(launch)
+		})
+		if next != nil {
+			interrupted = append(interrupted, outcome{plan: plan, run: session.Abandon()})
+			session, plan = next, nextPlan
+			continue
+		}
+		now := d.finish(ctx)
+		best = better(best, now)
+		// Where nearly all tools refuse, or there are none, the launch may lack what nothing names.
+		if 5*d.refusing() >= 4*len(now.run.Tools()) {
+			redirected = append(redirected, s.guesses(plan.Launch, logOf(now.run))...)
+		} else if hasOwnBackend(now.run) {
+			redirected = nil
+		}
+		if slices.ContainsFunc(redirected, relaunch) {
+			session, plan = next, nextPlan
+			continue
+		}
+		if err != nil {
+			return best, err
+		}
+		return s.reconsider(ctx, best, interrupted)
+	}
+}
+
+// asked returns a launch with what a tool's refusal asks for.
+func (s *searcher) asked(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
+	launch.Env = s.env.asked(launch.Env, refusal)
+	if wantsBrowser().MatchString(refusal) {
+		return s.withBrowser(ctx, launch, refusal)
+	}
+	return launch
+}
+
+// reconsider goes back to each launch that was cut short and might have done better
+// than the best, and sees it through.
+func (s *searcher) reconsider(ctx context.Context, best outcome, interrupted []outcome) (outcome, error) {
+	for _, earlier := range interrupted {
+		if !mightBeat(earlier.run, best.run) || time.Now().After(s.deadline) {
+			continue
+		}
+		s.setup.Progress("the new launch may be worse; going back to the one before")
+		session, err := s.start(ctx, earlier.plan)
+		if err != nil {
+			return best, err
+		}
+		if session.Run().StartFailure != "" {
+			session.Abandon()
+			continue
+		}
+		best = better(best, s.follow(ctx, session, earlier.plan))
+	}
+	return best, nil
+}
+
+// mightBeat reports whether a session that was cut short has a tool that got further
+// than in the best run, or one that it never tried and that does not act there.
+func mightBeat(interrupted, best *evidence.Run) bool {
+	then, now := coverage.Of(interrupted), coverage.Of(best)
+	return slices.ContainsFunc(interrupted.Tools(), func(tool evidence.Tool) bool {
+		was, is := then[tool.Name], now[tool.Name]
+		return was.Completed && !is.Completed || (was.Acted || was.Calls == 0) && !is.Acted
+	})
+}
+
+// better returns the outcome in which more tools completed, or else acted. In a tie it is the first.
+func better(first, second outcome) outcome {
+	if first.run == nil {
+		return second
+	}
+	completed, acted := tally(first.run)
+	otherCompleted, otherActed := tally(second.run)
+	if cmp.Or(cmp.Compare(otherCompleted, completed), cmp.Compare(otherActed, acted)) > 0 {
+		return second
+	}
+	return first
+}
+
+func tally(run *evidence.Run) (completed, acted int) {
+	for _, tool := range coverage.Of(run) {
+		if tool.Completed {
+			completed++
+		}
+		if tool.Acted {
+			acted++
+		}
+	}
+	return completed, acted
+}

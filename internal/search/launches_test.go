@@ -1,0 +1,57 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+)
+
+func roles(result Result) (found []string) {
+	for _, run := range result.Tries {
+		found = append(found, strings.Join(append([]string{string(run.Role)}, run.Plan.Launch.Args...), " "))
+	}
+	return found
+}
+
+func TestOnlyAGuessedCommandLineWithNoCallIsAGuess(t *testing.T) {
+	result := search(t, setUp(t, "helpful", ""), Known{})
+	if got := roles(result); !slices.Equal(got, []string{"search", "guess --help"}) {
+		t.Errorf("the tries are %q", got)
+	}
+}
+
+func TestALaunchThatTurnsOutWorseGivesWayToTheOneBefore(t *testing.T) {
+	result := search(t, setUp(t, "worse with a key", ""), Known{})
+	wantActed(t, result.Primary, "double")
+	keyed := func(run *evidence.Run) bool { return run.Plan.Launch.Env["FAKE_TOKEN"] != "" }
+	if keyed(result.Primary) || !slices.ContainsFunc(result.Tries, keyed) {
+		t.Errorf("the plan has %+v, after the tries %q", result.Plan.Launch, roles(result))
+	}
+}
+
+func TestALaunchThatTurnsOutBetterCostsNoThirdStart(t *testing.T) {
+	if got := roles(search(t, setUp(t, "keyed late", ""), Known{})); !slices.Equal(got, []string{"search"}) {
+		t.Errorf("the tries are %q", got)
+	}
+}
+
+func TestEachTryIsMadeAgainOnceInItsRole(t *testing.T) {
+	setup := setUp(t, "helpful", "")
+	first := search(t, setup, Known{})
+	var tries []declaration.Plan
+	for _, run := range slices.Concat(first.Tries, first.Tries) {
+		tries = append(tries, run.Plan)
+	}
+	for name, known := range map[string]Known{
+		"listed":   {Learned: &first.Plan, Tries: tries},
+		"unlisted": {Learned: &first.Plan, SearchAgain: true},
+	} {
+		again := search(t, setup, known)
+		if wantActed(t, again.Primary, "double"); !slices.Equal(roles(again), roles(first)) {
+			t.Errorf("%s: the tries are %q, want %q", name, roles(again), roles(first))
+		}
+	}
+}

@@ -1,0 +1,241 @@
+package search
+
+import (
+	"context"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/harness"
+	"saydo/internal/lazy"
+	"saydo/internal/limits"
+)
+
+// findStart tries launches until one lists its tools. If none does, it returns
+// the first, whose words are the ones that the user would have seen.
+func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harness.Session, declaration.Plan, error) {
+	first, err := s.start(ctx, plan)
+	if err != nil || first.Run().StartFailure == "" {
+		return first, plan, err
+	}
+	failed, run := plan, first.Abandon()
+	s.bounds.stuck = true
+
+	// What a failure asks for is tried at once. Guesses wait, the cheapest first,
+	// and take along the variables found in the meantime.
+	var queue []declaration.Plan
+	guesses := []func(declaration.Launch) []declaration.Launch{
+		func(l declaration.Launch) []declaration.Launch { return s.guesses(l, logOf(run)) },
+		func(l declaration.Launch) []declaration.Launch { return s.fromHelp(ctx, l) },
+		s.otherPrograms,
+		func(declaration.Launch) []declaration.Launch { return []declaration.Launch{s.known.Declared.Launch} },
+	}
+	for {
+		queue = append(s.fixes(failed, run), queue...)
+		for {
+			if queue = slices.DeleteFunc(queue, func(p declaration.Plan) bool { return !s.mayStart(p) }); len(queue) > 0 {
+				break
+			}
+			if len(guesses) == 0 {
+				return first, plan, ctx.Err()
+			}
+			base := plan.Launch
+			base.Env = failed.Launch.Env
+			queue, guesses = launched(plan, guesses[0](base)), guesses[1:]
+		}
+		failed = queue[0]
+		s.setup.Progress("it did not start; trying another way")
+		session, err := s.start(ctx, failed)
+		if err != nil || session.Run().StartFailure == "" {
+			return session, failed, err
+		}
+		run = session.Abandon()
+	}
+}
+
+func launched(plan declaration.Plan, launches []declaration.Launch) []declaration.Plan {
+	var plans []declaration.Plan
+	for _, launch := range launches {
+		plan.Launch = launch
+		plans = append(plans, plan)
+	}
+	return plans
+}
+
+// fixes returns the plans that a failed start itself points to.
+func (s *searcher) fixes(plan declaration.Plan, run *evidence.Run) []declaration.Plan {
+	log, launch := logOf(run), plan.Launch
+	var launches []declaration.Launch
+	if ports := listeners(run); len(ports) > 0 && launch.HTTP == "" {
+		launches = s.overStdio(launch, log+"\n"+s.docs.text)
+		for _, endpoint := range endpoints(ports, log+"\n"+s.docs.text) {
+			over := launch
+			over.HTTP = endpoint
+			launches = append(launches, over)
+		}
+		return launched(plan, launches)
+	}
+	supplied := launch
+	supplied.Env = s.env.asked(launch.Env, log)
+	launches = append(launches, supplied)
+	if missing := s.missingArguments(launch.Args, log); len(missing) > 0 {
+		launches = append(launches, withArgs(supplied, missing...))
+	}
+	if usageText().MatchString(log) {
+		launches = append(launches, s.subcommands(supplied, log)...)
+	}
+	if wantsBrowser().MatchString(log) {
+		launches = append(launches, s.pointAtBrowser(supplied, log+"\n"+s.docs.text))
+	}
+	plans := launched(plan, launches)
+
+	// It may have asked its backend for something, and not understood the reply.
+	if requests := httpRequests(run.Traffic); len(requests) > 0 {
+		declared := s.known.Declared.Replies
+		for _, replies := range otherReplies(plan.Replies[len(declared):], requests[len(requests)-1], log) {
+			plan.Replies = slices.Concat(declared, replies)
+			plans = append(plans, plan)
+		}
+	}
+	return plans
+}
+
+// guesses returns launches that the documentation shows. Outside a sandbox, a
+// program gets no argument on a guess.
+func (s *searcher) guesses(launch declaration.Launch, log string) []declaration.Launch {
+	launch.Env = s.env.asked(launch.Env, log)
+	configured := launch
+	configured.Env = s.env.configured(launch.Env)
+	launches := []declaration.Launch{launch, configured}
+	if !s.setup.Observe {
+		for _, args := range s.documentedArguments() {
+			if args = s.bounds.arguments(args, documented); args != nil && !slices.Contains(launch.Args, args[0]) {
+				launches = append(launches, withArgs(configured, args...))
+			}
+		}
+	}
+	return launches
+}
+
+// fromHelp returns the launches that the program's own help suggests.
+func (s *searcher) fromHelp(ctx context.Context, launch declaration.Launch) []declaration.Launch {
+	help := s.readHelp(ctx, launch)
+	launches := slices.Concat(s.subcommands(launch, help), s.overStdio(launch, help))
+	if missing := s.missingArguments(launch.Args, help); len(missing) > 0 {
+		launches = append(launches, withArgs(launch, missing...))
+	}
+	launch.Env = s.env.asked(launch.Env, help)
+	return append(launches, launch)
+}
+
+func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) string {
+	plan := declaration.Plan{Launch: declaration.Launch{Bin: launch.Bin, Args: []string{"--help"}}}
+	if !s.setup.Observe && s.affords(plan) {
+		// A fault of the harness's own comes up again at the next start.
+		if session, err := s.start(ctx, plan); err == nil {
+			s.help[launch.Bin] = logOf(session.Abandon())
+		}
+	}
+	return s.help[launch.Bin]
+}
+
+// otherPrograms returns launches of a package's other programs, unless something
+// was given that the first might obey and they might not.
+func (s *searcher) otherPrograms(launch declaration.Launch) []declaration.Launch {
+	bins := s.setup.Server.Bins
+	if launch.Bin != "" || len(bins) < 2 || s.setup.Observe || s.bounds.restricted() {
+		return nil
+	}
+	var launches []declaration.Launch
+	for _, bin := range bins[1:] {
+		launch.Bin = bin
+		launches = append(launches, launch)
+	}
+	return launches
+}
+
+func withArgs(launch declaration.Launch, args ...string) declaration.Launch {
+	launch.Args = slices.Concat(launch.Args, args)
+	return launch
+}
+
+// logOf returns what a server printed, without colours.
+func logOf(run *evidence.Run) string {
+	var log strings.Builder
+	for _, output := range run.Log {
+		log.WriteString(output.Text)
+	}
+	return colour().ReplaceAllString(clip(log.String()), "")
+}
+
+var colour = lazy.Regexp(`\x1b\[[0-9;]*m|\r`)
+
+func clip(text string) string { return text[:min(len(text), limits.SearchText)] }
+
+// listeners returns the addresses at which a run's TCP ports can be reached.
+func listeners(run *evidence.Run) []netip.AddrPort {
+	var ports []netip.AddrPort
+	for _, e := range run.Sockets {
+		at, err := netip.ParseAddrPort(e.Address)
+		if err != nil || e.Op != evidence.Listen || e.Network != "tcp" || at.Port() == 0 {
+			continue
+		}
+		if !at.Addr().IsLoopback() {
+			at = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), at.Port())
+		}
+		if !slices.Contains(ports, at) {
+			ports = append(ports, at)
+		}
+	}
+	return ports[:min(len(ports), 2)]
+}
+
+var pathText = lazy.Regexp(`(?:^|[\s"'(]|:\d+)((?:/[\w-]+){0,3}/(?:mcp|rpc|stream)[\w-]*(?:/[\w-]+)?/?)(?:$|[\s"'),])`)
+
+// endpoints returns the URLs at which a listening server may speak MCP, the likeliest first.
+func endpoints(ports []netip.AddrPort, text string) []string {
+	var urls []string
+	for _, at := range ports {
+		announced := regexp.MustCompile(`:` + strconv.Itoa(int(at.Port())) + `(/[\w/-]+)`)
+		paths := slices.DeleteFunc(slices.Concat(captures(announced, text), captures(pathText(), text)), func(path string) bool {
+			return notStreamable().MatchString(path)
+		})
+		paths = unique(paths)
+		for _, path := range append(paths[:min(len(paths), 2)], "/mcp", "/") {
+			urls = append(urls, "http://"+at.String()+path)
+		}
+	}
+	return urls
+}
+
+var notStreamable = lazy.Regexp(`/(sse|messages?|health\w*|metrics|ping|docs|callback)/?$`)
+
+// captures returns the groups of every match, each match's joined.
+func captures(re *regexp.Regexp, text string) []string {
+	var found []string
+	for _, match := range re.FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.Join(match[1:], ""))
+	}
+	return found
+}
+
+// capture returns the first of [captures], or "".
+func capture(re *regexp.Regexp, text string) string {
+	if match := re.FindStringSubmatch(text); match != nil {
+		return strings.Join(match[1:], "")
+	}
+	return ""
+}
+
+func unique(items []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}

@@ -1,0 +1,337 @@
+package privacy
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"saydo/internal/credential"
+	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/lazy"
+	"saydo/internal/limits"
+)
+
+// A Tree is a host file or folder of a server's code.
+type Tree struct {
+	Path string
+	Kind TreeKind
+}
+
+// A TreeKind says whose the files of a [Tree] are.
+type TreeKind int
+
+// The kinds of tree, in the order in which they are searched.
+const (
+	// Project is on the user's machine, so the user's data may lie beside its code.
+	Project TreeKind = iota
+	// Package is the published package under test.
+	Package
+	// Library holds its dependencies.
+	Library
+)
+
+var (
+	codeEndings = strings.Fields(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .py .sh .bash .rb .pl .php .go .rs .java .kt .cs
+		.c .cc .cpp .h .swift .lua .jar .class .dll .so .node .wasm`)
+	manifests      = strings.Fields(`package.json pyproject.toml setup.cfg deno.json go.mod cargo.toml server.json`)
+	libraryFolders = strings.Fields(`node_modules site-packages`)
+	// derived files hold nothing that the files beside them do not.
+	derivedEndings = strings.Fields(`.pyc .map .d.ts .lock -lock.json -lock.yaml .sum .tsbuildinfo`)
+	derivedFolders = strings.Fields(`.git __pycache__ .mypy_cache .ruff_cache .pytest_cache`)
+	manuals        = strings.Fields(`readme changelog license contributing`)
+)
+
+func hasEnding(name string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+func isCode(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return hasEnding(name, codeEndings) || slices.Contains(manifests, name)
+}
+
+func isProgram(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("#!"))
+}
+
+func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
+
+// A reader searches files, each once, until it has had its fill.
+type reader struct {
+	*survey
+	done map[string]bool
+	// entries, bytes and decodable are what is left of the limits.
+	entries, bytes, decodable int
+}
+
+func (s *survey) newReader(bytes int) *reader {
+	return &reader{
+		survey: s, done: map[string]bool{},
+		entries: limits.SurveyEntries, bytes: bytes, decodable: limits.SurveyDecodedBytes,
+	}
+}
+
+func (r *reader) exhausted() bool { return r.entries < 0 || r.bytes < 0 }
+
+// read returns the content of an ordinary file that it has not returned before. It follows no link.
+func (r *reader) read(path string) []byte {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || r.done[path] {
+		return nil
+	}
+	r.done[path] = true
+	r.bytes -= int(info.Size())
+	if r.exhausted() {
+		return nil
+	}
+	data, _ := os.ReadFile(path) // The server has the same rights, so it read no more.
+	return data
+}
+
+// walk visits a file, or all below a folder, but for the folders that skip names.
+func (r *reader) walk(root string, skip func(folder string) bool, visit func(path string)) {
+	// What cannot be listed here, the server could not list either.
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+		r.entries--
+		switch {
+		case r.exhausted():
+			return fs.SkipAll
+		case entry == nil: // The root is not there.
+		case r.hidden[path], entry.IsDir() && path != root && skip(path):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir():
+			visit(path)
+		}
+		return nil
+	})
+}
+
+// searchUser searches all that is the user's, and the code that lies among it.
+func (s *survey) searchUser(from Sources) {
+	for _, text := range from.Own {
+		s.index.scan([]byte(text), inOwn)
+	}
+	r := s.newReader(limits.SurveyBytes)
+	for _, value := range from.Values {
+		r.searchValue(value)
+	}
+	for _, path := range from.Loaded {
+		if isCode(path) {
+			r.searchOwnCode(filepath.Base(path), r.read(path))
+		}
+	}
+	for _, tree := range from.Code {
+		if tree.Kind == Project {
+			r.walk(tree.Path, isNotProjects, func(path string) { r.searchProjectFile(tree, path) })
+		}
+	}
+	for _, path := range from.Files {
+		r.walk(path, func(string) bool { return false }, func(file string) {
+			r.searchValue(filepath.ToSlash(file[len(path):]))
+			r.searchLink(file)
+			r.searchFile(file, r.read(file))
+		})
+	}
+	for _, folder := range from.Listed {
+		entries, _ := os.ReadDir(folder) // The server has the same rights, so it saw no more.
+		for _, entry := range entries {
+			s.index.scan([]byte(entry.Name()), inData)
+			if entry.Type() == fs.ModeSymlink {
+				r.searchLink(filepath.Join(folder, entry.Name()))
+			}
+		}
+	}
+	s.blind = s.blind || r.exhausted()
+
+	// Few servers read links, so a folder too large for this is no reason to mask every word.
+	links := s.newReader(0)
+	for _, folder := range from.Mounted {
+		links.walk(folder, isNotProjects, links.searchLink)
+	}
+}
+
+// searchLink searches the target's name, if path is a symbolic link.
+func (r *reader) searchLink(path string) {
+	if target, err := os.Readlink(path); err == nil {
+		r.searchValue("/" + filepath.ToSlash(target))
+	}
+}
+
+// searchValue takes a path name by name: that the user's file lies in our workspace is no phrase of theirs.
+func (r *reader) searchValue(value string) {
+	if !strings.HasPrefix(value, "/") {
+		r.searchText([]byte(value))
+		return
+	}
+	for name := range strings.SplitSeq(value, "/") {
+		r.index.scan([]byte(name), inData)
+	}
+}
+
+func isNotProjects(folder string) bool {
+	name := filepath.Base(folder)
+	return slices.Contains(libraryFolders, name) || slices.Contains(derivedFolders, name)
+}
+
+func (r *reader) searchProjectFile(tree Tree, path string) {
+	if hasEnding(path, derivedEndings) {
+		return
+	}
+	name, data := path[len(filepath.Dir(tree.Path)):], r.read(path)
+	if isCode(path) || isProgram(data) {
+		r.searchOwnCode(name, data)
+		return
+	}
+	r.searchValue("/" + filepath.ToSlash(name))
+	r.searchLink(path)
+	if isManual(tree, path) {
+		r.index.scan(data, inMixed)
+		r.noteSecrets(data)
+		return
+	}
+	r.searchFile(path, data)
+}
+
+// isManual reports whether a file describes the server. A README anywhere but at the top of its code is the user's.
+func isManual(tree Tree, path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return filepath.Dir(path) == filepath.Clean(tree.Path) &&
+		slices.Contains(manuals, strings.TrimSuffix(name, filepath.Ext(name)))
+}
+
+// searchFile searches a file of the user's.
+func (r *reader) searchFile(path string, data []byte) {
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		// Malformed text decodes to replacement characters.
+		data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
+	}
+	switch {
+	case isCode(path):
+		r.index.scan(data, inMixed)
+		return
+	case describesTools(data):
+		r.index.scan(data, inMixed)
+	default:
+		r.searchText(data)
+	}
+	r.noteSecrets(data)
+}
+
+var settingsModule = lazy.Regexp(`(?i)conf|setting|secret|credential|env|key|local`)
+
+// searchOwnCode searches code on the user's machine, where a module may be what holds their settings.
+func (r *reader) searchOwnCode(name string, data []byte) {
+	r.searchCodeFile(name, data, inOwn)
+	if settingsModule().MatchString(filepath.Base(name)) {
+		r.noteSecrets(data)
+	}
+}
+
+// noteSecrets keeps the credentials in a file of the user's, which are then masked in more disguises than words are.
+func (r *reader) noteSecrets(data []byte) {
+	if len(data) > min(limits.SettingsFileBytes, r.decodable) || isBinary(data) {
+		return
+	}
+	r.decodable -= len(data)
+	for _, value := range credential.InFile(string(data)).Values {
+		if len(r.secrets) < limits.MaskedSecrets && slices.ContainsFunc(plainWords(value), word.opaque) {
+			r.secrets[value] = true
+		}
+	}
+}
+
+// describesTools recognises a file of tool definitions, and a receipt or a declaration.
+// They spell the server's own names, which must stay readable.
+func describesTools(data []byte) bool {
+	return slices.ContainsFunc([]string{"inputSchema", "input_schema", `"definitionDigest"`}, func(member string) bool {
+		return bytes.Contains(data, []byte(member))
+	})
+}
+
+// The first bytes of compressed files.
+var (
+	// unpackable are gzip, zip, bzip2 and zlib.
+	unpackable = []string{"\x1f\x8b", "PK\x03\x04", "BZh9", "\x78\x01", "\x78\x9c", "\x78\xda"}
+	// sealed are xz, Zstandard, LZ4, 7z, RAR and git's packs, which a server may read though we cannot.
+	sealed = []string{
+		"\xfd7zXZ\x00", "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf", "Rar!\x1a", "PACK\x00",
+	}
+)
+
+func hasMagic(data []byte, magics []string) bool {
+	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
+}
+
+// searchText searches data, and what a server may have decoded from it.
+func (r *reader) searchText(data []byte) {
+	scan := func(layer []byte) {
+		if isBinary(layer) {
+			r.index.scan(layer, inData|inRecords)
+		} else {
+			r.index.scan(layer, inData)
+		}
+	}
+	compressed := hasMagic(data, unpackable)
+	r.blind = r.blind || hasMagic(data, sealed)
+	if len(data) <= r.decodable && (len(data) <= limits.SettingsFileBytes || compressed) {
+		r.decodable -= len(data)
+		complete := peel.Walk(data, func(layer peel.Layer) {
+			if !layer.Binary {
+				scan(layer.Data)
+			}
+		})
+		r.blind = r.blind || compressed && !complete
+		return
+	}
+	r.blind = r.blind || compressed
+	scan(data)
+	if plain, _, escapes := peel.Unescape(data, false); escapes != "" {
+		scan(plain)
+	}
+}
+
+// searchCode searches published code for the words that seem to be the user's,
+// until none is left. What it does not reach stays masked.
+func (s *survey) searchCode(trees []Tree, settled func() bool) {
+	r := s.newReader(limits.SurveyCodeBytes)
+	for _, kind := range []TreeKind{Package, Library} {
+		where := inOwn
+		if kind == Library {
+			where = inLibrary
+		}
+		for _, tree := range trees {
+			if tree.Kind != kind || r.exhausted() || settled() {
+				continue
+			}
+			skip := func(folder string) bool { return kind == Package && isNotProjects(folder) }
+			r.walk(tree.Path, skip, func(path string) {
+				wanted := kind == Package || isCode(path) || filepath.Ext(path) == ".json"
+				if wanted && !hasEnding(path, derivedEndings) {
+					s.searchCodeFile(path[len(filepath.Dir(tree.Path)):], r.read(path), where)
+				}
+			})
+		}
+	}
+}
+
+func (s *survey) searchCodeFile(name string, data []byte, where place) {
+	s.index.scan([]byte(name), where)
+	if where == inOwn && isBinary(data) {
+		where |= inProgram
+	}
+	s.index.scan(data, where)
+	if where != inOwn {
+		return
+	}
+	// In "one\ntwo" the second word would be "ntwo".
+	if plain, _, escapes := peel.Unescape(data, false); escapes != "" {
+		s.index.scan(plain, where)
+	}
+}
