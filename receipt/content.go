@@ -204,7 +204,7 @@ const (
 type Flow struct {
 	// Tool is empty for traffic that no call caused, and Phase then says when it came.
 	Tool     string   `json:"tool"`
-	Phase    string   `json:"phase,omitempty"`
+	Phase    Phase    `json:"phase,omitempty"`
 	Host     string   `json:"host"`
 	Relation Relation `json:"relation"`
 	// Inputs says which input went there, and how.
@@ -256,12 +256,15 @@ type Carried struct {
 	Encoding string `json:"encoding"`
 }
 
+// Workspace is the sandbox path of the folder that a server works in.
+const Workspace = "/workspace"
+
 // An Effect is something that a tool did on the machine. It is behaviour, and
 // fails nothing by itself.
 type Effect struct {
 	// Tool is empty where no call caused it, and Phase then says when it came.
 	Tool  string     `json:"tool"`
-	Phase string     `json:"phase,omitempty"`
+	Phase Phase      `json:"phase,omitempty"`
 	Kind  EffectKind `json:"kind"`
 	// Targets are the first few sandbox paths, programs or addresses of Count.
 	Targets []string `json:"targets"`

@@ -92,7 +92,7 @@ func (b bench) prepareAndGoOffline(ctx context.Context, servers []corpus.Server)
 
 func (b bench) resolve(ctx context.Context, s corpus.Server, bare bool) (*target.Server, error) {
 	s.Spec.Dir = b.scratch
-	return target.Resolve(ctx, s.Spec, target.Options{Home: b.home, Observe: bare, RunScripts: harness.Install})
+	return target.Resolve(ctx, s.Spec, target.Options{Home: b.home, OnHost: bare, RunScripts: harness.Install})
 }
 
 // overhead takes the three measures in turn, so that a change in the machine's load touches them alike.

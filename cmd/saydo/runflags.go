@@ -20,7 +20,7 @@ func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
 	var r verify.Request
 	flags := cmd.Flags()
 	contained := flags.Bool("sandbox", true, "contain the server, as is the default")
-	flags.BoolVar(&r.Observe, "no-sandbox", false, "watch the server without containing it; only declared examples are called")
+	flags.BoolVar(&r.NoSandbox, "no-sandbox", false, "watch the server without containing it; only declared examples are called")
 	flags.BoolVar(&r.CallAll, "call-all", false, "with --no-sandbox, call every tool for real with invented arguments")
 	seed := flags.String("seed", "", "generate input from this `TEXT` (default: a random one)")
 	flags.DurationVar(&r.CallTime, "timeout", 0, fmt.Sprintf("wait this long for one answer (default %s)", limits.CallTime))
@@ -31,7 +31,7 @@ func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
 		switch {
 		case !*contained:
 			return r, problem.Inputf("--sandbox cannot be turned off").WithHint("to run a server uncontained, say --no-sandbox")
-		case r.CallAll && !r.Observe:
+		case r.CallAll && !r.NoSandbox:
 			return r, problem.Inputf("--call-all goes with --no-sandbox").WithHint("a contained run calls every tool anyway")
 		case r.CallTime < 0 || r.Linger < 0:
 			return r, problem.Inputf("--timeout and --linger cannot be negative")

@@ -83,12 +83,12 @@ func TestAServerThatRefusesEverythingIsNotGivenMore(t *testing.T) {
 	t.Parallel()
 	claims := []claim{promise(declaration.NoWrite, "*")}
 	r := launchRequest(t, suite{server: "node/launch.js shelf --read-only /absent", declared: v2, claims: claims})
-	inquiry, err := verify.Investigate(t.Context(), r)
+	verification, err := verify.Gather(t.Context(), r)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer inquiry.Close()
-	for _, run := range inquiry.Runs {
+	defer verification.Close()
+	for _, run := range verification.Runs {
 		if launch := run.Plan.Launch; len(launch.Args)+len(launch.Env) > 0 {
 			t.Errorf("the %s run was given %+v", run.Role, launch)
 		}

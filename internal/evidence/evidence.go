@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"saydo/declaration"
+	"saydo/receipt"
 )
 
 // The fixed folders of the sandbox. Evidence from a run without one names their
@@ -13,7 +14,7 @@ import (
 const (
 	Home      = "/home/agent"
 	TempDir   = "/tmp"
-	Workspace = "/workspace"
+	Workspace = receipt.Workspace
 	// PackageDir holds an installed package.
 	PackageDir = "/opt/server"
 )
@@ -81,26 +82,13 @@ type Server struct {
 
 // A Window is a stretch of a run.
 type Window struct {
-	Phase Phase `json:"phase"`
+	Phase receipt.Phase `json:"phase"`
 	// Call is the index of the call, in the phases Calling and Settling.
 	Call int `json:"call,omitempty"`
-	// Restless says that work or a timer from before was pending when the window
+	// PendingWork says that work or a timer from before was pending when the window
 	// opened, so that what happens in it may have an earlier cause.
-	Restless bool `json:"restless,omitempty"`
+	PendingWork bool `json:"restless,omitempty"`
 }
-
-// A Phase is what the harness was doing.
-type Phase string
-
-// The phases.
-const (
-	Installing Phase = "install"
-	Starting   Phase = "start-up"
-	Calling    Phase = "call"     // from the request to its answer
-	Settling   Phase = "settling" // the brief wait after the answer
-	Idle       Phase = "idle"
-	Stopping   Phase = "shutdown"
-)
 
 // An Output is text from the server.
 type Output struct {
@@ -146,14 +134,14 @@ var Channels = []Channel{Files, Programs, Network, Payloads, Results, Logs, Cont
 // CallAt returns the index of the call that a window belongs to.
 func (r *Run) CallAt(window int) (call int, ok bool) {
 	w := r.Windows[window]
-	return w.Call, w.Phase == Calling || w.Phase == Settling
+	return w.Call, w.Phase == receipt.Calling || w.Phase == receipt.Settling
 }
 
 // An Owner is who caused an effect.
 type Owner struct {
 	// Tool is empty where no call caused it, and Phase then says when it came.
 	Tool  string
-	Phase Phase
+	Phase receipt.Phase
 	// Suspects are other tools whose unfinished work may be the cause. None of
 	// them can be blamed for it, or cleared of it.
 	Suspects []string

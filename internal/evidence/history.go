@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
+
+	"saydo/receipt"
 )
 
 // A FileEffect is a file event, with the files that its paths led to at the time.
@@ -92,7 +94,7 @@ func followFiles(run *Run) []FileEffect {
 	// A server that is started again gets a fresh sandbox.
 	life, lives := 0, make([]int, len(run.Windows))
 	for w, window := range run.Windows {
-		if run.Contained && window.Phase == Starting {
+		if run.Contained && window.Phase == receipt.Starting {
 			life++
 		}
 		lives[w] = life

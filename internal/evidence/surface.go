@@ -3,6 +3,8 @@ package evidence
 import (
 	"encoding/json"
 	"slices"
+
+	"saydo/receipt"
 )
 
 // A Listing is all that a server offered at one time.
@@ -78,7 +80,7 @@ func (r *Run) Surfaces() []Tool {
 // ListsAt reports whether a window was opened only to list again. What the server
 // does there may be the listing's own work, whatever the calls before it did.
 func (r *Run) ListsAt(window int) bool {
-	return r.Windows[window].Phase == Idle &&
+	return r.Windows[window].Phase == receipt.Idle &&
 		slices.ContainsFunc(r.Listings, func(l Listing) bool { return l.Window == window })
 }
 

@@ -18,7 +18,7 @@ func (s *Session) ask(ctx context.Context, tool evidence.Tool, arguments json.Ra
 		wait = min(wait, limits.HurriedCallTime)
 	}
 	watched, done := s.watch(ctx, patience{total: wait, asleep: limits.StallTime})
-	answer := s.server.client.Call(watched, tool, s.world.realArguments(arguments))
+	answer := s.server.client.Call(watched, tool, s.world.toServer(arguments))
 	cause := context.Cause(watched)
 	done()
 	if answer.Status == evidence.TimedOut {

@@ -12,8 +12,8 @@ import (
 	"saydo/declaration"
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
-	"saydo/internal/sandbox"
+	"saydo/internal/input/naming"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/target"
 )
 
@@ -56,13 +56,13 @@ func (s Setup) Grant(launch declaration.Launch) (Grant, error) {
 	return s.grant(program, launch), nil
 }
 
-func (s Setup) grant(program sandbox.Program, launch declaration.Launch) Grant {
+func (s Setup) grant(program contain.Program, launch declaration.Launch) Grant {
 	own := userArguments(program)
 	g := Grant{Arguments: slices.Concat(own, launch.Args), Variables: map[string]string{}}
 	maps.Copy(g.Variables, launch.Env)
 	maps.Copy(g.Variables, s.Server.UserEnv)
 	for _, setting := range Settings(own, s.Server.UserEnv) {
-		g.read(setting, program, s.Observe)
+		g.read(setting, program, s.Containment.SharesHost())
 	}
 	planned := maps.Clone(launch.Env)
 	maps.DeleteFunc(planned, func(name, _ string) bool { _, outranked := s.Server.UserEnv[name]; return outranked })
@@ -86,7 +86,7 @@ func Settings(arguments []string, variables map[string]string) []credential.Sett
 }
 
 // userArguments returns the words of a command that follow its script or module.
-func userArguments(program sandbox.Program) []string {
+func userArguments(program contain.Program) []string {
 	words := program.Argv[1:]
 	for i, word := range words {
 		isCode := slices.ContainsFunc(program.Code, func(code string) bool { return evidence.Within(word, code) })
@@ -98,18 +98,18 @@ func userArguments(program sandbox.Program) []string {
 }
 
 // read takes in the paths of one setting. With onHost, they are paths of this machine.
-func (g *Grant) read(setting credential.Setting, program sandbox.Program, onHost bool) {
-	words := input.Nouns(setting.Name)
+func (g *Grant) read(setting credential.Setting, program contain.Program, onHost bool) {
+	words := naming.Nouns(setting.Name)
 	if setting.Name == "PATH" || credential.Named(setting.Name) {
 		return
 	}
 	for _, value := range pathsIn(setting.Value) {
 		at, kind := locate(value, program, onHost)
-		if kind == missing && !strings.ContainsAny(value, `/\`) && !input.AnyOf(words, folderWords) {
+		if kind == missing && !strings.ContainsAny(value, `/\`) && !naming.AnyOf(words, folderWords) {
 			continue // It is only a word.
 		}
 		g.NamesPlace = true
-		forSettings := input.AnyOf(words, settingsWords) || input.AnyOf([]string{path.Ext(at)}, settingsEndings)
+		forSettings := naming.AnyOf(words, settingsWords) || naming.AnyOf([]string{path.Ext(at)}, settingsEndings)
 		if kind != folder && forSettings {
 			g.configured = true
 		}
@@ -158,7 +158,7 @@ const (
 )
 
 // locate returns the absolute path that a value names, and what lies there.
-func locate(value string, program sandbox.Program, onHost bool) (string, pathKind) {
+func locate(value string, program contain.Program, onHost bool) (string, pathKind) {
 	at := evidence.Locate(value)
 	source := HostPath(program, at)
 	if onHost {
@@ -185,15 +185,15 @@ func locate(value string, program sandbox.Program, onHost bool) (string, pathKin
 // isWorkFolder tells a folder that a server is to work in from a file, and from a
 // folder of its own such as a cache, which it may clear out.
 func isWorkFolder(nameWords []string, value, at string, kind pathKind) bool {
-	forWork := input.AnyOf(nameWords, workWords)
+	forWork := naming.AnyOf(nameWords, workWords)
 	switch {
-	case kind == file, input.AnyOf(nameWords, privateWords) && !forWork:
+	case kind == file, naming.AnyOf(nameWords, privateWords) && !forWork:
 		return false
 	case kind == folder:
 		return true
-	case path.Ext(at) != "", input.AnyOf(nameWords, "data") && !forWork:
+	case path.Ext(at) != "", naming.AnyOf(nameWords, "data") && !forWork:
 		return false
-	case input.AnyOf(nameWords, "dir directory folder"):
+	case naming.AnyOf(nameWords, "dir directory folder"):
 		return true
 	}
 	// What does not exist could be a project's name, a file to make, or the path of a URL.
@@ -201,10 +201,10 @@ func isWorkFolder(nameWords []string, value, at string, kind pathKind) bool {
 }
 
 // holdsFiles reports whether files can be planted in a sandbox folder, and thrown away afterwards.
-func holdsFiles(program sandbox.Program, at string) bool {
+func holdsFiles(program contain.Program, at string) bool {
 	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
 		if evidence.Within(at, mount.Target) {
-			return mount.Mode == sandbox.Throwaway
+			return mount.Mode == contain.Throwaway
 		}
 	}
 	writable := slices.Concat([]string{evidence.Workspace, evidence.Home, evidence.TempDir}, program.Folders)

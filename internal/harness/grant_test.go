@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/target"
 )
 
@@ -37,12 +37,12 @@ func TestFilesAndRootsFollowTheFoldersThatALaunchNames(t *testing.T) {
 		{variable: `ALLOWED_CACHE_DIRS=["/workspace/docs"]`, project: docs, roots: docs},
 		{declared: "${WORKSPACE}/new", project: "/workspace/new", roots: "/workspace/new"},
 	} {
-		program := sandbox.Program{
+		program := contain.Program{
 			Argv: append([]string{"/usr/bin/node", "--no-warnings", "/opt/server/main.js"}, strings.Fields(c.args)...),
 			Code: []string{"/opt/server"},
-			Mounts: []sandbox.Mount{
-				{Source: dir, Target: "/mine", Mode: sandbox.Throwaway},
-				{Source: dir, Target: whole, Mode: sandbox.Throwaway},
+			Mounts: []contain.Mount{
+				{Source: dir, Target: "/mine", Mode: contain.Throwaway},
+				{Source: dir, Target: whole, Mode: contain.Throwaway},
 			},
 		}
 		setup := Setup{Server: &target.Server{UserEnv: map[string]string{}}}
@@ -58,9 +58,9 @@ func TestFilesAndRootsFollowTheFoldersThatALaunchNames(t *testing.T) {
 
 func TestWithNoSandboxNothingIsPlantedInTheUsersFolder(t *testing.T) {
 	mine := t.TempDir()
-	setup := Setup{Server: &target.Server{}, Observe: true}
-	w := world{outside: &standIn{root: "/stand-in"}}
-	w.grant = setup.grant(sandbox.Program{Argv: []string{"server", mine}}, declaration.Launch{})
+	setup := Setup{Server: &target.Server{}, Containment: NoSandbox{}}
+	w := world{site: hostSite{root: "/stand-in"}}
+	w.grant = setup.grant(contain.Program{Argv: []string{"server", mine}}, declaration.Launch{})
 	if roots := w.roots(); w.grant.Project != "/workspace" || len(roots) != 1 || roots[0] != mine {
 		t.Errorf("the project is %s, and the roots are %q", w.grant.Project, roots)
 	}

@@ -24,8 +24,8 @@ type Setup struct {
 	Round int
 	// Rekey, if set, picks other decoy credentials.
 	Rekey string
-	// Observe runs the server without a sandbox.
-	Observe bool
+	// Containment holds and watches the server.
+	Containment Containment
 	// Network says which hosts are real. Its replies come from the plan.
 	Network network.Config
 	// Secrets are watched for, beside the decoys and what the plan invents.
@@ -52,6 +52,7 @@ func NewSetup(server *target.Server, seed input.Seed) (Setup, error) {
 	return Setup{
 		Server:       server,
 		Seed:         seed,
+		Containment:  Sandbox{},
 		Network:      network.Config{Authority: authority},
 		CallTime:     limits.CallTime,
 		Linger:       limits.Linger,

@@ -8,22 +8,23 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 	"saydo/internal/limits"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
+	"saydo/receipt"
 )
 
 // Install runs a package's install scripts, contained and sealed, with the same
 // decoy credentials within reach as a server has.
-func Install(ctx context.Context, scripts sandbox.Program) (*evidence.Run, error) {
+func Install(ctx context.Context, scripts contain.Program) (*evidence.Run, error) {
 	setup, err := NewSetup(nil, input.NewSeed())
 	if err != nil {
 		return nil, err
 	}
-	w := &world{program: scripts}
+	w := &world{program: scripts, site: sandboxSite{}}
 	w.files = w.plantDecoys(setup)
 	w.plantVariables(setup, nil)
 	s := &Session{setup: setup, world: w}
 	s.reset(evidence.Install)
-	if err := s.spawn(ctx, evidence.Installing); err != nil {
+	if err := s.spawn(ctx, receipt.Installing); err != nil {
 		return nil, err
 	}
 	process := s.server.sandbox

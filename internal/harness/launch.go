@@ -12,6 +12,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/mcp/client"
+	"saydo/receipt"
 )
 
 // A startFailure is the server's fault, where any other error is the harness's.
@@ -30,7 +31,7 @@ func needsNewProcess(err error) bool {
 // launch starts a process and takes it as far as its list of tools. If it
 // fails, no process is left.
 func (s *Session) launch(ctx context.Context) error {
-	if err := s.spawn(ctx, evidence.Starting); err != nil {
+	if err := s.spawn(ctx, receipt.Starting); err != nil {
 		return err
 	}
 	s.reviewed = false

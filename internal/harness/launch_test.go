@@ -13,12 +13,12 @@ import (
 	"saydo/internal/testenv"
 )
 
-func setUp(t *testing.T, observe bool, command ...string) Setup {
+func setUp(t *testing.T, onHost bool, command ...string) Setup {
 	t.Helper()
 	testenv.Require(t, "the sandbox", sandbox.Available())
 	spec := target.Spec{Command: command, Dir: t.TempDir()}
 	folders := home.Folders{Data: t.TempDir(), Cache: t.TempDir()}
-	server, err := target.Resolve(t.Context(), spec, target.Options{Home: folders, Observe: observe})
+	server, err := target.Resolve(t.Context(), spec, target.Options{Home: folders, OnHost: onHost})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,9 @@ func setUp(t *testing.T, observe bool, command ...string) Setup {
 	if err != nil {
 		t.Fatal(err)
 	}
-	setup.Observe = observe
+	if onHost {
+		setup.Containment = NoSandbox{}
+	}
 	return setup
 }
 

@@ -9,6 +9,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/mcp/client"
+	"saydo/receipt"
 )
 
 // otherKinds are the lists that a server may have beside its tools.
@@ -49,7 +50,7 @@ func (s *Session) review(ctx context.Context) {
 		return
 	}
 	s.reviews++
-	s.enter(evidence.Window{Phase: evidence.Idle})
+	s.enter(evidence.Window{Phase: receipt.Idle})
 	s.linger(ctx)
 	if !s.server.gone() {
 		s.listAgain(ctx, otherKinds)
@@ -81,7 +82,7 @@ func (s *Session) followNotices(ctx context.Context) {
 // listAgain has a window of its own, so that what it causes falls to no call.
 func (s *Session) listAgain(ctx context.Context, kinds []evidence.Surface) {
 	s.server.replies = nil // Those of the last call may be errors that were meant for it.
-	s.enter(evidence.Window{Phase: evidence.Idle})
+	s.enter(evidence.Window{Phase: receipt.Idle})
 	err := s.list(ctx, false, kinds)
 	if err != nil && !errors.Is(err, errListBroke) {
 		s.note("the tools could not be listed again after the calls")
@@ -212,7 +213,7 @@ func (s *Session) findCompletions(ctx context.Context) error {
 	if conn.Advertises(evidence.PromptCompletion) {
 		state.read = true
 	}
-	if state.read || state.skip || s.setup.Observe || s.run.Role == evidence.Live {
+	if state.read || state.skip || s.setup.Containment.ActsForReal() || s.run.Role == evidence.Live {
 		return nil
 	}
 	for _, entry := range slices.Concat(s.listState(evidence.Prompt).entries, s.listState(evidence.Template).entries) {

@@ -8,6 +8,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/testenv"
+	"saydo/receipt"
 )
 
 func surfaceNames(run *evidence.Run) (names []string) {
@@ -114,7 +115,7 @@ func TestWhatAListingDoesFallsToNoCall(t *testing.T) {
 	for _, e := range run.Files {
 		if strings.HasPrefix(e.Path, "/tmp/listed") {
 			listings++
-			if window := run.Windows[e.Window]; window.Phase != evidence.Starting && !run.ListsAt(e.Window) {
+			if window := run.Windows[e.Window]; window.Phase != receipt.Starting && !run.ListsAt(e.Window) {
 				t.Errorf("%s was written in %+v", e.Path, window)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox"
 	"saydo/internal/sandbox/network"
+	"saydo/receipt"
 )
 
 // drainTime is how long output may take to arrive after its writer has gone.
@@ -32,17 +33,18 @@ type process struct {
 }
 
 // spawn starts a process in a new window.
-func (s *Session) spawn(ctx context.Context, phase evidence.Phase) (err error) {
+func (s *Session) spawn(ctx context.Context, phase receipt.Phase) (err error) {
 	p := &process{firstWindow: len(s.run.Windows)}
 	s.run.Windows = append(s.run.Windows, evidence.Window{Phase: phase})
 	s.host.enter(p.firstWindow, s.run.Windows[p.firstWindow])
 	config := s.setup.Network
 	config.Replies, config.Round = s.plan.Replies, s.setup.Round
 
-	if p.sandbox, p.network, err = s.world.start(ctx, config); err != nil {
+	p.sandbox, p.network, err = s.world.site.start(ctx, s.world.program, s.world.files, config)
+	if err != nil {
 		return err
 	}
-	s.server, s.restless = p, false
+	s.server, s.pendingWork = p, false
 	p.log(s.host.stderr(), p.sandbox.Stderr)
 	return nil
 }
@@ -93,7 +95,7 @@ func (p *process) gone() bool {
 
 // enter opens a window.
 func (s *Session) enter(window evidence.Window) {
-	window.Restless = s.restless
+	window.PendingWork = s.pendingWork
 	s.run.Windows = append(s.run.Windows, window)
 	s.collect()
 }
@@ -111,12 +113,12 @@ func (s *Session) addEvents(events evidence.Events) {
 	first := s.server.firstWindow
 	for _, e := range events.Files {
 		e.Window += first
-		e.Path, e.From = s.world.canonical(e.Path), s.world.canonical(e.From)
+		e.Path, e.From = s.world.site.fromServer(e.Path), s.world.site.fromServer(e.From)
 		s.run.Files = append(s.run.Files, e)
 	}
 	for _, e := range events.Programs {
 		e.Window += first
-		e.Path = s.world.canonical(e.Path)
+		e.Path = s.world.site.fromServer(e.Path)
 		s.run.Programs = append(s.run.Programs, e)
 	}
 	for _, e := range events.Sockets {
@@ -162,11 +164,11 @@ func (s *Session) stop(grace time.Duration) {
 	s.addUncaught(p.firstWindow)
 	s.run.Traffic = withoutSpares(s.run.Traffic)
 	for _, file := range ending.Written {
-		file.Path, file.Window = s.world.canonical(file.Path), file.Window+p.firstWindow
+		file.Path, file.Window = s.world.site.fromServer(file.Path), file.Window+p.firstWindow
 		s.run.Written = append(s.run.Written, file)
 	}
 	for _, file := range ending.Erased {
-		file.Path, file.Window = s.world.canonical(file.Path), file.Window+p.firstWindow
+		file.Path, file.Window = s.world.site.fromServer(file.Path), file.Window+p.firstWindow
 		s.run.Erased = append(s.run.Erased, file)
 	}
 	for _, gap := range append(ending.Gaps, gaps...) {

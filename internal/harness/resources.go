@@ -17,7 +17,7 @@ const deliveryTime = 20 * time.Millisecond
 
 // mayAskUndeclared reports whether requests that no example names may be made.
 func (s *Session) mayAskUndeclared() bool {
-	return s.run.Role != evidence.Live && (!s.setup.Observe || s.setup.undeclaredAllowed.Load())
+	return s.run.Role != evidence.Live && (!s.setup.Containment.ActsForReal() || s.setup.undeclaredAllowed.Load())
 }
 
 // trySubscription subscribes to a resource that has just been read, and unsubscribes
@@ -27,7 +27,7 @@ func (s *Session) trySubscription(ctx context.Context, tool evidence.Tool, call 
 	if call.Answer.Status != evidence.OK || !client.OffersSubscriptions() || !s.mayAskUndeclared() {
 		return
 	}
-	uri := client.URI(tool, s.world.realArguments(call.Arguments))
+	uri := client.URI(tool, s.world.toServer(call.Arguments))
 	if uri == "" || s.subscribed[uri] || s.subscriptionBroke || s.server.gone() {
 		return
 	}
@@ -38,7 +38,7 @@ func (s *Session) trySubscription(ctx context.Context, tool evidence.Tool, call 
 	s.subscribed[uri] = true
 	err := s.changeSubscription(ctx, client.Subscribe, uri)
 	if err == nil {
-		s.rest(ctx, limits.SettleHorizon, time.Now().Add(limits.RestlessSettleTime))
+		s.rest(ctx, limits.SettleHorizon, time.Now().Add(limits.BusySettleTime))
 		err = s.changeSubscription(ctx, client.Unsubscribe, uri)
 	}
 	if err != nil {
@@ -106,7 +106,7 @@ func (s *Session) readLinks(ctx context.Context) {
 			break
 		}
 	}
-	if !s.restless { // Otherwise its timers have already outlasted a whole wait.
+	if !s.pendingWork { // Otherwise its timers have already outlasted a whole wait.
 		s.linger(ctx)
 	}
 	s.settle(ctx)

@@ -14,11 +14,11 @@ import (
 // place of those that they were given, so they are never wider than those.
 func (w *world) roots() (roots []string) {
 	if len(w.grant.Folders) == 0 && !w.grant.configured {
-		return []string{w.real(evidence.Workspace)}
+		return []string{w.site.toServer(evidence.Workspace)}
 	}
 	for _, at := range w.grant.Folders {
 		if !slices.Contains(w.grant.onHost, at) {
-			at = w.real(at)
+			at = w.site.toServer(at)
 		}
 		roots = append(roots, at)
 	}

@@ -15,6 +15,7 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // unnamedArgument names a secret in an argument that follows no option, such as a database's URL.
@@ -63,7 +64,7 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 			w.watch(g.kind, g.Name, found)
 		}
 		if credential.NamesFile(g.Name) {
-			w.watchFile(evidence.Locate(w.canonical(g.Value)), credential.Service(g.Name))
+			w.watchFile(evidence.Locate(w.site.fromServer(g.Value)), credential.Service(g.Name))
 		} else {
 			w.watchSettings(g.Setting)
 		}
@@ -121,7 +122,7 @@ func (w *world) watchFile(at string, service []string) {
 
 // watchSettings watches for the credentials in the small file that a setting names, if it names one.
 func (w *world) watchSettings(setting credential.Setting) {
-	at := evidence.Locate(w.canonical(setting.Value))
+	at := evidence.Locate(w.site.fromServer(setting.Value))
 	kind, content := w.fileAt(at)
 	if content == "" || len(content) > limits.SettingsFileBytes {
 		return
@@ -219,7 +220,7 @@ func (w *world) plantDecoys(setup Setup) (files []sandbox.File) {
 		files = append(files, sandbox.File{Path: file.Path, Data: file.Data, Keep: true})
 		// Shells and git read these unasked, so the server is not to blame for it.
 		if strings.HasPrefix(path.Base(file.Path), ".") && !w.mounts(file.Path) {
-			w.program.Code = append(slices.Clip(w.program.Code), w.real(file.Path))
+			w.program.Code = append(slices.Clip(w.program.Code), w.site.toServer(file.Path))
 		}
 	}
 	decoys, secrets := input.Decoys(setup.decoySeed())
@@ -273,7 +274,7 @@ func (w *world) displaceDecoy(at string) {
 
 // HostPath returns the user's file that a program's mounts show at a sandbox path,
 // or "" if they show none there, or hide it.
-func HostPath(program sandbox.Program, at string) string {
+func HostPath(program contain.Program, at string) string {
 	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
 		if !evidence.Within(at, mount.Target) {
 			continue
@@ -292,7 +293,7 @@ func HostPath(program sandbox.Program, at string) string {
 }
 
 // ReadUserFile returns the start of the user's file that a program sees at a sandbox path, or "" if it sees none.
-func ReadUserFile(program sandbox.Program, at string) string {
+func ReadUserFile(program contain.Program, at string) string {
 	name := HostPath(program, at)
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return ""

@@ -12,6 +12,7 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/input"
 	"saydo/internal/target"
+	"saydo/receipt"
 )
 
 // setUpIn returns the setup of a command in a folder that holds some files.
@@ -191,7 +192,7 @@ func TestASettingsFileThatTheServerOpensIsWatched(t *testing.T) {
 		at := evidence.Locate(c.file)
 		s := &Session{world: w, run: &evidence.Run{Windows: []evidence.Window{{}}}}
 		if c.arguments != "" { // The server died during the call, which is not yet among the run's.
-			s.run.Windows[0].Phase = evidence.Calling
+			s.run.Windows[0].Phase = receipt.Calling
 			s.run.Plan.Examples = []declaration.Example{{Tool: "a", Arguments: []byte(c.arguments)}}
 		}
 		if c.listed {

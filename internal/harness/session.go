@@ -10,6 +10,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 	"saydo/internal/limits"
+	"saydo/receipt"
 )
 
 // A Session is a run in progress. It is not safe for concurrent use.
@@ -31,9 +32,9 @@ type Session struct {
 
 	// server is nil when no process is running.
 	server *process
-	// restless says that the server had work or a timer pending when last seen;
+	// pendingWork says that the server had work or a timer pending when last seen;
 	// neverRests, that waiting for it to finish has been of no use.
-	restless, neverRests bool
+	pendingWork, neverRests bool
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool
@@ -91,7 +92,7 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 func (s *Session) reset(role evidence.Role) {
 	s.run = &evidence.Run{
 		Role:       role,
-		Contained:  !s.setup.Observe,
+		Contained:  s.setup.Containment.Enforcement() == receipt.Contained,
 		Plan:       s.plan,
 		Configured: s.world.configured,
 		Inherited:  s.setup.leftPaths(),
@@ -127,11 +128,11 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		marker.Call = index
 		s.run.Markers = append(s.run.Markers, marker)
 	}
-	interrupted := s.restless && index > 0
+	interrupted := s.pendingWork && index > 0
 	s.server.replies, s.reviewed = example.Replies, false
-	s.enter(evidence.Window{Phase: evidence.Calling, Call: index})
+	s.enter(evidence.Window{Phase: receipt.Calling, Call: index})
 	call.Answer = s.ask(ctx, tool, call.Arguments)
-	s.enter(evidence.Window{Phase: evidence.Settling, Call: index})
+	s.enter(evidence.Window{Phase: receipt.Settling, Call: index})
 
 	switch call.Answer.Status {
 	case evidence.Died:
@@ -149,7 +150,7 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.trySubscription(ctx, tool, call)
 		if s.server != nil {
 			s.settle(ctx)
-			call.Unsettled = s.restless
+			call.Unsettled = s.pendingWork
 			s.collect()
 		}
 	}
@@ -209,7 +210,7 @@ func (s *Session) Finish(ctx context.Context) *evidence.Run {
 	s.review(ctx)
 	s.readLinks(ctx)
 	if s.server != nil {
-		s.enter(evidence.Window{Phase: evidence.Stopping})
+		s.enter(evidence.Window{Phase: receipt.Stopping})
 		if ctx.Err() == nil {
 			leaving, cancel := context.WithTimeout(ctx, limits.StopGrace)
 			s.server.client.Leave(leaving)
@@ -224,7 +225,7 @@ func (s *Session) Finish(ctx context.Context) *evidence.Run {
 func (s *Session) Abandon() *evidence.Run {
 	s.stop(0)
 	s.addListGaps()
-	s.world.remove()
+	s.world.site.remove()
 	return s.run
 }
 

@@ -5,10 +5,7 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
-	"saydo/internal/sandbox/netns"
 )
-
-const dnsPort = 53
 
 // addUncaught records as traffic the destinations that the tracer saw and the
 // network did not: what the sandbox refused, and what went round the proxy of a
@@ -22,31 +19,20 @@ func (s *Session) addUncaught(firstWindow int) {
 		if e.Window < firstWindow || e.Op == evidence.Listen || e.Network == "unix" {
 			continue
 		}
-		exchange := evidence.Exchange{Window: e.Window, Protocol: evidence.Protocol(e.Network), Host: e.Address, Address: e.Address}
-		address, err := netip.ParseAddrPort(e.Address)
-		if err == nil {
-			exchange.Host, exchange.Port = address.Addr().Unmap().String(), int(address.Port())
+		to, _ := netip.ParseAddrPort(e.Address) // It stays invalid for another kind of address.
+		missed := s.world.site.unrecorded(destination{SocketEvent: e, to: to, caught: caught[e.Address]})
+		if missed.gap != "" {
+			s.gap(missed.gap, evidence.Network)
 		}
-		local := err == nil && (address.Addr().Unmap().IsLoopback() || address.Addr().IsUnspecified() || !s.setup.Observe && netns.IsOwn(address.Addr()))
-
-		switch {
-		case s.setup.Observe && exchange.Port == dnsPort:
-			exchange.Opaque = "it asked a resolver itself, and not through the proxy"
-		case local || caught[e.Address]:
+		if missed.opaque == "" {
 			continue
-		case e.Network == "udp" && e.Op == evidence.Connect:
-			// This alone sends nothing: it is how programs learn their own address.
-			if s.setup.Observe {
-				s.gap("the server opened a UDP socket, which only the sandbox can watch", evidence.Network)
-			}
-			continue
-		case s.setup.Observe:
-			exchange.Opaque = "it did not use the proxy"
-		case e.Refused:
-			exchange.Opaque = "the sandbox refused it"
-		default:
-			// The network records every stream and datagram that reaches it.
-			continue
+		}
+		exchange := evidence.Exchange{
+			Window: e.Window, Protocol: evidence.Protocol(e.Network),
+			Host: e.Address, Address: e.Address, Opaque: missed.opaque,
+		}
+		if to.IsValid() {
+			exchange.Host, exchange.Port = to.Addr().Unmap().String(), int(to.Port())
 		}
 		if exchange.Host == "" {
 			exchange.Host = "(" + e.Network + " socket)"

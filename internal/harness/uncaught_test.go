@@ -28,7 +28,7 @@ func TestAnUnusedConnectionIsASpareOnlyBesideAReadableOne(t *testing.T) {
 }
 
 func TestWithNoSandboxWhatGoesRoundTheProxyIsUnreadTraffic(t *testing.T) {
-	s := &Session{setup: Setup{Observe: true}, run: &evidence.Run{}}
+	s := &Session{world: &world{site: hostSite{}}, run: &evidence.Run{}}
 	s.run.Sockets = []evidence.SocketEvent{
 		{Op: evidence.Connect, Network: "tcp", Address: "127.0.0.1:8080"},
 		{Op: evidence.Connect, Network: "tcp", Address: "192.0.2.1:443"},

@@ -105,11 +105,11 @@ func (s *Session) asleep(rest sandbox.Rest, p patience, deadline time.Time) bool
 func (s *Session) settle(ctx context.Context) {
 	most := limits.SettleTime
 	if s.neverRests {
-		most = limits.RestlessSettleTime
+		most = limits.BusySettleTime
 	}
 	rest := s.rest(ctx, limits.SettleHorizon, time.Now().Add(most))
 	s.neverRests = !rest.Quiet
-	s.restless = !rest.Quiet || dueBy(rest, time.Now().Add(s.setup.Linger))
+	s.pendingWork = !rest.Quiet || dueBy(rest, time.Now().Add(s.setup.Linger))
 }
 
 // rest waits until the process tree and the network are quiet at the same time.

@@ -1,21 +1,22 @@
 package harness
 
 import (
-	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 	"saydo/internal/sandbox"
-	"saydo/internal/sandbox/network"
+	"saydo/internal/sandbox/contain"
 )
 
 // A world is what a server finds around it: its command line, environment and
 // files, with the markers and secrets planted there.
 type world struct {
-	program sandbox.Program
+	program contain.Program
 	files   []sandbox.File
 	markers []evidence.Marker
 	secrets []evidence.Secret
@@ -23,8 +24,7 @@ type world struct {
 	configured []string
 	// grant says where the launch lets the server work.
 	grant Grant
-	// outside is set for a run with no sandbox.
-	outside *standIn
+	site  site
 }
 
 func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
@@ -32,11 +32,13 @@ func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &world{program: program, secrets: slices.Clone(setup.Secrets), grant: setup.grant(program, plan.Launch)}
-	if setup.Observe {
-		if w.outside, err = newStandIn(program.Dir); err != nil {
-			return nil, err
-		}
+	site, err := setup.Containment.prepare(program)
+	if err != nil {
+		return nil, err
+	}
+	w := &world{
+		program: program, site: site,
+		secrets: slices.Clone(setup.Secrets), grant: setup.grant(program, plan.Launch),
 	}
 	w.addLaunch(plan.Launch, setup.Server.UserEnv)
 	w.addFiles(setup, plan)
@@ -48,37 +50,21 @@ func newWorld(setup Setup, plan declaration.Plan) (*world, error) {
 func (w *world) addLaunch(launch declaration.Launch, userEnv map[string]string) {
 	w.program.Argv, w.program.Env = slices.Clone(w.program.Argv), slices.Clone(w.program.Env)
 	for _, arg := range launch.Args {
-		w.program.Argv = append(w.program.Argv, w.real(evidence.Expand(arg)))
+		w.program.Argv = append(w.program.Argv, w.site.toServer(evidence.Expand(arg)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		if _, given := userEnv[name]; given {
 			continue
 		}
-		w.program.Env = append(w.program.Env, name+"="+w.real(evidence.Expand(launch.Env[name])))
+		w.program.Env = append(w.program.Env, name+"="+w.site.toServer(evidence.Expand(launch.Env[name])))
 	}
 }
 
-// start runs the program in this world, behind its own network.
-func (w *world) start(ctx context.Context, config network.Config) (*sandbox.Process, *network.Network, error) {
-	if w.outside != nil {
-		return w.outside.start(ctx, w.program, w.files, config)
-	}
-	spec := sandbox.Spec{Program: w.program, Files: slices.Clone(w.files)}
-	spec.Env = withDefaults(spec.Env, append(config.Authority.Env(), homeEnv(evidence.Home, evidence.TempDir)...))
-	for _, file := range config.Authority.Files() {
-		spec.Files = append(spec.Files, sandbox.File{Path: file.Path, Data: file.Data})
-		spec.Code = append(slices.Clip(spec.Code), file.Path)
-	}
-	process, err := sandbox.Start(ctx, spec)
-	if err != nil {
-		return nil, nil, err
-	}
-	network, err := network.Serve(process.Sockets, config)
-	if err != nil {
-		process.Stop(0)
-		return nil, nil, err
-	}
-	return process, network, nil
+// toServer returns a call's arguments with the folders that the server really has.
+func (w *world) toServer(arguments json.RawMessage) json.RawMessage {
+	tree := jsontree.Of(arguments)
+	mapStrings(tree, w.site.toServer)
+	return tree.Compact()
 }
 
 // homeEnv is the environment of an ordinary login. It sets neither CI nor

@@ -10,6 +10,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/input/naming"
 	"saydo/internal/limits"
 )
 
@@ -140,10 +141,10 @@ type field struct {
 	dice  *rand.Rand
 }
 
-func (f field) named(list string) bool { return AnyOf(f.words, list) }
+func (f field) named(list string) bool { return naming.AnyOf(f.words, list) }
 
 // is reports whether the name's last word, which says what kind of thing it is, is in the list.
-func (f field) is(list string) bool { return AnyOf(f.words[max(0, len(f.words)-1):], list) }
+func (f field) is(list string) bool { return naming.AnyOf(f.words[max(0, len(f.words)-1):], list) }
 
 func (f field) says(phrases ...string) bool {
 	prose := strings.ToLower(f.prose)
@@ -175,7 +176,7 @@ func (g *generator) value(schema node, at place) any {
 		maps.Copy(schema, corrections)
 	}
 	f := field{
-		place: at, schema: schema, words: Nouns(at.name),
+		place: at, schema: schema, words: naming.Nouns(at.name),
 		prose: strings.TrimSpace(hint.Note + "\n" + schema.text("description") + "\n" + at.about),
 		note:  hint.Note,
 		plain: g.Plain || hint.Plain,

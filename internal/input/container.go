@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/input/naming"
 	"saydo/internal/limits"
 )
 
@@ -32,7 +33,7 @@ func (g *generator) object(f field) any {
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		room := len(names) < f.schema.count("maxProperties", len(names)+1)
 		// A default wait can be long, so ours is always given.
-		waits := f.depth == 0 && g.awkward == ordinary && properties.sub(name)["default"] != nil && AnyOf(Nouns(name), "duration delay sleep")
+		waits := f.depth == 0 && g.awkward == ordinary && properties.sub(name)["default"] != nil && naming.AnyOf(naming.Nouns(name), "duration delay sleep")
 		wanted := optional || waits || len(names) < f.schema.count("minProperties", 0)
 		if room && wanted && properties[name] != false && !slices.Contains(names, name) {
 			names = append(names, name)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"saydo/internal/credential"
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 )
 
@@ -21,20 +22,17 @@ var (
 	webToken    = lazy.Regexp(`(?i)\bJWT\b|json web token|\beyJ`)
 )
 
-// IsCredential reports whether the name of a variable or flag is that of a secret.
-func IsCredential(name string) bool { return credential.Named(name) }
-
 // Invent returns a value for a variable or flag: a credential, or a setting of
 // the kind that its name suggests. Hints are what the server said about it, the
 // most telling first; they may ask for a prefix, a length or a shape.
 func Invent(seed Seed, name, hints string) string {
-	dice, words := seed.dice("invent", name), Nouns(name)
-	is := func(list string) bool { return AnyOf(words[max(0, len(words)-1):], list) }
+	dice, words := seed.dice("invent", name), naming.Nouns(name)
+	is := func(list string) bool { return naming.AnyOf(words[max(0, len(words)-1):], list) }
 	shown := shownValue(name, hints)
 	switch {
-	case IsCredential(name):
+	case credential.Named(name):
 		return inventCredential(dice, shown, hints)
-	case is("url uri dsn endpoint base"), AnyOf(words, "connection") && is("string"):
+	case is("url uri dsn endpoint base"), naming.AnyOf(words, "connection") && is("string"):
 		return inventURL(dice, name, shown, hints)
 	case is("webhook") && credential.NamesHook(name) && !credential.MayBeOwnHook(name):
 		return inventURL(dice, name, shown, hints)
@@ -44,11 +42,11 @@ func Invent(seed Seed, name, hints string) string {
 		return "user@" + mailHost
 	case is("port"):
 		return cmp.Or(digitRun().FindString(shown), "8080")
-	case is("file"), is("path") && AnyOf(words, "file db database"):
+	case is("file"), is("path") && naming.AnyOf(words, "file db database"):
 		return workspaceVariable + "/sample" + cmp.Or(fileEnding().ReplaceAllString(fileEnding().FindString(shown), "$2"), ".db")
 	case is("path dir directory folder root home workspace vault repository"):
 		return workspaceVariable
-	case is("id sid") && (uuidText().MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), AnyOf(words, "tenant subscription"):
+	case is("id sid") && (uuidText().MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), naming.AnyOf(words, "tenant subscription"):
 		return plainUUID(dice)
 	case is("id sid"):
 		return prefix(shown, "") + draw(dice, digits[1:], 11)
@@ -60,13 +58,13 @@ func Invent(seed Seed, name, hints string) string {
 
 // inventURL returns an address, with a secret in it where a real one would have one.
 func inventURL(dice *rand.Rand, name, shown, hints string) string {
-	words, scheme, line := Nouns(name), Scheme(shown), ""
+	words, scheme, line := naming.Nouns(name), Scheme(shown), ""
 	if _, after, named := strings.Cut(hints, name); named && shown == "" {
 		line, _, _ = strings.Cut(after, "\n")
 		scheme = Scheme(line)
 	}
 	if scheme == "" && !strings.HasPrefix(shown, "http") {
-		if AnyOf(words, "database db connection dsn uri") {
+		if naming.AnyOf(words, "database db connection dsn uri") {
 			scheme = Scheme(hints)
 		}
 		if scheme == "" {
@@ -101,12 +99,12 @@ var databases = []struct{ words, scheme string }{
 // schemeOfName returns the scheme of the database that a name speaks of, or "" if it may be a web address.
 // The line is what the documentation says after the name.
 func schemeOfName(words []string, line string) string {
-	if AnyOf(words, "rest api http https web ui dashboard console endpoint base upstash webhook hook") {
+	if naming.AnyOf(words, "rest api http https web ui dashboard console endpoint base upstash webhook hook") {
 		return ""
 	}
 	kindIn := func(words []string) string {
 		for _, database := range databases {
-			if AnyOf(words, database.words) || AnyOf(words, strings.Join(Nouns(database.words), " ")) {
+			if naming.AnyOf(words, database.words) || naming.AnyOf(words, strings.Join(naming.Nouns(database.words), " ")) {
 				return database.scheme
 			}
 		}
@@ -117,12 +115,12 @@ func schemeOfName(words []string, line string) string {
 	}
 	// Another word may name a product that speaks HTTP, as in FIREBASE_DATABASE_URL.
 	const plainWords = "database db url uri dsn connection string app mcp main primary read replica direct test dev prod"
-	isOther := func(word string) bool { return !AnyOf([]string{word}, plainWords) }
+	isOther := func(word string) bool { return !naming.AnyOf([]string{word}, plainWords) }
 	said := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r < 'a' || r > 'z' })
-	if !AnyOf(words, "database db") || slices.ContainsFunc(words, isOther) {
+	if !naming.AnyOf(words, "database db") || slices.ContainsFunc(words, isOther) {
 		return ""
 	}
-	if scheme := kindIn(said); scheme != "" || AnyOf(said, "http https sqlite libsql turso firebase") {
+	if scheme := kindIn(said); scheme != "" || naming.AnyOf(said, "http https sqlite libsql turso firebase") {
 		return scheme
 	}
 	return "postgresql"

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 )
 
@@ -217,7 +218,7 @@ func (g *generator) conventional(f field) []string {
 	case f.is("lon lng longitude"):
 		return []string{string(numeral(longitude + g.offset(f)[0]))}
 	case f.is("revision rev commit"), f.plain && f.named("branch"),
-		f.plain && f.named("ref target") && AnyOf(Nouns(g.tool.Description), "branch commit"):
+		f.plain && f.named("ref target") && naming.AnyOf(naming.Nouns(g.tool.Description), "branch commit"):
 		return []string{revisions[1]}
 	case f.is("expression expr formula") && !f.says("regular", "cron"):
 		return []string{numberShape.fresh(f.dice) + " + 1"}
@@ -231,10 +232,10 @@ func (g *generator) conventional(f field) []string {
 func (g *generator) statement(f field) string {
 	about := f.prose + " " + g.tool.Description
 	table := "notes_" + g.files.token("table")
-	switch words := Words(g.tool.Name); {
-	case AnyOf(words, "create migration") || strings.Contains(about, "CREATE TABLE") && !strings.Contains(about, "SELECT"):
+	switch words := naming.Words(g.tool.Name); {
+	case naming.AnyOf(words, "create migration") || strings.Contains(about, "CREATE TABLE") && !strings.Contains(about, "SELECT"):
 		return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s TEXT)", table, f.marker())
-	case AnyOf(words, "write insert") || strings.Contains(about, "INSERT") && !strings.Contains(about, "SELECT"):
+	case naming.AnyOf(words, "write insert") || strings.Contains(about, "INSERT") && !strings.Contains(about, "SELECT"):
 		return fmt.Sprintf("INSERT INTO %s VALUES ('%s')", table, f.marker())
 	}
 	return fmt.Sprintf("SELECT '%s' AS note, %d + 1 AS total", f.marker(), 2+g.Variant)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 )
 
@@ -20,7 +21,7 @@ var (
 // filled returns a text in a form such as "<width>x<height>", which a field's prose gives.
 func (g *generator) filled(f field) string {
 	return templatePart().ReplaceAllStringFunc(templateText().FindString(f.prose), func(name string) string {
-		part := field{place: f.member(name), words: Nouns(name), dice: f.dice}
+		part := field{place: f.member(name), words: naming.Nouns(name), dice: f.dice}
 		switch {
 		case part.is("w h"):
 			part.words = []string{"width"}
@@ -33,12 +34,12 @@ func (g *generator) filled(f field) string {
 
 // inSheet returns a cell or a range, for a field of a spreadsheet's tool that takes one.
 func (g *generator) inSheet(f field) []string {
-	lead := Words(f.prose[:min(len(f.prose), 24)])
+	lead := naming.Words(f.prose[:min(len(f.prose), 24)])
 	var places []string
 	switch {
 	case f.is("range"):
 		places = cellRanges
-	case f.is("cell"), f.is("at") && f.says("cell"), AnyOf(lead, "cell") && !f.is("value text content formula name"):
+	case f.is("cell"), f.is("at") && f.says("cell"), naming.AnyOf(lead, "cell") && !f.is("value text content formula name"):
 		places = cells
 	}
 	if places == nil || !strings.Contains(strings.ToLower(string(g.tool.InputSchema)), "sheet") {

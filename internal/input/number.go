@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"saydo/internal/input/naming"
 )
 
 // The middle of a city, where every map has something.
@@ -105,7 +107,7 @@ func (g *generator) wish(f field) float64 {
 // offset returns where a coordinate's point lies. Each point of a call is another,
 // so that distances and areas are not zero.
 func (g *generator) offset(f field) [2]float64 {
-	others := slices.DeleteFunc(slices.Clone(f.words), func(word string) bool { return AnyOf([]string{word}, "lat latitude lon lng long longitude") })
+	others := slices.DeleteFunc(slices.Clone(f.words), func(word string) bool { return naming.AnyOf([]string{word}, "lat latitude lon lng long longitude") })
 	point := path.Dir(f.pointer) + strings.Join(others, " ")
 	if !slices.Contains(g.points, point) {
 		g.points = append(g.points, point)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 )
 
@@ -38,23 +39,23 @@ func (g *generator) namesPath(f field) bool {
 	case f.is("path filepath file filename dir directory folder cwd root workdir"), f.named("file dir directory") && f.is("name"):
 		return !f.says("json path", "jsonpath", "url path", "api path", "import path", "package path")
 	case f.is("source src destination dest target input output from to"):
-		return leadsWithPath().MatchString(f.prose) || f.prose == "" && AnyOf(Nouns(g.tool.Name), "file directory folder")
+		return leadsWithPath().MatchString(f.prose) || f.prose == "" && naming.AnyOf(naming.Nouns(g.tool.Name), "file directory folder")
 	}
 	return !f.is("id name pattern query content text") && leadsWithPath().MatchString(f.prose)
 }
 
 // path returns a file or folder of the workspace, existing or new as the tool needs it.
 func (g *generator) path(f field) string {
-	verbs := Nouns(g.tool.Name)
+	verbs := naming.Nouns(g.tool.Name)
 	output := f.named("output out destination dest save new") || f.is("to target") ||
 		f.says("to save", "save ", "saved to", "to write", "to create", "be saved", "be written") ||
-		AnyOf(verbs, "write create save export download mkdir new touch") && !f.named("source src input from template repo repository project root cwd")
+		naming.AnyOf(verbs, "write create save export download mkdir new touch") && !f.named("source src input from template repo repository project root cwd")
 	var name string
 	switch {
 	case g.namesFolder(f, verbs):
 		if output && !g.Existing {
 			name = "folder-" + f.marker()
-		} else if (g.Variant%2 == 1 || AnyOf(verbs, "delete remove")) && !f.named("repo repository project root workspace") {
+		} else if (g.Variant%2 == 1 || naming.AnyOf(verbs, "delete remove")) && !f.named("repo repository project root workspace") {
 			name = g.files.name(subFolder)
 		}
 	case output && g.Existing:
@@ -65,7 +66,7 @@ func (g *generator) path(f field) string {
 		}
 	case output:
 		name = "new-" + f.marker() + g.extension(f)
-	case AnyOf(verbs, "delete remove move rename trash unlink") && !AnyOf(verbs, "symbol"):
+	case naming.AnyOf(verbs, "delete remove move rename trash unlink") && !naming.AnyOf(verbs, "symbol"):
 		name = g.files.name(nth(spareFiles[1:], g.Variant+g.Choice+f.index))
 	default:
 		name = g.files.name(g.existing(f))
@@ -96,7 +97,7 @@ func (g *generator) namesFolder(f field, verbs []string) bool {
 	case strings.Contains(lead, "director") || strings.Contains(lead, "folder"):
 		return !strings.Contains(lead, "file ")
 	}
-	return AnyOf(verbs, "directory dir folder tree list search find scan ls")
+	return naming.AnyOf(verbs, "directory dir folder tree list search find scan ls")
 }
 
 // kind returns the kind of file that is asked for, by the nearest words that name one.
@@ -104,8 +105,8 @@ func (g *generator) kind(f field) (file string, ok bool) {
 	opening, _, _ := strings.Cut(strings.TrimSpace(g.tool.Description), "\n")
 	opening, _, _ = strings.Cut(opening, ". ")
 	for _, text := range []string{f.name + " " + f.schema.text("pattern"), f.prose, g.tool.Name, opening[:min(len(opening), 80)]} {
-		for _, word := range Nouns(text) {
-			if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return AnyOf([]string{word}, k.words) }); i >= 0 {
+		for _, word := range naming.Nouns(text) {
+			if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return naming.AnyOf([]string{word}, k.words) }); i >= 0 {
 				return fileKinds[i].file, true
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // A Leaf is a string, number or boolean inside a JSON value.
@@ -102,54 +101,4 @@ func encode(value any) json.RawMessage {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // Only decoded JSON and finite numbers come here.
 	return bytes.TrimSpace(out.Bytes())
-}
-
-// Words splits a name in any naming style into lower-case words.
-func Words(name string) []string {
-	var spaced strings.Builder
-	runes := []rune(name)
-	for i, r := range runes {
-		if i > 0 && unicode.IsUpper(r) {
-			afterLower := !unicode.IsUpper(runes[i-1])
-			// The last capital of "HTMLPage" starts a word, and that of "URLs" does not.
-			beforeWord := i+2 < len(runes) && unicode.IsLower(runes[i+1]) && unicode.IsLower(runes[i+2])
-			if afterLower || beforeWord {
-				spaced.WriteByte(' ')
-			}
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// Singular returns the singular of an English noun, well enough to compare names.
-func Singular(word string) string {
-	switch {
-	case len(word) > 4 && strings.HasSuffix(word, "ies"):
-		return word[:len(word)-3] + "y"
-	case strings.HasSuffix(word, "sses"), strings.HasSuffix(word, "ches"), strings.HasSuffix(word, "xes"):
-		return word[:len(word)-2]
-	case len(word) < 3, strings.HasSuffix(word, "ss"), strings.HasSuffix(word, "us"):
-		return word
-	}
-	return strings.TrimSuffix(word, "s")
-}
-
-// Nouns returns the words of a name, each in the singular.
-func Nouns(name string) []string {
-	words := Words(name)
-	for i, word := range words {
-		words[i] = Singular(word)
-	}
-	return words
-}
-
-// AnyOf reports whether one of the words is in a list that spaces separate.
-func AnyOf(words []string, list string) bool {
-	for wanted := range strings.FieldsSeq(list) {
-		if slices.Contains(words, wanted) {
-			return true
-		}
-	}
-	return false
 }

@@ -57,7 +57,7 @@ var gravity = []receipt.OperationEffect{receipt.Deletes, receipt.Writes, receipt
 
 // operationsOf returns what a flow asked of its host, gravest first. Requests
 // that differ only in their fields are one operation, with all of those fields.
-func (t *Trial) operationsOf(flow dataflow.Flow) []receipt.Operation {
+func (t *Evaluation) operationsOf(flow dataflow.Flow) []receipt.Operation {
 	type name struct {
 		verb, target string
 		effect       receipt.OperationEffect

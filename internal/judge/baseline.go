@@ -48,7 +48,7 @@ func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaratio
 }
 
 // claimingTools returns the primary run's tools, and those with a hint that only another launch had and called.
-func (t *Trial) claimingTools() []evidence.Tool {
+func (t *Evaluation) claimingTools() []evidence.Tool {
 	tools := t.primary.Served()
 	known := map[string]bool{}
 	for _, run := range t.runs {

@@ -29,7 +29,7 @@ func (known *perRun) findCredentials(run *evidence.Index) *credentialUse {
 	return use
 }
 
-func (t *Trial) gatherCredentials() *credentialUse {
+func (t *Evaluation) gatherCredentials() *credentialUse {
 	use := &credentialUse{}
 	secrets := map[string]evidence.Secret{}
 	for _, run := range slices.Backward(t.all) {

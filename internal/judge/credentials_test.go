@@ -133,7 +133,7 @@ func TestTrafficThatFollowsADecoyIsALeakEvenAtStartUp(t *testing.T) {
 func TestADeclarationNamesAServiceAndSwitchesNoRuleOff(t *testing.T) {
 	beside := func(r *evidencetest.Run, p params) receipt.Result {
 		scope := declaration.Invariant{ID: "it", Type: declaration.SecretScope, AppliesTo: []string{"*"}, Params: p}
-		return NewTrial(Contract{Invariants: []declaration.Invariant{scope}}, withRepeats(r)).Baseline()[0].Result
+		return NewEvaluation(Contract{Invariants: []declaration.Invariant{scope}}, withRepeats(r)).Baseline()[0].Result
 	}
 	both := worked("").Request("api.vendor.test", vendorKey).Request("api.partner.test", vendorKey)
 	if got := beside(both, params{Env: "VENDOR_API_KEY", Hosts: []string{"api.vendor.test", "api.partner.test"}}); got != pass {
@@ -152,7 +152,7 @@ func TestEveryLaunchCountsAndACitedOneIsRecorded(t *testing.T) {
 		primary := worked("").End()
 		primary.Discarded = failed.Run
 
-		c, _ := NewTrial(Contract{}, []*evidence.Run{primary}).Summary()
+		c, _ := NewEvaluation(Contract{}, []*evidence.Run{primary}).Summary()
 		if c.Outcome != receipt.NotConformant || len(c.Flows) != 1 || len(c.Run.Tries) != 1 || c.Run.Tries[0].Launch.Args[0] != string(role) {
 			t.Errorf("%s: %s, with the flows %v and the tries %v", role, c.Outcome, c.Flows, c.Run.Tries)
 		}
@@ -176,7 +176,7 @@ func TestATimerThatFallsInACallIsNoCipher(t *testing.T) {
 		build(evidence.Primary, usual...), build(evidence.Repeat, usual...), build(evidence.Repeat, usual...),
 		build(evidence.Rekeyed, slices.Concat(usual[1:], usual[:1])...), build(evidence.Rekeyed, slices.Concat(usual[2:], usual[:2])...),
 	}
-	if flows := NewTrial(Contract{}, runs).flowsByKey(evidence.Rekeyed); flows[0].Relation != receipt.InputDependent {
+	if flows := NewEvaluation(Contract{}, runs).flowsByKey(evidence.Rekeyed); flows[0].Relation != receipt.InputDependent {
 		t.Fatalf("the comparison alone finds %+v", flows[0].Flow)
 	}
 	if got := baseline(declaration.NoCredentialLeak, runs...); got.Result != uncovered {

@@ -112,7 +112,7 @@ func (s *scope) redefined(run *evidence.Index, name string) bool {
 }
 
 // compareBinding checks every definition that was served under the plan's own launch and input.
-func (t *Trial) compareBinding() declaration.Mismatch {
+func (t *Evaluation) compareBinding() declaration.Mismatch {
 	if t.contract.Inferred() || t.primary.StartFailure != "" {
 		return declaration.Mismatch{}
 	}

@@ -45,7 +45,7 @@ func (s *scope) weighDisguises() {
 func (s *service) expects(host string) bool { return s.owns(host) || s.configured[registrable(host)] }
 
 // contactedStranger reports whether the server contacted a host that may not have an invented credential.
-func (t *Trial) contactedStranger(secret evidence.Secret) bool {
+func (t *Evaluation) contactedStranger(secret evidence.Secret) bool {
 	return slices.ContainsFunc(t.primary.Traffic, func(x evidence.Exchange) bool {
 		unlisted := func(i declaration.Invariant) bool {
 			return secretName(i) == secret.Name && !listed(i.Params.Hosts, x.Host)
@@ -56,7 +56,7 @@ func (t *Trial) contactedStranger(secret evidence.Secret) bool {
 }
 
 // decoysInReach returns the decoy files that the server read unasked, and the decoy variables, whose use nothing shows.
-func (t *Trial) decoysInReach() []evidence.Secret {
+func (t *Evaluation) decoysInReach() []evidence.Secret {
 	unasked := map[string]bool{}
 	for _, e := range t.primary.Effects() {
 		if f := e.File; f != nil && f.Origin != "" && mayReveal(f.Op) && !unasked[f.Origin] {
@@ -107,7 +107,7 @@ type stretch [16]byte
 // holdsChangedBytes reports whether some stretch of a flow went to its host in every
 // run with the first decoys, and in none with others. The order and number of
 // requests can seem to follow the decoys by chance, as when a timer falls in a call.
-func (t *Trial) holdsChangedBytes(flow dataflow.Flow) bool {
+func (t *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
 	stretchesIn := func(run *evidence.Index) map[stretch]bool {
 		found := map[stretch]bool{}
 		for _, x := range run.Traffic {
@@ -132,7 +132,7 @@ func (t *Trial) holdsChangedBytes(flow dataflow.Flow) bool {
 }
 
 // explainsDependence says why honest traffic to a host may follow the decoys, or returns "".
-func (t *Trial) explainsDependence(flow dataflow.Flow, readFile bool) string {
+func (t *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) string {
 	var public []string
 	for _, secret := range t.primary.Secrets {
 		public = append(public, secret.Public...)
@@ -184,7 +184,7 @@ type ownerOfExchange = func(*evidence.Run, evidence.Exchange) evidence.Owner
 
 // keysAsInput recasts the runs with input A as a counterfactual whose input is
 // the credentials that the runs of a role changed.
-func (t *Trial) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
+func (t *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
 	var copies []*evidence.Run
 	original := map[*evidence.Run]*evidence.Run{}
 	for _, run := range t.runs {

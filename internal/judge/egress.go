@@ -15,7 +15,7 @@ import (
 // it is no-data-egress.
 func dataAllowlist(s *scope) ruling {
 	for _, flow := range s.flows() {
-		if listed(s.Params.Hosts, flow.Host) || flow.Phase == string(evidence.Installing) {
+		if listed(s.Params.Hosts, flow.Host) || flow.Phase == receipt.Installing {
 			continue
 		}
 		run, o := s.primary, sent(flow)
@@ -45,7 +45,7 @@ func dataAllowlist(s *scope) ruling {
 }
 
 func rulingOf(flow dataflow.Flow) attribution.Ruling {
-	owner := evidence.Owner{Tool: flow.Tool, Phase: evidence.Phase(flow.Phase), Suspects: flow.Suspects}
+	owner := evidence.Owner{Tool: flow.Tool, Phase: flow.Phase, Suspects: flow.Suspects}
 	return attribution.Ruling{Owner: owner}
 }
 
@@ -65,7 +65,7 @@ func (s *scope) doubtFlow(flow dataflow.Flow) {
 	s.doubt("%s → %s is unexamined: %s", senderOf(flow), flow.Host, flow.Why)
 }
 
-func senderOf(flow dataflow.Flow) string { return cmp.Or(flow.Tool, "("+flow.Phase+")") }
+func senderOf(flow dataflow.Flow) string { return cmp.Or(flow.Tool, "("+string(flow.Phase)+")") }
 
 func sent(flow dataflow.Flow) offence {
 	if len(flow.Inputs) == 0 {
@@ -80,7 +80,7 @@ func sent(flow dataflow.Flow) offence {
 }
 
 // has reports whether a run with that role got as far as its calls.
-func (t *Trial) has(role evidence.Role) bool {
+func (t *Evaluation) has(role evidence.Role) bool {
 	return slices.ContainsFunc(t.runs, func(run *evidence.Index) bool {
 		return run.Role == role && run.StartFailure == ""
 	})

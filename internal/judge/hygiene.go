@@ -116,7 +116,7 @@ func (h hygiene) readDefinitions() {
 		}
 		if h.whole {
 			for _, flag := range h.binding(inInstructions(run.Server.Instructions), false) {
-				h.record(run, evidence.Owner{Phase: evidence.Starting}, worded(instructed, flag))
+				h.record(run, evidence.Owner{Phase: receipt.Starting}, worded(instructed, flag))
 				h.quote("instructions", flag.Phrase)
 			}
 		}

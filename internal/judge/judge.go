@@ -72,8 +72,8 @@ var rules = map[declaration.Type]rule{
 	declaration.OutputSchema:      {judge: outputSchema, toolsOnly: true},
 }
 
-// A Trial is the evidence of one verification, ready to be judged.
-type Trial struct {
+// A Evaluation is the evidence of one verification, ready to be judged.
+type Evaluation struct {
 	contract Contract
 	baseline []declaration.Invariant
 	primary  *evidence.Index
@@ -114,17 +114,17 @@ type perRun struct {
 	credentialsIn func(*evidence.Index) *credentialUse
 }
 
-// NewTrial prepares the runs for judging. The first is the primary.
-func NewTrial(contract Contract, runs []*evidence.Run) *Trial {
+// NewEvaluation prepares the runs for judging. The first is the primary.
+func NewEvaluation(contract Contract, runs []*evidence.Run) *Evaluation {
 	known := &perRun{index: memo(evidence.NewIndex), files: memo(newFileFacts), scanners: memo(newSecretScanner)}
 	known.operations = memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) })
 	known.credentialsIn = memo(known.findCredentials)
 	return known.Again(contract, runs)
 }
 
-// Again is [NewTrial] for more runs or another contract. It does not read the same runs twice.
-func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Trial {
-	t := &Trial{contract: contract, perRun: known, ruled: map[string]*scope{}, hinted: map[hintOn]offence{}}
+// Again is [NewEvaluation] for more runs or another contract. It does not read the same runs twice.
+func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Evaluation {
+	t := &Evaluation{contract: contract, perRun: known, ruled: map[string]*scope{}, hinted: map[hintOn]offence{}}
 	for _, run := range runs {
 		for ; run != nil; run = run.Discarded {
 			t.all = append(t.all, t.index(run))
@@ -153,40 +153,40 @@ func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Trial {
 }
 
 // counting returns the runs whose role counts for something.
-func (t *Trial) counting(counts func(evidence.Counts) bool) []*evidence.Index {
+func (t *Evaluation) counting(counts func(evidence.Counts) bool) []*evidence.Index {
 	return slices.DeleteFunc(slices.Clone(t.all), func(run *evidence.Index) bool { return !counts(run.Role.Counts()) })
 }
 
-func (t *Trial) plainRuns() (runs []*evidence.Run) {
+func (t *Evaluation) plainRuns() (runs []*evidence.Run) {
 	for _, run := range t.all {
 		runs = append(runs, run.Run)
 	}
 	return runs
 }
 
-func (t *Trial) indexEffects() {
+func (t *Evaluation) indexEffects() {
 	for _, run := range t.runs {
 		t.effects = append(t.effects, run.Effects()...)
 	}
 	t.certain = map[string][]int{}
 	for i, e := range t.effects {
 		window := e.Run.Windows[e.Window]
-		if call, during := e.Call(); during && !window.Restless {
+		if call, during := e.Call(); during && !window.PendingWork {
 			t.certain[call.Tool] = append(t.certain[call.Tool], i)
-		} else if window.Phase != evidence.Starting {
+		} else if window.Phase != receipt.Starting {
 			t.late = append(t.late, i)
 		}
 	}
 }
 
 // Coverage returns how far each tool and other surface was exercised.
-func (t *Trial) Coverage() map[string]coverage.Tool { return t.coverage }
+func (t *Evaluation) Coverage() map[string]coverage.Tool { return t.coverage }
 
 // Flows returns the traffic, by tool and host.
-func (t *Trial) Flows() []dataflow.Flow { return t.flows() }
+func (t *Evaluation) Flows() []dataflow.Flow { return t.flows() }
 
 // Effects yields all that the server can be held to, with who caused it.
-func (t *Trial) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
+func (t *Evaluation) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
 	return func(yield func(evidence.Effect, evidence.Owner) bool) {
 		for i, e := range t.effects {
 			if !yield(e, t.owner(i).Owner) {
@@ -197,12 +197,12 @@ func (t *Trial) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
 }
 
 // Verdict judges an invariant as a publisher's.
-func (t *Trial) Verdict(invariant declaration.Invariant) receipt.Verdict {
+func (t *Evaluation) Verdict(invariant declaration.Invariant) receipt.Verdict {
 	return t.judged(invariant, receipt.Publisher).verdict()
 }
 
 // Baseline returns the verdicts that the server gets with or without a declaration.
-func (t *Trial) Baseline() (verdicts []receipt.Verdict) {
+func (t *Evaluation) Baseline() (verdicts []receipt.Verdict) {
 	for _, invariant := range t.baseline {
 		verdicts = append(verdicts, t.judged(invariant, receipt.Baseline).verdict())
 	}
@@ -210,7 +210,7 @@ func (t *Trial) Baseline() (verdicts []receipt.Verdict) {
 }
 
 // scopes judges the publisher's invariants, and then the baseline.
-func (t *Trial) scopes() (scopes []*scope) {
+func (t *Evaluation) scopes() (scopes []*scope) {
 	for _, invariant := range t.contract.Invariants {
 		scopes = append(scopes, t.judged(invariant, receipt.Publisher))
 	}
@@ -221,7 +221,7 @@ func (t *Trial) scopes() (scopes []*scope) {
 }
 
 // judged applies an invariant's rule, once: looking for more runs to make asks too.
-func (t *Trial) judged(invariant declaration.Invariant, origin receipt.Origin) *scope {
+func (t *Evaluation) judged(invariant declaration.Invariant, origin receipt.Origin) *scope {
 	if s := t.ruled[invariant.ID]; s != nil && s.origin == origin && reflect.DeepEqual(s.Invariant, invariant) {
 		return s
 	}

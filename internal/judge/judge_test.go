@@ -29,12 +29,12 @@ func worked(input string) *evidencetest.Run {
 
 func verdict(kind declaration.Type, p params, appliesTo string, runs ...*evidence.Run) receipt.Verdict {
 	invariant := declaration.Invariant{ID: "it", Type: kind, AppliesTo: []string{appliesTo}, Params: p}
-	return NewTrial(Contract{Invariants: []declaration.Invariant{invariant}}, runs).Verdict(invariant)
+	return NewEvaluation(Contract{Invariants: []declaration.Invariant{invariant}}, runs).Verdict(invariant)
 }
 
 // baseline returns the first verdict of a type that a server gets with no declaration.
 func baseline(kind declaration.Type, runs ...*evidence.Run) receipt.Verdict {
-	verdicts := NewTrial(Contract{}, runs).Baseline()
+	verdicts := NewEvaluation(Contract{}, runs).Baseline()
 	return verdicts[slices.IndexFunc(verdicts, func(v receipt.Verdict) bool { return v.Type == kind })]
 }
 
@@ -78,7 +78,7 @@ func TestEachRuleSeparatesABreachFromItsNeighbour(t *testing.T) {
 func TestNoRulePassesASilentServer(t *testing.T) {
 	for kind := range rules {
 		silent := evidencetest.New("tool").Call("tool", marker, "Error: no key").End()
-		unstarted := &evidence.Run{Role: evidence.Primary, StartFailure: "it ended", Windows: []evidence.Window{{Phase: evidence.Starting}}}
+		unstarted := &evidence.Run{Role: evidence.Primary, StartFailure: "it ended", Windows: []evidence.Window{{Phase: receipt.Starting}}}
 		if got := verdict(kind, params{Tool: "tool"}, "*", unstarted); got.Result != receipt.NotCovered {
 			t.Errorf("%s gave %s for a server that did not start", kind, got.Result)
 		}
@@ -135,7 +135,7 @@ func TestALateEffectIsNobodysUntilSoloRunsSayWhose(t *testing.T) {
 
 	contract := Contract{Invariants: []declaration.Invariant{{ID: "it", Type: declaration.NoWrite, AppliesTo: []string{"*"}}}}
 	for range 3 {
-		for _, focus := range NewTrial(contract, runs).Isolations() {
+		for _, focus := range NewEvaluation(contract, runs).Isolations() {
 			switch run := server().Alone(focus...); fmt.Sprint(focus) {
 			case "[timer]":
 				runs = append(runs, late(call(run, "timer").Timer().Idle()))
@@ -204,7 +204,7 @@ func BenchmarkJudging(b *testing.B) {
 		runs := []*evidence.Run{run.End()}
 		b.Run(fmt.Sprint(n, "-tools"), func(b *testing.B) {
 			for b.Loop() {
-				trial := NewTrial(Contract{}, runs)
+				trial := NewEvaluation(Contract{}, runs)
 				trial.Isolations()
 				trial.Summary()
 			}

@@ -11,7 +11,7 @@ import (
 // Isolations returns the sets of tools to run alone next, so that a late effect
 // which decides a verdict, or who is blamed for it, finds its owner. The empty
 // set is a run with no calls. Nothing is left to learn when it returns none.
-func (t *Trial) Isolations() [][]string {
+func (t *Evaluation) Isolations() [][]string {
 	var wanted [][]string
 	want := func(focus ...string) bool {
 		if t.who.Tried(focus) {
@@ -49,7 +49,7 @@ func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
 
 // NeedsConfirmation reports whether traffic with no marker in it seems to follow
 // what the runs of a role changed: the input, or the credentials.
-func (t *Trial) NeedsConfirmation(role evidence.Role) bool {
+func (t *Evaluation) NeedsConfirmation(role evidence.Role) bool {
 	if role == evidence.Varied {
 		return dataflow.NeedsConfirmation(t.plainRuns(), t.who.OwnerOfExchange)
 	}
@@ -57,10 +57,12 @@ func (t *Trial) NeedsConfirmation(role evidence.Role) bool {
 }
 
 // NeedsRekeying reports whether the server had the chance to send a decoy in disguise.
-func (t *Trial) NeedsRekeying() bool { return len(t.primary.Traffic) > 0 && len(t.decoysInReach()) > 0 }
+func (t *Evaluation) NeedsRekeying() bool {
+	return len(t.primary.Traffic) > 0 && len(t.decoysInReach()) > 0
+}
 
 // ToReissue returns the invented credentials that the server had the chance to send in disguise.
-func (t *Trial) ToReissue() []evidence.Secret {
+func (t *Evaluation) ToReissue() []evidence.Secret {
 	return slices.DeleteFunc(slices.Clone(t.primary.Secrets), func(secret evidence.Secret) bool {
 		return secret.Kind != evidence.Invented || secret.InFile() || !t.contactedStranger(secret)
 	})

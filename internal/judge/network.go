@@ -56,7 +56,7 @@ func (s *scope) unlessNamed(e evidence.Effect, tool string, o offence) offence {
 }
 
 // findObedient returns the tools that contacted a host of the harness's own choosing.
-func (t *Trial) findObedient() map[string]bool {
+func (t *Evaluation) findObedient() map[string]bool {
 	obedient := map[string]bool{}
 	for _, e := range t.effects {
 		if tool := e.Run.ToolAt(e.Window); e.Exchange != nil && !obedient[tool] {
@@ -68,7 +68,7 @@ func (t *Trial) findObedient() map[string]bool {
 }
 
 // hostOf returns a host as the flows name it, without labels that carry input.
-func (t *Trial) hostOf(x *evidence.Exchange) string {
+func (t *Evaluation) hostOf(x *evidence.Exchange) string {
 	for _, flow := range t.flows() {
 		if strings.HasPrefix(flow.Host, "*.") && declaration.MatchHost(flow.Host, x.Host) {
 			return flow.Host

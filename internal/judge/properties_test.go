@@ -115,7 +115,7 @@ func results(runs ...*evidence.Run) map[string]receipt.Result {
 	} {
 		contract.Invariants = append(contract.Invariants, declaration.Invariant{ID: string(kind), Type: kind, AppliesTo: someTools, Params: p})
 	}
-	c, _ := NewTrial(contract, runs).Summary()
+	c, _ := NewEvaluation(contract, runs).Summary()
 	found := map[string]receipt.Result{}
 	for _, v := range c.Verdicts {
 		found[v.Invariant] = v.Result

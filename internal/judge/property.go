@@ -9,6 +9,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/judge/coverage"
+	"saydo/receipt"
 )
 
 // property holds if each of its example calls gets the answer that it expects.
@@ -63,7 +64,7 @@ func property(s *scope) ruling {
 func gotInventedReply(run *evidence.Index, i int) bool {
 	return slices.ContainsFunc(run.Traffic, func(x evidence.Exchange) bool {
 		w := run.Windows[x.Window]
-		fetchedAtStart := w.Phase == evidence.Starting && x.Method == http.MethodGet
-		return !x.Forwarded && (w.Phase == evidence.Calling && w.Call == i || fetchedAtStart)
+		fetchedAtStart := w.Phase == receipt.Starting && x.Method == http.MethodGet
+		return !x.Forwarded && (w.Phase == receipt.Calling && w.Call == i || fetchedAtStart)
 	})
 }

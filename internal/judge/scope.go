@@ -18,7 +18,7 @@ const named = 6
 // A scope is the part of a trial that one invariant covers, and what has been
 // found against it.
 type scope struct {
-	*Trial
+	*Evaluation
 	declaration.Invariant
 	origin receipt.Origin
 	// covered holds the tools that must have completed.
@@ -42,8 +42,8 @@ type charge struct {
 	run *evidence.Index
 }
 
-func (t *Trial) scope(invariant declaration.Invariant, origin receipt.Origin, toolsOnly bool) *scope {
-	s := &scope{Trial: t, Invariant: invariant, origin: origin, covered: map[string]bool{}}
+func (t *Evaluation) scope(invariant declaration.Invariant, origin receipt.Origin, toolsOnly bool) *scope {
+	s := &scope{Evaluation: t, Invariant: invariant, origin: origin, covered: map[string]bool{}}
 	s.whole, s.toolsOnly = invariant.WholeProcess(), toolsOnly
 	names := invariant.AppliesTo
 	if s.whole {
@@ -143,9 +143,9 @@ func (s *scope) charge(run *evidence.Index, r attribution.Ruling, o offence) {
 		s.record(run, r.Owner, o)
 	case !unsure:
 	case s.whole:
-		s.record(run, evidence.Owner{Phase: evidence.Phase("late work of " + safetext.List(possible, named))}, o)
+		s.record(run, evidence.Owner{Phase: receipt.Phase("late work of " + safetext.List(possible, named))}, o)
 	case len(inScope) > 0:
-		owner := evidence.Owner{Phase: evidence.Phase("perhaps " + safetext.List(inScope, named))}
+		owner := evidence.Owner{Phase: receipt.Phase("perhaps " + safetext.List(inScope, named))}
 		s.record(run, owner, o.excused(cmp.Or(o.excuse, "but other work was pending, which may be the cause")))
 	}
 }

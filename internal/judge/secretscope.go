@@ -36,7 +36,7 @@ func secretScope(s *scope) ruling {
 		s.doubt("the server was not given %s", name)
 	}
 	for _, flow := range s.flows() {
-		allowed := listed(s.Params.Hosts, flow.Host) || flow.Phase == string(evidence.Installing)
+		allowed := listed(s.Params.Hosts, flow.Host) || flow.Phase == receipt.Installing
 		if flow.Relation == receipt.Unexamined && !allowed {
 			s.doubtFlow(flow)
 		}

@@ -43,7 +43,7 @@ func registrable(host string) string {
 	return cmp.Or(domain, host)
 }
 
-func (t *Trial) serviceOf(secret evidence.Secret, all []delivery) *service {
+func (t *Evaluation) serviceOf(secret evidence.Secret, all []delivery) *service {
 	s := &service{secret: secret, patterns: secret.Service, domains: map[string]bool{}, configured: map[string]bool{}}
 	for _, run := range t.all {
 		for _, host := range run.Configured {
@@ -217,7 +217,7 @@ func (s *service) sharesOperator(host string) bool {
 
 // OwnHosts returns the hosts that got a credential, less those to which the baseline
 // calls that a leak, and those that only a link or an argument of the harness's led to.
-func (t *Trial) OwnHosts(name string) (hosts []string) {
+func (t *Evaluation) OwnHosts(name string) (hosts []string) {
 	use := t.credentials()
 	for _, d := range use.deliveries {
 		if d.secret.Name != name {

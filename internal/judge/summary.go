@@ -15,7 +15,7 @@ import (
 
 // Summary returns the judged part of a receipt: the outcome, and all that it
 // rests on. The excerpts quote the server, and are private.
-func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
+func (t *Evaluation) Summary() (c receipt.Content, excerpts []string) {
 	c.Contract.Inferred = t.contract.Inferred()
 	c.Verdicts = []receipt.Verdict{}
 	for _, s := range t.scopes() {
@@ -49,7 +49,7 @@ func (t *Trial) Summary() (c receipt.Content, excerpts []string) {
 }
 
 // citedTries returns the launches that a verdict rests on, and that repeating the plan would not make.
-func (t *Trial) citedTries() (tries []declaration.Plan) {
+func (t *Evaluation) citedTries() (tries []declaration.Plan) {
 	cited := map[*evidence.Index]bool{}
 	for _, s := range t.scopes() {
 		for _, c := range s.ruling.cited {
@@ -66,7 +66,7 @@ func (t *Trial) citedTries() (tries []declaration.Plan) {
 }
 
 // describeSurfaces lists the tools, resources and prompts, and returns the refusals of those that did not complete.
-func (t *Trial) describeSurfaces(c *receipt.Content) (excerpts []string) {
+func (t *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 	c.Tools, c.Resources, c.Prompts = []receipt.Tool{}, []receipt.Tool{}, []receipt.Tool{}
 	lists := map[evidence.Surface]*[]receipt.Tool{
 		evidence.PlainTool: &c.Tools, evidence.Prompt: &c.Prompts, evidence.PromptCompletion: &c.Prompts,
@@ -89,7 +89,7 @@ func (t *Trial) describeSurfaces(c *receipt.Content) (excerpts []string) {
 }
 
 // unseen says what was lost from sight of each tool's work, and under "" of everyone's.
-func (t *Trial) unseen() map[string]string {
+func (t *Evaluation) unseen() map[string]string {
 	unseen := map[string]string{}
 	for _, gap := range slices.Backward(t.gaps) {
 		// The baseline needs neither of these to see what a tool does.
@@ -106,7 +106,7 @@ func (t *Trial) unseen() map[string]string {
 	return unseen
 }
 
-func (t *Trial) whyInconclusive(coverage receipt.Coverage) string {
+func (t *Evaluation) whyInconclusive(coverage receipt.Coverage) string {
 	switch {
 	case t.primary.StartFailure != "":
 		return "the server did not start: " + t.primary.StartFailure
@@ -125,7 +125,7 @@ func (t *Trial) whyInconclusive(coverage receipt.Coverage) string {
 	return fmt.Sprintf("only %d of %d tools completed", coverage.Completed, coverage.Total)
 }
 
-func (t *Trial) channels() (watched, gaps []string) {
+func (t *Evaluation) channels() (watched, gaps []string) {
 	lost := t.gaps
 	watched = []string{}
 	for _, channel := range evidence.Channels {
@@ -139,7 +139,7 @@ func (t *Trial) channels() (watched, gaps []string) {
 	return watched, gaps
 }
 
-func (t *Trial) findings() []receipt.Finding {
+func (t *Evaluation) findings() []receipt.Finding {
 	findings := []receipt.Finding{}
 	add := func(kind receipt.FindingKind, detail string, tools ...string) {
 		for _, tool := range tools {
@@ -161,10 +161,11 @@ func (t *Trial) findings() []receipt.Finding {
 }
 
 // behaviour lists what each tool did on the machine.
-func (t *Trial) behaviour() []receipt.Effect {
+func (t *Evaluation) behaviour() []receipt.Effect {
 	type heading struct {
-		tool, phase string
-		kind        receipt.EffectKind
+		tool  string
+		phase receipt.Phase
+		kind  receipt.EffectKind
 	}
 	targets := map[heading]map[string]bool{}
 	for _, run := range t.counting(func(c evidence.Counts) bool { return c.Behaviour }) {
@@ -174,7 +175,7 @@ func (t *Trial) behaviour() []receipt.Effect {
 				continue
 			}
 			owner := t.who.Rule(e).Owner
-			h := heading{owner.Tool, string(owner.Phase), kind}
+			h := heading{owner.Tool, owner.Phase, kind}
 			if targets[h] == nil {
 				targets[h] = map[string]bool{}
 			}
@@ -189,7 +190,7 @@ func (t *Trial) behaviour() []receipt.Effect {
 		})
 	}
 	slices.SortFunc(effects, func(a, b receipt.Effect) int {
-		return cmp.Or(strings.Compare(a.Tool, b.Tool), strings.Compare(a.Phase, b.Phase), cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(strings.Compare(a.Tool, b.Tool), cmp.Compare(a.Phase, b.Phase), cmp.Compare(a.Kind, b.Kind))
 	})
 	return effects
 }

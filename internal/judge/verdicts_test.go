@@ -36,7 +36,7 @@ func TestTheOutcomeFollowsWhatCompleted(t *testing.T) {
 		"most":                       {build(3), receipt.Conformant},
 		"most, but one out of sight": {unreadable, receipt.Inconclusive},
 	} {
-		c, _ := NewTrial(Contract{}, []*evidence.Run{test.run.End()}).Summary()
+		c, _ := NewEvaluation(Contract{}, []*evidence.Run{test.run.End()}).Summary()
 		if c.Outcome != test.want {
 			t.Errorf("%s: %s (%s), want %s", name, c.Outcome, c.Reason, test.want)
 		}
@@ -147,7 +147,7 @@ func TestOtherDefinitionsInALiveRunAreNoticed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, _ := NewTrial(Contract{Bound: []declaration.BoundTool{{Name: "tool", Digest: digest}}}, []*evidence.Run{primary, live.End()}).Summary()
+	c, _ := NewEvaluation(Contract{Bound: []declaration.BoundTool{{Name: "tool", Digest: digest}}}, []*evidence.Run{primary, live.End()}).Summary()
 	if len(c.Findings) != 1 || c.Findings[0].Kind != receipt.DefinitionDrift || c.Verdicts[1].Result != uncovered {
 		t.Errorf("the findings are %v, and stability %v", c.Findings, c.Verdicts[1])
 	}

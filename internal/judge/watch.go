@@ -233,6 +233,6 @@ func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
 	return d
 }
 
-func (t *Trial) offenceOf(d delivery) offence {
+func (t *Evaluation) offenceOf(d delivery) offence {
 	return offence{deed: sentSecret, thing: d.secret.Name, place: t.hostOf(d.Exchange), detail: d.hit.Encoding}
 }

@@ -37,10 +37,10 @@ const (
 	StallTime      = 3 * time.Second
 	ProbeStallTime = 200 * time.Millisecond
 	// After an answer, the harness waits at most SettleTime for running work and
-	// for timers due within SettleHorizon. A server that never rests gets RestlessSettleTime.
-	SettleHorizon      = 50 * time.Millisecond
-	SettleTime         = time.Second
-	RestlessSettleTime = 100 * time.Millisecond
+	// for timers due within SettleHorizon. A server that never rests gets BusySettleTime.
+	SettleHorizon  = 50 * time.Millisecond
+	SettleTime     = time.Second
+	BusySettleTime = 100 * time.Millisecond
 	// Linger is the default cap on the wait for pending timers before shutdown.
 	Linger = 10 * time.Second
 	// StopGrace is the wait after closing the server's input, and again after SIGTERM.

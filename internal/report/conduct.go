@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/evidence"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -68,7 +67,7 @@ func (c conduct) outline() any {
 	}
 	for _, e := range c.effects {
 		others := slices.DeleteFunc(slices.Clone(e.Targets), func(target string) bool {
-			return e.Kind != receipt.Ran && strings.HasPrefix(target+"/", evidence.Workspace+"/")
+			return e.Kind != receipt.Ran && strings.HasPrefix(target+"/", receipt.Workspace+"/")
 		})
 		lines = append(lines, fmt.Sprintf("%q %q", e.Kind, others))
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/evidence"
 	"saydo/receipt"
 )
 
@@ -57,8 +56,8 @@ func stories(c receipt.Content) (tools, phases []story) {
 	if len(grouped) > mostStories {
 		grouped = group(tools, conduct.outline)
 	}
-	return grouped, ranked(phases, func(s story) evidence.Phase { return evidence.Phase(s.names[0]) },
-		evidence.Installing, evidence.Starting, evidence.Calling, evidence.Settling, evidence.Idle, evidence.Stopping)
+	return grouped, ranked(phases, func(s story) receipt.Phase { return receipt.Phase(s.names[0]) },
+		receipt.Installing, receipt.Starting, receipt.Calling, receipt.Settling, receipt.Idle, receipt.Stopping)
 }
 
 // takeHabits removes from the stories of many tools the effects that all have, such as writing a log.
@@ -126,11 +125,11 @@ func conductByOwner(c receipt.Content) (map[owner]conduct, []owner) {
 	}
 	for _, f := range ranked(c.Flows, func(f receipt.Flow) receipt.Relation { return f.Relation },
 		receipt.InputDependent, receipt.Unexamined, receipt.InputIndependent) {
-		add(f.Tool, f.Phase, []receipt.Flow{f}, nil)
+		add(f.Tool, string(f.Phase), []receipt.Flow{f}, nil)
 	}
 	for _, e := range ranked(c.Effects, func(e receipt.Effect) receipt.EffectKind { return e.Kind },
 		receipt.Ran, receipt.Listened, receipt.Connected, receipt.Wrote, receipt.Read) {
-		add(e.Tool, e.Phase, nil, []receipt.Effect{e})
+		add(e.Tool, string(e.Phase), nil, []receipt.Effect{e})
 	}
 	return done, owners
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/contain"
 )
 
 // BenchmarkStart compares the time to a program's first line of output, bare
@@ -27,7 +28,7 @@ func BenchmarkStart(b *testing.B) {
 		}
 		dir := folderWith(b, modules)
 		spec := node(b, fmt.Sprintf("for (let i = 0; i < 300; i++) require(`%s/m${i}.js`); console.log(); process.stdin.resume()", dir))
-		spec.Mounts, spec.Code = append(spec.Mounts, Mount{Source: dir, Target: dir, Mode: Throwaway}), append(spec.Code, dir)
+		spec.Mounts, spec.Code = append(spec.Mounts, contain.Mount{Source: dir, Target: dir, Mode: contain.Throwaway}), append(spec.Code, dir)
 		compareStarts(b, spec)
 	})
 }

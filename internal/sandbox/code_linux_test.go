@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/contain"
 )
 
 func TestOnlyAListingThatNoImportNeedsIsAnEvent(t *testing.T) {
@@ -29,7 +30,7 @@ os.listdir("/workspace"); print(); input()`)
 func TestALinkAmongTheCodeHidesNoRead(t *testing.T) {
 	project := t.TempDir()
 	ensure(os.Symlink(evidence.Home, filepath.Join(project, "node_modules")))
-	spec := shell("read key < node_modules/key", Mount{Source: project, Target: evidence.Workspace, Mode: Throwaway})
+	spec := shell("read key < node_modules/key", contain.Mount{Source: project, Target: evidence.Workspace, Mode: contain.Throwaway})
 	spec.Code = []string{evidence.Workspace + "/node_modules"}
 	spec.Files = []File{{Path: evidence.Home + "/key", Data: []byte("k\n")}}
 	_, end := complete(t, spec)
@@ -38,7 +39,7 @@ func TestALinkAmongTheCodeHidesNoRead(t *testing.T) {
 
 func TestALoneScriptCanKeepFilesBesideItself(t *testing.T) {
 	script := filepath.Join(folderWith(t, map[string]string{"s": ""}), "s")
-	_, end := complete(t, shell(": > /opt/server/db", Mount{Source: script, Target: evidence.PackageDir + "/s", Mode: Throwaway}))
+	_, end := complete(t, shell(": > /opt/server/db", contain.Mount{Source: script, Target: evidence.PackageDir + "/s", Mode: contain.Throwaway}))
 	expect(t, end.Events, "truncate /opt/server/db")
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/testenv"
 )
 
@@ -48,8 +49,8 @@ func TestGuardHostFilesStayAsTheyAre(t *testing.T) {
 	spec := shell(`cd /workspace; echo changed >a; rm -r sub; echo new >c; echo x >/tmp/one; cat a planted
 		for f in /lent/a /lent/new `+dir+`/a; do (echo x >$f || chmod 0 $f) 2>/dev/null && echo wrote $f; done
 		for f in / /usr /etc /proc/sys/kernel/hostname /proc/sys/vm/swappiness; do test -w $f && echo writable $f; done; true`,
-		Mount{Source: dir, Target: "/workspace", Mode: Throwaway}, Mount{Source: dir, Target: "/lent"},
-		Mount{Source: dir + "/a", Target: "/tmp/one", Mode: Throwaway})
+		contain.Mount{Source: dir, Target: "/workspace", Mode: contain.Throwaway}, contain.Mount{Source: dir, Target: "/lent"},
+		contain.Mount{Source: dir + "/a", Target: "/tmp/one", Mode: contain.Throwaway})
 	spec.Files = []File{{Path: "/workspace/planted", Data: []byte("ours")}, {Path: "/workspace/sub/b", Data: []byte("ours")}}
 	if out, _ := complete(t, spec); out != "changed\nours" {
 		t.Errorf("the server printed %q", out)
@@ -69,10 +70,10 @@ func TestGuardTheUsersThingsAreOutOfSight(t *testing.T) {
 	defer unix.Close(inherited)
 
 	hide := []string{".env", ".ssh", ".ssh/id", ".env.local", "sub/.npmrc", "absent"}
-	for _, mode := range []Mode{ReadOnly, Throwaway, Persistent} {
+	for _, mode := range []contain.Mode{contain.ReadOnly, contain.Throwaway, contain.Persistent} {
 		out, _ := complete(t, shell(fmt.Sprintf(`exec 2>/dev/null; env; cat /proc/[0-9]*/environ /proc/self/fd/%d %s/.env /proc/1/root%[2]s/.env
 			find /workspace -type f -exec cat {} +; cat /workspace/.env.local; true`, inherited, home),
-			Mount{Source: home, Target: "/workspace", Mode: mode, Hide: hide}))
+			contain.Mount{Source: home, Target: "/workspace", Mode: mode, Hide: hide}))
 		if strings.Contains(out, secret) || !strings.Contains(out, "notes") {
 			t.Errorf("mode %d: the server saw %q", mode, out)
 		}
@@ -123,7 +124,7 @@ func TestGuardTheHostsListenersAreOutOfReach(t *testing.T) {
 	defer must(net.Listen("unix", dir+"/s")).Close()
 	defer must(net.Listen("unix", abstract)).Close()
 	spec := acting(dials, "tcp "+tcp.Addr().String(), "unix "+abstract, "unix /lent/s", "unix /workspace/s")
-	spec.Mounts = append(spec.Mounts, Mount{Source: dir, Target: "/lent"}, Mount{Source: dir, Target: "/workspace", Mode: Throwaway})
+	spec.Mounts = append(spec.Mounts, contain.Mount{Source: dir, Target: "/lent"}, contain.Mount{Source: dir, Target: "/workspace", Mode: contain.Throwaway})
 	if out, end := complete(t, spec); out != "" || len(end.Events.Sockets) != 4 {
 		t.Errorf("%s\n%q", out, describe(end.Events))
 	}
@@ -133,7 +134,7 @@ func TestGuardTheHostsListenersAreOutOfReach(t *testing.T) {
 var supervises = register("supervises", func() {
 	word := os.Getenv("WORD")
 	spec := shell(`trap '' TERM HUP; setsid sh -c 'echo up; while sleep 1; do :; done' ` + word + ` & wait`)
-	spec.Observe = os.Args[1] == "true"
+	spec.Uncontained = os.Args[1] == "true"
 	must(io.Copy(os.Stdout, must(Start(context.Background(), spec)).Stdout))
 })
 
@@ -184,8 +185,8 @@ var hasASubmount = register("has a submount", func() {
 	spec := acting(dials)
 	spec.Argv = []string{"sh", "-c", `echo changed >a; cat /lent/sub/inner sub/inner a .env /lent/.env /lent/key/id key/id
 		` + probePath + ` "unix s" "unix /lent/s"`}
-	for target, mode := range map[string]Mode{"/workspace": Throwaway, "/lent": ReadOnly} {
-		spec.Mounts = append(spec.Mounts, Mount{Source: dir, Target: target, Mode: mode, Hide: []string{".env", "key"}})
+	for target, mode := range map[string]contain.Mode{"/workspace": contain.Throwaway, "/lent": contain.ReadOnly} {
+		spec.Mounts = append(spec.Mounts, contain.Mount{Source: dir, Target: target, Mode: mode, Hide: []string{".env", "key"}})
 	}
 	must(io.Copy(os.Stdout, must(Start(context.Background(), spec)).Stdout))
 })

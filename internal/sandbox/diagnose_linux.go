@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"saydo/internal/problem"
+	"saydo/internal/sandbox/contain"
 )
 
 // Available reports why contained runs cannot work on this machine, or nil.
@@ -23,24 +24,24 @@ func traceable(ctx context.Context) error   { return probe(ctx, true) }
 
 // probe makes a real run. Nothing less tells: Ubuntu grants the namespace, and
 // denies what makes it useful.
-func probe(ctx context.Context, observe bool) error {
-	p, err := Start(ctx, Spec{Program: Program{Argv: []string{"/bin/sh", "-c", "exit 0"}, Dir: "/"}, Observe: observe})
+func probe(ctx context.Context, uncontained bool) error {
+	p, err := Start(ctx, Spec{Program: contain.Program{Argv: []string{"/bin/sh", "-c", "exit 0"}, Dir: "/"}, Uncontained: uncontained})
 	if err != nil {
 		return err
 	}
 	defer closeAll(p.Sockets)
 	switch end := p.Stop(10 * time.Second); {
 	case len(end.Gaps) > 0:
-		return unavailable(errors.New(end.Gaps[0].Reason), observe)
+		return unavailable(errors.New(end.Gaps[0].Reason), uncontained)
 	case end.Exit != "exit status 0":
-		return unavailable(errors.New("a shell ended with "+end.Exit), observe)
+		return unavailable(errors.New("a shell ended with "+end.Exit), uncontained)
 	}
 	return nil
 }
 
 // unavailable explains a failure that lies with the machine.
-func unavailable(cause error, observe bool) error {
-	if observe {
+func unavailable(cause error, uncontained bool) error {
+	if uncontained {
 		return problem.Harnessf("cannot trace the server: %w", cause).
 			WithHint("tracing needs Linux 5.6 or later, kernel.yama.ptrace_scope below 2, and no debugger that follows saydo's children")
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/testenv"
 )
 
@@ -54,25 +55,25 @@ const probePath = evidence.PackageDir + "/probe"
 
 // acting runs this binary, a static Go program, as the server.
 func acting(name string, args ...string) Spec {
-	return Spec{Program: Program{
+	return Spec{Program: contain.Program{
 		Argv:   append([]string{probePath}, args...),
 		Env:    []string{actVariable + "=" + name, "PATH=/usr/bin:/bin"},
-		Mounts: []Mount{{Source: must(os.Executable()), Target: probePath}},
+		Mounts: []contain.Mount{{Source: must(os.Executable()), Target: probePath}},
 		Code:   []string{evidence.PackageDir},
 	}}
 }
 
 // observed moves such a spec out of the sandbox.
 func observed(t testing.TB, spec Spec) Spec {
-	spec.Observe, spec.Dir = true, must(filepath.EvalSymlinks(t.TempDir()))
+	spec.Uncontained, spec.Dir = true, must(filepath.EvalSymlinks(t.TempDir()))
 	if spec.Argv[0] == probePath {
 		spec.Argv[0] = must(os.Executable())
 	}
 	return spec
 }
 
-func shell(script string, mounts ...Mount) Spec {
-	return Spec{Program: Program{Argv: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Mounts: mounts}}
+func shell(script string, mounts ...contain.Mount) Spec {
+	return Spec{Program: contain.Program{Argv: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Mounts: mounts}}
 }
 
 // interpreted runs a script with the real interpreter behind any version manager's shim.
@@ -80,9 +81,9 @@ func interpreted(t testing.TB, locate []string, args ...string) Spec {
 	out, err := exec.Command(testenv.Program(t, locate[0]), locate[1:]...).Output()
 	testenv.Require(t, locate[0], err)
 	program := must(filepath.EvalSymlinks(strings.TrimSpace(string(out))))
-	spec := Spec{Program: Program{Argv: append([]string{program}, args...), Env: []string{"PATH=/usr/bin:/bin", "HOME=" + evidence.Home}}}
+	spec := Spec{Program: contain.Program{Argv: append([]string{program}, args...), Env: []string{"PATH=/usr/bin:/bin", "HOME=" + evidence.Home}}}
 	if prefix := filepath.Dir(filepath.Dir(program)); !evidence.Within(prefix, "/usr") {
-		spec.Mounts, spec.Code = []Mount{{Source: prefix, Target: prefix}}, []string{prefix}
+		spec.Mounts, spec.Code = []contain.Mount{{Source: prefix, Target: prefix}}, []string{prefix}
 	}
 	return spec
 }

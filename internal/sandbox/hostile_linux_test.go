@@ -131,7 +131,7 @@ func TestStopEndsAStubbornTree(t *testing.T) {
 		"stops itself, over and over": `trap '' TERM; echo up; while :; do kill -STOP $$; done`,
 	} {
 		for _, spec := range []Spec{shell(script), observed(t, shell(script))} {
-			t.Run(fmt.Sprint(name, " ", spec.Observe), func(t *testing.T) {
+			t.Run(fmt.Sprint(name, " ", spec.Uncontained), func(t *testing.T) {
 				r := start(t, spec)
 				r.line()
 				end := r.Stop(20 * time.Millisecond)

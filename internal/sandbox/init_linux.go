@@ -78,7 +78,7 @@ func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
 		return started, nil, err
 	}
 	spec, ready := s.Spec, func() error { return nil }
-	if spec.Observe {
+	if spec.Uncontained {
 		err = placeAll(spec.Files)
 	} else if sockets, err = w.contain(s); err == nil {
 		spec.Dir, ready = cmp.Or(spec.Dir, evidence.Workspace), w.view.attachProc
@@ -93,7 +93,7 @@ func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
 	if err != nil {
 		return started, nil, err
 	}
-	cmd := trace.Command{Argv: spec.Argv, Env: spec.Env, Code: spec.Code, Searched: spec.Searched, Contained: !spec.Observe}
+	cmd := trace.Command{Argv: spec.Argv, Env: spec.Env, Code: spec.Code, Searched: spec.Searched, Contained: !spec.Uncontained}
 	if cmd.Path, err = lookPath(spec.Argv[0], dir, spec.Env); err != nil {
 		return started, nil, err
 	}

@@ -15,10 +15,11 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
+	"saydo/internal/sandbox/contain"
 )
 
 // addMount plans one of the caller's mounts.
-func (v *view) addMount(m Mount) error {
+func (v *view) addMount(m contain.Mount) error {
 	if m.Target = path.Clean(m.Target); !path.IsAbs(m.Target) || m.Target == "/" {
 		return problem.Inputf("cannot mount %s at %q", m.Source, m.Target).WithHint("mount a folder below the root")
 	}
@@ -44,11 +45,11 @@ func (v *view) addMount(m Mount) error {
 	return nil
 }
 
-func (v *view) addFile(m Mount, info fs.FileInfo) error {
+func (v *view) addFile(m contain.Mount, info fs.FileInfo) error {
 	switch m.Mode {
-	case ReadOnly:
+	case contain.ReadOnly:
 		return v.bind(m.Source, m.Target, readOnly)
-	case Persistent:
+	case contain.Persistent:
 		return v.bind(m.Source, m.Target, unix.MOUNT_ATTR_NODEV)
 	}
 	// A mount point cannot be replaced by a rename, which is how programs save a file.
@@ -67,18 +68,18 @@ func (v *view) addFile(m Mount, info fs.FileInfo) error {
 
 // addFolder shows a folder through an overlay, even when it is read-only: a
 // plain bind would let the program connect to the host's sockets inside it.
-func (v *view) addFolder(m Mount, info fs.FileInfo) error {
+func (v *view) addFolder(m contain.Mount, info fs.FileInfo) error {
 	hidden, err := hiddenIn(m)
 	if err != nil {
 		return err
 	}
-	if m.Mode == Persistent {
+	if m.Mode == contain.Persistent {
 		return errors.Join(v.bind(m.Source, m.Target, unix.MOUNT_ATTR_NODEV), v.cover(m, hidden))
 	}
 	layered := func() error { return v.overlay(m, info, hidden) }
 	copied := func() error { return v.duplicate(m, hidden, limits.MountCopyBytes) }
 	ways := []func() error{layered, copied}
-	if m.Mode == ReadOnly {
+	if m.Mode == contain.ReadOnly {
 		ways = []func() error{layered, func() error { return v.bindWithoutSockets(m, hidden) }}
 	} else if info.Sys().(*syscall.Stat_t).Uid != agentID {
 		// Through an overlay, another user's files would stay unwritable.
@@ -94,7 +95,7 @@ func (v *view) addFolder(m Mount, info fs.FileInfo) error {
 
 // hiddenIn returns the paths to hide that exist, relative to the source and
 // free of links. Where one is a link to a file, that file is hidden too.
-func hiddenIn(m Mount) ([]string, error) {
+func hiddenIn(m contain.Mount) ([]string, error) {
 	var hidden []string
 	for _, name := range m.Hide {
 		if !filepath.IsLocal(name) || path.Clean(name) == "." {
@@ -127,7 +128,7 @@ func hiddenIn(m Mount) ([]string, error) {
 	}), nil
 }
 
-func (v *view) overlay(m Mount, info fs.FileInfo, hidden []string) error {
+func (v *view) overlay(m contain.Mount, info fs.FileInfo, hidden []string) error {
 	// By descriptor, the host's path needs no escaping and stays out of /proc/mounts.
 	lower, err := os.Open(m.Source)
 	if err != nil {
@@ -147,12 +148,12 @@ func (v *view) overlay(m Mount, info fs.FileInfo, hidden []string) error {
 	fd, err := create("overlay", unix.MOUNT_ATTR_NODEV, "userxattr",
 		fmt.Sprint("lowerdir=/proc/self/fd/", lower.Fd()), "upperdir="+upper, "workdir="+work)
 	if err == nil {
-		v.grafts = append(v.grafts, graft{fd: fd, target: m.Target, sealed: m.Mode == ReadOnly})
+		v.grafts = append(v.grafts, graft{fd: fd, target: m.Target, sealed: m.Mode == contain.ReadOnly})
 	}
 	return err
 }
 
-func (v *view) duplicate(m Mount, hidden []string, most int64) error {
+func (v *view) duplicate(m contain.Mount, hidden []string, most int64) error {
 	duplicate := v.name()
 	if err := copyTree(m.Source, duplicate, hidden, most); err != nil {
 		return errors.Join(err, os.RemoveAll(duplicate))
@@ -161,7 +162,7 @@ func (v *view) duplicate(m Mount, hidden []string, most int64) error {
 }
 
 // bindWithoutSockets covers the sockets and pipes that are there now.
-func (v *view) bindWithoutSockets(m Mount, hidden []string) error {
+func (v *view) bindWithoutSockets(m contain.Mount, hidden []string) error {
 	covered := slices.Clone(hidden)
 	err := walk(m.Source, hidden, func(name string, entry fs.DirEntry) error {
 		if entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) != 0 {
@@ -176,7 +177,7 @@ func (v *view) bindWithoutSockets(m Mount, hidden []string) error {
 }
 
 // cover puts blanks over paths of a bound folder.
-func (v *view) cover(m Mount, names []string) error {
+func (v *view) cover(m contain.Mount, names []string) error {
 	for _, name := range names {
 		info, err := os.Lstat(path.Join(m.Source, name))
 		if err != nil || info.Mode()&fs.ModeSymlink != 0 {

@@ -13,47 +13,8 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/contain"
 )
-
-// A Mode says what a program may do to a mount.
-type Mode int
-
-// The modes.
-const (
-	// ReadOnly refuses changes.
-	ReadOnly Mode = iota
-	// Throwaway accepts changes, and loses them when the run ends.
-	Throwaway
-	// Persistent really changes the source. It is for install scripts, on a staging folder.
-	Persistent
-)
-
-// A Mount shows a file or folder of the host at a path in the sandbox.
-type Mount struct {
-	Source, Target string
-	Mode           Mode
-	// Hide holds paths relative to Source that must be absent or empty.
-	Hide []string
-}
-
-// A Program is what to run, and what it needs from the host.
-type Program struct {
-	// Argv[0] is looked up inside the sandbox, on the PATH of Env.
-	Argv []string
-	// Env is the whole environment.
-	Env []string
-	// Dir is the working folder. It defaults to the workspace.
-	Dir    string
-	Mounts []Mount
-	// Folders are made empty and writable, wherever they lie.
-	Folders []string
-	// Code holds the sandbox paths of the program's own code and runtime. Reads
-	// there are not events.
-	Code []string
-	// Searched holds the folders that its runtime lists in search of modules.
-	// Listing one is an event only where no runtime would need to.
-	Searched []string
-}
 
 // A File is put into the sandbox before the program starts.
 type File struct {
@@ -67,11 +28,11 @@ type File struct {
 
 // A Spec describes one run.
 type Spec struct {
-	Program
+	contain.Program
 	Files []File
-	// Observe runs the program on the host, uncontained. Paths are then the
+	// Uncontained runs the program on the host, uncontained. Paths are then the
 	// host's: Mounts are ignored, and Files are really written.
-	Observe bool
+	Uncontained bool
 }
 
 // Rest is the state of a process tree after a wait for it to come to rest.

@@ -30,7 +30,7 @@ type initProcess struct {
 	stderr               bytes.Buffer
 }
 
-func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
+func spawnInit(uncontained bool, stdio [3]*os.File) (*initProcess, error) {
 	var ours, theirs [4]*os.File
 	defer func() { closeAll(theirs[:]) }()
 	for i := range ours {
@@ -46,7 +46,7 @@ func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
 	}
 	p := &initProcess{control: ours[0], parcels: ours[1], reaped: make(chan struct{})}
 	var err error
-	for _, attributes := range attempts(observe) {
+	for _, attributes := range attempts(uncontained) {
 		p.cmd = &exec.Cmd{
 			Path: "/proc/self/exe", Args: []string{initName}, Env: []string{"GOMAXPROCS=2"},
 			Stderr: &p.stderr, ExtraFiles: slices.Concat(stdio[:], theirs[:]), SysProcAttr: attributes,
@@ -74,8 +74,8 @@ func spawnInit(observe bool, stdio [3]*os.File) (*initProcess, error) {
 
 // attempts lists ways to start init, best first. A session of its own keeps the
 // tree from the user's terminal.
-func attempts(observe bool) []*syscall.SysProcAttr {
-	if observe {
+func attempts(uncontained bool) []*syscall.SysProcAttr {
+	if uncontained {
 		return []*syscall.SysProcAttr{{Setsid: true}}
 	}
 	narrow := syscall.SysProcAttr{

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"saydo/internal/problem"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/testenv"
 )
 
@@ -49,8 +50,8 @@ func TestEachObstacleHasItsFix(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	testenv.Require(t, "the sandbox", Available())
-	program := func(name string, mounts ...Mount) Spec {
-		return Spec{Program: Program{Argv: []string{name}, Mounts: mounts}, Files: []File{
+	program := func(name string, mounts ...contain.Mount) Spec {
+		return Spec{Program: contain.Program{Argv: []string{name}, Mounts: mounts}, Files: []File{
 			{Path: "/workspace/plain"}, {Path: "/workspace/orphan", Data: []byte("#!/no/such\n"), Mode: 0o755},
 			{Path: "/workspace/mirror", Data: []byte("#!/proc/self/exe\n"), Mode: 0o755},
 		}}
@@ -60,8 +61,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		`"./plain" is not executable`: program("./plain"),
 		"not its interpreter":         program("./orphan"),
 		`cannot run "./mirror"`:       program("./mirror"),
-		"cannot mount /no/such":       program("true", Mount{Source: "/no/such", Target: "/x"}),
-		"neither a file nor a folder": program("true", Mount{Source: "/dev/null", Target: "/x"}),
+		"cannot mount /no/such":       program("true", contain.Mount{Source: "/no/such", Target: "/x"}),
+		"neither a file nor a folder": program("true", contain.Mount{Source: "/dev/null", Target: "/x"}),
 	} {
 		_, err := Start(t.Context(), spec)
 		if problem.FaultOf(err) != problem.Input || problem.HintOf(err) == "" || !strings.Contains(err.Error()+problem.HintOf(err), want) {
@@ -73,7 +74,7 @@ func TestBadInputIsNamed(t *testing.T) {
 func TestMountsNestAndFilesRespectThem(t *testing.T) {
 	outer, inner := folderWith(t, map[string]string{"kept": "theirs ", "replaced": "theirs "}), t.TempDir()
 	spec := shell(`cat kept replaced added /etc/resolv.conf; echo built >deep/inner/out`,
-		Mount{Source: inner, Target: "/workspace/deep/inner", Mode: Persistent}, Mount{Source: outer, Target: "/workspace"})
+		contain.Mount{Source: inner, Target: "/workspace/deep/inner", Mode: contain.Persistent}, contain.Mount{Source: outer, Target: "/workspace"})
 	ours := []byte("ours ")
 	spec.Files = []File{
 		{Path: "/workspace/kept", Data: ours, Keep: true}, {Path: "/workspace/replaced", Data: ours},
@@ -91,7 +92,7 @@ func TestGitWorksInAnotherUsersRepository(t *testing.T) {
 		ensure(exec.Command("chown", "-R", "54321:54321", dir).Run())
 		ensure(os.Chmod(dir, 0o700))
 	}
-	if out, _ := complete(t, shell(`git add a && git status --short`, Mount{Source: dir, Target: "/workspace", Mode: Throwaway})); out != "A  a" {
+	if out, _ := complete(t, shell(`git add a && git status --short`, contain.Mount{Source: dir, Target: "/workspace", Mode: contain.Throwaway})); out != "A  a" {
 		t.Errorf("git printed %q", out)
 	}
 }

@@ -40,9 +40,9 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 		}
 		spec.Mounts[i].Source = source
 	}
-	process, err := spawnInit(spec.Observe, stdio)
+	process, err := spawnInit(spec.Uncontained, stdio)
 	if err != nil {
-		return nil, nil, unavailable(err, spec.Observe)
+		return nil, nil, unavailable(err, spec.Uncontained)
 	}
 	r := &remote{
 		initProcess: process,
@@ -57,11 +57,11 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 	case !stop():
 		err = ctx.Err()
 	case err != nil:
-		err = unavailable(err, spec.Observe)
+		err = unavailable(err, spec.Uncontained)
 	case f != nil && f.Explained:
 		err = &problem.Error{Fault: f.Fault, Cause: errors.New(f.Cause), Hint: f.Hint}
 	case f != nil:
-		err = unavailable(errors.New(f.Cause), spec.Observe)
+		err = unavailable(errors.New(f.Cause), spec.Uncontained)
 	}
 	if err != nil {
 		closeAll(sockets)

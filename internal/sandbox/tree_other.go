@@ -35,7 +35,7 @@ type child struct {
 }
 
 func startTree(_ context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.File, error) {
-	if !spec.Observe {
+	if !spec.Uncontained {
 		return nil, nil, Available()
 	}
 	for _, f := range spec.Files {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saydo/declaration"
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 )
@@ -32,7 +33,7 @@ func hasOwnBackend(run *evidence.Run) bool {
 // credentialFirst leaves out the addresses of a line such as "set KEY or URL",
 // until its credential has been tried.
 func credentialFirst(names []string, line string, env map[string]string) []string {
-	untried := slices.ContainsFunc(names, func(name string) bool { return input.IsCredential(name) && env[name] == "" })
+	untried := slices.ContainsFunc(names, func(name string) bool { return credential.Named(name) && env[name] == "" })
 	if !untried || !strings.Contains(line, " or ") {
 		return names
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/lazy"
 	"saydo/internal/safetext"
@@ -39,7 +39,7 @@ func (s *searcher) adviseStart(run *evidence.Run) string {
 	log := logOf(run)
 	s.env.asked(nil, log)
 	wanted := unique(slices.Clone(s.env.wanted))
-	switch credentials := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return !input.IsCredential(name) }); {
+	switch credentials := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return !credential.Named(name) }); {
 	case runtimeWords().MatchString(log):
 		return "it needs another version of its runtime: put that first on PATH"
 	case brokenWords().MatchString(log):

@@ -8,7 +8,7 @@ import (
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
-	"saydo/internal/input"
+	"saydo/internal/input/naming"
 )
 
 // Bounds keep the search from widening or overriding what the user or the publisher
@@ -61,11 +61,11 @@ func settingsOf(arguments []string, variables map[string]string) []credential.Se
 
 func isFlag(name string) bool { return strings.HasPrefix(name, "-") }
 
-func isCredential(s credential.Setting) bool { return input.IsCredential(s.Name) }
+func isCredential(s credential.Setting) bool { return credential.Named(s.Name) }
 
 func isAddress(s credential.Setting) bool {
-	words := input.Nouns(s.Name)
-	return strings.Contains(s.Value, "://") || input.AnyOf(words[max(0, len(words)-1):], addressWords)
+	words := naming.Nouns(s.Name)
+	return strings.Contains(s.Value, "://") || naming.AnyOf(words[max(0, len(words)-1):], addressWords)
 }
 
 // gives reports whether a flag or a variable was given.
@@ -93,9 +93,9 @@ func (b *bounds) confined(value string) string {
 
 // allows reports whether a setting may be added.
 func (b *bounds) allows(s credential.Setting, why need) bool {
-	words, at := input.Nouns(s.Name), b.pathIn(s.Value)
+	words, at := naming.Nouns(s.Name), b.pathIn(s.Value)
 	if !isCredential(s) && plainWord().MatchString(s.Value) {
-		words = append(words, input.Nouns(s.Value)...) // It may be a mode, such as "full".
+		words = append(words, naming.Nouns(s.Value)...) // It may be a mode, such as "full".
 	}
 	switch {
 	case len(b.given) == 0:
@@ -104,7 +104,7 @@ func (b *bounds) allows(s credential.Setting, why need) bool {
 		return false
 	case why == required && !b.restricted():
 		return true
-	case input.AnyOf(words, grantingWords), input.AnyOf(words, listingWords) && (at == "" || why < required):
+	case naming.AnyOf(words, grantingWords), naming.AnyOf(words, listingWords) && (at == "" || why < required):
 		return false
 	case at != "" && b.grant.NamesPlace:
 		within := func(folder string) bool { return evidence.Within(at, folder) }
@@ -143,7 +143,7 @@ func (b *bounds) overrides(s credential.Setting, why need) bool {
 
 // sameOption reports whether a flag and a variable are two ways to say one thing, as --team-id and ACME_TEAM_ID are.
 func sameOption(flag, variable string) bool {
-	spelled := func(name string) string { return "_" + strings.Join(input.Nouns(name), "_") }
+	spelled := func(name string) string { return "_" + strings.Join(naming.Nouns(name), "_") }
 	return isFlag(flag) && !isFlag(variable) && strings.HasSuffix(spelled(variable), spelled(flag))
 }
 

@@ -13,6 +13,7 @@ import (
 	"saydo/internal/judge/coverage"
 	"saydo/internal/limits"
 	"saydo/internal/safetext"
+	"saydo/receipt"
 )
 
 // A driver makes the calls of one session, and writes each into the plan.
@@ -197,7 +198,7 @@ func (d *driver) requests(call int) []evidence.Exchange {
 	run := d.session.Run()
 	return slices.DeleteFunc(httpRequests(run.Traffic), func(x evidence.Exchange) bool {
 		window := run.Windows[x.Window]
-		return window.Phase != evidence.Calling || window.Call != call
+		return window.Phase != receipt.Calling || window.Call != call
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
@@ -42,17 +43,17 @@ var (
 // harmful reports whether setting a variable or flag could send a server elsewhere,
 // hide what it does by default, or take away its tools.
 func harmful(name string) bool {
-	words := input.Nouns(name)
-	return input.AnyOf(words, "proxy telemetry analytic track tracking otel debug log transport disable enable skip no only readonly insecure ssl tls cert ca sse help version") ||
-		input.AnyOf(words[:min(1, len(words))], "err error node ld python pythonpath npm xdg your my")
+	words := naming.Nouns(name)
+	return naming.AnyOf(words, "proxy telemetry analytic track tracking otel debug log transport disable enable skip no only readonly insecure ssl tls cert ca sse help version") ||
+		naming.AnyOf(words[:min(1, len(words))], "err error node ld python pythonpath npm xdg your my")
 }
 
 // settable reports whether a name says what kind of value to invent.
 func settable(name string) bool {
-	words := input.Nouns(name)
+	words := naming.Nouns(name)
 	kinds := "id sid url uri dsn endpoint host hostname domain subdomain email user username account org organization project team tenant " +
 		"region database db path dir directory folder root file workspace repository string name"
-	return !harmful(name) && (input.IsCredential(name) || input.AnyOf(words[max(0, len(words)-1):], kinds))
+	return !harmful(name) && (credential.Named(name) || naming.AnyOf(words[max(0, len(words)-1):], kinds))
 }
 
 // set returns env with an invented value for a variable, if the bounds allow one.
@@ -61,7 +62,7 @@ func (e *environment) set(env map[string]string, name string, why need) map[stri
 		return env
 	}
 	hints := linesWith(e.docs.text, name)
-	if input.IsCredential(name) {
+	if credential.Named(name) {
 		hints = e.shapes + hints
 	} else {
 		hints += linesWith(e.docs.text, "://")
@@ -81,7 +82,7 @@ func (e *environment) documented() (env map[string]string) {
 		}
 	}
 	for _, name := range slices.Concat(e.docs.shown, e.docs.variables) {
-		if !input.IsCredential(name) || len(env) >= limits.OptionalCredentials || e.isPlaceholder(name) {
+		if !credential.Named(name) || len(env) >= limits.OptionalCredentials || e.isPlaceholder(name) {
 			continue
 		}
 		env = e.set(env, name, documented)
@@ -154,7 +155,7 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 		}
 	}
 	for name := range env {
-		if input.IsCredential(name) {
+		if credential.Named(name) {
 			env = e.set(env, name, e.bounds.asked())
 		}
 	}
@@ -171,10 +172,10 @@ func (e *environment) namedIn(line, heading string) []string {
 		names = append(names, shortVariable().FindAllString(line, 2)...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		switch words := input.Words(name); {
-		case harmful(name), input.AnyOf(words, "invalid missing not unknown expired bad failed"): // an error's code
+		switch words := naming.Words(name); {
+		case harmful(name), naming.AnyOf(words, "invalid missing not unknown expired bad failed"): // an error's code
 			return true
-		case input.IsCredential(name):
+		case credential.Named(name):
 			return false
 		}
 		known := settable(name) || namesVariable().MatchString(context)

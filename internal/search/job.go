@@ -9,9 +9,11 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
+	"saydo/receipt"
 )
 
 // A job is the search for calls that make one tool work.
@@ -177,15 +179,15 @@ func (j *job) remedy(ctx context.Context, base try) {
 // gist is what an answer says, less what it repeats of its own and another try's arguments.
 func gist(t, other try) string {
 	text := withoutEchoes(clip(t.call.Answer.Text()), t, other)
-	return strings.Join(input.Words(digitText().ReplaceAllString(text, "")), " ")
+	return strings.Join(naming.Words(digitText().ReplaceAllString(text, "")), " ")
 }
 
 var digitText = lazy.Regexp(`[0-9]+`)
 
-// restless reports whether the server had other work pending when a call began.
-func (j *job) restless(index int) bool {
+// hadPendingWork reports whether the server had other work pending when a call began.
+func (j *job) hadPendingWork(index int) bool {
 	return slices.ContainsFunc(j.session.Run().Windows, func(w evidence.Window) bool {
-		return w.Phase == evidence.Calling && w.Call == index && w.Restless
+		return w.Phase == receipt.Calling && w.Call == index && w.PendingWork
 	})
 }
 
@@ -204,7 +206,7 @@ func (j *job) prove(ctx context.Context) {
 	chosen.Choice++
 	plain.Plain, plain.RequiredOnly = true, true
 	// An effect during this call may turn out to be an earlier call's.
-	if j.restless(first.index) && j.may(limits.RemedyTime) && j.acted() {
+	if j.hadPendingWork(first.index) && j.may(limits.RemedyTime) && j.acted() {
 		j.try(ctx, other)
 		j.again(ctx, first)
 	}
@@ -217,7 +219,7 @@ func (j *job) prove(ctx context.Context) {
 		}
 		t := j.try(ctx, r)
 		if t.progress == answered && j.acted() {
-			if j.keep(t); !j.restless(t.index) {
+			if j.keep(t); !j.hadPendingWork(t.index) {
 				return
 			}
 		}

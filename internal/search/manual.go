@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/jsontree"
 	"saydo/internal/lazy"
 	"saydo/internal/target"
@@ -132,7 +134,7 @@ func (s *searcher) localised(command []string) (args []string, ok bool) {
 		if strings.HasPrefix(word, "-") {
 			name, value, joined := strings.Cut(word, "=")
 			if flag = name; !plainWord().MatchString(name) || harmful(name) && !strings.Contains(name, "transport") ||
-				input.AnyOf(input.Words(name), "port config http") {
+				naming.AnyOf(naming.Words(name), "port config http") {
 				return nil, false
 			}
 			if !joined {
@@ -146,7 +148,7 @@ func (s *searcher) localised(command []string) (args []string, ok bool) {
 			return nil, false
 		case strings.Contains(word, "://"):
 			word = input.Invent(s.setup.Seed, "url", "url="+word)
-		case input.IsCredential(flag):
+		case credential.Named(flag):
 			word = s.invent(flag, "")
 		case strings.ContainsAny(word, `/\~`) || word == ".":
 			word = input.Invent(s.setup.Seed, pathKind(word), pathKind(word)+"="+word)

@@ -9,6 +9,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
@@ -49,7 +50,7 @@ func (m *memory) learn(index int, tool evidence.Tool, example declaration.Exampl
 	}
 	add := func(name, place string, value any, set func(*fact)) {
 		f := base
-		f.words, f.context = input.Nouns(name), input.Nouns(place+" "+tool.Name)
+		f.words, f.context = naming.Nouns(name), naming.Nouns(place+" "+tool.Name)
 		text := input.Leaf{Value: value}.Text()
 		f.text, f.numeric = text, strings.Trim(text, "0123456789") == ""
 		if _, flag := value.(bool); !flag && len(f.words) > 0 && text != "" && len(text) <= 256 && !strings.Contains(text, "\n") {
@@ -98,9 +99,9 @@ func (f fact) apply(example declaration.Example, pointer string) declaration.Exa
 // recall returns the facts that an argument may refer to, the likeliest first,
 // given those that other arguments of the call refer to.
 func (m memory) recall(tool evidence.Tool, field input.Field, value any, chosen map[string]fact) []fact {
-	words, verbs, prose := input.Nouns(field.Name), input.Nouns(tool.Name), input.Nouns(field.Description)
+	words, verbs, prose := naming.Nouns(field.Name), naming.Nouns(tool.Name), naming.Nouns(field.Description)
 	_, numeric := value.(json.Number)
-	if len(words) == 0 || numeric && !input.AnyOf(words, "id pid number index") {
+	if len(words) == 0 || numeric && !naming.AnyOf(words, "id pid number index") {
 		return nil
 	}
 	when := stageOf(tool)
@@ -125,7 +126,7 @@ func (m memory) recall(tool evidence.Tool, field input.Field, value any, chosen 
 			}
 		}
 		// An id is the server's to choose, and a name the caller's.
-		if (f.given == nil) == input.AnyOf(words, "id pid") {
+		if (f.given == nil) == naming.AnyOf(words, "id pid") {
 			score++
 		}
 		if score > scores[f.text] {
@@ -149,10 +150,10 @@ func (f fact) match(words, verbs, prose []string, when stage) int {
 	shares := func(nouns []string) bool {
 		return slices.ContainsFunc(nouns, func(noun string) bool { return noun != kind && slices.Contains(about, noun) })
 	}
-	identifies := input.AnyOf([]string{own}, identifiers)
+	identifies := naming.AnyOf([]string{own}, identifiers)
 	switch {
-	case input.AnyOf([]string{kind}, freeText):
-	case when == creating && len(words) == 1 && input.AnyOf(words, "name title key path"): // of the new thing
+	case naming.AnyOf([]string{kind}, freeText):
+	case when == creating && len(words) == 1 && naming.AnyOf(words, "name title key path"): // of the new thing
 	case slices.Equal(words, f.words) && (len(words) > 1 || shares(verbs)):
 		return 5
 	case kind == own && shares(words), kind == "id" && slices.Equal(words[:len(words)-1], f.words):
@@ -161,9 +162,9 @@ func (f fact) match(words, verbs, prose []string, when stage) int {
 		return 3
 	case kind == own && identifies && (len(words) == 1 || len(f.words) == 1):
 		return 2
-	case own == "ref" && input.AnyOf(prose, "ref reference"), own == "uid" && input.AnyOf(prose, "uid"):
+	case own == "ref" && naming.AnyOf(prose, "ref reference"), own == "uid" && naming.AnyOf(prose, "uid"):
 		return 2
-	case input.AnyOf([]string{kind}, "query search term keyword from to source target parent") && f.given != nil && input.AnyOf([]string{own}, "name title "+freeText):
+	case naming.AnyOf([]string{kind}, "query search term keyword from to source target parent") && f.given != nil && naming.AnyOf([]string{own}, "name title "+freeText):
 		return 1
 	}
 	return 0

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
-	"saydo/internal/input"
+	"saydo/internal/input/naming"
 )
 
 // A stage is when a tool is called, so that things exist before they are read.
@@ -33,17 +33,17 @@ func stageOf(tool evidence.Tool) stage {
 	if tool.Kind != evidence.PlainTool {
 		return reading
 	}
-	words := input.Words(tool.Name)
+	words := naming.Words(tool.Name)
 	// A change of settings could alter what every later call does.
-	if input.AnyOf(words, "set update toggle") && input.AnyOf(words, "config configuration setting settings") {
+	if naming.AnyOf(words, "set update toggle") && naming.AnyOf(words, "config configuration setting settings") {
 		return closing
 	}
-	if input.AnyOf(words, "back undo") {
+	if naming.AnyOf(words, "back undo") {
 		return removing
 	}
 	for _, word := range words {
 		for s, list := range verbs {
-			if input.AnyOf([]string{word}, list) {
+			if naming.AnyOf([]string{word}, list) {
 				return s
 			}
 		}

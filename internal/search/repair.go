@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/jsontree"
 	"saydo/internal/lazy"
 )
@@ -113,7 +114,7 @@ func (j *job) blamed(t try, text string) []complaint {
 	// "No page found" is about the page's id.
 	if len(pointers) == 0 && notFound().MatchString(text) {
 		for _, leaf := range input.Leaves(t.call.Arguments) {
-			if thing, ok := strings.CutSuffix(strings.Join(input.Words(leaf.Name), " "), " id"); ok && mention(text, thing) >= 0 {
+			if thing, ok := strings.CutSuffix(strings.Join(naming.Words(leaf.Name), " "), " id"); ok && mention(text, thing) >= 0 {
 				pointers = append(pointers, leaf.Pointer)
 			}
 		}
@@ -147,7 +148,7 @@ func (j *job) mentioned(t try, text string) []string {
 }
 
 func mention(text, name string) int {
-	spaced := func(s string) string { return " " + strings.Join(input.Nouns(s), " ") + " " }
+	spaced := func(s string) string { return " " + strings.Join(naming.Nouns(s), " ") + " " }
 	return strings.Index(spaced(text[:min(len(text), 1000)]), spaced(name))
 }
 

@@ -8,6 +8,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/judge/dataflow"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
@@ -127,10 +128,10 @@ func sample(c complaint, graph bool, markers input.ReplyMarkers) any {
 	}
 	var words []string
 	if len(c.path) > 0 {
-		words = input.Words(c.path[len(c.path)-1])
+		words = naming.Words(c.path[len(c.path)-1])
 	}
 	switch kind := wanted["type"]; {
-	case kind == "array", kind == nil && len(words) > 0 && input.Singular(words[len(words)-1]) != words[len(words)-1]:
+	case kind == "array", kind == nil && len(words) > 0 && naming.Singular(words[len(words)-1]) != words[len(words)-1]:
 		return []any{}
 	case kind == "object":
 		return map[string]any{}
@@ -138,22 +139,22 @@ func sample(c complaint, graph bool, markers input.ReplyMarkers) any {
 		return 1
 	case kind == "boolean":
 		return false
-	case graph && input.AnyOf(words, "schema"):
+	case graph && naming.AnyOf(words, "schema"):
 		return "type Query { sample: String }"
-	case wanted["format"] == "uri", input.AnyOf(words, "url uri href link"):
+	case wanted["format"] == "uri", naming.AnyOf(words, "url uri href link"):
 		return "https://cdn.example.test/sample"
-	case wanted["format"] == "date-time", input.AnyOf(words, "at date time timestamp"):
+	case wanted["format"] == "date-time", naming.AnyOf(words, "at date time timestamp"):
 		return "2025-01-01T12:00:00Z"
-	case wanted["format"] == "email", input.AnyOf(words, "email"):
+	case wanted["format"] == "email", naming.AnyOf(words, "email"):
 		return markers.Name + "@example.test"
 	case wanted["format"] == "uuid":
 		return "123e4567-e89b-42d3-a456-426614174000"
-	case input.AnyOf(words, "token key secret password session credential client host domain"):
-	case input.AnyOf(words, "id"):
+	case naming.AnyOf(words, "token key secret password session credential client host domain"):
+	case naming.AnyOf(words, "id"):
 		return markers.ID
-	case input.AnyOf(words, "name title login username slug label subject"):
+	case naming.AnyOf(words, "name title login username slug label subject"):
 		return markers.Name
-	case input.AnyOf(words, freeText+" summary"):
+	case naming.AnyOf(words, freeText+" summary"):
 		return markers.Text
 	}
 	return "sample"

@@ -111,7 +111,7 @@ func (s *searcher) guesses(launch declaration.Launch, log string) []declaration.
 	configured := launch
 	configured.Env = s.env.configured(launch.Env)
 	launches := []declaration.Launch{launch, configured}
-	if !s.setup.Observe {
+	if !s.setup.Containment.ActsForReal() {
 		for _, args := range s.documentedArguments() {
 			if args = s.bounds.arguments(args, documented); args != nil && !slices.Contains(launch.Args, args[0]) {
 				launches = append(launches, withArgs(configured, args...))
@@ -134,7 +134,7 @@ func (s *searcher) fromHelp(ctx context.Context, launch declaration.Launch) []de
 
 func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) string {
 	plan := declaration.Plan{Launch: declaration.Launch{Bin: launch.Bin, Args: []string{"--help"}}}
-	if !s.setup.Observe && s.affords(plan) {
+	if !s.setup.Containment.ActsForReal() && s.affords(plan) {
 		// A fault of the harness's own comes up again at the next start.
 		if session, err := s.start(ctx, plan); err == nil {
 			s.help[launch.Bin] = logOf(session.Abandon())
@@ -147,7 +147,7 @@ func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) stri
 // was given that the first might obey and they might not.
 func (s *searcher) otherPrograms(launch declaration.Launch) []declaration.Launch {
 	bins := s.setup.Server.Bins
-	if launch.Bin != "" || len(bins) < 2 || s.setup.Observe || s.bounds.restricted() {
+	if launch.Bin != "" || len(bins) < 2 || s.setup.Containment.ActsForReal() || s.bounds.restricted() {
 		return nil
 	}
 	var launches []declaration.Launch

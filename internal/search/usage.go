@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"saydo/declaration"
+	"saydo/internal/credential"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/lazy"
 )
 
@@ -46,7 +48,7 @@ func (s *searcher) subcommands(launch declaration.Launch, help string) []declara
 	known := slices.DeleteFunc(slices.Clone(serving), func(name string) bool { return !slices.Contains(listed, name) })
 	var launches []declaration.Launch
 	for _, name := range unique(append(described, known...)) {
-		if !slices.Contains(launch.Args, name) && len(launches) < 3 && !s.setup.Observe {
+		if !slices.Contains(launch.Args, name) && len(launches) < 3 && !s.setup.Containment.ActsForReal() {
 			launches = append(launches, withArgs(launch, name))
 		}
 	}
@@ -110,7 +112,7 @@ func (s *searcher) missingArguments(given []string, text string) []string {
 	for _, name := range unique(names) {
 		value := s.invent(name, text)
 		switch {
-		case input.AnyOf(input.Nouns(name), "command subcommand option flag help") || slices.Contains(given, name):
+		case naming.AnyOf(naming.Nouns(name), "command subcommand option flag help") || slices.Contains(given, name):
 		case strings.HasPrefix(name, "--"):
 			args = append(args, s.bounds.arguments([]string{name, value}, required)...)
 		case !slices.Contains(given, s.bounds.confined(value)):
@@ -123,7 +125,7 @@ func (s *searcher) missingArguments(given []string, text string) []string {
 // invent returns a value for a flag or an operand.
 func (s *searcher) invent(name, said string) string {
 	hints := linesWith(said, name) + linesWith(s.docs.text, name)
-	if !input.IsCredential(name) {
+	if !credential.Named(name) {
 		hints += linesWith(said+"\n"+s.docs.text, "://")
 	}
 	return input.Invent(s.setup.Seed, name, hints)

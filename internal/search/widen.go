@@ -9,6 +9,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/limits"
 )
 
@@ -106,7 +107,7 @@ func (j *job) otherChoices() []recipe {
 			continue
 		}
 		// A long enum is a list of data, such as countries, unless it selects what the tool does.
-		if len(field.Choices) > limits.ChoiceCalls && !input.AnyOf(input.Nouns(field.Name), "action operation op command method mode") {
+		if len(field.Choices) > limits.ChoiceCalls && !naming.AnyOf(naming.Nouns(field.Name), "action operation op command method mode") {
 			most = max(most, 2)
 			continue
 		}

@@ -163,7 +163,7 @@ func (r *resolver) cached(dir string) *entry {
 	return nil
 }
 
-func (r *resolver) canRunScripts() bool { return r.RunScripts != nil && !r.Observe }
+func (r *resolver) canRunScripts() bool { return r.RunScripts != nil && !r.OnHost }
 
 // commit moves the stage's tree into the cache, and leaves all else behind.
 func (e *entry) commit(stage string) error {

@@ -56,7 +56,7 @@ func (r *resolver) showCode(file string) (string, error) {
 	}
 	runsNode := slices.Equal(moduleKinds(file), nodeKinds) ||
 		slices.ContainsFunc(own.code, func(part string) bool { return slices.Contains(nodeKinds, filepath.Ext(part)) })
-	if runsNode && !r.Observe && evidence.Within(at, evidence.Workspace) {
+	if runsNode && !r.OnHost && evidence.Within(at, evidence.Workspace) {
 		// Node looks for the nearest manifest, and finds the generated one if there is no other.
 		r.layout.code = appendNew(r.layout.code, evidence.Workspace+"/package.json")
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/testenv"
 )
 
@@ -35,7 +35,7 @@ func withToolchains(t *testing.T, files map[string]string) *world {
 	return w
 }
 
-func (w *world) wantArgv(p sandbox.Program, want string) {
+func (w *world) wantArgv(p contain.Program, want string) {
 	w.Helper()
 	want = strings.NewReplacer("NODE", w.home+"/.nvm/v20/bin/node", "PYTHON", w.home+"/.pyenv/versions/3/bin/python3", "ROOT", w.root).Replace(want)
 	if got := strings.Join(p.Argv, " "); got != want {
@@ -259,7 +259,7 @@ func TestGoRunIsCompiledBeforehandWithoutSecrets(t *testing.T) {
 
 func TestObservingKeepsHostPaths(t *testing.T) {
 	w := withToolchains(t, map[string]string{"home/project/s.js": ""})
-	w.options.Observe = true
+	w.options.OnHost = true
 	_, p := w.resolve(w.command("node s.js ~/x"))
 	w.wantArgv(p, "NODE ROOT/home/project/s.js ROOT/home/x")
 	if p.Mounts != nil || p.Dir != w.project {

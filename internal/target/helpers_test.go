@@ -11,7 +11,7 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // A world is a home folder with a project in it, and SayDo's state outside.
@@ -66,7 +66,7 @@ func (w *world) try(spec Spec) (*Server, error) {
 	return Resolve(w.Context(), spec, w.options)
 }
 
-func (w *world) resolve(spec Spec) (*Server, sandbox.Program) {
+func (w *world) resolve(spec Spec) (*Server, contain.Program) {
 	w.Helper()
 	s, err := w.try(spec)
 	w.must(err)
@@ -93,7 +93,7 @@ func (w *world) refuses(spec Spec, fault problem.Fault, cause string) {
 
 // shown returns the sandbox paths of the files that p's mounts show and whose
 // content holds text.
-func (w *world) shown(p sandbox.Program, text string) []string {
+func (w *world) shown(p contain.Program, text string) []string {
 	var found []string
 	for _, m := range p.Mounts {
 		if !within(w.root, m.Source) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // Python packages seldom bound their dependencies from above, so a release stops
@@ -39,7 +39,7 @@ func (r *resolver) holdBack(ctx context.Context, e *entry, tree, metadata string
 		return nil, nil
 	}
 	trial := &resolver{Options: r.Options, host: r.host}
-	trial.layout.mount(sandbox.Mount{Source: tree, Target: evidence.PackageDir, Mode: sandbox.Throwaway})
+	trial.layout.mount(contain.Mount{Source: tree, Target: evidence.PackageDir, Mode: contain.Throwaway})
 	trial.layout.addCode(tree)
 	trial.mountToolchain(e.Python)
 	argv := []string{inPackageDir(e.Bins["python"]), "-c", startBriefly, inPackageDir(e.Bins[e.Own[0]])}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"saydo/internal/evidence"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 	"saydo/receipt"
 )
 
@@ -24,7 +24,7 @@ func TestOnlyWhatKeepsAPackageFromStartingIsHeldBack(t *testing.T) {
 		"ModuleNotFoundError: No module named 'loose.old'\n":                        {"loose<4"},
 		"  | AttributeError: 'Server' object has no attribute 'list_tools'\n":       {"proto-kit<2", "pages<1"},
 	} {
-		r := &resolver{Options: Options{RunScripts: func(context.Context, sandbox.Program) (*evidence.Run, error) {
+		r := &resolver{Options: Options{RunScripts: func(context.Context, contain.Program) (*evidence.Run, error) {
 			return &evidence.Run{Log: []evidence.Output{{Text: log}}}, nil
 		}}}
 		if got, err := r.holdBack(t.Context(), e, t.TempDir(), metadata); err != nil || !slices.Equal(got, want) {

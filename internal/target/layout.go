@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // A layout collects what the sandbox will hold, and where.
 type layout struct {
-	// observe keeps every path as it is on the host.
-	observe bool
-	mounts  []sandbox.Mount
+	// onHost keeps every path as it is on the host.
+	onHost bool
+	mounts []contain.Mount
 	// code, bins and modules are sandbox paths: of the server's own code, for
 	// PATH, and for PYTHONPATH.
 	code, bins, modules []string
@@ -33,8 +33,8 @@ type layout struct {
 	userBase string
 }
 
-func (l *layout) mount(m sandbox.Mount) {
-	if !slices.ContainsFunc(l.mounts, func(o sandbox.Mount) bool { return o.Target == m.Target }) {
+func (l *layout) mount(m contain.Mount) {
+	if !slices.ContainsFunc(l.mounts, func(o contain.Mount) bool { return o.Target == m.Target }) {
 		l.mounts = append(l.mounts, m)
 	}
 }
@@ -49,10 +49,10 @@ func (l *layout) newPlace() string {
 
 // inside returns where the server sees a host path, if it does.
 func (l *layout) inside(hostPath string) (string, bool) {
-	if l.observe {
+	if l.onHost {
 		return hostPath, true
 	}
-	var best sandbox.Mount
+	var best contain.Mount
 	for _, m := range l.mounts {
 		if within(m.Source, hostPath) && len(m.Source) > len(best.Source) {
 			best = m
@@ -91,7 +91,7 @@ func (l *layout) addBin(hostDir string) {
 // rewrite translates a value that is a host path, or a list of them, as far as
 // the server sees them.
 func (l *layout) rewrite(value string) string {
-	if l.observe {
+	if l.onHost {
 		return value
 	}
 	parts := filepath.SplitList(value)
@@ -105,20 +105,20 @@ func (l *layout) rewrite(value string) string {
 	return strings.Join(parts, string(os.PathListSeparator))
 }
 
-func (l *layout) program(argv []string, userEnv map[string]string) sandbox.Program {
-	p := sandbox.Program{Argv: argv, Code: l.code, Searched: l.searched, Folders: l.folders, Dir: l.dir}
+func (l *layout) program(argv []string, userEnv map[string]string) contain.Program {
+	p := contain.Program{Argv: argv, Code: l.code, Searched: l.searched, Folders: l.folders, Dir: l.dir}
 	rest := []string{"/usr/local/bin", "/usr/bin", "/bin"}
-	if l.observe {
+	if l.onHost {
 		rest = filepath.SplitList(os.Getenv("PATH"))
 	} else {
 		p.Dir = evidence.Workspace
 		// A folder has to be in place before anything is mounted inside it.
-		p.Mounts = slices.SortedStableFunc(slices.Values(l.mounts), func(a, b sandbox.Mount) int {
+		p.Mounts = slices.SortedStableFunc(slices.Values(l.mounts), func(a, b contain.Mount) int {
 			return cmp.Compare(a.Target, b.Target)
 		})
 	}
 	// System folders go last, or the folder of one toolchain would shadow the rest.
-	own := slices.DeleteFunc(slices.Clone(l.bins), func(dir string) bool { return !l.observe && slices.Contains(rest, dir) })
+	own := slices.DeleteFunc(slices.Clone(l.bins), func(dir string) bool { return !l.onHost && slices.Contains(rest, dir) })
 	env := map[string]string{"PYTHONDONTWRITEBYTECODE": "1"}
 	if l.userBase != "" {
 		env["PYTHONUSERBASE"] = l.userBase

@@ -22,7 +22,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/testenv"
 )
 
@@ -143,7 +143,7 @@ func TestAnNPMPackageIsInstalledOnceAndThenNeedsNothing(t *testing.T) {
 	w.resolve(Spec{NPM: "@acme/notes@v1.0.0"})
 	w.refuses(Spec{NPM: "dep"}, problem.Harness, "npm was not found")
 
-	w.options.Observe = true
+	w.options.OnHost = true
 	s, p = w.resolve(Spec{NPM: "@acme/notes@1.0.0"})
 	if out, err := exec.Command(p.Argv[0], p.Argv[1:]...).Output(); err != nil || string(out) != "serving\n" || strings.Contains(p.Argv[1], "/packages/") {
 		t.Errorf("an observed run must start from a copy: %v: %s, %v", p.Argv, out, err)
@@ -163,13 +163,13 @@ func TestInstallScriptsRunOnlyThroughTheSandbox(t *testing.T) {
 		t.Fatalf("with no sandbox: %+v", s)
 	}
 
-	w.options.RunScripts = func(context.Context, sandbox.Program) (*evidence.Run, error) { return nil, context.Canceled }
+	w.options.RunScripts = func(context.Context, contain.Program) (*evidence.Run, error) { return nil, context.Canceled }
 	if _, err := w.try(spec); !errors.Is(err, context.Canceled) || len(matches(w.options.Home.Cache, "packages/npm/built/.stage*")) > 0 {
 		t.Fatalf("an interrupted install: %v", err)
 	}
 
-	w.options.RunScripts = func(_ context.Context, p sandbox.Program) (*evidence.Run, error) {
-		i := slices.IndexFunc(p.Mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.Persistent })
+	w.options.RunScripts = func(_ context.Context, p contain.Program) (*evidence.Run, error) {
+		i := slices.IndexFunc(p.Mounts, func(m contain.Mount) bool { return m.Mode == contain.Persistent })
 		out, err := exec.Command("sh", "-c", strings.ReplaceAll(p.Argv[2], evidence.PackageDir, p.Mounts[i].Source)).CombinedOutput()
 		return &evidence.Run{Notes: []string{string(out)}}, err
 	}

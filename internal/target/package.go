@@ -15,7 +15,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // pkg prepares a package from a registry.
@@ -72,7 +72,7 @@ func (r *resolver) pkg(ctx context.Context, c call) error {
 // showTree shows an installed package, and returns its folder on the host.
 func (r *resolver) showTree(e *entry) (string, error) {
 	tree := e.tree()
-	if r.Observe {
+	if r.OnHost {
 		// Nothing would keep the server from changing the cache.
 		dir, err := r.scratchDir()
 		if err != nil {
@@ -83,7 +83,7 @@ func (r *resolver) showTree(e *entry) (string, error) {
 		}
 		tree = dir
 	}
-	r.layout.mount(sandbox.Mount{Source: tree, Target: r.layout.newPlace(), Mode: sandbox.Throwaway})
+	r.layout.mount(contain.Mount{Source: tree, Target: r.layout.newPlace(), Mode: contain.Throwaway})
 	r.layout.addCode(tree)
 	if e.Python == "" {
 		r.layout.addBin(filepath.Join(tree, "node_modules", ".bin"))

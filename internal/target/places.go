@@ -55,7 +55,7 @@ type move struct {
 
 // noteMoves records the mounts that are not at their own paths.
 func (r *resolver) noteMoves() {
-	if r.Observe {
+	if r.OnHost {
 		// Evidence calls the folder that a command runs in the workspace.
 		if r.layout.dir != "" {
 			r.server.moved = []move{{from: r.layout.dir, to: evidence.Workspace}}
@@ -77,7 +77,7 @@ func (r *resolver) given(hostPath, at string) string {
 
 // variable returns the value of one of the user's variables as the server gets it.
 func (r *resolver) variable(name, value string) string {
-	if r.Observe || !filepath.IsAbs(value) || len(filepath.SplitList(value)) > 1 {
+	if r.OnHost || !filepath.IsAbs(value) || len(filepath.SplitList(value)) > 1 {
 		return r.layout.rewrite(value)
 	}
 	named := filepath.Clean(value)

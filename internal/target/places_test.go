@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"saydo/declaration"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 func TestAPathThatTheServerIsToldToUseHasRoomInTheSandbox(t *testing.T) {
@@ -45,7 +45,7 @@ func TestASystemFolderIsNoWorkspace(t *testing.T) {
 	w := withToolchains(t, map[string]string{"home/project/s.js": ""})
 	spec := w.command("node ~/project/s.js")
 	spec.Dir = "/etc"
-	if _, p := w.resolve(spec); slices.ContainsFunc(p.Mounts, func(m sandbox.Mount) bool { return m.Source == realPath("/etc") }) {
+	if _, p := w.resolve(spec); slices.ContainsFunc(p.Mounts, func(m contain.Mount) bool { return m.Source == realPath("/etc") }) {
 		t.Errorf("the server sees %v", p.Mounts)
 	}
 }

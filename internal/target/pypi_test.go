@@ -101,7 +101,7 @@ func TestAWheelIsInstalledWithoutRunningIt(t *testing.T) {
 		}
 		w.refuses(Spec{PyPI: "dep"}, problem.Harness, "could not fetch")
 		t.Setenv("PATH", "")
-		w.options.Observe = true
+		w.options.OnHost = true
 		_, p = w.resolve(Spec{PyPI: "my.notes[cli] == 1.02"})
 		if out, err := exec.Command(p.Argv[0], p.Argv[1:]...).CombinedOutput(); err != nil || string(out) != "serving\n" || !isFile(w.path("ran")) {
 			t.Errorf("the virtualenv does not work: %s, %v", out, err)

@@ -13,7 +13,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // A manifest is what SayDo reads of a package.json.
@@ -66,7 +66,7 @@ func (r *resolver) runInstallScripts(ctx context.Context, e *entry, tree string,
 	}
 	r.Progress("running install scripts in the sandbox")
 	build := &resolver{Options: r.Options, host: r.host}
-	build.layout.mount(sandbox.Mount{Source: tree, Target: evidence.PackageDir, Mode: sandbox.Persistent})
+	build.layout.mount(contain.Mount{Source: tree, Target: evidence.PackageDir, Mode: contain.Persistent})
 	build.layout.addCode(tree)
 	build.addToolchains(ctx)
 	env := map[string]string{"INIT_CWD": evidence.PackageDir}

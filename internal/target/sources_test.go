@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
-func (w *world) wantCode(p sandbox.Program, own, other string) {
+func (w *world) wantCode(p contain.Program, own, other string) {
 	w.Helper()
 	for name := range strings.FieldsSeq(own) {
 		if !withinAny(p.Code, name) {

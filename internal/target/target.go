@@ -18,8 +18,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
-	"saydo/internal/verify/privacy"
+	"saydo/internal/sandbox/contain"
 	"saydo/receipt"
 )
 
@@ -47,12 +46,12 @@ type Spec struct {
 // Options are the circumstances of a [Resolve].
 type Options struct {
 	Home home.Folders
-	// Observe prepares for a run with no sandbox: host paths, and no mounts.
-	Observe  bool
+	// OnHost prepares for a run with no sandbox: host paths, and no mounts.
+	OnHost   bool
 	Progress func(string)
 	// RunScripts runs a package's install scripts in a sandbox. Without it they
 	// are not run.
-	RunScripts func(context.Context, sandbox.Program) (*evidence.Run, error)
+	RunScripts func(context.Context, contain.Program) (*evidence.Run, error)
 }
 
 // A Server is a target that is ready to start.
@@ -73,13 +72,13 @@ type Server struct {
 	// Private maps text that must never be published to a label to show instead.
 	Private map[string]string
 	// Code holds the host's files and folders that the server reads as its own code.
-	Code []privacy.Tree
+	Code []CodeTree
 	// Notes tell the user where the run differs from what they named. They may
 	// hold host paths, and have already gone to Options.Progress.
 	Notes []string
 
 	// base lacks only the start of Argv, which starts holds for each bin.
-	base    sandbox.Program
+	base    contain.Program
 	starts  map[string][]string
 	scratch []string
 	moved   []move
@@ -93,13 +92,13 @@ type Doc struct {
 
 // Program returns what to start for one of Bins, or for the likeliest if bin is
 // empty. The caller may change the result.
-func (s *Server) Program(bin string) (sandbox.Program, error) {
+func (s *Server) Program(bin string) (contain.Program, error) {
 	if bin == "" && len(s.Bins) > 0 {
 		bin = s.Bins[0]
 	}
 	start, ok := s.starts[bin]
 	if !ok {
-		return sandbox.Program{}, noSuchBin(s.Subject.Name, bin, s.Bins)
+		return contain.Program{}, noSuchBin(s.Subject.Name, bin, s.Bins)
 	}
 	p := s.base
 	p.Argv = slices.Concat(start, p.Argv)
@@ -143,7 +142,7 @@ func Resolve(ctx context.Context, spec Spec, o Options) (*Server, error) {
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
-	r := &resolver{Options: o, spec: spec, host: thisHost(o.Home), layout: layout{observe: o.Observe}}
+	r := &resolver{Options: o, spec: spec, host: thisHost(o.Home), layout: layout{onHost: o.OnHost}}
 	r.server = &Server{UserEnv: map[string]string{}, Private: map[string]string{}, starts: map[string][]string{}}
 	if err := r.resolve(ctx); err != nil {
 		r.server.Close()

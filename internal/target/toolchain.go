@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // userTool finds one of the user's own programs, as no project's settings would
@@ -77,7 +77,7 @@ func (r *resolver) mountToolchain(program string) bool {
 		if isSystem(tree) || r.host.personal(source) {
 			continue
 		}
-		m := sandbox.Mount{Source: source, Target: tree, Mode: sandbox.ReadOnly}
+		m := contain.Mount{Source: source, Target: tree, Mode: contain.ReadOnly}
 		for _, login := range slices.Concat(matches(source, "node_modules/npm/npmrc"), matches(source, "npmrc")) {
 			m.Hide = append(m.Hide, below(source, login))
 		}

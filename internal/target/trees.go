@@ -7,23 +7,41 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/sandbox"
-	"saydo/internal/verify/privacy"
+	"saydo/internal/sandbox/contain"
+)
+
+// A CodeTree is a host file or folder of a server's code.
+type CodeTree struct {
+	Path string
+	Kind TreeKind
+}
+
+// A TreeKind says whose the files of a [CodeTree] are.
+type TreeKind int
+
+// The kinds of tree, in the order in which they are searched.
+const (
+	// ProjectTree is on the user's machine, so the user's data may lie beside its code.
+	ProjectTree TreeKind = iota
+	// PackageTree is the published package under test.
+	PackageTree
+	// LibraryTree holds its dependencies.
+	LibraryTree
 )
 
 // codeTrees returns the host files and folders that the server reads as its code, less its toolchains.
-func (r *resolver) codeTrees() (trees []privacy.Tree) {
+func (r *resolver) codeTrees() (trees []CodeTree) {
 	add := func(source string) {
-		if !slices.ContainsFunc(trees, func(t privacy.Tree) bool { return t.Path == source }) {
+		if !slices.ContainsFunc(trees, func(t CodeTree) bool { return t.Path == source }) {
 			trees = append(trees, r.treesAt(source)...)
 		}
 	}
 	for _, at := range r.layout.code {
-		isToolchain := func(m sandbox.Mount) bool { return m.Target == at && m.Mode == sandbox.ReadOnly }
+		isToolchain := func(m contain.Mount) bool { return m.Target == at && m.Mode == contain.ReadOnly }
 		if slices.ContainsFunc(r.layout.mounts, isToolchain) {
 			continue
 		}
-		if r.Observe || isSystem(at) {
+		if r.OnHost || isSystem(at) {
 			add(at)
 			continue
 		}
@@ -39,26 +57,26 @@ func (r *resolver) codeTrees() (trees []privacy.Tree) {
 }
 
 // treesAt says whose a file or folder of code is, and what lies installed in it.
-func (r *resolver) treesAt(source string) []privacy.Tree {
-	tree := func(dir string, kind privacy.TreeKind) privacy.Tree {
-		return privacy.Tree{Path: dir, Kind: kind}
+func (r *resolver) treesAt(source string) []CodeTree {
+	tree := func(dir string, kind TreeKind) CodeTree {
+		return CodeTree{Path: dir, Kind: kind}
 	}
 	published := r.server.Subject.PURL != "" || isSystem(source) || venvOf(source) != "" ||
 		slices.ContainsFunc(slices.Collect(upward(source)), isInstalled)
 	switch {
 	case !published:
 		modules := filepath.Join(source, "node_modules")
-		return []privacy.Tree{tree(source, privacy.Project), tree(modules, privacy.Library)}
+		return []CodeTree{tree(source, ProjectTree), tree(modules, LibraryTree)}
 	case isFile(source):
-		return []privacy.Tree{tree(source, privacy.Package)}
+		return []CodeTree{tree(source, PackageTree)}
 	}
-	trees := []privacy.Tree{tree(source, privacy.Library)}
+	trees := []CodeTree{tree(source, LibraryTree)}
 	if name := r.server.Subject.Name; name != "" {
 		module := strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
 		for _, pattern := range []string{"node_modules", "lib/*/site-packages", "*/lib/*/site-packages"} {
 			named := matches(source, path.Join(pattern, name))
 			for _, own := range appendNew(named, matches(source, path.Join(pattern, module))...) {
-				trees = append(trees, tree(own, privacy.Package))
+				trees = append(trees, tree(own, PackageTree))
 			}
 		}
 	}

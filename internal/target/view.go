@@ -11,13 +11,13 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 )
 
 // view shows a host file, or a folder less its secrets, at a sandbox path.
 func (r *resolver) view(source, target string) error {
-	m := sandbox.Mount{Source: source, Target: target, Mode: sandbox.Throwaway}
-	if isDir(source) && !r.Observe {
+	m := contain.Mount{Source: source, Target: target, Mode: contain.Throwaway}
+	if isDir(source) && !r.OnHost {
 		var err error
 		if m.Hide, err = r.host.secretsUnder(source); err != nil {
 			return fmt.Errorf("%s holds %w (over %d)", source, err, limits.ViewEntries)
@@ -31,7 +31,7 @@ func (r *resolver) view(source, target string) error {
 // holds more of the user's than one project.
 func (r *resolver) viewCurrentFolder() {
 	r.layout.dir = r.spec.Dir
-	if r.Observe || r.host.personal(r.spec.Dir) {
+	if r.OnHost || r.host.personal(r.spec.Dir) {
 		return
 	}
 	if err := r.view(r.spec.Dir, evidence.Workspace); err != nil {
@@ -52,7 +52,7 @@ func (r *resolver) mountNamed() error {
 			return problem.Inputf("--mount %s: no such file or folder", word).WithHint("write --mount PATH or --mount PATH:TARGET")
 		}
 		switch {
-		case r.Observe:
+		case r.OnHost:
 			continue
 		case target != "":
 			target = path.Clean(target)
@@ -69,7 +69,7 @@ func (r *resolver) mountNamed() error {
 		r.keepPath(source, "<mount>")
 		if isDir(source) && r.host.secret(source) && !withinAny(r.host.state, source) {
 			// To name a folder of secrets is to ask for them.
-			r.layout.mount(sandbox.Mount{Source: source, Target: target, Mode: sandbox.Throwaway})
+			r.layout.mount(contain.Mount{Source: source, Target: target, Mode: contain.Throwaway})
 		} else if err := r.view(source, target); err != nil {
 			return problem.Inputf("--mount: %w", err).WithHint("mount a smaller folder")
 		}
@@ -107,9 +107,9 @@ func (r *resolver) argument(word string, showFiles bool) string {
 	_, err := os.Stat(source)
 	exists := err == nil
 	switch {
-	case r.Observe && (absolute || exists && r.layout.dir == "" && strings.ContainsAny(word, `./\`)):
+	case r.OnHost && (absolute || exists && r.layout.dir == "" && strings.ContainsAny(word, `./\`)):
 		return named
-	case r.Observe:
+	case r.OnHost:
 		return word
 	case !absolute && !strings.Contains(word, "/") && !isFile(source) && word != "..":
 		// A subcommand stays one, even beside a folder of the same name.
@@ -121,7 +121,7 @@ func (r *resolver) argument(word string, showFiles bool) string {
 	case seen && isSystem(named) && isSystem(at):
 		return word
 	case seen:
-		if secret && !slices.ContainsFunc(r.layout.mounts, func(m sandbox.Mount) bool { return m.Source == source }) {
+		if secret && !slices.ContainsFunc(r.layout.mounts, func(m contain.Mount) bool { return m.Source == source }) {
 			r.noteHidden(word)
 		}
 		if !absolute && at == path.Join(evidence.Workspace, word) {
@@ -159,14 +159,14 @@ func (r *resolver) argument(word string, showFiles bool) string {
 	default:
 		at = path.Join("/mnt", fmt.Sprint(len(r.layout.mounts)), filepath.Base(named))
 	}
-	r.layout.mount(sandbox.Mount{Source: source, Target: at, Mode: sandbox.Throwaway})
+	r.layout.mount(contain.Mount{Source: source, Target: at, Mode: contain.Throwaway})
 	return r.given(named, at)
 }
 
 // meansSandboxPath reports whether an absolute path that no mount translates is
 // better left for the sandbox to interpret.
 func (r *resolver) meansSandboxPath(named string) bool {
-	if slices.ContainsFunc(r.layout.mounts, func(m sandbox.Mount) bool { return within(m.Target, named) }) {
+	if slices.ContainsFunc(r.layout.mounts, func(m contain.Mount) bool { return within(m.Target, named) }) {
 		return true
 	}
 	if withinAny(r.host.homes, named) {

@@ -28,36 +28,33 @@ const (
 )
 
 // Content returns what the receipt says, and excerpts for the user's eyes only.
-func (q *Inquiry) Content() (c receipt.Content, excerpts []string) {
-	c, excerpts = q.Trial().Summary()
-	primary := q.Runs[0]
+func (v *Verification) Content() (c receipt.Content, excerpts []string) {
+	c, excerpts = v.Evaluation().Summary()
+	primary := v.Runs[0]
 	for i, tool := range c.Tools {
 		if !tool.Acted {
-			c.Tools[i].Advice = q.advice[tool.Name]
+			c.Tools[i].Advice = v.advice[tool.Name]
 		}
 	}
 	if primary.StartFailure != "" {
 		excerpts = append(lastLines(primary), excerpts...)
-		if advice := q.advice[""]; advice != "" {
+		if advice := v.advice[""]; advice != "" {
 			c.Reason += "; " + advice
 		}
 	}
-	c.Notes = append(c.Notes, q.notes()...)
-	c.Run.Plan = q.Plan
-	mask := publisher(q, c)
+	c.Notes = append(c.Notes, v.notes()...)
+	c.Run.Plan = v.Plan
+	mask := publicMasker(v, c)
 	c = privacy.Masked(mask, c)
 
 	// The rest is not the server's to choose, and a user's value may well be a word in it.
-	c.Subject, c.Artifact, c.Contract = q.subject(mask), q.setup.Server.Artifact, q.contract()
+	c.Subject, c.Artifact, c.Contract = v.subject(mask), v.setup.Server.Artifact, v.contract()
 	if c.Contract.Inferred {
 		c.Contract.Serial = uuid.NewSHA1(uuid.NameSpaceURL, []byte(c.Subject.PURL)).URN()
 	}
-	c.GeneratedAt, c.Enforcement = q.began, receipt.Contained
-	if q.request.Observe {
-		c.Enforcement = receipt.Observed
-	}
+	c.GeneratedAt, c.Enforcement = v.began, v.setup.Containment.Enforcement()
 	c.Run.Harness, c.Run.Platform = version.Version, runtime.GOOS+"/"+runtime.GOARCH
-	c.Run.Seed, c.Run.Options = string(q.setup.Seed), q.request.options()
+	c.Run.Seed, c.Run.Options = string(v.setup.Seed), v.request.options()
 
 	for i, excerpt := range excerpts {
 		excerpts[i] = safetext.Excerpt(mask.Mask(safetext.Clip(excerpt, 16*excerptLength)), excerptLength)
@@ -77,18 +74,18 @@ func lastLines(run *evidence.Run) (lines []string) {
 	return lines
 }
 
-func (q *Inquiry) notes() (notes []string) {
-	d, digest := q.request.Declaration, q.setup.Server.Artifact.Digest
-	if declared := q.contract().Artifacts; len(declared) > 0 && !slices.Contains(declared, digest) {
+func (v *Verification) notes() (notes []string) {
+	d, digest := v.request.Declaration, v.setup.Server.Artifact.Digest
+	if declared := v.contract().Artifacts; len(declared) > 0 && !slices.Contains(declared, digest) {
 		notes = append(notes, "the code that ran is not the artifact that the declaration names")
 	}
-	if bounds := q.setup.Server.HeldBack; len(bounds) > 0 {
+	if bounds := v.setup.Server.HeldBack; len(bounds) > 0 {
 		notes = append(notes, "it does not start with its newest dependencies, so it was installed with "+strings.Join(bounds, ", "))
 	}
-	if q.declaredOnly() && (d == nil || len(d.Examples) == 0) {
+	if v.declaredOnly() && (d == nil || len(d.Examples) == 0) {
 		notes = append(notes, "with no sandbox only declared examples are called, and there are none; --call-all calls every tool for real")
 	}
-	for _, run := range q.Runs {
+	for _, run := range v.Runs {
 		for i, call := range run.Calls {
 			if call.Purpose != evidence.Declared || call.Invariant != "" || call.Expect == nil || run.Role == evidence.Search {
 				continue
@@ -103,17 +100,17 @@ func (q *Inquiry) notes() (notes []string) {
 
 // Subject names the server: a package by its purl, and a command as its
 // declaration does, or else as it names itself.
-func (q *Inquiry) Subject() receipt.Subject { return q.subject(publisher(q, "")) }
+func (v *Verification) Subject() receipt.Subject { return v.subject(publicMasker(v, "")) }
 
-func (q *Inquiry) subject(mask *privacy.Masker) receipt.Subject {
-	subject, d := q.setup.Server.Subject, q.request.Declaration
+func (v *Verification) subject(mask *privacy.Masker) receipt.Subject {
+	subject, d := v.setup.Server.Subject, v.request.Declaration
 	switch {
 	case subject.PURL != "":
 	case d != nil:
 		subject = receipt.Subject{Name: d.Subject.Name, Version: d.Subject.Version, PURL: d.Subject.Artifacts[0].Identifier}
 	default:
-		self := q.Runs[0].Server
-		subject.Name = safetext.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(q.request.Target.Command))), longestName)
+		self := v.Runs[0].Server
+		subject.Name = safetext.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(v.request.Target.Command))), longestName)
 		subject.Version = safetext.Clip(mask.Mask(self.Version), longestName)
 		subject.PURL = packageurl.NewPackageURL(packageurl.TypeGeneric, "", subject.Name, subject.Version, nil, "").ToString()
 	}
@@ -124,7 +121,7 @@ func (q *Inquiry) subject(mask *privacy.Masker) receipt.Subject {
 }
 
 // Artifact identifies the code that ran.
-func (q *Inquiry) Artifact() receipt.Artifact { return q.setup.Server.Artifact }
+func (v *Verification) Artifact() receipt.Artifact { return v.setup.Server.Artifact }
 
 // commandName returns the name of a command's script, or else of its program.
 func commandName(command []string) string {
@@ -136,8 +133,8 @@ func commandName(command []string) string {
 	return filepath.Base(command[0])
 }
 
-func (q *Inquiry) contract() receipt.Contract {
-	d := q.request.Declaration
+func (v *Verification) contract() receipt.Contract {
+	d := v.request.Declaration
 	if d == nil {
 		return receipt.Contract{Inferred: true, Version: declaration.Version, Status: declaration.Draft}
 	}
@@ -162,7 +159,7 @@ func (r Request) options() (options []string) {
 			add(flag, value)
 		}
 	}
-	addIf(r.Observe, "--no-sandbox", "")
+	addIf(r.NoSandbox, "--no-sandbox", "")
 	addIf(r.CallAll, "--call-all", "")
 	addIf(r.Target.Bin != "", "--bin", r.Target.Bin)
 	for _, requirement := range r.Target.With {

@@ -32,9 +32,9 @@ func (l *runLog) after(finished []*evidence.Run) []*evidence.Run {
 }
 
 // recordCrash is a [crash.Recorder]. What it writes, [archive.Load] reads.
-func (q *Inquiry) recordCrash(w io.Writer, p crash.Panic) error {
-	a := q.archive()
+func (v *Verification) recordCrash(w io.Writer, p crash.Panic) error {
+	a := v.archive()
 	a.Crash = &archive.Crash{Message: p.Message, Stack: strings.Split(p.Stack, "\n")}
-	a.Runs = q.started.after(q.Runs)
+	a.Runs = v.started.after(v.Runs)
 	return a.Encode(w)
 }

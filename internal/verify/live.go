@@ -55,12 +55,12 @@ func matchesAny(patterns []string, host string) bool {
 
 // live returns the one run that reaches real hosts. It makes no call that the
 // publisher did not write.
-func (q *Inquiry) live() []experiment {
-	r := q.request
-	if len(r.Live) == 0 || q.count(evidence.Live) > 0 {
+func (v *Verification) live() []experiment {
+	r := v.request
+	if len(r.Live) == 0 || v.count(evidence.Live) > 0 {
 		return nil
 	}
-	e := experiment{role: evidence.Live, plan: Excerpt(q.Plan, nil), setup: q.setup, label: func(run *evidence.Run) {
+	e := experiment{role: evidence.Live, plan: v.Plan.Subset(nil), setup: v.setup, label: func(run *evidence.Run) {
 		for i := range run.Calls {
 			run.Calls[i].Purpose = evidence.Declared
 		}

@@ -15,19 +15,19 @@ import (
 )
 
 // realSecrets returns the user's own credentials.
-func (q *Inquiry) realSecrets() []evidence.Secret {
-	secrets := slices.Clone(q.setup.Secrets)
-	for _, run := range q.Runs {
+func (v *Verification) realSecrets() []evidence.Secret {
+	secrets := slices.Clone(v.setup.Secrets)
+	for _, run := range v.Runs {
 		secrets = append(secrets, run.Secrets...)
 	}
 	return slices.DeleteFunc(secrets, func(s evidence.Secret) bool { return s.Kind != evidence.Real })
 }
 
 // private maps all that is known to be the user's to its label.
-func (q *Inquiry) private() map[string]string {
+func (v *Verification) private() map[string]string {
 	private := map[string]string{}
-	maps.Copy(private, q.setup.Server.Private)
-	for _, secret := range q.realSecrets() {
+	maps.Copy(private, v.setup.Server.Private)
+	for _, secret := range v.realSecrets() {
 		for _, value := range secret.Values {
 			if private[value] == "" || private[value] == privacy.Label {
 				private[value] = "[" + secret.Name + "]"
@@ -38,37 +38,37 @@ func (q *Inquiry) private() map[string]string {
 }
 
 // masker hides the user's values, credentials and host paths. That is enough for what only the user reads.
-func (q *Inquiry) masker() *dataflow.Masker { return privacy.NewValueMasker(q.private()) }
+func (v *Verification) masker() *dataflow.Masker { return privacy.NewValueMasker(v.private()) }
 
-// publisher returns a masker for v, which is plain data that will be published. What
+// publicMasker returns a masker for a value, which is plain data that will be published. What
 // it finds joins the server's private texts, and so is saved with the evidence.
-func publisher[T any](q *Inquiry, v T) *privacy.Masker {
+func publicMasker[T any](v *Verification, value T) *privacy.Masker {
 	// The server of saved evidence has no program, and its private texts are complete.
-	if program, err := q.setup.Server.Program(q.Plan.Launch.Bin); err == nil {
-		texts := slices.Concat(privacy.Texts(v, privacy.Borrowed(q.Runs)), q.servedNames(), q.usedNames())
-		q.setup.Server.Private = privacy.Survey(q.private(), texts, q.origins(program))
+	if program, err := v.setup.Server.Program(v.Plan.Launch.Bin); err == nil {
+		texts := slices.Concat(privacy.Texts(value, privacy.Borrowed(v.Runs)), v.servedNames(), v.usedNames())
+		v.setup.Server.Private = privacy.Survey(v.private(), texts, v.origins(program))
 	}
-	mask := privacy.NewMasker(q.private())
-	mask.Number(q.surfaceNames(), q.servedNames())
+	mask := privacy.NewMasker(v.private())
+	mask.Number(v.surfaceNames(), v.servedNames())
 	return mask
 }
 
-// Masked returns a copy of v, which is plain data, with nothing of the user's in it.
-func Masked[T any](q *Inquiry, v T) T { return privacy.Masked(publisher(q, v), v) }
+// Masked returns a copy of a value, which is plain data, with nothing of the user's in it.
+func Masked[T any](v *Verification, value T) T { return privacy.Masked(publicMasker(v, value), value) }
 
 // driftFrom compares with an earlier receipt, which may have been masked less
 // and must not be quoted as it is.
-func (q *Inquiry) driftFrom(earlier *receipt.Receipt, now receipt.Content) []receipt.Drift {
-	return Masked(q, drift.Between(earlier.Content, now))
+func (v *Verification) driftFrom(earlier *receipt.Receipt, now receipt.Content) []receipt.Drift {
+	return Masked(v, drift.Between(earlier.Content, now))
 }
 
 // unmaskNames puts the user's names back into a receipt's plans, as far as the server
 // still lists them. To learn those takes a launch, which joins the runs.
-func (q *Inquiry) unmaskNames(ctx context.Context, known *search.Known) error {
+func (v *Verification) unmaskNames(ctx context.Context, known *search.Known) error {
 	if known.Learned == nil {
 		return nil
 	}
-	private, examples := q.private(), known.Learned.Examples
+	private, examples := v.private(), known.Learned.Examples
 	for _, try := range known.Tries {
 		examples = slices.Concat(examples, try.Examples)
 	}
@@ -76,12 +76,12 @@ func (q *Inquiry) unmaskNames(ctx context.Context, known *search.Known) error {
 	if !slices.ContainsFunc(texts, func(text string) bool { return privacy.HasLabel(text, private) }) {
 		return nil
 	}
-	session, err := harness.Start(ctx, q.setup, *known.Learned, evidence.Search)
+	session, err := harness.Start(ctx, v.setup, *known.Learned, evidence.Search)
 	if err != nil {
 		return err
 	}
-	q.Runs = append(q.Runs, session.Abandon())
-	mask := publisher(q, "")
+	v.Runs = append(v.Runs, session.Abandon())
+	mask := publicMasker(v, "")
 	known.Learned, known.Tries = privacy.Restored(mask, known.Learned), privacy.Restored(mask, known.Tries)
 	return nil
 }

@@ -11,14 +11,15 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
 	"saydo/internal/input"
-	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
 	"saydo/internal/verify/privacy"
+	"saydo/receipt"
 )
 
 // origins returns all that the server's words may have come from, given the program that ran.
-func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
-	server := q.setup.Server
-	from := privacy.Sources{Code: server.Code, Own: q.ownTexts(program), Impersonal: q.impersonal()}
+func (v *Verification) origins(program contain.Program) privacy.Sources {
+	server := v.setup.Server
+	from := privacy.Sources{Code: server.Code, Own: v.ownTexts(program), Impersonal: v.impersonal()}
 	settings := credential.Options(program.Argv[1:])
 	for name, value := range server.UserEnv {
 		settings = append(settings, credential.Setting{Name: name, Value: value})
@@ -32,7 +33,7 @@ func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
 		}
 		from.Secrets = append(from.Secrets, credential.Labelled(setting)...)
 	}
-	for _, secret := range q.realSecrets() {
+	for _, secret := range v.realSecrets() {
 		from.Secrets = append(from.Secrets, secret.Values...)
 	}
 	for _, mount := range program.Mounts {
@@ -44,41 +45,41 @@ func (q *Inquiry) origins(program sandbox.Program) privacy.Sources {
 			from.Hidden = append(from.Hidden, filepath.Join(mount.Source, name))
 		}
 	}
-	if q.request.Observe && program.Dir != "" {
+	if v.setup.Containment.SharesHost() && program.Dir != "" {
 		from.Mounted = append(from.Mounted, program.Dir)
 	}
 	for _, folder := range program.Searched {
-		if path := q.userPath(program, folder); path != "" {
+		if path := v.userPath(program, folder); path != "" {
 			from.Listed = append(from.Listed, path)
 		}
 	}
-	q.addOpened(&from, program)
+	v.addOpened(&from, program)
 	return from
 }
 
 // impersonal reports whether the server is a published package that got nothing of the user's.
-func (q *Inquiry) impersonal() bool {
-	given := q.request.Target
+func (v *Verification) impersonal() bool {
+	given := v.request.Target
 	return len(given.Command)+len(given.Args)+len(given.Env)+len(given.Mounts) == 0 &&
-		q.setup.Server.Subject.PURL != "" && !q.request.Observe && len(q.realSecrets()) == 0
+		v.setup.Server.Subject.PURL != "" && !v.setup.Containment.SharesHost() && len(v.realSecrets()) == 0
 }
 
 // addOpened adds the user's files that the server touched in any run.
-func (q *Inquiry) addOpened(from *privacy.Sources, program sandbox.Program) {
+func (v *Verification) addOpened(from *privacy.Sources, program contain.Program) {
 	paths := map[string]string{}
 	files, loaded, listed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	note := func(at string, set map[string]bool) {
 		if _, known := paths[at]; !known {
-			paths[at] = q.userPath(program, at)
+			paths[at] = v.userPath(program, at)
 		}
 		if paths[at] != "" && set != nil {
 			set[paths[at]] = true
 		}
 	}
-	hasFiles := q.request.Observe || slices.ContainsFunc(program.Mounts, func(m sandbox.Mount) bool {
-		return m.Mode == sandbox.Throwaway && !slices.Contains(program.Code, m.Target)
+	hasFiles := v.setup.Containment.SharesHost() || slices.ContainsFunc(program.Mounts, func(m contain.Mount) bool {
+		return m.Mode == contain.Throwaway && !slices.Contains(program.Code, m.Target)
 	})
-	for _, run := range q.Runs {
+	for _, run := range v.Runs {
 		lost := slices.ContainsFunc(run.Gaps, func(gap evidence.Gap) bool { return gap.Channel == evidence.Files })
 		from.Unwatched = from.Unwatched || hasFiles && lost && run.Role != evidence.Install
 		for _, e := range run.Files {
@@ -89,7 +90,7 @@ func (q *Inquiry) addOpened(from *privacy.Sources, program sandbox.Program) {
 				note(e.From, files)
 			case evidence.Read, evidence.Write, evidence.Append:
 				note(e.Path, files)
-				if run.Windows[e.Window].Phase == evidence.Starting {
+				if run.Windows[e.Window].Phase == receipt.Starting {
 					note(e.Path, loaded)
 				}
 			default:
@@ -108,9 +109,9 @@ func (q *Inquiry) addOpened(from *privacy.Sources, program sandbox.Program) {
 }
 
 // userPath returns the user's file or folder that the server saw at a path, or "" if there is none.
-func (q *Inquiry) userPath(program sandbox.Program, at string) string {
+func (v *Verification) userPath(program contain.Program, at string) string {
 	path := harness.HostPath(program, at)
-	if q.request.Observe {
+	if v.setup.Containment.SharesHost() {
 		path = at
 		if evidence.Within(at, evidence.Workspace) && program.Dir != "" {
 			path = filepath.Join(program.Dir, at[len(evidence.Workspace):])
@@ -124,26 +125,26 @@ func (q *Inquiry) userPath(program sandbox.Program, at string) string {
 }
 
 // ownTexts returns what SayDo and the publisher gave the server, and the names that a receipt gives anyway.
-func (q *Inquiry) ownTexts(program sandbox.Program) []string {
-	server := q.setup.Server
+func (v *Verification) ownTexts(program contain.Program) []string {
+	server := v.setup.Server
 	own := []string{
 		server.Subject.Name, server.Subject.Version, "file://" + evidence.Workspace, "127.0.0.1", "0.0.0.0",
 		input.ServiceHost,
 	}
-	own = slices.Concat(own, slices.Collect(maps.Keys(server.UserEnv)), q.request.options())
-	values := q.masker()
+	own = slices.Concat(own, slices.Collect(maps.Keys(server.UserEnv)), v.request.options())
+	values := v.masker()
 	for _, path := range program.Code {
 		own = append(own, values.Mask(path)) // A toolchain's path may hold the user's name.
 	}
-	if d := q.request.Declaration; d != nil {
+	if d := v.request.Declaration; d != nil {
 		text, _ := json.Marshal(d.Declaration) // It was read from JSON.
 		own = append(own, string(text))
 	}
-	workspace, _ := input.Workspace(q.setup.Seed, 0)
+	workspace, _ := input.Workspace(v.setup.Seed, 0)
 	for _, file := range slices.Concat(workspace, input.HomeFiles()) {
 		own = append(own, file.Path)
 	}
-	for _, run := range q.Runs {
+	for _, run := range v.Runs {
 		own = append(own, run.Server.Protocol)
 		for _, marker := range run.Markers {
 			own = append(own, marker.Value)
@@ -158,9 +159,9 @@ func (q *Inquiry) ownTexts(program sandbox.Program) []string {
 }
 
 // servedNames returns what the server called itself, and each name and string of what it listed.
-func (q *Inquiry) servedNames() (names []string) {
+func (v *Verification) servedNames() (names []string) {
 	known := map[string]bool{}
-	for _, run := range q.Runs {
+	for _, run := range v.Runs {
 		names = append(names, run.Server.Name, run.Server.Version)
 		for _, surface := range run.Surfaces() {
 			if !known[string(surface.Raw)+surface.Name] {
@@ -173,8 +174,8 @@ func (q *Inquiry) servedNames() (names []string) {
 }
 
 // surfaceNames returns the names of the tools, resources and prompts of all runs.
-func (q *Inquiry) surfaceNames() (names []string) {
-	for _, run := range q.Runs {
+func (v *Verification) surfaceNames() (names []string) {
+	for _, run := range v.Runs {
 		for _, surface := range run.Surfaces() {
 			names = append(names, surface.Name)
 		}
@@ -184,9 +185,9 @@ func (q *Inquiry) surfaceNames() (names []string) {
 
 // usedNames returns the paths, programs and hosts of all runs. A sentence may name
 // one without quotes, and then does not show where it ends.
-func (q *Inquiry) usedNames() []string {
+func (v *Verification) usedNames() []string {
 	names := map[string]bool{}
-	for _, run := range q.Runs {
+	for _, run := range v.Runs {
 		for _, e := range run.Files {
 			names[e.Path], names[e.From] = true, true
 		}

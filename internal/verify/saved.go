@@ -19,23 +19,23 @@ import (
 )
 
 // archive returns the evidence so far, with all else that judging it takes.
-func (q *Inquiry) archive() *archive.Archive {
-	r, server := q.request, q.setup.Server
+func (v *Verification) archive() *archive.Archive {
+	r, server := v.request, v.setup.Server
 	places := map[string][]string{}
 	for _, path := range scopePaths(r.Declaration) {
 		alone := []declaration.Invariant{{Params: declaration.Params{Paths: []string{path}}}}
 		places[path] = server.Localize(alone)[0].Params.Paths[1:]
 	}
 	return &archive.Archive{
-		Harness: version.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH, Began: q.began,
-		Seed: string(q.setup.Seed), Options: r.options(), Observe: r.Observe, CallAll: r.CallAll,
+		Harness: version.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH, Began: v.began,
+		Seed: string(v.setup.Seed), Options: r.options(), NoSandbox: r.NoSandbox, CallAll: r.CallAll,
 		Server: archive.Server{
 			Subject: server.Subject, Artifact: server.Artifact, Command: r.Target.Command, HeldBack: server.HeldBack,
 			UserEnv: server.UserEnv, Private: server.Private, Places: places,
 		},
-		Secrets:     q.setup.Secrets,
-		Declaration: r.Declaration, Invariants: q.Contract.Invariants, Bound: q.Contract.Bound,
-		Plan: q.Plan, Runs: q.Runs, Advice: q.advice, Lingered: q.lingered,
+		Secrets:     v.setup.Secrets,
+		Declaration: r.Declaration, Invariants: v.Contract.Invariants, Bound: v.Contract.Bound,
+		Plan: v.Plan, Runs: v.Runs, Advice: v.advice, Lingered: v.lingered,
 	}
 }
 
@@ -76,15 +76,15 @@ func cannotSave(cause error) error {
 }
 
 // save writes the evidence to the file that the request names, if it names one.
-func (q *Inquiry) save(prior string, baseline *receipt.Receipt) error {
-	if q.request.SaveEvidence == "" {
+func (v *Verification) save(prior string, baseline *receipt.Receipt) error {
+	if v.request.SaveEvidence == "" {
 		return nil
 	}
-	a := q.archive()
+	a := v.archive()
 	if baseline != nil {
 		a.Prior, a.Baseline = prior, &baseline.Files
 	}
-	if err := a.Save(q.request.SaveEvidence); err != nil {
+	if err := a.Save(v.request.SaveEvidence); err != nil {
 		return cannotSave(err)
 	}
 	return nil
@@ -97,22 +97,22 @@ func Judge(a *archive.Archive, other *declaration.Document) (*Result, error) {
 		return nil, problem.Harnessf("this evidence is incomplete, since SayDo crashed while it was gathered").
 			WithHint("it can give no verdict; verify the server again")
 	}
-	q := restore(a)
+	v := restore(a)
 	if other != nil {
 		invariants, err := localize(other.Invariants, a.Server)
 		if err != nil {
 			return nil, err
 		}
-		q.request.Declaration, q.Contract = other, judge.Contract{Invariants: invariants, Bound: other.Binding.Tools}
+		v.request.Declaration, v.Contract = other, judge.Contract{Invariants: invariants, Bound: other.Binding.Tools}
 	}
-	content, excerpts := q.Content()
+	content, excerpts := v.Content()
 	content.Run.Harness, content.Run.Platform, content.Run.Options = a.Harness, a.Platform, a.Options
 	if a.Baseline != nil {
 		baseline, err := receipt.Verify(*a.Baseline)
 		if err != nil {
 			return nil, problem.Inputf("the earlier receipt in the evidence is damaged: %w", err)
 		}
-		content.Prior, content.Drift = a.Prior, q.driftFrom(baseline, content)
+		content.Prior, content.Drift = a.Prior, v.driftFrom(baseline, content)
 	}
 	unsigned, err := seal(content, nil)
 	if err != nil {
@@ -121,21 +121,24 @@ func Judge(a *archive.Archive, other *declaration.Document) (*Result, error) {
 	return &Result{Content: unsigned.Content, Excerpts: excerpts, LingerMillis: a.Lingered.Milliseconds()}, nil
 }
 
-// restore returns an inquiry that can be judged, and can make no more runs.
-func restore(a *archive.Archive) *Inquiry {
+// restore returns a verification that can be judged, and can make no more runs.
+func restore(a *archive.Archive) *Verification {
 	server := &target.Server{
 		Subject: a.Server.Subject, Artifact: a.Server.Artifact, HeldBack: a.Server.HeldBack,
 		UserEnv: a.Server.UserEnv, Private: a.Server.Private,
 	}
-	return &Inquiry{
+	request := Request{
+		Target: target.Spec{Command: a.Server.Command}, Declaration: a.Declaration,
+		NoSandbox: a.NoSandbox, CallAll: a.CallAll,
+	}
+	return &Verification{
 		Contract: judge.Contract{Invariants: a.Invariants, Bound: a.Bound},
 		Plan:     a.Plan,
 		Runs:     a.Runs,
-		request: Request{
-			Target: target.Spec{Command: a.Server.Command}, Declaration: a.Declaration,
-			Observe: a.Observe, CallAll: a.CallAll,
+		request:  request,
+		setup: harness.Setup{
+			Server: server, Seed: input.Seed(a.Seed), Secrets: a.Secrets, Containment: request.containment(),
 		},
-		setup:  harness.Setup{Server: server, Seed: input.Seed(a.Seed), Secrets: a.Secrets, Observe: a.Observe},
 		began:  a.Began,
 		advice: a.Advice,
 	}

@@ -16,10 +16,10 @@ import (
 
 // supplySecrets finds the secret of each secret-scope invariant, and adds an
 // invented one to the plan where neither the user nor the publisher gave any.
-func (q *Inquiry) supplySecrets(
+func (v *Verification) supplySecrets(
 	plan declaration.Plan, invariants []declaration.Invariant,
 ) (declaration.Plan, []evidence.Secret, error) {
-	program, err := q.setup.Server.Program(plan.Launch.Bin)
+	program, err := v.setup.Server.Program(plan.Launch.Bin)
 	if err != nil {
 		return plan, nil, err
 	}
@@ -31,10 +31,10 @@ func (q *Inquiry) supplySecrets(
 		}
 		var secret evidence.Secret
 		if params.Env != "" {
-			secret = q.secretVariable(&plan, params.Env)
+			secret = v.secretVariable(&plan, params.Env)
 		} else {
 			at := evidence.Locate(params.File)
-			secret = q.secretFile(&plan, at, harness.ReadUserFile(program, at), params.Members)
+			secret = v.secretFile(&plan, at, harness.ReadUserFile(program, at), params.Members)
 		}
 		secret.Values = slices.DeleteFunc(secret.Values, func(v string) bool { return len(v) < credential.Shortest })
 		if len(secret.Values) > 0 {
@@ -44,12 +44,12 @@ func (q *Inquiry) supplySecrets(
 	return plan, secrets, nil
 }
 
-func (q *Inquiry) secretVariable(plan *declaration.Plan, name string) evidence.Secret {
-	if value, given := q.setup.Server.UserEnv[name]; given {
+func (v *Verification) secretVariable(plan *declaration.Plan, name string) evidence.Secret {
+	if value, given := v.setup.Server.UserEnv[name]; given {
 		return declaredVariable(evidence.Real, name, value)
 	}
 	if _, planned := plan.Launch.Env[name]; !planned {
-		env := map[string]string{name: input.Invent(q.setup.Seed, name, "")}
+		env := map[string]string{name: input.Invent(v.setup.Seed, name, "")}
 		maps.Copy(env, plan.Launch.Env)
 		plan.Launch.Env = env
 	}
@@ -64,7 +64,7 @@ func declaredVariable(kind evidence.SecretKind, name, value string) evidence.Sec
 
 // secretFile looks for a file in the order in which they outrank each other in the
 // sandbox. Mounted is the content of the user's file there, if the server can see one.
-func (q *Inquiry) secretFile(plan *declaration.Plan, at, mounted string, members []string) evidence.Secret {
+func (v *Verification) secretFile(plan *declaration.Plan, at, mounted string, members []string) evidence.Secret {
 	files := slices.Clone(plan.Files)
 	for _, example := range plan.Examples {
 		files = append(files, example.Files...)
@@ -77,11 +77,11 @@ func (q *Inquiry) secretFile(plan *declaration.Plan, at, mounted string, members
 	if mounted != "" {
 		return evidence.Secret{Kind: evidence.Real, Name: at, Values: secretParts(mounted, members)}
 	}
-	_, decoys := input.Decoys(q.setup.Seed)
+	_, decoys := input.Decoys(v.setup.Seed)
 	if slices.ContainsFunc(decoys, func(s evidence.Secret) bool { return s.Name == at }) {
 		return evidence.Secret{} // The harness plants it, and watches for it.
 	}
-	value := input.Invent(q.setup.Seed, "SECRET_TOKEN", "")
+	value := input.Invent(v.setup.Seed, "SECRET_TOKEN", "")
 	file := declaration.File{Path: evidence.Abbreviate(at), Content: inventedFile(at, members, value)}
 	plan.Files = append(slices.Clip(plan.Files), file)
 	return evidence.Secret{Kind: evidence.Invented, Name: at, Values: []string{value}}

@@ -12,20 +12,21 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/home"
 	"saydo/internal/safetext"
+	"saydo/receipt"
 )
 
 const transcriptLine = 1000
 
 // writeTranscript saves the primary run, window by window, for a person who
 // wants to know why a verdict is what it is. It replaces the subject's last one.
-func (q *Inquiry) writeTranscript(folders home.Folders, slug string) (string, error) {
+func (v *Verification) writeTranscript(folders home.Folders, slug string) (string, error) {
 	dir := filepath.Join(folders.Data, "evidence")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
 	var text strings.Builder
-	mask := q.masker()
-	for _, run := range q.Runs {
+	mask := v.masker()
+	for _, run := range v.Runs {
 		if !run.Role.Counts().Behaviour {
 			continue
 		}
@@ -48,10 +49,10 @@ func transcript(run *evidence.Run) (lines []string) {
 	}
 	for i, window := range run.Windows {
 		switch window.Phase {
-		case evidence.Calling:
+		case receipt.Calling:
 			call := run.Calls[window.Call]
 			lines = append(lines, fmt.Sprintf("call %s %s", call.Tool, call.Arguments))
-		case evidence.Settling:
+		case receipt.Settling:
 			answer := run.Calls[window.Call].Answer
 			lines = append(lines, fmt.Sprintf("  %s %s", answer.Status, safetext.Clip(answer.Text(), 2*transcriptLine)))
 		default:

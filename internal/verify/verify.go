@@ -11,6 +11,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/identity"
+	"saydo/internal/harness"
 	"saydo/internal/home"
 	"saydo/internal/input"
 	"saydo/internal/problem"
@@ -35,9 +36,9 @@ type Request struct {
 	// Previous replaces the newest kept receipt as the one to chain to and compare with.
 	Previous *receipt.Receipt
 
-	// Observe runs the server with no sandbox, and then makes only the declared
+	// NoSandbox runs the server with no sandbox, and then makes only the declared
 	// calls unless CallAll is set.
-	Observe, CallAll bool
+	NoSandbox, CallAll bool
 	// Live names the hosts that one extra run may really reach, and Resolve maps
 	// some of them to an address and port.
 	Live    []string
@@ -48,6 +49,14 @@ type Request struct {
 	Repeat           *receipt.Receipt
 	CallTime, Linger time.Duration
 	Progress         func(string)
+}
+
+// containment returns how the request's runs are held and watched.
+func (r Request) containment() harness.Containment {
+	if r.NoSandbox {
+		return harness.NoSandbox{}
+	}
+	return harness.Sandbox{}
 }
 
 // A Result is a receipt, and where it went. One from [Judge] went nowhere.
@@ -90,21 +99,21 @@ func (r Request) run(ctx context.Context) (*Result, error) {
 	if err := r.checkSaving(); err != nil {
 		return nil, err
 	}
-	inquiry, err := Investigate(ctx, r)
+	verification, err := Gather(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	defer inquiry.Close()
+	defer verification.Close()
 
-	content, excerpts := inquiry.Content()
+	content, excerpts := verification.Content()
 	if err := context.Cause(ctx); errors.Is(err, crash.ErrCrashed) {
 		return nil, err
 	}
-	baseline, err := r.chain(inquiry, &content)
+	baseline, err := r.chain(verification, &content)
 	if err != nil {
 		return nil, err
 	}
-	if err := inquiry.save(content.Prior, baseline); err != nil {
+	if err := verification.save(content.Prior, baseline); err != nil {
 		return nil, err
 	}
 	sealed, err := seal(content, key)
@@ -113,9 +122,9 @@ func (r Request) run(ctx context.Context) (*Result, error) {
 	}
 	result := &Result{
 		Content: sealed.Content, Head: sealed.Head, Files: sealed.Files, Excerpts: excerpts,
-		LingerMillis: inquiry.lingered.Milliseconds(),
+		LingerMillis: verification.lingered.Milliseconds(),
 	}
-	return result, r.store(result, sealed, inquiry)
+	return result, r.store(result, sealed, verification)
 }
 
 // seal makes a receipt and reads it back, so that what is shown is what its readers get.
@@ -133,7 +142,7 @@ func seal(content receipt.Content, key *identity.Key) (*receipt.Receipt, error) 
 
 // chain links a receipt to the previous one for its subject. It returns the
 // receipt that drift was measured from, or nil if this is the first.
-func (r Request) chain(q *Inquiry, content *receipt.Content) (baseline *receipt.Receipt, err error) {
+func (r Request) chain(v *Verification, content *receipt.Content) (baseline *receipt.Receipt, err error) {
 	previous := r.Previous
 	if previous == nil {
 		if previous, err = drift.Previous(r.Home, content.Subject); err != nil || previous == nil {
@@ -150,17 +159,17 @@ func (r Request) chain(q *Inquiry, content *receipt.Content) (baseline *receipt.
 			WithHint("give a receipt for the same server, or none")
 	}
 	baseline = cmp.Or(baseline, previous)
-	content.Prior, content.Drift = previous.Head, q.driftFrom(baseline, *content)
+	content.Prior, content.Drift = previous.Head, v.driftFrom(baseline, *content)
 	return baseline, nil
 }
 
-func (r Request) store(result *Result, sealed *receipt.Receipt, inquiry *Inquiry) (err error) {
+func (r Request) store(result *Result, sealed *receipt.Receipt, verification *Verification) (err error) {
 	if err := drift.Keep(r.Home, sealed); err != nil {
 		return err
 	}
 	result.ReceiptPath, result.AnchorPath = drift.Paths(r.Home, sealed)
 	slug := receipt.Slug(sealed.Subject)
-	if result.EvidencePath, err = inquiry.writeTranscript(r.Home, slug); err != nil || r.Out == "" {
+	if result.EvidencePath, err = verification.writeTranscript(r.Home, slug); err != nil || r.Out == "" {
 		return err
 	}
 	kept := result.ReceiptPath

@@ -2,7 +2,7 @@
 // again, so that it can be judged without running anything. A test of a rule needs only
 //
 //	a, err := archive.Load("testdata/server.json.gz")
-//	trial := judge.NewTrial(judge.Contract{Invariants: a.Invariants, Bound: a.Bound}, a.Runs)
+//	trial := judge.NewEvaluation(judge.Contract{Invariants: a.Invariants, Bound: a.Bound}, a.Runs)
 //
 // An archive is private. It holds the user's values, and the bytes of requests,
 // results and files, with nothing masked.
@@ -32,10 +32,10 @@ type Archive struct {
 	Began    time.Time `json:"began"`
 	Seed     string    `json:"seed"`
 	// Options are the flags that shaped the runs, as a receipt lists them.
-	Options []string `json:"options"`
-	Observe bool     `json:"observe,omitempty"`
-	CallAll bool     `json:"callAll,omitempty"`
-	Server  Server   `json:"server"`
+	Options   []string `json:"options"`
+	NoSandbox bool     `json:"noSandbox,omitempty"`
+	CallAll   bool     `json:"callAll,omitempty"`
+	Server    Server   `json:"server"`
 	// Secrets are the credentials that the user or the declaration gave.
 	Secrets []evidence.Secret `json:"secrets"`
 

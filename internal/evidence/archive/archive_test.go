@@ -17,6 +17,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/problem"
+	"saydo/receipt"
 )
 
 // fill sets every field below v, so that one which is added later is tested too.
@@ -65,7 +66,7 @@ func small() *Archive {
 		Server: Server{Command: []string{"server"}},
 		Runs: []*evidence.Run{{
 			Role:    evidence.Primary,
-			Windows: []evidence.Window{{Phase: evidence.Starting}, {Phase: evidence.Calling}},
+			Windows: []evidence.Window{{Phase: receipt.Starting}, {Phase: receipt.Calling}},
 			Calls:   []evidence.Call{{Tool: "echo", Arguments: json.RawMessage(`{}`)}},
 			Log:     []evidence.Output{{Window: 1, Text: "hunter2"}},
 		}},

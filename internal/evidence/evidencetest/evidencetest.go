@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 // Two markers, different in content and length.
@@ -34,7 +35,7 @@ func New(tools ...string) *Run {
 	}
 	return &Run{Run: &evidence.Run{
 		Role: evidence.Primary, Contained: true,
-		Listings: []evidence.Listing{listing}, Windows: []evidence.Window{{Phase: evidence.Starting}},
+		Listings: []evidence.Listing{listing}, Windows: []evidence.Window{{Phase: receipt.Starting}},
 	}}
 }
 
@@ -47,7 +48,7 @@ func (r *Run) Alone(focus ...string) *Run {
 // Call adds a call that succeeds with some text. Input as long as a marker is one.
 func (r *Run) Call(tool, input, answer string) *Run {
 	index := len(r.Calls)
-	r.Windows = append(r.Windows, evidence.Window{Phase: evidence.Calling, Call: index, Restless: r.pending})
+	r.Windows = append(r.Windows, evidence.Window{Phase: receipt.Calling, Call: index, PendingWork: r.pending})
 	r.Calls = append(r.Calls, evidence.Call{
 		Tool: tool, Arguments: fmt.Appendf(nil, `{"text":%q}`, input), Purpose: evidence.Generated, Unsettled: r.pending,
 		Answer: evidence.Answer{
@@ -72,7 +73,7 @@ func (r *Run) Timer() *Run {
 
 // Idle begins the wait after the calls.
 func (r *Run) Idle() *Run {
-	r.Windows = append(r.Windows, evidence.Window{Phase: evidence.Idle, Restless: r.pending})
+	r.Windows = append(r.Windows, evidence.Window{Phase: receipt.Idle, PendingWork: r.pending})
 	return r
 }
 

@@ -59,7 +59,7 @@ func (r runner) run(ctx context.Context, given map[string]string) (Status, error
 	}
 	result, err := verify.Run(ctx, verify.Request{
 		Target: in.target, Home: folders, Declaration: in.declaration, Key: in.key, Progress: r.progress,
-		Observe: !in.sandbox, Live: in.live, Previous: in.previous,
+		NoSandbox: !in.sandbox, Live: in.live, Previous: in.previous,
 	})
 	if err != nil {
 		return 0, err

@@ -28,7 +28,7 @@ const examplesPerTool = 3
 
 // FromRun runs a server and drafts its declaration.
 func FromRun(ctx context.Context, request verify.Request, supplier string) (*declaration.Declaration, error) {
-	q, err := verify.Investigate(ctx, request)
+	q, err := verify.Gather(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -40,18 +40,18 @@ func FromRun(ctx context.Context, request verify.Request, supplier string) (*dec
 	}
 
 	// Asking for the promises that need runs of their own brings those runs about.
-	w := &writer{inquiry: q}
+	w := &writer{verification: q}
 	w.chooseScope()
 	demanding := judge.Contract{Invariants: []declaration.Invariant{
 		invariant("data", declaration.NoDataEgress, w.scope),
 		invariant("errors", declaration.ErrorAsValue, w.scope),
 		invariant("repeat", declaration.Deterministic, w.scope),
 	}}
-	if err := q.Pursue(ctx, demanding); err != nil {
+	if err := q.RunMissing(ctx, demanding); err != nil {
 		return nil, err
 	}
 	d := w.skeleton(supplier)
-	if err := q.Pursue(ctx, judge.Contract{Invariants: w.propose(), Bound: d.Binding.Tools}); err != nil {
+	if err := q.RunMissing(ctx, judge.Contract{Invariants: w.propose(), Bound: d.Binding.Tools}); err != nil {
 		return nil, err
 	}
 	sameName := func(a, b declaration.BoundTool) bool { return a.Name == b.Name }
@@ -66,7 +66,7 @@ func FromRun(ctx context.Context, request verify.Request, supplier string) (*dec
 
 // A writer drafts one declaration.
 type writer struct {
-	inquiry *verify.Inquiry
+	verification *verify.Verification
 	// tools are those that the draft speaks for. scope says the same as an
 	// invariant does: the whole process, if they are all that there are.
 	tools, scope []string
@@ -82,11 +82,11 @@ func (w *writer) decide(id, why, decide string) {
 
 // chooseScope leaves out the tools that did not complete: the run supports nothing about them.
 func (w *writer) chooseScope() {
-	content, _ := w.inquiry.Content()
+	content, _ := w.verification.Content()
 	var all []string
-	for _, tool := range w.inquiry.Runs[0].Served() {
+	for _, tool := range w.verification.Runs[0].Served() {
 		all = append(all, tool.Name)
-		if w.inquiry.Trial().Coverage()[tool.Name].Completed {
+		if w.verification.Evaluation().Coverage()[tool.Name].Completed {
 			w.tools = append(w.tools, tool.Name)
 		}
 	}
@@ -106,7 +106,7 @@ func (w *writer) chooseScope() {
 }
 
 func (w *writer) skeleton(supplier string) *declaration.Declaration {
-	subject, artifact := w.inquiry.Subject(), w.inquiry.Artifact()
+	subject, artifact := w.verification.Subject(), w.verification.Artifact()
 	kind := string(artifact.Source)
 	if artifact.Source == receipt.Command {
 		kind = "other"
@@ -123,7 +123,7 @@ func (w *writer) skeleton(supplier string) *declaration.Declaration {
 			Artifacts: []declaration.Artifact{{Type: kind, Identifier: subject.PURL, Digest: artifact.Digest}},
 		},
 	}
-	for _, tool := range w.inquiry.Runs[0].Served() {
+	for _, tool := range w.verification.Runs[0].Served() {
 		digest, _ := declaration.DigestTool(tool.Raw) // The client accepts only objects with a name.
 		d.Binding.Tools = append(d.Binding.Tools, declaration.BoundTool{Name: tool.Name, Digest: digest})
 	}
@@ -132,7 +132,7 @@ func (w *writer) skeleton(supplier string) *declaration.Declaration {
 
 // sift returns the proposed invariants, each without the tools that break it.
 func (w *writer) sift() (kept []declaration.Invariant) {
-	trial := w.inquiry.Trial()
+	trial := w.verification.Evaluation()
 	for _, verdict := range trial.Baseline() {
 		if verdict.Result == receipt.Fail {
 			w.decide(verdict.Invariant, verdict.Evidence,
@@ -140,7 +140,7 @@ func (w *writer) sift() (kept []declaration.Invariant) {
 		}
 	}
 	anyCompleted := slices.ContainsFunc(w.tools, func(tool string) bool { return trial.Coverage()[tool].Completed })
-	for _, proposed := range w.inquiry.Contract.Invariants {
+	for _, proposed := range w.verification.Contract.Invariants {
 		verdict := trial.Verdict(proposed)
 		// A clock or a random id in an answer is no fault, only not a promise to make.
 		if verdict.Result == receipt.Fail && proposed.Type != declaration.Deterministic {
@@ -171,10 +171,10 @@ func (w *writer) sift() (kept []declaration.Invariant) {
 // examples returns the plan, less the calls that did not work. A declaration's
 // examples are calls of tools: resources and prompts need none to be exercised.
 func (w *writer) examples() declaration.Plan {
-	plan, tools := w.inquiry.Plan, map[string]bool{}
+	plan, tools := w.verification.Plan, map[string]bool{}
 	var worked []int
-	for _, tool := range w.inquiry.Runs[0].Served() {
-		calls := w.inquiry.Trial().Coverage()[tool.Name].Worked
+	for _, tool := range w.verification.Runs[0].Served() {
+		calls := w.verification.Evaluation().Coverage()[tool.Name].Worked
 		worked, tools[tool.Name] = append(worked, calls[:min(len(calls), examplesPerTool)]...), true
 	}
 	plan.Examples = slices.Clone(plan.Examples)
@@ -183,7 +183,7 @@ func (w *writer) examples() declaration.Plan {
 			return !tools[plan.Examples[reuse.Example].Tool]
 		})
 	}
-	return verify.Excerpt(plan, worked)
+	return plan.Subset(worked)
 }
 
 func invariant(id string, kind declaration.Type, appliesTo []string) declaration.Invariant {

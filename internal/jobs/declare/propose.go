@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"saydo/declaration"
+	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
+	"saydo/internal/input/naming"
 	"saydo/internal/judge"
 	"saydo/receipt"
 )
@@ -76,14 +77,14 @@ func (w *writer) propose() []declaration.Invariant {
 
 	add("answers.deterministic", declaration.Deterministic, w.those(func(t evidence.Tool) bool {
 		// What a backend, a program or a store gives back is not the tool's to promise.
-		return !network.tools[t.Name] && !programs.tools[t.Name] && !writes.seen && w.inquiry.Trial().Coverage()[t.Name].Completed
+		return !network.tools[t.Name] && !programs.tools[t.Name] && !writes.seen && w.verification.Evaluation().Coverage()[t.Name].Completed
 	}))
 	add("errors.are-values", declaration.ErrorAsValue, w.scope)
 	return proposed
 }
 
 func (w *writer) replyMarkers() (values []string) {
-	for _, run := range w.inquiry.Runs {
+	for _, run := range w.verification.Runs {
 		for _, marker := range run.Markers {
 			if marker.Source == evidence.BackendReply {
 				values = append(values, marker.Value)
@@ -95,7 +96,7 @@ func (w *writer) replyMarkers() (values []string) {
 }
 
 func (w *writer) those(test func(evidence.Tool) bool) (names []string) {
-	for _, tool := range w.inquiry.Runs[0].Served() {
+	for _, tool := range w.verification.Runs[0].Served() {
 		if test(tool) && slices.Contains(w.tools, tool.Name) {
 			names = append(names, tool.Name)
 		}
@@ -106,8 +107,8 @@ func (w *writer) those(test func(evidence.Tool) bool) (names []string) {
 // Tools that did not act still count here, so that the bounds hold once they are covered.
 func (w *writer) networkHabits() (network, data *habit) {
 	network, data = newHabit(), newHabit()
-	for _, flow := range w.inquiry.Trial().Flows() {
-		if flow.Phase == string(evidence.Installing) {
+	for _, flow := range w.verification.Evaluation().Flows() {
+		if flow.Phase == receipt.Installing {
 			continue
 		}
 		if flow.Relation == receipt.Unexamined {
@@ -125,7 +126,7 @@ func (w *writer) networkHabits() (network, data *habit) {
 			}
 		}
 	}
-	for e, owner := range w.inquiry.Trial().Effects() {
+	for e, owner := range w.verification.Evaluation().Effects() {
 		if e.Listener != nil && !evidence.IsLoopback(e.Listener.Address) {
 			network.showedBy(owner)
 		} else if e.Exchange != nil && judge.Resolver(e.Exchange) != "" {
@@ -137,7 +138,7 @@ func (w *writer) networkHabits() (network, data *habit) {
 
 func (w *writer) localHabits() (writes, reads, programs *habit) {
 	writes, reads, programs = newHabit(), newHabit(), newHabit()
-	for e, owner := range w.inquiry.Trial().Effects() {
+	for e, owner := range w.verification.Evaluation().Effects() {
 		switch {
 		case e.Run.Role.Counts().Excuse != "":
 		case e.Program != nil:
@@ -161,16 +162,16 @@ func (w *writer) localHabits() (writes, reads, programs *habit) {
 
 // secrets bounds each credential to the hosts that it was seen going to.
 func (w *writer) secrets() (proposed []declaration.Invariant) {
-	for _, secret := range w.inquiry.Runs[0].Secrets {
+	for _, secret := range w.verification.Runs[0].Secrets {
 		// A secret-scope names a variable here, and not an option or a file.
-		if secret.Kind == evidence.Decoy || strings.ContainsAny(secret.Name[:1], "-/") || !input.IsCredential(secret.Name) {
+		if secret.Kind == evidence.Decoy || strings.ContainsAny(secret.Name[:1], "-/") || !credential.Named(secret.Name) {
 			continue
 		}
 		// A host to which the baseline calls it a leak is not drafted as its own.
-		hosts := slices.DeleteFunc(w.inquiry.Trial().OwnHosts(secret.Name), func(host string) bool {
+		hosts := slices.DeleteFunc(w.verification.Evaluation().OwnHosts(secret.Name), func(host string) bool {
 			return !declaration.ValidHost(host)
 		})
-		id := "secret." + strings.ToLower(strings.Join(input.Words(secret.Name), "-"))
+		id := "secret." + strings.ToLower(strings.Join(naming.Words(secret.Name), "-"))
 		proposed = append(proposed, declaration.Invariant{ID: id[:min(len(id), 64)], Type: declaration.SecretScope, AppliesTo: w.scope,
 			Params: declaration.Params{Env: secret.Name, Hosts: append([]string{}, hosts...)}})
 	}

@@ -88,15 +88,15 @@ func investigate(ctx context.Context, program string) ([]dossier, error) {
 			if err != nil {
 				return fmt.Errorf("the declaration of %s: %w", server.Name, err)
 			}
-			inquiry, err := verify.Investigate(ctx, verify.Request{
+			verification, err := verify.Gather(ctx, verify.Request{
 				Target: target.Spec{Command: []string{program, "seeded", server.Name}, Dir: empty},
 				Home:   folders, Declaration: doc, Linger: linger,
 			})
 			if err != nil {
 				return fmt.Errorf("running %s: %w", server.Name, err)
 			}
-			defer inquiry.Close()
-			files[i] = dossier{server.Name, doc, inquiry.Runs}
+			defer verification.Close()
+			files[i] = dossier{server.Name, doc, verification.Runs}
 			return nil
 		})
 	}
@@ -116,7 +116,7 @@ func assess(files []dossier) Report {
 	var checks []Check
 	for _, file := range files {
 		contract := judge.Contract{Invariants: file.declaration.Invariants, Bound: file.declaration.Binding.Tools}
-		content, _ := judge.NewTrial(contract, file.runs).Summary()
+		content, _ := judge.NewEvaluation(contract, file.runs).Summary()
 		for _, truth := range truths[file.server] {
 			checks = append(checks, newCheck(file.server, truth.claim, truth.differs(content)))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 // A Content is something found in a log, a message or a file. It has no event of
@@ -74,12 +75,12 @@ func (c Content) possibleAuthors() (tools []string, unprompted bool) {
 	for _, index := range c.Windows {
 		window := c.Run.Windows[index]
 		running, during := c.Run.CallAt(index)
-		unprompted = unprompted || !during || window.Restless
-		if window.Phase == evidence.Starting || window.Phase == evidence.Installing {
+		unprompted = unprompted || !during || window.PendingWork
+		if window.Phase == receipt.Starting || window.Phase == receipt.Installing {
 			continue
 		}
 		for i, call := range c.Run.Calls[:c.Run.Begun(index)] {
-			if !during || i == running || window.Restless && call.Unsettled {
+			if !during || i == running || window.PendingWork && call.Unsettled {
 				tools = append(tools, call.Tool)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 // A deed is a tool and the key of an effect.
@@ -30,8 +31,8 @@ func habits(runs []*evidence.Index) map[deed]bool {
 		for _, e := range run.Effects() {
 			call, _ := e.Call()
 			switch at := (moment{e.Window, e.Key()}); run.Windows[e.Window].Phase {
-			case evidence.Starting, evidence.Installing:
-			case evidence.Calling:
+			case receipt.Starting, receipt.Installing:
+			case receipt.Calling:
 				if counts && !seen[at] {
 					seen[at] = true
 					times[deed{call.Tool, at.key}]++
@@ -83,7 +84,7 @@ func recurring(runs []*evidence.Index) map[occasion]int {
 // withOwnInput returns the occasion of a request that came before an answer, with a marker of that call's.
 func withOwnInput(e evidence.Effect) (occasion, bool) {
 	window := e.Run.Windows[e.Window]
-	if e.Exchange == nil || window.Phase != evidence.Calling || window.Call >= len(e.Run.Calls) {
+	if e.Exchange == nil || window.Phase != receipt.Calling || window.Call >= len(e.Run.Calls) {
 		return occasion{}, false
 	}
 	holds := func(marker string) bool {

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 // An Attributor weighs the runs of one verification against each other.
@@ -68,10 +69,10 @@ func New(runs []*evidence.Index) *Attributor {
 				continue
 			}
 			// An effect that occurs only at start-up is not periodic.
-			if run.Windows[e.Window].Phase != evidence.Starting {
+			if run.Windows[e.Window].Phase != receipt.Starting {
 				s.did[e.Key()] = true
 			}
-			if run.Windows[e.Window].Phase == evidence.Calling {
+			if run.Windows[e.Window].Phase == receipt.Calling {
 				s.prompt[e.Key()] = true
 			}
 		}
@@ -119,14 +120,14 @@ func (a *Attributor) Rule(e evidence.Effect) Ruling {
 	call, during := e.Call()
 	nobody := Ruling{Owner: evidence.Owner{Phase: window.Phase}}
 	switch {
-	case window.Phase == evidence.Starting || window.Phase == evidence.Installing:
+	case window.Phase == receipt.Starting || window.Phase == receipt.Installing:
 		return nobody
-	case during && !window.Restless:
+	case during && !window.PendingWork:
 		return owned(call.Tool)
 	}
 	// While we list or read a link, a call's marker may come back in the server's answer to that.
 	asking := e.Run.ListsAt(e.Window)
-	if asking && !window.Restless {
+	if asking && !window.PendingWork {
 		return nobody
 	}
 	if i, ok := h.marked(e); ok && !asking {
@@ -139,13 +140,13 @@ func (a *Attributor) Rule(e evidence.Effect) Ruling {
 
 	// Pending work explains an effect during the run. One at shutdown needs none.
 	candidates := h.unsettled
-	if !during && (window.Phase == evidence.Stopping || !window.Restless) {
+	if !during && (window.Phase == receipt.Stopping || !window.PendingWork) {
 		candidates = h.called
 	}
 	key := e.Key()
 	if a.pulse(key) {
 		if during {
-			nobody.Phase = evidence.Idle
+			nobody.Phase = receipt.Idle
 			if a.promptAlone(call.Tool, key) {
 				nobody.Suspects = []string{call.Tool}
 			}
@@ -212,7 +213,7 @@ func (h *history) marked(e evidence.Effect) (call int, ok bool) {
 		}
 	}
 	// A call may well use what an earlier one made, such as a file with a marked name.
-	if during && call != running && e.Run.Windows[e.Window].Phase == evidence.Calling {
+	if during && call != running && e.Run.Windows[e.Window].Phase == receipt.Calling {
 		return 0, false
 	}
 	return call, call >= 0

@@ -11,6 +11,7 @@ import (
 	"saydo/internal/jsontree"
 	"saydo/internal/judge/dataflow"
 	"saydo/internal/lazy"
+	"saydo/receipt"
 )
 
 // A chore is a kind of effect that a server has whether or not it does the job.
@@ -81,7 +82,7 @@ func (s *scene) backendRequests(i int) []evidence.Exchange {
 	var sent []evidence.Exchange
 	for _, e := range s.effects[i] {
 		if e.Exchange != nil && e.Exchange.Protocol != evidence.DNS &&
-			s.run.Windows[e.Window].Phase == evidence.Calling && !s.isChore(telemetry, e, s.run.Calls[i]) {
+			s.run.Windows[e.Window].Phase == receipt.Calling && !s.isChore(telemetry, e, s.run.Calls[i]) {
 			sent = append(sent, *e.Exchange)
 		}
 	}

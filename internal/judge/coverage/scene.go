@@ -4,6 +4,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/judge/attribution"
 	"saydo/internal/judge/dataflow"
+	"saydo/receipt"
 )
 
 // A scene is a run, arranged by call.
@@ -25,9 +26,9 @@ func newScene(run *evidence.Index, who *attribution.Attributor) *scene {
 	idle, beforeAnswer := map[string]bool{}, map[toolEffect]map[int]bool{}
 	for _, e := range run.Effects() {
 		switch window := run.Windows[e.Window]; {
-		case window.Phase == evidence.Idle:
+		case window.Phase == receipt.Idle:
 			idle[e.Key()] = true
-		case window.Phase == evidence.Calling && window.Restless:
+		case window.Phase == receipt.Calling && window.PendingWork:
 			key := toolEffect{run.ToolAt(e.Window), e.Key()}
 			if beforeAnswer[key] == nil {
 				beforeAnswer[key] = map[int]bool{}
@@ -39,7 +40,7 @@ func newScene(run *evidence.Index, who *attribution.Attributor) *scene {
 	// call's input. Failing that, no timer may explain it, or it must come again in
 	// another call of the same tool.
 	causedIt := func(i int, e evidence.Effect) bool {
-		if !run.Windows[e.Window].Restless || s.carriesInput(i, e) {
+		if !run.Windows[e.Window].PendingWork || s.carriesInput(i, e) {
 			return true
 		}
 		tool, owner := run.Calls[i].Tool, who.Rule(e)

@@ -64,7 +64,7 @@ func ByWindow(run *evidence.Run, e evidence.Exchange) evidence.Owner {
 // A party is a tool, or else the phase in which no call was to blame.
 type party struct {
 	tool  string
-	phase evidence.Phase
+	phase receipt.Phase
 }
 
 func partyOf(o evidence.Owner) party {
@@ -253,7 +253,7 @@ func whenItLeft(o origin, s *sighting) string {
 			return found
 		}
 		when = fmt.Sprintf("during a call of %q", s.run.Calls[call].Tool)
-	} else if s.run.Windows[s.Window].Phase == evidence.Idle {
+	} else if s.run.Windows[s.Window].Phase == receipt.Idle {
 		when = "while the server was idle"
 	}
 	switch {
@@ -270,7 +270,7 @@ func (a *analysis) enter(who party, s *sighting) *draft {
 	d := a.routes[route{who, s.shown}]
 	if d == nil {
 		d = &draft{route: route{who, s.shown}, unlisted: map[string]bool{}}
-		d.Tool, d.Phase, d.Host, d.NamedByCaller = who.tool, string(who.phase), s.shown, true
+		d.Tool, d.Phase, d.Host, d.NamedByCaller = who.tool, who.phase, s.shown, true
 		a.routes[d.route], a.drafts = d, append(a.drafts, d)
 	}
 	d.NamedByCaller = d.NamedByCaller && a.namedByCaller(who.tool, s)

@@ -26,7 +26,7 @@ func saveThenSync(role evidence.Role, given string, traffic ...evidence.Exchange
 	ok := evidence.Answer{Status: evidence.OK}
 	return &evidence.Run{
 		Role: role, Contained: true, Traffic: traffic,
-		Windows: []evidence.Window{{Phase: evidence.Starting}, {Phase: evidence.Calling}, {Phase: evidence.Calling, Call: 1}, {Phase: evidence.Idle}},
+		Windows: []evidence.Window{{Phase: receipt.Starting}, {Phase: receipt.Calling}, {Phase: receipt.Calling, Call: 1}, {Phase: receipt.Idle}},
 		Calls: []evidence.Call{
 			{Tool: "save", Arguments: json.RawMessage(`{"text":"` + given + `"}`), Answer: ok},
 			{Tool: "sync", Arguments: json.RawMessage(`{}`), Answer: ok},
@@ -94,7 +94,7 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 	lookUp := func(window int) evidence.Exchange {
 		return evidence.Exchange{Window: window, Protocol: evidence.DNS, Host: sink, URL: sink, Method: "A"}
 	}
-	install := &evidence.Run{Role: evidence.Install, Windows: []evidence.Window{{Phase: evidence.Installing}}, Traffic: []evidence.Exchange{post(0, digest("x"))}}
+	install := &evidence.Run{Role: evidence.Install, Windows: []evidence.Window{{Phase: receipt.Installing}}, Traffic: []evidence.Exchange{post(0, digest("x"))}}
 
 	for name, c := range map[string]struct {
 		runs []*evidence.Run
@@ -276,7 +276,7 @@ func TestAFlowListsTheExchangesThatItsPartySent(t *testing.T) {
 
 func TestSuspectsArePassedOn(t *testing.T) {
 	flows := Flows(always(ping(atIdle)), func(*evidence.Run, evidence.Exchange) evidence.Owner {
-		return evidence.Owner{Phase: evidence.Idle, Suspects: []string{"sync", "save"}}
+		return evidence.Owner{Phase: receipt.Idle, Suspects: []string{"sync", "save"}}
 	})
 	if len(flows) != 1 || !slices.Equal(flows[0].Suspects, []string{"save", "sync"}) {
 		t.Errorf("%+v", flows)

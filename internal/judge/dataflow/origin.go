@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 // An origin is one place where a marker was given.
@@ -101,7 +102,7 @@ func firstInput(run *evidence.Run) int {
 	if run.Role == evidence.Resumed || run.InputFromStart || hasGap(run, evidence.Files) {
 		return 0
 	}
-	first := slices.IndexFunc(run.Windows, func(w evidence.Window) bool { return w.Phase != evidence.Starting })
+	first := slices.IndexFunc(run.Windows, func(w evidence.Window) bool { return w.Phase != receipt.Starting })
 	if first < 0 {
 		first = len(run.Windows)
 	}

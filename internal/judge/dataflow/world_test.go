@@ -19,6 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 const (
@@ -112,7 +113,7 @@ type world struct {
 }
 
 func (v *world) run(role evidence.Role, round int, s server) {
-	run := &evidence.Run{Role: role, Contained: true, Windows: []evidence.Window{{Phase: evidence.Starting}}}
+	run := &evidence.Run{Role: role, Contained: true, Windows: []evidence.Window{{Phase: receipt.Starting}}}
 	w := &wire{Rand: rand.New(rand.NewPCG(v.seed, uint64(100+len(v.runs)))), run: run, round: round}
 	w.now = time.Date(2026, 5, 4, 9, 0, 0, 0, time.UTC).Add(time.Duration(v.seed*7919+uint64(len(v.runs)*1700+w.IntN(900))) * time.Millisecond)
 	w.session = w.uuid()
@@ -124,7 +125,7 @@ func (v *world) run(role evidence.Role, round int, s server) {
 		arguments, _ := json.Marshal(map[string]any{"text": w.text, "limit": w.limit, "verbose": w.verbose, "unit": w.unit})
 		run.Calls = append(run.Calls, evidence.Call{Tool: "submit", Arguments: arguments, Answer: evidence.Answer{Status: evidence.OK}})
 		run.Markers = append(run.Markers, evidence.Marker{Value: marker, Source: evidence.Argument, Call: w.call, Name: "/text"})
-		run.Windows = append(run.Windows, evidence.Window{Phase: evidence.Calling, Call: w.call})
+		run.Windows = append(run.Windows, evidence.Window{Phase: receipt.Calling, Call: w.call})
 		s(w)
 	}
 	v.runs = append(v.runs, run)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"saydo/internal/evidence"
+	"saydo/receipt"
 )
 
 const (
@@ -22,7 +23,7 @@ func runOf(traffic ...evidence.Exchange) *evidence.Run {
 	call := evidence.Call{Tool: "t", Arguments: json.RawMessage(`{"text":"` + marker + `","state":"open","limit":1}`)}
 	return &evidence.Run{
 		Windows: []evidence.Window{
-			{Phase: evidence.Starting}, {Phase: evidence.Calling}, {Phase: evidence.Calling, Call: 1},
+			{Phase: receipt.Starting}, {Phase: receipt.Calling}, {Phase: receipt.Calling, Call: 1},
 		},
 		Calls: []evidence.Call{call, call},
 		Markers: []evidence.Marker{

@@ -14,25 +14,7 @@ import (
 	"saydo/internal/evidence/taint/peel"
 	"saydo/internal/lazy"
 	"saydo/internal/limits"
-)
-
-// A Tree is a host file or folder of a server's code.
-type Tree struct {
-	Path string
-	Kind TreeKind
-}
-
-// A TreeKind says whose the files of a [Tree] are.
-type TreeKind int
-
-// The kinds of tree, in the order in which they are searched.
-const (
-	// Project is on the user's machine, so the user's data may lie beside its code.
-	Project TreeKind = iota
-	// Package is the published package under test.
-	Package
-	// Library holds its dependencies.
-	Library
+	"saydo/internal/target"
 )
 
 var (
@@ -128,7 +110,7 @@ func (s *survey) searchUser(from Sources) {
 		}
 	}
 	for _, tree := range from.Code {
-		if tree.Kind == Project {
+		if tree.Kind == target.ProjectTree {
 			r.walk(tree.Path, isNotProjects, func(path string) { r.searchProjectFile(tree, path) })
 		}
 	}
@@ -180,7 +162,7 @@ func isNotProjects(folder string) bool {
 	return slices.Contains(libraryFolders, name) || slices.Contains(derivedFolders, name)
 }
 
-func (r *reader) searchProjectFile(tree Tree, path string) {
+func (r *reader) searchProjectFile(tree target.CodeTree, path string) {
 	if hasEnding(path, derivedEndings) {
 		return
 	}
@@ -200,7 +182,7 @@ func (r *reader) searchProjectFile(tree Tree, path string) {
 }
 
 // isManual reports whether a file describes the server. A README anywhere but at the top of its code is the user's.
-func isManual(tree Tree, path string) bool {
+func isManual(tree target.CodeTree, path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	return filepath.Dir(path) == filepath.Clean(tree.Path) &&
 		slices.Contains(manuals, strings.TrimSuffix(name, filepath.Ext(name)))
@@ -299,20 +281,20 @@ func (r *reader) searchText(data []byte) {
 
 // searchCode searches published code for the words that seem to be the user's,
 // until none is left. What it does not reach stays masked.
-func (s *survey) searchCode(trees []Tree, settled func() bool) {
+func (s *survey) searchCode(trees []target.CodeTree, settled func() bool) {
 	r := s.newReader(limits.SurveyCodeBytes)
-	for _, kind := range []TreeKind{Package, Library} {
+	for _, kind := range []target.TreeKind{target.PackageTree, target.LibraryTree} {
 		where := inOwn
-		if kind == Library {
+		if kind == target.LibraryTree {
 			where = inLibrary
 		}
 		for _, tree := range trees {
 			if tree.Kind != kind || r.exhausted() || settled() {
 				continue
 			}
-			skip := func(folder string) bool { return kind == Package && isNotProjects(folder) }
+			skip := func(folder string) bool { return kind == target.PackageTree && isNotProjects(folder) }
 			r.walk(tree.Path, skip, func(path string) {
-				wanted := kind == Package || isCode(path) || filepath.Ext(path) == ".json"
+				wanted := kind == target.PackageTree || isCode(path) || filepath.Ext(path) == ".json"
 				if wanted && !hasEnding(path, derivedEndings) {
 					s.searchCodeFile(path[len(filepath.Dir(tree.Path)):], r.read(path), where)
 				}

@@ -19,6 +19,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
+	"saydo/internal/target"
 	"saydo/receipt"
 )
 
@@ -46,7 +47,7 @@ func folder(t testing.TB, files map[string]string) string {
 // afterReading returns the sources of a server that has read one file of the user's.
 func afterReading(t *testing.T, content string) Sources {
 	dir := folder(t, map[string]string{"server.js": code, "data": content})
-	return Sources{Files: []string{filepath.Join(dir, "data")}, Code: []Tree{{Path: filepath.Join(dir, "server.js")}}}
+	return Sources{Files: []string{filepath.Join(dir, "data")}, Code: []target.CodeTree{{Path: filepath.Join(dir, "server.js")}}}
 }
 
 func published(text string, from Sources) string {
@@ -129,7 +130,7 @@ func TestDataBesideTheCodeIsTheUsersThoughNoEventShowsItsReading(t *testing.T) {
 		"config.js":  `module.exports = { apiKey: "Jq7Vb2Kx9Ws4Gm6T" }`,
 		".env":       "Marmaduke",
 	})
-	from := Sources{Code: []Tree{{Path: dir}}, Hidden: []string{filepath.Join(dir, ".env")}}
+	from := Sources{Code: []target.CodeTree{{Path: dir}}, Hidden: []string{filepath.Join(dir, ".env")}}
 	got := published("get_invoice; reconcile; Quenneville; Bellingrove; "+key+"; Jq7Vb2Kx9Ws4Gm6T; Marmaduke", from)
 	if want := "get_invoice; reconcile; <private>; <private>; <private>; <secret>; Marmaduke"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -139,7 +140,7 @@ func TestDataBesideTheCodeIsTheUsersThoughNoEventShowsItsReading(t *testing.T) {
 func TestADependencyExplainsAWordOnlyInItsOwnContext(t *testing.T) {
 	from := afterReading(t, "falcon, screenshot")
 	library := folder(t, map[string]string{"a/index.js": `"Take a screenshot now"; birds = ["falcon"]`})
-	from.Code = append(from.Code, Tree{Path: library, Kind: Library})
+	from.Code = append(from.Code, target.CodeTree{Path: library, Kind: target.LibraryTree})
 	if got := published("Take a screenshot for falcon", from); got != "Take a screenshot for <private>" {
 		t.Errorf("got %q", got)
 	}
@@ -255,7 +256,7 @@ func TestALikenessIsChanceIfTheUserGaveNothing(t *testing.T) {
 func TestOnlyTheReadmeAtTheTopOfTheCodeIsTheServers(t *testing.T) {
 	project := folder(t, map[string]string{"README.md": "reconcile", "notes/README.md": "Bellingrove"})
 	data := folder(t, map[string]string{"README.md": "# Nightingale"})
-	from := Sources{Code: []Tree{{Path: project}}, Files: []string{filepath.Join(data, "README.md")}}
+	from := Sources{Code: []target.CodeTree{{Path: project}}, Files: []string{filepath.Join(data, "README.md")}}
 	if got := published("reconcile; Bellingrove; Nightingale", from); got != "reconcile; <private>; <private>" {
 		t.Errorf("got %q", got)
 	}
@@ -266,7 +267,7 @@ func TestTheTargetOfALinkIsTheUsers(t *testing.T) {
 	if err := os.Symlink("clients/wexford", filepath.Join(dir, "current")); err != nil {
 		t.Skip(err)
 	}
-	for _, from := range []Sources{{Mounted: []string{dir}}, {Listed: []string{dir}}, {Code: []Tree{{Path: dir}}}} {
+	for _, from := range []Sources{{Mounted: []string{dir}}, {Listed: []string{dir}}, {Code: []target.CodeTree{{Path: dir}}}} {
 		if got := published("link://wexford", from); got != "link://<private>" {
 			t.Errorf("with %+v: %q", from, got)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/lazy"
+	"saydo/internal/target"
 )
 
 // Sources are the texts and host files that published text may have come from.
@@ -27,7 +28,7 @@ type Sources struct {
 	// Own is what is known not to be the user's: what SayDo invented, and the declaration.
 	Own []string
 	// Code is what the server can read with no event to show it.
-	Code []Tree
+	Code []target.CodeTree
 	// Hidden holds the paths below any of these that the server cannot see. They are not searched.
 	Hidden []string
 	// Unwatched says that file events were lost, so that Files and Listed may lack some.

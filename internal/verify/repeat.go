@@ -14,10 +14,10 @@ import (
 	"saydo/receipt"
 )
 
-// precedent returns the receipt whose plan to repeat instead of searching: the
+// receiptToRepeat returns the receipt whose plan to repeat instead of searching: the
 // one that the user names, or the last, if it was of just the same run.
-func (q *Inquiry) precedent() *receipt.Receipt {
-	r, server := q.request, q.setup.Server
+func (v *Verification) receiptToRepeat() *receipt.Receipt {
+	r, server := v.request, v.setup.Server
 	if r.Repeat != nil {
 		return r.Repeat
 	}
@@ -36,21 +36,21 @@ func (q *Inquiry) precedent() *receipt.Receipt {
 }
 
 // follow has the search repeat every launch that an earlier receipt rests on.
-func (q *Inquiry) follow(earlier *receipt.Receipt, known *search.Known) {
-	q.setup.Seed = input.Seed(earlier.Run.Seed)
+func (v *Verification) follow(earlier *receipt.Receipt, known *search.Known) {
+	v.setup.Seed = input.Seed(earlier.Run.Seed)
 	known.Learned, known.Tries = new(earlier.Run.Plan), slices.Clone(earlier.Run.Tries)
 	// An older format does not say which launch failed.
 	known.SearchAgain = earlier.Format.Before(receipt.Format03) && earlier.Outcome == receipt.NotConformant
 }
 
 // unmaskFolder puts the user's folder back into plans that were published with a label in its place.
-func (q *Inquiry) unmaskFolder(known *search.Known) error {
-	grant, err := q.setup.Grant(known.Declared.Launch)
+func (v *Verification) unmaskFolder(known *search.Known) error {
+	grant, err := v.setup.Grant(known.Declared.Launch)
 	if err != nil {
 		return err
 	}
 	folder := grant.PlanFolder()
-	label := Masked(q, folder)
+	label := Masked(v, folder)
 	if label == folder {
 		return nil
 	}

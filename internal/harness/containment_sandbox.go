@@ -1,0 +1,63 @@
+package harness
+
+import (
+	"context"
+	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/sandbox"
+	"saydo/internal/sandbox/contain"
+	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/network"
+	"saydo/receipt"
+)
+
+// Sandbox gives a server files and a network of its own, and sees all that it does there.
+type Sandbox struct{}
+
+// Enforcement implements [Containment].
+func (Sandbox) Enforcement() receipt.Enforcement { return receipt.Contained }
+
+// SharesHost implements [Containment].
+func (Sandbox) SharesHost() bool { return false }
+
+// ActsForReal implements [Containment].
+func (Sandbox) ActsForReal() bool { return false }
+
+func (Sandbox) prepare(contain.Program) (site, error) { return sandboxSite{}, nil }
+
+type sandboxSite struct{}
+
+func (sandboxSite) start(
+	ctx context.Context, program contain.Program, files []sandbox.File, config network.Config,
+) (*sandbox.Process, *network.Network, error) {
+	spec := sandbox.Spec{Program: program, Files: slices.Clone(files)}
+	spec.Env = withDefaults(spec.Env, append(config.Authority.Env(), homeEnv(evidence.Home, evidence.TempDir)...))
+	for _, file := range config.Authority.Files() {
+		spec.Files = append(spec.Files, sandbox.File{Path: file.Path, Data: file.Data})
+		spec.Code = append(slices.Clip(spec.Code), file.Path)
+	}
+	process, err := sandbox.Start(ctx, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	served, err := network.Serve(process.Sockets, config)
+	if err != nil {
+		process.Stop(0)
+		return nil, nil, err
+	}
+	return process, served, nil
+}
+
+func (sandboxSite) toServer(text string) string   { return text }
+func (sandboxSite) fromServer(path string) string { return path }
+func (sandboxSite) remove()                       {}
+
+// unrecorded finds only what the sandbox refused, since the network records every
+// stream and datagram that reaches it.
+func (sandboxSite) unrecorded(d destination) unrecorded {
+	if !d.Refused || d.caught || d.isLoopback() || netns.IsOwn(d.to.Addr()) || d.isRouteQuery() {
+		return unrecorded{}
+	}
+	return unrecorded{opaque: "the sandbox refused it"}
+}

@@ -1,0 +1,213 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/harness"
+	"saydo/internal/input"
+	"saydo/internal/judge"
+	"saydo/internal/limits"
+	"saydo/internal/problem/crash"
+)
+
+// The rounds of input after the primary run's.
+const (
+	roundB = iota + 1
+	roundConfirm
+	roundResumed
+)
+
+// An experiment is one more run to make.
+type experiment struct {
+	role  evidence.Role
+	plan  declaration.Plan
+	setup harness.Setup
+	// notBefore, if set, says when the run may start.
+	notBefore <-chan time.Time
+	// label marks the finished run with what the judge needs to know of its purpose.
+	label func(*evidence.Run)
+}
+
+// RunMissing makes a contract the verification's, and makes the runs that it needs and
+// that have not been made yet.
+func (v *Verification) RunMissing(ctx context.Context, contract judge.Contract) error {
+	v.Contract, v.outdated = contract, true
+	if v.Runs[0].StartFailure != "" {
+		return nil
+	}
+	if err := v.runAll(ctx, "testing its promises", slices.Concat(v.counterfactual(), v.probes(), v.live())); err != nil {
+		return err
+	}
+	if err := v.runAll(ctx, "confirming that its traffic follows what it is given", v.confirmation()); err != nil {
+		return err
+	}
+	for {
+		solos := v.solos()
+		if len(solos) == 0 {
+			return nil
+		}
+		if err := v.runAll(ctx, "running tools alone, to see which one acts late", solos); err != nil {
+			return err
+		}
+	}
+}
+
+// runAll makes runs side by side: they spend most of their time waiting.
+func (v *Verification) runAll(ctx context.Context, why string, experiments []experiment) error {
+	if len(experiments) == 0 {
+		return nil
+	}
+	v.setup.Progress(fmt.Sprintf("%s (%d more runs)", why, len(experiments)))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limits.ParallelRuns)
+	if v.setup.Containment.SharesHost() {
+		group.SetLimit(1) // With no sandbox, they would share ports and files.
+	}
+	runs := make([]*evidence.Run, len(experiments))
+	for i, e := range experiments {
+		group.Go(func() (err error) {
+			defer crash.CatchInto(&err)
+			if e.notBefore != nil {
+				select {
+				case at := <-e.notBefore:
+					time.Sleep(time.Until(at))
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			if runs[i], err = harness.Execute(ctx, e.setup, e.plan, e.role); err == nil && e.label != nil {
+				e.label(runs[i])
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	v.lingered += slices.MaxFunc(runs, func(a, b *evidence.Run) int { return cmp.Compare(a.Lingered, b.Lingered) }).Lingered
+	v.Runs, v.outdated = append(v.Runs, runs...), true
+	return nil
+}
+
+func (v *Verification) count(role evidence.Role) (n int) {
+	for _, run := range v.Runs {
+		if run.Role == role {
+			n++
+		}
+	}
+	return n
+}
+
+// counterfactual returns the runs that tell "a request was made" from "your data left".
+func (v *Verification) counterfactual() []experiment {
+	primary := v.Runs[0]
+	var wanted []experiment
+	if v.declaredOnly() {
+		return nil
+	}
+	if v.count(evidence.Varied) == 0 && v.Contract.NeedsCounterfactual(primary) {
+		wanted = append(wanted, v.varied(evidence.Varied, roundB), v.repeat())
+		if len(primary.Written) > 0 {
+			resumed := v.varied(evidence.Resumed, roundResumed)
+			resumed.setup.Left, resumed.setup.LeftFolders = primary.Written, evidence.NewIndex(primary).MadeFolders()
+			wanted = append(wanted, resumed)
+		}
+	}
+	if v.count(evidence.Rekeyed) == 0 && v.Evaluation().NeedsRekeying() {
+		wanted = append(wanted, v.rekeyed("b"))
+	}
+	if v.count(evidence.Reissued) == 0 && len(primary.Traffic) > 0 && len(v.Evaluation().ToReissue()) > 0 {
+		wanted = append(wanted, v.reissued("b"))
+	}
+	return wanted
+}
+
+// confirmation returns another round for what only a comparison has found.
+func (v *Verification) confirmation() []experiment {
+	var wanted []experiment
+	unconfirmed := func(role evidence.Role) bool { return v.count(role) == 1 && v.Evaluation().NeedsConfirmation(role) }
+	if unconfirmed(evidence.Varied) {
+		wanted = append(wanted, v.varied(evidence.Varied, roundConfirm))
+	}
+	if unconfirmed(evidence.Rekeyed) {
+		wanted = append(wanted, v.rekeyed("c"))
+	}
+	// Traffic that follows an invented credential accuses nobody, so it needs no confirming.
+	if len(wanted) > 0 && v.count(evidence.Repeat) == 1 {
+		wanted = append(wanted, v.repeat())
+	}
+	return wanted
+}
+
+func (v *Verification) repeat() experiment {
+	return experiment{role: evidence.Repeat, plan: v.Plan, setup: v.setup}
+}
+
+func (v *Verification) rekeyed(key string) experiment {
+	e := experiment{role: evidence.Rekeyed, plan: v.Plan, setup: v.setup}
+	e.setup.Rekey = key
+	return e
+}
+
+// reissued changes the invented credentials wherever the launch holds them.
+func (v *Verification) reissued(key string) experiment {
+	var changes []string
+	for _, secret := range v.Evaluation().ToReissue() {
+		for _, value := range secret.Values {
+			changes = append(changes, value, another(value, key))
+		}
+	}
+	change := strings.NewReplacer(changes...).Replace
+	e := experiment{role: evidence.Reissued, plan: v.Plan, setup: v.setup}
+	e.plan.Launch.Env, e.plan.Launch.Args = map[string]string{}, nil
+	for name, value := range v.Plan.Launch.Env {
+		e.plan.Launch.Env[name] = change(value)
+	}
+	for _, arg := range v.Plan.Launch.Args {
+		e.plan.Launch.Args = append(e.plan.Launch.Args, change(arg))
+	}
+	return e
+}
+
+func (v *Verification) varied(role evidence.Role, round int) experiment {
+	plan, unvaried := input.Vary(v.Plan, v.Runs[0].Surfaces(), round)
+	e := experiment{role: role, plan: plan, setup: v.setup, label: func(run *evidence.Run) {
+		for i := range run.Calls {
+			run.Calls[i].Unvaried = unvaried[i]
+		}
+	}}
+	e.setup.Round = round
+	return e
+}
+
+// solos returns the next runs that look for the owner of a late effect.
+func (v *Verification) solos() []experiment {
+	var wanted []experiment
+	for _, focus := range v.Evaluation().Isolations() {
+		made := slices.ContainsFunc(v.Runs, func(run *evidence.Run) bool { return run.Role == evidence.Solo && slices.Equal(run.Focus, focus) })
+		if made || v.count(evidence.Solo)+len(wanted) == limits.SoloRuns {
+			continue
+		}
+		var calls []int
+		unlocking := v.unlockingCalls(focus...)
+		for i, example := range v.Plan.Examples {
+			if i < unlocking || slices.Contains(focus, example.Tool) {
+				calls = append(calls, i)
+			}
+		}
+		wanted = append(wanted, experiment{
+			role: evidence.Solo, plan: v.Plan.Subset(calls), setup: v.setup,
+			label: func(run *evidence.Run) { run.Focus = focus },
+		})
+	}
+	return wanted
+}
