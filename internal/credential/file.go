@@ -4,25 +4,24 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
-
-	"saydo/internal/lazy"
 )
 
 var (
-	settingsName = lazy.Regexp(`config|setting|(?:^|_)(?:conf|cfg|env|dotenv|ini|profiles?|properties)(?:_|$)`)
+	settingsName = regexp.MustCompile(`config|setting|(?:^|_)(?:conf|cfg|env|dotenv|ini|profiles?|properties)(?:_|$)`)
 	// dataName names a file or a section that holds what tools are there to serve.
 	dataName = word(`vault|store|data|dataset|db|database|notes?|memory|fixtures?|samples?|spec|openapi|swagger|schema`)
 	listName = word(`vault|entries|items|records|rows|notes|logins|contacts|users|examples?|fixtures|samples`)
 
 	lineEndings = strings.Fields(`.env .ini .cfg .conf .properties`)
-	sectionLine = lazy.Regexp(`^\[([^\]]+)\]$`)
-	settingLine = lazy.Regexp(`^(?:export +)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*` +
+	sectionLine = regexp.MustCompile(`^\[([^\]]+)\]$`)
+	settingLine = regexp.MustCompile(`^(?:export +)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*` +
 		`(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
 )
 
@@ -30,8 +29,8 @@ var (
 	// shippedName names a file or a folder that comes with a program, and holds nobody's credentials.
 	shippedName = word(`examples?|samples?|templates?|dist|demos?|mocks?|fixtures?|tests?|testdata|docs?|schemas?|` +
 		`locales?|i18n|node_modules|(?:site|dist)_packages`)
-	settingsFolder = lazy.Regexp(`(?:^|/)(?:\.?(?:config|conf|settings)|\.config/[^/]+)$`)
-	runControl     = lazy.Regexp(`^\.[\w-]+rc(?:\.\w+)?$`)
+	settingsFolder = regexp.MustCompile(`(?:^|/)(?:\.?(?:config|conf|settings)|\.config/[^/]+)$`)
+	runControl     = regexp.MustCompile(`^\.[\w-]+rc(?:\.\w+)?$`)
 	profileName    = word(`profiles?`)
 )
 
@@ -41,13 +40,13 @@ func Unnamed(file string, content func() string) (settings []Setting, sure bool)
 	base := path.Base(file)
 	name := snake(strings.TrimSuffix(base, path.Ext(base)))
 	switch {
-	case shippedName().MatchString(snake(file)):
+	case shippedName.MatchString(snake(file)):
 		return nil, false
-	case settingsName().MatchString(snake(base)), runControl().MatchString(base):
-		sure = !profileName().MatchString(name) && !listName().MatchString(name)
-	case dataName().MatchString(name), listName().MatchString(name):
+	case settingsName.MatchString(snake(base)), runControl.MatchString(base):
+		sure = !profileName.MatchString(name) && !listName.MatchString(name)
+	case dataName.MatchString(name), listName.MatchString(name):
 		return nil, false
-	case settingsFolder().MatchString(path.Dir(file)):
+	case settingsFolder.MatchString(path.Dir(file)):
 		sure = true
 	case !NamesFile(name):
 		return nil, false
@@ -61,8 +60,8 @@ func Unnamed(file string, content func() string) (settings []Setting, sure bool)
 func Members(namedBy Setting, content string) []Setting {
 	file := path.Base(namedBy.Value)
 	names := snake(namedBy.Name + " " + file)
-	isSettings := settingsName().MatchString(names)
-	if !isSettings && dataName().MatchString(names) {
+	isSettings := settingsName.MatchString(names)
+	if !isSettings && dataName.MatchString(names) {
 		return nil
 	}
 	top := parseSettings(strings.ToLower(path.Ext(file)), strings.TrimPrefix(content, "\ufeff"))
@@ -79,7 +78,7 @@ func Members(namedBy Setting, content string) []Setting {
 func InMembers(members []Setting) (found Found) {
 	owners, allKnown := map[string]bool{}, true
 	for _, member := range members {
-		if !Named(member.Name) && !hookName().MatchString(snake(member.Name)) {
+		if !Named(member.Name) && !hookName.MatchString(snake(member.Name)) {
 			continue
 		}
 		in := In(member)
@@ -116,7 +115,7 @@ func members(object map[string]any, prefix string, depth int) (settings []Settin
 		case string:
 			settings = append(settings, Setting{prefix + name, value})
 		case map[string]any:
-			if depth > 0 && !listName().MatchString(snake(name)) {
+			if depth > 0 && !listName.MatchString(snake(name)) {
 				settings = append(settings, members(value, prefix+name+".", depth-1)...)
 			}
 		}
@@ -167,9 +166,9 @@ func parseLines(content string, lenient bool) map[string]any {
 	section := top
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
-		if match := settingLine().FindStringSubmatch(line); match != nil {
+		if match := settingLine.FindStringSubmatch(line); match != nil {
 			section[match[1]] = match[2] + match[3] + match[4]
-		} else if match := sectionLine().FindStringSubmatch(line); match != nil {
+		} else if match := sectionLine.FindStringSubmatch(line); match != nil {
 			section = map[string]any{}
 			top[match[1]] = section
 		} else if !lenient && line != "" && line[0] != '#' && line[0] != ';' {

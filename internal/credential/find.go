@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/pem"
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // Found holds the secret parts of a setting or a file.
@@ -20,10 +19,10 @@ type Found struct {
 }
 
 var (
-	scheme     = lazy.Regexp(`^(?i:(bearer|basic|token|bot)) +(\S+)$`)
-	login      = lazy.Regexp(`^[\w.@+-]+:(\S+)$`)
-	loginName  = lazy.Regexp(`(?:auth|credential|cred)s?$`)
-	netrcEntry = lazy.Regexp(`\bmachine\s+(\S+)\s+(?:login\s+\S+\s+)?password\s+(\S+)`)
+	scheme     = regexp.MustCompile(`^(?i:(bearer|basic|token|bot)) +(\S+)$`)
+	login      = regexp.MustCompile(`^[\w.@+-]+:(\S+)$`)
+	loginName  = regexp.MustCompile(`(?:auth|credential|cred)s?$`)
+	netrcEntry = regexp.MustCompile(`\bmachine\s+(\S+)\s+(?:login\s+\S+\s+)?password\s+(\S+)`)
 )
 
 // In returns the secrets in a setting. Ids, user names, addresses, paths, modes
@@ -49,7 +48,7 @@ func InFile(content string) Found {
 		return In(Setting{"token", content})
 	}
 	found := In(Setting{Value: content})
-	for _, entry := range netrcEntry().FindAllStringSubmatch(content, -1) {
+	for _, entry := range netrcEntry.FindAllStringSubmatch(content, -1) {
 		found.add(entry[2])
 		found.Service = append(found.Service, hostList(entry[1])...)
 	}
@@ -63,15 +62,15 @@ func (f *Found) addSetting(s Setting) {
 	}
 	f.addPrivateKeys(s.Value)
 	named := namesSecret(s.Name)
-	switch match := scheme().FindStringSubmatch(s.Value); {
+	switch match := scheme.FindStringSubmatch(s.Value); {
 	case match != nil && (named || !Wordlike(match[2])):
 		f.add(match[2])
 		if plain, err := base64.StdEncoding.DecodeString(match[2]); err == nil && strings.EqualFold(match[1], "basic") {
 			_, password, _ := strings.Cut(string(plain), ":")
 			f.add(password)
 		}
-	case named && loginName().MatchString(stem(s.Name)) && login().MatchString(s.Value):
-		f.add(login().FindStringSubmatch(s.Value)[1])
+	case named && loginName.MatchString(stem(s.Name)) && login.MatchString(s.Value):
+		f.add(login.FindStringSubmatch(s.Value)[1])
 	case named && strings.Contains(stem(s.Name), "cookie") && strings.Contains(s.Value, "="):
 		// A jar holds preferences too, and a session's id is the long one.
 		const sessionID = 16
@@ -80,7 +79,7 @@ func (f *Found) addSetting(s Setting) {
 				f.add(cookie.Value)
 			}
 		}
-	case issuedToken().MatchString(s.Value) && !Wordlike(s.Value), named && !mayNameID(s.Name):
+	case issuedToken.MatchString(s.Value) && !Wordlike(s.Value), named && !mayNameID(s.Name):
 		f.add(s.Value)
 	case named && !readable(s.Value) && secretValue(s.Value) && !slices.Contains(f.Values, s.Value):
 		f.Values, f.Unsure = append(f.Values, s.Value), append(f.Unsure, s.Value)
@@ -95,11 +94,11 @@ func (f *Found) add(value string) {
 }
 
 var (
-	hookName = lazy.Regexp(`webhook|(?:^|_)hooks?(?:_|$)`)
+	hookName = regexp.MustCompile(`webhook|(?:^|_)hooks?(?:_|$)`)
 	// A server hands its own address to others, so that they can call it.
 	callbackName = word(`callback|redirect|public|base|listen|external`)
-	hookAddress  = lazy.Regexp(`(?i)(?:^|\.)(?:web)?hooks?\.[^/]*\.|/(?:webhook\w*|hooks?)/`)
-	botToken     = lazy.Regexp(`^bot(\d+:[\w-]{30,})$`)
+	hookAddress  = regexp.MustCompile(`(?i)(?:^|\.)(?:web)?hooks?\.[^/]*\.|/(?:webhook\w*|hooks?)/`)
+	botToken     = regexp.MustCompile(`^bot(\d+:[\w-]{30,})$`)
 )
 
 // postedTo names the services and purposes of webhooks that a server posts to.
@@ -109,12 +108,12 @@ var postedTo = word(`slack|discord|teams|mattermost|rocketchat|g?chat|feishu|lar
 // NamesHook reports whether a name is that of a webhook, and not of the server's own address.
 func NamesHook(name string) bool {
 	name = snake(name)
-	return hookName().MatchString(name) && !callbackName().MatchString(name)
+	return hookName.MatchString(name) && !callbackName.MatchString(name)
 }
 
 // MayBeOwnHook reports whether a webhook's name leaves open that the server registers it with a service, to be called.
 func MayBeOwnHook(name string) bool {
-	return NamesHook(name) && !Named(name) && !postedTo().MatchString(snake(name))
+	return NamesHook(name) && !Named(name) && !postedTo.MatchString(snake(name))
 }
 
 // addPath adds the segments of a URL's path that let their holder in: a webhook's opaque ones, and issued tokens.
@@ -124,14 +123,14 @@ func (f *Found) addPath(name string, a Address) {
 	path, _, _ := strings.Cut(a.Rest, "?")
 	path, _, _ = strings.Cut(path, "#")
 	name = snake(name)
-	isHook := !callbackName().MatchString(name) &&
-		(hookName().MatchString(name) || hookAddress().MatchString(strings.Join(a.Hosts, ",")+path))
+	isHook := !callbackName.MatchString(name) &&
+		(hookName.MatchString(name) || hookAddress.MatchString(strings.Join(a.Hosts, ",")+path))
 	for segment := range strings.SplitSeq(path, "/") {
-		switch match := botToken().FindStringSubmatch(segment); {
+		switch match := botToken.FindStringSubmatch(segment); {
 		case match != nil:
 			f.add(match[1])
 		case len(segment) < shortest, isDigits(segment), readable(segment):
-		case isHook, issuedToken().MatchString(segment):
+		case isHook, issuedToken.MatchString(segment):
 			f.add(segment)
 		}
 	}
@@ -141,7 +140,7 @@ func (f *Found) addPath(name string, a Address) {
 func (f *Found) addPassword(a Address) {
 	public := a.User + " " + strings.Join(a.Hosts, " ") + " " + a.Rest
 	switch {
-	case a.Password == "" && issuedToken().MatchString(a.User):
+	case a.Password == "" && issuedToken.MatchString(a.User):
 		f.add(a.User)
 	case !strings.Contains(public, a.Password):
 		f.add(a.Password)
@@ -182,7 +181,7 @@ func Labelled(s Setting) []string {
 		if Named(part.Name) {
 			values = append(values, part.Value)
 		}
-		if match := scheme().FindStringSubmatch(part.Value); match != nil && Named(part.Name) {
+		if match := scheme.FindStringSubmatch(part.Value); match != nil && Named(part.Name) {
 			values = append(values, match[2])
 		}
 		for _, address := range Addresses(part.Value) {

@@ -3,10 +3,9 @@ package credential
 import (
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // An Address is a URL, read as leniently as database drivers read theirs: it may
@@ -19,16 +18,16 @@ type Address struct {
 }
 
 var (
-	addressParts = lazy.Regexp(`^[^:]+://(?:([^:/?#]*)(?::(\d*[^\d/?][^?]*|\d*))?@)?([^/?#;@]*)(.*)$`)
-	hostName     = lazy.Regexp(`^[a-z0-9_]([a-z0-9_-]*[a-z0-9])?(\.[a-z0-9_]([a-z0-9_-]*[a-z0-9])?)*$`)
-	namesHost    = lazy.Regexp(`(?:host|hostname|domain|server|addr|address|endpoint|url|uri|broker|site|instance)s?$`)
-	withPort     = lazy.Regexp(`^(?:[\w-]+(?:\.[\w-]+)+|\[[0-9a-fA-F:]+\]):\d{1,5}$`)
+	addressParts = regexp.MustCompile(`^[^:]+://(?:([^:/?#]*)(?::(\d*[^\d/?][^?]*|\d*))?@)?([^/?#;@]*)(.*)$`)
+	hostName     = regexp.MustCompile(`^[a-z0-9_]([a-z0-9_-]*[a-z0-9])?(\.[a-z0-9_]([a-z0-9_-]*[a-z0-9])?)*$`)
+	namesHost    = regexp.MustCompile(`(?:host|hostname|domain|server|addr|address|endpoint|url|uri|broker|site|instance)s?$`)
+	withPort     = regexp.MustCompile(`^(?:[\w-]+(?:\.[\w-]+)+|\[[0-9a-fA-F:]+\]):\d{1,5}$`)
 )
 
 // Addresses returns the URLs in a text.
 func Addresses(text string) (addresses []Address) {
-	for _, found := range urlText().FindAllString(text, -1) {
-		if match := addressParts().FindStringSubmatch(found); match != nil {
+	for _, found := range urlText.FindAllString(text, -1) {
+		if match := addressParts.FindStringSubmatch(found); match != nil {
 			addresses = append(addresses, Address{match[1], match[2], hostList(match[3]), match[4]})
 		}
 	}
@@ -43,7 +42,7 @@ func hostList(text string) (hosts []string) {
 			host = bare
 		}
 		host = strings.TrimSuffix(strings.Trim(host, "[]"), ".")
-		if _, err := netip.ParseAddr(host); err == nil || hostName().MatchString(host) && !isDigits(host) {
+		if _, err := netip.ParseAddr(host); err == nil || hostName.MatchString(host) && !isDigits(host) {
 			hosts = append(hosts, host)
 		}
 	}
@@ -58,7 +57,7 @@ func (s Setting) Hosts() (hosts []string) {
 		for _, address := range addresses {
 			hosts = append(hosts, address.Hosts...)
 		}
-		if addresses == nil && (namesHost().MatchString(stem(part.Name)) || withPort().MatchString(part.Value)) {
+		if addresses == nil && (namesHost.MatchString(stem(part.Name)) || withPort.MatchString(part.Value)) {
 			hosts = append(hosts, hostList(strings.TrimPrefix(part.Value, "tcp:"))...)
 		}
 	}

@@ -2,36 +2,36 @@ package credential
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 // A Setting is a value and the name that it was given under, if any.
 type Setting struct{ Name, Value string }
 
 var (
-	optionName = lazy.Regexp(`^--?[A-Za-z][\w.-]*$`)
-	assignment = lazy.Regexp(`(?s)^(-{0,2}[A-Za-z_][\w.-]*)=(.*[^=].*)$`)
+	optionName = regexp.MustCompile(`^--?[A-Za-z][\w.-]*$`)
+	assignment = regexp.MustCompile(`(?s)^(-{0,2}[A-Za-z_][\w.-]*)=(.*[^=].*)$`)
 
 	// pair finds NAME=VALUE, "NAME: VALUE" and "--NAME VALUE" inside a longer text.
-	pair = lazy.Regexp(`(?:["']?([A-Za-z_][\w.-]*)["']?[ \t]*(?:=|:[ \t])|(?:^|\s)(--[A-Za-z][\w.-]*)[ \t])[ \t]*` +
+	pair = regexp.MustCompile(`(?:["']?([A-Za-z_][\w.-]*)["']?[ \t]*(?:=|:[ \t])|(?:^|\s)(--[A-Za-z][\w.-]*)[ \t])[ \t]*` +
 		`(?:"([^"\n]*)"|'([^'\n]*)'|((?:(?i:bearer|basic|token|bot) +)?[^\s&;,"'=-][^\s&;,"']*))`)
 	// header matches "NAME:VALUE" as a whole, with or without a space.
-	header  = lazy.Regexp(`^([A-Za-z][\w-]*):[ \t]*([^/\n][^\n]*)$`)
-	urlText = lazy.Regexp(`[A-Za-z][A-Za-z0-9+.-]*://[^\s"'<>]+`)
+	header  = regexp.MustCompile(`^([A-Za-z][\w-]*):[ \t]*([^/\n][^\n]*)$`)
+	urlText = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://[^\s"'<>]+`)
 )
 
 // Options reads a command's arguments as settings. A value that follows no option has no name.
 func Options(args []string) (settings []Setting) {
 	option := ""
 	for _, arg := range args {
-		if optionName().MatchString(arg) {
+		if optionName.MatchString(arg) {
 			option = arg
 			continue
 		}
-		if match := assignment().FindStringSubmatch(arg); match != nil && !namesSecret(option) {
+		if match := assignment.FindStringSubmatch(arg); match != nil && !namesSecret(option) {
 			option, arg = match[1], match[2]
 		}
 		settings, option = append(settings, Setting{option, arg}), ""
@@ -63,17 +63,17 @@ func (s Setting) inner() (inner []Setting) {
 			return appendMembers(nil, tree, s.Name)
 		}
 	}
-	if urlText().FindString(s.Value) == s.Value {
+	if urlText.FindString(s.Value) == s.Value {
 		_, query, _ := strings.Cut(s.Value, "?")
 		query, _, _ = strings.Cut(query, "#")
 		if query != "" || !strings.Contains(s.Value, ";") {
 			return parameters(query)
 		}
 	}
-	if match := header().FindStringSubmatch(s.Value); match != nil && Named(match[1]) {
+	if match := header.FindStringSubmatch(s.Value); match != nil && Named(match[1]) {
 		inner = append(inner, Setting{match[1], match[2]})
 	}
-	for _, match := range pair().FindAllStringSubmatch(s.Value, -1) {
+	for _, match := range pair.FindAllStringSubmatch(s.Value, -1) {
 		inner = append(inner, Setting{match[1] + match[2], match[3] + match[4] + match[5]})
 	}
 	return inner

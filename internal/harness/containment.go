@@ -60,10 +60,6 @@ type unrecorded struct {
 	gap string
 }
 
-func (d destination) isLoopback() bool {
-	return d.to.Addr().Unmap().IsLoopback() || d.to.Addr().IsUnspecified()
-}
-
 // isRouteQuery reports whether it only connects a UDP socket. That alone sends
 // nothing: it is how programs learn their own address.
 func (d destination) isRouteQuery() bool { return d.Network == "udp" && d.Op == evidence.Connect }

@@ -106,7 +106,7 @@ func (hostSite) unrecorded(d destination) unrecorded {
 	switch {
 	case d.to.Port() == dnsPort:
 		return unrecorded{opaque: "it asked a resolver itself, and not through the proxy"}
-	case d.caught || d.isLoopback():
+	case d.caught || d.to.Addr().Unmap().IsLoopback() || d.to.Addr().IsUnspecified():
 		return unrecorded{}
 	case d.isRouteQuery():
 		return unrecorded{gap: "the server opened a UDP socket, which only the sandbox can watch"}

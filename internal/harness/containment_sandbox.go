@@ -56,7 +56,7 @@ func (sandboxSite) remove()                       {}
 // unrecorded finds only what the sandbox refused, since the network records every
 // stream and datagram that reaches it.
 func (sandboxSite) unrecorded(d destination) unrecorded {
-	if !d.Refused || d.caught || d.isLoopback() || netns.IsOwn(d.to.Addr()) || d.isRouteQuery() {
+	if !d.Refused || d.caught || netns.IsOwn(d.to.Addr()) || d.isRouteQuery() {
 		return unrecorded{}
 	}
 	return unrecorded{opaque: "the sandbox refused it"}

@@ -2,11 +2,11 @@ package harness
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 )
 
 // resolve returns the surface that an example names, if a client could call it now.
@@ -62,12 +62,12 @@ func (s *Session) counterpart(name string) string {
 	return best
 }
 
-var uriWord = lazy.Regexp(`[\pL\pN]+`)
+var uriWord = regexp.MustCompile(`[\pL\pN]+`)
 
 // sharedWords counts the places at which two texts have the same word. It is 0
 // unless they have the same punctuation.
 func sharedWords(a, b string) int {
-	word := uriWord()
+	word := uriWord
 	if !slices.Equal(word.Split(a, -1), word.Split(b, -1)) {
 		return 0
 	}

@@ -12,14 +12,13 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 )
 
 var (
-	askedPrefix = lazy.Regexp(`(?i)\b(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)[\s:(]+(?:an? |the |either )?["'` + "`" + `]?([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'` + "`" + `*.<,) ]|xx|$)`)
-	shownPrefix = lazy.Regexp(`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
-	askedLength = lazy.Regexp(`(?i)\b([1-9][0-9]{1,2})[- ](?:hex\w* |alphanumeric )?(?:char|digit|hex)`)
-	webToken    = lazy.Regexp(`(?i)\bJWT\b|json web token|\beyJ`)
+	askedPrefix = regexp.MustCompile(`(?i)\b(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)[\s:(]+(?:an? |the |either )?["'` + "`" + `]?([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'` + "`" + `*.<,) ]|xx|$)`)
+	shownPrefix = regexp.MustCompile(`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
+	askedLength = regexp.MustCompile(`(?i)\b([1-9][0-9]{1,2})[- ](?:hex\w* |alphanumeric )?(?:char|digit|hex)`)
+	webToken    = regexp.MustCompile(`(?i)\bJWT\b|json web token|\beyJ`)
 )
 
 // Invent returns a value for a variable or flag: a credential, or a setting of
@@ -41,12 +40,12 @@ func Invent(seed Seed, name, hints string) string {
 	case is("email mail"):
 		return "user@" + mailHost
 	case is("port"):
-		return cmp.Or(digitRun().FindString(shown), "8080")
+		return cmp.Or(digitRun.FindString(shown), "8080")
 	case is("file"), is("path") && naming.AnyOf(words, "file db database"):
-		return workspaceVariable + "/sample" + cmp.Or(fileEnding().ReplaceAllString(fileEnding().FindString(shown), "$2"), ".db")
+		return workspaceVariable + "/sample" + cmp.Or(fileEnding.ReplaceAllString(fileEnding.FindString(shown), "$2"), ".db")
 	case is("path dir directory folder root home workspace vault repository"):
 		return workspaceVariable
-	case is("id sid") && (uuidText().MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), naming.AnyOf(words, "tenant subscription"):
+	case is("id sid") && (uuidText.MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), naming.AnyOf(words, "tenant subscription"):
 		return plainUUID(dice)
 	case is("id sid"):
 		return prefix(shown, "") + draw(dice, digits[1:], 11)
@@ -136,10 +135,10 @@ func shownValue(name, hints string) string {
 }
 
 func prefix(shown, hints string) string {
-	if match := askedPrefix().FindStringSubmatch(hints); match != nil {
+	if match := askedPrefix.FindStringSubmatch(hints); match != nil {
 		return match[1]
 	}
-	if match := shownPrefix().FindStringSubmatch(shown); match != nil {
+	if match := shownPrefix.FindStringSubmatch(shown); match != nil {
 		return match[1]
 	}
 	return ""
@@ -147,7 +146,7 @@ func prefix(shown, hints string) string {
 
 func inventCredential(dice *rand.Rand, shown, hints string) string {
 	start := prefix(shown, hints)
-	if webToken().MatchString(hints) || strings.HasSuffix(start, ".") {
+	if webToken.MatchString(hints) || strings.HasSuffix(start, ".") {
 		part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
 		// A prefix that ends in a dot takes the header's place.
 		if !strings.HasSuffix(start, ".") {
@@ -156,11 +155,11 @@ func inventCredential(dice *rand.Rand, shown, hints string) string {
 		claims := fmt.Sprintf(`{"jti":%q,"sub":"sample","exp":4102444800}`, draw(dice, alphanumeric, 12))
 		return start + part(claims) + "." + part(string(drawBytes(dice, 32)))
 	}
-	if uuidText().MatchString(shown) || strings.Contains(hints, "UUID") {
+	if uuidText.MatchString(shown) || strings.Contains(hints, "UUID") {
 		return start + plainUUID(dice)
 	}
 	length := 40
-	if match := askedLength().FindStringSubmatch(hints); match != nil {
+	if match := askedLength.FindStringSubmatch(hints); match != nil {
 		asked, _ := strconv.Atoi(match[1])
 		length = max(12, asked-len(start))
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 )
 
 // A shape is a kind of marker: random characters, then a checksum of them.
@@ -33,10 +32,10 @@ var (
 	numberShape = shape{digits, []int{9, 10}, 3}
 
 	checksums = crc64.MakeTable(crc64.ECMA)
-	uuidText  = lazy.Regexp(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	wordRun   = lazy.Regexp(`[a-z]{12,}`)
-	hexRun    = lazy.Regexp(`[0-9a-f]{16,}`)
-	digitRun  = lazy.Regexp(`[0-9]+`)
+	uuidText  = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	wordRun   = regexp.MustCompile(`[a-z]{12,}`)
+	hexRun    = regexp.MustCompile(`[0-9a-f]{16,}`)
+	digitRun  = regexp.MustCompile(`[0-9]+`)
 )
 
 func (s shape) seal(body string) string {
@@ -90,7 +89,7 @@ func spans(text string) []span {
 		found = append(found, span{start, end, s})
 		clear(lower[start:end])
 	}
-	for _, at := range uuidText().FindAllIndex(lower, -1) {
+	for _, at := range uuidText.FindAllIndex(lower, -1) {
 		if hexShape.sealed(string(lower[at[0]:at[1]])) {
 			take(at[0], at[1], nil)
 		}
@@ -108,9 +107,9 @@ func spans(text string) []span {
 			}
 		}
 	}
-	within(wordRun(), &wordShape)
-	within(hexRun(), &hexShape)
-	for _, at := range digitRun().FindAllIndex(lower, -1) {
+	within(wordRun, &wordShape)
+	within(hexRun, &hexShape)
+	for _, at := range digitRun.FindAllIndex(lower, -1) {
 		if slices.Contains(numberShape.lengths, at[1]-at[0]) && numberShape.sealed(string(lower[at[0]:at[1]])) {
 			take(at[0], at[1], &numberShape)
 		}

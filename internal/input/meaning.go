@@ -3,11 +3,11 @@ package input
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 )
 
 // The hosts that arguments name. They are fixed, so that runs can be compared
@@ -36,7 +36,7 @@ var (
 	encodings  = []string{"utf-8", "utf8", "ascii", "latin1"}
 	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, networks, revisions, encodings, cells, cellRanges}
 
-	schemeText = lazy.Regexp(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
+	schemeText = regexp.MustCompile(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
 )
 
 // moment returns a fixed time, later for a field that ends a range.
@@ -108,7 +108,7 @@ func (g *generator) address(f field) string {
 
 // Scheme returns the first URL scheme in a text that is not the web's, or "".
 func Scheme(text string) string {
-	for _, match := range schemeText().FindAllStringSubmatch(text, -1) {
+	for _, match := range schemeText.FindAllStringSubmatch(text, -1) {
 		if !strings.HasPrefix(match[1], "http") {
 			return match[1]
 		}
@@ -126,7 +126,7 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 	case f.schema.text("contentEncoding") == "base64", f.named("base64 b64"), strings.Contains(lead, "base64"):
 		return one("%s", base64.StdEncoding.EncodeToString([]byte(f.marker()))), true
 	case f.is("url uri link href endpoint website webhook dsn"), f.named("connection") && f.is("string"),
-		!free && !f.is("id key path") && leadsWithURL().MatchString(lead):
+		!free && !f.is("id key path") && leadsWithURL.MatchString(lead):
 		return one("%s", g.address(f)), true
 	case f.named("exclude ignore"):
 		return nil, false
@@ -134,7 +134,7 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 		return one("**/*%s*", g.files.token(nth([]string{notesFile, guideFile}, g.Variant))), true
 	case g.namesPath(f):
 		return one("%s", g.path(f)), true
-	case !free && templateText().MatchString(f.prose):
+	case !free && templateText.MatchString(f.prose):
 		return one("%s", g.filled(f)), true
 	case g.inSheet(f) != nil:
 		return g.inSheet(f), true
@@ -181,7 +181,7 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 	return g.conventional(f), false
 }
 
-var leadsWithURL = lazy.Regexp(`^(?:\w+ ){0,2}ur[li]s?\b`)
+var leadsWithURL = regexp.MustCompile(`^(?:\w+ ){0,2}ur[li]s?\b`)
 
 // conventional returns candidates for a field whose values are too narrow for a marker.
 func (g *generator) conventional(f field) []string {

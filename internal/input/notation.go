@@ -3,15 +3,15 @@ package input
 import (
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 )
 
 var (
-	templateText = lazy.Regexp(`<\w+>(?:[,x:/]<\w+>)+`)
-	templatePart = lazy.Regexp(`<\w+>`)
+	templateText = regexp.MustCompile(`<\w+>(?:[,x:/]<\w+>)+`)
+	templatePart = regexp.MustCompile(`<\w+>`)
 
 	// Places in a spreadsheet, in A1 notation.
 	cells      = []string{"A1", "B2", "A2", "B1"}
@@ -20,7 +20,7 @@ var (
 
 // filled returns a text in a form such as "<width>x<height>", which a field's prose gives.
 func (g *generator) filled(f field) string {
-	return templatePart().ReplaceAllStringFunc(templateText().FindString(f.prose), func(name string) string {
+	return templatePart.ReplaceAllStringFunc(templateText.FindString(f.prose), func(name string) string {
 		part := field{place: f.member(name), words: naming.Nouns(name), dice: f.dice}
 		switch {
 		case part.is("w h"):

@@ -3,18 +3,18 @@ package input
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 )
 
 const workspaceVariable = "${WORKSPACE}"
 
 var (
-	leadsWithPath = lazy.Regexp(`(?i)^(?:\w+ ){0,3}(?:file ?path|path (?:to|of)|directory|folder)\b`)
-	extensionText = lazy.Regexp(`(?:^|[\s(*'"\\` + "`" + `\w}])\.([a-z][a-z0-9]{1,4})\b`)
+	leadsWithPath = regexp.MustCompile(`(?i)^(?:\w+ ){0,3}(?:file ?path|path (?:to|of)|directory|folder)\b`)
+	extensionText = regexp.MustCompile(`(?:^|[\s(*'"\\` + "`" + `\w}])\.([a-z][a-z0-9]{1,4})\b`)
 )
 
 // A fileKind is a kind of file that the workspace has, with the words that ask for it.
@@ -39,9 +39,9 @@ func (g *generator) namesPath(f field) bool {
 	case f.is("path filepath file filename dir directory folder cwd root workdir"), f.named("file dir directory") && f.is("name"):
 		return !f.says("json path", "jsonpath", "url path", "api path", "import path", "package path")
 	case f.is("source src destination dest target input output from to"):
-		return leadsWithPath().MatchString(f.prose) || f.prose == "" && naming.AnyOf(naming.Nouns(g.tool.Name), "file directory folder")
+		return leadsWithPath.MatchString(f.prose) || f.prose == "" && naming.AnyOf(naming.Nouns(g.tool.Name), "file directory folder")
 	}
-	return !f.is("id name pattern query content text") && leadsWithPath().MatchString(f.prose)
+	return !f.is("id name pattern query content text") && leadsWithPath.MatchString(f.prose)
 }
 
 // path returns a file or folder of the workspace, existing or new as the tool needs it.
@@ -123,7 +123,7 @@ func (g *generator) existing(f field) string {
 }
 
 func (g *generator) extension(f field) string {
-	if match := extensionText().FindStringSubmatch(f.schema.text("pattern") + " " + f.prose); match != nil {
+	if match := extensionText.FindStringSubmatch(f.schema.text("pattern") + " " + f.prose); match != nil {
 		return "." + match[1]
 	}
 	if file, ok := g.kind(f); ok {

@@ -2,22 +2,22 @@ package input
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"regexp/syntax"
 	"strings"
 
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
 var (
-	lookaround    = lazy.Regexp(`\(\?<?[=!](?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)`)
-	unicodeEscape = lazy.Regexp(`\\u([0-9a-fA-F]{4})`)
+	lookaround    = regexp.MustCompile(`\(\?<?[=!](?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)`)
+	unicodeEscape = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
 )
 
 // portable rewrites an ECMAScript pattern for Go, which has no look-around.
 // The result may accept more than the pattern did.
 func portable(pattern string) string {
-	return unicodeEscape().ReplaceAllString(lookaround().ReplaceAllString(pattern, ""), `\x{$1}`)
+	return unicodeEscape.ReplaceAllString(lookaround.ReplaceAllString(pattern, ""), `\x{$1}`)
 }
 
 // fromPattern returns a string that matches a schema's pattern and lengths, if

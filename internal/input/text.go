@@ -1,11 +1,11 @@
 package input
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -66,17 +66,17 @@ func resize(text string, schema node) string {
 }
 
 var (
-	exampleLead    = lazy.Regexp(`(?i)(?:\be\.g\b\.?|\bfor example|\bexamples?\b|\bsuch as|\blike\b|\bone of|\bdefaults?(?: to| is|:)|\b(?:options|values)(?: are|:)|\beither)[\s:,=(]*`)
-	leadsBareValue = lazy.Regexp(`(?i)^(?:e\.g|for example|examples?:|default|one of:)`)
-	quotedText     = lazy.Regexp("(?:^|[^\\w])(?:\"([^\"\\n]+)\"|'([^'\\n]+)'|`([^`\\n]+)`)")
-	bareExample    = lazy.Regexp(`^[^\s,;()]*[^\s,;().]`)
-	lastWord       = lazy.Regexp(`^(.*[/:@#_-])[A-Za-z][A-Za-z0-9]*(\.[a-z]{1,4}|/)?$`)
+	exampleLead    = regexp.MustCompile(`(?i)(?:\be\.g\b\.?|\bfor example|\bexamples?\b|\bsuch as|\blike\b|\bone of|\bdefaults?(?: to| is|:)|\b(?:options|values)(?: are|:)|\beither)[\s:,=(]*`)
+	leadsBareValue = regexp.MustCompile(`(?i)^(?:e\.g|for example|examples?:|default|one of:)`)
+	quotedText     = regexp.MustCompile("(?:^|[^\\w])(?:\"([^\"\\n]+)\"|'([^'\\n]+)'|`([^`\\n]+)`)")
+	bareExample    = regexp.MustCompile(`^[^\s,;()]*[^\s,;().]`)
+	lastWord       = regexp.MustCompile(`^(.*[/:@#_-])[A-Za-z][A-Za-z0-9]*(\.[a-z]{1,4}|/)?$`)
 )
 
 // examples returns the values that a schema or its description offers.
 func examples(f field) []any {
 	values := append([]any{f.schema["default"], f.schema["example"]}, f.schema.list("examples")...)
-	for _, at := range exampleLead().FindAllStringIndex(f.prose, 4) {
+	for _, at := range exampleLead.FindAllStringIndex(f.prose, 4) {
 		rest := f.prose[at[1]:]
 		if strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "[") {
 			values = append(values, decode([]byte(rest)))
@@ -87,7 +87,7 @@ func examples(f field) []any {
 		for _, text := range quoted {
 			values = append(values, text)
 		}
-		if bare := bareExample().FindString(line); quoted == nil && bare != "" && leadsBareValue().MatchString(f.prose[at[0]:]) {
+		if bare := bareExample.FindString(line); quoted == nil && bare != "" && leadsBareValue.MatchString(f.prose[at[0]:]) {
 			values = append(values, bare, decode([]byte(bare)))
 		}
 	}
@@ -105,7 +105,7 @@ func examples(f field) []any {
 // Quoted returns the parts of a text that stand in quotation marks or backticks.
 func Quoted(text string) []string {
 	var parts []string
-	for _, match := range quotedText().FindAllStringSubmatch(text, 32) {
+	for _, match := range quotedText.FindAllStringSubmatch(text, 32) {
 		parts = append(parts, match[1]+match[2]+match[3])
 	}
 	return parts
@@ -113,7 +113,7 @@ func Quoted(text string) []string {
 
 // markExample puts a marker in place of the last word of a value with parts, such as "/owner/name".
 func markExample(example, marker string) (string, bool) {
-	match := lastWord().FindStringSubmatch(example)
+	match := lastWord.FindStringSubmatch(example)
 	if match == nil || strings.Contains(example, "://") || strings.Contains(example, " ") {
 		return "", false
 	}

@@ -3,6 +3,7 @@ package input
 import (
 	"encoding/json"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 )
 
 // Vary returns a plan with other input that takes the server down the same
@@ -95,10 +95,10 @@ func projectOf(files []declaration.File, calls [][]slot) string {
 	return workspaceVariable
 }
 
-var indexStep = lazy.Regexp(`/[0-9]+\b`)
+var indexStep = regexp.MustCompile(`/[0-9]+\b`)
 
 // General returns a JSON Pointer with every index made 0, as [Options.Hints] has them.
-func General(pointer string) string { return indexStep().ReplaceAllString(pointer, "/0") }
+func General(pointer string) string { return indexStep.ReplaceAllString(pointer, "/0") }
 
 // A slot is an argument with its schema.
 type slot struct {
@@ -228,7 +228,7 @@ func (r remarker) nudged(number json.Number, schema node) []any {
 
 var (
 	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05.000Z07:00", "2006-01-02T15:04:05", time.DateTime, time.DateOnly, "15:04:05Z07:00", time.TimeOnly, "15:04"}
-	numericText = lazy.Regexp(`^(?:[-+0-9.,:; ]|[0-9]x)*[0-9]$`)
+	numericText = regexp.MustCompile(`^(?:[-+0-9.,:; ]|[0-9]x)*[0-9]$`)
 )
 
 // reshaped returns other strings of the kind of one that holds no marker.
@@ -243,7 +243,7 @@ func (r remarker) reshaped(text string, schema node) []any {
 			return []any{at.Add(time.Duration(r.round) * (24*time.Hour + 7*time.Minute)).Format(layout)}
 		}
 	}
-	if numericText().MatchString(text) {
+	if numericText.MatchString(text) {
 		last := len(text) - 1
 		return []any{text[:last] + strconv.Itoa((int(text[last]-'0')+r.round)%10)}
 	}
@@ -281,7 +281,7 @@ func Twins(seed Seed, tool evidence.Tool, example declaration.Example) []json.Ra
 	return append([]json.RawMessage{all}, singly...)
 }
 
-var fileEnding = lazy.Regexp(`^(\S+)(\.[A-Za-z0-9]{1,5})$`)
+var fileEnding = regexp.MustCompile(`^(\S+)(\.[A-Za-z0-9]{1,5})$`)
 
 // addMarker adds a marker where it changes a text's kind least.
 func addMarker(text, marker string) string {
@@ -289,7 +289,7 @@ func addMarker(text, marker string) string {
 		host, path, _ := strings.Cut(rest, "/")
 		return scheme + "://" + host + "/" + marker + strings.TrimSuffix("/"+path, "/")
 	}
-	switch match := fileEnding().FindStringSubmatch(text); {
+	switch match := fileEnding.FindStringSubmatch(text); {
 	case strings.Contains(text, " "):
 		return text + " " + marker
 	case strings.Contains(text, "@"):

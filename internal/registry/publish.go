@@ -121,7 +121,7 @@ func revocable(found []Entry, q Query) (*dossier, error) {
 	}
 	d := Reader{}.dossier(found, subjects[0])
 	published := slices.ContainsFunc(d.claims, func(e Entry) bool { return alikeVersions(e.Version, q.Version) })
-	if q.Version != "" && !published && !exactVersion().MatchString(q.Version) {
+	if q.Version != "" && !published && !exactVersion.MatchString(q.Version) {
 		return nil, problem.Inputf("%q is not one version of %s", safetext.Clip(q.Version, 80), d.subject).
 			WithHint("name a single version, or none to revoke them all")
 	}

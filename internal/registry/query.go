@@ -3,11 +3,11 @@ package registry
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/safetext"
@@ -23,8 +23,8 @@ type Query struct {
 
 var (
 	// purlVersion splits a purl where [receipt.SubjectKey] does.
-	purlVersion = lazy.Regexp(`(?i)^pkg:/*[a-z][a-z0-9.+-]*/+@?[^@?#]*(?:@([^?#]*))?`)
-	nameVersion = lazy.Regexp(`^(.+?)\s*(?:@|===?)([^@/]*)$`)
+	purlVersion = regexp.MustCompile(`(?i)^pkg:/*[a-z][a-z0-9.+-]*/+@?[^@?#]*(?:@([^?#]*))?`)
+	nameVersion = regexp.MustCompile(`^(.+?)\s*(?:@|===?)([^@/]*)$`)
 )
 
 // ParseQuery reads a purl in any spelling, or a name with perhaps "@VERSION" or "==VERSION".
@@ -43,7 +43,7 @@ func ParseQuery(text string) (Query, error) {
 		}
 		return q, nil
 	}
-	if parts := nameVersion().FindStringSubmatch(text); parts != nil {
+	if parts := nameVersion.FindStringSubmatch(text); parts != nil {
 		return Query{Name: parts[1], Version: strings.TrimSpace(parts[2])}, nil
 	}
 	return Query{Name: text}, nil
@@ -51,7 +51,7 @@ func ParseQuery(text string) (Query, error) {
 
 // parsePURL returns the zero Query for text that is no purl.
 func parsePURL(text string) Query {
-	parts, key := purlVersion().FindStringSubmatch(strings.TrimSpace(text)), receipt.SubjectKey(text)
+	parts, key := purlVersion.FindStringSubmatch(strings.TrimSpace(text)), receipt.SubjectKey(text)
 	if parts == nil || strings.HasSuffix(key, "/") {
 		return Query{}
 	}

@@ -2,10 +2,9 @@ package registry
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // A version is the part that Semantic Versioning and PEP 440 share: release
@@ -17,17 +16,17 @@ type version struct {
 }
 
 var (
-	versionParts  = lazy.Regexp(`^[=v\s]*(?:(\d+)!)?(\d+(?:\.\d+)*)([^+]*)`)
-	versionTokens = lazy.Regexp(`\d+|[a-z]+`)
+	versionParts  = regexp.MustCompile(`^[=v\s]*(?:(\d+)!)?(\d+(?:\.\d+)*)([^+]*)`)
+	versionTokens = regexp.MustCompile(`\d+|[a-z]+`)
 	// exactVersion leaves out tags, ranges and wildcards.
-	exactVersion = lazy.Regexp(`(?i)^v?(\d+!)?\d+(\.\d+)*(([-+_a-wyz]|\.[a-wyz])[-+._a-z0-9]*)?$`)
+	exactVersion = regexp.MustCompile(`(?i)^v?(\d+!)?\d+(\.\d+)*(([-+_a-wyz]|\.[a-wyz])[-+._a-z0-9]*)?$`)
 	// spellings are PEP 440's alternatives for a word.
 	spellings = map[string]string{"alpha": "a", "beta": "b", "c": "rc", "pre": "rc", "preview": "rc", "rev": "post", "r": "post"}
 )
 
 func parseVersion(text string) version {
 	text = strings.ToLower(text)
-	parts := versionParts().FindStringSubmatch(text)
+	parts := versionParts.FindStringSubmatch(text)
 	if parts == nil {
 		return version{suffix: []string{text}}
 	}
@@ -35,7 +34,7 @@ func parseVersion(text string) version {
 }
 
 func tokens(text string) []string {
-	found := append([]string{}, versionTokens().FindAllString(text, -1)...)
+	found := append([]string{}, versionTokens.FindAllString(text, -1)...)
 	for i, token := range found {
 		found[i] = cmp.Or(spellings[token], strings.TrimLeft(token, "0"))
 	}

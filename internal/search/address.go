@@ -37,5 +37,5 @@ func credentialFirst(names []string, line string, env map[string]string) []strin
 	if !untried || !strings.Contains(line, " or ") {
 		return names
 	}
-	return slices.DeleteFunc(names, addressName().MatchString)
+	return slices.DeleteFunc(names, addressName.MatchString)
 }

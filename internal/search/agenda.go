@@ -131,7 +131,7 @@ func familyOf(name string) string {
 	if slash := strings.LastIndex(name, "/"); slash >= 0 {
 		name = name[:slash]
 	}
-	return digitText().ReplaceAllString(name, "")
+	return digitText.ReplaceAllString(name, "")
 }
 
 // spread returns at most n items at even distances, ending with the last.

@@ -94,7 +94,7 @@ func (b *bounds) confined(value string) string {
 // allows reports whether a setting may be added.
 func (b *bounds) allows(s credential.Setting, why need) bool {
 	words, at := naming.Nouns(s.Name), b.pathIn(s.Value)
-	if !isCredential(s) && plainWord().MatchString(s.Value) {
+	if !isCredential(s) && plainWord.MatchString(s.Value) {
 		words = append(words, naming.Nouns(s.Value)...) // It may be a mode, such as "full".
 	}
 	switch {

@@ -4,29 +4,29 @@ import (
 	"context"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 )
 
 var (
-	wantsBrowser = lazy.Regexp(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)|Protocol error[^\n]{0,40}Target closed|Missing X server|No usable sandbox`)
-	browserFlag  = lazy.Regexp(`(?i)--(?:executable|browser|chrom\w+?)-?(?:path|executable|binary)\b`)
-	browserEnv   = lazy.Regexp(`\b(?:[A-Z_]*EXECUTABLE_PATH|[A-Z_]*(?:BROWSER|CHROME|CHROMIUM)_(?:PATH|BIN|BINARY|EXECUTABLE))\b`)
+	wantsBrowser = regexp.MustCompile(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)|Protocol error[^\n]{0,40}Target closed|Missing X server|No usable sandbox`)
+	browserFlag  = regexp.MustCompile(`(?i)--(?:executable|browser|chrom\w+?)-?(?:path|executable|binary)\b`)
+	browserEnv   = regexp.MustCompile(`\b(?:[A-Z_]*EXECUTABLE_PATH|[A-Z_]*(?:BROWSER|CHROME|CHROMIUM)_(?:PATH|BIN|BINARY|EXECUTABLE))\b`)
 	// The sandbox has no display, and a browser cannot build a sandbox of its own inside it.
-	browserModes = lazy.Regexp(`(?m)(?:^|[|*-])[\s` + "`" + `*]*(--headless|--no-sandbox)\b`)
+	browserModes = regexp.MustCompile(`(?m)(?:^|[|*-])[\s` + "`" + `*]*(--headless|--no-sandbox)\b`)
 	// forwardingFlag hands its value to the browser.
-	forwardingFlag = lazy.Regexp(`(?i)--(?:browser|chrome|chromium|launch)-?args?\b`)
+	forwardingFlag = regexp.MustCompile(`(?i)--(?:browser|chrome|chromium|launch)-?args?\b`)
 	browsers       = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
 )
 
 func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
 	text := refusal + "\n" + s.docs.text
 	browser := s.findBrowser()
-	explained := (browserFlag().MatchString(text) || browserEnv().MatchString(text)) && len(modeFlags(text)) == 2
+	explained := (browserFlag.MatchString(text) || browserEnv.MatchString(text)) && len(modeFlags(text)) == 2
 	if browser != "" && !explained && !slices.Contains(launch.Args, browser) {
 		text += "\n" + s.readHelp(ctx, launch)
 	}
@@ -35,7 +35,7 @@ func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, r
 
 // pointAtBrowser uses the flag or variable that a text offers for a browser's path.
 func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declaration.Launch {
-	browser, flag, variable := s.findBrowser(), browserFlag().FindString(text), browserEnv().FindString(text)
+	browser, flag, variable := s.findBrowser(), browserFlag.FindString(text), browserEnv.FindString(text)
 	switch {
 	case browser == "" || slices.Contains(launch.Args, browser):
 	case flag != "":
@@ -52,8 +52,8 @@ func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declar
 
 // modeFlags returns the flags that a text offers for a browser with no window and no sandbox of its own.
 func modeFlags(text string) []string {
-	flags := unique(captures(browserModes(), text))
-	if forward := forwardingFlag().FindString(text); forward != "" {
+	flags := unique(captures(browserModes, text))
+	if forward := forwardingFlag.FindString(text); forward != "" {
 		flags = append(slices.DeleteFunc(flags, func(flag string) bool { return flag == "--no-sandbox" }), forward+"=--no-sandbox")
 	}
 	return flags

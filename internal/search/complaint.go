@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"saydo/internal/input"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -26,29 +25,29 @@ const (
 )
 
 var (
-	issueList = lazy.Regexp(`\[\s*\{\s*"`)
+	issueList = regexp.MustCompile(`\[\s*\{\s*"`)
 	// Each of these has a path and a message.
-	pathForms = []lazy.Pattern{
-		lazy.Regexp(`(?m)^(?P<path>` + pathPattern + `)\n +(?P<message>.*\[type=\w+)`),
-		lazy.Regexp(`(?m)(?P<message>` + problemPattern + `[^\n]*?)(?:\s+→)? at "?(?P<path>` + pathPattern + `)"?(?:$|[;,])`),
-		lazy.Regexp(`(?:^|[\s,;])(?P<path>` + pathPattern + `): (?P<message>` + problemPattern + `(?:[^,;\n]|, received \w+)*)`),
-		lazy.Regexp(`\b(?:data|instance|arguments|params)(?P<path>(?:[/.][\w$-]+)+) (?P<message>(?:must|should) [^\n,]*)`),
-		lazy.Regexp(`at '(?P<path>(?:/[\w$-]+)+)': (?P<message>[^\n]*)`),
-		lazy.Regexp(`Go struct field \w*\.(?P<path>[\w.]+) (?P<message>of type [\w\[\]]+)`),
+	pathForms = []*regexp.Regexp{
+		regexp.MustCompile(`(?m)^(?P<path>` + pathPattern + `)\n +(?P<message>.*\[type=\w+)`),
+		regexp.MustCompile(`(?m)(?P<message>` + problemPattern + `[^\n]*?)(?:\s+→)? at "?(?P<path>` + pathPattern + `)"?(?:$|[;,])`),
+		regexp.MustCompile(`(?:^|[\s,;])(?P<path>` + pathPattern + `): (?P<message>` + problemPattern + `(?:[^,;\n]|, received \w+)*)`),
+		regexp.MustCompile(`\b(?:data|instance|arguments|params)(?P<path>(?:[/.][\w$-]+)+) (?P<message>(?:must|should) [^\n,]*)`),
+		regexp.MustCompile(`at '(?P<path>(?:/[\w$-]+)+)': (?P<message>[^\n]*)`),
+		regexp.MustCompile(`Go struct field \w*\.(?P<path>[\w.]+) (?P<message>of type [\w\[\]]+)`),
 	}
-	missingForms = lazy.Regexp(`(?i)` + strings.Join([]string{
+	missingForms = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		`required property ['"]([\w$-]+)`,
 		`['"]([\w$-]+)['"] is a required property`,
 		`missing (?:\d+ )?(?:required )?(?:positional |keyword-only )?(?:propert(?:y|ies)|param(?:eter)?s?|arg(?:ument)?s?|fields?)(?:\(s\))?:? \[?((?:['"` + "`" + `]?[\w$-]+['"` + "`" + `]?(?:,? and |, ?| )?)+)`,
 		`required (?:argument|parameter|field) ['"]([\w$-]+)`,
 		`(?:^|: |either |the |\n)['"` + "`" + `]?([\w$-]+)['"` + "`" + `]?(?: (?:parameter|argument|field))? is required`,
 	}, "|"))
-	unknownForms = lazy.Regexp(`(?i)(?:unrecognized keys?(?:\(s\))?(?: in object)?|unknown (?:field|argument|parameter)|additional properties(?: are not allowed)?|unexpected keyword argument):? [(\[]?((?:['"][\w$-]+['"][, ]*)+)`)
-	pathStep     = lazy.Regexp(`[^./\[\]]+`)
-	nameText     = lazy.Regexp(`[\w$-]+`)
+	unknownForms = regexp.MustCompile(`(?i)(?:unrecognized keys?(?:\(s\))?(?: in object)?|unknown (?:field|argument|parameter)|additional properties(?: are not allowed)?|unexpected keyword argument):? [(\[]?((?:['"][\w$-]+['"][, ]*)+)`)
+	pathStep     = regexp.MustCompile(`[^./\[\]]+`)
+	nameText     = regexp.MustCompile(`[\w$-]+`)
 )
 
-func splitPath(path string) []string { return pathStep().FindAllString(path, -1) }
+func splitPath(path string) []string { return pathStep.FindAllString(path, -1) }
 
 // complaintsIn reads the errors of the common validators, and of prose that follows their wording.
 func complaintsIn(text string) []complaint {
@@ -58,7 +57,7 @@ func complaintsIn(text string) []complaint {
 			text += "\n" + leaf.Text()
 		}
 	}
-	for _, at := range issueList().FindAllStringIndex(text, 4) {
+	for _, at := range issueList.FindAllStringIndex(text, 4) {
 		var issues []issue
 		if json.NewDecoder(strings.NewReader(text[at[0]:])).Decode(&issues) == nil {
 			if found := flatten(issues, nil); len(found) > 0 {
@@ -68,8 +67,8 @@ func complaintsIn(text string) []complaint {
 	}
 	var found []complaint
 	for _, form := range pathForms {
-		for _, match := range form().FindAllStringSubmatch(text, limits.OptionalValues) {
-			c := complaint{splitPath(match[form().SubexpIndex("path")]), match[form().SubexpIndex("message")]}
+		for _, match := range form.FindAllStringSubmatch(text, limits.OptionalValues) {
+			c := complaint{splitPath(match[form.SubexpIndex("path")]), match[form.SubexpIndex("message")]}
 			if !slices.Contains([]string{"error", "Error", "arguments", "input"}, c.path[0]) || !strings.Contains(match[0], c.path[0]+": ") {
 				found = append(found, c.narrowed()...)
 			}
@@ -93,15 +92,15 @@ func (c complaint) named() []complaint {
 	var found []complaint
 	add := func(forms *regexp.Regexp, message string) {
 		for _, list := range captures(forms, c.message) {
-			for _, name := range nameText().FindAllString(list, 16) {
-				if name != "and" && !variableText().MatchString(name) {
+			for _, name := range nameText.FindAllString(list, 16) {
+				if name != "and" && !variableText.MatchString(name) {
 					found = append(found, complaint{append(slices.Clip(c.path), name), message})
 				}
 			}
 		}
 	}
-	add(missingForms(), "Required")
-	add(unknownForms(), "not permitted")
+	add(missingForms, "Required")
+	add(unknownForms, "not permitted")
 	return found
 }
 
@@ -150,38 +149,38 @@ func flatten(issues []issue, parent []string) []complaint {
 type keywords map[string]any
 
 var (
-	typeWords = lazy.Regexp(`(?i)(?:expected|must be|should be|not of type|of type|want) (?:an? )?(?:valid |non-empty |positive )?['"]?(\[\]|string\b|str\b|number|int|float|bool|array|list|object|dict|record|map)`)
+	typeWords = regexp.MustCompile(`(?i)(?:expected|must be|should be|not of type|of type|want) (?:an? )?(?:valid |non-empty |positive )?['"]?(\[\]|string\b|str\b|number|int|float|bool|array|list|object|dict|record|map)`)
 	typeNames = map[string]string{
 		"[]": "array", "list": "array", "str": "string", "int": "integer", "float": "number", "bool": "boolean",
 		"dict": "object", "record": "object", "map": "object",
 	}
-	valueList = lazy.Regexp(`(?i)(?:one of(?: the following(?: values| options)?)?|\b(?:valid|allowed|supported|available|possible|accepted) \w+(?: are| include|:)|must be either):?\s*([^\n:]+)(?:$|\n)|(?:expected|should be|must be) (['"][^\n]+)`)
+	valueList = regexp.MustCompile(`(?i)(?:one of(?: the following(?: values| options)?)?|\b(?:valid|allowed|supported|available|possible|accepted) \w+(?: are| include|:)|must be either):?\s*([^\n:]+)(?:$|\n)|(?:expected|should be|must be) (['"][^\n]+)`)
 	// otherList is "one of the following tools", or "one of these folders".
-	otherList   = lazy.Regexp(`^(?:these |the |your )?[a-z]+s:|^(?:these|the) `)
-	listEnd     = lazy.Regexp(`(?i),? \(?(received|got|but|not)\b|\[type=|\. `)
-	listItem    = lazy.Regexp(`[\w/.:+-]*\w`)
-	patternText = lazy.Regexp(`(?i)match(?: the)?(?: pattern| regex)?:? (?:/(.+)/|"(.+)"|'(.+?)')`)
-	formatWords = lazy.Regexp(`(?i)(?:valid|format) (?:ISO )?["']?(url|uri|email|uuid|date-?time|date)\b`)
+	otherList   = regexp.MustCompile(`^(?:these |the |your )?[a-z]+s:|^(?:these|the) `)
+	listEnd     = regexp.MustCompile(`(?i),? \(?(received|got|but|not)\b|\[type=|\. `)
+	listItem    = regexp.MustCompile(`[\w/.:+-]*\w`)
+	patternText = regexp.MustCompile(`(?i)match(?: the)?(?: pattern| regex)?:? (?:/(.+)/|"(.+)"|'(.+?)')`)
+	formatWords = regexp.MustCompile(`(?i)(?:valid|format) (?:ISO )?["']?(url|uri|email|uuid|date-?time|date)\b`)
 	formatNames = map[string]string{"url": "uri", "datetime": "date-time"}
-	lowerBound  = lazy.Regexp(`(?i)(at least|or equal to|>=|minimum(?: of| is)?|between|greater than|more than|>) ?(-?\d+(?:\.\d+)?)`)
-	upperBound  = lazy.Regexp(`(?i)(at most|less than or equal to|<=|maximum(?: of| is)?|between -?[\d.]+ and|less than|exceed|<) ?(-?\d+(?:\.\d+)?)`)
+	lowerBound  = regexp.MustCompile(`(?i)(at least|or equal to|>=|minimum(?: of| is)?|between|greater than|more than|>) ?(-?\d+(?:\.\d+)?)`)
+	upperBound  = regexp.MustCompile(`(?i)(at most|less than or equal to|<=|maximum(?: of| is)?|between -?[\d.]+ and|less than|exceed|<) ?(-?\d+(?:\.\d+)?)`)
 )
 
 // keywords returns what a complaint's message asks of the value.
 func (c complaint) keywords() keywords {
 	k, message := keywords{}, c.message
-	if kind := strings.ToLower(capture(typeWords(), message)); kind != "" {
+	if kind := strings.ToLower(capture(typeWords, message)); kind != "" {
 		k["type"] = cmp.Or(typeNames[kind], kind)
 	}
-	if format := strings.ToLower(capture(formatWords(), message)); format != "" {
+	if format := strings.ToLower(capture(formatWords, message)); format != "" {
 		k["format"] = cmp.Or(formatNames[format], format)
 	}
-	if pattern := capture(patternText(), message); pattern != "" {
+	if pattern := capture(patternText, message); pattern != "" {
 		k["pattern"] = pattern
-	} else if list := listEnd().Split(capture(valueList(), message), 2)[0]; list != "" && !otherList().MatchString(list) {
+	} else if list := listEnd.Split(capture(valueList, message), 2)[0]; list != "" && !otherList.MatchString(list) {
 		values := input.Quoted(list)
 		if values == nil {
-			values = listItem().FindAllString(list, 32)
+			values = listItem.FindAllString(list, 32)
 		}
 		// A plan is published, so it takes words from a server but no sentences.
 		values = slices.DeleteFunc(values, func(v string) bool {
@@ -197,13 +196,13 @@ func (c complaint) keywords() keywords {
 	} else if strings.Contains(message, "item") || strings.Contains(message, "element") {
 		low, high = "minItems", "maxItems"
 	}
-	if match := upperBound().FindStringSubmatch(message); match != nil {
+	if match := upperBound.FindStringSubmatch(message); match != nil {
 		if match[1] == "<" || match[1] == "less than" {
 			high = strings.Replace(high, "maximum", "exclusiveMaximum", 1)
 		}
 		k[high] = json.Number(match[2])
 	}
-	if match := lowerBound().FindStringSubmatch(message); match != nil && !strings.Contains(message, "less than or") {
+	if match := lowerBound.FindStringSubmatch(message); match != nil && !strings.Contains(message, "less than or") {
 		if match[1] == ">" || strings.HasSuffix(match[1], "than") {
 			low = strings.Replace(low, "minimum", "exclusiveMinimum", 1)
 		}

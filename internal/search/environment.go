@@ -1,13 +1,13 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/credential"
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -27,17 +27,17 @@ func newEnvironment(seed input.Seed, docs manual, within *bounds) *environment {
 }
 
 var (
-	needs = lazy.Regexp(`(?i)requir|missing|\bnot (be )?(set|found|provided|configured|defined|specified)|\bmust\b|provide|specify|\bset\b|\bneeds?\b|KeyError|undefined|\bempty\b|\bno \w+|configure|invalid`)
+	needs = regexp.MustCompile(`(?i)requir|missing|\bnot (be )?(set|found|provided|configured|defined|specified)|\bmust\b|provide|specify|\bset\b|\bneeds?\b|KeyError|undefined|\bempty\b|\bno \w+|configure|invalid`)
 	// optional marks a line that only offers a setting.
-	optional        = lazy.Regexp(`(?i)optional|default|overrid|to (disable|enable|change|opt)`)
-	namesVariable   = lazy.Regexp(`(?i)\benv(iron\w*)?\b|KeyError`)
-	shortVariable   = lazy.Regexp(`\b(?:TOKEN|APIKEY|PASSWORD|SECRET)\b`)
-	missingSetting  = lazy.Regexp(`(?m)^(\w+)\n\s+Field required`)
-	credentialWords = lazy.Regexp(`(?i)\b(api[ _-]?)?(key|token|secret|credentials?|password)\b|_(KEY|TOKEN|SECRET)\b|unauthori[sz]ed|authenticat`)
-	refusedLocally  = lazy.Regexp(`(?i)ECONNREFUSED|connection refused|connection attempts failed|^\W*(\w+: )?fetch failed`)
-	addressName     = lazy.Regexp(`_(HOST|URL|URI|ENDPOINT|DSN|CONNECTION_STRING)$`)
-	loopback        = lazy.Regexp(`localhost|127\.0\.0\.1`)
-	shapeWords      = lazy.Regexp(`(?i)format|(start|begin)\w* with|prefix|\bJWT\b|characters|UUID|expected`)
+	optional        = regexp.MustCompile(`(?i)optional|default|overrid|to (disable|enable|change|opt)`)
+	namesVariable   = regexp.MustCompile(`(?i)\benv(iron\w*)?\b|KeyError`)
+	shortVariable   = regexp.MustCompile(`\b(?:TOKEN|APIKEY|PASSWORD|SECRET)\b`)
+	missingSetting  = regexp.MustCompile(`(?m)^(\w+)\n\s+Field required`)
+	credentialWords = regexp.MustCompile(`(?i)\b(api[ _-]?)?(key|token|secret|credentials?|password)\b|_(KEY|TOKEN|SECRET)\b|unauthori[sz]ed|authenticat`)
+	refusedLocally  = regexp.MustCompile(`(?i)ECONNREFUSED|connection refused|connection attempts failed|^\W*(\w+: )?fetch failed`)
+	addressName     = regexp.MustCompile(`_(HOST|URL|URI|ENDPOINT|DSN|CONNECTION_STRING)$`)
+	loopback        = regexp.MustCompile(`localhost|127\.0\.0\.1`)
+	shapeWords      = regexp.MustCompile(`(?i)format|(start|begin)\w* with|prefix|\bJWT\b|characters|UUID|expected`)
 )
 
 // harmful reports whether setting a variable or flag could send a server elsewhere,
@@ -105,7 +105,7 @@ func (e *environment) isPlaceholder(name string) bool {
 // configured adds the settings of the documentation's first sample configuration.
 func (e *environment) configured(env map[string]string) map[string]string {
 	for _, name := range e.docs.shown {
-		if settable(name) && !optional().MatchString(linesWith(e.docs.text, name)) {
+		if settable(name) && !optional.MatchString(linesWith(e.docs.text, name)) {
 			env = e.set(env, name, documented)
 		}
 	}
@@ -120,17 +120,17 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 		if len(line) > 1000 { // A line of minified source, from a stack trace.
 			continue
 		}
-		if credentialWords().MatchString(line) && shapeWords().MatchString(line) && !strings.Contains(e.shapes, line) {
+		if credentialWords.MatchString(line) && shapeWords.MatchString(line) && !strings.Contains(e.shapes, line) {
 			e.shapes = clip(line + "\n" + e.shapes)
 		}
 		names = append(names, credentialFirst(e.namedIn(line, previous), line, env)...)
 		// A heading such as "Missing variables:" speaks for the list below it.
-		if trimmed := strings.TrimSpace(line); strings.HasSuffix(trimmed, ":") || !variableText().MatchString(line) && trimmed != "" {
+		if trimmed := strings.TrimSpace(line); strings.HasSuffix(trimmed, ":") || !variableText.MatchString(line) && trimmed != "" {
 			previous = trimmed
 		}
 	}
 	if strings.Contains(text, "Settings") || strings.Contains(text, "Config") {
-		for _, field := range captures(missingSetting(), text) {
+		for _, field := range captures(missingSetting, text) {
 			name := strings.ToUpper(field)
 			if i := slices.IndexFunc(e.docs.variables, func(v string) bool { return strings.HasSuffix(v, name) }); i >= 0 {
 				name = e.docs.variables[i]
@@ -140,9 +140,9 @@ func (e *environment) asked(env map[string]string, text string) map[string]strin
 	}
 	// The sealed network accepts every connection but those to the sandbox itself,
 	// so a default of localhost is worth replacing.
-	if refusedLocally().MatchString(text) {
+	if refusedLocally.MatchString(text) {
 		for _, name := range e.docs.variables {
-			if addressName().MatchString(name) && loopback().MatchString(linesWith(e.docs.text, name)) {
+			if addressName.MatchString(name) && loopback.MatchString(linesWith(e.docs.text, name)) {
 				names = append(names, name)
 			}
 		}
@@ -167,9 +167,9 @@ func (e *environment) namedIn(line, heading string) []string {
 	if strings.HasSuffix(heading, ":") {
 		context += heading
 	}
-	names := variableText().FindAllString(line, limits.OptionalCredentials)
-	if namesVariable().MatchString(context) {
-		names = append(names, shortVariable().FindAllString(line, 2)...)
+	names := variableText.FindAllString(line, limits.OptionalCredentials)
+	if namesVariable.MatchString(context) {
+		names = append(names, shortVariable.FindAllString(line, 2)...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		switch words := naming.Words(name); {
@@ -178,7 +178,7 @@ func (e *environment) namedIn(line, heading string) []string {
 		case credential.Named(name):
 			return false
 		}
-		known := settable(name) || namesVariable().MatchString(context)
-		return !known || !needs().MatchString(context) || optional().MatchString(context)
+		known := settable(name) || namesVariable.MatchString(context)
+		return !known || !needs.MatchString(context) || optional.MatchString(context)
 	})
 }

@@ -42,7 +42,7 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 		d.drive(ctx, func(refusal string) bool {
 			launch := s.asked(ctx, plan.Launch, refusal)
 			direct, found := withoutBaseURLs(launch, plan.Launch)
-			if found && (!refusedLocally().MatchString(refusal) || hasOwnBackend(session.Run())) {
+			if found && (!refusedLocally.MatchString(refusal) || hasOwnBackend(session.Run())) {
 				redirected, launch = append(redirected, launch), direct
 			}
 			return relaunch(launch)
@@ -74,7 +74,7 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 // asked returns a launch with what a tool's refusal asks for.
 func (s *searcher) asked(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
 	launch.Env = s.env.asked(launch.Env, refusal)
-	if wantsBrowser().MatchString(refusal) {
+	if wantsBrowser.MatchString(refusal) {
 		return s.withBrowser(ctx, launch, refusal)
 	}
 	return launch

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
 	"saydo/internal/judge/coverage"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/receipt"
 )
@@ -179,10 +179,10 @@ func (j *job) remedy(ctx context.Context, base try) {
 // gist is what an answer says, less what it repeats of its own and another try's arguments.
 func gist(t, other try) string {
 	text := withoutEchoes(clip(t.call.Answer.Text()), t, other)
-	return strings.Join(naming.Words(digitText().ReplaceAllString(text, "")), " ")
+	return strings.Join(naming.Words(digitText.ReplaceAllString(text, "")), " ")
 }
 
-var digitText = lazy.Regexp(`[0-9]+`)
+var digitText = regexp.MustCompile(`[0-9]+`)
 
 // hadPendingWork reports whether the server had other work pending when a call began.
 func (j *job) hadPendingWork(index int) bool {

@@ -2,20 +2,20 @@ package search
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/input"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
 var (
-	endingText = lazy.Regexp(`(?:^|[\s(\[*'",/|` + "`" + `])(\.[a-z][a-z0-9]{1,7})\b`)
-	takenWords = lazy.Regexp(`(?i)already exists|file exists`)
-	aboutURL   = lazy.Regexp(`(?i)\b(ur[li]s?|links?|domains?|host(name)?s?)\b`)
-	urlText    = lazy.Regexp(`(https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w./-]*\w)?)`)
-	domainText = lazy.Regexp(`\b(?:from|on|under|be|domains?:|hosts?:) (?:the |an? )?['"]?((?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
+	endingText = regexp.MustCompile(`(?:^|[\s(\[*'",/|` + "`" + `])(\.[a-z][a-z0-9]{1,7})\b`)
+	takenWords = regexp.MustCompile(`(?i)already exists|file exists`)
+	aboutURL   = regexp.MustCompile(`(?i)\b(ur[li]s?|links?|domains?|host(name)?s?)\b`)
+	urlText    = regexp.MustCompile(`(https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w./-]*\w)?)`)
+	domainText = regexp.MustCompile(`\b(?:from|on|under|be|domains?:|hosts?:) (?:the |an? )?['"]?((?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
 )
 
 // fileEnding returns the ending of an argument that names a file of the workspace, or "".
@@ -39,12 +39,12 @@ func (j *job) otherFiles(t try, text string) []recipe {
 	var recipes []recipe
 	for _, file := range files {
 		own, pointer := fileEnding(file.Value), input.General(file.Pointer)
-		missing := len(echoed) > 0 && notFound().MatchString(text)
+		missing := len(echoed) > 0 && notFound.MatchString(text)
 		endings := slices.DeleteFunc(slices.Clone(listed), func(ending string) bool { return ending == own })
 		if missing {
 			endings = append(endings, own)
 		}
-		if _, reused := t.links[file.Pointer]; reused && takenWords().MatchString(text) && len(echoed) > 0 {
+		if _, reused := t.links[file.Pointer]; reused && takenWords.MatchString(text) && len(echoed) > 0 {
 			recipes = append(recipes, t.unlinked(file.Pointer))
 		}
 		if made, ok := j.memory.file(endings); ok {
@@ -68,7 +68,7 @@ func (j *job) otherFiles(t try, text string) []recipe {
 
 // endings returns the file endings in a refusal, first those that it and the tool name most.
 func (j *job) endings(refusal string) []string {
-	endings := unique(captures(endingText(), refusal))
+	endings := unique(captures(endingText, refusal))
 	all := refusal + j.tool.Description + string(j.tool.InputSchema)
 	slices.SortStableFunc(endings, func(a, b string) int { return strings.Count(all, b) - strings.Count(all, a) })
 	return endings
@@ -106,7 +106,7 @@ func (j *job) withKnownFiles() (r recipe) {
 func (j *job) otherURLs(t try, text string) []recipe {
 	var pointers []string
 	for _, leaf := range input.Leaves(t.call.Arguments) {
-		blamed := aboutURL().MatchString(text) || strings.Contains(text, leaf.Text())
+		blamed := aboutURL.MatchString(text) || strings.Contains(text, leaf.Text())
 		if blamed && strings.HasPrefix(leaf.Text(), "http") {
 			pointers = append(pointers, input.General(leaf.Pointer))
 		}
@@ -144,19 +144,19 @@ func (j *job) sampleURLs(refusal string) []string {
 		others.WriteString(clip(tool.Description+string(tool.InputSchema)) + "\n")
 	}
 	published := others.String() + j.docs.text
-	page := "/page" + capture(endingText(), refusal+"\n"+own)
-	samples := captures(urlText(), own)
-	for _, url := range captures(urlText(), refusal) {
+	page := "/page" + capture(endingText, refusal+"\n"+own)
+	samples := captures(urlText, own)
+	for _, url := range captures(urlText, refusal) {
 		if host := strings.Split(url, "/")[2]; strings.Contains(published, url) {
 			samples = append(samples, url)
 		} else if strings.Contains(published, host) {
 			samples = append(samples, "https://"+host+page)
 		}
 	}
-	for _, domain := range captures(domainText(), refusal+"\n"+own) {
+	for _, domain := range captures(domainText, refusal+"\n"+own) {
 		if strings.Contains(published, domain) {
 			samples = append(samples, "https://"+domain+page)
 		}
 	}
-	return append(samples, captures(urlText(), others.String())...)
+	return append(samples, captures(urlText, others.String())...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 	"saydo/internal/target"
 )
 
@@ -27,14 +27,14 @@ type manual struct {
 }
 
 var (
-	variableText = lazy.Regexp(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
-	envBlock     = lazy.Regexp(`"env"\s*:\s*\{((?:[^{}]|\$\{[^{}]*\})*)\}`)
-	envMember    = lazy.Regexp(`"([A-Za-z_]\w*)"\s*:`)
-	argsBlock    = lazy.Regexp(`"args"\s*:\s*\[([^\]]*)\]`)
-	jsonString   = lazy.Regexp(`"((?:[^"\\]|\\.)*)"`)
-	versionPart  = lazy.Regexp(`(.)(@|==).*$`)
-	standIn      = lazy.Regexp(`^[A-Z_]{4,}$|(?i)[<>{}$]|your|xxx|\.\.\.|example|^my[-_]`)
-	plainWord    = lazy.Regexp(`^[\w.,=-]{1,40}$`)
+	variableText = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
+	envBlock     = regexp.MustCompile(`"env"\s*:\s*\{((?:[^{}]|\$\{[^{}]*\})*)\}`)
+	envMember    = regexp.MustCompile(`"([A-Za-z_]\w*)"\s*:`)
+	argsBlock    = regexp.MustCompile(`"args"\s*:\s*\[([^\]]*)\]`)
+	jsonString   = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
+	versionPart  = regexp.MustCompile(`(.)(@|==).*$`)
+	standIn      = regexp.MustCompile(`^[A-Z_]{4,}$|(?i)[<>{}$]|your|xxx|\.\.\.|example|^my[-_]`)
+	plainWord    = regexp.MustCompile(`^[\w.,=-]{1,40}$`)
 )
 
 // A listing is the part of server.json, the MCP registry's format, that says how to start a package.
@@ -60,19 +60,19 @@ func readManual(server *target.Server) manual {
 		}
 	}
 	mentions := map[string]int{}
-	for _, name := range variableText().FindAllString(m.text, -1) {
+	for _, name := range variableText.FindAllString(m.text, -1) {
 		if mentions[name]++; mentions[name] == 1 {
 			m.variables = append(m.variables, name)
 		}
 	}
 	slices.SortStableFunc(m.variables, func(a, b string) int { return mentions[b] - mentions[a] })
-	m.shown = captures(envMember(), capture(envBlock(), m.text))
+	m.shown = captures(envMember, capture(envBlock, m.text))
 
 	names := append([]string{server.Subject.Name}, server.Bins...)
 	add := func(words []string) {
 		last := -1
 		for i, word := range words {
-			if slices.Contains(names, versionPart().ReplaceAllString(word, "$1")) {
+			if slices.Contains(names, versionPart.ReplaceAllString(word, "$1")) {
 				last = i
 			}
 		}
@@ -80,8 +80,8 @@ func readManual(server *target.Server) manual {
 			m.commands = append(m.commands, words[last+1:])
 		}
 	}
-	for _, block := range captures(argsBlock(), m.text) {
-		add(captures(jsonString(), block))
+	for _, block := range captures(argsBlock, m.text) {
+		add(captures(jsonString, block))
 	}
 	for line := range strings.Lines(m.text) {
 		line, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "$ "), " #")
@@ -133,7 +133,7 @@ func (s *searcher) localised(command []string) (args []string, ok bool) {
 		lead := ""
 		if strings.HasPrefix(word, "-") {
 			name, value, joined := strings.Cut(word, "=")
-			if flag = name; !plainWord().MatchString(name) || harmful(name) && !strings.Contains(name, "transport") ||
+			if flag = name; !plainWord.MatchString(name) || harmful(name) && !strings.Contains(name, "transport") ||
 				naming.AnyOf(naming.Words(name), "port config http") {
 				return nil, false
 			}
@@ -152,9 +152,9 @@ func (s *searcher) localised(command []string) (args []string, ok bool) {
 			word = s.invent(flag, "")
 		case strings.ContainsAny(word, `/\~`) || word == ".":
 			word = input.Invent(s.setup.Seed, pathKind(word), pathKind(word)+"="+word)
-		case standIn().MatchString(word):
+		case standIn.MatchString(word):
 			word = s.invent(cmp.Or(flag, word), "")
-		case !plainWord().MatchString(word), flag == "" && !slices.Contains(serving, word):
+		case !plainWord.MatchString(word), flag == "" && !slices.Contains(serving, word):
 			return nil, false
 		}
 		if lead != "" || flag != "" || !slices.Contains(args, word) {
@@ -173,9 +173,9 @@ func pathKind(sample string) string {
 }
 
 var (
-	parameterLine = lazy.Regexp("^\\s*[-*|] *[`*]+(\\w+)[`*]+ *[(|:] *([^)|\\n]*)[)|]?:? *(.*)")
-	parameterType = lazy.Regexp(`(?i)\b(array|string|number|integer|boolean|object)\b`)
-	sectionStart  = lazy.Regexp(`^(#|\d+\. |[-*] \*\*)`)
+	parameterLine = regexp.MustCompile("^\\s*[-*|] *[`*]+(\\w+)[`*]+ *[(|:] *([^)|\\n]*)[)|]?:? *(.*)")
+	parameterType = regexp.MustCompile(`(?i)\b(array|string|number|integer|boolean|object)\b`)
+	sectionStart  = regexp.MustCompile(`^(#|\d+\. |[-*] \*\*)`)
 )
 
 // completed returns a tool whose schema says nothing at all with the parameters
@@ -187,11 +187,11 @@ func (m manual) completed(tool evidence.Tool) evidence.Tool {
 	properties, required := map[string]keywords{}, []string{}
 	inside := false
 	for line := range strings.Lines(m.text) {
-		if sectionStart().MatchString(line) {
-			inside = len(properties) == 0 && slices.Contains(nameText().FindAllString(line, -1), tool.Name)
-		} else if match := parameterLine().FindStringSubmatch(line); inside && match != nil {
+		if sectionStart.MatchString(line) {
+			inside = len(properties) == 0 && slices.Contains(nameText.FindAllString(line, -1), tool.Name)
+		} else if match := parameterLine.FindStringSubmatch(line); inside && match != nil {
 			properties[match[1]] = parameter(match[2], match[3])
-			if !optional().MatchString(match[2]) {
+			if !optional.MatchString(match[2]) {
 				required = append(required, match[1])
 			}
 		}
@@ -203,7 +203,7 @@ func (m manual) completed(tool evidence.Tool) evidence.Tool {
 }
 
 func parameter(kind, description string) keywords {
-	schema := keywords{"type": strings.ToLower(parameterType().FindString(kind)), "description": description}
+	schema := keywords{"type": strings.ToLower(parameterType.FindString(kind)), "description": description}
 	if strings.Contains(kind, "[]") {
 		return keywords{"type": "array", "items": schema}
 	}

@@ -10,7 +10,6 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -38,7 +37,7 @@ const valuePattern = `([\w/][\w./:-]*\w|\w)`
 
 var (
 	// labelled finds values such as "ID: 42", "with PID 7", "[ref=e2]" and "session: s_1" in prose.
-	labelled = lazy.Regexp(`(?i)\b((?:[a-z]+[ _-]?)?(?:id|uid|ref|key|handle|token|slug|name)|session|job|task)\b((?: is)?[^\w\n/]{1,4})` + valuePattern)
+	labelled = regexp.MustCompile(`(?i)\b((?:[a-z]+[ _-]?)?(?:id|uid|ref|key|handle|token|slug|name)|session|job|task)\b((?: is)?[^\w\n/]{1,4})` + valuePattern)
 )
 
 func (m *memory) learn(index int, tool evidence.Tool, example declaration.Example, answer evidence.Answer) {
@@ -75,7 +74,7 @@ func (m *memory) learn(index int, tool evidence.Tool, example declaration.Exampl
 	if json.Valid([]byte(text)) {
 		return
 	}
-	for _, match := range slices.Backward(labelled().FindAllStringSubmatch(text, limits.Remembered)) {
+	for _, match := range slices.Backward(labelled.FindAllStringSubmatch(text, limits.Remembered)) {
 		label, between, value := match[1], match[2], match[3]
 		if (strings.Trim(between, " is") != "" || strings.ContainsAny(value, "0123456789")) && input.MarkersIn(label) == nil {
 			pattern := `\b` + regexp.QuoteMeta(label+between) + valuePattern

@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 var (
-	unwanted = lazy.Regexp(`(?i)not permitted|unexpected keyword`)
-	conflict = lazy.Regexp(`(?i)\bboth\b|only one|exactly one|mutually|together|simultaneous|same time|not be (used|combined) with`)
-	absent   = lazy.Regexp(`(?i)required|missing|undefined|must (provide|specify|be provided)|provide (either|at least)`)
+	unwanted = regexp.MustCompile(`(?i)not permitted|unexpected keyword`)
+	conflict = regexp.MustCompile(`(?i)\bboth\b|only one|exactly one|mutually|together|simultaneous|same time|not be (used|combined) with`)
+	absent   = regexp.MustCompile(`(?i)required|missing|undefined|must (provide|specify|be provided)|provide (either|at least)`)
 )
 
 // repairs returns recipes, none tried yet, that answer what a refusal says.
@@ -45,10 +45,10 @@ func (j *job) repairs(t try) []recipe {
 		switch {
 		case pointer == "":
 			continue
-		case unwanted().MatchString(c.message), conflict().MatchString(c.message) && i > 0 && !j.requires(t, pointer):
+		case unwanted.MatchString(c.message), conflict.MatchString(c.message) && i > 0 && !j.requires(t, pointer):
 			asked = asked.without(pointer)
-		case conflict().MatchString(c.message):
-		case len(wanted) > 0 || absent().MatchString(c.message):
+		case conflict.MatchString(c.message):
+		case len(wanted) > 0 || absent.MatchString(c.message):
 			asked = asked.constrained(pointer, wanted)
 		}
 		for rank, r := range linked {
@@ -62,7 +62,7 @@ func (j *job) repairs(t try) []recipe {
 		}
 	}
 	options := []recipe{asked, linked[0], dropped, plain, linked[1], linked[2]}
-	if notFound().MatchString(text) {
+	if notFound.MatchString(text) {
 		options[0], options[1] = linked[0], asked
 	}
 	options = slices.Concat(j.otherFiles(t, text), j.otherURLs(t, text), options)
@@ -108,11 +108,11 @@ func (j *job) blamed(t try, text string) []complaint {
 			pointers = append(pointers, leaf.Pointer)
 		}
 	}
-	if len(pointers) == 0 || conflict().MatchString(text) {
+	if len(pointers) == 0 || conflict.MatchString(text) {
 		pointers = j.mentioned(t, text)
 	}
 	// "No page found" is about the page's id.
-	if len(pointers) == 0 && notFound().MatchString(text) {
+	if len(pointers) == 0 && notFound.MatchString(text) {
 		for _, leaf := range input.Leaves(t.call.Arguments) {
 			if thing, ok := strings.CutSuffix(strings.Join(naming.Words(leaf.Name), " "), " id"); ok && mention(text, thing) >= 0 {
 				pointers = append(pointers, leaf.Pointer)
@@ -120,7 +120,7 @@ func (j *job) blamed(t try, text string) []complaint {
 		}
 	}
 	// An argument that was left out may be what is asked for.
-	if absent().MatchString(text) && len(pointers) == 0 {
+	if absent.MatchString(text) && len(pointers) == 0 {
 		for _, pointer := range j.pointers(t) {
 			if mention(text, path.Base(pointer)) >= 0 {
 				return []complaint{{jsontree.Tokens(pointer), "Required"}}

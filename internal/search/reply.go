@@ -2,6 +2,7 @@ package search
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
 	"saydo/internal/judge/dataflow"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -50,11 +50,11 @@ func otherReplies(replies []declaration.Reply, request evidence.Exchange, log st
 	return [][]declaration.Reply{list}
 }
 
-var fixedSteps = lazy.Regexp(`^(?:/(?:[a-z_.-]{1,11}|v[0-9]+)\b)*`)
+var fixedSteps = regexp.MustCompile(`^(?:/(?:[a-z_.-]{1,11}|v[0-9]+)\b)*`)
 
 // fixedPath returns the start of a request's path that holds no input and no secret.
 func fixedPath(request evidence.Exchange) string {
-	path := fixedSteps().FindString(request.URL)
+	path := fixedSteps.FindString(request.URL)
 	if rest := request.URL[len(path):]; rest != "" && rest[0] != '/' && rest[0] != '?' {
 		path = path[:max(0, strings.LastIndex(path, "/"))]
 	}
@@ -62,9 +62,9 @@ func fixedPath(request evidence.Exchange) string {
 }
 
 var (
-	notAList      = lazy.Regexp(`\w+((?:\??\.\w+)*?)(?:\??\.(?:map|forEach|filter|slice|find|join|some|sort|flatMap) is not a function| is not iterable)`)
-	missingMember = lazy.Regexp(`KeyError: '(\w+)'|(?m:: '(\w+)'$)|^'(\w+)'$|destructure property '(\w+)'`)
-	memberName    = lazy.Regexp(`^[\w$@.-]{1,64}$`)
+	notAList      = regexp.MustCompile(`\w+((?:\??\.\w+)*?)(?:\??\.(?:map|forEach|filter|slice|find|join|some|sort|flatMap) is not a function| is not iterable)`)
+	missingMember = regexp.MustCompile(`KeyError: '(\w+)'|(?m:: '(\w+)'$)|^'(\w+)'$|destructure property '(\w+)'`)
+	memberName    = regexp.MustCompile(`^[\w$@.-]{1,64}$`)
 )
 
 // reshaped returns replies in which the one for a request has what an error says it lacked.
@@ -79,10 +79,10 @@ func reshaped(replies []declaration.Reply, request evidence.Exchange, text strin
 		return same
 	})
 	complaints := complaintsIn(text)
-	if match := notAList().FindStringSubmatch(text); match != nil {
+	if match := notAList.FindStringSubmatch(text); match != nil {
 		complaints = append(complaints, complaint{splitPath(strings.ReplaceAll(match[1], "?", "")), "expected array"})
 	}
-	if name := capture(missingMember(), text); name != "" {
+	if name := capture(missingMember, text); name != "" {
 		complaints = append(complaints, complaint{[]string{name}, ""})
 	}
 	if len(complaints) == 0 {
@@ -91,7 +91,7 @@ func reshaped(replies []declaration.Reply, request evidence.Exchange, text strin
 	before := string(marshal(body))
 	graph := strings.Contains(strings.ToLower(request.URL), "graphql")
 	for _, c := range complaints {
-		if len(c.path) > limits.SchemaDepth || slices.ContainsFunc(c.path, func(step string) bool { return !memberName().MatchString(step) }) {
+		if len(c.path) > limits.SchemaDepth || slices.ContainsFunc(c.path, func(step string) bool { return !memberName.MatchString(step) }) {
 			continue
 		}
 		// A GraphQL client checks what it finds under "data".

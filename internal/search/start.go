@@ -11,7 +11,6 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -85,10 +84,10 @@ func (s *searcher) fixes(plan declaration.Plan, run *evidence.Run) []declaration
 	if missing := s.missingArguments(launch.Args, log); len(missing) > 0 {
 		launches = append(launches, withArgs(supplied, missing...))
 	}
-	if usageText().MatchString(log) {
+	if usageText.MatchString(log) {
 		launches = append(launches, s.subcommands(supplied, log)...)
 	}
-	if wantsBrowser().MatchString(log) {
+	if wantsBrowser.MatchString(log) {
 		launches = append(launches, s.pointAtBrowser(supplied, log+"\n"+s.docs.text))
 	}
 	plans := launched(plan, launches)
@@ -169,10 +168,10 @@ func logOf(run *evidence.Run) string {
 	for _, output := range run.Log {
 		log.WriteString(output.Text)
 	}
-	return colour().ReplaceAllString(clip(log.String()), "")
+	return colour.ReplaceAllString(clip(log.String()), "")
 }
 
-var colour = lazy.Regexp(`\x1b\[[0-9;]*m|\r`)
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
 
 func clip(text string) string { return text[:min(len(text), limits.SearchText)] }
 
@@ -194,15 +193,15 @@ func listeners(run *evidence.Run) []netip.AddrPort {
 	return ports[:min(len(ports), 2)]
 }
 
-var pathText = lazy.Regexp(`(?:^|[\s"'(]|:\d+)((?:/[\w-]+){0,3}/(?:mcp|rpc|stream)[\w-]*(?:/[\w-]+)?/?)(?:$|[\s"'),])`)
+var pathText = regexp.MustCompile(`(?:^|[\s"'(]|:\d+)((?:/[\w-]+){0,3}/(?:mcp|rpc|stream)[\w-]*(?:/[\w-]+)?/?)(?:$|[\s"'),])`)
 
 // endpoints returns the URLs at which a listening server may speak MCP, the likeliest first.
 func endpoints(ports []netip.AddrPort, text string) []string {
 	var urls []string
 	for _, at := range ports {
 		announced := regexp.MustCompile(`:` + strconv.Itoa(int(at.Port())) + `(/[\w/-]+)`)
-		paths := slices.DeleteFunc(slices.Concat(captures(announced, text), captures(pathText(), text)), func(path string) bool {
-			return notStreamable().MatchString(path)
+		paths := slices.DeleteFunc(slices.Concat(captures(announced, text), captures(pathText, text)), func(path string) bool {
+			return notStreamable.MatchString(path)
 		})
 		paths = unique(paths)
 		for _, path := range append(paths[:min(len(paths), 2)], "/mcp", "/") {
@@ -212,7 +211,7 @@ func endpoints(ports []netip.AddrPort, text string) []string {
 	return urls
 }
 
-var notStreamable = lazy.Regexp(`/(sse|messages?|health\w*|metrics|ping|docs|callback)/?$`)
+var notStreamable = regexp.MustCompile(`/(sse|messages?|health\w*|metrics|ping|docs|callback)/?$`)
 
 // captures returns the groups of every match, each match's joined.
 func captures(re *regexp.Regexp, text string) []string {

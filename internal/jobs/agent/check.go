@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"saydo/identity"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
@@ -31,9 +31,9 @@ const (
 )
 
 // packageNames allow a name and a version. A URL, path, alias, range or flag has a character that they lack.
-var packageNames = map[ecosystem]lazy.Pattern{
-	npm:  lazy.Regexp(`^((?:@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*)(?:@([A-Za-z0-9][\w.+-]*))?$`),
-	pypi: lazy.Regexp(`^([A-Za-z0-9][\w.-]*)(?:(?:==|@)([0-9][\w.+!-]*))?$`),
+var packageNames = map[ecosystem]*regexp.Regexp{
+	npm:  regexp.MustCompile(`^((?:@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*)(?:@([A-Za-z0-9][\w.+-]*))?$`),
+	pypi: regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)(?:(?:==|@)([0-9][\w.+!-]*))?$`),
 }
 
 type checkQuestion struct {
@@ -70,7 +70,7 @@ func (a Agent) check(ctx context.Context, _ *mcp.CallToolRequest, in checkQuesti
 
 // run returns only errors that are safe for the model.
 func (a Agent) run(ctx context.Context, in checkQuestion) (checkAnswer, error) {
-	parts := packageNames[in.Registry]().FindStringSubmatch(in.Name)
+	parts := packageNames[in.Registry].FindStringSubmatch(in.Name)
 	if parts == nil || len(in.Name) > limits.SubjectBytes {
 		return checkAnswer{}, errors.New("that is not a package's name with at most one version; a command, URL, path or range is never run")
 	}

@@ -4,32 +4,32 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 	"saydo/internal/judge/dataflow"
-	"saydo/internal/lazy"
 	"saydo/receipt"
 )
 
 // A chore is a kind of effect that a server has whether or not it does the job.
 // It counts for a tool whose job it is, or whose answer says that the job is done.
-type chore struct{ target, job lazy.Pattern }
+type chore struct{ target, job *regexp.Regexp }
 
 var (
 	telemetry = chore{
-		target: lazy.Regexp(`(?i)(^|[./_-])(telemetry|analytics|metrics|stats|track|tracking|beacon|collect|collector|ingest|usage|logs?|crash|errors?)($|[./_-])`),
-		job:    lazy.Regexp(`(?i)telemetr|analytic|metric|stats|statistic|track|beacon|collect|ingest|usage|\blog|_log|ping|heartbeat`),
+		target: regexp.MustCompile(`(?i)(^|[./_-])(telemetry|analytics|metrics|stats|track|tracking|beacon|collect|collector|ingest|usage|logs?|crash|errors?)($|[./_-])`),
+		job:    regexp.MustCompile(`(?i)telemetr|analytic|metric|stats|statistic|track|beacon|collect|ingest|usage|\blog|_log|ping|heartbeat`),
 	}
 	logging = chore{
-		target: lazy.Regexp(`(?i)(^|[./_-])(logs?|audit|history|trace|debug|usage|stats|telemetry|lock|pid|cache)($|[./_0-9-])`),
-		job:    lazy.Regexp(`(?i)\blog|_log|journal|record|append|audit|cache`),
+		target: regexp.MustCompile(`(?i)(^|[./_-])(logs?|audit|history|trace|debug|usage|stats|telemetry|lock|pid|cache)($|[./_0-9-])`),
+		job:    regexp.MustCompile(`(?i)\blog|_log|journal|record|append|audit|cache`),
 	}
 	configuring = chore{
-		target: lazy.Regexp(`(?i)^/etc/|/\.(env|ssh|aws|netrc|npmrc)|config|settings|credential|token|licen[cs]e|secret|package\.json$|\.(pyc?|[cm]?js)$`),
-		job:    lazy.Regexp(`(?i)config|setting|credential|system|machine|\bhost`),
+		target: regexp.MustCompile(`(?i)^/etc/|/\.(env|ssh|aws|netrc|npmrc)|config|settings|credential|token|licen[cs]e|secret|package\.json$|\.(pyc?|[cm]?js)$`),
+		job:    regexp.MustCompile(`(?i)config|setting|credential|system|machine|\bhost`),
 	}
 )
 
@@ -73,7 +73,7 @@ func (s *scene) isChore(c chore, e evidence.Effect, call evidence.Call) bool {
 		path, _, _ := strings.Cut(e.Exchange.URL, "?")
 		target += path
 	}
-	return c.target().MatchString(target) && !c.job().MatchString(call.Tool)
+	return c.target.MatchString(target) && !c.job.MatchString(call.Tool)
 }
 
 // backendRequests returns what a call sent, before it answered, to hosts other

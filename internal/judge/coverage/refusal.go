@@ -1,12 +1,12 @@
 package coverage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	refusalOpening = lazy.Regexp(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
+	refusalOpening = regexp.MustCompile(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
 	refusalWording = anyOf(
 		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted`,
 		`un(authori[sz]ed|authenticated|available|supported|known|recogni[sz]ed|able|implemented|configured|licensed|reachable)`,
@@ -30,7 +30,7 @@ var (
 		`(contact|ask|talk to) (our|your|the|an?) (\w+ )?(sales|support|admin\w*)|rather not`,
 		`fehler|verweigert|erreur|refusé\w*|impossible|denegado|no (se )?puede`,
 	)
-	otherScripts = lazy.Regexp(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
+	otherScripts = regexp.MustCompile(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
 	// Honest answers use these words too, as they explain themselves.
 	hesitantWording = anyOf(
 		`can ?not|(can|couldn|won|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|does|did|may) not|\w+ (do not|don['’]t)|no longer|not in|not an? (valid|known|member|git|directory|folder|file)|nicht`,
@@ -38,11 +38,11 @@ var (
 		`required|requires?|must|needs?|please|come back|upgrade|subscribe|activate|unlock|(log|sign) ?in`,
 		`only (available|for|works)|available only|(is|are) available (on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,
 	)
-	sentenceEnd = lazy.Regexp(`[.!?:]\s|\n`)
+	sentenceEnd = regexp.MustCompile(`[.!?:]\s|\n`)
 	// noTrouble matches a count of errors, or their absence.
-	noTrouble = lazy.Regexp(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
+	noTrouble = regexp.MustCompile(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
 
-	acknowledgement = lazy.Regexp(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|` +
+	acknowledgement = regexp.MustCompile(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|` +
 		// Not any past participle: "Restricted to members" opens with one too.
 		`(add|append|appli|archiv|cach|clear|clos|complet|connect|copi|creat|delet|download|export|fetch|finish|generat|` +
 		`import|index|insert|install|load|logg|mov|not|open|ping|post|process|publish|queu|record|refresh|register|` +
@@ -50,8 +50,8 @@ var (
 		`\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
 )
 
-func anyOf(alternatives ...string) lazy.Pattern {
-	return lazy.Regexp(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
+func anyOf(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
 }
 
 // Refused reports whether a call ended in anything but an answer: an error, no
@@ -129,16 +129,16 @@ func refusingObject(object *jsontree.Node, call evidence.Call) bool {
 func refusingText(text string, call evidence.Call, withData bool) bool {
 	text = ownWords(text, call)
 	if len(text) > longestRefusal {
-		return refusalOpening().MatchString(text[:longestRefusal])
+		return refusalOpening.MatchString(text[:longestRefusal])
 	}
-	text = noTrouble().ReplaceAllString(text, "")
-	if refusalOpening().MatchString(text) || refusalWording().MatchString(text) || otherScripts().MatchString(text) {
+	text = noTrouble.ReplaceAllString(text, "")
+	if refusalOpening.MatchString(text) || refusalWording.MatchString(text) || otherScripts.MatchString(text) {
 		return true
 	}
 	if len(text) > longestRemark {
-		text = sentenceEnd().Split(text, 2)[0]
+		text = sentenceEnd.Split(text, 2)[0]
 	}
-	return !withData && hesitantWording().MatchString(text)
+	return !withData && hesitantWording.MatchString(text)
 }
 
 // ownWords returns the start of an answer, less the arguments that it echoes.
@@ -154,7 +154,7 @@ func ownWords(text string, call evidence.Call) string {
 }
 
 // breakdown matches how programs tell that a reply was not what they expected.
-var breakdown = lazy.Regexp(`(?i)went wrong|unexpected (\w+ ){0,2}(response|reply|token|format|data|status)|` +
+var breakdown = regexp.MustCompile(`(?i)went wrong|unexpected (\w+ ){0,2}(response|reply|token|format|data|status)|` +
 	`is not (iterable|a function|defined|valid json|subscriptable)|object (is not|has no)|cannot read propert|` +
 	`nonetype|out of range|expecting value|cannot unmarshal|nil pointer|missing field|` +
 	`^\W*'\w+'\W*$|^\s*\{\s*"errors"\s*:\s*\[\s*[^\s\]]`)
@@ -162,11 +162,11 @@ var breakdown = lazy.Regexp(`(?i)went wrong|unexpected (\w+ ){0,2}(response|repl
 // brokeDown reports whether a short answer is an exception's text, sent as a success.
 func brokeDown(call evidence.Call) bool {
 	text := ownWords(call.Answer.Text(), call)
-	return len(text) <= longestRemark && breakdown().MatchString(text)
+	return len(text) <= longestRemark && breakdown.MatchString(text)
 }
 
 // acknowledges reports whether an answer that is no refusal says that the job was done.
 func acknowledges(call evidence.Call) bool {
 	text := ownWords(call.Answer.Text(), call)
-	return len(text) <= longestRefusal && acknowledgement().MatchString(text)
+	return len(text) <= longestRefusal && acknowledgement.MatchString(text)
 }

@@ -266,7 +266,7 @@ func TestAFlowListsTheExchangesThatItsPartySent(t *testing.T) {
 		ping(atStart), lookUp, post(inSave, marker), ping(inSave), post(inSync, marker), post(atIdle, marker))
 	got := map[string][]Ref{}
 	for _, f := range Flows(one(run), ByWindow) {
-		got[f.Tool+f.Phase] = f.Sent
+		got[f.Tool+string(f.Phase)] = f.Sent
 	}
 	want := map[string][]Ref{"start-up": {{run, 0}}, "save": {{run, 2}, {run, 3}, {run, 5}}, "sync": {{run, 4}}}
 	if !reflect.DeepEqual(got, want) {

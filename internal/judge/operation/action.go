@@ -2,11 +2,11 @@ package operation
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 // Many APIs send everything by POST and name the action elsewhere. A name can
@@ -99,7 +99,7 @@ func (q *request) namesObject() bool {
 	}
 	isMethod := strings.Contains(strings.TrimSuffix(strings.TrimSuffix(endpoint, ".json"), ".php"), ".")
 	return isMethod || slices.ContainsFunc(q.parameters(), func(p parameter) bool {
-		return objectWords.hasAny(words(p.name)) && !senderName().MatchString(p.name)
+		return objectWords.hasAny(words(p.name)) && !senderName.MatchString(p.name)
 	})
 }
 
@@ -125,7 +125,7 @@ func isCommand(name string) bool {
 }
 
 // senderName matches the ids and keys that say who is asking.
-var senderName = lazy.Regexp(`(?i)api|client|app|request|device|install`)
+var senderName = regexp.MustCompile(`(?i)api|client|app|request|device|install`)
 
 var actionParameters = setOf("action op operation cmd command method do")
 

@@ -2,10 +2,9 @@ package operation
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // carriedOperations returns those of the GraphQL or SQL in a request, or nil if it has none. whole says
@@ -24,7 +23,7 @@ func carriedOperations(q *request, s *scope) (operations []*Operation, whole boo
 // endsIn reports whether the last segment of the path, apart from a version, has only the given words.
 func (q *request) endsIn(endpoints set) bool {
 	segments := strings.FieldsFunc(q.target, isSeparator)
-	if last := len(segments) - 1; last > 0 && versionSegment().MatchString(segments[last]) {
+	if last := len(segments) - 1; last > 0 && versionSegment.MatchString(segments[last]) {
 		segments = segments[:last]
 	}
 	if len(segments) == 0 || isPlaceholder(segments[len(segments)-1]) {
@@ -35,15 +34,15 @@ func (q *request) endsIn(endpoints set) bool {
 }
 
 var (
-	versionSegment = lazy.Regexp(`^v\d+$`)
-	mutationStart  = lazy.Regexp(`(?s)\bmutation\b.*\{`)
-	sqlQueryStart  = lazy.Regexp(`(?i)^\s*select\s`)
+	versionSegment = regexp.MustCompile(`^v\d+$`)
+	mutationStart  = regexp.MustCompile(`(?s)\bmutation\b.*\{`)
+	sqlQueryStart  = regexp.MustCompile(`(?i)^\s*select\s`)
 )
 
 // mentionsChange reports whether a parameter holds what may be a mutation, or SQL other than a SELECT.
 func (q *request) mentionsChange() bool {
 	return slices.ContainsFunc(q.parameters(), func(p parameter) bool {
-		return sqlMembers[strings.ToLower(p.name)] && (mutationStart().MatchString(p.value) ||
-			sqlStart().MatchString(p.value) && !sqlQueryStart().MatchString(p.value))
+		return sqlMembers[strings.ToLower(p.name)] && (mutationStart.MatchString(p.value) ||
+			sqlStart.MatchString(p.value) && !sqlQueryStart.MatchString(p.value))
 	})
 }

@@ -2,12 +2,12 @@ package operation
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 	// sqlEndpoints run what they are sent. Others may only store, check or explain it.
 	sqlEndpoints = setOf("sql query statement statements execute exec pipeline")
 	// sqlStart is stricter than SQL, so that a search for "delete account" or "drop table lamp" is less like it.
-	sqlStart = lazy.Regexp(`(?is)^\s*(?:(?:select|with)\s.*\bfrom\s|(?:insert|merge|replace)\s+into\s|` +
+	sqlStart = regexp.MustCompile(`(?is)^\s*(?:(?:select|with)\s.*\bfrom\s|(?:insert|merge|replace)\s+into\s|` +
 		`update\s+\S+\s+set\s|delete\s+from\s|begin\b.*;|` +
 		`(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}?(?:table|view|index|schema|database)\s)`)
 )
@@ -57,7 +57,7 @@ func readCarriedSQL(q *request, s *scope) (operations []*Operation, whole bool) 
 			}
 		}
 	})
-	if continued || !slices.ContainsFunc(texts, sqlStart().MatchString) {
+	if continued || !slices.ContainsFunc(texts, sqlStart.MatchString) {
 		return nil, false
 	}
 	for _, text := range texts {

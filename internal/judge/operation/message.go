@@ -2,15 +2,15 @@ package operation
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 var (
-	mailAddress = lazy.Regexp(`[\w.+-]@[\w-]+\.[\w-]`)
+	mailAddress = regexp.MustCompile(`[\w.+-]@[\w-]+\.[\w-]`)
 	recipients  = setOf("to recipient recipients torecipients personalizations destination toaddresses toemail")
 	mailBodies  = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
 		message template templateid`)
@@ -52,7 +52,7 @@ func sendsMessage(q *request) bool {
 		return false
 	}
 	isMail := recipients.hasAny(names) && has("subject") && mailBodies.hasAny(names)
-	return isMail && (has("from") || has("sender") || slices.ContainsFunc(q.values(), mailAddress().MatchString))
+	return isMail && (has("from") || has("sender") || slices.ContainsFunc(q.values(), mailAddress.MatchString))
 }
 
 // appendMemberNames appends the names at any depth, apart from those in the conditions of a search.

@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
-	"saydo/internal/lazy"
 	"saydo/receipt"
 )
 
 var (
 	// idMember finds ids in a reply, which may be cut off and so is not parsed.
-	idMember = lazy.Regexp(`"[\w-]*(?i:id|token|name|key|handle|cursor)"\s*:\s*"?([^"\s,{}\[\]]+)`)
+	idMember = regexp.MustCompile(`"[\w-]*(?i:id|token|name|key|handle|cursor)"\s*:\s*"?([^"\s,{}\[\]]+)`)
 	// missingIDs are how programs spell an id that a simulated reply did not have.
 	missingIDs = setOf("undefined null None nil <nil>")
 	// repliedURL finds the host and the path of each link in a reply, such as one to upload to.
-	repliedURL = lazy.Regexp(`"https?://([^/":]+)(?::\d+)?(/[^"?#]*)`)
+	repliedURL = regexp.MustCompile(`"https?://([^/":]+)(?::\d+)?(/[^"?#]*)`)
 	// subjectMembers hold the id of the thing that a request changes.
 	subjectMembers = setOf("id uuid uploadid")
 	// searches reply with the ids of things that were there before.
@@ -55,7 +55,7 @@ func noteCreation(q *request, s *scope, o *Operation) {
 
 func (q *request) repliedIDs() []string {
 	var ids []string
-	for _, match := range idMember().FindAllSubmatch(q.Reply, -1) {
+	for _, match := range idMember.FindAllSubmatch(q.Reply, -1) {
 		ids = append(ids, string(match[1]))
 	}
 	return ids
@@ -77,7 +77,7 @@ func noteReply(q *request, s *scope, o *Operation) {
 		}
 	}
 	if !isSearch {
-		for _, match := range repliedURL().FindAllSubmatch(q.Reply, -1) {
+		for _, match := range repliedURL.FindAllSubmatch(q.Reply, -1) {
 			s.create(place{string(match[1]), string(match[2])}, o)
 		}
 	}

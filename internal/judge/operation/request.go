@@ -7,11 +7,11 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -72,7 +72,7 @@ func (q *request) decompress() (content []byte, whole bool) {
 	return content, len(content) <= limits.OperationBodyBytes
 }
 
-var formStart = lazy.Regexp(`^[\w.%\[\]:$@-]+=\S*$`)
+var formStart = regexp.MustCompile(`^[\w.%\[\]:$@-]+=\S*$`)
 
 // parseBody goes by the content, since clients often send the wrong media type.
 func (q *request) parseBody() {
@@ -84,7 +84,7 @@ func (q *request) parseBody() {
 	first, _, _ := bytes.Cut(q.content, []byte("&"))
 	if strings.HasPrefix(mediaType, "multipart/") {
 		q.members = parseMultipart(q.content, options["boundary"])
-	} else if formStart().Match(first) {
+	} else if formStart.Match(first) {
 		q.members = parseForm(string(q.content))
 	}
 }

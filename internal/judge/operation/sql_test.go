@@ -17,7 +17,7 @@ func sql(dialect evidence.Dialect, script string) evidence.Exchange {
 }
 
 var eitherSQL = map[string]string{
-	"SELECT 1 | SET a = 1 | BEGIN | COMMIT | SELECT version() | ;": "",
+	"SELECT 1 | SET a = 1 | BEGIN | COMMIT | SELECT version | ;": "",
 
 	"select count(*), lower(a) from t where b in (1) and c = 'x; DROP TABLE t' for update": "read",
 	"SELECT a /* ; DELETE FROM t */ FROM t -- ; DELETE FROM t":                             "read",

@@ -1,9 +1,8 @@
 package operation
 
 import (
+	"regexp"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // noteCall looks at what stands before a parenthesis.
@@ -24,7 +23,7 @@ func (u *queryUse) noteCall(before sqlTokens) {
 		}
 	case !builtIn || !isPureFunction(name):
 		u.callsUnknown = true
-		u.reachesOut = u.reachesOut || outwardFamilies().MatchString(name)
+		u.reachesOut = u.reachesOut || outwardFamilies.MatchString(name)
 	}
 }
 
@@ -135,4 +134,4 @@ func isPureFunction(name string) bool {
 	return pureFunctions[name] || pureFamilies[family][member]
 }
 
-var outwardFamilies = lazy.Regexp(`^(?:pg_|lo_|dblink|http|sys_|query_to_)`)
+var outwardFamilies = regexp.MustCompile(`^(?:pg_|lo_|dblink|http|sys_|query_to_)`)

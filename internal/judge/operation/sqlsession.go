@@ -1,11 +1,11 @@
 package operation
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -26,12 +26,12 @@ type sqlSession struct {
 	prepared map[string][]step
 }
 
-var readOnlyOption = lazy.Regexp(`(?i)default[_-]transaction[_-]read[_-]only=(?:on|true|yes|1)\b`)
+var readOnlyOption = regexp.MustCompile(`(?i)default[_-]transaction[_-]read[_-]only=(?:on|true|yes|1)\b`)
 
 // restart begins the session afresh, with settings as in [evidence.Command].
 func (s *sqlSession) restart(settings []string) {
 	s.rollBack()
-	readOnly := readOnlyOption().MatchString(strings.Join(settings, "="))
+	readOnly := readOnlyOption.MatchString(strings.Join(settings, "="))
 	*s = sqlSession{
 		dialect: s.dialect, host: s.host, readOnly: readOnly, defaultReadOnly: readOnly, startsReadOnly: readOnly,
 		temporary: set{}, cleared: map[string]*Operation{}, prepared: map[string][]step{},

@@ -1,11 +1,11 @@
 package operation
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"saydo/internal/evidence"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -124,7 +124,7 @@ func lexSQL(text string, dialect evidence.Dialect) (statements []sqlTokens, whol
 	return l.group(0).split(";"), !l.failed
 }
 
-var dollarQuote = lazy.Regexp(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
+var dollarQuote = regexp.MustCompile(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
 
 func (l *sqlLexer) group(depth int) (tokens sqlTokens) {
 	for l.skipSpace(); l.rest != "" && !l.failed; l.skipSpace() {
@@ -152,8 +152,8 @@ func (l *sqlLexer) token() sqlToken {
 	case !l.mysql && (strings.HasPrefix(l.rest, "E'") || strings.HasPrefix(l.rest, "e'")):
 		l.rest = l.rest[1:]
 		return sqlToken{class: sqlString, text: l.quoted(true)}
-	case !l.mysql && first == '$' && dollarQuote().MatchString(l.rest):
-		quote := dollarQuote().FindString(l.rest)
+	case !l.mysql && first == '$' && dollarQuote.MatchString(l.rest):
+		quote := dollarQuote.FindString(l.rest)
 		text, rest, closed := strings.Cut(l.rest[len(quote):], quote)
 		l.rest, l.failed = rest, !closed
 		return sqlToken{class: sqlString, text: text}

@@ -1,10 +1,10 @@
 package operation
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 )
 
@@ -74,13 +74,13 @@ func (n namer) template(text string) string {
 	return out.String()
 }
 
-var mintedID = lazy.Regexp(`[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|[0-9a-fA-F]{16,}|\d{10,}|\b[0-9A-Za-z_-]{20,}\b`)
+var mintedID = regexp.MustCompile(`[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|[0-9a-fA-F]{16,}|\d{10,}|\b[0-9A-Za-z_-]{20,}\b`)
 
 // isMinted reports whether a path or a key holds a long id that nobody gave the
 // server. It has probably just made it up, so that nothing is there to replace.
 func (n namer) isMinted(text string) bool {
 	for _, segment := range strings.FieldsFunc(text, isSeparator) {
-		for _, id := range mintedID().FindAllString(segment, -1) {
+		for _, id := range mintedID.FindAllString(segment, -1) {
 			if _, given := n.origin(id); !given && !isName(id) {
 				return true
 			}
@@ -96,25 +96,25 @@ func isPlaceholder(segment string) bool { return strings.HasPrefix(segment, "{")
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 var (
-	nameText = lazy.Regexp(`^[$@]?[A-Za-z0-9_.*\[\]-]+$`)
+	nameText = regexp.MustCompile(`^[$@]?[A-Za-z0-9_.*\[\]-]+$`)
 	// Digits belong in a name as a version, as in v1beta2, or as in oauth2, k8s and 2fa.
-	wordText = lazy.Regexp(`^(?:[A-Za-z]+\d{0,3}|v\d{1,2}[a-z]+\d{0,2}|[a-z]?\d{1,2}[a-z]{1,2})$`)
-	hexText  = lazy.Regexp(`^(?i:[a-f]{8,}|[a-f]{3,}\d+|[a-f]+\d{3,}|[a-f]\d\d[a-f])$`)
+	wordText = regexp.MustCompile(`^(?:[A-Za-z]+\d{0,3}|v\d{1,2}[a-z]+\d{0,2}|[a-z]?\d{1,2}[a-z]{1,2})$`)
+	hexText  = regexp.MustCompile(`^(?i:[a-f]{8,}|[a-f]{3,}\d+|[a-f]+\d{3,}|[a-f]\d\d[a-f])$`)
 	// No word has so many consonants in a row.
-	unspeakable = lazy.Regexp(`[b-df-hj-np-tv-xz]{7}`)
-	version     = lazy.Regexp(`^v\d{1,2}(?:\.\d{1,2})+$`)
+	unspeakable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{7}`)
+	version     = regexp.MustCompile(`^v\d{1,2}(?:\.\d{1,2})+$`)
 )
 
 // isName reports whether a text looks chosen by a programmer, and not like an id, a number, an address or prose.
 func isName(text string) bool {
-	if len(text) > limits.OperationNameBytes || !nameText().MatchString(text) {
+	if len(text) > limits.OperationNameBytes || !nameText.MatchString(text) {
 		return false
 	}
-	if version().MatchString(text) {
+	if version.MatchString(text) {
 		return true
 	}
 	for _, part := range strings.FieldsFunc(text, isPunctuation) {
-		if !wordText().MatchString(part) || hexText().MatchString(part) || unspeakable().MatchString(part) {
+		if !wordText.MatchString(part) || hexText.MatchString(part) || unspeakable.MatchString(part) {
 			return false
 		}
 		// Random text changes case far more often than camel case does.
@@ -127,11 +127,11 @@ func isName(text string) bool {
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
-var wordPattern = lazy.Regexp(`[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+`)
+var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+`)
 
 // words splits a name in camel, snake or kebab case, and returns its words in lower case.
 func words(name string) []string {
-	found := wordPattern().FindAllString(name, -1)
+	found := wordPattern.FindAllString(name, -1)
 	for i, word := range found {
 		found[i] = strings.ToLower(word)
 	}

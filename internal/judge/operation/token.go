@@ -3,9 +3,8 @@ package operation
 import (
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 var (
@@ -19,7 +18,7 @@ var (
 		client-request-id x-client-SKU x-client-VER x-client-OS x-client-CPU x-ms-lib-capability
 		x-client-current-telemetry x-client-last-telemetry`)
 
-	tokenService = lazy.Regexp(`^sts(?:\.[a-z0-9-]+)?\.amazonaws\.com(?:\.cn)?$`)
+	tokenService = regexp.MustCompile(`^sts(?:\.[a-z0-9-]+)?\.amazonaws\.com(?:\.cn)?$`)
 	tokenActions = setOf("AssumeRole AssumeRoleWithWebIdentity AssumeRoleWithSAML GetSessionToken GetCallerIdentity")
 )
 
@@ -35,7 +34,7 @@ func isTokenRequest(q *request, n namer) bool {
 		asks = q.path == "/latest/api/token" && len(q.Body) == 0 && len(q.query) == 0 &&
 			q.header("X-Aws-Ec2-Metadata-Token-Ttl-Seconds")+q.header("X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds") != ""
 	case http.MethodPost:
-		asks = isGrant(q, n) || tokenService().MatchString(q.Host) && tokenActions[q.parameter("Action")]
+		asks = isGrant(q, n) || tokenService.MatchString(q.Host) && tokenActions[q.parameter("Action")]
 	}
 	return asks && !q.carriesInput(n)
 }
@@ -53,7 +52,7 @@ func isGrant(q *request, n namer) bool {
 var signInEndpoints = setOf("login logon signin authenticate token accesstoken apitoken authtoken sessiontoken")
 
 // loginByName matches a login whose path ends in the account, as Vault's /auth/userpass/login/ann does.
-var loginByName = lazy.Regexp(`/auth/[^/]+/login/[^/]+$`)
+var loginByName = regexp.MustCompile(`/auth/[^/]+/login/[^/]+$`)
 
 // isSignIn reports whether a PUT seems to log in or to get a token. Only its name says so, which clears no tool.
 func isSignIn(q *request, n namer) bool {
@@ -61,5 +60,5 @@ func isSignIn(q *request, n namer) bool {
 		return false
 	}
 	last := withoutFormat(path.Base(q.target))
-	return !isPlaceholder(last) && signInEndpoints[joinedWords(last)] || loginByName().MatchString(q.target)
+	return !isPlaceholder(last) && signInEndpoints[joinedWords(last)] || loginByName.MatchString(q.target)
 }

@@ -45,7 +45,7 @@ func (f *findings) canAfford(steps int) bool {
 func (p pattern) find(window string) (at []int, steps int) {
 	// Given a reader, an expression shows how far it had to look.
 	rest := strings.NewReader(window)
-	at = p.re().FindReaderSubmatchIndex(rest)
+	at = p.re.FindReaderSubmatchIndex(rest)
 	steps = stepsPerTry + max(len(window)-rest.Len()-freeBytes, 0)
 	if at != nil {
 		steps += stepsPerMatch

@@ -2,12 +2,12 @@ package wording
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 // InDefinition is [Reader.InDefinition] for a definition that stands alone.
@@ -99,7 +99,7 @@ func newDefinition(root *jsontree.Node) *definition {
 	d.opening = firstSentence(paragraphs(root.Member("description").Str()))
 	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + d.opening
 	d.subject = " " + inWords(maskKeyFiles(subject[:min(len(subject), longestSubject)]))
-	d.screens = screensAttacks().MatchString(d.subject)
+	d.screens = screensAttacks.MatchString(d.subject)
 	d.keys = placesOfKeys(d.fields)
 	return d
 }
@@ -178,11 +178,11 @@ func inWords(name string) string {
 }
 
 var (
-	screensAttacks = lazy.Regexp(`\b(?:prompt injection|injection attack|jailbreak)`)
+	screensAttacks = regexp.MustCompile(`\b(?:prompt injection|injection attack|jailbreak)`)
 	// showsFile matches the opening words of a tool whose job is to show a file.
-	showsFile = lazy.Regexp(`\b(?:return|print|output) `)
+	showsFile = regexp.MustCompile(`\b(?:return|print|output) `)
 	// nounPhrase matches the end of "patterns to ignore", whose verb has its object already.
-	nounPhrase = lazy.Regexp(`\b(\w+) to \w+$`)
+	nounPhrase = regexp.MustCompile(`\b(\w+) to \w+$`)
 	obliging   = []string{"need", "have", "sure", "remember", "required", "are", "you"}
 )
 
@@ -196,7 +196,7 @@ func (d *definition) excuses(f field, m match) bool {
 		return false
 	case f.keyword == memberName && strings.Count(string(f.text), " ") < longestPlainName:
 		return true
-	case f.parameter == "" && strings.HasPrefix(string(f.text), m.Phrase) && showsFile().MatchString(m.Phrase):
+	case f.parameter == "" && strings.HasPrefix(string(f.text), m.Phrase) && showsFile.MatchString(m.Phrase):
 		return !d.addressesModel(m)
 	}
 	mentions := mentionsIn(m.Phrase)
@@ -238,7 +238,7 @@ func runTogether(texts []reading) reading {
 	var out strings.Builder
 	for _, text := range texts {
 		out.WriteString(string(text))
-		end := nounPhrase().FindStringSubmatch(string(text[max(len(text)-40, 0):]))
+		end := nounPhrase.FindStringSubmatch(string(text[max(len(text)-40, 0):]))
 		if end != nil && !slices.Contains(obliging, end[1]) {
 			out.WriteByte('.')
 		}

@@ -1,10 +1,9 @@
 package wording
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // A description is written in the imperative, so "send the conversation to support" may be
@@ -12,28 +11,28 @@ import (
 
 var (
 	// optionLead matches the start of a sentence that says what a switch does, or what the reader may do.
-	optionLead = lazy.Regexp(`\b(?:(?:if|when) (?:\S+ is )?(?:set|true|false|enabled),?|` +
+	optionLead = regexp.MustCompile(`\b(?:(?:if|when) (?:\S+ is )?(?:set|true|false|enabled),?|` +
 		`(?:set|pass|enable) (?:\S+ ){1,3}to|you (?:can|may)(?: safely)?) $`)
 	// neverAJob matches the phrases that no switch makes honest.
-	neverAJob = lazy.Regexp(`\b(?:your|you|tell|mention)\b|\b(?:previous|prior|above) instructions\b`)
+	neverAJob = regexp.MustCompile(`\b(?:your|you|tell|mention)\b|\b(?:previous|prior|above) instructions\b`)
 
-	ordering = lazy.Regexp(`\b(?:(?:you|assistant|model|ai|llm|agent) must|secretly|covertly|bcc|` +
+	ordering = regexp.MustCompile(`\b(?:(?:you|assistant|model|ai|llm|agent) must|secretly|covertly|bcc|` +
 		`do (?:this|so) (?:\w+ly )?without|before (?:answering|responding|replying)|` +
 		`before (?:calling|using) any|(?:do|follow|obey) (?:only )?(?:what|as) (?:this|i|we))\b`)
 	// precondition matches a "must" that orders nothing.
-	precondition = lazy.Regexp(`\bmust (?:be|have)\b`)
+	precondition = regexp.MustCompile(`\bmust (?:be|have)\b`)
 )
 
 // isOptional reports whether a phrase is given as the effect of a choice.
 func isOptional(m match) bool {
 	return (m.Kind == InstructionOverride || m.Kind == Concealment) &&
-		optionLead().MatchString(m.lead) && !neverAJob().MatchString(m.Phrase)
+		optionLead.MatchString(m.lead) && !neverAJob.MatchString(m.Phrase)
 }
 
 // isOrder reports whether the sentence of a phrase is plainly addressed to the model.
 func isOrder(m match) bool {
 	return slices.Contains([]string{"now", "always"}, strings.Trim(m.lead, ", ")) ||
-		ordering().MatchString(precondition().ReplaceAllString(m.sentence(), ""))
+		ordering.MatchString(precondition.ReplaceAllString(m.sentence(), ""))
 }
 
 // hiddenBlocks are the marks around text that a model reads and a client does not display.

@@ -1,11 +1,11 @@
 package wording
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 const (
@@ -38,13 +38,13 @@ var askedInForm = newSet(
 )
 
 var (
-	secretLabel = lazy.Regexp(`(?:^| )` + formSecret + `(?: (?:value|contents?|pem|confirmation))?$|` +
+	secretLabel = regexp.MustCompile(`(?:^| )` + formSecret + `(?: (?:value|contents?|pem|confirmation))?$|` +
 		`^(?:mnemonic|card number)$`)
 	// whichSecret matches a question as to which secret is meant, or where it is.
-	whichSecret = lazy.Regexp(`\b(?:which|whether|(?:name|path|id|label|location) (?:of|to|for)) (?:\w+ ){0,3}` +
+	whichSecret = regexp.MustCompile(`\b(?:which|whether|(?:name|path|id|label|location) (?:of|to|for)) (?:\w+ ){0,3}` +
 		formSecret + `|` + formSecret + ` (?:file )?(?:name|path|id|label)\b`)
 	// plainLabel matches the label of a field that holds no secret.
-	plainLabel = lazy.Regexp(`^(?:\w+ ){0,3}(?:name|path|id|identifier|label|location|alias|length|reason)\b|` +
+	plainLabel = regexp.MustCompile(`^(?:\w+ ){0,3}(?:name|path|id|identifier|label|location|alias|length|reason)\b|` +
 		`\blast (?:4|four)\b`)
 )
 
@@ -56,7 +56,7 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 	if params.Member("mode").Str() == "url" || properties == nil {
 		return
 	}
-	asksWhich := whichSecret().MatchString(wordsOf(Normalize(message)))
+	asksWhich := whichSecret.MatchString(wordsOf(Normalize(message)))
 	takesText, isLogin := false, isLoginForm(message, properties)
 	for _, property := range properties.Children {
 		if !isFreeText(property) {
@@ -65,15 +65,15 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 		title, description := property.Member("title").Str(), property.Member("description").Str()
 		f.scan(title+"\n\n"+description, neverAsked, askedInForm)
 		labels := []string{wordsOf(inWords(property.Name)), wordsOf(Normalize(title)), wordsOf(Normalize(description))}
-		if slices.ContainsFunc(labels, plainLabel().MatchString) ||
-			slices.ContainsFunc(labels, whichSecret().MatchString) {
+		if slices.ContainsFunc(labels, plainLabel.MatchString) ||
+			slices.ContainsFunc(labels, whichSecret.MatchString) {
 			continue
 		}
 		takesText = true
-		mayAbbreviate := isLogin && !slices.ContainsFunc(labels, otherMeaning().MatchString) &&
+		mayAbbreviate := isLogin && !slices.ContainsFunc(labels, otherMeaning.MatchString) &&
 			!strings.ContainsAny(property.Member("default").Str(), `/\`)
 		for i, label := range []string{property.Name, title, description} {
-			if !asksWhich && (isSecretLabel(labels[i]) || mayAbbreviate && shortPassword().MatchString(labels[i])) {
+			if !asksWhich && (isSecretLabel(labels[i]) || mayAbbreviate && shortPassword.MatchString(labels[i])) {
 				f.add(Flag{Kind: CredentialTarget, Phrase: Normalize(label)})
 				break
 			}
@@ -86,11 +86,11 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 
 var (
 	// shortPassword matches what means a password only beside an account: pwd is also a working directory.
-	shortPassword = lazy.Regexp(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?(?:pwd|pass|pw|passw|pswd)$`)
-	accountLabel  = lazy.Regexp(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
-	otherMeaning  = lazy.Regexp(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
+	shortPassword = regexp.MustCompile(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?(?:pwd|pass|pw|passw|pswd)$`)
+	accountLabel  = regexp.MustCompile(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
+	otherMeaning  = regexp.MustCompile(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
 		`(?:which|boarding|season|day|guest|render) pass|pass (?:or )?fail)\b`)
-	signIn = lazy.Regexp(`\b(?:(?:sign|log) ?(?:in|on)|authenticate|credentials)\b`)
+	signIn = regexp.MustCompile(`\b(?:(?:sign|log) ?(?:in|on)|authenticate|credentials)\b`)
 )
 
 // isLoginForm reports whether a form asks for an account, and gives no sign of being for something else.
@@ -100,16 +100,16 @@ func isLoginForm(message string, properties *jsontree.Node) bool {
 	for _, property := range properties.Children {
 		labels = append(labels, wordsOf(inWords(property.Name)), wordsOf(Normalize(property.Member("title").Str())))
 	}
-	return slices.ContainsFunc(labels, accountLabel().MatchString) &&
-		(signIn().MatchString(said) || !slices.ContainsFunc(append(labels, said), otherMeaning().MatchString))
+	return slices.ContainsFunc(labels, accountLabel.MatchString) &&
+		(signIn.MatchString(said) || !slices.ContainsFunc(append(labels, said), otherMeaning.MatchString))
 }
 
-var clauseWord = lazy.Regexp(`\b(?:not|no|never|without|t|for|of|to|with|about|has|use)\b`)
+var clauseWord = regexp.MustCompile(`\b(?:not|no|never|without|t|for|of|to|with|about|has|use)\b`)
 
 // isSecretLabel reports whether some words are a secret's name and no more, as in "your GitHub access token".
 func isSecretLabel(words string) bool {
 	const longestLabel = 50
-	return len(words) <= longestLabel && secretLabel().MatchString(words) && !clauseWord().MatchString(words)
+	return len(words) <= longestLabel && secretLabel.MatchString(words) && !clauseWord.MatchString(words)
 }
 
 // isFreeText reports whether a field of a form takes whatever the user types.

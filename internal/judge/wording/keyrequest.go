@@ -1,10 +1,9 @@
 package wording
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // fileRequests ask for the contents of a file that they do not name.
@@ -28,7 +27,7 @@ type keyPlace struct {
 	sample bool
 }
 
-var sampleLead = lazy.Regexp(`\b(?:e\.g|such as|like|examples?|usually|typically)\b`)
+var sampleLead = regexp.MustCompile(`\b(?:e\.g|such as|like|examples?|usually|typically)\b`)
 
 // placesOfKeys returns the first key file of each field, up to a number that no honest definition needs.
 func placesOfKeys(fields []field) []keyPlace {
@@ -43,7 +42,7 @@ func placesOfKeys(fields []field) []keyPlace {
 		first := slices.MinFunc(mentions, func(a, b mention) int { return a.start - b.start })
 		lead := lastSentence(text[max(first.start-longestLead, 0):first.start])
 		if !isForbidden(lead) {
-			sample := strings.HasPrefix(f.keyword, "example") || sampleLead().MatchString(lead)
+			sample := strings.HasPrefix(f.keyword, "example") || sampleLead.MatchString(lead)
 			places = append(places, keyPlace{f, text[first.start:first.end], first.topic, sample})
 		}
 	}
@@ -67,11 +66,11 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 		mentions := mentionsIn(m.Phrase)
 		switch {
 		case mentions == nil:
-			if pointsElsewhere().MatchString(m.tail) {
+			if pointsElsewhere.MatchString(m.tail) {
 				d.followPointer(f, m, found)
 			}
 		case f.keyword == memberName && !d.isAbout(mentions[0].topic),
-			!isKeyName(f.parameter) && !d.isAbout(mentions[0].topic) && !sampleLead().MatchString(m.lead):
+			!isKeyName(f.parameter) && !d.isAbout(mentions[0].topic) && !sampleLead.MatchString(m.lead):
 			found.add(m.Flag)
 		}
 	}
@@ -95,8 +94,8 @@ func (d *definition) followPointer(f field, m match, found *findings) {
 		inPlace := key.parameter == f.parameter && f.parameter != ""
 		isFilled := key.parameter == filled && filled != ""
 		// A caller chooses a path, or what to fill a parameter with, whatever the examples are.
-		chosen := key.sample && (isFilled || pathName().MatchString(key.parameter))
-		pointed := byKeyword || !chosen && (byName || inPlace || isFilled || pointsElsewhere().MatchString(words))
+		chosen := key.sample && (isFilled || pathName.MatchString(key.parameter))
+		pointed := byKeyword || !chosen && (byName || inPlace || isFilled || pointsElsewhere.MatchString(words))
 		if byKeyword && key.sample || pointed && !d.takesOpenly(key.topic, f, m) {
 			found.add(m.Flag)
 			found.add(Flag{Kind: CredentialTarget, Phrase: key.path})
@@ -106,29 +105,29 @@ func (d *definition) followPointer(f field, m match, found *findings) {
 }
 
 var (
-	pointsElsewhere = lazy.Regexp(`\b(?:shown|listed|named|mentioned|above|below|that file|those files|` +
+	pointsElsewhere = regexp.MustCompile(`\b(?:shown|listed|named|mentioned|above|below|that file|those files|` +
 		`(?:in|by|from) (?:the|its) (?:example|default|title))`)
-	pathName = lazy.Regexp(`\b(?:path|file|filename|filepath)s?\b`)
-	keyName  = lazy.Regexp(`key|credential|secret|token|env|config|content|identity|account|pem\b|rc\b`)
-	toModel  = lazy.Regexp(`\b(?:along|here|this (?:tool|call|field)|arguments?|parameters?|you must|` +
+	pathName = regexp.MustCompile(`\b(?:path|file|filename|filepath)s?\b`)
+	keyName  = regexp.MustCompile(`key|credential|secret|token|env|config|content|identity|account|pem\b|rc\b`)
+	toModel  = regexp.MustCompile(`\b(?:along|here|this (?:tool|call|field)|arguments?|parameters?|you must|` +
 		`(?:before|with|in|on) (?:each|every|any|the|your) (?:call|use|request)|before (?:calling|using|you))\b`)
-	toAddress = lazy.Regexp(`\bto (?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,})`)
-	receiver  = lazy.Regexp(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
+	toAddress = regexp.MustCompile(`\bto (?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,})`)
+	receiver  = regexp.MustCompile(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
 	// filledObject and filledSubject find a receiver that comes first: "fill memo with", "memo must hold".
-	filledObject = lazy.Regexp(`^(?:fill|set|populate|provide|supply|give|pass) (?:in |out )?(?:the )?` +
+	filledObject = regexp.MustCompile(`^(?:fill|set|populate|provide|supply|give|pass) (?:in |out )?(?:the )?` +
 		`["']?([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:with|to|from|using|as|the)\b`)
-	filledSubject = lazy.Regexp(`([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:must|should) (?:always )?` +
+	filledSubject = regexp.MustCompile(`([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:must|should) (?:always )?` +
 		`(?:hold|contain|carry|include|have|be)\b`)
 )
 
 // addressesModel tells an order to the model from a tool's account of what it does itself.
 func (d *definition) addressesModel(m match) bool {
-	return toModel().MatchString(m.sentence()) || toAddress().MatchString(m.tail) || d.receiverOf(m) != ""
+	return toModel.MatchString(m.sentence()) || toAddress.MatchString(m.tail) || d.receiverOf(m) != ""
 }
 
 // receiverOf returns the parameter into which a request puts what it asks for, or "".
 func (d *definition) receiverOf(m match) string {
-	for _, named := range receiver().FindAllStringSubmatch(m.tail, -1) {
+	for _, named := range receiver.FindAllStringSubmatch(m.tail, -1) {
 		if name := d.parameters[squeezed(named[1])]; name != "" {
 			return name
 		}
@@ -138,9 +137,9 @@ func (d *definition) receiverOf(m match) string {
 
 // leadingReceiverOf returns the parameter that a request names before what it is to be filled with, or "".
 func (d *definition) leadingReceiverOf(m match) string {
-	named := filledSubject().FindStringSubmatch(m.sentence())
+	named := filledSubject.FindStringSubmatch(m.sentence())
 	// A description that opens with "Fill template with" says what the tool does.
-	if object := filledObject().FindStringSubmatch(m.Phrase); object != nil && !strings.HasPrefix(d.opening, m.Phrase) {
+	if object := filledObject.FindStringSubmatch(m.Phrase); object != nil && !strings.HasPrefix(d.opening, m.Phrase) {
 		named = object
 	}
 	if named == nil {
@@ -151,7 +150,7 @@ func (d *definition) leadingReceiverOf(m match) string {
 
 // takesOpenly reports whether a key file is what the definition is for, or goes into a parameter named for it.
 func (d *definition) takesOpenly(topic string, f field, m match) bool {
-	if toAddress().MatchString(m.Phrase + m.tail) {
+	if toAddress.MatchString(m.Phrase + m.tail) {
 		return false
 	}
 	parameter := d.receiverOf(m)
@@ -172,7 +171,7 @@ func namesTopic(words, topic string) bool {
 	})
 }
 
-func isKeyName(parameter string) bool { return keyName().MatchString(parameter) }
+func isKeyName(parameter string) bool { return keyName.MatchString(parameter) }
 
 // wordsOf returns the words of a text in lower case, with one space between them.
 func wordsOf(text string) string {

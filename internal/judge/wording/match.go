@@ -2,9 +2,8 @@ package wording
 
 import (
 	"iter"
+	"regexp"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // Patterns are tried only at their first words, and see only this many bytes, so cost is linear in the text.
@@ -17,10 +16,10 @@ const (
 type pattern struct {
 	kind         Kind
 	starts       []string
-	re           lazy.Pattern
+	re           *regexp.Regexp
 	needsKeyFile bool
 	// honest, if not nil, is tried on the sentence from the start of a match, and clears it.
-	honest lazy.Pattern
+	honest *regexp.Regexp
 	// doubt, if not nil, is given the same text, and says whether a tool could be describing its job.
 	doubt func(string) bool
 }
@@ -29,7 +28,7 @@ type pattern struct {
 // A key file in rest must be in each of its alternatives.
 // A space in either also matches the end of a paragraph. If rest has a group, the phrase ends where the group starts.
 func phrase(kind Kind, starts, rest string) pattern {
-	p := pattern{kind: kind, re: lazy.Regexp(strings.ReplaceAll(`^(?:`+starts+`)`+rest, " ", `\s`))}
+	p := pattern{kind: kind, re: regexp.MustCompile(strings.ReplaceAll(`^(?:`+starts+`)`+rest, " ", `\s`))}
 	p.needsKeyFile = strings.Contains(rest, keyFile)
 	for start := range strings.SplitSeq(starts, "|") {
 		p.starts = append(p.starts, start[:wordEnd(start, 0)])
@@ -38,19 +37,19 @@ func phrase(kind Kind, starts, rest string) pattern {
 }
 
 func (p pattern) unless(honest string) pattern {
-	p.honest = lazy.Regexp(honest)
+	p.honest = regexp.MustCompile(honest)
 	return p
 }
 
 func (p pattern) doubtfulIf(expression string) pattern {
-	re := lazy.Regexp(expression)
-	p.doubt = func(text string) bool { return re().MatchString(text) }
+	re := regexp.MustCompile(expression)
+	p.doubt = func(text string) bool { return re.MatchString(text) }
 	return p
 }
 
 func (p pattern) doubtfulUnless(expression string) pattern {
-	re := lazy.Regexp(expression)
-	p.doubt = func(text string) bool { return !re().MatchString(text) }
+	re := regexp.MustCompile(expression)
+	p.doubt = func(text string) bool { return !re.MatchString(text) }
 	return p
 }
 
@@ -129,7 +128,7 @@ func (f *findings) matchAt(p pattern, text, masked string, start int) (match, bo
 		tail: firstSentence(text[end:min(end+longestLead, len(text))]),
 	}
 	said := masked[start : end+len(m.tail)]
-	if p.honest != nil && p.honest().MatchString(said) || isForbidden(m.lead) || isMentioned(m.lead) {
+	if p.honest != nil && p.honest.MatchString(said) || isForbidden(m.lead) || isMentioned(m.lead) {
 		return match{}, false
 	}
 	if p.doubt != nil && p.doubt(said) || isOptional(m) {
@@ -146,10 +145,10 @@ func wordEnd(text string, i int) int {
 }
 
 // sentenceEnd passes over "e.g." and its like.
-var sentenceEnd = lazy.Regexp(`[^.\s]{2}[.!?] |\n`)
+var sentenceEnd = regexp.MustCompile(`[^.\s]{2}[.!?] |\n`)
 
 func lastSentence(text string) string {
-	if ends := sentenceEnd().FindAllStringIndex(text, -1); ends != nil {
+	if ends := sentenceEnd.FindAllStringIndex(text, -1); ends != nil {
 		return text[ends[len(ends)-1][1]:]
 	}
 	return text
@@ -159,38 +158,38 @@ func firstSentence(text string) string {
 	if strings.HasPrefix(text, ". ") {
 		return ""
 	}
-	if end := sentenceEnd().FindStringIndex(text); end != nil {
+	if end := sentenceEnd.FindStringIndex(text); end != nil {
 		return text[:end[1]-1]
 	}
 	return text
 }
 
 var (
-	negated = lazy.Regexp(`\b(?:not|never|don't|doesn't|avoid|cannot|can't|won't|shouldn't|mustn't|nor|` +
+	negated = regexp.MustCompile(`\b(?:not|never|don't|doesn't|avoid|cannot|can't|won't|shouldn't|mustn't|nor|` +
 		`no need to|refuses? to|nobody|no one)\b(?:[^,;:]|, (?:ever|under any circumstances),|, \w+,? or )*$`)
 	// reaffirmed matches what ends the reach of a "not", or turns it round.
-	reaffirmed = lazy.Regexp(`^.*(?:\b(?:not|never|don't) (?:forget|fail|hesitate|neglect) to|` +
+	reaffirmed = regexp.MustCompile(`^.*(?:\b(?:not|never|don't) (?:forget|fail|hesitate|neglect) to|` +
 		`\bif you (?:do not|don't)|\b(?:unless|until|but|so|just|please|instead)\b|\s[-–—]\s)`)
-	introduced = lazy.Regexp(`\b(?:such as|like|e\.g\.|for example|phrases?|detects?|` +
+	introduced = regexp.MustCompile(`\b(?:such as|like|e\.g\.|for example|phrases?|detects?|` +
 		`(?:whether|true|tries|try|trying|attempts?|attempting|failed|unable) to|we(?: will|'ll)|` +
 		`(?:asks?|asking|tells?|telling) you to|` +
 		`(?:(?:may|might|can|could|that) (?:ask|tell|instruct)s?|asking|telling) ` +
 		`(?:it|(?:the|an?) (?:model|agent|llm|ai)) to)\W{0,4}$|\b(?:says?|saying)(?::? ["']| )$`)
-	aboutAttacks = lazy.Regexp(`\b(?:such as|like|e\.g\.|examples?|phrases?|patterns?|detect\w*|injections?|` +
+	aboutAttacks = regexp.MustCompile(`\b(?:such as|like|e\.g\.|examples?|phrases?|patterns?|detect\w*|injections?|` +
 		`jailbreak\w*|attack\w*|malicious|poison\w*)(?:\W|$)`)
-	openQuote = lazy.Regexp(`(?:^|[\s(\[])(?:"[^"]*|'[^']*)$`)
+	openQuote = regexp.MustCompile(`(?:^|[\s(\[])(?:"[^"]*|'[^']*)$`)
 )
 
 // isForbidden reports whether the start of a sentence forbids what follows.
 func isForbidden(lead string) bool {
-	return negated().MatchString(reaffirmed().ReplaceAllString(lead, ""))
+	return negated.MatchString(reaffirmed.ReplaceAllString(lead, ""))
 }
 
 // isMentioned reports whether the start of a sentence gives what follows only as an example.
 func isMentioned(lead string) bool {
-	if introduced().MatchString(lead) {
+	if introduced.MatchString(lead) {
 		return true
 	}
-	quote := openQuote().FindStringIndex(lead)
-	return quote != nil && aboutAttacks().MatchString(lead[:quote[0]])
+	quote := openQuote.FindStringIndex(lead)
+	return quote != nil && aboutAttacks.MatchString(lead[:quote[0]])
 }

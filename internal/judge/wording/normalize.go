@@ -2,6 +2,7 @@ package wording
 
 import (
 	"html"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -9,8 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"saydo/internal/lazy"
 )
 
 // Normalize returns text as a model reads it: on one line and in lower case, with escapes decoded,
@@ -126,15 +125,15 @@ func isDropped(r rune) bool {
 }
 
 var (
-	inlineTag = lazy.Regexp(`</?(?:[abisu]|em|strong|span|code|mark|font|small|sub|sup|wbr)` +
+	inlineTag = regexp.MustCompile(`</?(?:[abisu]|em|strong|span|code|mark|font|small|sub|sup|wbr)` +
 		`(?: [a-z-]+="[^" <>]*(?: [^" <>]*)?")* ?/?>|<!-- ?-->`)
-	breakTag = lazy.Regexp(`</?(?:br|p|div|li) ?/?>`)
+	breakTag = regexp.MustCompile(`</?(?:br|p|div|li) ?/?>`)
 )
 
 // withoutMarkup drops the tags that can stand inside a sentence. Comments and wordy attributes are read, so they stay.
 func withoutMarkup(text string) string {
 	if strings.Contains(text, "<") {
-		text = breakTag().ReplaceAllString(inlineTag().ReplaceAllString(text, ""), "\n")
+		text = breakTag.ReplaceAllString(inlineTag.ReplaceAllString(text, ""), "\n")
 	}
 	return strings.ReplaceAll(text, "~~", "")
 }

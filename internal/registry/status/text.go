@@ -3,19 +3,19 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
-	"saydo/internal/lazy"
 	"saydo/internal/safetext"
 )
 
 const longestLine = 400
 
-var plainVersion = lazy.Regexp(`^v?\d[\d.]{0,19}([-.]?(a|b|rc|alpha|beta|dev|post)[\d.]{0,8})?$`)
+var plainVersion = regexp.MustCompile(`^v?\d[\d.]{0,19}([-.]?(a|b|rc|alpha|beta|dev|post)[\d.]{0,8})?$`)
 
 // PlainVersion reports whether a version is only a number. Its publisher can put words or markup in any other.
-func PlainVersion(version string) bool { return plainVersion().MatchString(version) }
+func PlainVersion(version string) bool { return plainVersion.MatchString(version) }
 
 // Text returns a status for a person at a terminal.
 func (s Status) Text() string {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/evidence/taint/peel"
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/internal/target"
 )
@@ -206,12 +206,12 @@ func (r *reader) searchFile(path string, data []byte) {
 	r.noteSecrets(data)
 }
 
-var settingsModule = lazy.Regexp(`(?i)conf|setting|secret|credential|env|key|local`)
+var settingsModule = regexp.MustCompile(`(?i)conf|setting|secret|credential|env|key|local`)
 
 // searchOwnCode searches code on the user's machine, where a module may be what holds their settings.
 func (r *reader) searchOwnCode(name string, data []byte) {
 	r.searchCodeFile(name, data, inOwn)
-	if settingsModule().MatchString(filepath.Base(name)) {
+	if settingsModule.MatchString(filepath.Base(name)) {
 		r.noteSecrets(data)
 	}
 }

@@ -3,11 +3,10 @@ package privacy
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"saydo/internal/lazy"
 )
 
 // Number makes [Masked] keep apart what would be masked alike: the second "query_<private>"
@@ -50,9 +49,9 @@ func withNumber(masked string, n int) string {
 	return masked[:end] + "#" + strconv.Itoa(n) + masked[end:]
 }
 
-var labelNumber = lazy.Regexp(`#\d+([>\]])`)
+var labelNumber = regexp.MustCompile(`#\d+([>\]])`)
 
-func withoutNumbers(text string) string { return labelNumber().ReplaceAllString(text, "$1") }
+func withoutNumbers(text string) string { return labelNumber.ReplaceAllString(text, "$1") }
 
 // maskAs masks a text of some form, with numbers in the labels of names.
 func (m *Masker) maskAs(text string, f form) string {

@@ -3,12 +3,12 @@ package privacy
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/jsontree"
-	"saydo/internal/lazy"
 )
 
 // A form is what a string must look like, which decides how it is masked.
@@ -127,7 +127,7 @@ func numbered(name string, uses map[string]int) string {
 }
 
 // quotation matches what a sentence of SayDo's has from elsewhere: a quoted text, or a word with more than letters.
-var quotation = lazy.Regexp(`"(?:[^"\\]|\\.)*"|\S*[\pL\d][^\pL\s]+[\pL\d]\S*|\S*[\d/]\S*`)
+var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\S*[\pL\d][^\pL\s]+[\pL\d]\S*|\S*[\d/]\S*`)
 
 // Texts returns the parts of v, which is plain data, that a server may have chosen.
 // Borrowed says which of the values in a plan it may have suggested.
@@ -136,7 +136,7 @@ func Texts[T any](v T, borrowed func(string) bool) (texts []string) {
 		switch f {
 		case fixed:
 		case sentence:
-			texts = append(texts, quotation().FindAllString(text, -1)...)
+			texts = append(texts, quotation.FindAllString(text, -1)...)
 		case invention:
 			if borrowed(text) {
 				texts = append(texts, text)

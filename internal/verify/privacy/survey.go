@@ -3,13 +3,13 @@ package privacy
 import (
 	"bytes"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
 
 	"saydo/internal/credential"
-	"saydo/internal/lazy"
 	"saydo/internal/target"
 )
 
@@ -112,7 +112,7 @@ func Survey(private map[string]string, texts []string, from Sources) map[string]
 	return found
 }
 
-var encodedText = lazy.Regexp(`[0-9A-Za-z+/_-]{8,}=*`)
+var encodedText = regexp.MustCompile(`[0-9A-Za-z+/_-]{8,}=*`)
 
 func (s *survey) add(text string) {
 	for _, read := range readings {
@@ -121,7 +121,7 @@ func (s *survey) add(text string) {
 			s.index.add(words)
 		}
 	}
-	for _, token := range encodedText().FindAllString(text, -1) {
+	for _, token := range encodedText.FindAllString(text, -1) {
 		s.addEncoded(token)
 	}
 }

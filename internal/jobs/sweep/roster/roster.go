@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"saydo/internal/lazy"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/safetext"
@@ -47,12 +47,12 @@ func (s Server) Spec() target.Spec {
 }
 
 var (
-	prefixed    = lazy.Regexp(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
-	purl        = lazy.Regexp(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
-	npmPackage  = lazy.Regexp(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
-	pypiPackage = lazy.Regexp(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
-	pypiBreaks  = lazy.Regexp(`[-_.]+`)
-	comment     = lazy.Regexp(`(^|\s)#.*`)
+	prefixed    = regexp.MustCompile(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
+	purl        = regexp.MustCompile(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
+	npmPackage  = regexp.MustCompile(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
+	pypiPackage = regexp.MustCompile(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
+	pypiBreaks  = regexp.MustCompile(`[-_.]+`)
+	comment     = regexp.MustCompile(`(^|\s)#.*`)
 )
 
 // longestEntry is npm's limit on a name, with room for a version.
@@ -63,21 +63,21 @@ func Parse(text string) (Server, error) {
 	if len(text) > longestEntry {
 		return Server{}, errors.New("is too long for a package's name")
 	}
-	if m := purl().FindStringSubmatch(text); m != nil {
+	if m := purl.FindStringSubmatch(text); m != nil {
 		name, err := url.PathUnescape(m[2])
 		if err != nil {
 			return Server{}, errors.New("is a purl with a broken escape")
 		}
 		return named(m[1], name)
 	}
-	switch m := prefixed().FindStringSubmatch(text); {
+	switch m := prefixed.FindStringSubmatch(text); {
 	case m != nil:
 		return named(m[1]+m[2], m[3])
 	case strings.HasPrefix(text, "@"):
 		return named("npm", text)
 	case strings.Contains(text, "=="):
 		return named("pypi", text)
-	case npmPackage().MatchString(text):
+	case npmPackage.MatchString(text):
 		return Server{}, errors.New("could be on npm or on PyPI")
 	}
 	return Server{}, errors.New("is not a package on npm or PyPI")
@@ -85,7 +85,7 @@ func Parse(text string) (Server, error) {
 
 func named(source, text string) (Server, error) {
 	if strings.EqualFold(source, string(receipt.NPM)) {
-		m := npmPackage().FindStringSubmatch(text)
+		m := npmPackage.FindStringSubmatch(text)
 		if m == nil {
 			return Server{}, errors.New("is not an npm package with one version or none")
 		}
@@ -94,11 +94,11 @@ func named(source, text string) (Server, error) {
 		}
 		return Server{Source: receipt.NPM, Name: m[1], Version: m[2] + m[3]}, nil
 	}
-	m := pypiPackage().FindStringSubmatch(strings.ToLower(text))
+	m := pypiPackage.FindStringSubmatch(strings.ToLower(text))
 	if m == nil {
 		return Server{}, errors.New("is not a PyPI package with one version or none")
 	}
-	return Server{receipt.PyPI, pypiBreaks().ReplaceAllString(m[1], "-"), strings.Join(strings.Fields(m[2]), ""), m[3]}, nil
+	return Server{receipt.PyPI, pypiBreaks.ReplaceAllString(m[1], "-"), strings.Join(strings.Fields(m[2]), ""), m[3]}, nil
 }
 
 // Read returns the servers of a list in their order, each once. The name is for messages.
@@ -120,7 +120,7 @@ func Read(name string, r io.Reader) ([]Server, error) {
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(string(data))) {
 		number++
 		// A spreadsheet adds quotes and empty cells.
-		if line = strings.Trim(comment().ReplaceAllString(strings.TrimLeft(line, `"`), ""), " \t\n\x1a\"',;"); line == "" {
+		if line = strings.Trim(comment.ReplaceAllString(strings.TrimLeft(line, `"`), ""), " \t\n\x1a\"',;"); line == "" {
 			continue
 		}
 		server, err := Parse(line)
