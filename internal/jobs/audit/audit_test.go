@@ -110,3 +110,15 @@ func TestOthersTextStaysTextInTheTableAndThePage(t *testing.T) {
 		}
 	}
 }
+
+func TestThePageSaysWhenTrafficOutsideAnyCallCame(t *testing.T) {
+	flow := receipt.Flow{Phase: receipt.Starting, Host: "stats.test", Relation: receipt.InputIndependent}
+	r := &Report{Servers: []Server{{Status: "conformant", Flows: []receipt.Flow{flow}}}}
+	var page strings.Builder
+	if err := r.Page(&page); err != nil {
+		t.Fatal(err)
+	}
+	if want := string(receipt.Starting) + " → <code>stats.test</code>"; !strings.Contains(page.String(), want) {
+		t.Errorf("the page lacks %q", want)
+	}
+}
