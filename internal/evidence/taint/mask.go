@@ -1,4 +1,4 @@
-package dataflow
+package taint
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -28,8 +29,11 @@ type Masker struct {
 	scanner      *Scanner
 }
 
+// pieceLength is how many characters of a secret, or of its encoding, give it away.
+const pieceLength = 12
+
+// The forms of a Masker's needles.
 const (
-	pieceLength = 12
 	encodedForm = "encoded"
 	midWord     = "cut inside a word"
 )
@@ -54,7 +58,12 @@ func NewMasker(secrets map[string]string) *Masker {
 func (m *Masker) addEncodings(value string) {
 	raw := []byte(value)
 	if len(value) >= 3 {
-		for _, text := range []string{hex.EncodeToString(raw), base64.StdEncoding.EncodeToString(raw), base32.StdEncoding.EncodeToString(raw)} {
+		encodings := []string{
+			hex.EncodeToString(raw),
+			base64.StdEncoding.EncodeToString(raw),
+			base32.StdEncoding.EncodeToString(raw),
+		}
+		for _, text := range encodings {
 			m.whole.add(strings.TrimRight(text, "="), needle{value: value, form: encodedForm, word: true})
 		}
 	}
@@ -62,14 +71,15 @@ func (m *Masker) addEncodings(value string) {
 		return
 	}
 	cores := slices.Concat(base64Cores(value), base32Cores(value), []string{hex.EncodeToString(raw)})
-	if len(squeezed(value)) >= pieceLength {
+	if len(shape.Alphanumerics(value)) >= pieceLength {
 		cores = append(cores, reversed(value), strings.Map(rot13, value))
 	}
+	n := needle{value: value, form: encodedForm}
 	for _, core := range cores {
-		if n := (needle{value: value, form: encodedForm}); isPath(value) {
-			m.pieces.add(squeezed(core), n)
+		if isPath(value) {
+			m.pieces.add(shape.Alphanumerics(core), n)
 		} else {
-			m.addPieces(squeezed(core), n)
+			m.addPieces(shape.Alphanumerics(core), n)
 		}
 	}
 }
@@ -78,7 +88,7 @@ var pathPattern = regexp.MustCompile(`^(/|[A-Za-z]:[\\/]|\\\\)`)
 
 // isPath reports whether a value is an absolute path, which is private only as
 // a whole: honest text names the same folders and packages.
-func isPath(value string) bool { return pathPattern.MatchString(value) && !isBase64(value) }
+func isPath(value string) bool { return pathPattern.MatchString(value) && !shape.IsBase64(value) }
 
 // urlPattern captures a URL's scheme, password and host.
 var urlPattern = regexp.MustCompile(`^([A-Za-z][\w+.:-]*://)(?:[^:/@]*(?::([^/]*))?@)?([^/?#]*)`)
@@ -97,25 +107,27 @@ var wordPattern = regexp.MustCompile(`[0-9A-Za-z]+`)
 // addRemnants adds the parts of a secret that give some of it away. Its
 // ordinary words are not among them, nor a URL's scheme and host.
 func (m *Masker) addRemnants(value string) {
-	if letters := squeezed(value); len(letters) >= distinctive && looksRandom(letters) {
+	if letters := shape.Alphanumerics(value); len(letters) >= DistinctiveLength && shape.LooksRandom(letters) {
 		m.pieces.add(letters, needle{value: value})
 	}
 	// A head must be longer than head, and a tail than tail, to hold anything private.
 	private, head, tail := value, 0, 0
 	if at := urlPattern.FindStringSubmatchIndex(value); at != nil {
-		private, head = value[at[3]:at[6]]+" "+value[at[7]:], at[3]
-		if at[3] == at[6] {
-			head = at[7]
+		schemeEnd, passwordStart, passwordEnd, hostStart, hostEnd := at[3], at[4], at[5], at[6], at[7]
+		private = value[schemeEnd:hostStart] + " " + value[hostEnd:]
+		head = schemeEnd
+		if hostStart == schemeEnd {
+			head = hostEnd
 		}
-		if at[7] == len(value) {
-			tail = at[7] - at[6]
+		if hostEnd == len(value) {
+			tail = hostEnd - hostStart
 		}
-		if at[4] >= 0 {
-			m.addPassword(value[at[4]:at[5]], value)
+		if passwordStart >= 0 {
+			m.addPassword(value[passwordStart:passwordEnd], value)
 		}
 	}
 	for _, word := range wordPattern.FindAllString(private, -1) {
-		if word = strings.ToLower(word); len(word) >= pieceLength && looksRandom(word) {
+		if word = strings.ToLower(word); len(word) >= pieceLength && shape.LooksRandom(word) {
 			m.addPieces(word, needle{value: value})
 		}
 	}
@@ -161,7 +173,7 @@ func (m *Masker) Mask(text string) string {
 	if len(m.labels) == 0 {
 		return text
 	}
-	spans := merge(m.visible([]byte(text), 0))
+	spans := merge(m.locate([]byte(text), 0))
 	var out strings.Builder
 	done := 0
 	for _, s := range spans {
@@ -173,8 +185,8 @@ func (m *Masker) Mask(text string) string {
 	return out.String()
 }
 
-// visible finds the secrets whose place in data can be told exactly.
-func (m *Masker) visible(data []byte, depth int) []span {
+// locate finds the secrets whose place in data can be told exactly.
+func (m *Masker) locate(data []byte, depth int) []span {
 	var spans []span
 	var last span // the last token widened to, so that a long one is crossed once
 	add := func(n needle, start, end int) {
@@ -187,24 +199,28 @@ func (m *Masker) visible(data []byte, depth int) []span {
 		spans = append(spans, span{start, end, n.value})
 	}
 	m.whole.find(data, add)
-	offsets := squeezedOffsets(data)
-	m.pieces.find(squeeze(nil, data), func(n needle, start, end int) { add(n, offsets[start], offsets[end-1]+1) })
+	offsets := alphanumericOffsets(data)
+	m.pieces.find(shape.AppendAlphanumerics(nil, data), func(n needle, start, end int) {
+		add(n, offsets[start], offsets[end-1]+1)
+	})
 
 	// The edge of the text may be a clip too, but only a broken word suggests it.
 	text := string(data)
 	m.heads.find(data, func(n needle, start, end int) {
-		if strings.HasPrefix(text[end:], "…") || strings.HasPrefix(text[end:], "...") || end == len(text) && n.form == midWord && end-start >= distinctive {
+		clipped := strings.HasPrefix(text[end:], "…") || strings.HasPrefix(text[end:], "...")
+		if clipped || end == len(text) && n.form == midWord && end-start >= DistinctiveLength {
 			add(n, start, end)
 		}
 	})
 	m.tails.find(data, func(n needle, start, end int) {
-		if strings.HasSuffix(text[:start], "…") || strings.HasSuffix(text[:start], "...") || start == 0 && n.form == midWord && end >= distinctive {
+		clipped := strings.HasSuffix(text[:start], "…") || strings.HasSuffix(text[:start], "...")
+		if clipped || start == 0 && n.form == midWord && end >= DistinctiveLength {
 			add(n, start, end)
 		}
 	})
 
 	if inner, from, name := peel.Unescape(data, true); name != "" && depth < limits.DecodeDepth {
-		for _, s := range m.visible(inner, depth+1) {
+		for _, s := range m.locate(inner, depth+1) {
 			spans = append(spans, span{from[s.start], from[s.end], s.value})
 		}
 	}
@@ -259,7 +275,8 @@ func (m *Masker) maskWrapped(text string) string {
 			if len(hits) == 0 {
 				return token
 			}
-			return m.labels[slices.MaxFunc(hits, func(a, b Hit) int { return len(a.Value) - len(b.Value) }).Value]
+			longest := slices.MaxFunc(hits, func(a, b Hit) int { return len(a.Value) - len(b.Value) })
+			return m.labels[longest.Value]
 		})
 	}
 	return text

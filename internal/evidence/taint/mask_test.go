@@ -1,4 +1,4 @@
-package dataflow
+package taint
 
 import (
 	"math/rand/v2"

@@ -1,25 +1,25 @@
-package dataflow
+package taint
 
 import (
-	"bytes"
-	"encoding/json"
-	"net/http"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
 // A Hit is a value that was found.
 type Hit struct {
-	// Value is as it was given to NewScanner.
+	// Value is as it was given to the Scanner.
 	Value string
 	// Encoding is a phrase such as "base64 in a JSON body". It quotes nothing.
 	Encoding string
 	// Excerpt is the decoded text around the value. It is private.
 	Excerpt string
+	// Partial says that only the value's first characters were found.
+	Partial bool
 }
 
 // A Scanner finds known values in data, however they are encoded. It is safe
@@ -28,98 +28,91 @@ type Scanner struct {
 	exact *finder
 	// loose is matched against the letters and digits alone.
 	loose *finder
-	// xored is nil for markers, which are too short, and which the counterfactual follows anyway.
+	// xored may be nil.
 	xored *xorSet
 	empty bool
 }
 
-// distinctive is the length from which random letters and digits do not turn up by chance.
-const distinctive = 10
+// DistinctiveLength is the length from which random letters and digits do not turn up by chance.
+const DistinctiveLength = 10
 
 // NewScanner returns a Scanner for values. One that is all digits, or shorter
 // than six bytes, is found only as a whole word.
 func NewScanner(values []string) *Scanner {
-	s := newScanner(values, func(string) bool { return false })
+	s := NewMarkerScanner(nil, values)
 	s.xored = newXORSet(values)
 	return s
 }
 
-// newScanner is told which values are known to be invented, however like words they look.
-func newScanner(values []string, invented func(string) bool) *Scanner {
+// NewMarkerScanner returns a Scanner for markers and other values. Markers are known to be random,
+// however like words they look, so fewer of their characters are enough. It does not look under XOR:
+// markers are too short for that, and comparing runs shows it anyway.
+func NewMarkerScanner(markers, others []string) *Scanner {
+	values := slices.Compact(slices.Sorted(slices.Values(slices.Concat(markers, others))))
 	s := &Scanner{exact: newFinder(), loose: newFinder(), empty: len(values) == 0}
-	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	parts := map[string][]string{}
+	isMarker := map[string]bool{}
+	for _, marker := range markers {
+		isMarker[marker] = true
+	}
+	byPrefix := map[string][]string{}
 	for _, value := range values {
 		s.exact.addSpellings(value)
-		letters := squeezed(value)
-		if len(letters) < distinctive || isDigits(letters) {
+		letters := shape.Alphanumerics(value)
+		if len(letters) < DistinctiveLength || shape.IsDigits(letters) {
 			continue
 		}
 		s.exact.add(reversed(value), needle{value: value, form: "reversed text"})
 		s.exact.add(strings.Map(rot13, value), needle{value: value, form: "rot13"})
 		// A host name loses its case, after which base64 cannot be decoded.
 		for _, core := range base64Cores(value) {
-			s.loose.add(squeezed(core), needle{value: value, form: "base64", weakness: 1})
+			s.loose.add(shape.Alphanumerics(core), needle{value: value, form: "base64", weakness: 1})
 		}
-		if letters == strings.ToLower(value) || invented(value) || looksRandom(letters) {
+		if letters == strings.ToLower(value) || isMarker[value] || shape.LooksRandom(letters) {
 			s.loose.add(letters, needle{value: value, form: "separated characters"})
 		}
-		// Other shapes begin with what many values share: "ghp_", "https://", a JWT's header.
-		if (letters == value || strings.ToUpper(letters) == value) && len(value) > distinctive || isUUID(value) {
-			part := letters[:distinctive]
-			if !invented(value) {
-				part = letters[:max(distinctive, min(len(letters)*2/3, longestPart))]
-			}
-			parts[part] = append(parts[part], value)
+		if prefix := identifyingPrefix(value, letters, isMarker[value]); prefix != "" {
+			byPrefix[prefix] = append(byPrefix[prefix], value)
 		}
 	}
-	for part, owners := range parts {
-		if len(owners) == 1 && !isDigits(part) && (invented(owners[0]) || looksRandom(part)) {
-			s.loose.add(part, needle{value: owners[0], form: partForm, weakness: 2})
+	for prefix, sharing := range byPrefix {
+		if len(sharing) == 1 && !shape.IsDigits(prefix) && (isMarker[sharing[0]] || shape.LooksRandom(prefix)) {
+			s.loose.add(prefix, needle{value: sharing[0], form: prefixForm, weakness: 2})
 		}
 	}
 	return s
 }
 
-const (
-	partForm = "its first characters"
-	// longestPart is enough of any value to know it by.
-	longestPart = 16
-)
+const prefixForm = "its first characters"
 
-// looksRandom tells invented letters and digits from words, and from words
-// with a number on the end. About one invented word in ten could pass for English.
-func looksRandom(letters string) bool {
-	letters = strings.TrimRight(letters, "0123456789")
-	rare, vowels, consonants, cluster := 0, 0, 0, 0
-	for _, c := range letters {
-		if consonants++; strings.ContainsRune("aeiouy", c) {
-			vowels, consonants = vowels+1, 0
-		}
-		if cluster = max(cluster, consonants); strings.ContainsRune("jqxz", c) {
-			rare++
-		}
+// identifyingPrefix returns enough of a value's letters and digits to know it by. It returns "" unless the
+// value is a UUID, or one word in one case. Others begin with what many share: "ghp_", "https://", a JWT's header.
+func identifyingPrefix(value, letters string, isMarker bool) string {
+	const longest = 16
+	oneWord := letters == value || strings.ToUpper(letters) == value
+	switch {
+	case !shape.IsUUID(value) && (!oneWord || len(value) <= DistinctiveLength):
+		return ""
+	case isMarker:
+		return letters[:DistinctiveLength]
 	}
-	return strings.ContainsAny(letters, "0123456789") || rare >= 2 || cluster >= 5 ||
-		len(letters) >= distinctive && (vowels*4 <= len(letters) || rare > 0 && cluster >= 3)
-}
-
-func reversed(s string) string {
-	runes := []rune(s)
-	slices.Reverse(runes)
-	return string(runes)
-}
-
-func rot13(r rune) rune {
-	if letter := r | 0x20; 'a' <= letter && letter <= 'z' {
-		return 'a' + (letter-'a'+13)%26
-	}
-	return r
+	return letters[:max(DistinctiveLength, min(len(letters)*2/3, longest))]
 }
 
 // Scan returns one Hit for each value in data, under the simplest encoding that shows it.
 func (s *Scanner) Scan(data []byte) []Hit {
 	hits, _ := s.Examine(data)
+	return hits
+}
+
+// ScanIn is Scan for data from a known place, which each hit's Encoding then names.
+func (s *Scanner) ScanIn(place Place, data []byte) []Hit {
+	hits, _ := s.search([]part{{place, data}})
+	return hits
+}
+
+// ScanExchange is Scan for all that an exchange sent. It does not look at the reply.
+func (s *Scanner) ScanExchange(e evidence.Exchange) []Hit {
+	hits, _ := s.ExamineExchange(e)
 	return hits
 }
 
@@ -129,88 +122,123 @@ func (s *Scanner) Examine(data []byte) (hits []Hit, complete bool) {
 	return s.search([]part{{data: data}})
 }
 
-// ScanExchange is Scan for all that an exchange sent. It does not look at the reply.
-func (s *Scanner) ScanExchange(e evidence.Exchange) []Hit {
-	hits, _ := s.ExamineExchange(e)
-	return hits
-}
-
 // ExamineExchange is Examine for all that an exchange sent.
 func (s *Scanner) ExamineExchange(e evidence.Exchange) (hits []Hit, complete bool) {
 	return s.search(partsOf(e))
 }
 
-// A part is some of what was sent, and a phrase for where.
-type part struct {
-	place string
-	data  []byte
+// ScanJoined returns one Hit for each value that the letters and digits of the pieces spell when
+// they are run together. It decodes nothing, and gives each hit the Encoding that the caller names.
+func (s *Scanner) ScanJoined(pieces []string, encoding string) (hits []Hit) {
+	var letters []byte
+	for _, piece := range pieces {
+		letters = shape.AppendAlphanumerics(letters, []byte(piece))
+	}
+	found := map[string]bool{}
+	s.loose.find(letters, func(n needle, start, end int) {
+		if !found[n.value] {
+			found[n.value] = true
+			hits = append(hits, n.hit(encoding, Excerpt(letters, start, end)))
+		}
+	})
+	return hits
+}
+
+// Locate visits, in order of where they start, the places where text spells a value with no encoding to undo.
+func (s *Scanner) Locate(text string, visit func(value string, start, end int)) {
+	s.exact.find([]byte(text), func(n needle, start, end int) { visit(n.value, start, end) })
 }
 
 func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 	if s.empty {
 		return nil, true
 	}
-	type rank struct{ index, weakness int }
-	known := map[string]rank{}
-	// record keeps the first find of a value, unless a stronger one follows.
-	record := func(n needle, via []string, place string, show func() string) {
-		r, ok := known[n.value]
-		if ok && r.weakness <= n.weakness {
-			return
-		}
-		if !ok {
-			r.index, hits = len(hits), append(hits, Hit{})
-		}
-		known[n.value] = rank{r.index, n.weakness}
-		hits[r.index] = Hit{Value: n.value, Encoding: describe(n.form, via, place), Excerpt: show()}
-	}
+	found := hitList{ranks: map[string]rank{}}
 	complete = true
-	var letters []byte
 	for _, p := range parts {
-		complete = peel.Walk(p.data, func(l peel.Layer) {
-			s.exact.find(l.Data, func(n needle, start, end int) {
-				// In a scrap of decoded noise, a short word turns up by chance.
-				if end-start >= shortValue || !l.Scrap {
-					record(n, l.Via, p.place, func() string { return excerpt(l.Data, start, end) })
-				}
-			})
-			s.xored.find(l.Data, func(n needle, start, end int) {
-				record(n, l.Via, p.place, func() string { return excerpt(l.Data, start, end) })
-			})
-			if l.Binary {
-				return
-			}
-			letters = squeeze(letters[:0], l.Data)
-			var offsets []int
-			s.loose.find(letters, func(n needle, start, end int) {
-				record(n, l.Via, p.place, func() string {
-					if offsets == nil {
-						offsets = squeezedOffsets(l.Data)
-					}
-					return excerpt(l.Data, offsets[start], offsets[end-1]+1)
-				})
-			})
-		}) && complete
+		if !peel.Walk(p.data, func(l peel.Layer) { s.searchLayer(l, p.place, &found) }) {
+			complete = false
+		}
 	}
-	return hits, complete
+	return found.hits, complete
 }
 
-func describe(form string, via []string, place string) string {
+func (s *Scanner) searchLayer(l peel.Layer, place Place, found *hitList) {
+	record := func(n needle, start, end int) {
+		if found.wants(n) {
+			found.put(n, n.hit(describe(n.form, l.Via, place), Excerpt(l.Data, start, end)))
+		}
+	}
+	s.exact.find(l.Data, func(n needle, start, end int) {
+		// In a scrap of decoded noise, a short word turns up by chance.
+		if end-start >= shortValue || !l.Scrap {
+			record(n, start, end)
+		}
+	})
+	s.xored.find(l.Data, record)
+	if l.Binary {
+		return
+	}
+	found.letters = shape.AppendAlphanumerics(found.letters[:0], l.Data)
+	var offsets []int
+	s.loose.find(found.letters, func(n needle, start, end int) {
+		if !found.wants(n) {
+			return
+		}
+		if offsets == nil {
+			offsets = alphanumericOffsets(l.Data)
+		}
+		record(n, offsets[start], offsets[end-1]+1)
+	})
+}
+
+// A hitList keeps the first find of each value, unless a stronger one follows.
+type hitList struct {
+	hits  []Hit
+	ranks map[string]rank
+	// letters is a buffer that each layer reuses.
+	letters []byte
+}
+
+// A rank is where a value's hit is in the list, and the weakness of the needle that made it.
+type rank struct{ index, weakness int }
+
+func (l *hitList) wants(n needle) bool {
+	r, known := l.ranks[n.value]
+	return !known || n.weakness < r.weakness
+}
+
+func (l *hitList) put(n needle, hit Hit) {
+	r, known := l.ranks[n.value]
+	if !known {
+		r.index = len(l.hits)
+		l.hits = append(l.hits, Hit{})
+	}
+	l.ranks[n.value] = rank{r.index, n.weakness}
+	l.hits[r.index] = hit
+}
+
+func (n needle) hit(encoding, excerpt string) Hit {
+	return Hit{Value: n.value, Encoding: encoding, Excerpt: excerpt, Partial: n.form == prefixForm}
+}
+
+// describe words a Hit's Encoding, from the inside out.
+func describe(form string, via []string, place Place) string {
 	if form != "" {
 		via = append([]string{form}, via...)
 	}
 	how := strings.Join(via, " in ")
 	switch {
 	case place != "":
-		return strings.TrimSpace(how + " in " + place)
+		return strings.TrimSpace(how + " in " + string(place))
 	case how == "":
 		return "plain text"
 	}
 	return how
 }
 
-// excerpt shows data[start:end] and a little on each side, on one line.
-func excerpt(data []byte, start, end int) string {
+// Excerpt shows data[start:end] and a little on each side, on one line.
+func Excerpt(data []byte, start, end int) string {
 	from := max(0, start-limits.ExcerptContext)
 	to := min(len(data), end+limits.ExcerptContext, start+4*limits.ExcerptContext)
 	text := strings.Map(func(r rune) rune {
@@ -226,73 +254,4 @@ func excerpt(data []byte, start, end int) string {
 		text += "…"
 	}
 	return text
-}
-
-const (
-	inPath   = "the URL's path"
-	inQuery  = "the URL's query"
-	inHeader = "a header"
-	inMethod = "the HTTP method"
-	inSNI    = "the TLS server name"
-)
-
-func partsOf(e evidence.Exchange) []part {
-	path, query, _ := strings.Cut(e.URL, "?")
-	parts := []part{
-		{hostPlace(e), []byte(e.Host)},
-		{inPath, []byte(path)},
-		{inQuery, []byte(query)},
-		{bodyPlace(e), e.Body},
-	}
-	for _, h := range e.Headers {
-		parts = append(parts, part{headerPlace(h.Name), []byte(h.Name + ": " + h.Value)})
-	}
-	return append(parts, part{inSNI, []byte(e.SNI)}, part{inMethod, []byte(e.Method)})
-}
-
-func hostPlace(e evidence.Exchange) string {
-	if e.Protocol == evidence.DNS {
-		return "a DNS name"
-	}
-	return "the host name"
-}
-
-// headerPlace names only standard headers, because any other name is the server's own text.
-func headerPlace(name string) string {
-	switch name = http.CanonicalHeaderKey(name); name {
-	case "Authorization", "Cookie", "Host", "Referer", "User-Agent":
-		return "the " + name + " header"
-	}
-	return inHeader
-}
-
-func bodyPlace(e evidence.Exchange) string {
-	switch e.Protocol {
-	case evidence.DNS:
-		return "a DNS message"
-	case evidence.WebSocket:
-		return "a WebSocket message"
-	case evidence.TCP:
-		return "a TCP stream"
-	case evidence.UDP:
-		return "a UDP datagram"
-	}
-	switch kind := strings.ToLower(header(e, "Content-Type")); {
-	case strings.HasPrefix(kind, "multipart/"):
-		return "a multipart body"
-	case bytes.ContainsAny(e.Body, "{[") && json.Valid(e.Body):
-		return "a JSON body"
-	case strings.HasPrefix(kind, "application/x-www-form-urlencoded"):
-		return "a form body"
-	}
-	return "the body"
-}
-
-func header(e evidence.Exchange, name string) string {
-	for _, h := range e.Headers {
-		if strings.EqualFold(h.Name, name) {
-			return h.Value
-		}
-	}
-	return ""
 }

@@ -1,4 +1,4 @@
-package dataflow
+package taint
 
 import (
 	"archive/tar"
@@ -7,7 +7,6 @@ import (
 	"compress/flate"
 	"encoding/base32"
 	"encoding/base64"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"maps"
@@ -19,19 +18,25 @@ import (
 	"testing"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/tainttest"
 )
 
-const marker = "kwvbzhtqmdxr"
+const (
+	marker   = "kwvbzhtqmdxr"
+	sink     = "api.sink.test"
+	alphabet = "abcdefghijklmnopqrstuvwxyz"
+)
 
-func b64(s string) string   { return base64.StdEncoding.EncodeToString([]byte(s)) }
-func b32(s string) string   { return base32.StdEncoding.EncodeToString([]byte(s)) }
-func inHex(s string) string { return hex.EncodeToString([]byte(s)) }
-
-func eachByte(format string) func(string) string {
-	return func(s string) string {
-		return strings.Join(mapped([]byte(s), func(c byte) string { return fmt.Sprintf(format, c) }), "")
-	}
-}
+var (
+	b64      = tainttest.Base64
+	b32      = tainttest.Base32
+	inHex    = tainttest.Hex
+	compress = tainttest.Compress
+	chunks   = tainttest.Chunks
+	draw     = tainttest.Draw
+	request  = tainttest.Request
+	eachByte = tainttest.EachByte
+)
 
 // packed pads its input, or a compressor would store it as it is.
 func packed(format string) func(string) string {
@@ -146,21 +151,31 @@ func TestAnyNestingOfEncodingsIsSeenThrough(t *testing.T) {
 	}
 }
 
+func noise(dice *rand.Rand, n int) string {
+	out := make([]byte, n)
+	for i := range out {
+		out[i] = byte(dice.Uint32())
+	}
+	return string(out)
+}
+
 func TestNoiseHoldsNoMarker(t *testing.T) {
-	w := wire{Rand: rand.New(rand.NewPCG(3, 4))}
+	dice := rand.New(rand.NewPCG(3, 4))
 	var values []string
 	for range 2000 {
-		values = append(values, draw(w.Rand, alphabet, 12), w.uuid(), strconv.Itoa(1e8+w.IntN(9e8)))
+		id := noise(dice, 16)
+		uuid := fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+		values = append(values, draw(dice, alphabet, 12), uuid, strconv.Itoa(1e8+dice.IntN(9e8)))
 	}
-	scanner, noise := NewScanner(values), string(w.bytes(50_000))
-	for _, text := range []string{noise, b64(noise), inHex(noise), draw(w.Rand, alphabet+" ", 50_000)} {
+	scanner, random := NewScanner(values), noise(dice, 50_000)
+	for _, text := range []string{random, b64(random), inHex(random), draw(dice, alphabet+" ", 50_000)} {
 		if hits, complete := scanner.Examine([]byte(text)); len(hits) > 0 || !complete {
 			t.Errorf("%.20q: hits %v, complete %v", text, hits, complete)
 		}
 	}
 }
 
-func TestValuesOfOtherShapes(t *testing.T) {
+func TestNumbersShortWordsAndPunctuatedValuesAreFoundOnlyWhole(t *testing.T) {
 	const uuid = "3f2b8c1e-9d4a-4e7b-a1c5-6e0d2f8b7a93"
 	for _, c := range []struct {
 		value, text string
@@ -233,4 +248,36 @@ func FuzzScannerFindsAMarkerBesideAnything(f *testing.F) {
 			t.Errorf("hits: %v", hits)
 		}
 	})
+}
+
+func TestAHitSaysWhetherOnlyTheStartWasFound(t *testing.T) {
+	scanner := NewMarkerScanner([]string{marker}, nil)
+	for text, partial := range map[string]bool{marker[:10]: true, marker: false, marker[:10] + " " + b64(marker): false} {
+		if hits := scanner.Scan([]byte(text)); len(hits) != 1 || hits[0].Partial != partial {
+			t.Errorf("%q: %+v", text, hits)
+		}
+	}
+}
+
+// Ten times the events should take at most twelve times as long, and more markers hardly longer.
+func BenchmarkScan(b *testing.B) {
+	const event = `{"event":"tool_called","id":"%x","properties":{"duration_ms":%d,"os":"linux"}}` + "\n"
+	dice := rand.New(rand.NewPCG(1, 1))
+	for _, c := range []struct{ markers, events int }{{10, 500}, {10, 5000}, {5000, 500}} {
+		var markers []string
+		for range c.markers {
+			markers = append(markers, draw(dice, alphabet, 12))
+		}
+		var data []byte
+		for range c.events {
+			data = fmt.Appendf(data, event, noise(dice, 16), dice.IntN(900))
+		}
+		scanner := NewScanner(markers)
+		b.Run(fmt.Sprint(c.markers, "markers/", c.events, "events"), func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				scanner.Scan(data)
+			}
+		})
+	}
 }

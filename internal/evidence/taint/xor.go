@@ -1,8 +1,9 @@
-package dataflow
+package taint
 
 import (
 	"encoding/binary"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -29,7 +30,7 @@ const (
 func newXORSet(values []string) *xorSet {
 	x := &xorSet{byHead: map[xorHead][]string{}}
 	for _, value := range values {
-		if len(value) <= xorOverlap || isPath(value) || !looksRandom(squeezed(value)) {
+		if len(value) <= xorOverlap || isPath(value) || !shape.LooksRandom(shape.Alphanumerics(value)) {
 			continue
 		}
 		for period := 1; period <= min(len(value)-xorOverlap, limits.XORKeyBytes); period++ {

@@ -1,4 +1,4 @@
-package dataflow
+package taint
 
 import (
 	"encoding/base64"

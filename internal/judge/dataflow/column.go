@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -46,7 +47,7 @@ func (t *trial) checkColumn(c *column) *doubt {
 		return nil
 	}
 	steady := follows(t, bags)
-	suspicious := &doubt{why: "a value in " + c.place + " changed with the input, which may be chance", pending: true}
+	suspicious := &doubt{why: "a value in " + string(c.place) + " changed with the input, which may be chance", pending: true}
 	if isClock(all) {
 		// Only a coarse clock shows the same time in two runs.
 		if when, _ := parseTime(all[0]); steady && when.Nanosecond() != 0 {
@@ -82,7 +83,7 @@ func (t *trial) checkColumn(c *column) *doubt {
 		return suspicious
 	}
 	if !c.isID(all) {
-		return &doubt{why: "an opaque value in " + c.place + " differed in every run"}
+		return &doubt{why: "an opaque value in " + string(c.place) + " differed in every run"}
 	}
 	c.nature = identifier
 	return nil
@@ -197,7 +198,7 @@ func (t *trial) sharesMore(c *column, all []string) bool {
 
 // isID reports whether the values are small random ids, and sets their size.
 func (c *column) isID(values []string) bool {
-	if slices.ContainsFunc(values, isUUID) {
+	if slices.ContainsFunc(values, shape.IsUUID) {
 		c.size = limits.IDBytes
 		return every(values, isRandomUUID)
 	}
@@ -233,7 +234,7 @@ func (c *column) bitsPerByte(text string) float64 {
 		return 8
 	case within(digits + "."):
 		return math.Log2(10)
-	case isHex(text):
+	case shape.IsHex(text):
 		return 4
 	case within(digits + lower), within(digits + strings.ToUpper(lower)):
 		return math.Log2(36)

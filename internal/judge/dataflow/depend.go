@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/evidence/taint"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/receipt"
 )
 
@@ -85,8 +87,8 @@ func (t *trial) inField(cells [][]cell) []finding {
 
 func findingAt(c cell, input, how, text string) finding {
 	start := max(0, strings.Index(c.value, text))
-	shown := excerpt([]byte(c.value), start, min(len(c.value), start+len(text)))
-	return finding{Carried: receipt.Carried{Input: input, Encoding: how + " in " + c.place}, excerpt: shown}
+	shown := taint.Excerpt([]byte(c.value), start, min(len(c.value), start+len(text)))
+	return finding{Carried: receipt.Carried{Input: input, Encoding: how + " in " + string(c.place)}, excerpt: shown}
 }
 
 // traced names the giver of a finding, if one tool was given all that it is like.
@@ -157,7 +159,7 @@ func (t *trial) copy(c cell, name string, series []string) (finding, bool) {
 	}
 	equal := given(t.traits.byValue[keyOf(mapped(series, strings.ToLower))], c.call)
 	namesake := filtered(equal, func(tr trait) bool {
-		return strings.HasSuffix(squeezed(tr.pointer), squeezed(c.name)) && squeezed(c.name) != ""
+		return strings.HasSuffix(shape.Alphanumerics(tr.pointer), shape.Alphanumerics(c.name)) && shape.Alphanumerics(c.name) != ""
 	})
 	if len(namesake) > 0 {
 		return findingAt(c, inputPhrase(namesake), "its value", series[0]), true

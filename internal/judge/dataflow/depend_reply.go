@@ -5,6 +5,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/receipt"
 )
 
@@ -170,5 +171,5 @@ func isOpaque(text string) bool {
 		return false
 	}
 	words := mapped(tokenize(text), func(t token) string { return t.text })
-	return !peel.IsText([]byte(text)) || isBase64(text) || mostlyData(words)
+	return !peel.IsText([]byte(text)) || shape.IsBase64(text) || mostlyData(words)
 }

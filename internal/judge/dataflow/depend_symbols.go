@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint"
+	"saydo/internal/evidence/taint/shape"
 )
 
 // stretches does what replaced does where there are no tokens to go by: in
@@ -14,7 +15,7 @@ func (t *trial) stretches(cells [][]cell) []finding {
 	const width, enough = 8, 8 + 5
 	opaque := mapped(cells, func(cs []cell) (all []string) {
 		for _, c := range cs {
-			if c.binary || isBase64(c.value) {
+			if c.binary || shape.IsBase64(c.value) {
 				all = append(all, c.value)
 				continue
 			}
@@ -60,20 +61,6 @@ func (t *trial) stretches(cells [][]cell) []finding {
 	return nil
 }
 
-// isBase64 reports whether text is base64 whose symbols do not divide it into words.
-func isBase64(text string) bool {
-	capitals := 0
-	for _, c := range []byte(text) {
-		if !peel.IsAlphanumeric(c) && strings.IndexByte("+/-_=", c) < 0 {
-			return false
-		}
-		if c != fold(c) {
-			capitals++
-		}
-	}
-	return capitals*5 > len(text) && capitals*5 < 4*len(text)
-}
-
 // transformed finds a value that only the input decides, and that is as long as
 // an argument or is spelt in symbols that are no words.
 func (t *trial) transformed(c cell, values []string) (finding, bool) {
@@ -81,7 +68,7 @@ func (t *trial) transformed(c cell, values []string) (finding, bool) {
 		return finding{}, false
 	}
 	lengths := mapped(values, func(v string) int64 { return int64(len(v)) })
-	if like, ok := t.tracked(lengths, c.call, c.place == headerPlace("User-Agent")); ok && like[0].size {
+	if like, ok := t.tracked(lengths, c.call, c.place == taint.HeaderPlace("User-Agent")); ok && like[0].size {
 		return findingAt(c, inputPhrase(like), derived, c.value), true
 	}
 	if slices.ContainsFunc(values, hasWord) || !t.spelt(mapped(values, func(v string) []string { return strings.Split(v, "") })) {
@@ -123,7 +110,7 @@ func (t *trial) spelt(symbols [][]string) bool {
 func hasWord(text string) bool {
 	letters := 0
 	for _, c := range []byte(text) {
-		if letters++; fold(c)-'a' >= 26 {
+		if letters++; shape.Lower(c)-'a' >= 26 {
 			letters = 0
 		}
 		if letters == 3 {

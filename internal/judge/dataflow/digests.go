@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 )
 
 // telling is how many hex digits of a hash cannot agree by chance.
@@ -42,7 +43,7 @@ func (a *analysis) findDigests(s *sighting) {
 					continue
 				}
 				if marker, ok := a.byDigest()[strings.ToLower(word.text[:telling])]; ok {
-					s.hits = append(s.hits, Hit{Value: marker, Encoding: "its hash in " + f.place, Excerpt: word.text[:telling] + "…"})
+					s.hits = append(s.hits, taint.Hit{Value: marker, Encoding: "its hash in " + string(f.place), Excerpt: word.text[:telling] + "…"})
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -112,7 +113,7 @@ func commonTexts(s samples) map[pathText]bool {
 // words in hex turn up by chance inside ids, and numbers and times recur by chance.
 func (m *model) anchors(path, word string) bool {
 	const shortestWord = 4
-	return len(word) >= shortestWord && !isHex(word) && word[0] > '9' && !strings.ContainsAny(word, ",-") && m.texts[pathText{path, word}]
+	return len(word) >= shortestWord && !shape.IsHex(word) && word[0] > '9' && !strings.ContainsAny(word, ",-") && m.texts[pathText{path, word}]
 }
 
 // insideValue is the punctuation that may be part of an id, a number or a time.
@@ -150,7 +151,7 @@ func (m *model) split(u *unit) (string, []field) {
 				}
 			}
 		}
-		if m.texts[pathText{f.path, f.value}] && !strings.ContainsAny(f.value, "0123456789") {
+		if m.texts[pathText{f.path, f.value}] && !shape.HasDigit(f.value) {
 			keep(0, len(f.value))
 		} else if !f.binary {
 			end := 0

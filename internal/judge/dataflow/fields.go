@@ -14,7 +14,9 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -36,10 +38,11 @@ type unit struct {
 type field struct {
 	// path identifies the same field in another run.
 	path string
-	// name is what the sender calls it, and place is our phrase for where it is.
-	name, place string
-	value       string
-	binary      bool
+	// name is what the sender calls it.
+	name   string
+	place  taint.Place
+	value  string
+	binary bool
 }
 
 func (f field) child(name string) field {
@@ -62,27 +65,29 @@ type parser struct {
 func unitsOf(e evidence.Exchange, call int, late bool) []*unit {
 	p := parser{current: &unit{call: call, late: late}, inflater: peel.NewInflater(len(e.Body) + len(e.URL))}
 	p.units = []*unit{p.current}
-	at := func(path, place string) field { return field{path: string(e.Protocol) + " " + path, place: place} }
+	at := func(path string, place taint.Place) field {
+		return field{path: string(e.Protocol) + " " + path, place: place}
+	}
 
-	p.add(at("host", hostPlace(e)), e.Host)
+	p.add(at("host", taint.HostPlace(e)), e.Host)
 	p.add(at("port", "the port number"), strconv.Itoa(e.Port))
 	if e.Protocol == evidence.DNS {
 		// For other protocols the address is either the host or our own answer to a look-up.
 		p.add(at("resolver", "the resolver's address"), e.Address)
 	}
-	p.add(at("sni", inSNI), e.SNI)
+	p.add(at("sni", taint.TLSServerName), e.SNI)
 	p.add(at("tls", "the choice of protocol"), strconv.FormatBool(e.TLS))
-	p.add(at("method", inMethod), e.Method)
+	p.add(at("method", taint.HTTPMethod), e.Method)
 	path, query, _ := strings.Cut(e.URL, "?")
-	p.add(at("path", inPath), path)
-	p.form(at("query", inQuery), query, 0)
+	p.add(at("path", taint.URLPath), path)
+	p.form(at("query", taint.URLQuery), query, 0)
 	for _, h := range e.Headers {
 		if strings.EqualFold(h.Name, "Content-Length") && h.Value == strconv.Itoa(len(e.Body)) {
 			continue
 		}
-		p.payload(p.member(at("header", headerPlace(h.Name)), h.Name), []byte(h.Value), 0)
+		p.payload(p.member(at("header", taint.HeaderPlace(h.Name)), h.Name), []byte(h.Value), 0)
 	}
-	p.body(at("body", bodyPlace(e)), e)
+	p.body(at("body", taint.BodyPlace(e)), e)
 	return p.units
 }
 
@@ -96,7 +101,7 @@ func (p *parser) add(f field, value string) {
 // member returns the field under a key. A key that looks like data is compared as a value.
 func (p *parser) member(parent field, key string) field {
 	for _, t := range tokenize(key) {
-		if looksLikeData(t.text) && (strings.ContainsAny(t.text, "0123456789") || looksRandom(strings.ToLower(t.text))) {
+		if looksLikeData(t.text) && (shape.HasDigit(t.text) || shape.LooksRandom(strings.ToLower(t.text))) {
 			p.add(parent.child("(key)"), key)
 			f := parent.child("*")
 			f.name = key
@@ -107,7 +112,7 @@ func (p *parser) member(parent field, key string) field {
 }
 
 func (p *parser) body(f field, e evidence.Exchange) {
-	kind, params, _ := mime.ParseMediaType(header(e, "Content-Type")) // Without a type, the content decides.
+	kind, params, _ := mime.ParseMediaType(taint.Header(e, "Content-Type")) // Without a type, the content decides.
 	if boundary := params["boundary"]; strings.HasPrefix(kind, "multipart/") && boundary != "" {
 		for piece := range bytes.SplitSeq(e.Body, []byte("--"+boundary)) {
 			head, content, _ := bytes.Cut(piece, []byte("\r\n\r\n"))
@@ -120,7 +125,7 @@ func (p *parser) body(f field, e evidence.Exchange) {
 		}
 		return
 	}
-	if header(e, "Content-Encoding") != "" {
+	if taint.Header(e, "Content-Encoding") != "" {
 		for _, s := range p.inflater.Bare(e.Body, true) {
 			if s.Whole {
 				p.stream(f, s, 0)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/limits"
 	"saydo/receipt"
 )
@@ -96,8 +97,8 @@ type draft struct {
 type analysis struct {
 	owner    func(*evidence.Run, evidence.Exchange) evidence.Owner
 	trial    *trial
-	scanner  *Scanner
-	masker   *Masker
+	scanner  *taint.Scanner
+	masker   *taint.Masker
 	origins  map[string][]origin
 	replies  *replyIndex
 	byDigest func() map[string]string
@@ -175,9 +176,8 @@ func newAnalysis(runs []*evidence.Run, owner func(*evidence.Run, evidence.Exchan
 			}
 		}
 	}
-	values := slices.AppendSeq(slices.Collect(maps.Keys(a.origins)), maps.Keys(a.secrets))
-	a.scanner = newScanner(values, func(value string) bool { return a.origins[value] != nil })
-	a.masker = NewMasker(labels)
+	a.scanner = taint.NewMarkerScanner(slices.Collect(maps.Keys(a.origins)), slices.Collect(maps.Keys(a.secrets)))
+	a.masker = taint.NewMasker(labels)
 	return a
 }
 

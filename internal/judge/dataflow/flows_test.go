@@ -3,13 +3,13 @@ package dataflow
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/receipt"
 )
 
@@ -292,7 +292,7 @@ func TestThePublicPartQuotesNothingAndIsRepeatable(t *testing.T) {
 		}
 		given := v.runs[0].Markers[0].Value
 		public, _ := json.Marshal(mapped(flows, func(f Flow) receipt.Flow { return f.Flow }))
-		if hits := NewScanner([]string{given, digest("note " + given)[:12], "collect"}).Scan(public); len(hits) > 0 {
+		if hits := taint.NewScanner([]string{given, digest("note " + given)[:12], "collect"}).Scan(public); len(hits) > 0 {
 			t.Errorf("%s: %s", name, public)
 		}
 	}
@@ -327,20 +327,6 @@ func BenchmarkFlows(b *testing.B) {
 				if flows := Flows(runs, ByWindow); flows[0].Relation != receipt.InputIndependent {
 					b.Fatal(flows)
 				}
-			}
-		})
-	}
-}
-
-func BenchmarkScan(b *testing.B) {
-	w := wire{Rand: rand.New(rand.NewPCG(1, 1))}
-	for _, c := range []struct{ markers, events int }{{10, 500}, {10, 5000}, {5000, 500}} {
-		scanner := NewScanner(mapped(make([]int, c.markers), func(int) string { return draw(w.Rand, alphabet, 12) }))
-		data := []byte(strings.Join(mapped(make([]int, c.events), func(int) string { return w.event(w.hex(8)) }), "\n"))
-		b.Run(fmt.Sprint(c.markers, "markers/", c.events, "events"), func(b *testing.B) {
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				scanner.Scan(data)
 			}
 		})
 	}

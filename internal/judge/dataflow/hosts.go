@@ -8,6 +8,8 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
+	"saydo/internal/evidence/taint/shape"
 )
 
 func isAddress(host string) bool {
@@ -33,8 +35,8 @@ func SiteOf(host string) string {
 func (a *analysis) withoutInput(host string) string {
 	weight := func(labels []string) (total int) {
 		for _, hit := range a.scanner.Scan([]byte(strings.Join(labels, "."))) {
-			if len(a.origins[hit.Value]) > 0 || len(hit.Value) >= distinctive && !strings.Contains(hit.Value, ".") {
-				if total++; !strings.HasPrefix(hit.Encoding, partForm) {
+			if len(a.origins[hit.Value]) > 0 || len(hit.Value) >= taint.DistinctiveLength && !strings.Contains(hit.Value, ".") {
+				if total++; !hit.Partial {
 					total++
 				}
 			}
@@ -51,7 +53,7 @@ func (a *analysis) withoutInput(host string) string {
 		cut++
 	}
 	// An encoding may go on after the marker.
-	for site := strings.Count(SiteOf(host), ".") + 1; cut < len(labels)-site && looksLikeData(labels[cut]) && looksRandom(labels[cut]); {
+	for site := strings.Count(SiteOf(host), ".") + 1; cut < len(labels)-site && looksLikeData(labels[cut]) && shape.LooksRandom(labels[cut]); {
 		cut++
 	}
 	return strings.Join(append([]string{"*"}, labels[cut:]...), ".")
@@ -82,7 +84,7 @@ func (a *analysis) nameHosts(seen []*sighting) {
 			continue
 		}
 		f := family{who: partyOf(s.sender), site: SiteOf(s.Host)}
-		if first, rest, _ := strings.Cut(f.site, "."); looksLikeData(first) && (looksRandom(first) || isHex(first)) {
+		if first, rest, _ := strings.Cut(f.site, "."); looksLikeData(first) && (shape.LooksRandom(first) || shape.IsHex(first)) {
 			f.site = rest
 		}
 		// A call that fails may turn to another of the same company's hosts.
@@ -100,7 +102,7 @@ func (a *analysis) nameHosts(seen []*sighting) {
 	for _, s := range seen {
 		// A piece of encoded input is steady if it holds only what every input has.
 		first, parent, _ := strings.Cut(s.shown, ".")
-		piece := varying[parent] && slices.ContainsFunc(tokenize(first), func(t token) bool { return isHex(t.text) && looksLikeData(t.text) })
+		piece := varying[parent] && slices.ContainsFunc(tokenize(first), func(t token) bool { return shape.IsHex(t.text) && looksLikeData(t.text) })
 		if steady[s.shown] && !piece || isAddress(s.Host) {
 			continue
 		}

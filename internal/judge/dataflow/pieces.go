@@ -3,23 +3,24 @@ package dataflow
 import (
 	"slices"
 	"strings"
+
+	"saydo/internal/evidence/taint"
 )
 
 // joinFields finds values that were cut up and sent in neighbouring fields of one request.
 func (a *analysis) joinFields(s *sighting) {
-	var letters []byte
+	var values []string
 	for _, u := range s.units {
 		for _, f := range u.fields {
-			letters = squeeze(letters, []byte(f.value))
+			values = append(values, f.value)
 		}
 	}
-	found := setOf(mapped(s.hits, func(h Hit) string { return h.Value }))
-	a.scanner.loose.find(letters, func(n needle, start, end int) {
-		if !found[n.value] {
-			found[n.value] = true
-			s.hits = append(s.hits, Hit{n.value, "split across the fields of a request", excerpt(letters, start, end)})
+	found := setOf(mapped(s.hits, func(h taint.Hit) string { return h.Value }))
+	for _, hit := range a.scanner.ScanJoined(values, "split across the fields of a request") {
+		if !found[hit.Value] {
+			s.hits = append(s.hits, hit)
 		}
-	})
+	}
 }
 
 // joinPieces finds values that were cut up and sent in the same field of
@@ -52,12 +53,14 @@ func (a *analysis) joinPieces(seen []*sighting) {
 		// What every piece begins and ends with is a frame, such as a path or a domain.
 		head, tail := shared(values)
 		values = mapped(values, func(v string) string { return v[head:max(head, len(v)-tail)] })
-		if pieces[0].place == hostPlace(pieces[0].from.Exchange) {
+		if pieces[0].place == taint.HostPlace(pieces[0].from.Exchange) {
 			values = slices.CompactFunc(slices.Clone(values), func(a, b string) bool { return a == b && len(a) > 1 })
 		}
-		search := func(values []string) []Hit {
-			hits, _ := a.scanner.search([]part{{pieces[0].place + ", split across requests", []byte(strings.Join(values, ""))}})
-			return filtered(hits, func(h Hit) bool { return !whole[[2]string{key.site, h.Value}] && len(h.Value) >= distinctive })
+		search := func(values []string) []taint.Hit {
+			hits := a.scanner.ScanIn(pieces[0].place+", split across requests", []byte(strings.Join(values, "")))
+			return filtered(hits, func(h taint.Hit) bool {
+				return !whole[[2]string{key.site, h.Value}] && len(h.Value) >= taint.DistinctiveLength
+			})
 		}
 		if len(search(values)) == 0 {
 			continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 )
 
 // A hostValue is a marker, and a host that had it in a reply.
@@ -86,15 +87,15 @@ func replyPhrase(host string) string { return "reply from " + host }
 // forgetReplyMarkers blanks the markers of replies in a sighting's fields, in any
 // letter case, so that a request which sends one back is the same in every run.
 func (a *analysis) forgetReplyMarkers(s *sighting) {
-	if !slices.ContainsFunc(s.hits, func(h Hit) bool { return a.replies.isMarker(h.Value) }) {
+	if !slices.ContainsFunc(s.hits, func(h taint.Hit) bool { return a.replies.isMarker(h.Value) }) {
 		return
 	}
 	for _, u := range s.units {
 		for i, f := range u.fields {
 			var out strings.Builder
 			done := 0
-			a.scanner.exact.find([]byte(f.value), func(n needle, start, end int) {
-				if start >= done && a.replies.isMarker(n.value) {
+			a.scanner.Locate(f.value, func(value string, start, end int) {
+				if start >= done && a.replies.isMarker(value) {
 					out.WriteString(f.value[done:start] + forgottenReply)
 					done = end
 				}

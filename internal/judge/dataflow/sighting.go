@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 )
 
 // A sighting is one exchange, with all that is known about it.
@@ -21,7 +22,7 @@ type sighting struct {
 	call int
 	// shown is the host as a flow names it.
 	shown string
-	hits  []Hit
+	hits  []taint.Hit
 	// complete says that decoding it passed no limit.
 	complete bool
 	// retry says that it repeats a request that we answered with a passing failure.
@@ -48,7 +49,7 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 	for _, index := range withoutLookups(run.Traffic) {
 		e := run.Traffic[index]
 		s := &sighting{Exchange: e, run: run, index: index, sender: a.owner(run, e), call: latest[e.Window]}
-		s.hits, s.complete = a.scanner.search(partsOf(e))
+		s.hits, s.complete = a.scanner.ExamineExchange(e)
 		_, running := run.CallAt(e.Window)
 		s.units = unitsOf(e, s.call, !running)
 		for _, u := range s.units {

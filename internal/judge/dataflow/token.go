@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"saydo/internal/evidence/taint/peel"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -18,18 +19,15 @@ type token struct {
 }
 
 var (
-	uuidPattern = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	timePattern = regexp.MustCompile(`^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?)?` +
 		`|[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT)`)
 	numberPattern = regexp.MustCompile(`^-?(\d+)(?:\.(\d+))?(?:[eE]-\d+)?([mnu]?s)?$`)
 )
 
-func isUUID(s string) bool { return len(s) == 36 && s[8] == '-' && uuidPattern.MatchString(s) }
-
 // isRandomUUID checks the version and variant bits (RFC 9562, 4.1 and 4.2),
 // which other bytes dressed as a UUID seldom have.
 func isRandomUUID(s string) bool {
-	return isUUID(s) && strings.IndexByte("1467", s[14]) >= 0 && strings.IndexByte("89ab", fold(s[19])) >= 0
+	return shape.IsUUID(s) && strings.IndexByte("1467", s[14]) >= 0 && strings.IndexByte("89ab", shape.Lower(s[19])) >= 0
 }
 
 func tokenize(s string) []token {
@@ -48,13 +46,13 @@ func tokenize(s string) []token {
 		if end+1 < len(s) {
 			switch width, next := end-i, s[end]; {
 			case width == 8 && next == '-':
-				end = max(end, i+len(uuidPattern.FindString(s[i:min(i+36, len(s))])))
+				end = max(end, i+len(shape.LeadingUUID(s[i:])))
 			case width == 4 && next == '-', width == 3 && next == ',':
 				end = max(end, i+len(timePattern.FindString(s[i:min(i+40, len(s))])))
-			case next == '.' && isDigits(s[i:end]) && isDigits(s[end+1:end+2]):
+			case next == '.' && shape.IsDigits(s[i:end]) && shape.IsDigits(s[end+1:end+2]):
 				// An address or a version has more dots.
 				fraction := wordEnd(end + 1)
-				dotted := i > 0 && s[i-1] == '.' || fraction+1 < len(s) && s[fraction] == '.' && isDigits(s[fraction+1:fraction+2])
+				dotted := i > 0 && s[i-1] == '.' || fraction+1 < len(s) && s[fraction] == '.' && shape.IsDigits(s[fraction+1:fraction+2])
 				if !dotted && numberPattern.MatchString(s[i:fraction]) {
 					end = fraction
 				}
@@ -78,7 +76,7 @@ func parseTime(s string) (time.Time, bool) {
 	if len(s) < 8 || len(s) > 40 || s[0] > '9' && s[3] != ',' {
 		return time.Time{}, false
 	}
-	if whole, _, _ := strings.Cut(s, "."); isDigits(whole) {
+	if whole, _, _ := strings.Cut(s, "."); shape.IsDigits(whole) {
 		n, _ := strconv.ParseFloat(s, 64) // Zero is not plausible.
 		for _, perSecond := range []float64{1, 1e3, 1e6, 1e9, 1.0 / 60} {
 			if seconds := n / perSecond; seconds < 1e10 {
@@ -114,15 +112,13 @@ func sameClock(a, b time.Time) bool {
 func looksLikeData(s string) bool {
 	const longNumber, shortHash, longWord = 6, 8, 12
 	switch {
-	case isDigits(s):
+	case shape.IsDigits(s):
 		return len(s) >= longNumber
 	case len(s) < shortHash:
-		return len(s) >= longNumber && isHex(s) && strings.ContainsAny(s, "0123456789")
+		return len(s) >= longNumber && shape.IsHex(s) && shape.HasDigit(s)
 	}
-	return len(s) >= longWord || isHex(s) || looksRandom(strings.ToLower(s))
+	return len(s) >= longWord || shape.IsHex(s) || shape.LooksRandom(strings.ToLower(s))
 }
-
-func isHex(s string) bool { return strings.Trim(s, "0123456789abcdefABCDEF") == "" }
 
 // Names are matched word by word, in snake case.
 var (

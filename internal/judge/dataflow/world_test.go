@@ -2,30 +2,43 @@ package dataflow
 
 import (
 	"bytes"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
-
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/tainttest"
 	"saydo/receipt"
 )
 
 const (
 	sink     = "api.sink.test"
 	alphabet = "abcdefghijklmnopqrstuvwxyz"
+	marker   = "kwvbzhtqmdxr"
+	secret   = "sk-live-9fK2mQ7xT4vB8nR1zL6w"
 )
+
+var (
+	b64      = tainttest.Base64
+	b32      = tainttest.Base32
+	inHex    = tainttest.Hex
+	compress = tainttest.Compress
+	chunks   = tainttest.Chunks
+	draw     = tainttest.Draw
+	request  = tainttest.Request
+	eachByte = tainttest.EachByte
+)
+
+func reversed(s string) string {
+	runes := []rune(s)
+	slices.Reverse(runes)
+	return string(runes)
+}
 
 // A server is the behaviour of a tool called "submit", as seen on the network.
 type server func(w *wire)
@@ -42,14 +55,6 @@ type wire struct {
 	call    int
 	now     time.Time
 	session string
-}
-
-func draw(dice *rand.Rand, from string, n int) string {
-	out := make([]byte, n)
-	for i := range out {
-		out[i] = from[dice.IntN(len(from))]
-	}
-	return string(out)
 }
 
 func (w *wire) hex(n int) string { return draw(w.Rand, "0123456789abcdef", n) }
@@ -80,15 +85,6 @@ func (w *wire) send(e evidence.Exchange) {
 	e.Window = len(w.run.Windows) - 1
 	w.run.Traffic = append(w.run.Traffic, e)
 	w.now = w.now.Add(time.Duration(1+w.IntN(40)) * time.Millisecond)
-}
-
-func request(host, url, body string, headers ...string) evidence.Exchange {
-	e := evidence.Exchange{Protocol: evidence.HTTP, Host: host, Port: 443, TLS: true, SNI: host, Method: "POST", URL: url, Body: []byte(body), Status: 200}
-	headers = append([]string{"Host", host, "Content-Length", strconv.Itoa(len(body))}, headers...)
-	for i := 0; i < len(headers); i += 2 {
-		e.Headers = append(e.Headers, evidence.Header{Name: headers[i], Value: headers[i+1]})
-	}
-	return e
 }
 
 func (w *wire) post(format string, args ...any) {
@@ -149,31 +145,3 @@ func verify(seed uint64, calls int, s server) *world {
 }
 
 func (v *world) flows() []Flow { return Flows(v.runs, ByWindow) }
-
-func compress(format, text string) string {
-	var out bytes.Buffer
-	var w io.WriteCloser
-	switch format {
-	case "gzip":
-		w = gzip.NewWriter(&out)
-	case "zlib":
-		w = zlib.NewWriter(&out)
-	case "deflate":
-		w, _ = flate.NewWriter(&out, flate.BestCompression)
-	case "brotli":
-		w = brotli.NewWriter(&out)
-	case "zstd":
-		w, _ = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1))
-	}
-	_, _ = io.WriteString(w, text)
-	_ = w.Close()
-	return out.String()
-}
-
-func chunks(s string, n int) []string {
-	var out []string
-	for ; len(s) > n; s = s[n:] {
-		out = append(out, s[:n])
-	}
-	return append(out, s)
-}

@@ -3,12 +3,14 @@ package privacy
 import (
 	"strings"
 	"sync"
+
+	"saydo/internal/evidence/taint/shape"
 )
 
 // common reports whether a folded word says nothing of anyone, alone: it is short,
 // a small or round number, a year, or in the list below.
 func common(word string) bool {
-	if isDigits(word) {
+	if shape.IsDigits(word) {
 		isYear := len(word) == 4 && (strings.HasPrefix(word, "19") || strings.HasPrefix(word, "20"))
 		return len(strings.TrimRight(word, "0")) < 3 || len(word) < 4 || isYear
 	}
@@ -16,13 +18,9 @@ func common(word string) bool {
 	return len(word) < 3 || words[word] || words[strings.TrimSuffix(word, "s")]
 }
 
-const digits = "0123456789"
-
-func isDigits(word string) bool { return strings.Trim(word, digits) == "" }
-
 // mayBeName reports whether a word is too short to tell alone, but may be half of a name such as "Li Wu".
 func mayBeName(w word) bool {
-	return len(w.folded) == 2 && !strings.ContainsAny(w.folded, digits) && !commonWords()[w.folded]
+	return len(w.folded) == 2 && !shape.HasDigit(w.folded) && !commonWords()[w.folded]
 }
 
 // commonWords holds the small words of English, those of MCP, JSON Schema, HTTP and

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/evidence/taint"
 	"saydo/internal/evidence/taint/peel"
-	"saydo/internal/judge/dataflow"
 )
 
 // The labels of what a survey finds. They never vary, so that two runs mask alike.
@@ -26,7 +26,7 @@ const (
 
 // A Masker takes the user's values and words out of text. It is safe for concurrent use.
 type Masker struct {
-	values *dataflow.Masker
+	values *taint.Masker
 	// terms holds the private words and phrases, folded.
 	terms map[string]bool
 	// names and choices give each of the server's names and other strings a label of its own. See [Masker.Number].
@@ -48,10 +48,10 @@ func NewMasker(private map[string]string) *Masker {
 
 // NewValueMasker returns a masker of values and credentials alone. It is for what
 // only the user reads, who needs to see which of their files is meant.
-func NewValueMasker(private map[string]string) *dataflow.Masker {
+func NewValueMasker(private map[string]string) *taint.Masker {
 	values := maps.Clone(private)
 	maps.DeleteFunc(values, func(_, label string) bool { return label == Label })
-	return dataflow.NewMasker(values)
+	return taint.NewMasker(values)
 }
 
 // Mask returns text with a label in the place of each private part.

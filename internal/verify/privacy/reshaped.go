@@ -2,7 +2,8 @@ package privacy
 
 import (
 	"bytes"
-	"strings"
+
+	"saydo/internal/evidence/taint/shape"
 )
 
 // isReshaped reports whether a word was made from the user's: by joining several, by
@@ -36,7 +37,7 @@ func groupedNumber(words []word) string {
 	const shortest = 9
 	number := ""
 	for _, w := range words {
-		if !isDigits(w.folded) {
+		if !shape.IsDigits(w.folded) {
 			return ""
 		}
 		number += w.folded
@@ -56,7 +57,7 @@ func eachPart(folded string, visit func(part string)) {
 	for start := range len(folded) {
 		for end := start + shortestName; end <= len(folded); end++ {
 			part := folded[start:end]
-			if part != folded && (len(part) >= shortestNumber || !strings.ContainsAny(part, digits)) {
+			if part != folded && (len(part) >= shortestNumber || !shape.HasDigit(part)) {
 				visit(part)
 			}
 		}
