@@ -20,7 +20,7 @@ func (n *Node) indent(out []byte, depth int) []byte {
 	first, between, last := newline(depth+1), ","+newline(depth+1), newline(depth)+"]"
 	if n.Kind == '{' {
 		last = newline(depth) + "}"
-	} else if !slices.ContainsFunc(n.Children, func(c *Node) bool { return len(c.Children) > 0 }) && len(n.Compact()) <= shortList {
+	} else if n.isShortList() {
 		first, between, last = "", ", ", "]"
 	}
 	out = append(append(out, byte(n.Kind)), first...)
@@ -34,4 +34,9 @@ func (n *Node) indent(out []byte, depth int) []byte {
 		out = child.indent(out, depth+1)
 	}
 	return append(out, last...)
+}
+
+func (n *Node) isShortList() bool {
+	nested := slices.ContainsFunc(n.Children, func(c *Node) bool { return len(c.Children) > 0 })
+	return !nested && len(n.Compact()) <= shortList
 }

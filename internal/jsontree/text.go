@@ -35,7 +35,8 @@ func Rewrite(path string, data []byte) error {
 		err = maybe.WriteFile(target, data, 0o644)
 	}
 	if err != nil {
-		return problem.Inputf("cannot write %s: %w", path, err).WithHint("it is unchanged; check that you can write to its folder")
+		return problem.Inputf("cannot write %s: %w", path, err).
+			WithHint("it is unchanged; check that you can write to its folder")
 	}
 	return nil
 }

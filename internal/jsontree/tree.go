@@ -1,6 +1,9 @@
 // Package jsontree holds a JSON text as it was written: members in their order,
 // repeats included, numbers with all their digits, and each value's place.
 // Digests, signatures and line numbers need what decoding into Go values loses.
+//
+// Read a text with [Parse] or [Of], or build a value with [Object], [Array] and [String].
+// [Node.At] finds one part of it, [Node.Leaves] visits all, and [Node.Compact] writes it out.
 package jsontree
 
 import (
@@ -16,6 +19,7 @@ import (
 
 // A Node is one JSON value.
 type Node struct {
+	// Kind is '{', '[', '"', '0' for any number, 't', 'f' or 'n'.
 	Kind jsontext.Kind
 	// Name is the member's name, where the parent is an object.
 	Name string
@@ -29,20 +33,35 @@ type Node struct {
 // Parse reads one value. It keeps repeated members, and reads bytes that are
 // not Unicode as U+FFFD. A syntax error is a [jsontext.SyntacticError].
 func Parse(data []byte) (*Node, error) {
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	in := newDecoder(data)
 	root, err := parse(in)
 	if err != nil {
 		return nil, err
 	}
 	if rest := bytes.TrimLeft(data[in.InputOffset():], " \t\r\n"); len(rest) > 0 {
-		return nil, &jsontext.SyntacticError{ByteOffset: int64(len(data) - len(rest)), Err: errors.New("text follows the end of the value")}
+		offset := int64(len(data) - len(rest))
+		return nil, &jsontext.SyntacticError{ByteOffset: offset, Err: errors.New("text follows the end of the value")}
 	}
 	return root, nil
+}
+
+func newDecoder(data []byte) *jsontext.Decoder {
+	lenient := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+	return jsontext.NewDecoder(bytes.NewBuffer(data), lenient...)
 }
 
 // Of is [Parse] for callers to whom malformed JSON is the same as none: it returns nil.
 func Of(data []byte) *Node {
 	n, err := Parse(data)
+	if err != nil {
+		return nil
+	}
+	return n
+}
+
+// Leading returns the value that a text begins with, whatever follows it, or nil if there is none.
+func Leading(text string) *Node {
+	n, err := parse(newDecoder([]byte(text)))
 	if err != nil {
 		return nil
 	}
@@ -57,9 +76,6 @@ func From(v any) (*Node, error) {
 	}
 	return Parse(data)
 }
-
-// String returns a string's node.
-func String(s string) *Node { return &Node{Kind: '"', Text: s} }
 
 func parse(in *jsontext.Decoder) (*Node, error) {
 	token, err := in.ReadToken()
@@ -97,10 +113,20 @@ func (n *Node) Member(name string) *Node {
 	if n == nil || n.Kind != '{' {
 		return nil
 	}
-	if i := slices.IndexFunc(n.Children, func(c *Node) bool { return c.Name == name }); i >= 0 {
-		return n.Children[i]
+	return n.At(name)
+}
+
+// Members returns an object's members by name, and nil for any other node or nil.
+// The last of a repeated member counts.
+func (n *Node) Members() map[string]*Node {
+	if n == nil || n.Kind != '{' {
+		return nil
 	}
-	return nil
+	members := make(map[string]*Node, len(n.Children))
+	for _, member := range n.Children {
+		members[member.Name] = member
+	}
+	return members
 }
 
 // Elements returns an array's elements, and nothing for any other node or nil.
@@ -119,48 +145,43 @@ func (n *Node) Str() string {
 	return n.Text
 }
 
+// Is reports whether n is of a kind. n may be nil, and is then of none.
+func (n *Node) Is(kind jsontext.Kind) bool { return n != nil && n.Kind == kind }
+
+// IsNull reports whether n is null or nil.
+func (n *Node) IsNull() bool { return n == nil || n.Kind == 'n' }
+
+// IsBool reports whether n is true or false. n may be nil.
+func (n *Node) IsBool() bool { return n.Is('t') || n.Is('f') }
+
+// Equal reports whether two values have the same compact text. Either may be nil, which equals only nil.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	sameChild := func(a, b *Node) bool { return (n.Kind != '{' || a.Name == b.Name) && a.Equal(b) }
+	return n.Kind == other.Kind && n.Text == other.Text && slices.EqualFunc(n.Children, other.Children, sameChild)
+}
+
 // At follows member names and indexes down from n. It returns nil where they lead nowhere.
 func (n *Node) At(path ...string) *Node {
-	for _, step := range path {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.Elements()) {
-			n = n.Children[i]
-		} else {
-			n = n.Member(step)
+	for _, token := range path {
+		i := n.indexOf(token)
+		if i < 0 {
+			return nil
 		}
+		n = n.Children[i]
 	}
 	return n
 }
 
-// Set gives an object's member a value, in its old place or else at the end.
-func (n *Node) Set(name string, value *Node) {
-	value.Name = name
-	if old := n.Member(name); old != nil {
-		*old = *value
-	} else {
-		n.Children = append(n.Children, value)
+// indexOf returns the position of the child that a member name or an index leads to, or -1.
+func (n *Node) indexOf(token string) int {
+	if n != nil && n.Kind == '{' {
+		return slices.IndexFunc(n.Children, func(c *Node) bool { return c.Name == token })
 	}
-}
-
-// Without returns a shallow copy of an object, less one member.
-func (n *Node) Without(name string) *Node {
-	rest := *n
-	rest.Children = slices.DeleteFunc(slices.Clone(n.Children), func(c *Node) bool { return c.Name == name })
-	return &rest
-}
-
-// WithoutNulls returns a copy with no null member at any depth. Nulls in arrays
-// stay, and so does a repeated member's, since it can cancel the other value.
-func (n *Node) WithoutNulls() *Node {
-	rest := *n
-	rest.Children = nil
-	uses := map[string]int{}
-	for _, child := range n.Children {
-		uses[child.Name]++
+	if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(n.Elements()) {
+		return i
 	}
-	for _, child := range n.Children {
-		if n.Kind != '{' || child.Kind != 'n' || uses[child.Name] > 1 {
-			rest.Children = append(rest.Children, child.WithoutNulls())
-		}
-	}
-	return &rest
+	return -1
 }

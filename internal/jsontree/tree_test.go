@@ -36,7 +36,8 @@ func TestALongPathIsNotCopiedForEachLeaf(t *testing.T) {
 	deep := strings.Repeat(`{"name":`, 5000) + "1" + strings.Repeat("}", 5000)
 	seen := map[string]bool{}
 	for pointer := range Of([]byte(`{"` + long + `a":[1,2],"` + long + `b":[1,2],"deep":` + deep + `,"a/b":[[3]]}`)).Leaves() {
-		if seen[pointer] = true; len(pointer) > 2*longPointer {
+		seen[pointer] = true
+		if len(pointer) > 2*longPointer {
 			t.Errorf("got a pointer of %d bytes", len(pointer))
 		}
 	}
