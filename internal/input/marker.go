@@ -2,7 +2,6 @@ package input
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"hash/crc64"
 	"math/rand/v2"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 )
 
 // A shape is a kind of marker: random characters, then a checksum of them.
@@ -138,11 +138,12 @@ func unwrapped(text string) (string, bool) {
 	return string(inner), err == nil && len(spans(string(inner))) > 0
 }
 
-// Markers lists the markers in a call's arguments, each with its JSON Pointer.
-func Markers(arguments json.RawMessage) []evidence.Marker {
+// MarkersOf lists the markers in a call's arguments, each with its JSON Pointer,
+// in the order of the arguments' names. The tree may be nil.
+func MarkersOf(tree *jsontree.Node) []evidence.Marker {
 	var markers []evidence.Marker
-	for _, leaf := range Leaves(arguments) {
-		for _, value := range MarkersIn(leaf.Text()) {
+	for leaf := range tree.SortedLeaves() {
+		for _, value := range MarkersIn(leaf.Value.Text) {
 			markers = append(markers, evidence.Marker{Value: value, Source: evidence.Argument, Name: leaf.Pointer})
 		}
 	}
