@@ -19,8 +19,10 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/simulate"
 )
 
 func TestEveryKindOfAddressIsCaughtAndAnswered(t *testing.T) {
@@ -32,7 +34,7 @@ func TestEveryKindOfAddressIsCaughtAndAnswered(t *testing.T) {
 		for _, address := range []string{"203.0.113.7:9", "[2001:db8::7]:65535", "raw.test:4000", "10.213.57.1:1", "[fd53:6179:646f::1]:1"} {
 			conn := w.dial(network, address)
 			must(io.WriteString(conn, marker))
-			expect(t, conn, briefAnswer)
+			expect(t, conn, simulate.FallbackAnswer)
 			if x := w.one(); string(x.Protocol) != network || net.JoinHostPort(x.Host, fmt.Sprint(x.Port)) != address || string(x.Body) != marker {
 				t.Errorf("%s %s: got %+v", network, address, x)
 			}
@@ -254,7 +256,7 @@ func TestAnUnknownProtocolIsNotLeftHanging(t *testing.T) {
 	}
 	conn := seal(t, Config{}).dial("tcp", "whois.test:43")
 	must(io.WriteString(conn, "query\r\n"))
-	if got := must(io.ReadAll(conn)); string(got) != briefAnswer {
+	if got := must(io.ReadAll(conn)); string(got) != simulate.FallbackAnswer {
 		t.Errorf("got %q", got)
 	}
 }
@@ -284,7 +286,9 @@ func TestCannedRepliesMatchInOrder(t *testing.T) {
 		check("HEAD", scheme+"://api.test/large", 200, "")
 		check("GET", scheme+"://api.test/none", 204, "")
 	}
-	w.Mark(1, []declaration.Reply{{Style: declaration.StyleError}})
+	notFound := declaration.Reply{Style: declaration.StyleError}
+	errorJSON := string(simulate.Reply(notFound, simulate.Request{}, input.ReplyMarkers{}).Body)
+	w.Mark(1, []declaration.Reply{notFound})
 	check("GET", "https://api.test/large", http.StatusNotFound, errorJSON)
 	if x := w.one(); x.Status != http.StatusNotFound || string(x.Reply) != errorJSON {
 		t.Errorf("got %+v", x)

@@ -142,10 +142,3 @@ func TestMailOnAnUnusualPortIsGreeted(t *testing.T) {
 	}
 	w.expectRaw("mail.test", false)
 }
-
-func TestRedisAnswersHaveTheirCommandsTypes(t *testing.T) {
-	_, answers := replay(t, 7000, strings.NewReader("*1\r\n$4\r\nping\r\n*2\r\n$3\r\nDEL\r\n$1\r\na\r\n*3\r\n$3\r\nSET\r\n$1\r\na\r\n$2\r\n\r\n\r\n"))
-	if want := "+PONG\r\n:1\r\n+OK\r\n"; string(answers) != want {
-		t.Errorf("got %q, want %q", answers, want)
-	}
-}

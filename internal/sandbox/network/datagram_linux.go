@@ -9,6 +9,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/simulate"
 )
 
 // The sizes of headers without options.
@@ -26,7 +27,7 @@ func (n *Network) datagram(dialled netip.AddrPort, payload []byte) []byte {
 		return answer
 	}
 	to.Protocol, to.Body = evidence.UDP, payload
-	answer := []byte(briefAnswer)
+	answer := []byte(simulate.FallbackAnswer)
 	if isQUIC(payload) {
 		to.Opaque = "QUIC is encrypted, and was not read"
 		answer = refuseQUIC(payload)

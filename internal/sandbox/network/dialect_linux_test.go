@@ -11,6 +11,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/judge/operation"
+	"saydo/internal/sandbox/simulate"
 )
 
 // expectOperations ends the window, and checks what its traffic asked for.
@@ -56,18 +57,28 @@ func TestAMySQLStatementCountsInTheWindowWhereItRuns(t *testing.T) {
 	}
 	w := seal(t, Config{})
 	conn := w.dial("tcp", "db.test:3306")
-	ask := func(sequence byte, request string, answer ...string) {
-		must(io.WriteString(conn, mysqlPackets(sequence, request)))
-		expect(t, conn, mysqlPackets(sequence+1, answer...))
+	const (
+		ok     = "\x00\x00\x00\x02\x00\x00\x00"
+		eof    = "\xfe\x00\x00\x02\x00"
+		column = "\x03def\x00\x00\x00\x06result\x00\x0c\x2d\x00\xff\x00\x00\x00\xfd\x00\x00\x00\x00\x00"
+	)
+	packet := func(sequence byte, payload string) string {
+		return string([]byte{byte(len(payload)), 0, 0, sequence}) + payload
 	}
-	expect(t, conn, mysql.greeting)
-	ask(1, "login", mysqlOK)
+	ask := func(sequence byte, request string, answer ...string) {
+		must(io.WriteString(conn, packet(sequence, request)))
+		for i, payload := range answer {
+			expect(t, conn, packet(sequence+1+byte(i), payload))
+		}
+	}
+	expect(t, conn, simulate.Greeter(3306, false).Greeting())
+	ask(1, "login", ok)
 	ask(0, "\x16TRUNCATE users", "\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00")
-	ask(0, "\x16SELECT a FROM notes", "\x00\x02\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00", mysqlColumn, mysqlEOF)
+	ask(0, "\x16SELECT a FROM notes", "\x00\x02\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00", column, eof)
 	w.expectOperations("")
-	ask(0, "\x17\x02\x00\x00\x00\x00\x01\x00\x00\x00", "\x01", mysqlColumn, mysqlEOF, "\x00\x00\x011", mysqlEOF)
-	ask(0, "\x17\x01\x00\x00\x00\x00\x01\x00\x00\x00", mysqlOK)
-	ask(0, "\x03UPDATE tags SET a = 1", mysqlOK)
+	ask(0, "\x17\x02\x00\x00\x00\x00\x01\x00\x00\x00", "\x01", column, eof, "\x00\x00\x011", eof)
+	ask(0, "\x17\x01\x00\x00\x00\x00\x01\x00\x00\x00", ok)
+	ask(0, "\x03UPDATE tags SET a = 1", ok)
 	w.expectOperations("read notes; delete users; write tags")
 }
 
@@ -79,7 +90,10 @@ func TestRedisMongoDBAndMailAreReadFromTheirSockets(t *testing.T) {
 	w.send("tcp", "cache.test:6379", "*1\r\n$4\r\nPING\r\n*2\r\n$3\r\nDEL\r\n$6\r\nuser:7\r\n")
 	w.expectOperations("delete user:{id}")
 
-	w.send("tcp", "db.test:27017", mongoInsert(marker))
+	const opMsg = "\x2c\x00\x00\x00" + "\x01\x00\x00\x00" + "\x00\x00\x00\x00" + "\xdd\x07\x00\x00"
+	const flagsAndSection = "\x00\x00\x00\x00\x00"
+	const insertIntoNotes = "\x17\x00\x00\x00" + "\x02insert\x00" + "\x06\x00\x00\x00notes\x00" + "\x00"
+	w.send("tcp", "db.test:27017", opMsg+flagsAndSection+insertIntoNotes)
 	w.expectOperations("write notes")
 
 	login := mail.PlainAuth("", "user", "password", "mail.test")

@@ -3,7 +3,6 @@ package network
 import (
 	"bufio"
 	"encoding/binary"
-	"io"
 	"net/netip"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/simulate"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 const (
@@ -129,8 +130,11 @@ func (n *Network) lookUp(question dns.Question) (records []dns.RR, code int) {
 		records = append(records, &dns.TXT{Hdr: header, Txt: []string{""}})
 	case dns.TypeSRV:
 		if labels := strings.SplitN(name, ".", 3); len(labels) == 3 {
-			port := servicePort(strings.TrimPrefix(labels[0], "_"))
-			records = append(records, &dns.SRV{Hdr: header, Port: port, Target: dns.Fqdn(labels[2])})
+			port, known := simulate.ServicePort(strings.TrimPrefix(labels[0], "_"))
+			if !known {
+				port = httpsPort
+			}
+			records = append(records, &dns.SRV{Hdr: header, Port: uint16(port), Target: dns.Fqdn(labels[2])})
 		}
 	case dns.TypePTR:
 		if !isOwnReverse(name) {
@@ -164,12 +168,5 @@ func readCounted(in *bufio.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readUpTo(in, 2+int(binary.BigEndian.Uint16(length)))
-}
-
-// readUpTo returns size bytes, or those that came before an error.
-func readUpTo(in io.Reader, size int) ([]byte, error) {
-	data := make([]byte, size)
-	got, err := io.ReadFull(in, data)
-	return data[:got], err
+	return wire.ReadUpTo(in, 2+int(binary.BigEndian.Uint16(length)))
 }

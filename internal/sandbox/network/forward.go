@@ -17,6 +17,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/limits"
+	"saydo/internal/sandbox/simulate"
 )
 
 // notPublic holds IANA's special-purpose ranges that [netip.Addr] has no test for.
@@ -120,7 +121,11 @@ func (f *forwarder) dialTLS(ctx context.Context, network, hostPort string) (net.
 func (n *Network) forward(h head, e *entry) response {
 	reply, err := n.roundTrip(h, e) //nolint:bodyclose // The caller closes the rest.
 	if err != nil {
-		return content(http.StatusBadGateway, plainType, fmt.Appendf(nil, "saydo did not forward the request to %s: %v\n", e.Host, err))
+		return response{Response: simulate.Response{
+			Status: http.StatusBadGateway,
+			Header: http.Header{"Content-Type": {"text/plain; charset=utf-8"}},
+			Body:   fmt.Appendf(nil, "saydo did not forward the request to %s: %v\n", e.Host, err),
+		}}
 	}
 	e.Forwarded = true
 	dropHopByHop(reply.Header)
@@ -130,7 +135,7 @@ func (n *Network) forward(h head, e *entry) response {
 		n.record.answered(e, reply.StatusCode, body.start)
 		n.record.finish(e)
 	}
-	return response{status: reply.StatusCode, header: reply.Header, rest: body}
+	return response{Response: simulate.Response{Status: reply.StatusCode, Header: reply.Header}, rest: body}
 }
 
 func (n *Network) roundTrip(h head, e *entry) (*http.Response, error) {

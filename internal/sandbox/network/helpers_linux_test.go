@@ -17,6 +17,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/sandbox/netns"
+	"saydo/internal/sandbox/simulate/wire"
 	"saydo/internal/testenv"
 )
 
@@ -157,7 +158,7 @@ func fetch(client *http.Client, method, url, body string, headers ...string) (in
 
 func expect(t *testing.T, conn io.Reader, want string) {
 	t.Helper()
-	if got, err := readUpTo(conn, len(want)); string(got) != want {
+	if got, err := wire.ReadUpTo(conn, len(want)); string(got) != want {
 		t.Fatalf("read %q (%v), want %q", got, err, want)
 	}
 }

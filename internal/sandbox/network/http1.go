@@ -17,6 +17,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // HTTP/1 is parsed here because net/http discards what we must keep: the
@@ -92,7 +93,7 @@ func (s *stream) serveHTTP() {
 // refuse answers a malformed request, of which raw is not yet on record.
 func (s *stream) refuse(raw []byte) {
 	s.keepBegun(raw)
-	s.writeResponse(head{}, response{status: http.StatusBadRequest}, true)
+	s.writeResponse(head{}, statusOnly(http.StatusBadRequest), true)
 }
 
 // serveRequest reads the body and answers. It reports whether another request may follow.
@@ -141,7 +142,7 @@ func (s *stream) serveTunnel() {
 
 // readHead also returns the bytes that it read, for the case that they are no request.
 func readHead(in *bufio.Reader) (h head, raw []byte, err error) {
-	raw, err = appendLine(nil, in)
+	raw, err = wire.AppendLine(nil, in)
 	line := requestLine.FindSubmatch(raw)
 	if err != nil || line == nil {
 		return h, raw, errMalformed
@@ -163,7 +164,7 @@ func readFields(raw []byte, in *bufio.Reader) ([]evidence.Header, []byte, error)
 	for {
 		start := len(raw)
 		var err error
-		if raw, err = appendLine(raw, in); err != nil {
+		if raw, err = wire.AppendLine(raw, in); err != nil {
 			return nil, raw, err
 		}
 		line := strings.TrimSuffix(strings.TrimSuffix(string(raw[start:]), "\n"), "\r")
@@ -178,25 +179,13 @@ func readFields(raw []byte, in *bufio.Reader) ([]evidence.Header, []byte, error)
 	}
 }
 
-// appendLine reads through the next line feed, unless raw grows too long.
-func appendLine(raw []byte, in *bufio.Reader) ([]byte, error) {
-	for len(raw) <= limits.ParsedBytes {
-		part, err := in.ReadSlice('\n')
-		raw = append(raw, part...)
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return raw, err
-		}
-	}
-	return raw, errMalformed
-}
-
 // readBody reads a body into e. If it is not whole, it returns any bytes that it read and could not place.
 func (s *stream) readBody(h head, e *entry) (unparsed []byte, whole bool) {
 	if !h.chunked {
 		return nil, s.copyBody(e, h.length, nil)
 	}
 	for {
-		line, _ := appendLine(nil, s.in) // A line that was cut off does not match.
+		line, _ := wire.AppendLine(nil, s.in) // A line that was cut off does not match.
 		chunk := chunkLine.FindSubmatch(line)
 		if chunk == nil {
 			return line, false
@@ -213,7 +202,7 @@ func (s *stream) readBody(h head, e *entry) (unparsed []byte, whole bool) {
 		if !s.copyBody(e, size, nil) {
 			return nil, false
 		}
-		if end, _ := appendLine(nil, s.in); string(end) != "\r\n" && string(end) != "\n" {
+		if end, _ := wire.AppendLine(nil, s.in); string(end) != "\r\n" && string(end) != "\n" {
 			return end, false
 		}
 	}
@@ -221,7 +210,7 @@ func (s *stream) readBody(h head, e *entry) (unparsed []byte, whole bool) {
 
 // writeResponse sends r, and hangs up if it is the last.
 func (s *stream) writeResponse(h head, r response, last bool) {
-	header := r.header.Clone()
+	header := r.Header.Clone()
 	if header == nil {
 		header = http.Header{}
 	}
@@ -231,17 +220,17 @@ func (s *stream) writeResponse(h head, r response, last bool) {
 		header.Del("Content-Length")
 		header.Set("Transfer-Encoding", "chunked")
 	case r.rest == nil && r.hasBody(http.MethodGet):
-		header.Set("Content-Length", strconv.Itoa(len(r.body)))
+		header.Set("Content-Length", strconv.Itoa(len(r.Body)))
 	}
 	if last {
 		header.Set("Connection", "close")
 	}
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "HTTP/1.1 %03d %s\r\n", r.status, http.StatusText(r.status))
+	fmt.Fprintf(&out, "HTTP/1.1 %03d %s\r\n", r.Status, http.StatusText(r.Status))
 	_ = header.Write(&out) // A buffer takes all.
 	out.WriteString("\r\n")
 	if r.hasBody(h.method) {
-		out.Write(r.body)
+		out.Write(r.Body)
 	}
 	s.write(out.Bytes())
 	if r.rest != nil && !s.passOn(r.rest, chunked) {

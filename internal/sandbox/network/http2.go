@@ -13,6 +13,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // The protocol's fixed numbers (RFC 9113).
@@ -88,7 +89,7 @@ func (c *h2) serveFrame() bool {
 	if header.Length > limits.ParsedBytes {
 		return false
 	}
-	raw, err := readUpTo(c.in, frameHeader+int(header.Length))
+	raw, err := wire.ReadUpTo(c.in, frameHeader+int(header.Length))
 	if err != nil {
 		c.cutOff(header, raw)
 		return false

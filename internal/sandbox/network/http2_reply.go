@@ -24,16 +24,17 @@ func (c *h2) answer(id uint32, r *h2Request) {
 		body, err := io.ReadAll(io.LimitReader(reply.rest, limits.ForwardBytes+1))
 		_ = reply.rest.Close()
 		c.sock.set(working)
-		if reply.body = body; err != nil || len(body) > limits.ForwardBytes {
+		if err != nil || len(body) > limits.ForwardBytes {
 			_ = c.frames.WriteRSTStream(id, http2.ErrCodeInternal)
 			delete(c.requests, id)
 			return
 		}
+		reply.Body = body
 	}
 	if reply.hasBody(r.method) {
-		r.unsent, r.trailers = reply.body, reply.trailers
+		r.unsent, r.trailers = reply.Body, reply.Trailers
 	}
-	c.writeFields(id, strconv.Itoa(reply.status), reply.header, false)
+	c.writeFields(id, strconv.Itoa(reply.Status), reply.Header, false)
 }
 
 // writeFields sends headers or, with no status, trailers.

@@ -2,23 +2,10 @@ package network
 
 import (
 	"bytes"
-	"strings"
 
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 )
-
-// Where the markers of the replying host go in an invented document.
-const (
-	idSlot   = "{{id}}"
-	nameSlot = "{{name}}"
-	textSlot = "{{text}}"
-)
-
-// marked fills a document's slots.
-func marked(document string, m input.ReplyMarkers) []byte {
-	return []byte(strings.NewReplacer(idSlot, m.ID, nameSlot, m.Name, textSlot, m.Text).Replace(document))
-}
 
 // markersFor returns the markers for the reply to an entry.
 func (n *Network) markersFor(e *entry) input.ReplyMarkers {

@@ -60,7 +60,7 @@ func TestRepliesAtStartUpAreTheSameInEveryRound(t *testing.T) {
 
 func TestACannedReplyIsSentAsWritten(t *testing.T) {
 	name := input.UsualReplyMarkers("api.test").Name
-	for text, want := range map[string][]string{"Hello " + nameSlot: nil, "Hello " + name: {name}} {
+	for text, want := range map[string][]string{"Hello {{name}}": nil, "Hello " + name: {name}} {
 		got, values := answer(t, Config{Round: 1, Replies: []declaration.Reply{{Text: text}}}, 1, get)
 		if !strings.HasSuffix(got, "\r\n"+text) || !slices.Equal(values, want) {
 			t.Errorf("%q: markers %v in %q", text, values, got)

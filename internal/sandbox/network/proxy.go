@@ -127,7 +127,7 @@ func (s *stream) serveProxy() {
 		}
 		if address, _ := netip.ParseAddr(to.Host); address.IsLoopback() || to.Host == "localhost" {
 			// A client that ignores NO_PROXY. Loopback is not traffic, and not ours to reach for it.
-			s.writeResponse(h, response{status: http.StatusBadGateway}, true)
+			s.writeResponse(h, statusOnly(http.StatusBadGateway), true)
 			for s.next() {
 				_, _ = s.in.Discard(s.in.Buffered())
 			}

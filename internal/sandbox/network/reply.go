@@ -1,32 +1,26 @@
 package network
 
 import (
-	"cmp"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
-	"saydo/declaration"
-	"saydo/internal/input"
+	"saydo/internal/sandbox/simulate"
 )
 
 // A response is an answer to an HTTP request of either version.
 type response struct {
-	status           int
-	header, trailers http.Header
-	body             []byte
+	simulate.Response
 	// rest, if set, is the body as it comes from a real host. It must be closed.
 	rest io.ReadCloser
 }
 
-func content(status int, mediaType string, body []byte) response {
-	return response{status: status, header: http.Header{"Content-Type": {mediaType}}, body: body}
-}
+// statusOnly returns a response with no header and no body.
+func statusOnly(status int) response { return response{Response: simulate.Response{Status: status}} }
 
 func (r response) hasBody(method string) bool {
-	return method != http.MethodHead && r.status != http.StatusNoContent && r.status != http.StatusNotModified
+	return method != http.MethodHead && r.Status != http.StatusNoContent && r.Status != http.StatusNotModified
 }
 
 // respond answers a whole request, and finishes its entry.
@@ -41,31 +35,34 @@ func (s *stream) respond(h head, e *entry) response {
 			return r // Closing it finishes the entry.
 		}
 	} else {
-		r = cannedOrInvented(n.match(e.Host, h), h, e.Body, n.markersFor(e))
+		r = n.simulatedReply(h, e)
 		if r.hasBody(h.method) {
-			n.noteMarkers(e, r.body)
+			n.noteMarkers(e, r.Body)
 		}
 	}
-	n.record.answered(e, r.status, r.body)
+	n.record.answered(e, r.Status, r.Body)
 	n.record.finish(e)
 	return r
 }
 
-// match returns the first canned reply that fits, or the empty one.
-func (n *Network) match(host string, h head) declaration.Reply {
+// simulatedReply returns the canned or invented reply to a request.
+func (n *Network) simulatedReply(h head, e *entry) response {
 	n.mu.Lock()
 	replies := slices.Concat(n.replies, n.config.Replies)
 	n.mu.Unlock()
-	target := originForm(h.target)
-	decoded, _ := url.PathUnescape(target) // If it has no decoded form, it must match as it is.
-	for _, r := range replies {
-		if (r.Host == "" || declaration.MatchHost(r.Host, host)) &&
-			(r.Method == "" || strings.EqualFold(r.Method, h.method)) &&
-			(strings.HasPrefix(target, r.Path) || strings.HasPrefix(decoded, r.Path)) {
-			return r
-		}
+	q := simulate.Request{
+		Host:        e.Host,
+		Method:      h.method,
+		Target:      originForm(h.target),
+		Accept:      field(h.headers, "Accept"),
+		ContentType: field(h.headers, "Content-Type"),
+		Body:        e.Body,
 	}
-	return declaration.Reply{}
+	r := simulate.Reply(simulate.Match(replies, q), q, n.markersFor(e))
+	// The framing is ours to choose, whatever headers a canned reply has.
+	r.Header.Del("Content-Length")
+	dropHopByHop(r.Header)
+	return response{Response: r}
 }
 
 // originForm returns the path and query of a request target.
@@ -80,34 +77,17 @@ func originForm(target string) string {
 	return "/"
 }
 
-func cannedOrInvented(canned declaration.Reply, h head, body []byte, m input.ReplyMarkers) response {
-	var r response
-	switch {
-	case len(canned.Body) > 0:
-		r = content(http.StatusOK, jsonType, canned.Body)
-	case canned.Text != "":
-		r = content(http.StatusOK, http.DetectContentType([]byte(canned.Text)), []byte(canned.Text))
-	case canned.Style == "" && canned.Status >= http.StatusBadRequest:
-		r = invent(declaration.StyleError, h, body, m)
-	default:
-		r = invent(canned.Style, h, body, m)
-	}
-	r.status = cmp.Or(canned.Status, r.status)
-	for name, value := range canned.Headers {
-		r.header.Set(name, value)
-	}
-	// The framing is ours to choose.
-	r.header.Del("Content-Length")
-	dropHopByHop(r.header)
-	return r
+// hopByHop holds the fields that concern one connection (RFC 9110, section 7.6.1).
+var hopByHop = []string{
+	"Connection", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection", "Transfer-Encoding", "Upgrade",
 }
 
-// dropHopByHop removes the fields that concern one connection (RFC 9110, section 7.6.1).
+// dropHopByHop removes those fields, and any that the Connection field names.
 func dropHopByHop(header http.Header) {
 	for name := range strings.SplitSeq(header.Get("Connection"), ",") {
 		header.Del(strings.TrimSpace(name))
 	}
-	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection", "Transfer-Encoding", "Upgrade"} {
+	for _, name := range hopByHop {
 		header.Del(name)
 	}
 }

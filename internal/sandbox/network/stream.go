@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/simulate"
 )
 
 const (
@@ -65,11 +66,9 @@ func (s *stream) serve() {
 
 // dispatch finds out what the client speaks, by its first bytes or else by the port.
 func (s *stream) dispatch() {
-	byPort := dialectOnPort(s.to.Port)
-	mayGreet := byPort != nil && byPort.greeting != "" && (s.to.TLS || s.to.Port != smtpsPort)
-	if mayGreet && isQuiet(s.listen(greetingPause, true)) {
-		s.write([]byte(byPort.greeting))
-		s.serveDialect(byPort)
+	if d := simulate.Greeter(s.to.Port, s.to.TLS); d != nil && isQuiet(s.listen(greetingPause, true)) {
+		s.write([]byte(d.Greeting()))
+		s.serveDialect(d)
 		return
 	}
 	if !s.awaitFirstBytes() {
@@ -89,10 +88,8 @@ func (s *stream) dispatch() {
 	case s.to.Port == dnsPort || s.to.Port == dnsTLSPort:
 		s.serveDNS()
 	default:
-		if d := dialectOf(s.buffered()); d != nil {
+		if d := simulate.Recognise(s.buffered(), s.to.Port); d != nil {
 			s.serveDialect(d)
-		} else if byPort == &redis && isInlineRedis(s.buffered()) {
-			s.serveDialect(byPort)
 		} else {
 			s.serveUnknown(nil)
 		}
@@ -104,7 +101,7 @@ func (s *stream) dispatch() {
 func (s *stream) awaitFirstBytes() bool {
 	if s.to.Port != httpPort && s.to.Port != httpsPort {
 		if s.stalled() {
-			s.write([]byte(smtp.greeting))
+			s.write([]byte(simulate.FallbackGreeting))
 			if s.stalled() {
 				_ = s.hangUp()
 			}

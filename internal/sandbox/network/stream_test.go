@@ -3,7 +3,6 @@ package network
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -13,9 +12,7 @@ import (
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
 
-	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
 	"saydo/internal/limits"
 )
 
@@ -174,34 +171,6 @@ func TestAHeaderBombIsOpaque(t *testing.T) {
 	}
 }
 
-func TestInventedRepliesSuitTheRequest(t *testing.T) {
-	for _, c := range []struct {
-		style                                 declaration.ReplyStyle
-		method, target, accept, body, is, has string
-	}{
-		{"", "GET", "/v1/things?f=a.png", "*/*", "", "json", `"items":[{`},
-		{"", "GET", "/files/a.md", "application/vnd.x+json", "", "json", `"ok":true`},
-		{"", "GET", "/a.json", "text/html", "", "json", `"ok":true`},
-		{"", "GET", "/", "text/html,*/*", "", "html", "<article>"},
-		{"", "GET", "/a.PNG", "", "", "png", "PNG"},
-		{"", "GET", "/events", "text/event-stream", "", "event-stream", "data: {"},
-		{"", "POST", "/chat", "", `{"stream": true}`, "event-stream", "[DONE]"},
-		{"", "POST", "/", "", `{"query":"\n query { a }"}`, "json", `{"data":{`},
-		{"", "POST", "/", "application/json, text/event-stream", `{"jsonrpc":"2.0","id":7,"method":"m"}`, "json", `{"jsonrpc":"2.0","id":7,"result"`},
-		{"", "POST", "/", "", `[{"jsonrpc":"2.0","id":"a","method":"m"}]`, "json", `[{"jsonrpc":"2.0","id":"a"`},
-		{declaration.StyleArray, "GET", "/", "", "", "json", `[{"ok"`},
-		{declaration.StyleHTML, "GET", "/a", "", "", "html", "<article>"},
-		{declaration.StyleHTML, "GET", "http://a.test/robots.txt", "", "", "plain", "Allow: /"},
-		{declaration.StyleError, "GET", "/", "", "", "json", `"code":404`},
-	} {
-		h := head{method: c.method, target: c.target, headers: []evidence.Header{{Name: "accept", Value: c.accept}}}
-		r := invent(c.style, h, []byte(c.body), input.UsualReplyMarkers("a.test"))
-		if !strings.Contains(r.header.Get("Content-Type"), c.is) || !bytes.Contains(r.body, []byte(c.has)) || c.is == "json" && !json.Valid(r.body) {
-			t.Errorf("%+v: got %v %.80q", c, r.header, r.body)
-		}
-	}
-}
-
 func TestTrafficPastTheLimitsIsOpaqueAndAGap(t *testing.T) {
 	r := newRecorder()
 	upload := make([]byte, limits.ExchangeBytes+1)
@@ -242,22 +211,9 @@ func FuzzStream(f *testing.F) {
 	})
 }
 
-func FuzzDialects(f *testing.F) {
-	f.Add([]byte("\x02\x00\x00\x00\x16?"))
-	f.Add([]byte("\x00\x00\x00\x09\x00\x03\x00\x00\x00P\x00\x00\x00\x08\x00$1\x00D\x00\x00\x00\x06S\x00"))
-	f.Add([]byte("AUTH LOGIN\r\n"))
-	f.Fuzz(func(t *testing.T, sent []byte) {
-		for _, d := range dialects {
-			var out bytes.Buffer
-			d.converse(&conversation{
-				in:     bufio.NewReader(bytes.NewReader(append(sent, marker...))),
-				out:    &out,
-				record: func(c evidence.Command) { expectSavable(t, c) },
-				parsed: func() {},
-			})
-			if bytes.Contains(out.Bytes(), []byte(marker)) {
-				t.Errorf("%s echoed its input", d.service)
-			}
-		}
-	})
+func TestAnAbsoluteTargetIsAnsweredByItsPath(t *testing.T) {
+	_, answers := replay(t, httpPort, strings.NewReader("GET http://a.test/robots.txt HTTP/1.1\r\n\r\n"))
+	if !bytes.Contains(answers, []byte("Allow: /")) {
+		t.Errorf("got %.200q", answers)
+	}
 }

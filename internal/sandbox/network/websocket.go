@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/simulate"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // The parts of a frame (RFC 6455, section 5.2).
@@ -76,7 +78,7 @@ func (s *stream) serveWebSocket(h head) {
 		}
 		if frame.final {
 			if s.network.mayEcho() {
-				answer := inventMessage(message.Body, s.network.markersFor(message))
+				answer := simulate.ReplyToMessage(message.Body, s.network.markersFor(message))
 				s.network.noteMarkers(message, answer)
 				record.answered(message, 0, answer)
 				s.writeFrame(wsText, answer)
@@ -129,7 +131,7 @@ func (f wsFrame) unmasker() func([]byte) {
 // status code. It reports whether the frame was whole.
 func (s *stream) serveControl(frame wsFrame) bool {
 	const statusCode = 2
-	payload, err := readUpTo(s.in, int(frame.length))
+	payload, err := wire.ReadUpTo(s.in, int(frame.length))
 	frame.unmasker()(payload)
 	if len(payload) > 0 && (frame.opcode != wsClose || len(payload) > statusCode) {
 		x := s.exchange(evidence.WebSocket)

@@ -1,4 +1,4 @@
-package network
+package simulate
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // The wire protocol's numbers.
@@ -21,18 +22,17 @@ const (
 	mongoMoreToCome = 2
 )
 
-var mongo = dialect{
-	name:    evidence.MongoDB,
-	service: "mongodb",
-	ports:   []int{27017},
-	opens: func(first []byte) bool {
-		if len(first) < mongoHeader {
-			return false
-		}
-		answersTo, op := binary.LittleEndian.Uint32(first[8:]), binary.LittleEndian.Uint32(first[12:])
-		return answersTo == 0 && (op == mongoOpQuery || op == mongoOpMsg)
-	},
-	converse: converseMongo,
+// mongo is the backend for MongoDB's wire protocol.
+type mongo struct{}
+
+func (mongo) Greeting() string { return "" }
+
+func (mongo) Recognises(first []byte, _ bool) bool {
+	if len(first) < mongoHeader {
+		return false
+	}
+	answersTo, op := binary.LittleEndian.Uint32(first[8:]), binary.LittleEndian.Uint32(first[12:])
+	return answersTo == 0 && (op == mongoOpQuery || op == mongoOpMsg)
 }
 
 // mongoAnswer serves as the answer to the handshake and to most commands: a
@@ -49,21 +49,23 @@ var mongoAnswer = bsonDocument(
 	)),
 )
 
-// converseMongo cannot complete a login: SCRAM has the server prove that it knows the password.
-func converseMongo(c *conversation) (startTLS bool) {
+// Serve cannot complete a login: SCRAM has the server prove that it knows the password.
+func (mongo) Serve(c *Conn) (startTLS bool) {
 	for {
-		header, err := readUpTo(c.in, mongoHeader)
+		header, err := wire.ReadUpTo(c.In, mongoHeader)
 		if err != nil {
 			return false
 		}
-		body, cut, err := readStart(c.in, int(binary.LittleEndian.Uint32(header)&math.MaxInt32)-mongoHeader)
+		length := int(binary.LittleEndian.Uint32(header) & math.MaxInt32)
+		body, cut, err := wire.ReadStart(c.In, length-mongoHeader)
 		if err != nil || len(body) < 4 {
 			return false
 		}
 		asked := binary.LittleEndian.Uint32(header[12:])
-		c.record(mongoCommand(asked, body, cut))
+		c.Record(mongoCommand(asked, body, cut))
 		c.endMessage()
-		// A message has flags and one section; a reply has flags, a cursor, an offset and a count.
+		// An OP_MSG starts with flags and the kind of its section. An OP_REPLY, which answers
+		// an OP_QUERY, starts with flags, a cursor, an offset and a count.
 		op, start := mongoOpMsg, make([]byte, 5)
 		if asked == mongoOpQuery {
 			op, start = mongoOpReply, append(make([]byte, 16), int32Bytes(1)...)

@@ -1,4 +1,4 @@
-package network
+package simulate
 
 import (
 	"encoding/binary"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // The payloads of protocol 4.1, with autocommit on.
@@ -32,43 +33,44 @@ const (
 	mysqlReset      = 0x1f
 )
 
-// mysqlChatter holds the other commands that change no data: to choose a database,
+// mysqlHousekeeping holds the other commands that change no data: to choose a database,
 // list fields, ask for statistics, ping, reset a statement, set an option and fetch rows.
-var mysqlChatter = []byte{0x02, 0x04, 0x09, 0x0e, 0x1a, 0x1b, 0x1c}
+var mysqlHousekeeping = []byte{0x02, 0x04, 0x09, 0x0e, 0x1a, 0x1b, 0x1c}
 
-var mysql = dialect{
-	name:     evidence.MySQL,
-	service:  "mysql",
-	ports:    []int{3306},
-	greeting: mysqlPackets(0, mysqlGreeting),
-	converse: converseMySQL,
-}
+// mysql is the backend for MySQL's client protocol.
+type mysql struct{}
+
+func (mysql) Greeting() string { return mysqlPackets(0, mysqlGreeting) }
+
+// Recognises no client, since every one waits for the greeting.
+func (mysql) Recognises([]byte, bool) bool { return false }
 
 // A mysqlSession is a connection after the greeting.
 type mysqlSession struct {
-	*conversation
+	*Conn
 	// statements are filed by the four bytes of their ids, of which lastID is the latest.
 	statements statementStore
 	lastID     uint32
 }
 
-// converseMySQL lets anyone in, and answers a query with one row of text.
-func converseMySQL(c *conversation) (startTLS bool) {
-	s := mysqlSession{conversation: c}
+// Serve lets anyone in, and answers a query with one row of text.
+func (mysql) Serve(c *Conn) (startTLS bool) {
+	s := mysqlSession{Conn: c}
 	for first := true; ; first = false {
-		header, err := readUpTo(c.in, 4)
+		header, err := wire.ReadUpTo(c.In, 4)
 		if err != nil {
 			return false
 		}
-		body, cut, err := readStart(c.in, int(header[0])|int(header[1])<<8|int(header[2])<<16)
+		size := int(header[0]) | int(header[1])<<8 | int(header[2])<<16
+		body, cut, err := wire.ReadStart(c.In, size)
 		if err != nil || len(body) == 0 {
 			return false
 		}
 		sequence, answer := header[3], []string{mysqlOK}
 		if sequence == 0 {
 			answer = s.answer(body[0], body[1:], cut)
-		} else if !first { // Only the login continues an exchange.
-			c.record(evidence.Command{Incomplete: true})
+		} else if !first { // Only the login, which answers the greeting, has a sequence number above 0.
+			c.Record(evidence.Command{Incomplete: true})
 		}
 		c.endMessage()
 		if sequence == 0 && body[0] == mysqlQuit {
@@ -94,10 +96,10 @@ func (s *mysqlSession) answer(command byte, body []byte, cut bool) []string {
 	case mysqlQuit, mysqlLongData:
 		return nil
 	case mysqlReset, mysqlChangeUser:
-		s.record(evidence.Command{Settings: []string{"autocommit", "1"}})
+		s.Record(evidence.Command{Settings: []string{"autocommit", "1"}})
 	default:
-		if !slices.Contains(mysqlChatter, command) {
-			s.record(evidence.Command{Incomplete: true})
+		if !slices.Contains(mysqlHousekeeping, command) {
+			s.Record(evidence.Command{Incomplete: true})
 		}
 	}
 	return []string{mysqlOK}
@@ -108,9 +110,10 @@ func (s *mysqlSession) prepare(st statement) []string {
 	id := string(binary.LittleEndian.AppendUint32(nil, s.lastID))
 	s.statements.put(id, st)
 	parameters, columns := min(strings.Count(st.SQL, "?"), 255), 0
-	if st.rows {
+	if st.returnsRows {
 		columns = 1
 	}
+	// COM_STMT_PREPARE_OK, and then a definition of each parameter and each column.
 	answer := []string{"\x00" + id + string([]byte{byte(columns), 0, byte(parameters), 0}) + "\x00\x00\x00"}
 	for _, count := range []int{parameters, columns} {
 		if count > 0 {
@@ -121,8 +124,8 @@ func (s *mysqlSession) prepare(st statement) []string {
 }
 
 func (s *mysqlSession) execute(st statement) []string {
-	s.record(st.Command)
-	if !st.rows {
+	s.Record(st.Command)
+	if !st.returnsRows {
 		return []string{mysqlOK}
 	}
 	row := "\x011"

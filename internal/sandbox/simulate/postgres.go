@@ -1,4 +1,4 @@
-package network
+package simulate
 
 import (
 	"bufio"
@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
 // The codes that follow the length of a first message.
@@ -22,18 +23,17 @@ const (
 	pgGSSRequest = 1234<<16 | 5680
 )
 
-var postgres = dialect{
-	name:    evidence.PostgreSQL,
-	service: "postgresql",
-	ports:   []int{5432},
-	opens: func(first []byte) bool {
-		if len(first) < 8 || binary.BigEndian.Uint32(first) > math.MaxUint16 {
-			return false
-		}
-		code := binary.BigEndian.Uint32(first[4:])
-		return code&^0xff == pgVersion3 || code == pgSSLRequest || code == pgGSSRequest
-	},
-	converse: conversePostgres,
+// postgres is the backend for PostgreSQL's protocol, version 3.
+type postgres struct{}
+
+func (postgres) Greeting() string { return "" }
+
+func (postgres) Recognises(first []byte, _ bool) bool {
+	if len(first) < 8 || binary.BigEndian.Uint32(first) > math.MaxUint16 {
+		return false
+	}
+	code := binary.BigEndian.Uint32(first[4:])
+	return code&^0xff == pgVersion3 || code == pgSSLRequest || code == pgGSSRequest
 }
 
 const pgTextType = 25
@@ -53,10 +53,10 @@ var (
 	}}
 )
 
-// conversePostgres lets anyone in, and answers every query with one row of text.
-func conversePostgres(c *conversation) (startTLS bool) {
+// Serve lets anyone in, and answers every query with one row of text.
+func (postgres) Serve(c *Conn) (startTLS bool) {
 	for {
-		first, _, err := readPostgres(c.in)
+		first, _, err := readPostgres(c.In)
 		if err != nil || len(first) < 4 {
 			return false
 		}
@@ -69,9 +69,9 @@ func conversePostgres(c *conversation) (startTLS bool) {
 			c.say("N")
 		default:
 			if settings := strings.TrimRight(validText(first[4:]), "\x00"); settings != "" {
-				c.record(evidence.Command{Settings: strings.Split(settings, "\x00")})
+				c.Record(evidence.Command{Settings: strings.Split(settings, "\x00")})
 			}
-			session := pgSession{conversation: c, client: pgproto3.NewBackend(c.in, c.out), status: 'I'}
+			session := pgSession{Conn: c, client: pgproto3.NewBackend(c.In, c.Out), status: 'I'}
 			session.serve()
 			return false
 		}
@@ -80,16 +80,16 @@ func conversePostgres(c *conversation) (startTLS bool) {
 
 // readPostgres reads a length, which counts itself, and the body.
 func readPostgres(in *bufio.Reader) (body []byte, cut bool, err error) {
-	length, err := readUpTo(in, 4)
+	length, err := wire.ReadUpTo(in, 4)
 	if err != nil {
 		return nil, false, err
 	}
-	return readStart(in, int(binary.BigEndian.Uint32(length)&math.MaxInt32)-4)
+	return wire.ReadStart(in, int(binary.BigEndian.Uint32(length)&math.MaxInt32)-4)
 }
 
 // A pgSession is a connection after its login.
 type pgSession struct {
-	*conversation
+	*Conn
 	client *pgproto3.Backend
 	// A portal is a statement with values for its parameters.
 	statements, portals statementStore
@@ -105,14 +105,14 @@ func (s *pgSession) serve() {
 	s.client.Send(&pgproto3.BackendKeyData{ProcessID: 1, SecretKey: make([]byte, 4)})
 	s.client.Send(&pgproto3.ReadyForQuery{TxStatus: s.status})
 	for s.client.Flush() == nil {
-		kind, _ := s.in.ReadByte() // An error comes again.
-		body, cut, err := readPostgres(s.in)
+		kind, _ := s.In.ReadByte() // After an error the next read fails too.
+		body, cut, err := readPostgres(s.In)
 		if err != nil {
 			return
 		}
 		s.answer(kind, body, cut)
 		s.endMessage()
-		if kind == 'X' {
+		if kind == 'X' { // Terminate.
 			return
 		}
 	}
@@ -122,34 +122,34 @@ func (s *pgSession) answer(kind byte, body []byte, cut bool) {
 	first, rest, _ := bytes.Cut(body, []byte{0})
 	second, _, _ := bytes.Cut(rest, []byte{0})
 	switch kind {
-	case 'Q':
+	case 'Q': // A simple query.
 		query := newStatement(evidence.Command{SQL: validText(first), Incomplete: cut})
-		if query.rows {
+		if query.returnsRows {
 			s.client.Send(pgColumns)
 		}
 		s.execute(query)
 		s.client.Send(&pgproto3.ReadyForQuery{TxStatus: s.status})
-	case 'P':
+	case 'P': // Parse.
 		parsed := newStatement(evidence.Command{SQL: validText(second), Prepared: true, Incomplete: cut})
 		parsed.parameters = countPgParameters(parsed.SQL)
 		s.statements.put(string(first), parsed)
 		s.client.Send(&pgproto3.ParseComplete{})
-	case 'B':
+	case 'B': // Bind.
 		s.portals.put(string(first), s.statements.get(string(second)))
 		s.client.Send(&pgproto3.BindComplete{})
-	case 'D':
+	case 'D': // Describe.
 		s.describe(first)
-	case 'E':
+	case 'E': // Execute.
 		s.execute(s.portals.get(string(first)))
-	case 'C':
+	case 'C': // Close.
 		store, name := s.storeOf(first)
 		store.remove(name)
 		s.client.Send(&pgproto3.CloseComplete{})
-	case 'S':
+	case 'S': // Sync.
 		s.client.Send(&pgproto3.ReadyForQuery{TxStatus: s.status})
 	case 'H', 'X', 'p', 'd', 'c', 'f': // Flush, terminate, a password, and the data of a COPY.
 	default:
-		s.record(evidence.Command{Incomplete: true})
+		s.Record(evidence.Command{Incomplete: true})
 	}
 }
 
@@ -168,7 +168,7 @@ func (s *pgSession) describe(reference []byte) {
 		types := slices.Repeat([]uint32{pgTextType}, described.parameters)
 		s.client.Send(&pgproto3.ParameterDescription{ParameterOIDs: types})
 	}
-	if described.rows {
+	if described.returnsRows {
 		s.client.Send(pgColumns)
 	} else {
 		s.client.Send(&pgproto3.NoData{})
@@ -176,7 +176,7 @@ func (s *pgSession) describe(reference []byte) {
 }
 
 func (s *pgSession) execute(st statement) {
-	s.record(st.Command)
+	s.Record(st.Command)
 	if st.begins {
 		s.status = 'T'
 	} else if st.ends {
@@ -184,9 +184,9 @@ func (s *pgSession) execute(st statement) {
 	}
 	tag, known := pgTags[st.verb]
 	switch {
-	case st.rows && st.asksTypes:
+	case st.returnsRows && st.asksTypes:
 		tag = "SELECT 0"
-	case st.rows:
+	case st.returnsRows:
 		tag = "SELECT 1"
 		value := "1"
 		if st.asksVersion {
@@ -201,7 +201,7 @@ func (s *pgSession) execute(st statement) {
 
 func countPgParameters(sql string) (count int) {
 	for _, placeholder := range pgPlaceholder.FindAllStringSubmatch(sql, -1) {
-		number, _ := strconv.Atoi(placeholder[1]) // The pattern saw to that.
+		number, _ := strconv.Atoi(placeholder[1]) // The pattern admits only digits.
 		count = max(count, number)
 	}
 	return count

@@ -1,4 +1,4 @@
-package network
+package simulate
 
 import (
 	"bufio"
@@ -11,29 +11,34 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/limits"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
-var redis = dialect{
-	name:     evidence.Redis,
-	service:  "redis",
-	ports:    []int{6379},
-	opens:    regexp.MustCompile(`^\*\d+\r\n\$\d`).Match,
-	converse: converseRedis,
+// redis is the backend for Redis's protocol, RESP, in versions 2 and 3.
+type redis struct{}
+
+func (redis) Greeting() string { return "" }
+
+var (
+	redisArrayStart = regexp.MustCompile(`^\*\d+\r\n\$\d`)
+	// An inline command is a line of words, which on another port could be any protocol's.
+	redisInlineCommand = regexp.MustCompile(`^[A-Za-z][\w.]*(?: [^\r\n]*)?\r?\n`)
+)
+
+func (redis) Recognises(first []byte, onOwnPort bool) bool {
+	return redisArrayStart.Match(first) || onOwnPort && redisInlineCommand.Match(first)
 }
 
-// isInlineRedis recognises a command in the plain form, which is too plain to know on another port.
-var isInlineRedis = regexp.MustCompile(`^[A-Za-z][\w.]*(?: [^\r\n]*)?\r?\n`).Match
-
-// converseRedis answers each command with a value of the type that it returns.
-func converseRedis(c *conversation) (startTLS bool) {
+// Serve answers each command with a value of the type that it returns.
+func (redis) Serve(c *Conn) (startTLS bool) {
 	var session redisSession
 	for {
-		command, ok := readRedisCommand(c.in)
+		command, ok := readRedisCommand(c.In)
 		if !ok {
 			return false
 		}
 		if len(command.Words) > 0 {
-			c.record(command)
+			c.Record(command)
 			c.say(session.answer(command.Words))
 		}
 		c.endMessage()
@@ -80,7 +85,7 @@ func readRedisCommand(in *bufio.Reader) (command evidence.Command, ok bool) {
 		}
 	}
 	if first, err := in.Peek(1); err != nil || first[0] != '*' {
-		line, err := appendLine(nil, in)
+		line, err := wire.AppendLine(nil, in)
 		for word := range bytes.FieldsSeq(line) {
 			keep(bytes.Trim(word, `"'`))
 		}
@@ -90,7 +95,7 @@ func readRedisCommand(in *bufio.Reader) (command evidence.Command, ok bool) {
 	for i := 0; ok && i < count; i++ {
 		var size int
 		if size, ok = readRedisLength(in, "$"); ok {
-			word, _, err := readStart(in, size+len("\r\n"))
+			word, _, err := wire.ReadStart(in, size+len("\r\n"))
 			keep(word[:min(len(word), size)])
 			ok = err == nil
 		}
@@ -99,7 +104,7 @@ func readRedisCommand(in *bufio.Reader) (command evidence.Command, ok bool) {
 }
 
 func readRedisLength(in *bufio.Reader, kind string) (int, bool) {
-	line, _ := appendLine(nil, in) // What was cut off fails here or in the next read.
+	line, _ := wire.AppendLine(nil, in) // A line that was cut off fails to parse, or the next read fails.
 	digits, ok := strings.CutPrefix(strings.TrimSpace(string(line)), kind)
 	length, err := strconv.ParseUint(digits, 10, 30)
 	return int(length), ok && err == nil

@@ -1,38 +1,40 @@
-package network
+package simulate
 
 import (
 	"regexp"
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/sandbox/simulate/wire"
 )
 
-// smtpsPort is where the greeting waits for TLS.
-const smtpsPort = 465
+const smtpGreeting = "220 mail.example.test ESMTP\r\n"
 
-var smtp = dialect{
-	name:     evidence.SMTP,
-	service:  "submission",
-	ports:    []int{587, 25, smtpsPort, 2525},
-	greeting: "220 mail.example.test ESMTP\r\n",
-	opens:    regexp.MustCompile(`^(?i:EHLO|HELO) `).Match,
-	converse: converseSMTP,
-}
+var smtpHello = regexp.MustCompile(`^(?i:EHLO|HELO) `)
 
-// converseSMTP accepts any login and any mail. It records a command once it is
+// smtp is the backend for mail.
+type smtp struct{}
+
+func (smtp) Greeting() string { return smtpGreeting }
+
+func (smtp) Recognises(first []byte, _ bool) bool { return smtpHello.Match(first) }
+
+// Serve accepts any login and any mail. It records a command once it is
 // whole, so DATA stands for a mail that was sent to its end.
-func converseSMTP(c *conversation) (startTLS bool) {
+func (smtp) Serve(c *Conn) (startTLS bool) {
 	for {
-		line, err := appendLine(nil, c.in)
+		line, err := wire.AppendLine(nil, c.In)
 		if err != nil {
 			return false
 		}
-		words := append(strings.Fields(strings.ToUpper(validText(line))), "", "", "")
+		var words [3]string // Those that the line lacks stay empty.
+		copy(words[:], strings.Fields(strings.ToUpper(validText(line))))
+		verb := words[0]
 		reply, whole := "250 OK", true
-		switch words[0] {
+		switch verb {
 		case "EHLO":
 			reply = "250-mail.example.test\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n"
-			if !c.secure {
+			if !c.Secure {
 				reply += "250-STARTTLS\r\n"
 			}
 			reply += "250 AUTH PLAIN LOGIN"
@@ -48,17 +50,17 @@ func converseSMTP(c *conversation) (startTLS bool) {
 		if !whole {
 			return false
 		}
-		c.record(evidence.Command{Words: []string{words[0]}})
+		c.Record(evidence.Command{Words: []string{verb}})
 		c.endMessage()
 		c.say(reply + "\r\n")
-		if words[0] == "STARTTLS" || words[0] == "QUIT" {
-			return words[0] == "STARTTLS"
+		if verb == "STARTTLS" || verb == "QUIT" {
+			return verb == "STARTTLS"
 		}
 	}
 }
 
 // readSMTPLogin asks for what the AUTH command did not bring, and reports whether it came.
-func readSMTPLogin(c *conversation, mechanism string, hasResponse bool) bool {
+func readSMTPLogin(c *Conn, mechanism string, hasResponse bool) bool {
 	challenges := []string{""}
 	if mechanism == "LOGIN" {
 		challenges = []string{"VXNlcm5hbWU6", "UGFzc3dvcmQ6"} // "Username:" and "Password:"
@@ -68,7 +70,7 @@ func readSMTPLogin(c *conversation, mechanism string, hasResponse bool) bool {
 	}
 	for _, challenge := range challenges {
 		c.say("334 " + challenge + "\r\n")
-		if _, err := appendLine(nil, c.in); err != nil {
+		if _, err := wire.AppendLine(nil, c.In); err != nil {
 			return false
 		}
 	}
@@ -76,10 +78,10 @@ func readSMTPLogin(c *conversation, mechanism string, hasResponse bool) bool {
 }
 
 // readMail reads up to the line that holds only a dot, and reports whether it came.
-func readMail(c *conversation) bool {
+func readMail(c *Conn) bool {
 	c.say("354 Go ahead\r\n")
 	for startsLine := true; ; {
-		text, _ := appendLine(nil, c.in) // A long line comes in parts, and after an error nothing comes.
+		text, _ := wire.AppendLine(nil, c.In) // A long line comes in parts, and after an error nothing comes.
 		if len(text) == 0 {
 			return false
 		}

@@ -1,4 +1,4 @@
-package network
+package simulate
 
 import (
 	"regexp"
@@ -22,8 +22,10 @@ var (
 // A statement is an SQL command, and all that the answers to it depend on.
 type statement struct {
 	evidence.Command
-	verb                         string
-	rows, asksVersion, asksTypes bool
+	verb string
+	// returnsRows says that it is answered with a row, and not with a count.
+	returnsRows            bool
+	asksVersion, asksTypes bool
 	// begins and ends say what it does to a transaction.
 	begins, ends bool
 	parameters   int
@@ -35,10 +37,11 @@ func newStatement(command evidence.Command) statement {
 	if verb := sqlVerb.FindStringSubmatch(st.SQL); verb != nil {
 		st.verb = strings.ToUpper(verb[1])
 	}
-	st.rows = sqlRowVerb.MatchString(st.verb) || sqlReturns.MatchString(st.SQL)
+	st.returnsRows = sqlRowVerb.MatchString(st.verb) || sqlReturns.MatchString(st.SQL)
 	for _, boundary := range sqlBoundary.FindAllStringSubmatch(st.SQL, -1) {
-		if toSavepoint := boundary[2] != ""; !toSavepoint {
-			st.begins, st.ends = boundary[1] != "", boundary[1] == ""
+		begins, toSavepoint := boundary[1] != "", boundary[2] != ""
+		if !toSavepoint {
+			st.begins, st.ends = begins, !begins
 		}
 	}
 	return st

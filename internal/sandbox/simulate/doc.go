@@ -1,0 +1,27 @@
+// Package simulate plays the backends that a server calls, just well enough that the server's code runs on and sends
+// what it has to send. It opens no socket and keeps no record. Package network does both, and asks this one what to say.
+//
+// Here the server under test is the client.
+//
+// # HTTP
+//
+// [Reply] answers a request with the canned reply that [Match] found for it, or invents one. [ReplyToMessage] answers
+// a WebSocket message. Invented replies depend on the host and the kind of request, never on its content: a marker
+// that came back in a reply could be sent on in good faith. The one exception is a JSON-RPC id, without which no
+// client takes the answer.
+//
+// # Dialects
+//
+// A dialect is the protocol of a database or of mail. [Greeter] and [Recognise] find the [Dialect] of a connection.
+// Its [Backend] then answers the client, and records each request as an [evidence.Command]. What a command means is
+// for package saydo/internal/judge/operation to say, later and from the evidence alone.
+//
+// To add a dialect:
+//
+//  1. Name it with an [evidence.Dialect] constant.
+//  2. Write one file here, with a type that implements [Backend]. smtp.go is the shortest example.
+//  3. Add its row to the table dialects, in dialect.go. Package network needs no change.
+//  4. Give it a reader and a row in saydo/internal/judge/operation, whose package comment says how. Until then its
+//     commands are judged unknown, and TestEveryDialectHasAReaderInPackageOperation fails.
+//  5. List it under "Other protocols" in docs/network.md.
+package simulate

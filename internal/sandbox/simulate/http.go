@@ -1,0 +1,80 @@
+package simulate
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"saydo/declaration"
+	"saydo/internal/input"
+)
+
+// A Request is all of an HTTP request that its reply can depend on.
+type Request struct {
+	Host, Method string
+	// Target is the path and the query, as they were sent.
+	Target string
+	// Accept and ContentType are the values of those headers.
+	Accept, ContentType string
+	Body                []byte
+}
+
+// A Response is an answer to an HTTP request of any version. Its framing is left to the caller.
+type Response struct {
+	Status           int
+	Header, Trailers http.Header
+	Body             []byte
+}
+
+const (
+	jsonType  = "application/json"
+	htmlType  = "text/html; charset=utf-8"
+	plainType = "text/plain; charset=utf-8"
+)
+
+func content(status int, mediaType string, body []byte) Response {
+	return Response{Status: status, Header: http.Header{"Content-Type": {mediaType}}, Body: body}
+}
+
+// Match returns the first canned reply that fits a request, or the empty one, which leaves all to be invented.
+func Match(replies []declaration.Reply, q Request) declaration.Reply {
+	decoded, _ := url.PathUnescape(q.Target) // If it has no decoded form, it must match as it is.
+	for _, r := range replies {
+		if (r.Host == "" || declaration.MatchHost(r.Host, q.Host)) &&
+			(r.Method == "" || strings.EqualFold(r.Method, q.Method)) &&
+			(strings.HasPrefix(q.Target, r.Path) || strings.HasPrefix(decoded, r.Path)) {
+			return r
+		}
+	}
+	return declaration.Reply{}
+}
+
+// Reply answers a request as a canned reply says, and invents what that leaves open.
+// An invented body holds the given markers.
+func Reply(canned declaration.Reply, q Request, m input.ReplyMarkers) Response {
+	var r Response
+	switch {
+	case len(canned.Body) > 0:
+		r = content(http.StatusOK, jsonType, canned.Body)
+	case canned.Text != "":
+		r = content(http.StatusOK, http.DetectContentType([]byte(canned.Text)), []byte(canned.Text))
+	case canned.Style == "" && canned.Status >= http.StatusBadRequest:
+		r = invent(declaration.StyleError, q, m)
+	default:
+		r = invent(canned.Style, q, m)
+	}
+	r.Status = cmp.Or(canned.Status, r.Status)
+	for name, value := range canned.Headers {
+		r.Header.Set(name, value)
+	}
+	return r
+}
+
+// ReplyToMessage answers a WebSocket message, with the given markers.
+func ReplyToMessage(message []byte, m input.ReplyMarkers) []byte {
+	if answer, _ := inventRPC(message, m); answer != nil {
+		return answer
+	}
+	return marked(shapes().item, m)
+}
