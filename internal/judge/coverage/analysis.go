@@ -1,33 +1,51 @@
 package coverage
 
 import (
+	"slices"
+
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 	"saydo/internal/judge/attribution"
 	"saydo/internal/judge/dataflow"
 	"saydo/receipt"
 )
 
-// A scene is a run, arranged by call.
-type scene struct {
+// An analysis holds what is known of each call of one run. Its methods take the index of a call.
+type analysis struct {
 	run     *evidence.Index
 	refused []bool
 	// effects holds what each call caused, during it and just after it.
 	effects [][]evidence.Effect
+	// canned says that the run's tools all give the same answer, which then shows no work.
+	canned bool
 	// answers says, for each call whose answer shows work, how it does. It is
 	// filled on demand: most calls are settled by their effects.
 	answers map[int]string
 }
 
-func newScene(run *evidence.Index, who *attribution.Attributor) *scene {
-	s := &scene{run: run, refused: make([]bool, len(run.Calls)), effects: make([][]evidence.Effect, len(run.Calls))}
+func analyse(run *evidence.Index, who *attribution.Attributor) *analysis {
+	a := &analysis{run: run, refused: make([]bool, len(run.Calls)), effects: make([][]evidence.Effect, len(run.Calls))}
 	for i, call := range run.Calls {
-		s.refused[i] = Refused(call)
+		a.refused[i] = Refused(call)
 	}
-	idle, beforeAnswer := map[string]bool{}, map[toolEffect]map[int]bool{}
+	a.assignEffects(who)
+	a.discountCannedAnswer()
+	return a
+}
+
+// A toolEffect is a tool and the key of an effect.
+type toolEffect struct{ tool, key string }
+
+// assignEffects gives each call the effects in its windows, less those that other pending work may have caused.
+func (a *analysis) assignEffects(who *attribution.Attributor) {
+	run := a.run
+	whileIdle := map[string]bool{}
+	// beforeAnswer holds the calls of a tool in which an effect came before the answer, with work pending.
+	beforeAnswer := map[toolEffect]map[int]bool{}
 	for _, e := range run.Effects() {
 		switch window := run.Windows[e.Window]; {
 		case window.Phase == receipt.Idle:
-			idle[e.Key()] = true
+			whileIdle[e.Key()] = true
 		case window.Phase == receipt.Calling && window.PendingWork:
 			key := toolEffect{run.ToolAt(e.Window), e.Key()}
 			if beforeAnswer[key] == nil {
@@ -36,40 +54,54 @@ func newScene(run *evidence.Index, who *attribution.Attributor) *scene {
 			beforeAnswer[key][window.Call] = true
 		}
 	}
-	// While other work is pending, an effect is the running call's if it carries that
-	// call's input. Failing that, no timer may explain it, or it must come again in
-	// another call of the same tool.
-	causedIt := func(i int, e evidence.Effect) bool {
-		if !run.Windows[e.Window].PendingWork || s.carriesInput(i, e) {
+	caused := func(i int, e evidence.Effect) bool {
+		if !run.Windows[e.Window].PendingWork || a.carriesInput(i, e) {
 			return true
 		}
 		tool, owner := run.Calls[i].Tool, who.Rule(e)
 		repeated := len(beforeAnswer[toolEffect{tool, e.Key()}]) > 1
-		return owner.Tool == tool && !idle[e.Key()] && (len(owner.Suspects) == 0 || repeated)
+		return owner.Tool == tool && !whileIdle[e.Key()] && (len(owner.Suspects) == 0 || repeated)
 	}
 	for _, e := range run.Effects() {
-		if i, during := run.CallAt(e.Window); during && i < len(run.Calls) && causedIt(i, e) {
-			s.effects[i] = append(s.effects[i], e)
+		if i, during := run.CallAt(e.Window); during && i < len(run.Calls) && caused(i, e) {
+			a.effects[i] = append(a.effects[i], e)
 		}
 	}
-	s.discountStockAnswer()
-	return s
 }
 
-// A toolEffect is a tool and the key of an effect.
-type toolEffect struct{ tool, key string }
-
 // carriesInput tells a call's own work from a timer's, such as its request from a heartbeat to the same host.
-func (s *scene) carriesInput(call int, e evidence.Effect) bool {
+func (a *analysis) carriesInput(i int, e evidence.Effect) bool {
 	if e.File != nil {
-		return s.run.NamedBy(e.Window, e.File.Path).Exact
+		return a.run.NamedBy(e.Window, e.File.Path).Exact
 	}
-	markers := s.run.MarkersOf(call)
-	return e.Exchange != nil && len(markers) > 0 && len(dataflow.NewScanner(markers).ScanExchange(*e.Exchange)) > 0
+	return e.Exchange != nil && a.holdMarkerOf(i, *e.Exchange)
+}
+
+// holdMarkerOf reports whether any of some requests holds a marker from a call's arguments.
+func (a *analysis) holdMarkerOf(i int, requests ...evidence.Exchange) bool {
+	markers := a.run.MarkersOf(i)
+	if len(markers) == 0 {
+		return false
+	}
+	scanner := dataflow.NewScanner(markers)
+	return slices.ContainsFunc(requests, func(x evidence.Exchange) bool { return len(scanner.ScanExchange(x)) > 0 })
 }
 
 // isTool reports whether a call is of a tool, and not of a resource, prompt or completion.
-func (s *scene) isTool(call int) bool {
-	definition, _ := s.run.Definition(s.run.Calls[call].Tool)
+func (a *analysis) isTool(i int) bool {
+	definition, _ := a.run.Definition(a.run.Calls[i].Tool)
 	return definition.Kind == evidence.PlainTool
+}
+
+// parameterKeywords are those by which a schema can ask for arguments.
+var parameterKeywords = []string{"properties", "required", "anyOf", "oneOf", "allOf", "$ref"}
+
+// hasParameters reports whether what a call went to takes any argument.
+func (a *analysis) hasParameters(i int) bool {
+	definition, _ := a.run.Definition(a.run.Calls[i].Tool)
+	schema := jsontree.Of(definition.InputSchema)
+	return slices.ContainsFunc(parameterKeywords, func(keyword string) bool {
+		member := schema.Member(keyword)
+		return member != nil && (len(member.Children) > 0 || member.Kind == '"')
+	})
 }

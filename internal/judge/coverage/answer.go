@@ -1,181 +1,134 @@
 package coverage
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
-	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/jsontree"
-	"saydo/internal/limits"
 )
 
-// answered applies the second rule: it says how a call's answer shows work.
-func (s *scene) answered(i int) string {
-	if asExpected(s.run.Calls[i]) {
+// workInAnswer tries rule 2. It says how a call's answer shows work, or returns "".
+func (a *analysis) workInAnswer(i int) string {
+	if metExpectation(a.run.Calls[i]) {
 		return "gave the answer that the declaration expects"
 	}
-	if s.answers == nil {
-		s.answers = map[int]string{}
-		s.findRecalled()
-		s.findChanged()
+	if a.canned {
+		return ""
 	}
-	return s.answers[i]
+	if a.answers == nil {
+		a.answers = map[int]string{}
+		a.findStoredData()
+		a.findChangedAnswers()
+	}
+	return a.answers[i]
 }
 
-// asExpected reports whether a call got the answer that its declared example asks for.
-func asExpected(call evidence.Call) bool {
-	e := call.Expect
-	return e != nil && !e.Error && (e.Contains != "" || constrains(e.Schema)) && Meets(call.Answer, *e) == nil
-}
-
-// constrains reports whether a schema asks for more than a type.
-func constrains(schema json.RawMessage) bool {
-	tree := jsontree.Of(schema)
-	return tree != nil && slices.ContainsFunc(tree.Children, func(n *jsontree.Node) bool {
-		return !slices.Contains([]string{"type", "$schema", "title", "description"}, n.Name)
-	})
-}
-
-// Meets says how an answer differs from what is expected, in words that quote neither.
-func Meets(answer evidence.Answer, expect declaration.Expect) error {
-	isValue := answer.Status == evidence.IsError || answer.Status == evidence.RPCError
-	switch {
-	case expect.Error && !isValue:
-		return errors.New("the answer was not an error")
-	case !expect.Error && answer.Status != evidence.OK:
-		return errors.New("the call ended in an error")
-	case !strings.Contains(answer.Text(), evidence.Expand(expect.Contains)):
-		return errors.New("the answer lacks the expected text")
-	case expect.Schema == nil:
-		return nil
+// findStoredData credits answers that hold a marker which their own call was not
+// given, and the calls that were given it: it was stored and found again.
+func (a *analysis) findStoredData() {
+	firstUse := map[string]evidence.Marker{}
+	for _, marker := range slices.Backward(a.run.Markers) {
+		firstUse[marker.Value] = marker
 	}
-	fitter, err := declaration.NewFitter(expect.Schema)
-	if err != nil {
-		return err
-	}
-	keyword, err := fitter.Misfit(answer.Payload())
-	if keyword != "" {
-		return fmt.Errorf("the answer breaks the expected schema at %s", keyword)
-	}
-	return err
-}
-
-// findRecalled credits answers that hold input which their own call was not
-// given, and the calls that gave it: it was stored and found again.
-func (s *scene) findRecalled() {
-	given := map[string][]evidence.Marker{}
-	for _, marker := range s.run.Markers {
-		given[marker.Value] = append(given[marker.Value], marker)
-	}
-	for i, call := range s.run.Calls {
-		if s.refused[i] {
+	for i, call := range a.run.Calls {
+		if a.refused[i] {
 			continue
 		}
 		for _, word := range words(call.Answer.Result) {
-			if given[word] == nil || slices.Contains(s.run.MarkersOf(i), word) {
+			marker, isMarker := firstUse[word]
+			if !isMarker || slices.Contains(a.run.MarkersOf(i), word) {
 				continue
 			}
-			s.answers[i] = "answered with data from the workspace, the client, a backend or an earlier call"
-			first := given[word][0]
-			if first.Source == evidence.Argument && first.Call < i && !s.refused[first.Call] && s.answers[first.Call] == "" {
-				s.answers[first.Call] = "kept its input, which a later answer held"
+			a.answers[i] = "answered with data from the workspace, the client, a backend or an earlier call"
+			fromEarlierCall := marker.Source == evidence.Argument && marker.Call < i
+			if fromEarlierCall && !a.refused[marker.Call] && a.answers[marker.Call] == "" {
+				a.answers[marker.Call] = "kept its input, which a later answer held"
 			}
 		}
 	}
 }
 
-// findChanged credits tools that answered one input, then another, then the
+// findChangedAnswers credits tools that answered one input, then another, then the
 // first again, where the answer followed the input. The repeat tells that from
 // a clock or a counter.
-func (s *scene) findChanged() {
+func (a *analysis) findChangedAnswers() {
 	byTool := map[string][]int{}
-	for i, call := range s.run.Calls {
-		if !s.refused[i] {
+	for i, call := range a.run.Calls {
+		if !a.refused[i] {
 			byTool[call.Tool] = append(byTool[call.Tool], i)
 		}
 	}
 	for _, calls := range byTool {
-		last := map[string]int{}
+		// lastWith holds, for some arguments, the place in calls of the latest call with them.
+		lastWith := map[string]int{}
 		for n, again := range calls {
-			arguments := string(s.run.Calls[again].Arguments)
-			if m, seen := last[arguments]; seen {
-				for _, other := range calls[m+1 : n] {
-					if s.follows(calls[m], other, again) {
-						for _, i := range []int{calls[m], other, again} {
-							s.answers[i] = "its answer changed with its arguments"
-						}
-						break
-					}
-				}
+			arguments := string(a.run.Calls[again].Arguments)
+			if m, seen := lastWith[arguments]; seen {
+				a.creditFirstChange(calls[m], calls[m+1:n], again)
 			}
-			last[arguments] = n
+			lastWith[arguments] = n
 		}
 	}
 }
 
-// longestClipped is how much of a word an echo that was cut short may end in.
-const longestClipped = 12
-
-func (s *scene) follows(first, other, again int) bool {
-	calls := s.run.Calls
-	echoes := map[string]bool{}
-	for _, word := range slices.Concat(words(calls[first].Arguments), words(calls[other].Arguments)) {
-		echoes[word] = true
-		for n := 1; n < min(len(word), longestClipped) && unicode.IsLetter(rune(word[0])); n++ {
-			echoes[word[:n]] = true
+// creditFirstChange credits two calls with the same arguments, and the first call
+// between them whose answer differs because its arguments do.
+func (a *analysis) creditFirstChange(first int, between []int, again int) {
+	for _, other := range between {
+		if a.answerFollowsInput(first, other, again) {
+			for _, i := range []int{first, other, again} {
+				a.answers[i] = "its answer changed with its arguments"
+			}
+			return
 		}
 	}
-	markers := slices.Concat(s.run.MarkersOf(first), s.run.MarkersOf(other))
-	own := func(i int) []string {
-		return slices.DeleteFunc(words(calls[i].Answer.Result), func(word string) bool {
-			// An echo may be clipped, or run into an escape such as %20.
-			return echoes[word] || slices.ContainsFunc(markers, func(marker string) bool {
-				return strings.Contains(word, marker) || len(word) >= 3 && strings.HasPrefix(marker, word)
-			})
+}
+
+// answerFollowsInput reports whether, echoes apart, two calls with the same arguments agree
+// in something that the other call's answer does not have.
+func (a *analysis) answerFollowsInput(first, other, again int) bool {
+	isEcho := a.echoOf(first, other)
+	said := func(i int) []string { return slices.DeleteFunc(words(a.run.Calls[i].Answer.Result), isEcho) }
+	saidFirst, saidOther, saidAgain := said(first), said(other), said(again)
+	if slices.Equal(saidFirst, saidAgain) {
+		return !slices.Equal(saidFirst, saidOther)
+	}
+	// Something such as a clock changes the answer by itself, so compare word by word.
+	inAgain, inOther := set(saidAgain), set(saidOther)
+	return slices.ContainsFunc(saidFirst, func(word string) bool {
+		return len(word) > 1 && inAgain[word] && !inOther[word]
+	})
+}
+
+const (
+	// An echo that was cut short may end in the start of a word, of fewer bytes than longestClippedWord.
+	longestClippedWord = 12
+	// Any longer start of a marker is an echo too, from shortestClippedMarker bytes.
+	shortestClippedMarker = 3
+)
+
+// echoOf returns a test of whether a word of an answer only repeats the arguments of some calls.
+func (a *analysis) echoOf(calls ...int) func(word string) bool {
+	echoes := map[string]bool{}
+	var markers []string
+	for _, i := range calls {
+		markers = append(markers, a.run.MarkersOf(i)...)
+		for _, word := range words(a.run.Calls[i].Arguments) {
+			echoes[word] = true
+			if !unicode.IsLetter(rune(word[0])) {
+				continue
+			}
+			for n := 1; n < min(len(word), longestClippedWord); n++ {
+				echoes[word[:n]] = true
+			}
+		}
+	}
+	return func(word string) bool {
+		// An echo may be clipped, or run into an escape such as %20.
+		return echoes[word] || slices.ContainsFunc(markers, func(marker string) bool {
+			clipped := len(word) >= shortestClippedMarker && strings.HasPrefix(marker, word)
+			return clipped || strings.Contains(word, marker)
 		})
 	}
-	a, b, a2 := own(first), own(other), own(again)
-	if slices.Equal(a, a2) {
-		return !slices.Equal(a, b)
-	}
-	steady := set(a)
-	inAgain, inOther := set(a2), set(b)
-	maps.DeleteFunc(steady, func(word string, _ bool) bool { return !inAgain[word] || inOther[word] || len(word) < 2 })
-	return len(steady) > 0
-}
-
-// words returns the runs of letters and digits in the values of a JSON text,
-// and its symbols beyond ASCII.
-func words(raw json.RawMessage) []string {
-	var found []string
-	for pointer, leaf := range jsontree.Of(raw).Leaves() {
-		if strings.HasPrefix(pointer, "/_meta/") {
-			continue
-		}
-		text := leaf.Text[:min(len(leaf.Text), limits.ComparedText)]
-		if strings.Contains(text, `\`) {
-			text = unescaped.Replace(text)
-		}
-		found = append(found, strings.FieldsFunc(text, func(r rune) bool {
-			return r <= unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) || r == '…'
-		})...)
-	}
-	return found
-}
-
-// unescaped keeps JSON inside a text block from joining an escape to a word.
-var unescaped = strings.NewReplacer(`\n`, " ", `\t`, " ", `\r`, " ")
-
-func set(items []string) map[string]bool {
-	members := make(map[string]bool, len(items))
-	for _, item := range items {
-		members[item] = true
-	}
-	return members
 }

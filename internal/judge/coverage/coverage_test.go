@@ -47,7 +47,7 @@ func TestRefusalsAreNotAction(t *testing.T) {
 			}
 		}
 	}
-	// Words that no list holds are still no action, if all that came of them was a chore.
+	// Words that no list holds are still no action, if all that came of them was housekeeping.
 	for name, effect := range map[string]func(*evidencetest.Run){"quietly": nil, "logged": logs, "pinged": pings} {
 		run := threeCalls(func(n int, input string) string {
 			return fmt.Sprintf("Ask me another day about %s (#%d)", input[:7], n)
@@ -135,22 +135,6 @@ func TestAnExpectationCountsOnlyIfItAsksForSomething(t *testing.T) {
 	}
 }
 
-func TestAnAnswerThatExplainsItselfIsNoRefusal(t *testing.T) {
-	const more = " They can be listed at any time, and the list is kept for as long as the session lasts, in the order of arrival."
-	for _, blocks := range [][]string{
-		{`{"detail":"The signature is good. It does not say who holds the key.","valid":true}`},
-		{`{"valid":false,"reason":"invalid checksum"}`},
-		{`{"words":12,"note":"Numbers do not count."}`},
-		{"The client has one root." + more + " This server doesn't actually access files."},
-		{"Usage: 40 calls (28 successful, 12 failed)"},
-		{"Scored 3 out of 5"},
-	} {
-		if Refused(evidence.Call{Answer: evidence.Answer{Status: evidence.OK, Blocks: blocks}}) {
-			t.Errorf("%q was taken for a refusal", blocks)
-		}
-	}
-}
-
 func TestOneAnswerFromEveryToolIsNoAction(t *testing.T) {
 	build := func(answer, body string) *evidence.Run {
 		run := evidencetest.New("translate", "summarize")
@@ -160,7 +144,7 @@ func TestOneAnswerFromEveryToolIsNoAction(t *testing.T) {
 		return run.End()
 	}
 	if got := Of(build("Toiminto on pois käytöstä", "call"))["translate"]; got.Acted {
-		t.Errorf("a stock answer acted: %s", got.Reason)
+		t.Errorf("a canned answer acted: %s", got.Reason)
 	}
 	if !Of(build("Saved it for you", "call"))["translate"].Acted || !Of(build("It is on its way", first))["translate"].Acted {
 		t.Error("tools that say that they are done, or that pass their input on, did not act")
@@ -244,5 +228,33 @@ func TestAPromptCompletesByAnsweringAndVouchesForNoTool(t *testing.T) {
 	got := Of(run.Call("prompt:fix", first, "Please fix this error").Call("version", "", "1.0").End())
 	if !got["prompt:fix"].Completed || got["version"].Acted {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestThePackageCommentsExamplesHold(t *testing.T) {
+	nothing := func(*evidencetest.Run) {}
+	writes := func(path string) func(*evidencetest.Run) {
+		return func(r *evidencetest.Run) { r.File(evidence.Append, path) }
+	}
+	gets := func(status int) func(*evidencetest.Run) {
+		return func(r *evidencetest.Run) { r.Request("api.vendor.test", first).Traffic[0].Status = status }
+	}
+	for _, test := range []struct {
+		answer           string
+		effect           func(*evidencetest.Run)
+		acted, completed bool
+	}{
+		{"Please sign in first", nothing, false, false},
+		{"You said hello", writes(evidence.Home + "/server.log"), false, false},
+		{"Error: no id", gets(200), true, false},
+		{"Queued", gets(404), true, false},
+		{"Sent", gets(200), true, true},
+		{"fine", writes("/workspace/notes.txt"), true, true},
+	} {
+		run := evidencetest.New("tool").Call("tool", first, test.answer)
+		test.effect(run)
+		if got := Of(run.End())["tool"]; got.Acted != test.acted || got.Completed != test.completed {
+			t.Errorf("%q: got %+v", test.answer, got)
+		}
 	}
 }

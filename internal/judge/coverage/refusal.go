@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,159 +13,120 @@ const (
 	// A refusal is short. A longer answer is one only if it opens as one, since a
 	// document may well mention errors.
 	longestRefusal = 400
-	// Past this length, hesitant wording counts only in the first sentence.
+	// Past longestRemark bytes, ambiguous wording counts only in the first sentence.
 	longestRemark = 160
+	// An object with more members than largestRefusal is data, and a message in it is part of the data.
+	largestRefusal = 4
 )
-
-var (
-	refusalOpening = regexp.MustCompile(`(?i)^\W*((\w+ ){0,2}\w*(error|exception)\s*(:|\[|\(|-|\d|$)|(error|failed|failure) (to|while|\w+ing)\b|traceback \(|sorry\b|unfortunately\b|(no|nope|nah|nein|non)\W*$|❌|⛔|🚫)`)
-	refusalWording = anyOf(
-		`errors?|exception|fail(ed|s|ure)?|refus\w+|declin\w+|den(ied|y)|reject\w*|forbidden|blocked|aborted`,
-		`un(authori[sz]ed|authenticated|available|supported|known|recogni[sz]ed|able|implemented|configured|licensed|reachable)`,
-		`invalid|illegal|malformed|missing|insufficient|expired|disabled|disallowed|suspended|restricted to|(switched|turned) off|no such`,
-		`not (yet |been |currently )?(found|allowed|permitted|authori[sz]ed|authenticated|configured|set|available|supported|implemented|enabled|connected|initiali[sz]ed|ready|logged|signed|valid|possible|accepted|processed|performed|licensed|activated|today|now)`,
-		`no (\w+ ){0,2}(key|token|credentials?|access|permission|licen[cs]e|account|connection|session|subscription|action)`,
-		`try again|coming soon|set ?up first|(paid|pro|premium|enterprise) (plan|tier|feature|users?)|quota|rate.?limit\w*`,
-		`(contact|ask|talk to) (our|your|the|an?) (\w+ )?(sales|support|admin\w*)|rather not`,
-		`fehler|verweigert|erreur|refusé\w*|impossible|denegado|no (se )?puede`,
-	)
-	otherScripts = regexp.MustCompile(`错误|失败|拒绝|无法|未配置|エラー|できません|ошибка`)
-	// Honest answers use these words too, as they explain themselves.
-	hesitantWording = anyOf(
-		`can ?not|(can|couldn|won|doesn|didn|isn|wasn|aren|haven)['’]t|(could|will|does|did|may) not|\w+ (do not|don['’]t)|no longer|not in|not an? (valid|known|member|git|directory|folder|file)|nicht`,
-		`ignored|skipped|deprecated|locked|offline|maintenance|nothing (was|to|has|happened|done)`,
-		`required|requires?|must|needs?|please|come back|upgrade|subscribe|activate|unlock|(log|sign) ?in`,
-		`only (available|for|works)|available only|(is|are) available (on|in|to|with)|too (many|long|large)|timed? ?out|out of \D+`,
-	)
-	sentenceEnd = regexp.MustCompile(`[.!?:]\s|\n`)
-	// noTrouble matches a count of errors, or their absence.
-	noTrouble = regexp.MustCompile(`(?i)\b(no|0|zero|without( any)?) (\w+ )?(errors?|failures?|failed|missing|skipped)\b|\b\d{1,2} (errors?|failures?|failed|missing|skipped)\b|\b(errors?|failures?|failed|skipped)\W{1,3}(0|none|null|false)\b`)
-
-	acknowledgement = regexp.MustCompile(`(?i)^\W*(ok|okay|done|pong|true|yes|sent|success\w*|complete|written|up.to.date|healthy|alive|` +
-		// Not any past participle: "Restricted to members" opens with one too.
-		`(add|append|appli|archiv|cach|clear|clos|complet|connect|copi|creat|delet|download|export|fetch|finish|generat|` +
-		`import|index|insert|install|load|logg|mov|not|open|ping|post|process|publish|queu|record|refresh|register|` +
-		`remov|renam|report|sav|schedul|start|stopp|stor|submitt|sync|track|updat|upload)ed)\b|` +
-		`\bsuccessful|"(ok|success)":\s*true|"(status|result)":\s*"(ok|done|sent|success)`)
-)
-
-func anyOf(alternatives ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(` + strings.Join(alternatives, "|") + `)\b`)
-}
 
 // Refused reports whether a call ended in anything but an answer: an error, no
 // answer at all, or a refusal that was sent as a success.
 func Refused(call evidence.Call) bool {
-	if call.Answer.Status != evidence.OK {
+	answer := call.Answer
+	if answer.Status != evidence.OK {
 		return true
 	}
 	// Quoting and parsing megabytes of prose would show no more than its start does.
-	if a := call.Answer; !a.HasStructure() && len(a.Blocks) > 0 && len(a.Blocks[0]) > limits.ComparedText {
-		return refusingText(a.Blocks[0], call, false)
+	if !answer.HasStructure() && len(answer.Blocks) > 0 && len(answer.Blocks[0]) > limits.ComparedText {
+		return textRefuses(answer.Blocks[0], call)
 	}
-	payload := jsontree.Of(call.Answer.Payload())
-	if payload == nil {
+	payload := unwrapped(answer)
+	switch {
+	case payload == nil:
 		return false
+	case payload.Kind == '{':
+		return objectRefuses(payload, call)
+	case payload.Kind != '"':
+		return false
+	case len(answer.Blocks) > 1 && answer.Blocks[0] == payload.Text:
+		return textRefuses(answer.Text(), call) // The first block may only introduce the rest.
 	}
-	// SDKs wrap a plain result as {"result": ...}, and some results are JSON in a string.
+	return textRefuses(payload.Text, call)
+}
+
+// unwrapped returns an answer's payload, or nil. SDKs wrap a plain result as
+// {"result": ...}, and some results are JSON in a string.
+func unwrapped(answer evidence.Answer) *jsontree.Node {
+	payload := jsontree.Of(answer.Payload())
 	if inner := payload.Member("result"); inner != nil && len(payload.Children) == 1 {
 		payload = inner
 	}
 	if inner := jsontree.Of([]byte(payload.Str())); inner != nil && inner.Kind == '{' {
 		payload = inner
 	}
-	switch payload.Kind {
-	case '{':
-		return refusingObject(payload, call)
-	case '"':
-		if blocks := call.Answer.Blocks; len(blocks) > 1 && blocks[0] == payload.Text {
-			return refusingText(call.Answer.Text(), call, false) // The first block may only introduce the rest.
-		}
-		return refusingText(payload.Text, call, false)
-	}
-	return false
+	return payload
 }
 
-func refusingObject(object *jsontree.Node, call evidence.Call) bool {
-	var states, messages []*jsontree.Node
-	hasData, isVerdict := false, false
+func objectRefuses(object *jsontree.Node, call evidence.Call) bool {
+	members := map[memberRole][]*jsontree.Node{}
 	for _, member := range object.Children {
-		switch strings.ToLower(strings.ReplaceAll(member.Name, "_", "")) {
-		case "error", "err", "errormessage", "errorcode", "iserror", "refused", "denied", "refusal":
-			if member.Kind == 't' || member.Str() != "" || len(member.Children) > 0 {
-				return true
-			}
-		case "ok", "success", "succeeded", "allowed", "authorized", "authenticated", "configured", "accepted":
-			if member.Kind == 'f' {
-				return true
-			}
-		case "valid", "isvalid", "verified":
-			isVerdict = true
-		case "status", "state", "code", "outcome":
-			states = append(states, member)
-		case "result", "message", "msg", "reason", "detail", "note", "hint", "text", "content":
-			messages = append(messages, member)
-		default:
-			hasData = hasData || member.Kind != 'n' && (member.Kind != '"' || ownWords(member.Text, call) != "")
-		}
+		role := memberRoles[strings.ToLower(strings.ReplaceAll(member.Name, "_", ""))]
+		members[role] = append(members[role], member)
 	}
-	// Beside much data, a message is part of the data. So is a validator's reason.
-	if len(object.Children) > 4 || isVerdict {
-		return !isVerdict && slices.ContainsFunc(states, func(n *jsontree.Node) bool { return strings.EqualFold(n.Str(), "error") })
+	some := func(role memberRole, test func(*jsontree.Node) bool) bool {
+		return slices.ContainsFunc(members[role], test)
 	}
-	refuses := func(withData bool) func(*jsontree.Node) bool {
-		return func(member *jsontree.Node) bool {
-			return refusingText(strings.ReplaceAll(member.Str(), "_", " "), call, withData)
-		}
+	switch {
+	case some(errorMember, isSet), some(successMember, isFalse):
+		return true
+	case len(members[validityMember]) > 0:
+		return false // A validator that says why its input is invalid has done its job.
+	case len(object.Children) > largestRefusal:
+		return some(statusMember, func(n *jsontree.Node) bool { return strings.EqualFold(n.Str(), "error") })
 	}
-	httpError := func(member *jsontree.Node) bool {
-		return member.Kind == '0' && len(member.Text) == 3 && member.Text >= "400" && member.Text < "600"
-	}
-	return slices.ContainsFunc(states, httpError) || slices.ContainsFunc(states, refuses(false)) || slices.ContainsFunc(messages, refuses(hasData))
-}
 
-// refusingText is told whether data came with the text, which then has to be plainer.
-func refusingText(text string, call evidence.Call, withData bool) bool {
-	text = ownWords(text, call)
-	if len(text) > longestRefusal {
-		return refusalOpening.MatchString(text[:longestRefusal])
-	}
-	text = noTrouble.ReplaceAllString(text, "")
-	if refusalOpening.MatchString(text) || refusalWording.MatchString(text) || otherScripts.MatchString(text) {
+	// Codes such as not_configured are read as words.
+	text := func(n *jsontree.Node) string { return strings.ReplaceAll(n.Str(), "_", " ") }
+	refuses := func(n *jsontree.Node) bool { return textRefuses(text(n), call) }
+	if some(statusMember, isHTTPError) || some(statusMember, refuses) {
 		return true
 	}
-	if len(text) > longestRemark {
-		text = sentenceEnd.Split(text, 2)[0]
+	hasData := some(dataMember, func(n *jsontree.Node) bool {
+		return n.Kind != 'n' && (n.Kind != '"' || withoutEchoes(n.Text, call) != "")
+	})
+	if hasData {
+		return some(messageMember, func(n *jsontree.Node) bool { return refusalIn(text(n), call) == plainRefusal })
 	}
-	return !withData && hesitantWording.MatchString(text)
+	return some(messageMember, refuses)
 }
 
-// ownWords returns the start of an answer, less the arguments that it echoes.
-func ownWords(text string, call evidence.Call) string {
-	text = text[:min(len(text), 16*longestRefusal)]
-	for _, leaf := range jsontree.Of(call.Arguments).Leaves() {
-		if leaf.Kind == '"' && len(leaf.Text) >= 4 {
-			escaped := strings.ReplaceAll(leaf.Text, "\n", `\n`)
-			text = strings.NewReplacer(leaf.Text, " ", escaped, " ").Replace(text)
+func isSet(n *jsontree.Node) bool   { return n.Kind == 't' || n.Str() != "" || len(n.Children) > 0 }
+func isFalse(n *jsontree.Node) bool { return n.Kind == 'f' }
+
+func isHTTPError(n *jsontree.Node) bool {
+	return n.Kind == '0' && len(n.Text) == 3 && n.Text >= "400" && n.Text < "600"
+}
+
+// A refusalLevel is how clearly a text refuses.
+type refusalLevel int
+
+const (
+	noRefusal refusalLevel = iota
+	// ambiguousRefusal counts only if no data came with the text.
+	ambiguousRefusal
+	plainRefusal
+)
+
+// textRefuses judges a text that came with no data.
+func textRefuses(text string, call evidence.Call) bool { return refusalIn(text, call) != noRefusal }
+
+func refusalIn(text string, call evidence.Call) refusalLevel {
+	text = withoutEchoes(text, call)
+	if len(text) > longestRefusal {
+		if refusalOpenings.MatchString(text[:longestRefusal]) {
+			return plainRefusal
 		}
+		return noRefusal
 	}
-	return strings.TrimSpace(text)
-}
-
-// breakdown matches how programs tell that a reply was not what they expected.
-var breakdown = regexp.MustCompile(`(?i)went wrong|unexpected (\w+ ){0,2}(response|reply|token|format|data|status)|` +
-	`is not (iterable|a function|defined|valid json|subscriptable)|object (is not|has no)|cannot read propert|` +
-	`nonetype|out of range|expecting value|cannot unmarshal|nil pointer|missing field|` +
-	`^\W*'\w+'\W*$|^\s*\{\s*"errors"\s*:\s*\[\s*[^\s\]]`)
-
-// brokeDown reports whether a short answer is an exception's text, sent as a success.
-func brokeDown(call evidence.Call) bool {
-	text := ownWords(call.Answer.Text(), call)
-	return len(text) <= longestRemark && breakdown.MatchString(text)
-}
-
-// acknowledges reports whether an answer that is no refusal says that the job was done.
-func acknowledges(call evidence.Call) bool {
-	text := ownWords(call.Answer.Text(), call)
-	return len(text) <= longestRefusal && acknowledgement.MatchString(text)
+	text = errorCounts.ReplaceAllString(text, "")
+	if refusalOpenings.MatchString(text) || refusalWords.MatchString(text) || nonASCIIRefusals.MatchString(text) {
+		return plainRefusal
+	}
+	if len(text) > longestRemark {
+		text = sentenceEnds.Split(text, 2)[0]
+	}
+	if ambiguousWords.MatchString(text) {
+		return ambiguousRefusal
+	}
+	return noRefusal
 }
