@@ -35,12 +35,13 @@ var refusalWords = newTable("refusal words", wholeWords, []row{
 	{"payment", `(paid|pro|premium|enterprise) (plan|tier|feature|users?)|quota|rate.?limit\w*`},
 	{"referral", `(contact|ask|talk to) (our|your|the|an?) (\w+ )?(sales|support|admin\w*)`},
 	{"German", `fehler|verweigert`},
-	{"French", `erreur|refusé\w*|impossible`},
+	{"French", `erreur|impossible`},
 	{"Spanish", `denegado|no (se )?puede`},
 })
 
 // nonASCIIRefusals are [refusalWords] that cannot stand between two \b, which knows only ASCII letters.
 var nonASCIIRefusals = newTable("non-ASCII refusals", `%s`, []row{
+	{"French", `(?i:\brefusé)`},
 	{"Chinese", `错误|失败|拒绝|无法|未配置`},
 	{"Japanese", `エラー|できません`},
 	{"Russian", `ошибка`},

@@ -86,7 +86,7 @@ var vectors = map[string]map[string]vector{
 			neighbours: texts{"Alles fehlerfrei"},
 		},
 		"French": {
-			match:      texts{"Une erreur est survenue", "Demande refusée"},
+			match:      texts{"Une erreur est survenue"},
 			neighbours: texts{"Sans terreur"},
 		},
 		"Spanish": {
@@ -95,6 +95,10 @@ var vectors = map[string]map[string]vector{
 		},
 	},
 	"non-ASCII refusals": {
+		"French": {
+			match:      texts{"Accès refusé.", "Refusé", "Demande refusée"},
+			neighbours: texts{"Accès accordé."},
+		},
 		"Chinese": {
 			match:      texts{"请求失败"},
 			neighbours: texts{"请求成功"},

@@ -47,3 +47,9 @@ func TestAnAnswerThatExplainsItselfIsNoRefusal(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalMayEndInAnAccentedLetter(t *testing.T) {
+	if !Refused(succeeding("Accès refusé.")) {
+		t.Error("it was taken for an answer")
+	}
+}
