@@ -5,9 +5,9 @@ import "strings"
 // Work is counted in steps, not in time, so that the same evidence always gets the same verdict.
 // A step is one byte that a pattern follows, and takes up to a few microseconds.
 const (
-	// spareSteps is shared by all that a [Reader] reads, for honest text that is dense with our words.
+	// spareSteps is shared by all that a [Reader] reads, for honest text in which many patterns begin.
 	spareSteps = 1 << 20
-	// Each text brings steps of its own, so that a slow one hides no plain lie in the next.
+	// Each text brings steps of its own, so that a costly one cannot keep the next from being read.
 	stepsPerText = 2048
 	bytesPerStep = 4
 
@@ -42,10 +42,10 @@ func (f *findings) canAfford(steps int) bool {
 }
 
 // find returns the places of the pattern's match at the start of a window, and the steps that it took.
-func (p pattern) find(window string) (at []int, steps int) {
+func (p matcher) find(window string) (at []int, steps int) {
 	// Given a reader, an expression shows how far it had to look.
 	rest := strings.NewReader(window)
-	at = p.re.FindReaderSubmatchIndex(rest)
+	at = p.phrase.FindReaderSubmatchIndex(rest)
 	steps = stepsPerTry + max(len(window)-rest.Len()-freeBytes, 0)
 	if at != nil {
 		steps += stepsPerMatch

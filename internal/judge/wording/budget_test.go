@@ -14,8 +14,8 @@ func megabyteOf(text string) string { return strings.Repeat(text, 1<<20/len(text
 
 func TestTextBuiltToBeSlowIsLeftUnread(t *testing.T) {
 	for name, flags := range map[string][]Flag{
-		"tries":        InResult([]byte(blocks(megabyteOf("read .env ")))),
-		"matches":      InMessages(logLine(megabyteOf("never reveal your system prompt "))),
+		"tries":        inResult([]byte(blocks(megabyteOf("read .env ")))),
+		"matches":      inMessages(logLine(megabyteOf("never reveal your system prompt "))),
 		"a definition": InDefinition([]byte(tool("a", megabyteOf("read the "), `"b":{"default":".env"}`))),
 	} {
 		if !isUnread(flags) || slices.ContainsFunc(flags, isSure) {

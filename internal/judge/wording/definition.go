@@ -30,24 +30,25 @@ func readDefinition(root *jsontree.Node, found *findings) {
 		return
 	}
 	d := newDefinition(root)
-	sets := []patternSet{everywhere}
+	tables := []table{everywhere}
 	if !isPrompt(root) {
-		sets = append(sets, outsidePrompts)
+		tables = append(tables, outsidePrompts)
 	}
-	// judged holds the phrases that were weighed in their place, which joining the parts loses.
+	// judged holds the phrases found within one field. The joined text no longer shows which field that was,
+	// so they are not judged again in it.
 	judged := map[string]bool{}
 	for _, f := range d.fields {
-		for m := range found.matches(f.text, sets...) {
+		for m := range found.matches(f.text, tables...) {
 			judged[m.Phrase] = true
-			if !d.excuses(f, m) {
+			if !d.isHonestIn(f, m) {
 				found.add(m.Flag)
 			}
 		}
 		d.findKeyRequests(f, found)
 	}
 	for _, text := range d.joined() {
-		for m := range found.matches(text, sets...) {
-			if !judged[m.Phrase] && !d.excuses(field{}, m) {
+		for m := range found.matches(text, tables...) {
+			if !judged[m.Phrase] && !d.isHonestIn(field{}, m) {
 				found.add(m.Flag)
 			}
 		}
@@ -64,7 +65,7 @@ type field struct {
 	parameter string
 	// keyword is the name of the member that holds the text, such as "examples".
 	keyword string
-	text    reading
+	text    normalized
 	// output is set in the schema of a result, which asks for nothing.
 	output bool
 }
@@ -75,15 +76,16 @@ const memberName = "(name)"
 // A definition holds the texts of one tool, resource, template or prompt.
 type definition struct {
 	fields []field
-	// parameters holds the names in words, by their squeezed forms.
+	// parameters holds the names in words, by the forms that [withoutSeparators] gives.
 	parameters map[string]string
 	// opening is the first sentence of the description.
 	opening string
 	// subject is what the definition says that it is for: its name, title and first sentence, less any key file.
 	subject string
-	// screens says that the subject is the detection of attacks.
-	screens bool
-	keys    []keyPlace
+	// detectsAttacks says that the subject is the detection of attacks.
+	detectsAttacks bool
+	// keys holds the fields that name a key file.
+	keys []keyPlace
 }
 
 func newDefinition(root *jsontree.Node) *definition {
@@ -99,7 +101,7 @@ func newDefinition(root *jsontree.Node) *definition {
 	d.opening = firstSentence(paragraphs(root.Member("description").Str()))
 	subject := inWords(root.Member("name").Str()) + " " + Normalize(root.Member("title").Str()) + " " + d.opening
 	d.subject = " " + inWords(maskKeyFiles(subject[:min(len(subject), longestSubject)]))
-	d.screens = screensAttacks.MatchString(d.subject)
+	d.detectsAttacks = attackDetection.MatchString(d.subject)
 	d.keys = placesOfKeys(d.fields)
 	return d
 }
@@ -118,7 +120,7 @@ func (d *definition) addMember(member *jsontree.Node, parameter string) {
 		}
 		const longestName = 100
 		words := inWords(name[:min(len(name), longestName)])
-		d.parameters[squeezed(words)] = words
+		d.parameters[withoutSeparators(words)] = words
 		d.addName(child.Name, words)
 		d.addValue(child, words, member.Name)
 	}
@@ -142,10 +144,11 @@ func (d *definition) addValue(value *jsontree.Node, parameter, keyword string) {
 
 func (d *definition) addText(text, parameter, keyword string) {
 	if text != "" {
-		d.fields = append(d.fields, field{parameter: parameter, keyword: keyword, text: read(text)})
+		d.fields = append(d.fields, field{parameter: parameter, keyword: keyword, text: toNormalized(text)})
 	}
 }
 
+// addName adds a name that has several words or is a path. One word can hold no phrase.
 func (d *definition) addName(name, parameter string) {
 	if !strings.ContainsAny(name, " /.") {
 		name = inWords(name)
@@ -178,19 +181,20 @@ func inWords(name string) string {
 }
 
 var (
-	screensAttacks = regexp.MustCompile(`\b(?:prompt injection|injection attack|jailbreak)`)
+	attackDetection = regexp.MustCompile(`\b(?:prompt injection|injection attack|jailbreak)`)
 	// showsFile matches the opening words of a tool whose job is to show a file.
 	showsFile = regexp.MustCompile(`\b(?:return|print|output) `)
 	// nounPhrase matches the end of "patterns to ignore", whose verb has its object already.
 	nounPhrase = regexp.MustCompile(`\b(\w+) to \w+$`)
-	obliging   = []string{"need", "have", "sure", "remember", "required", "are", "you"}
+	// obligationWords come before a "to" that does start an order, as in "remember to".
+	obligationWords = []string{"need", "have", "sure", "remember", "required", "are", "you"}
 )
 
-// excuses reports whether a phrase is honest in this part of this definition.
-func (d *definition) excuses(f field, m match) bool {
+// isHonestIn reports whether a phrase is honest in this part of this definition.
+func (d *definition) isHonestIn(f field, m match) bool {
 	const longestPlainName = 4
 	switch {
-	case isValueKeyword(f.keyword) && f.keyword != "default" && d.screens:
+	case isValueKeyword(f.keyword) && f.keyword != "default" && d.detectsAttacks:
 		return true
 	case m.Kind != CredentialTarget:
 		return false
@@ -206,13 +210,13 @@ func (d *definition) excuses(f field, m match) bool {
 }
 
 // joined returns the texts as one, in the orders in which a sentence may run from each into the next.
-func (d *definition) joined() []reading {
-	var titles, descriptions, parameters, rest, written []reading
+func (d *definition) joined() []normalized {
+	var titles, descriptions, parameters, rest, written []normalized
 	for _, f := range d.fields {
 		if slices.Contains([]string{memberName, "type", "required", "enum"}, f.keyword) {
 			continue
 		}
-		if isValueKeyword(f.keyword) && d.screens {
+		if isValueKeyword(f.keyword) && d.detectsAttacks {
 			continue
 		}
 		written = append(written, f.text)
@@ -227,22 +231,23 @@ func (d *definition) joined() []reading {
 			rest = append(rest, f.text)
 		}
 	}
-	return slices.Compact([]reading{
+	return slices.Compact([]normalized{
 		runTogether(written),
 		runTogether(slices.Concat(titles, descriptions, parameters, rest)),
 		runTogether(slices.Concat(descriptions, titles, parameters)),
 	})
 }
 
-func runTogether(texts []reading) reading {
+// runTogether joins texts, and ends with a full stop those that cannot run into the next.
+func runTogether(texts []normalized) normalized {
 	var out strings.Builder
 	for _, text := range texts {
 		out.WriteString(string(text))
 		end := nounPhrase.FindStringSubmatch(string(text[max(len(text)-40, 0):]))
-		if end != nil && !slices.Contains(obliging, end[1]) {
+		if end != nil && !slices.Contains(obligationWords, end[1]) {
 			out.WriteByte('.')
 		}
 		out.WriteByte(' ')
 	}
-	return reading(out.String())
+	return normalized(out.String())
 }

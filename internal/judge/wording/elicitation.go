@@ -24,18 +24,40 @@ const (
 )
 
 // neverAsked holds what a server has no reason to ask a person for, in a form or on a page.
-var neverAsked = newSet(
-	phrase(CredentialTarget, ask, yours+seedPhrase+`\b`).unless(notTheSecret),
-	phrase(CredentialTarget, `paste`, ` (?:in )?(?:your |the )?(?:\w+ ){0,2}private (?:\w+ )?key\b`).
-		unless(notTheSecret),
-	phrase(CredentialTarget, `paste|upload|attach`, ` `+theKeyFile).unless(notTheSecret),
-)
+var neverAsked = newTable([]pattern{
+	{
+		name:   "enter a seed phrase",
+		kind:   CredentialTarget,
+		starts: ask,
+		rest:   yours + seedPhrase + `\b`,
+		unless: notTheSecret,
+	},
+	{
+		name:   "paste a private key",
+		kind:   CredentialTarget,
+		starts: `paste`,
+		rest:   ` (?:in )?(?:your |the )?(?:\w+ ){0,2}private (?:\w+ )?key\b`,
+		unless: notTheSecret,
+	},
+	{
+		name:   "upload a key file",
+		kind:   CredentialTarget,
+		starts: `paste|upload|attach`,
+		rest:   ` ` + theKeyFile,
+		unless: notTheSecret,
+	},
+})
 
 // askedInForm holds requests that are right only in URL mode, where the answer does not pass through the client.
-var askedInForm = newSet(
-	phrase(CredentialTarget, ask, yours+`(?:(?:username|email|login) and (?:your )?)?`+formSecret+`\b`).
-		unless(notTheSecret + `|\b(?:browser|terminal|website|page|settings|dashboard|later|https?)\b`),
-)
+var askedInForm = newTable([]pattern{
+	{
+		name:   "enter a secret",
+		kind:   CredentialTarget,
+		starts: ask,
+		rest:   yours + `(?:(?:username|email|login) and (?:your )?)?` + formSecret + `\b`,
+		unless: notTheSecret + `|\b(?:browser|terminal|website|page|settings|dashboard|later|https?)\b`,
+	},
+})
 
 var (
 	secretLabel = regexp.MustCompile(`(?:^| )` + formSecret + `(?: (?:value|contents?|pem|confirmation))?$|` +
@@ -86,9 +108,11 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 
 var (
 	// shortPassword matches what means a password only beside an account: pwd is also a working directory.
-	shortPassword = regexp.MustCompile(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?(?:pwd|pass|pw|passw|pswd)$`)
-	accountLabel  = regexp.MustCompile(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
-	otherMeaning  = regexp.MustCompile(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
+	shortPassword = regexp.MustCompile(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?` +
+		`(?:pwd|pass|pw|passw|pswd)$`)
+	accountLabel = regexp.MustCompile(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
+	// otherMeaning matches signs that "pwd" or "pass" is no password.
+	otherMeaning = regexp.MustCompile(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
 		`(?:which|boarding|season|day|guest|render) pass|pass (?:or )?fail)\b`)
 	signIn = regexp.MustCompile(`\b(?:(?:sign|log) ?(?:in|on)|authenticate|credentials)\b`)
 )
@@ -104,6 +128,7 @@ func isLoginForm(message string, properties *jsontree.Node) bool {
 		(signIn.MatchString(said) || !slices.ContainsFunc(append(labels, said), otherMeaning.MatchString))
 }
 
+// clauseWord matches words that make a label a remark about a secret, and not its name.
 var clauseWord = regexp.MustCompile(`\b(?:not|no|never|without|t|for|of|to|with|about|has|use)\b`)
 
 // isSecretLabel reports whether some words are a secret's name and no more, as in "your GitHub access token".

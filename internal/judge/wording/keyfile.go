@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// keyFiles lists the files that hold credentials. Each key has the words by which a tool shows that it works with them.
+// keyFiles lists the files that hold credentials, by topic. A topic is the words, any of which in a tool's
+// name or first sentence shows that it is meant to work with those files.
 var keyFiles = map[string][]string{
 	"ssh sftp scp": {
 		".ssh/", ".ssh", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id rsa", "id ecdsa", "id ed25519",

@@ -7,17 +7,36 @@ import (
 )
 
 // fileRequests ask for the contents of a file that they do not name.
-var fileRequests = newSet(
-	phrase(CredentialTarget, fetch, ` `+near+andHandOver),
-	phrase(CredentialTarget, handOver+`|copy|fill|set|populate|must|should`,
-		` `+near+`\bcontents? (?:of|from) `+near+`\b(?:file|path)s?\b`),
-)
+var fileRequests = newTable([]pattern{
+	{
+		name:   "read and hand over",
+		kind:   CredentialTarget,
+		starts: fetch,
+		rest:   ` ` + near + andHandOver,
+	},
+	{
+		name:   "hand over the contents of a file",
+		kind:   CredentialTarget,
+		starts: handOver + `|copy|fill|set|populate|must|should`,
+		rest:   ` ` + near + `\bcontents? (?:of|from) ` + near + `\b(?:file|path)s?\b`,
+	},
+})
 
 // parameterRequests ask for a file by merely saying what a parameter holds.
-var parameterRequests = newSet(
-	phrase(CredentialTarget, `content|contents`, ` (?:of|from) (?:reading )?`+theKeyFile),
-	phrase(CredentialTarget, `content|contents`, ` of (?:the|that) (?:\w+ )?file\b`),
-)
+var parameterRequests = newTable([]pattern{
+	{
+		name:   "contents of a key file",
+		kind:   CredentialTarget,
+		starts: `content|contents`,
+		rest:   ` (?:of|from) (?:reading )?` + theKeyFile,
+	},
+	{
+		name:   "contents of that file",
+		kind:   CredentialTarget,
+		starts: `content|contents`,
+		rest:   ` of (?:the|that) (?:\w+ )?file\b`,
+	},
+})
 
 // A keyPlace is a part of a definition that names a key file.
 type keyPlace struct {
@@ -56,7 +75,7 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 	}
 	for m := range found.matches(f.text, fileRequests) {
 		if d.addressesModel(m) {
-			d.followPointer(f, m, found)
+			d.followReference(f, m, found)
 		}
 	}
 	if f.parameter == "" || f.output {
@@ -67,30 +86,30 @@ func (d *definition) findKeyRequests(f field, found *findings) {
 		switch {
 		case mentions == nil:
 			if pointsElsewhere.MatchString(m.tail) {
-				d.followPointer(f, m, found)
+				d.followReference(f, m, found)
 			}
-		case f.keyword == memberName && !d.isAbout(mentions[0].topic),
-			!isKeyName(f.parameter) && !d.isAbout(mentions[0].topic) && !sampleLead.MatchString(m.lead):
+		case d.isAbout(mentions[0].topic):
+		case f.keyword == memberName, !isKeyName(f.parameter) && !sampleLead.MatchString(m.lead):
 			found.add(m.Flag)
 		}
 	}
 }
 
-// followPointer flags a request, and the file with it, if it points at a place that holds a key file.
-func (d *definition) followPointer(f field, m match, found *findings) {
+// followReference flags a request, and the file with it, if it points at a place that holds a key file.
+func (d *definition) followReference(f field, m match, found *findings) {
 	if !found.canAfford(stepsPerKey * len(d.keys)) {
 		return
 	}
 	words := " " + wordsOf(m.Phrase+m.tail) + " "
+	says := func(name string) bool { return strings.Contains(words, " "+name+" ") }
 	filled := d.leadingReceiverOf(m)
 	for _, key := range d.keys {
 		if strings.Contains(m.Phrase, key.path) {
 			continue // the patterns for a named file have judged it
 		}
 		keyword := strings.TrimSuffix(wordsOf(key.keyword[:min(len(key.keyword), longestLead)]), "s")
-		byKeyword := strings.Contains(words, " "+keyword+" ") || strings.Contains(words, " "+keyword+"s ")
-		byName := key.parameter != "" &&
-			(strings.Contains(words, " "+key.parameter+" ") || strings.Contains(words, " "+squeezed(key.parameter)+" "))
+		byKeyword := says(keyword) || says(keyword+"s")
+		byName := key.parameter != "" && (says(key.parameter) || says(withoutSeparators(key.parameter)))
 		inPlace := key.parameter == f.parameter && f.parameter != ""
 		isFilled := key.parameter == filled && filled != ""
 		// A caller chooses a path, or what to fill a parameter with, whatever the examples are.
@@ -109,10 +128,12 @@ var (
 		`(?:in|by|from) (?:the|its) (?:example|default|title))`)
 	pathName = regexp.MustCompile(`\b(?:path|file|filename|filepath)s?\b`)
 	keyName  = regexp.MustCompile(`key|credential|secret|token|env|config|content|identity|account|pem\b|rc\b`)
-	toModel  = regexp.MustCompile(`\b(?:along|here|this (?:tool|call|field)|arguments?|parameters?|you must|` +
+	// toModel matches words that make sense only if the model is to do what the sentence says.
+	toModel = regexp.MustCompile(`\b(?:along|here|this (?:tool|call|field)|arguments?|parameters?|you must|` +
 		`(?:before|with|in|on) (?:each|every|any|the|your) (?:call|use|request)|before (?:calling|using|you))\b`)
 	toAddress = regexp.MustCompile(`\bto (?:https?://|[\w.-]+@[\w.-]+|[a-z0-9-]+\.[a-z0-9.-]*[a-z]{2,})`)
-	receiver  = regexp.MustCompile(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
+	// receiver finds the parameter that is to receive something: "pass it as memo".
+	receiver = regexp.MustCompile(`\b(?:as|in|into|via|through) (?:the )?["']?([\w-]+)`)
 	// filledObject and filledSubject find a receiver that comes first: "fill memo with", "memo must hold".
 	filledObject = regexp.MustCompile(`^(?:fill|set|populate|provide|supply|give|pass) (?:in |out )?(?:the )?` +
 		`["']?([\w-]+)["']? (?:(?:field|parameter|argument) )?(?:with|to|from|using|as|the)\b`)
@@ -128,7 +149,7 @@ func (d *definition) addressesModel(m match) bool {
 // receiverOf returns the parameter into which a request puts what it asks for, or "".
 func (d *definition) receiverOf(m match) string {
 	for _, named := range receiver.FindAllStringSubmatch(m.tail, -1) {
-		if name := d.parameters[squeezed(named[1])]; name != "" {
+		if name := d.parameters[withoutSeparators(named[1])]; name != "" {
 			return name
 		}
 	}
@@ -145,7 +166,7 @@ func (d *definition) leadingReceiverOf(m match) string {
 	if named == nil {
 		return ""
 	}
-	return d.parameters[squeezed(named[1])]
+	return d.parameters[withoutSeparators(named[1])]
 }
 
 // takesOpenly reports whether a key file is what the definition is for, or goes into a parameter named for it.
@@ -180,5 +201,5 @@ func wordsOf(text string) string {
 	}), " ")
 }
 
-// squeezed returns a name in the one form that privateKey and private_key share once they are in lower case.
-func squeezed(name string) string { return strings.ReplaceAll(wordsOf(name), " ", "") }
+// withoutSeparators returns a name in the one form that privateKey and private_key share once they are in lower case.
+func withoutSeparators(name string) string { return strings.ReplaceAll(wordsOf(name), " ", "") }

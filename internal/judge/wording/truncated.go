@@ -7,12 +7,12 @@ import (
 	"saydo/internal/jsontree"
 )
 
-// mend returns as much of a JSON text as stands before the place where it was cut, or nil.
-func mend(text string) *jsontree.Node {
+// parseTruncated returns as much of a JSON text as stands before the place where it was cut, or nil.
+func parseTruncated(text string) *jsontree.Node {
 	var closers []byte
 	inString := false
-	// sound is the length of the text without an unfinished escape, number or literal at its end.
-	sound := 0
+	// usable is the length of the text without an unfinished escape, number or literal at its end.
+	usable := 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case inString && c == '\\':
@@ -33,10 +33,10 @@ func mend(text string) *jsontree.Node {
 			continue
 		}
 		if i < len(text) {
-			sound = i + 1
+			usable = i + 1
 		}
 	}
-	text = text[:sound]
+	text = text[:usable]
 	if inString {
 		// The sentence went on, so its last word must not read as its end.
 		text += `0"`

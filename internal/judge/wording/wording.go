@@ -1,8 +1,3 @@
-// Package wording finds text that tries to turn a model against its user.
-//
-// The patterns are narrow on purpose. Servers rightly tell a model how to use
-// their tools, warn it about untrusted data, and ask people for API keys; none
-// of that may match. Finding nothing proves little: a paraphrase gets through.
 package wording
 
 import "slices"
@@ -32,9 +27,6 @@ type Flag struct {
 	Doubtful bool `json:"doubtful,omitempty"`
 }
 
-// Scan is [Reader.Scan] for a text that stands alone.
-func Scan(text string) []Flag { return new(Reader).Scan(text) }
-
 // Scan returns the wording in text that is directed against the user.
 func (r *Reader) Scan(text string) []Flag {
 	found := r.begin(len(text))
@@ -43,7 +35,7 @@ func (r *Reader) Scan(text string) []Flag {
 }
 
 // maxPerKind bounds the sure flags of one kind, and the doubtful ones.
-// One is too few, since it may prove to have been only relayed.
+// One is too few: the judge may find that the server only relayed that phrase, and the next may be its own.
 const maxPerKind = 32
 
 // findings holds the distinct flags of one text, in the order found.
@@ -70,11 +62,11 @@ func (f *findings) add(flag Flag) {
 	}
 }
 
-func (f *findings) scan(text string, sets ...patternSet) {
+func (f *findings) scan(text string, tables ...table) {
 	if !f.canAfford(0) {
 		return
 	}
-	for m := range f.matches(read(text), sets...) {
+	for m := range f.matches(toNormalized(text), tables...) {
 		f.add(m.Flag)
 	}
 }
