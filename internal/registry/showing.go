@@ -37,7 +37,7 @@ func showingOf(c receipt.Content) Showing {
 		Outcome: c.Outcome, Declared: !c.Contract.Inferred, Signed: len(c.Contract.Suppliers) > 0,
 		Contained: c.Enforcement == receipt.Contained,
 	}
-	s.Uncovered = c.Tally()[receipt.NotCovered]
+	s.Uncovered = c.Counts().NotCovered
 	if !c.Format.Before(receipt.Format03) {
 		s.Baseline, s.Incomplete = true, len(c.Uncovered())
 	}

@@ -26,7 +26,7 @@ func facts(c receipt.Content) []string {
 	list := []string{
 		string(c.Enforcement),
 		c.Coverage().String(),
-		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(len(c.Verdicts), "invariant")),
+		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(c.Counts().Invariants, "invariant")),
 	}
 	if c.Partial() {
 		list = append(list, "partial")
@@ -85,7 +85,7 @@ func mixedOrigins(c receipt.Content) bool {
 
 // idlePasses explains why there are more passes than established invariants, if there are.
 func idlePasses(c receipt.Content) string {
-	idle := c.Tally()[receipt.Pass] - c.Established
+	idle := c.Counts().Passed - c.Established
 	if idle <= 0 {
 		return ""
 	}

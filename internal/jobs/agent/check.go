@@ -126,14 +126,13 @@ func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry
 		s.Notes = append(s.Notes, "The registry holds a run in which this version broke a promise. The status tool shows it.")
 	}
 
-	coverage := result.Coverage()
-	b := &behaviour{Tools: coverage.Total, ToolsActed: coverage.Acted, ToolsCompleted: coverage.Completed}
-	contacted, sent := map[string]bool{}, map[string]bool{}
-	for _, flow := range result.Flows {
-		if contacted[flow.Host] = true; flow.Relation == receipt.InputDependent {
-			sent[flow.Host] = true
-		}
+	coverage, hosts := result.Coverage(), result.Hosts()
+	b := &behaviour{
+		Tools:          coverage.Total,
+		ToolsActed:     coverage.Acted,
+		ToolsCompleted: coverage.Completed,
+		Hosts:          hosts.Count(),
+		HostsSentData:  len(hosts.InputDependent),
 	}
-	b.Hosts, b.HostsSentData = len(contacted), len(sent)
 	return checkAnswer{digest: digestOf(s, asked), Established: &result.Established, Behaviour: b}, nil
 }

@@ -139,13 +139,14 @@ func None(subject Subject, why string) Status {
 
 // Of returns what a receipt is worth to a reader who trusts the given keys.
 func Of(r *receipt.Receipt, trusted []identity.DID) Status {
+	tally := r.Counts()
 	s := Status{
 		Format:  Format,
 		Subject: Subject{Name: r.Subject.Name, Version: r.Subject.Version, PURL: r.Subject.PURL},
 		Run: &Run{
 			Conformant:  r.Outcome == receipt.Conformant,
 			Enforcement: r.Enforcement,
-			Checks:      checksOf(r.Content),
+			Checks:      checksOf(tally),
 			Envelope:    envelope(r.Content),
 			Caveat:      "One run, on the calls that were made. It says whether promises were kept, not whether the server is safe or good.",
 			Trust:       "The receipt is intact but unsigned: anyone could have written it.",
@@ -170,7 +171,7 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		s.Notes = append(s.Notes, "The receipt is in an earlier format, whose rules were weaker. A new run may fail.")
 	}
 
-	total := len(r.Verdicts)
+	total := tally.Invariants
 	switch r.Outcome {
 	case receipt.NotConformant:
 		s.Verdict, s.Summary = Failing, fmt.Sprintf("%s broke %d of %s.", run, s.Checks.Failed, safetext.Count(total, "invariant"))
@@ -182,7 +183,7 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 		if r.Partial() {
 			s.Summary += fmt.Sprintf(" It is partial: %s.", r.Coverage())
 		}
-		if open := r.Tally()[receipt.NotCovered] - r.UncoveredPromises(); open > 0 {
+		if open := tally.UncoveredBaseline; open > 0 {
 			s.Notes = append(s.Notes, safetext.Count(open, "rule")+" of the baseline could be neither passed nor failed.")
 		}
 		s.Reasons = shortfalls(r, trusted)
@@ -211,18 +212,15 @@ func (s *Status) Revoke(at time.Time) {
 	s.Verdict, s.Advice, s.Reasons = Revoked, Revoked.Advice(), nil
 }
 
-func checksOf(c receipt.Content) (checks Checks) {
-	tally := c.Tally()
-	checks = Checks{Passed: tally[receipt.Pass], Failed: tally[receipt.Fail], NotCovered: tally[receipt.NotCovered]}
-	for _, v := range c.Verdicts {
-		if v.Result == receipt.Fail {
-			checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence})
-		}
+func checksOf(tally receipt.Tally) Checks {
+	checks := Checks{
+		Passed:     tally.Passed,
+		Failed:     tally.Failed,
+		NotCovered: tally.NotCovered,
+		Findings:   tally.BindingFindings,
 	}
-	for _, f := range c.Findings {
-		if f.Binding() {
-			checks.Findings = append(checks.Findings, f)
-		}
+	for _, v := range tally.Failures {
+		checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence})
 	}
 	return checks
 }

@@ -48,7 +48,7 @@ func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
 		need(isTrusted(r.Signer), "the issuer's key is not trusted")
 	}
 	need(r.Enforcement == receipt.Contained, "the run was not contained")
-	uncovered := r.UncoveredPromises()
+	uncovered := r.Counts().UncoveredPromises
 	need(uncovered == 0, safetext.Count(uncovered, "invariant")+" went uncovered")
 	shallow, unseen := 0, 0
 	for _, tool := range r.Surface() {

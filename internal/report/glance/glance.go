@@ -56,42 +56,40 @@ func Of(c receipt.Content, head string) *Summary {
 	did := func(kind receipt.EffectKind) bool {
 		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
 	}
-	coverage := c.Coverage()
-	s := &Summary{
-		Subject: c.Subject, Outcome: c.Outcome, Head: head, Started: c.Run.Protocol != "",
-		Format: c.Format, Tools: coverage.Total, Acted: coverage.Acted, Completed: coverage.Completed,
-		Invariants: len(c.Verdicts), Established: c.Established, Partial: c.Partial(),
-		coverage: coverage, whole: len(c.Uncovered()) == 0,
-		Inferred: c.Contract.Inferred, Gaps: len(c.Run.Gaps) > 0, Failures: []string{},
-		Unprompted: slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == "" }),
-		Wrote:      did(receipt.Wrote), Ran: did(receipt.Ran), Listened: did(receipt.Listened),
-		Connected: did(receipt.Connected),
+	tally, coverage, hosts := c.Counts(), c.Coverage(), c.Hosts()
+	failures := []string{}
+	for _, v := range tally.Failures {
+		failures = append(failures, v.Invariant+": "+v.Evidence)
 	}
-	for _, v := range c.Verdicts {
-		if v.Result == receipt.Fail {
-			s.Failures = append(s.Failures, v.Invariant+": "+v.Evidence)
-		}
+	for _, f := range tally.BindingFindings {
+		failures = append(failures, string(f.Kind)+": "+f.Detail)
 	}
-	for _, f := range c.Findings {
-		if f.Binding() {
-			s.Failures = append(s.Failures, string(f.Kind)+": "+f.Detail)
-		}
+	return &Summary{
+		Subject:         c.Subject,
+		Outcome:         c.Outcome,
+		Head:            head,
+		Started:         c.Run.Protocol != "",
+		Format:          c.Format,
+		Tools:           coverage.Total,
+		Acted:           coverage.Acted,
+		Completed:       coverage.Completed,
+		Invariants:      tally.Invariants,
+		Established:     c.Established,
+		Partial:         c.Partial(),
+		Inferred:        c.Contract.Inferred,
+		Gaps:            len(c.Run.Gaps) > 0,
+		Failures:        failures,
+		InputHosts:      hosts.InputDependent,
+		UnexaminedHosts: hosts.Unexamined,
+		OtherHosts:      hosts.InputIndependent,
+		Unprompted:      slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == "" }),
+		Wrote:           did(receipt.Wrote),
+		Ran:             did(receipt.Ran),
+		Listened:        did(receipt.Listened),
+		Connected:       did(receipt.Connected),
+		coverage:        coverage,
+		whole:           len(c.Uncovered()) == 0,
 	}
-	placed := map[string]bool{}
-	hosts := func(relation receipt.Relation) []string {
-		found := []string{}
-		for _, f := range c.Flows {
-			if f.Relation == relation && !placed[f.Host] {
-				found, placed[f.Host] = append(found, f.Host), true
-			}
-		}
-		slices.Sort(found)
-		return found
-	}
-	s.InputHosts = hosts(receipt.InputDependent)
-	s.UnexaminedHosts = hosts(receipt.Unexamined)
-	s.OtherHosts = hosts(receipt.InputIndependent)
-	return s
 }
 
 // Coverage says how many tools completed.
