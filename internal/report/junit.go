@@ -97,7 +97,7 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	if inconclusive(c) {
 		suite.Cases = append(suite.Cases, junitCase{
-			Name: "outcome", Class: "saydo.run", Error: problem(outcomeLabel(c.Outcome), whyInconclusive(c), ""),
+			Name: "outcome", Class: "saydo.run", Error: problem(Label(outcomeOf(c)), whyInconclusive(c), ""),
 		})
 		suite.Errors++
 	}

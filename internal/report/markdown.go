@@ -24,7 +24,7 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	}
 	list := facts(c)
 	list[0] = Code(list[0])
-	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, outcomeLabel(c.Outcome), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
+	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, Label(outcomeOf(c)), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
 	if inconclusive(c) {
 		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", Code(whyInconclusive(c)))
 	}

@@ -1,42 +1,66 @@
-package glance
+package report
 
 import (
-	_ "embed" // the frame
+	_ "embed" // the templates
 	"html/template"
 	"io"
-	"strings"
 
 	"saydo/internal/safetext"
 	"saydo/receipt"
 	"saydo/verifier"
 )
 
-//go:embed frame.html
-var frame string
+var (
+	//go:embed frame.html
+	frameSource string
+	//go:embed overview.html
+	overviewSource string
+)
 
-// Page writes one file that has no script and makes no request. The body is a
-// template that defines "title" and "main", and may call these functions:
+// ParsePage returns a template for a whole HTML page, in the frame that the pages of an audit,
+// a sweep and a registry share. Between them, the sources must define these templates:
+//
+//	title     plain text, to which the frame adds the program's name
+//	head      the stylesheet, and whatever else belongs in the head
+//	masthead  the content of the header
+//	main      the content of the page
+//	footer    the content of the footer
+func ParsePage(funcs template.FuncMap, sources ...string) (*template.Template, error) {
+	page, err := template.New("page").Funcs(funcs).Parse(frameSource)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range sources {
+		if _, err := page.Parse(source); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+// Overview writes a page about many servers, as one file that has no script and makes no request.
+// The body is a template that defines "title" and "main", and may call these functions:
 //
 //	text      others' text, with the characters that would reorder a line spelled out
-//	label     an outcome or an ending, in words
-//	tone      the class that colours it
-//	inferred  [Inferred]
+//	label     [Label]
+//	tone      the class that colours an outcome or a severity
+//	inferred  [InferredNote]
 //	count     [safetext.Count]
-func Page(w io.Writer, body string, data any) error {
-	page, err := template.New("page").Funcs(template.FuncMap{
+func Overview(w io.Writer, body string, data any) error {
+	funcs := template.FuncMap{
 		"style":    func() template.CSS { return template.CSS(verifier.Style) },
 		"text":     func(s string) string { return safetext.Excerpt(s, 400) },
-		"inferred": func() string { return Inferred },
-		"label":    Label, "tone": tone, "count": safetext.Count,
-	}).Parse(frame + body)
+		"label":    Label[string],
+		"tone":     tone,
+		"inferred": func() string { return InferredNote },
+		"count":    safetext.Count,
+	}
+	page, err := ParsePage(funcs, overviewSource, body)
 	if err != nil {
 		return err
 	}
 	return page.Execute(w, data)
 }
-
-// Label spells a status such as "not-conformant" as a heading does.
-func Label(status string) string { return strings.ToUpper(strings.ReplaceAll(status, "-", " ")) }
 
 func tone(status string) string {
 	switch status {

@@ -1,6 +1,13 @@
 // Package report shows the content of a receipt to people and to CI systems.
-// Every format gives the same verdicts, an inconclusive run is green in none of
-// them, and text that came from a server stays text in each.
+//
+// For one server, call [Terminal], [Markdown], [JUnit] or [SARIFAt]. Every format gives
+// the same verdicts, an inconclusive run is green in none of them, and text that came
+// from a server stays text in each.
+//
+// For many servers, [Summarize] reduces each receipt to a row, and [Overview] writes
+// a page of such rows. [ParsePage] gives the same page frame to the registry's site.
+//
+// The package reads only receipts, which are public, and never a run's private evidence.
 package report
 
 import (
@@ -18,7 +25,8 @@ const separator = "  ·  "
 
 // Headline returns the outcome with its counts, as one safe line.
 func Headline(c receipt.Content) string {
-	return safetext.Line(outcomeLabel(c.Outcome) + "  " + subjectLabel(c.Subject) + separator + strings.Join(facts(c), separator))
+	answer := Label(outcomeOf(c)) + "  " + subjectLabel(c.Subject)
+	return safetext.Line(answer + separator + strings.Join(facts(c), separator))
 }
 
 // facts returns what must be said wherever the outcome is.
@@ -40,24 +48,25 @@ func facts(c receipt.Content) []string {
 	return list
 }
 
-func outcomeLabel(o receipt.Outcome) string {
-	switch o {
-	case receipt.Conformant:
-		return "CONFORMANT"
-	case receipt.NotConformant:
-		return "NOT CONFORMANT"
-	}
-	return "INCONCLUSIVE"
+// Label spells an outcome, a result or the like as a heading does: "not-conformant" is NOT CONFORMANT.
+func Label[Word ~string](word Word) string {
+	return strings.ToUpper(strings.ReplaceAll(string(word), "-", " "))
 }
 
-func resultLabel(r receipt.Result) string {
-	switch r {
-	case receipt.Pass:
-		return "PASS"
-	case receipt.Fail:
-		return "FAIL"
+// outcomeOf returns c's outcome. One that this release does not know counts as inconclusive.
+func outcomeOf(c receipt.Content) receipt.Outcome {
+	if inconclusive(c) {
+		return receipt.Inconclusive
 	}
-	return "NOT COVERED"
+	return c.Outcome
+}
+
+// resultLabel is [Label] for a result. One that this release does not know counts as not covered.
+func resultLabel(r receipt.Result) string {
+	if r != receipt.Pass && r != receipt.Fail {
+		r = receipt.NotCovered
+	}
+	return Label(r)
 }
 
 // subjectLabel clips what the server calls itself, so that the counts stay in sight.

@@ -142,7 +142,7 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	}
 	if inconclusive(c) {
 		result(rule("saydo/inconclusive", "The run shows enough for an outcome"), "", "fail", "error",
-			outcomeLabel(c.Outcome)+": "+whyInconclusive(c))
+			Label(outcomeOf(c))+": "+whyInconclusive(c))
 	}
 
 	out := json.NewEncoder(w)

@@ -1,6 +1,4 @@
-// Package glance reduces a receipt to one row of a table of many servers, and
-// holds the frame of the pages that show such tables.
-package glance
+package report
 
 import (
 	"slices"
@@ -9,10 +7,11 @@ import (
 	"saydo/receipt"
 )
 
-// Inferred says what the outcomes of an audit or a sweep are worth.
-const Inferred = "Outcomes are by the inferred contract: what a server says of its own tools, and what any server owes."
+// InferredNote says what the outcomes of an audit or a sweep are worth.
+const InferredNote = "Outcomes are by the inferred contract: " +
+	"what a server says of its own tools, and what any server owes."
 
-// A Summary is what a receipt says, in counts and short lists.
+// A Summary reduces a receipt to counts and short lists: one row in a table of many servers.
 type Summary struct {
 	Subject receipt.Subject `json:"subject"`
 	Outcome receipt.Outcome `json:"outcome"`
@@ -27,14 +26,15 @@ type Summary struct {
 	Completed   int `json:"toolsCompleted"`
 	Invariants  int `json:"invariants"`
 	Established int `json:"established"`
-	// Partial says that an invariant was not covered, or that a conformant run left a part of the server uncovered.
+	// Partial says that an invariant was not covered, or that a conformant run left
+	// a part of the server uncovered.
 	Partial  bool `json:"partial"`
 	Inferred bool `json:"inferredContract"`
 	// Gaps says that some channel was not watched throughout.
 	Gaps bool `json:"gaps"`
 	// Failures has a line for each reason that the run is not conformant.
 	Failures []string `json:"failures"`
-	// A host stands in the first of these that any of its flows belongs in.
+	// These three are the lists of [receipt.Hosts], so a host is in only one.
 	InputHosts      []string `json:"inputHosts"`
 	UnexaminedHosts []string `json:"unexaminedHosts"`
 	OtherHosts      []string `json:"otherHosts"`
@@ -51,8 +51,8 @@ type Summary struct {
 	whole bool
 }
 
-// Of summarises a receipt's content. The head identifies the receipt.
-func Of(c receipt.Content, head string) *Summary {
+// Summarize sums up a receipt's content. The head identifies the receipt.
+func Summarize(c receipt.Content, head string) *Summary {
 	did := func(kind receipt.EffectKind) bool {
 		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
 	}
@@ -108,11 +108,11 @@ func (s *Summary) Whole() bool { return s.whole && !s.Partial }
 func (s *Summary) Input() string {
 	switch {
 	case len(s.InputHosts) > 0 && len(s.UnexaminedHosts) > 0:
-		return few(s.InputHosts) + "; perhaps " + few(s.UnexaminedHosts)
+		return fewHosts(s.InputHosts) + "; perhaps " + fewHosts(s.UnexaminedHosts)
 	case len(s.InputHosts) > 0:
-		return few(s.InputHosts)
+		return fewHosts(s.InputHosts)
 	case len(s.UnexaminedHosts) > 0:
-		return "perhaps " + few(s.UnexaminedHosts)
+		return "perhaps " + fewHosts(s.UnexaminedHosts)
 	case s.Acted == 0:
 		return "unknown"
 	case !s.whole || s.Gaps:
@@ -121,4 +121,4 @@ func (s *Summary) Input() string {
 	return "nowhere"
 }
 
-func few(hosts []string) string { return safetext.List(hosts, 3) }
+func fewHosts(hosts []string) string { return safetext.List(hosts, 3) }

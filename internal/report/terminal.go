@@ -46,7 +46,7 @@ func Terminal(w io.Writer, c receipt.Content, o Options) error {
 }
 
 func (s *screen) headline(c receipt.Content) {
-	outcome := span{outcomeLabel(c.Outcome), yellow}
+	outcome := span{Label(outcomeOf(c)), yellow}
 	if !inconclusive(c) {
 		outcome.style = map[receipt.Outcome]style{receipt.Conformant: green, receipt.NotConformant: red}[c.Outcome]
 	}

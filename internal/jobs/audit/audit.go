@@ -17,7 +17,7 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/target"
 	"saydo/internal/target/clientconfig"
 	"saydo/internal/verify"
@@ -130,7 +130,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 		switch {
 		case err == nil:
 			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
-			s.Summary, s.Flows = glance.Of(result.Content, result.Head), result.Flows
+			s.Summary, s.Flows = report.Summarize(result.Content, result.Head), result.Flows
 			if !s.Summary.Started {
 				for _, line := range result.Excerpts {
 					s.Excerpts = append(s.Excerpts, s.withoutCredentials(line))
@@ -148,7 +148,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 			}
 		}
 	}
-	say(glance.Label(string(first.Status)))
+	say(report.Label(first.Status))
 	return nil
 }
 

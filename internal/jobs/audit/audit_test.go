@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"saydo/internal/home"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/report/reporttest"
 	"saydo/internal/target/clientconfig"
 	"saydo/internal/verify"
@@ -64,7 +64,7 @@ func TestChangesAreSinceThatEntrysLastWorkingAudit(t *testing.T) {
 	folders := home.Folders{Data: t.TempDir()}
 	audit := func(name string, c receipt.Content) string {
 		files, head, err := receipt.Seal(c, nil)
-		s := Server{Entry: clientconfig.Entry{Name: name}, Summary: glance.Of(c, head)}
+		s := Server{Entry: clientconfig.Entry{Name: name}, Summary: report.Summarize(c, head)}
 		if err = errors.Join(err, s.compare(folders, &verify.Result{Content: c, Files: files})); err != nil {
 			t.Fatal(err)
 		}
@@ -95,7 +95,7 @@ func TestOthersTextStaysTextInTheTableAndThePage(t *testing.T) {
 	c := reporttest.Saying(text)
 	r := &Report{Files: []string{text}, Problems: []Problem{{text, text}}, Servers: []Server{{
 		Entry:  clientconfig.Entry{Name: text, File: text, Command: text},
-		Status: "not-conformant", Reason: text, Summary: glance.Of(c, ""), Flows: c.Flows, Changes: c.Drift,
+		Status: "not-conformant", Reason: text, Summary: report.Summarize(c, ""), Flows: c.Flows, Changes: c.Drift,
 	}}}
 	var page, terminal strings.Builder
 	if err := errors.Join(r.Page(&page), r.Table(&terminal), r.Listing(&terminal)); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/target/clientconfig"
 	"saydo/internal/verify"
@@ -50,7 +50,7 @@ func changes(last, now receipt.Content) []receipt.Drift {
 			receipt.NotConformant: receipt.Serious, receipt.Inconclusive: receipt.Notable, receipt.Conformant: receipt.Improvement,
 		}
 		found = append(found, receipt.Drift{
-			Kind: "outcome", Subject: "outcome", Severity: severity[now.Outcome], Detail: "was " + glance.Label(string(last.Outcome)),
+			Kind: "outcome", Subject: "outcome", Severity: severity[now.Outcome], Detail: "was " + report.Label(last.Outcome),
 		})
 	}
 	switch {

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/target/clientconfig"
 	"saydo/receipt"
 )
@@ -44,7 +44,7 @@ type Server struct {
 	Hint   string `json:"hint,omitempty"`
 	// Excerpts quote a server that did not start.
 	Excerpts []string        `json:"excerpts,omitempty"`
-	Summary  *glance.Summary `json:"result,omitempty"`
+	Summary  *report.Summary `json:"result,omitempty"`
 	Flows    []receipt.Flow  `json:"flows,omitempty"`
 	// Since is when this entry was last audited, and Changes what is different now.
 	Since   time.Time       `json:"since,omitzero"`

@@ -10,7 +10,6 @@ import (
 	"text/tabwriter"
 
 	"saydo/internal/report"
-	"saydo/internal/report/glance"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -19,7 +18,7 @@ import (
 var page string
 
 // Page writes the report as one HTML file.
-func (r *Report) Page(w io.Writer) error { return glance.Page(w, page, r) }
+func (r *Report) Page(w io.Writer) error { return report.Overview(w, page, r) }
 
 // Headline counts the servers by status, the gravest first.
 func (r *Report) Headline() string {
@@ -63,7 +62,7 @@ func (r *Report) Table(w io.Writer) error {
 	rows := [][]string{{"SERVER", "RUNS", "OUTCOME", "COVERAGE", "INPUT GOES", "CHANGED"}}
 	var notes strings.Builder
 	for _, s := range r.WorstFirst() {
-		row := []string{s.Name, s.Runs(), glance.Label(string(s.Status)), "none", "unknown", cmp.Or(s.Changed(), "-")}
+		row := []string{s.Name, s.Runs(), report.Label(s.Status), "none", "unknown", cmp.Or(s.Changed(), "-")}
 		lines := []string{s.Reason, s.Hint}
 		if sum := s.Summary; sum != nil {
 			row[3], row[4], lines = sum.Coverage(), sum.Input(), append(lines, sum.Failures...)
@@ -86,7 +85,7 @@ func (r *Report) Table(w io.Writer) error {
 		}
 	}
 	if slices.ContainsFunc(r.Servers, func(s Server) bool { return s.Summary != nil }) {
-		fmt.Fprintf(&notes, "\n%s\n", glance.Inferred)
+		fmt.Fprintf(&notes, "\n%s\n", report.InferredNote)
 	}
 	_, err := fmt.Fprintf(w, "%s\n\n%s%s", r.Headline(), table(rows, cellWidth), notes.String())
 	return err

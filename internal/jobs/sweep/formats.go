@@ -16,7 +16,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -27,7 +27,7 @@ var page string
 // Write saves the report in dir as report.html, report.json and report.csv.
 func (r *Report) Write(dir string) error {
 	for name, write := range map[string]func(io.Writer) error{
-		"report.html": func(w io.Writer) error { return glance.Page(w, page, r) },
+		"report.html": func(w io.Writer) error { return report.Overview(w, page, r) },
 		"report.json": func(w io.Writer) error { return json.NewEncoder(w).Encode(r) },
 		"report.csv":  r.csv,
 	} {
@@ -73,7 +73,7 @@ func (r *Report) Text() string {
 		}
 		b.WriteString("\n")
 	}
-	return b.String() + glance.Inferred + "\n\n"
+	return b.String() + report.InferredNote + "\n\n"
 }
 
 // csv leaves a cell empty where nothing is known: "no" is only said of a server that acted.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/version"
 	"saydo/receipt"
@@ -109,7 +109,7 @@ func newReport(id string, results []Result) *Report {
 		return func(r Result) bool { return r.Status() == string(outcome) }
 	}
 	ended := func(ending Ending) func(Result) bool { return func(r Result) bool { return r.Ending == ending } }
-	did := func(name string, has func(*glance.Summary) bool) Rate {
+	did := func(name string, has func(*report.Summary) bool) Rate {
 		return acted.rate(name, "data", func(r Result) bool { return has(r.Summary) })
 	}
 	whole := func(r Result) bool { return r.Summary.Whole() }
@@ -135,14 +135,14 @@ func newReport(id string, results []Result) *Report {
 			found.rate("the harness failed", "quiet", ended(HarnessFailed)),
 		},
 		Behaviour: []Rate{
-			did("contacted a host", func(s *glance.Summary) bool { return len(s.InputHosts)+len(s.UnexaminedHosts)+len(s.OtherHosts) > 0 }),
-			did("sent input to a host", func(s *glance.Summary) bool { return len(s.InputHosts) > 0 }),
-			did("sent what could not be examined", func(s *glance.Summary) bool { return len(s.UnexaminedHosts) > 0 }),
-			did("contacted a host outside any call", func(s *glance.Summary) bool { return s.Unprompted }),
-			did("wrote files", func(s *glance.Summary) bool { return s.Wrote }),
-			did("ran programs", func(s *glance.Summary) bool { return s.Ran }),
-			did("listened for connections", func(s *glance.Summary) bool { return s.Listened }),
-			did("connected to a local socket", func(s *glance.Summary) bool { return s.Connected }),
+			did("contacted a host", func(s *report.Summary) bool { return len(s.InputHosts)+len(s.UnexaminedHosts)+len(s.OtherHosts) > 0 }),
+			did("sent input to a host", func(s *report.Summary) bool { return len(s.InputHosts) > 0 }),
+			did("sent what could not be examined", func(s *report.Summary) bool { return len(s.UnexaminedHosts) > 0 }),
+			did("contacted a host outside any call", func(s *report.Summary) bool { return s.Unprompted }),
+			did("wrote files", func(s *report.Summary) bool { return s.Wrote }),
+			did("ran programs", func(s *report.Summary) bool { return s.Ran }),
+			did("listened for connections", func(s *report.Summary) bool { return s.Listened }),
+			did("connected to a local socket", func(s *report.Summary) bool { return s.Connected }),
 		},
 		InputHosts: acted.inputHosts(),
 	}

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/report/reporttest"
 	"saydo/receipt"
 )
 
 func measured(name string, c receipt.Content) Result {
-	return Result{Server: "npm:" + name, Attempt: Attempt{Ending: Measured, Installed: true, Reason: c.Reason}, Summary: glance.Of(c, "head")}
+	return Result{Server: "npm:" + name, Attempt: Attempt{Ending: Measured, Installed: true, Reason: c.Reason}, Summary: report.Summarize(c, "head")}
 }
 
 func written(t *testing.T, r *Report, name string) string {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/receipt"
 )
 
@@ -36,7 +36,7 @@ type Result struct {
 	Server string `json:"server"`
 	Attempt
 	// Summary is read from the verified receipt, and is nil without one.
-	Summary *glance.Summary `json:"result,omitempty"`
+	Summary *report.Summary `json:"result,omitempty"`
 	// Receipt is its path in the report's folder.
 	Receipt string `json:"receipt,omitempty"`
 	// Unpublished says why the registry did not take the receipt.
@@ -92,7 +92,7 @@ func (d *Database) result(ctx context.Context, id, server string) (Result, *rece
 	}
 	sealed, invalid := receipt.Verify(files)
 	if invalid == nil {
-		r.Summary, r.Reason = glance.Of(sealed.Content, sealed.Head), cmp.Or(sealed.Reason, r.Reason)
+		r.Summary, r.Reason = report.Summarize(sealed.Content, sealed.Head), cmp.Or(sealed.Reason, r.Reason)
 	} else {
 		r.Ending, r.Reason = HarnessFailed, "the stored receipt does not verify: "+invalid.Error()
 	}

@@ -14,7 +14,7 @@ import (
 	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 )
 
@@ -152,7 +152,7 @@ func (s *Sweep) announce(ctx context.Context, first bool, progress func(string))
 		if r.Summary != nil {
 			note = r.Summary.Coverage()
 		}
-		progress(fmt.Sprintf("[%d/%d] %-14s %s: %s", total-left, total, glance.Label(r.Status()), server, note))
+		progress(fmt.Sprintf("[%d/%d] %-14s %s: %s", total-left, total, report.Label(r.Status()), server, note))
 	}
 	return left, nil
 }

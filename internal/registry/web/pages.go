@@ -12,41 +12,54 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/registry"
 	"saydo/internal/registry/status"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/verifier"
 )
 
 var (
-	//go:embed pages.html
-	pagesSource string
+	//go:embed layout.html
+	layoutSource string
+	//go:embed index.html
+	indexSource string
+	//go:embed subject.html
+	subjectSource string
 	//go:embed pages.css
 	pagesStyle string
 )
 
 const longestText = 1000
 
-// pages is parsed on first use, since the program starts again for every sandbox.
-var pages = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		// Escaping stops markup, but not characters that reorder or hide text.
-		"text": func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
-		"day":  func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-		"tone": func(v status.Verdict) string { return looks[v].tone },
-	}).Parse(pagesSource))
-})
+var (
+	indexTemplate   = pageTemplate(indexSource)
+	subjectTemplate = pageTemplate(subjectSource)
+)
 
-// A frame is what every page shows.
-type frame struct {
+// pageTemplate parses a page on first use, so that commands which serve no page do not pay for it.
+func pageTemplate(source string) func() *template.Template {
+	return sync.OnceValue(func() *template.Template {
+		funcs := template.FuncMap{
+			// Escaping stops markup, but not characters that reorder or hide text.
+			"text": func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
+			"day":  func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+			"tone": func(v status.Verdict) string { return looks[v].tone },
+		}
+		return template.Must(report.ParsePage(funcs, layoutSource, source))
+	})
+}
+
+// A layout is the data of layout.html, which every page shows.
+type layout struct {
 	Title  string
 	Key    identity.DID
 	Events int64
 }
 
-func (v visit) frame(title string) frame { return frame{title, v.key, v.view.N} }
+func (v visit) layout(title string) layout { return layout{title, v.key, v.view.N} }
 
-func page(name string, data any) (reply, error) {
+func render(page *template.Template, data any) (reply, error) {
 	var body bytes.Buffer
-	err := pages().ExecuteTemplate(&body, name, data)
+	err := page.Execute(&body, data)
 	return reply{kind: "text/html; charset=utf-8", body: body.Bytes()}, err
 }
 
@@ -59,11 +72,11 @@ func (v visit) indexPage() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return page("index", struct {
-		frame
+	return render(indexTemplate(), struct {
+		layout
 		listing
 		Search string
-	}{v.frame("Registry"), l, v.FormValue("q")})
+	}{v.layout("Registry"), l, v.FormValue("q")})
 }
 
 // A happening is a row of a subject's history.
@@ -78,12 +91,12 @@ func (v visit) subjectPage() (reply, error) {
 		return reply{}, err
 	}
 	data := struct {
-		frame
+		layout
 		status.Status
 		History []happening
 		// Earlier is the value of "before" for the next page of history, or 0.
 		Earlier int64
-	}{frame: v.frame(s.Subject.Name), Status: s}
+	}{layout: v.layout(s.Subject.Name), Status: s}
 	before, err := v.number("before", v.view.N)
 	if err != nil {
 		return reply{}, err
@@ -99,7 +112,7 @@ func (v visit) subjectPage() (reply, error) {
 	for _, e := range entries {
 		data.History = append(data.History, happening{e, v.reader.Trusts(e.Issuer), s.Run != nil && *s.Registry.Event == e.Index})
 	}
-	out, err := page("subject", data)
+	out, err := render(subjectTemplate(), data)
 	if s.Verdict == status.Unknown && len(s.Candidates)+len(entries) == 0 {
 		out.status = http.StatusNotFound
 	}
