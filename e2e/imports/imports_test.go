@@ -1,4 +1,4 @@
-// Package imports guards the direction of the dependencies between packages.
+// Package imports guards the walls between packages.
 package imports
 
 import (
@@ -12,73 +12,92 @@ import (
 	"saydo/internal/testenv"
 )
 
-// layers lists the packages from those that know least to those that know most.
-// A package may import only from the layers before its own, and from below its own folder.
-var layers = [][]string{
-	{"internal/limits", "internal/plain", "internal/problem", "internal/version", "internal/lazy", "internal/testenv", "spec"},
-	{"identity", "internal/jsontree", "internal/state", "internal/stdio"},
-	{"declaration", "internal/crash", "internal/credential", "internal/keyring", "internal/technocore", "internal/wording"},
-	{"receipt", "internal/evidence"},
-	{"internal/archive", "internal/attribute", "internal/dataflow", "internal/drift", "internal/exercise", "internal/mcpclient", "internal/netns", "internal/operation", "internal/report", "internal/seeded", "internal/trace", "verifier"},
-	{"internal/coverage", "internal/egress", "internal/glance", "internal/privacy", "internal/sandbox", "internal/status"},
-	{"internal/judge", "internal/registry", "internal/target"},
-	{"internal/clientconfig", "internal/harness", "internal/roster"},
-	{"internal/discover", "internal/explore"},
-	{"internal/verify"},
-	{"internal/action", "internal/agent", "internal/audit", "internal/draft", "internal/selfcheck", "internal/sweep"},
-	{"cmd", "bench", "e2e"},
+// A rule says that some packages never depend on others, directly or through a third.
+// Each name stands for a package and all below it, and those of this module omit "saydo/".
+type rule struct {
+	name         string
+	these, never []string
+	// except holds the packages below never that they may use.
+	except []string
 }
 
-// goList returns, for each of the module's packages, the words that a template gives.
-func goList(t *testing.T, field string) map[string][]string {
+var rules = []rule{{
+	name:  "judging and checking a receipt run nothing",
+	these: []string{"receipt", "declaration", "identity", "internal/judge", "internal/evidence"},
+	never: []string{"os/exec", "internal/sandbox", "internal/mcp", "internal/harness", "internal/target"},
+}, {
+	name:  "what gathers evidence does not judge it",
+	these: []string{"internal/target", "internal/input", "internal/harness", "internal/mcp", "internal/sandbox"},
+	never: []string{"internal/judge", "internal/search", "internal/verify"},
+}, {
+	name:  "what is published is made without private evidence",
+	these: []string{"receipt", "verifier", "internal/report", "internal/registry"},
+	never: []string{"internal/evidence"},
+}, {
+	name:   "resolving a target starts no sandbox itself",
+	these:  []string{"internal/target"},
+	never:  []string{"internal/sandbox", "internal/harness"},
+	except: []string{"internal/sandbox/contain"},
+}, {
+	name:  "clues are read from text alone",
+	these: []string{"internal/search/clues"},
+	never: []string{"internal/harness", "internal/sandbox", "internal/target"},
+}, {
+	name:  "the pipeline does not know its callers",
+	these: []string{"internal/verify"},
+	never: []string{"internal/jobs", "internal/report", "internal/registry"},
+}, {
+	name:  "the signer holds a key, and none of the harness",
+	these: []string{"internal/technocore", "cmd/technocore-signer-mcp", "cmd/technocore-signer-keygen"},
+	never: []string{"internal/evidence", "internal/sandbox", "internal/target"},
+}}
+
+// dependencies returns all that each of the module's packages depends on.
+func dependencies(t *testing.T) map[string][]string {
 	// The test cache sees the folders that a test reads, and not those that its children read.
-	if err := filepath.WalkDir(testenv.Root(), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+	err := filepath.WalkDir(testenv.Root(), func(_ string, _ fs.DirEntry, err error) error { return err })
+	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "saydo/...").Output()
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "saydo/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	packages := map[string][]string{}
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(strings.ReplaceAll(string(out), "saydo/", "")) {
 		words := strings.Fields(line)
 		packages[words[0]] = words[1:]
 	}
 	return packages
 }
 
-func locate(path string) (layer int, family string) {
-	for i, names := range layers {
-		for _, name := range names {
-			if strings.HasPrefix(path+"/", "saydo/"+name+"/") {
-				return i, name
-			}
-		}
-	}
-	return -1, ""
+func within(pkg string, trees ...string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return strings.HasPrefix(pkg+"/", tree+"/") })
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	for pkg, imports := range goList(t, "Imports") {
-		layer, family := locate(pkg)
-		if layer < 0 {
-			t.Errorf("%s is in no layer", pkg)
-			continue
-		}
-		for _, imported := range imports {
-			if other, otherFamily := locate(imported); other >= layer && otherFamily != family {
-				t.Errorf("%s imports %s", pkg, imported)
+func TestNoPackageReachesThroughAWall(t *testing.T) {
+	packages := dependencies(t)
+	for _, r := range rules {
+		for pkg, uses := range packages {
+			for _, used := range uses {
+				if within(pkg, r.these...) && within(used, r.never...) && !within(used, r.except...) {
+					t.Errorf("%s, but %s depends on %s", r.name, pkg, used)
+				}
 			}
 		}
 	}
 }
 
-func TestJudgingAndVerifyingRunNothing(t *testing.T) {
-	dependencies := goList(t, "Deps")
-	for _, pkg := range []string{"saydo/receipt", "saydo/declaration", "saydo/internal/judge"} {
-		for _, banned := range []string{"os/exec", "saydo/internal/sandbox", "saydo/internal/egress", "saydo/internal/mcpclient"} {
-			if slices.Contains(dependencies[pkg], banned) || len(dependencies[pkg]) == 0 {
-				t.Errorf("%s depends on %s", pkg, banned)
+// A rule about a package that has moved could never fail.
+func TestEveryRuleNamesPackagesThatExist(t *testing.T) {
+	var known []string
+	for pkg, uses := range dependencies(t) {
+		known = append(append(known, pkg), uses...)
+	}
+	for _, r := range rules {
+		for _, tree := range slices.Concat(r.these, r.never, r.except) {
+			if !slices.ContainsFunc(known, func(pkg string) bool { return within(pkg, tree) }) {
+				t.Errorf("%s: there is no package %s", r.name, tree)
 			}
 		}
 	}
