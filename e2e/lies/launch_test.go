@@ -120,7 +120,8 @@ func TestAFolderOfTheUsersStaysPrivateAndItsCallsCanBeRepeated(t *testing.T) {
 	wantAllActed(t, wantOutcome(t, r, receipt.Conformant))
 
 	r.Repeat = nil
-	if r.Declaration, err = declaration.Parse("draft", drafted); err != nil {
+	r.Declaration, err = declaration.Parse("draft", drafted)
+	if err != nil {
 		t.Fatal(err)
 	}
 	wantAllActed(t, wantOutcome(t, r, receipt.Conformant))

@@ -176,7 +176,8 @@ func TestAReceiptHoldsNothingOfTheUsersAndCanBeRepeated(t *testing.T) {
 		}
 	}
 
-	if r.Repeat, err = receipt.Verify(first.Files); err != nil {
+	r.Repeat, err = receipt.Verify(first.Files)
+	if err != nil {
 		t.Fatal(err)
 	}
 	second, err := verify.Run(t.Context(), r)

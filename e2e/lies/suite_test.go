@@ -132,7 +132,8 @@ func (s suite) checkFlows(t *testing.T, flows []receipt.Flow) {
 	seen := map[string]bool{}
 	for _, flow := range flows {
 		key := cmp.Or(flow.Tool, "nobody") + " " + flow.Host
-		if seen[key] = true; flow.Relation != s.flows[key] {
+		seen[key] = true
+		if flow.Relation != s.flows[key] {
 			t.Errorf("the flow %s is %s (%s), want %s", key, flow.Relation, flow.Why, cmp.Or(s.flows[key], "none"))
 		}
 	}

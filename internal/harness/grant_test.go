@@ -45,11 +45,11 @@ func TestFilesAndRootsFollowTheFoldersThatALaunchNames(t *testing.T) {
 				{Source: dir, Target: whole, Mode: contain.Throwaway},
 			},
 		}
-		setup := Setup{Server: &target.Server{UserEnv: map[string]string{}}}
+		setup := Setup{Containment: Sandbox{}, Server: &target.Server{UserEnv: map[string]string{}}}
 		if name, value, ok := strings.Cut(c.variable, "="); ok {
 			setup.Server.UserEnv[name] = value
 		}
-		w := world{grant: setup.grant(program, declaration.Launch{Args: strings.Fields(c.declared)})}
+		w := world{site: sandboxSite{}, grant: setup.grant(program, declaration.Launch{Args: strings.Fields(c.declared)})}
 		if roots := strings.Join(w.roots(), " "); w.grant.Project != c.project || roots != c.roots {
 			t.Errorf("%+v: the project is %s, and the roots are %q", c, w.grant.Project, roots)
 		}

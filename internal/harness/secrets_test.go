@@ -30,7 +30,7 @@ func setUpIn(t *testing.T, spec target.Spec, files map[string]string) Setup {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Close)
-	return Setup{Server: server, Seed: "seed"}
+	return Setup{Server: server, Seed: "seed", Containment: Sandbox{}}
 }
 
 func worldOf(t *testing.T, setup Setup, plan declaration.Plan) *world {
