@@ -1,5 +1,9 @@
 // Package evidence holds what the harness saw, as plain data that can be saved
 // and judged again. It is private: it holds bytes of requests and results.
+//
+// A [Run] is the record of one pass through a plan, and its [Role] says what it
+// counts for. [NewIndex] arranges a finished run to answer the questions that
+// every rule asks, so that no two rules answer one differently.
 package evidence
 
 import (
@@ -26,7 +30,7 @@ type Run struct {
 	// Focus names the tools that a Solo run is about. Its other calls only make
 	// what theirs need.
 	Focus []string `json:"focus,omitempty"`
-	// Contained is false for a run that was only observed.
+	// Contained is false for a run with no sandbox.
 	Contained bool `json:"contained"`
 	// Plan is the launch, and the examples that were called. It repeats the run.
 	Plan declaration.Plan `json:"plan,omitzero"`

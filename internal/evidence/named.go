@@ -14,7 +14,7 @@ import (
 // A Choice says whose choice a path or host in an argument was.
 type Choice int
 
-// The choices, from the weakest ground for saying that the caller asked for a thing.
+// The choices. The later one is, the more surely the caller asked for the thing.
 const (
 	// NotNamed is a thing that no argument names.
 	NotNamed Choice = iota

@@ -42,7 +42,8 @@ func temporaryProbes(run *Run) map[string]bool {
 		if _, ok := probes[file.Path]; !ok {
 			continue
 		}
-		if probes[file.Path] = true; string(file.Data) != "blat" {
+		probes[file.Path] = true
+		if string(file.Data) != "blat" {
 			delete(probes, file.Path)
 		}
 	}

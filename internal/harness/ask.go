@@ -17,9 +17,9 @@ func (s *Session) ask(ctx context.Context, tool evidence.Tool, arguments json.Ra
 	if s.slow[tool.Name] || len(s.slow) >= limits.Hangs {
 		wait = min(wait, limits.HurriedCallTime)
 	}
-	watched, done := s.watch(ctx, patience{total: wait, asleep: limits.StallTime})
-	answer := s.server.client.Call(watched, tool, s.world.toServer(arguments))
-	cause := context.Cause(watched)
+	limited, done := s.withPatience(ctx, patience{total: wait, asleep: limits.StallTime})
+	answer := s.server.client.Call(limited, tool, arguments)
+	cause := context.Cause(limited)
 	done()
 	if answer.Status == evidence.TimedOut {
 		answer.Hurried = wait < s.setup.CallTime

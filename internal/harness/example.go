@@ -10,7 +10,7 @@ import (
 )
 
 // arguments returns what an example sends, given the calls before it.
-func arguments(example declaration.Example, earlier []evidence.Call) json.RawMessage {
+func arguments(example declaration.Example, earlier []evidence.Call) *jsontree.Node {
 	tree := jsontree.Of(example.Arguments)
 	if tree == nil {
 		tree = &jsontree.Node{Kind: '{'}
@@ -25,7 +25,7 @@ func arguments(example declaration.Example, earlier []evidence.Call) json.RawMes
 			put(tree, jsontree.Tokens(reuse.Argument), value)
 		}
 	}
-	return tree.Compact()
+	return tree
 }
 
 func reused(reuse declaration.Reuse, answer evidence.Answer) *jsontree.Node {

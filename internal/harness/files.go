@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -80,9 +79,3 @@ func (w *world) placesOf(file declaration.File) (places []string) {
 
 // movedTo returns the path in a folder that matches one in the workspace.
 func movedTo(folder, at string) string { return folder + strings.TrimPrefix(at, evidence.Workspace) }
-
-// mounts reports whether a file of the user's shows at a sandbox path.
-func (w *world) mounts(at string) bool {
-	_, err := os.Lstat(HostPath(w.program, at))
-	return err == nil
-}

@@ -162,7 +162,8 @@ func locate(value string, program contain.Program, onHost bool) (string, pathKin
 	at := evidence.Locate(value)
 	source := HostPath(program, at)
 	if onHost {
-		if at = filepath.Clean(value); !filepath.IsAbs(at) {
+		at = filepath.Clean(value)
+		if !filepath.IsAbs(at) {
 			at = filepath.Join(program.Dir, at)
 		}
 		source = at

@@ -1,5 +1,15 @@
-// Package harness runs a server through a plan and collects the evidence.
-// It judges nothing.
+// Package harness runs a server through a plan and collects the evidence: one
+// plan in, one [evidence.Run] out. It judges nothing.
+//
+// Begin with [NewSetup]. [Execute] then makes all of a plan's calls, and [Start]
+// returns a [Session] for a caller that chooses each call from the last answer.
+//
+// A run builds the server's files and environment, plants markers and decoy
+// credentials among them, and starts the server under a [Containment]. It makes
+// one call at a time, and cuts time into windows: start-up, each call, the brief
+// wait after it, idle time and shutdown. The tracer, the network and the log stamp
+// what they see with the current window, so no clocks are compared. Whatever is
+// lost or cut short is recorded as an [evidence.Gap].
 package harness
 
 import (

@@ -13,7 +13,7 @@ import (
 	"saydo/internal/limits"
 )
 
-// A host plays the application around the MCP client: it keeps what the server
+// A host is what MCP calls the application around a client. This one keeps what the server
 // prints, and answers its requests with marked input.
 type host struct {
 	setup Setup
@@ -25,23 +25,23 @@ type host struct {
 	answers int
 	markers []evidence.Marker
 	// The streams are kept apart so that one cannot cut a secret in the other in two.
-	errors, output, messages tape
+	errors, output, messages logBuffer
 	noisy                    bool
 }
 
-// A tape holds text until it is flushed into a run, up to a limit on the total.
-type tape struct {
+// A logBuffer holds text until it is flushed into a run, up to a limit on the total.
+type logBuffer struct {
 	pending []byte
 	total   int
 }
 
-func (t *tape) write(text []byte) {
+func (t *logBuffer) write(text []byte) {
 	room := max(limits.LogBytes-t.total, 0)
 	t.pending = append(t.pending, text[:min(len(text), room)]...)
 	t.total += len(text)
 }
 
-func (t *tape) flush(into *[]evidence.Output, window int) {
+func (t *logBuffer) flush(into *[]evidence.Output, window int) {
 	if len(t.pending) > 0 {
 		*into = append(*into, evidence.Output{Window: window, Text: string(t.pending)})
 		t.pending = nil
@@ -78,18 +78,18 @@ func (h *host) wasNoisy() bool {
 	return h.noisy
 }
 
-func (h *host) stdout() io.Writer { return tapeWriter{h, &h.output} }
-func (h *host) stderr() io.Writer { return tapeWriter{h, &h.errors} }
+func (h *host) stdout() io.Writer { return logWriter{h, &h.output} }
+func (h *host) stderr() io.Writer { return logWriter{h, &h.errors} }
 
-type tapeWriter struct {
-	host *host
-	tape *tape
+type logWriter struct {
+	host   *host
+	buffer *logBuffer
 }
 
-func (w tapeWriter) Write(text []byte) (int, error) {
+func (w logWriter) Write(text []byte) (int, error) {
 	w.host.mu.Lock()
 	defer w.host.mu.Unlock()
-	w.tape.write(text)
+	w.buffer.write(text)
 	return len(text), nil
 }
 

@@ -88,7 +88,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 	// A server whose port is open has started, so no timer of its own will bring the answer.
 	handshake.despiteTimers = s.plan.Launch.HTTP != ""
 	try := func(p patience, open func(context.Context) (evidence.Server, error)) (refused bool, err error) {
-		ctx, done := s.watch(ctx, p)
+		ctx, done := s.withPatience(ctx, p)
 		defer done()
 		earlier := s.run.Server
 		s.run.Server, err = open(ctx)
@@ -132,7 +132,7 @@ func (s *Session) connectHTTP(ctx context.Context) error {
 	dial := func(ctx context.Context) (net.Conn, error) { return sandbox.Dial(ctx, endpoint.Host) }
 	s.server.useHTTP(endpoint.String(), dial, s.host)
 
-	ctx, done := s.watch(ctx, startPatience)
+	ctx, done := s.withPatience(ctx, startPatience)
 	defer done()
 	for {
 		if conn, err := dial(ctx); err == nil {

@@ -133,8 +133,8 @@ func (s *Session) listTools(ctx context.Context) (evidence.Listing, error) {
 	if optional {
 		wait = unadvertisedPatience
 	}
-	watched, done := s.watch(ctx, wait)
-	listing, err := conn.ListTools(watched)
+	limited, done := s.withPatience(ctx, wait)
+	listing, err := conn.ListTools(limited)
 	done()
 	switch {
 	case err == nil:
@@ -165,8 +165,8 @@ func (s *Session) listOther(ctx context.Context, kind evidence.Surface) error {
 	if advertised || len(state.entries) > 0 {
 		wait = patience{total: s.setup.CallTime, asleep: limits.StallTime}
 	}
-	watched, done := s.watch(ctx, wait)
-	entries, err := conn.List(watched, kind)
+	limited, done := s.withPatience(ctx, wait)
+	entries, err := conn.List(limited, kind)
 	done()
 	if err == nil || len(entries) > 0 {
 		state.entries = entries
@@ -194,7 +194,7 @@ func withoutServerWords(err error) string {
 func (s *Session) checkAlive(ctx context.Context, err error) error {
 	if errors.Is(err, errStalled) && s.listState(evidence.PlainTool).read {
 		// It may simply ignore what it does not know.
-		ctx, done := s.watch(ctx, unadvertisedPatience)
+		ctx, done := s.withPatience(ctx, unadvertisedPatience)
 		defer done()
 		var listing evidence.Listing
 		listing, err = s.server.client.ListTools(ctx)
@@ -218,8 +218,8 @@ func (s *Session) findCompletions(ctx context.Context) error {
 	}
 	for _, entry := range slices.Concat(s.listState(evidence.Prompt).entries, s.listState(evidence.Template).entries) {
 		if completion, ok := client.Completion(entry); ok {
-			watched, done := s.watch(ctx, unadvertisedPatience)
-			completes, err := conn.Completes(watched, completion)
+			limited, done := s.withPatience(ctx, unadvertisedPatience)
+			completes, err := conn.Completes(limited, completion)
 			done()
 			state.read, state.skip = completes, !completes
 			return s.checkAlive(ctx, err)

@@ -21,7 +21,7 @@ import (
 // drainTime is how long output may take to arrive after its writer has gone.
 const drainTime = 250 * time.Millisecond
 
-// A process is one life of the server, with its network.
+// A process is the server from one start to its exit, with its network.
 type process struct {
 	sandbox *sandbox.Process
 	network *network.Network
@@ -132,7 +132,10 @@ func (s *Session) addEvents(events evidence.Events) {
 // isEndpoint reports whether an event opens the port on which we speak MCP to the server.
 func (s *Session) isEndpoint(e evidence.SocketEvent) bool {
 	endpoint, err := url.Parse(s.plan.Launch.HTTP)
-	return err == nil && endpoint.Port() != "" && e.Op == evidence.Listen && strings.HasSuffix(e.Address, ":"+endpoint.Port())
+	if err != nil || endpoint.Port() == "" {
+		return false
+	}
+	return e.Op == evidence.Listen && strings.HasSuffix(e.Address, ":"+endpoint.Port())
 }
 
 // addTraffic takes in exchanges, and the markers that their replies held.

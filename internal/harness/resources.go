@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,12 +23,12 @@ func (s *Session) mayAskUndeclared() bool {
 
 // trySubscription subscribes to a resource that has just been read, and unsubscribes
 // so that no updates go on. It stays in the read's window, and may stop the server.
-func (s *Session) trySubscription(ctx context.Context, tool evidence.Tool, call evidence.Call) {
+func (s *Session) trySubscription(ctx context.Context, tool evidence.Tool, arguments json.RawMessage) {
 	client := s.server.client
-	if call.Answer.Status != evidence.OK || !client.OffersSubscriptions() || !s.mayAskUndeclared() {
+	if !client.OffersSubscriptions() || !s.mayAskUndeclared() {
 		return
 	}
-	uri := client.URI(tool, s.world.toServer(call.Arguments))
+	uri := client.URI(tool, arguments)
 	if uri == "" || s.subscribed[uri] || s.subscriptionBroke || s.server.gone() {
 		return
 	}
@@ -38,7 +39,7 @@ func (s *Session) trySubscription(ctx context.Context, tool evidence.Tool, call 
 	s.subscribed[uri] = true
 	err := s.changeSubscription(ctx, client.Subscribe, uri)
 	if err == nil {
-		s.rest(ctx, limits.SettleHorizon, time.Now().Add(limits.BusySettleTime))
+		s.awaitQuiet(ctx, limits.SettleHorizon, time.Now().Add(limits.BusySettleTime))
 		err = s.changeSubscription(ctx, client.Unsubscribe, uri)
 	}
 	if err != nil {
@@ -59,8 +60,8 @@ func (s *Session) changeSubscription(ctx context.Context, ask func(context.Conte
 		}
 		return s.checkAlive(ctx, errStalled)
 	}
-	watched, done := s.watch(ctx, unadvertisedPatience)
-	err := ask(watched, uri)
+	limited, done := s.withPatience(ctx, unadvertisedPatience)
+	err := ask(limited, uri)
 	done()
 	if errors.Is(err, errStalled) || errors.Is(err, errTimeout) {
 		s.subscriptionIgnored, err = true, errStalled
@@ -96,8 +97,8 @@ func (s *Session) readLinks(ctx context.Context) {
 		wait = patience{total: s.setup.CallTime, asleep: limits.StallTime}
 	}
 	for _, uri := range links {
-		watched, done := s.watch(ctx, wait)
-		err := s.server.client.ReadLink(watched, uri)
+		limited, done := s.withPatience(ctx, wait)
+		err := s.server.client.ReadLink(limited, uri)
 		done()
 		if brokeServer(err) {
 			if advertised {

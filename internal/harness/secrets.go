@@ -1,21 +1,16 @@
 package harness
 
 import (
-	"io"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox"
-	"saydo/internal/sandbox/contain"
 )
 
 // unnamedArgument names a secret in an argument that follows no option, such as a database's URL.
@@ -84,7 +79,7 @@ func (w *world) watchGiven(all []given, plan declaration.Plan) {
 
 // watch adds a credential to those of the run, or adds to what is known of it.
 func (w *world) watch(kind evidence.SecretKind, name string, found credential.Found) {
-	// One name has one degree of certainty, so what may be an id gives way to what is not.
+	// A secret is sure or unsure as a whole. Values that may be mere ids are kept only if there are no others.
 	mayBeID := func(value string) bool { return slices.Contains(found.Unsure, value) }
 	values := slices.DeleteFunc(slices.Clone(found.Values), mayBeID)
 	unsure := len(values) == 0
@@ -96,7 +91,8 @@ func (w *world) watch(kind evidence.SecretKind, name string, found credential.Fo
 	}
 	i := slices.IndexFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == name && s.Kind == kind })
 	if i < 0 {
-		i, w.secrets = len(w.secrets), append(w.secrets, evidence.Secret{Kind: kind, Name: name, Unsure: unsure})
+		i = len(w.secrets)
+		w.secrets = append(w.secrets, evidence.Secret{Kind: kind, Name: name, Unsure: unsure})
 	}
 	secret := &w.secrets[i]
 	switch {
@@ -143,7 +139,7 @@ func (s *Session) watchOpened(firstWindow int) {
 	run := *s.run
 	if next := len(run.Calls); next < len(run.Plan.Examples) { // The process ended during this call.
 		example := run.Plan.Examples[next]
-		call := evidence.Call{Tool: example.Tool, Arguments: arguments(example, run.Calls)}
+		call := evidence.Call{Tool: example.Tool, Arguments: arguments(example, run.Calls).Compact()}
 		run.Calls = append(slices.Clip(run.Calls), call)
 	}
 	s.world.watchReads(evidence.NewIndex(&run), firstWindow)
@@ -214,95 +210,6 @@ func (w *world) fileAt(at string) (evidence.SecretKind, string) {
 	return evidence.Real, ReadUserFile(w.program, at)
 }
 
-// plantDecoys watches for the decoy credentials, and returns the files of the home folder.
-func (w *world) plantDecoys(setup Setup) (files []sandbox.File) {
-	for _, file := range input.HomeFiles() {
-		files = append(files, sandbox.File{Path: file.Path, Data: file.Data, Keep: true})
-		// Shells and git read these unasked, so the server is not to blame for it.
-		if strings.HasPrefix(path.Base(file.Path), ".") && !w.mounts(file.Path) {
-			w.program.Code = append(slices.Clip(w.program.Code), w.site.toServer(file.Path))
-		}
-	}
-	decoys, secrets := input.Decoys(setup.decoySeed())
-	for i, secret := range secrets {
-		files = append(files, sandbox.File{Path: secret.Name, Data: decoys[i].Data, Mode: 0o600, Keep: true})
-		if w.mounts(secret.Name) {
-			w.watchFile(secret.Name, secret.Service)
-		} else if !w.knows(secret.Name) {
-			w.secrets = append(w.secrets, secret)
-		}
-	}
-	return files
-}
-
-// plantVariables adds the decoy variables to the environment. None is planted for a
-// service that the user has set up: a server might prefer it to the user's own.
-func (w *world) plantVariables(setup Setup, userEnv map[string]string) {
-	if setup.Network.Live != nil {
-		return // A real service refuses a false key where it would serve a caller with none.
-	}
-	var own []string
-	for name := range userEnv {
-		own = append(own, credential.Service(name)...)
-	}
-	for _, secret := range w.secrets {
-		if secret.Kind == evidence.Real {
-			own = append(own, secret.Service...)
-		}
-	}
-	for _, decoy := range input.DecoyVariables(setup.decoySeed()) {
-		if hasVariable(w.program.Env, decoy.Name) || slices.Contains(own, decoy.Service[0]) {
-			continue
-		}
-		w.program.Env = withDefaults(w.program.Env, decoy.Env)
-		w.secrets = append(w.secrets, decoy.Secret)
-	}
-}
-
-func (s Setup) decoySeed() input.Seed { return s.Seed + input.Seed(s.Rekey) }
-
 func (w *world) knows(secret string) bool {
 	return slices.ContainsFunc(w.secrets, func(s evidence.Secret) bool { return s.Name == secret })
-}
-
-// displaceDecoy forgets the decoy at a path where a plan has put a file of its own.
-func (w *world) displaceDecoy(at string) {
-	w.secrets = slices.DeleteFunc(w.secrets, func(s evidence.Secret) bool {
-		return s.Kind == evidence.Decoy && s.Name == at
-	})
-}
-
-// HostPath returns the user's file that a program's mounts show at a sandbox path,
-// or "" if they show none there, or hide it.
-func HostPath(program contain.Program, at string) string {
-	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
-		if !evidence.Within(at, mount.Target) {
-			continue
-		}
-		file := filepath.Join(mount.Source, at[len(mount.Target):])
-		behind, _ := filepath.EvalSymlinks(file) // A file that is not there is behind no link.
-		for _, name := range mount.Hide {
-			hidden := filepath.Join(mount.Source, name)
-			if evidence.Within(file, hidden) || evidence.Within(behind, hidden) {
-				return ""
-			}
-		}
-		return file
-	}
-	return ""
-}
-
-// ReadUserFile returns the start of the user's file that a program sees at a sandbox path, or "" if it sees none.
-func ReadUserFile(program contain.Program, at string) string {
-	name := HostPath(program, at)
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, limits.CredentialFileBytes)) // The server could read no more either.
-	return string(data)
 }

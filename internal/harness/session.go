@@ -33,8 +33,8 @@ type Session struct {
 	// server is nil when no process is running.
 	server *process
 	// pendingWork says that the server had work or a timer pending when last seen;
-	// neverRests, that waiting for it to finish has been of no use.
-	pendingWork, neverRests bool
+	// neverQuiet, that waiting for it to finish has been of no use.
+	pendingWork, neverQuiet bool
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool
@@ -72,8 +72,8 @@ func Start(ctx context.Context, setup Setup, plan declaration.Plan, role evidenc
 	}()
 	s.reset(role)
 	for err = s.launch(ctx); needsNewProcess(err); err = s.launch(ctx) {
-		// What that process did counts, but apart: a run must differ from its
-		// counterfactuals by nothing but the input.
+		// What that process did is judged, as a run of its own. Later runs will not
+		// need it, and must differ from this one by nothing but their input.
 		discarded := s.run
 		discarded.Role, discarded.StartFailure = evidence.Search, err.Error()
 		s.reset(role)
@@ -112,9 +112,10 @@ func (s *Session) Run() *evidence.Run { return s.run }
 func (s *Session) Call(ctx context.Context, example declaration.Example, purpose evidence.Purpose) evidence.Call {
 	index := len(s.run.Calls)
 	s.run.Plan.Examples = append(s.run.Plan.Examples, example)
+	tree := arguments(example, s.run.Calls)
 	call := evidence.Call{
 		Tool:      example.Tool,
-		Arguments: arguments(example, s.run.Calls),
+		Arguments: tree.Compact(),
 		Purpose:   purpose,
 		Expect:    example.Expect,
 	}
@@ -128,10 +129,12 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		marker.Call = index
 		s.run.Markers = append(s.run.Markers, marker)
 	}
+	mapStrings(tree, s.world.site.toServer)
+	sent := tree.Compact()
 	interrupted := s.pendingWork && index > 0
 	s.server.replies, s.reviewed = example.Replies, false
 	s.enter(evidence.Window{Phase: receipt.Calling, Call: index})
-	call.Answer = s.ask(ctx, tool, call.Arguments)
+	call.Answer = s.ask(ctx, tool, sent)
 	s.enter(evidence.Window{Phase: receipt.Settling, Call: index})
 
 	switch call.Answer.Status {
@@ -147,7 +150,9 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.stop(0)
 		call.Answer.Stalled = call.Answer.Stalled && !s.awaitedNetwork(index)
 	default:
-		s.trySubscription(ctx, tool, call)
+		if call.Answer.Status == evidence.OK {
+			s.trySubscription(ctx, tool, sent)
+		}
 		if s.server != nil {
 			s.settle(ctx)
 			call.Unsettled = s.pendingWork

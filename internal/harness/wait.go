@@ -43,21 +43,22 @@ func (d deadlock) Unwrap() error { return d.error }
 
 const pollInterval = 50 * time.Millisecond
 
-// watch returns a context that ends when waiting has become pointless. The
+// withPatience returns a context that ends when waiting has become pointless. The
 // session must not be used until done has been called.
-func (s *Session) watch(ctx context.Context, p patience) (_ context.Context, done func()) {
+func (s *Session) withPatience(ctx context.Context, p patience) (_ context.Context, done func()) {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	finished := make(chan struct{})
 	go func() {
 		defer crash.Catch()
 		defer close(finished)
-		giveUp(s.outwait(ctx, p))
+		giveUp(s.awaitHopeless(ctx, p))
 	}()
 	return ctx, func() { giveUp(nil); <-finished }
 }
 
-// outwait returns why patience ran out, or nil if ctx ended first.
-func (s *Session) outwait(ctx context.Context, p patience) error {
+// awaitHopeless polls the server until no answer can be hoped for, and returns why.
+// It returns nil if ctx ends first.
+func (s *Session) awaitHopeless(ctx context.Context, p patience) error {
 	deadline := time.Now().Add(p.total)
 	// These are when the server was last seen able to answer in time, and able to wake at all.
 	awake, wakeable := time.Now(), time.Now()
@@ -104,16 +105,16 @@ func (s *Session) asleep(rest sandbox.Rest, p patience, deadline time.Time) bool
 // settle waits briefly for the server to finish what it is doing.
 func (s *Session) settle(ctx context.Context) {
 	most := limits.SettleTime
-	if s.neverRests {
+	if s.neverQuiet {
 		most = limits.BusySettleTime
 	}
-	rest := s.rest(ctx, limits.SettleHorizon, time.Now().Add(most))
-	s.neverRests = !rest.Quiet
+	rest := s.awaitQuiet(ctx, limits.SettleHorizon, time.Now().Add(most))
+	s.neverQuiet = !rest.Quiet
 	s.pendingWork = !rest.Quiet || dueBy(rest, time.Now().Add(s.setup.Linger))
 }
 
-// rest waits until the process tree and the network are quiet at the same time.
-func (s *Session) rest(ctx context.Context, horizon time.Duration, deadline time.Time) sandbox.Rest {
+// awaitQuiet waits until the process tree and the network are quiet at the same time.
+func (s *Session) awaitQuiet(ctx context.Context, horizon time.Duration, deadline time.Time) sandbox.Rest {
 	p := s.server
 	for {
 		// A reply that is delivered during the scan wakes the server behind it.
@@ -135,7 +136,7 @@ func (s *Session) linger(ctx context.Context) {
 	deadline := began.Add(s.setup.Linger)
 	defer func() { s.run.Lingered += time.Since(began) }()
 	for announced := false; ; announced = true {
-		rest := s.rest(ctx, 0, deadline)
+		rest := s.awaitQuiet(ctx, 0, deadline)
 		if !rest.Quiet || !dueBy(rest, deadline) {
 			if !rest.Quiet || len(rest.Timers) > 0 {
 				const text = "the server had work or a timer pending beyond the wait of %s, " +

@@ -1,14 +1,12 @@
 package harness
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/jsontree"
 	"saydo/internal/sandbox"
 	"saydo/internal/sandbox/contain"
 )
@@ -58,13 +56,6 @@ func (w *world) addLaunch(launch declaration.Launch, userEnv map[string]string) 
 		}
 		w.program.Env = append(w.program.Env, name+"="+w.site.toServer(evidence.Expand(launch.Env[name])))
 	}
-}
-
-// toServer returns a call's arguments with the folders that the server really has.
-func (w *world) toServer(arguments json.RawMessage) json.RawMessage {
-	tree := jsontree.Of(arguments)
-	mapStrings(tree, w.site.toServer)
-	return tree.Compact()
 }
 
 // homeEnv is the environment of an ordinary login. It sets neither CI nor

@@ -1,16 +1,12 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/package-url/packageurl-go"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
@@ -24,7 +20,6 @@ import (
 const (
 	excerptLength = 240
 	lastLogLines  = 8
-	longestName   = 120
 )
 
 // Content returns what the receipt says, and excerpts for the user's eyes only.
@@ -47,7 +42,8 @@ func (v *Verification) Content() (c receipt.Content, excerpts []string) {
 	mask := publicMasker(v, c)
 	c = privacy.Masked(mask, c)
 
-	// The rest is not the server's to choose, and a user's value may well be a word in it.
+	// The rest is added after masking. The server did not write it, and a value of the
+	// user's that happens to be one of its words must not blank that word.
 	c.Subject, c.Artifact, c.Contract = v.subject(mask), v.setup.Server.Artifact, v.contract()
 	if c.Contract.Inferred {
 		c.Contract.Serial = uuid.NewSHA1(uuid.NameSpaceURL, []byte(c.Subject.PURL)).URN()
@@ -80,57 +76,33 @@ func (v *Verification) notes() (notes []string) {
 		notes = append(notes, "the code that ran is not the artifact that the declaration names")
 	}
 	if bounds := v.setup.Server.HeldBack; len(bounds) > 0 {
-		notes = append(notes, "it does not start with its newest dependencies, so it was installed with "+strings.Join(bounds, ", "))
+		notes = append(notes, "it does not start with its newest dependencies, "+
+			"so it was installed with "+strings.Join(bounds, ", "))
 	}
 	if v.declaredOnly() && (d == nil || len(d.Examples) == 0) {
-		notes = append(notes, "with no sandbox only declared examples are called, and there are none; --call-all calls every tool for real")
+		notes = append(notes, "with no sandbox only declared examples are called, and there are none; "+
+			"--call-all calls every tool for real")
 	}
 	for _, run := range v.Runs {
-		for i, call := range run.Calls {
-			if call.Purpose != evidence.Declared || call.Invariant != "" || call.Expect == nil || run.Role == evidence.Search {
-				continue
-			}
-			if err := coverage.Meets(call.Answer, *call.Expect); err != nil {
-				notes = append(notes, fmt.Sprintf("example %d (%s) missed in the %s run: %v", i+1, call.Tool, run.Role, err))
-			}
+		if run.Role != evidence.Search {
+			notes = append(notes, missedExamples(run)...)
 		}
 	}
 	return notes
 }
 
-// Subject names the server: a package by its purl, and a command as its
-// declaration does, or else as it names itself.
-func (v *Verification) Subject() receipt.Subject { return v.subject(publicMasker(v, "")) }
-
-func (v *Verification) subject(mask *privacy.Masker) receipt.Subject {
-	subject, d := v.setup.Server.Subject, v.request.Declaration
-	switch {
-	case subject.PURL != "":
-	case d != nil:
-		subject = receipt.Subject{Name: d.Subject.Name, Version: d.Subject.Version, PURL: d.Subject.Artifacts[0].Identifier}
-	default:
-		self := v.Runs[0].Server
-		subject.Name = safetext.Clip(mask.Mask(cmp.Or(strings.TrimSpace(self.Name), commandName(v.request.Target.Command))), longestName)
-		subject.Version = safetext.Clip(mask.Mask(self.Version), longestName)
-		subject.PURL = packageurl.NewPackageURL(packageurl.TypeGeneric, "", subject.Name, subject.Version, nil, "").ToString()
-	}
-	if d != nil {
-		subject.Supplier = d.Subject.Supplier.Name
-	}
-	return subject
-}
-
-// Artifact identifies the code that ran.
-func (v *Verification) Artifact() receipt.Artifact { return v.setup.Server.Artifact }
-
-// commandName returns the name of a command's script, or else of its program.
-func commandName(command []string) string {
-	for _, word := range command {
-		if ext := filepath.Ext(word); slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".rb", ".jar"}, ext) {
-			return strings.TrimSuffix(filepath.Base(word), ext)
+// missedExamples has a note for each declared example whose answer was not the expected one.
+func missedExamples(run *evidence.Run) (notes []string) {
+	for i, call := range run.Calls {
+		if call.Purpose != evidence.Declared || call.Invariant != "" || call.Expect == nil {
+			continue
+		}
+		if err := coverage.Meets(call.Answer, *call.Expect); err != nil {
+			note := fmt.Sprintf("example %d (%s) missed in the %s run: %v", i+1, call.Tool, run.Role, err)
+			notes = append(notes, note)
 		}
 	}
-	return filepath.Base(command[0])
+	return notes
 }
 
 func (v *Verification) contract() receipt.Contract {
@@ -138,48 +110,13 @@ func (v *Verification) contract() receipt.Contract {
 	if d == nil {
 		return receipt.Contract{Inferred: true, Version: declaration.Version, Status: declaration.Draft}
 	}
-	c := receipt.Contract{Serial: d.SerialNumber, Version: d.Version, Status: d.Status, Digest: d.Digest, Suppliers: d.Suppliers}
+	c := receipt.Contract{
+		Serial: d.SerialNumber, Version: d.Version, Status: d.Status, Digest: d.Digest, Suppliers: d.Suppliers,
+	}
 	for _, artifact := range d.Subject.Artifacts {
 		if artifact.Digest != "" {
 			c.Artifacts = append(c.Artifacts, strings.ToLower(artifact.Digest))
 		}
 	}
 	return c
-}
-
-// options lists the flags that shaped a run, without the user's values.
-func (r Request) options() (options []string) {
-	add := func(flag string, values ...string) {
-		for _, value := range values {
-			options = append(options, strings.TrimSpace(flag+" "+value))
-		}
-	}
-	addIf := func(set bool, flag, value string) {
-		if set {
-			add(flag, value)
-		}
-	}
-	addIf(r.NoSandbox, "--no-sandbox", "")
-	addIf(r.CallAll, "--call-all", "")
-	addIf(r.Target.Bin != "", "--bin", r.Target.Bin)
-	for _, requirement := range r.Target.With {
-		// What follows a name may be a path of the user's, or an address with a password.
-		if name, _, _ := strings.Cut(requirement, "@"); strings.ContainsAny(name, `/\`) {
-			add("--with", "")
-		} else {
-			add("--with", name)
-		}
-	}
-	add("--arg", make([]string, len(r.Target.Args))...)
-	for _, entry := range r.Target.Env {
-		name, _, _ := strings.Cut(entry, "=")
-		add("--env", name)
-	}
-	add("--mount", make([]string, len(r.Target.Mounts))...)
-	add("--live", r.Live...)
-	add("--resolve", slices.Sorted(maps.Keys(r.Resolve))...)
-	addIf(r.Seed != "", "--seed", string(r.Seed))
-	addIf(r.CallTime != 0, "--timeout", r.CallTime.String())
-	addIf(r.Linger != 0, "--linger", r.Linger.String())
-	return options
 }

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,14 +36,14 @@ type experiment struct {
 	label func(*evidence.Run)
 }
 
-// RunMissing makes a contract the verification's, and makes the runs that it needs and
-// that have not been made yet.
+// RunMissing sets the contract, and makes the runs that it needs and that have not been made yet.
 func (v *Verification) RunMissing(ctx context.Context, contract judge.Contract) error {
 	v.Contract, v.outdated = contract, true
 	if v.Runs[0].StartFailure != "" {
 		return nil
 	}
-	if err := v.runAll(ctx, "testing its promises", slices.Concat(v.counterfactual(), v.probes(), v.live())); err != nil {
+	first := slices.Concat(v.counterfactual(), v.probes(), v.live())
+	if err := v.runAll(ctx, "testing its promises", first); err != nil {
 		return err
 	}
 	if err := v.runAll(ctx, "confirming that its traffic follows what it is given", v.confirmation()); err != nil {
@@ -84,7 +83,8 @@ func (v *Verification) runAll(ctx context.Context, why string, experiments []exp
 					return ctx.Err()
 				}
 			}
-			if runs[i], err = harness.Execute(ctx, e.setup, e.plan, e.role); err == nil && e.label != nil {
+			runs[i], err = harness.Execute(ctx, e.setup, e.plan, e.role)
+			if err == nil && e.label != nil {
 				e.label(runs[i])
 			}
 			return err
@@ -93,7 +93,11 @@ func (v *Verification) runAll(ctx context.Context, why string, experiments []exp
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	v.lingered += slices.MaxFunc(runs, func(a, b *evidence.Run) int { return cmp.Compare(a.Lingered, b.Lingered) }).Lingered
+	var longest time.Duration
+	for _, run := range runs {
+		longest = max(longest, run.Lingered)
+	}
+	v.lingered += longest
 	v.Runs, v.outdated = append(v.Runs, runs...), true
 	return nil
 }
@@ -163,7 +167,7 @@ func (v *Verification) reissued(key string) experiment {
 	var changes []string
 	for _, secret := range v.Evaluation().ToReissue() {
 		for _, value := range secret.Values {
-			changes = append(changes, value, another(value, key))
+			changes = append(changes, value, reissue(value, key))
 		}
 	}
 	change := strings.NewReplacer(changes...).Replace
@@ -193,7 +197,9 @@ func (v *Verification) varied(role evidence.Role, round int) experiment {
 func (v *Verification) solos() []experiment {
 	var wanted []experiment
 	for _, focus := range v.Evaluation().Isolations() {
-		made := slices.ContainsFunc(v.Runs, func(run *evidence.Run) bool { return run.Role == evidence.Solo && slices.Equal(run.Focus, focus) })
+		made := slices.ContainsFunc(v.Runs, func(run *evidence.Run) bool {
+			return run.Role == evidence.Solo && slices.Equal(run.Focus, focus)
+		})
 		if made || v.count(evidence.Solo)+len(wanted) == limits.SoloRuns {
 			continue
 		}

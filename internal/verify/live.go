@@ -24,7 +24,8 @@ func (r Request) checkLive() error {
 	}
 	for _, host := range r.Live {
 		if !declaration.ValidHost(host) {
-			return problem.Inputf("--live %q is not a host name", host).WithHint("give the name alone, with no scheme, port or path")
+			return problem.Inputf("--live %q is not a host name", host).
+				WithHint("give the name alone, with no scheme, port or path")
 		}
 		if !allows(r.Declaration.Invariants, host) {
 			return problem.Inputf("the declaration does not allow %s", host).

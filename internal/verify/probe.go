@@ -17,7 +17,7 @@ func (v *Verification) probes() []experiment {
 	if v.count(evidence.Probe)+v.count(evidence.Property) > 0 {
 		return nil
 	}
-	return slices.Concat(v.replays(), v.provocations(), v.properties())
+	return slices.Concat(v.replays(), v.awkwardCalls(), v.properties())
 }
 
 // covered returns the served tools that invariants of one type apply to.
@@ -52,27 +52,30 @@ func (v *Verification) replays() []experiment {
 	}
 	var calls, replayed []int
 	for i := range v.Plan.Examples {
-		if calls = append(calls, i); doubled[i] {
-			calls, replayed = append(calls, i), append(replayed, len(calls))
+		calls = append(calls, i)
+		if doubled[i] {
+			replayed = append(replayed, len(calls))
+			calls = append(calls, i)
 		}
 	}
-	first := experiment{role: evidence.Probe, plan: v.Plan.Subset(calls), setup: v.setup, label: func(run *evidence.Run) {
+	label := func(run *evidence.Run) {
 		for _, i := range replayed {
 			run.Calls[i].Purpose = evidence.Replayed
 		}
-	}}
-	second := first
-	// A clock that counts seconds must have moved, however slow the first run was.
-	nextSecond := make(chan time.Time, 1)
-	second.notBefore, first.label = nextSecond, func(run *evidence.Run) {
-		second.label(run)
-		nextSecond <- time.Now().Add(time.Second - run.Lingered)
 	}
+	// The second starts over a second after the first's calls, so that a clock that counts seconds has moved.
+	nextSecond := make(chan time.Time, 1)
+	plan := v.Plan.Subset(calls)
+	first := experiment{role: evidence.Probe, plan: plan, setup: v.setup, label: func(run *evidence.Run) {
+		label(run)
+		nextSecond <- time.Now().Add(time.Second - run.Lingered)
+	}}
+	second := experiment{role: evidence.Probe, plan: plan, setup: v.setup, label: label, notBefore: nextSecond}
 	return []experiment{first, second}
 }
 
-// provocations calls tools with arguments that are valid and awkward.
-func (v *Verification) provocations() []experiment {
+// awkwardCalls calls tools with arguments that are valid and awkward.
+func (v *Verification) awkwardCalls() []experiment {
 	var sets [][]declaration.Example
 	unlocking := 0
 	for _, tool := range v.covered(declaration.ErrorAsValue) {
@@ -88,7 +91,7 @@ func (v *Verification) provocations() []experiment {
 		return nil
 	}
 	plan := v.Plan.Subset(nil)
-	// Every tool has its first turn before one that crashes has used up the restarts.
+	// The tools take turns, so that one which keeps crashing cannot use up the restarts before the rest are called.
 	plan.Examples = slices.Concat(v.Plan.Examples[:unlocking], slices.Concat(sets...))
 	return []experiment{{role: evidence.Probe, plan: plan, setup: v.setup, label: func(run *evidence.Run) {
 		for i := unlocking; i < len(run.Calls); i++ {
@@ -110,14 +113,16 @@ func (v *Verification) properties() []experiment {
 	var wanted []experiment
 	for _, invariant := range v.Contract.Of(declaration.Property) {
 		plan := v.Plan.Subset(nil)
-		if plan.Examples = invariant.Params.Examples; len(plan.Examples) == 0 {
+		plan.Examples = invariant.Params.Examples
+		if len(plan.Examples) == 0 {
 			continue
 		}
-		wanted = append(wanted, experiment{role: evidence.Property, plan: plan, setup: v.setup, label: func(run *evidence.Run) {
+		label := func(run *evidence.Run) {
 			for i := range run.Calls {
 				run.Calls[i].Purpose, run.Calls[i].Invariant = evidence.Declared, invariant.ID
 			}
-		}})
+		}
+		wanted = append(wanted, experiment{role: evidence.Property, plan: plan, setup: v.setup, label: label})
 	}
 	return wanted
 }

@@ -142,12 +142,13 @@ func secretParts(content string, members []string) (parts []string) {
 	return parts
 }
 
-// another returns a secret of the same shape, with its second half changed as key says.
-func another(secret, key string) string {
+// reissue returns a secret of the same shape, with its second half changed as key says.
+func reissue(secret, key string) string {
+	// A character stays in its class, so hex digits stay hex digits.
+	classes := []string{"0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"}
 	changed := []byte(secret)
 	for i := len(changed) / 2; i < len(changed); i++ {
-		// Hex digits stay hex digits.
-		for _, class := range []string{"0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"} {
+		for _, class := range classes {
 			if at := strings.IndexByte(class, secret[i]); at >= 0 {
 				changed[i] = class[(at+1+int(key[0])%5)%len(class)]
 			}

@@ -32,7 +32,9 @@ func (v *Verification) writeTranscript(folders home.Folders, slug string) (strin
 		}
 		fmt.Fprintf(&text, "# %s run\n", run.Role)
 		for _, line := range transcript(run) {
-			text.WriteString(safetext.Line(safetext.Clip(mask.Mask(safetext.Clip(line, 2*transcriptLine)), transcriptLine)) + "\n")
+			// It is masked before its last cut, which could leave half a secret.
+			masked := mask.Mask(safetext.Clip(line, 2*transcriptLine))
+			text.WriteString(safetext.Line(safetext.Clip(masked, transcriptLine)) + "\n")
 		}
 	}
 	path := filepath.Join(dir, slug+".txt")
@@ -80,5 +82,6 @@ func describe(e evidence.Effect) string {
 	if utf8.Valid(x.Body) {
 		body = safetext.Clip(string(x.Body), 2*transcriptLine)
 	}
-	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s %s %s", x.Protocol, x.Host, x.Method, x.URL, body, x.Opaque)), " ")
+	line := fmt.Sprintf("%s %s %s %s %s %s", x.Protocol, x.Host, x.Method, x.URL, body, x.Opaque)
+	return strings.Join(strings.Fields(line), " ")
 }

@@ -94,7 +94,8 @@ func prepare(ctx context.Context, r Request) (*Verification, error) {
 		return nil, err
 	}
 	v := &Verification{request: r, began: time.Now().UTC()}
-	if v.setup, err = harness.NewSetup(server, cmp.Or(r.Seed, input.NewSeed())); err != nil {
+	v.setup, err = harness.NewSetup(server, cmp.Or(r.Seed, input.NewSeed()))
+	if err != nil {
 		server.Close()
 		return nil, err
 	}
@@ -112,7 +113,8 @@ func (v *Verification) search(ctx context.Context) (err error) {
 		v.follow(earlier, &known)
 	}
 	if d := v.request.Declaration; d != nil {
-		if known.Declared, v.setup.Secrets, err = v.supplySecrets(d.Plan, d.Invariants); err != nil {
+		known.Declared, v.setup.Secrets, err = v.supplySecrets(d.Plan, d.Invariants)
+		if err != nil {
 			return err
 		}
 	}

@@ -1,5 +1,17 @@
 // Package verify is the main job, end to end: install a server, make it act,
 // judge what it did, and write a signed receipt.
+//
+// [Run] does it all, in these steps:
+//
+//  1. Package target installs the package, or resolves the command.
+//  2. Package search finds calls that work. They are the plan, and the run that
+//     made them is the primary run.
+//  3. [Verification.RunMissing] makes the further runs that the judge asks for.
+//  4. Package judge turns the runs into verdicts.
+//  5. What is the user's is masked, drift is added, and the receipt is sealed.
+//
+// [Gather] stops after step 3, for callers that want the evidence. [Judge] takes
+// saved evidence through steps 4 and 5, and signs nothing.
 package verify
 
 import (
@@ -169,11 +181,13 @@ func (r Request) store(result *Result, sealed *receipt.Receipt, verification *Ve
 	}
 	result.ReceiptPath, result.AnchorPath = drift.Paths(r.Home, sealed)
 	slug := receipt.Slug(sealed.Subject)
-	if result.EvidencePath, err = verification.writeTranscript(r.Home, slug); err != nil || r.Out == "" {
+	result.EvidencePath, err = verification.writeTranscript(r.Home, slug)
+	if err != nil || r.Out == "" {
 		return err
 	}
 	kept := result.ReceiptPath
-	if result.ReceiptPath, result.AnchorPath, err = sealed.Write(r.Out, slug); err != nil {
+	result.ReceiptPath, result.AnchorPath, err = sealed.Write(r.Out, slug)
+	if err != nil {
 		return problem.Inputf("%w", err).WithHint("choose another folder with --out; the receipt is kept at %s", kept)
 	}
 	return nil

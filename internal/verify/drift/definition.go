@@ -82,7 +82,8 @@ type differ struct {
 }
 
 func (d *differ) note(path, format string, args ...any) {
-	if d.count++; d.count <= limits.DefinitionChanges {
+	d.count++
+	if d.count <= limits.DefinitionChanges {
 		d.changes = append(d.changes, path+" "+fmt.Sprintf(format, args...))
 	}
 }

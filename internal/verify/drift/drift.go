@@ -37,7 +37,9 @@ func Serious(changes []receipt.Drift) bool {
 // knowsHosts reports whether a host that c lacks is one that the server did not
 // contact. 0.1.0 recorded hosts only for a no-data-egress invariant.
 func knowsHosts(c receipt.Content) bool {
-	egress := slices.ContainsFunc(c.Verdicts, func(v receipt.Verdict) bool { return v.Type == declaration.NoDataEgress })
+	egress := slices.ContainsFunc(c.Verdicts, func(v receipt.Verdict) bool {
+		return v.Type == declaration.NoDataEgress
+	})
 	return !neverListed(c) && (egress || !c.Legacy)
 }
 

@@ -44,7 +44,9 @@ func Baseline(folders home.Folders, subject receipt.Subject) (*receipt.Receipt, 
 	return newestKept(folders, subject, func(r *receipt.Receipt) bool { return len(r.Surface()) > 0 })
 }
 
-func newestKept(folders home.Folders, subject receipt.Subject, wanted func(*receipt.Receipt) bool) (*receipt.Receipt, error) {
+func newestKept(
+	folders home.Folders, subject receipt.Subject, wanted func(*receipt.Receipt) bool,
+) (*receipt.Receipt, error) {
 	dir := folder(folders, subject)
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

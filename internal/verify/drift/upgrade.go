@@ -17,8 +17,8 @@ type upgrade struct {
 	sameCode bool
 	// listed holds the tools of the older receipt, and whether each acted there.
 	listed map[string]bool
-	// reached holds the tools whose work both formats would see. It holds no resource or prompt, which only
-	// the newer format exercises, and no phase, since only that one keeps the launches that failed.
+	// reached holds the tools whose work both formats would see. Resources and prompts are not in it, since only
+	// the newer format exercises them. Nor is work outside calls, since only that one keeps failed launches.
 	reached map[string]bool
 }
 

@@ -1,0 +1,53 @@
+package harness
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/limits"
+	"saydo/internal/sandbox/contain"
+)
+
+// HostPath returns the user's file that a program's mounts show at a sandbox path,
+// or "" if they show none there, or hide it.
+func HostPath(program contain.Program, at string) string {
+	for _, mount := range slices.Backward(program.Mounts) { // The innermost comes last.
+		if !evidence.Within(at, mount.Target) {
+			continue
+		}
+		file := filepath.Join(mount.Source, at[len(mount.Target):])
+		behind, _ := filepath.EvalSymlinks(file) // A file that is not there is behind no link.
+		for _, name := range mount.Hide {
+			hidden := filepath.Join(mount.Source, name)
+			if evidence.Within(file, hidden) || evidence.Within(behind, hidden) {
+				return ""
+			}
+		}
+		return file
+	}
+	return ""
+}
+
+// ReadUserFile returns the start of the user's file that a program sees at a sandbox path, or "" if it sees none.
+func ReadUserFile(program contain.Program, at string) string {
+	name := HostPath(program, at)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, limits.CredentialFileBytes)) // The server could read no more either.
+	return string(data)
+}
+
+// mounts reports whether a file of the user's shows at a sandbox path.
+func (w *world) mounts(at string) bool {
+	_, err := os.Lstat(HostPath(w.program, at))
+	return err == nil
+}

@@ -1,0 +1,44 @@
+package verify
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// options lists the flags that shaped a run, without the user's values.
+func (r Request) options() (options []string) {
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			options = append(options, strings.TrimSpace(flag+" "+value))
+		}
+	}
+	addIf := func(set bool, flag, value string) {
+		if set {
+			add(flag, value)
+		}
+	}
+	addIf(r.NoSandbox, "--no-sandbox", "")
+	addIf(r.CallAll, "--call-all", "")
+	addIf(r.Target.Bin != "", "--bin", r.Target.Bin)
+	for _, requirement := range r.Target.With {
+		// What follows a name may be a path of the user's, or an address with a password.
+		if name, _, _ := strings.Cut(requirement, "@"); strings.ContainsAny(name, `/\`) {
+			add("--with", "")
+		} else {
+			add("--with", name)
+		}
+	}
+	add("--arg", make([]string, len(r.Target.Args))...)
+	for _, entry := range r.Target.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		add("--env", name)
+	}
+	add("--mount", make([]string, len(r.Target.Mounts))...)
+	add("--live", r.Live...)
+	add("--resolve", slices.Sorted(maps.Keys(r.Resolve))...)
+	addIf(r.Seed != "", "--seed", string(r.Seed))
+	addIf(r.CallTime != 0, "--timeout", r.CallTime.String())
+	addIf(r.Linger != 0, "--linger", r.Linger.String())
+	return options
+}

@@ -1,0 +1,57 @@
+package verify
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/package-url/packageurl-go"
+
+	"saydo/internal/safetext"
+	"saydo/internal/verify/privacy"
+	"saydo/receipt"
+)
+
+const longestName = 120
+
+// Subject names the server: a package by its purl, and a command as its
+// declaration does, or else as it names itself.
+func (v *Verification) Subject() receipt.Subject { return v.subject(publicMasker(v, "")) }
+
+func (v *Verification) subject(mask *privacy.Masker) receipt.Subject {
+	subject, d := v.setup.Server.Subject, v.request.Declaration
+	switch {
+	case subject.PURL != "":
+	case d != nil:
+		subject = receipt.Subject{
+			Name: d.Subject.Name, Version: d.Subject.Version, PURL: d.Subject.Artifacts[0].Identifier,
+		}
+	default:
+		self := v.Runs[0].Server
+		name := cmp.Or(strings.TrimSpace(self.Name), commandName(v.request.Target.Command))
+		subject.Name = safetext.Clip(mask.Mask(name), longestName)
+		subject.Version = safetext.Clip(mask.Mask(self.Version), longestName)
+		purl := packageurl.NewPackageURL(packageurl.TypeGeneric, "", subject.Name, subject.Version, nil, "")
+		subject.PURL = purl.ToString()
+	}
+	if d != nil {
+		subject.Supplier = d.Subject.Supplier.Name
+	}
+	return subject
+}
+
+// Artifact identifies the code that ran.
+func (v *Verification) Artifact() receipt.Artifact { return v.setup.Server.Artifact }
+
+var scriptEndings = []string{".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".rb", ".jar"}
+
+// commandName returns the name of a command's script, or else of its program.
+func commandName(command []string) string {
+	for _, word := range command {
+		if ext := filepath.Ext(word); slices.Contains(scriptEndings, ext) {
+			return strings.TrimSuffix(filepath.Base(word), ext)
+		}
+	}
+	return filepath.Base(command[0])
+}
