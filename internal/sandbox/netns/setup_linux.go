@@ -1,14 +1,10 @@
 package netns
 
 import (
-	"errors"
-	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"strconv"
 
-	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 )
 
@@ -49,7 +45,7 @@ var (
 // and returns the sockets for [Sort]. They are closed on exec. It needs
 // CAP_NET_ADMIN, CAP_NET_RAW and CAP_NET_BIND_SERVICE in that namespace.
 func Setup() ([]*os.File, error) {
-	families, lo, err := route()
+	families, lo, err := routeToLoopback()
 	if err != nil {
 		return nil, err
 	}
@@ -75,51 +71,4 @@ func Setup() ([]*os.File, error) {
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-// route brings loopback up and sends every address to it. It returns the
-// versions of IP that the kernel has, and the link's index.
-func route() ([]family, int, error) {
-	handle, err := netlink.NewHandle(unix.NETLINK_ROUTE)
-	if err != nil {
-		return nil, 0, fmt.Errorf("open a routing socket: %w", err)
-	}
-	defer handle.Close()
-	lo, err := handle.LinkByName("lo")
-	if err != nil {
-		return nil, 0, fmt.Errorf("find the loopback link: %w", err)
-	}
-	if lo.Attrs().Flags&net.FlagUp != 0 {
-		return nil, 0, errors.New("the network namespace is already in use")
-	}
-	if err := handle.LinkSetUp(lo); err != nil {
-		return nil, 0, fmt.Errorf("bring up the loopback link: %w", err)
-	}
-	var families []family
-	for _, f := range []family{ipv4, ipv6} {
-		bits := f.own.BitLen()
-		err := handle.AddrAdd(lo, &netlink.Addr{
-			IPNet: &net.IPNet{IP: f.own.AsSlice(), Mask: net.CIDRMask(bits, bits)},
-			Flags: unix.IFA_F_NODAD,
-		})
-		if f == ipv6 && (errors.Is(err, unix.EOPNOTSUPP) || errors.Is(err, unix.EACCES)) {
-			continue // IPv6 is absent or switched off, for the server too.
-		}
-		if err != nil {
-			return nil, 0, fmt.Errorf("add the address %s: %w", f.own, err)
-		}
-		err = handle.RouteAdd(&netlink.Route{
-			LinkIndex: lo.Attrs().Index,
-			Table:     unix.RT_TABLE_LOCAL,
-			Type:      unix.RTN_LOCAL,
-			Scope:     netlink.SCOPE_HOST,
-			Dst:       &net.IPNet{IP: make(net.IP, bits/8), Mask: net.CIDRMask(0, bits)},
-			Src:       f.own.AsSlice(),
-		})
-		if err != nil {
-			return nil, 0, fmt.Errorf("route every address to %s: %w", f.own, err)
-		}
-		families = append(families, f)
-	}
-	return families, lo.Attrs().Index, nil
 }
