@@ -12,10 +12,18 @@ builds:
     main: ./cmd/saydo
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X saydo/internal/version.Version={{ .Version }}"]
+    ldflags:
+      - -s -w -X saydo/internal/version.Version={{ .Version }}
+      # saydo uses only a saydo-sandbox with the same stamp. A snapshot may differ from its commit.
+      - -X saydo/internal/sandbox.stamp={{ .FullCommit }}{{ if .IsSnapshot }}.{{ .Timestamp }}{{ end }}
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  - <<: *build
+    id: saydo-sandbox
+    binary: saydo-sandbox
+    main: ./cmd/saydo-sandbox
+    goos: [linux]
   - <<: *build
     id: technocore-signer-mcp
     binary: technocore-signer-mcp
@@ -27,6 +35,7 @@ builds:
 
 archives:
   - formats: [tar.gz]
+    allow_different_binary_count: true # Only Linux has saydo-sandbox.
     format_overrides:
       - goos: windows
         formats: [zip]

@@ -86,7 +86,11 @@ runs:
         GOWORK: "off"
       run: |
         unset GOFLAGS GOOS GOARCH
-        go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/saydo-bin/" ./cmd/saydo
+        # saydo uses only a saydo-sandbox that has the same stamp, and that others cannot change.
+        umask 022
+        go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/saydo-bin/" \
+          -ldflags "-X saydo/internal/sandbox.stamp=action.${GITHUB_RUN_ID:-0}.${GITHUB_RUN_ATTEMPT:-0}" \
+          ./cmd/saydo ./cmd/saydo-sandbox
 
     # Ubuntu denies a user namespace its capabilities. The setting is the whole
     # machine's, so it is changed only on a runner that is thrown away after the job.

@@ -15,7 +15,8 @@ func init() {
 	register(groupHarness, &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what this machine can enforce",
-		Long: `Start a real sandbox and a real tracer, and look for the installers that packages need.
+		Long: `Start a real sandbox and a real tracer, say which program is the sandbox's init,
+and look for the installers that packages need.
 
 The exit status is 0 if contained runs work, and 4 if they do not.`,
 		Args: cobra.NoArgs,

@@ -9,10 +9,11 @@ import (
 // Diagnose tries what a run needs of this machine. The first check says whether
 // contained runs work.
 func Diagnose(ctx context.Context) []Check {
-	return []Check{
+	checks := []Check{
 		check("sandbox", "servers run contained, with a sealed network", containable(ctx)),
 		check("tracer", "files, programs and connections are watched, with --no-sandbox too", traceable(ctx)),
 	}
+	return append(checks, initChecks()...)
 }
 
 func check(name, works string, err error) Check {

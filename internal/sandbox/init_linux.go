@@ -74,6 +74,10 @@ func runInit() {
 }
 
 func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
+	if s.Build != Build() {
+		mismatch := problem.Harnessf("%s is now of another build than saydo", leanInitName)
+		return started, nil, mismatch.WithHint("install both from one build, and start saydo again")
+	}
 	if err := closeOnExec(); err != nil {
 		return started, nil, err
 	}

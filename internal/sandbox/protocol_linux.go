@@ -29,7 +29,9 @@ const (
 
 // A setup is the first message to init.
 type setup struct {
-	Spec Spec
+	// Build is the supervisor's. Init checks it, in case its file was overwritten after it was chosen.
+	Build string
+	Spec  Spec
 	// Home is the user's own home folder, which must stay out of sight.
 	Home string
 }

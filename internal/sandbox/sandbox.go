@@ -1,11 +1,19 @@
 // Package sandbox runs a program so that it cannot touch the machine, and
 // reports what it did.
 //
-// Three processes take part. The supervisor is the caller. It starts its own
-// binary again as init, the first process of new user, mount, pid, net, ipc and
-// uts namespaces, which builds the file system and traces everything below it.
-// Init starts the program, with no capabilities and under a seccomp filter.
-// When the supervisor goes away, for whatever reason, so does the whole tree.
+// Call [Start] to get a [Process]. [Process.Mark] fetches its events and begins a
+// new window (a stretch of the run, such as one tool call), [Process.Settle] waits
+// until it is idle, and [Process.Stop] ends it. [Diagnose] says what works here.
+//
+// Three processes take part. The supervisor is the caller. It starts init, the
+// first process of new user, mount, pid, net, ipc and uts namespaces, which builds
+// the file system and traces everything below it. Init starts the program, with no
+// capabilities and under a seccomp filter. The program and its descendants are
+// called the tree. When the supervisor goes away, for whatever reason, so does the tree.
+//
+// Any executable that imports this package can be init: the package takes over
+// before main. The supervisor prefers cmd/saydo-sandbox, which imports nothing
+// else, and falls back on its own executable.
 package sandbox
 
 import (

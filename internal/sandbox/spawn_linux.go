@@ -47,10 +47,8 @@ func spawnInit(uncontained bool, stdio [3]*os.File) (*initProcess, error) {
 	p := &initProcess{control: ours[0], parcels: ours[1], reaped: make(chan struct{})}
 	var err error
 	for _, attributes := range attempts(uncontained) {
-		p.cmd = &exec.Cmd{
-			Path: "/proc/self/exe", Args: []string{initName}, Env: []string{"GOMAXPROCS=2"},
-			Stderr: &p.stderr, ExtraFiles: slices.Concat(stdio[:], theirs[:]), SysProcAttr: attributes,
-		}
+		p.cmd = chosenInit().command(slices.Concat(stdio[:], theirs[:]))
+		p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, attributes
 		if err = p.cmd.Start(); err == nil {
 			break
 		}

@@ -52,7 +52,7 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 	}
 	home, _ := os.UserHomeDir() // Without one there is nothing to hide.
 	stop := context.AfterFunc(ctx, process.kill)
-	answer, sockets, err := r.ask(setup{Spec: spec, Home: home})
+	answer, sockets, err := r.ask(setup{Build: Build(), Spec: spec, Home: home})
 	switch f := answer.Failure; {
 	case !stop():
 		err = ctx.Err()

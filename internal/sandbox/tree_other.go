@@ -28,6 +28,11 @@ func traceable(context.Context) error {
 
 func containable(context.Context) error { return Available() }
 
+// Build is "" where there is no init to match with a supervisor.
+func Build() string { return "" }
+
+func initChecks() []Check { return nil }
+
 // A child is a program that is neither contained nor traced.
 type child struct {
 	cmd  *exec.Cmd

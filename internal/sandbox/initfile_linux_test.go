@@ -1,0 +1,167 @@
+package sandbox
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"saydo/internal/testenv"
+)
+
+// installLeanInit builds the real lean init, and returns the path of a saydo beside it.
+func installLeanInit(t *testing.T, stamp string) (saydo string) {
+	t.Helper()
+	dir := folderWith(t, map[string]string{"saydo": ""})
+	lean := filepath.Join(dir, leanInitName)
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "build", "-o", lean,
+		"-ldflags=-X saydo/internal/sandbox.stamp="+stamp, "saydo/cmd/saydo-sandbox")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	ensure(os.Chmod(lean, 0o755))
+	return filepath.Join(dir, "saydo")
+}
+
+// superviseAs gives this process a stamp, until the test ends.
+func superviseAs(t *testing.T, name string) {
+	before := stamp
+	t.Cleanup(func() { stamp = before })
+	stamp = name
+}
+
+// useInit starts a file as init, until the test ends.
+func useInit(t *testing.T, lean *os.File) {
+	before := chosenInit
+	t.Cleanup(func() {
+		chosenInit = before
+		lean.Close()
+	})
+	chosenInit = func() initFile { return initFile{lean: lean} }
+}
+
+func TestTheLeanInitRunsASandbox(t *testing.T) {
+	testenv.Require(t, "the sandbox", Available())
+	saydo := installLeanInit(t, "one")
+	superviseAs(t, "one")
+	lean := must(openLeanInit(saydo, Build()))
+	useInit(t, lean)
+
+	t.Run("it is init, contains the program and traces it", func(t *testing.T) {
+		r := start(t, shell("echo x >/tmp/made; echo $PPID; read line"))
+		if got := r.line(); got != "1" {
+			t.Errorf("the program's parent is process %s", got)
+		}
+		expect(t, r.Mark(1), "truncate /tmp/made")
+		// Init hides its /proc folder from other users, and only root sees past that.
+		pid := r.tree.(*remote).cmd.Process.Pid
+		running, err := os.Stat("/proc/" + strconv.Itoa(pid) + "/exe")
+		if err == nil && !os.SameFile(running, must(lean.Stat())) {
+			t.Error("another file is init")
+		}
+	})
+	t.Run("the program does not inherit its file", func(t *testing.T) {
+		if got, _ := complete(t, shell("ls /proc/$$/fd")); got != "0\n1\n2" {
+			t.Errorf("descriptors: %q", got)
+		}
+	})
+	t.Run("it traces an uncontained program", func(t *testing.T) {
+		spec := observed(t, shell("echo x >made"))
+		_, end := complete(t, spec)
+		expect(t, end.Events, "truncate "+spec.Dir+"/made")
+	})
+	t.Run("doctor names it", func(t *testing.T) {
+		if got := initChecks()[0].Detail; got != "the lean program "+lean.Name() {
+			t.Errorf("got %q", got)
+		}
+	})
+	t.Run("it refuses a supervisor of another build", func(t *testing.T) {
+		superviseAs(t, "two")
+		if _, err := openLeanInit(saydo, Build()); err == nil {
+			t.Error("it was chosen")
+		}
+		_, err := Start(t.Context(), shell("true"))
+		if err == nil || !strings.Contains(err.Error(), "another build") {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("it outlasts an upgrade", func(t *testing.T) {
+		ensure(File{Path: lean.Name(), Data: []byte("a later release"), Mode: 0o755}.place())
+		complete(t, shell("true"))
+	})
+}
+
+func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoil func(path string) error
+		build string
+		// refusal is part of the error, or "" if the file must be chosen.
+		refusal string
+		runs    bool
+	}{
+		"the same build":       {build: "one", runs: true},
+		"another build":        {build: "two", refusal: "another build", runs: true},
+		"an unknown build":     {refusal: "unchanged commit"},
+		"missing":              {spoil: os.Remove, build: "one", refusal: "there is no"},
+		"not executable":       {spoil: chmod(0o644), build: "one", refusal: "does not run"},
+		"writable by a group":  {spoil: chmod(0o775), build: "one", refusal: "changed by others"},
+		"writable by everyone": {spoil: chmod(0o757), build: "one", refusal: "changed by others"},
+		"another user's":       {spoil: giveAway, build: "one", refusal: "another user"},
+		"a link":               {spoil: replaceWithLink, build: "one", refusal: "symbolic link"},
+		"a folder":             {spoil: replaceWithFolder, build: "one", refusal: "not a regular file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := folderWith(t, map[string]string{"saydo": ""})
+			path, witness := filepath.Join(dir, leanInitName), filepath.Join(dir, "ran")
+			ensure(os.WriteFile(path, []byte("#!/bin/sh\n: >'"+witness+"'\necho one\n"), 0o755))
+			if c.spoil != nil {
+				if err := c.spoil(path); err != nil {
+					t.Skipf("this user cannot make such a file: %v", err)
+				}
+			}
+			lean, err := openLeanInit(filepath.Join(dir, "saydo"), c.build)
+			defer lean.Close()
+			if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+				t.Errorf("got %v, want %q", err, c.refusal)
+			}
+			if _, err := os.Stat(witness); (err == nil) != c.runs {
+				t.Errorf("it ran: %v, want %v", err == nil, c.runs)
+			}
+		})
+	}
+}
+
+func chmod(mode os.FileMode) func(string) error {
+	return func(path string) error { return os.Chmod(path, mode) }
+}
+
+func giveAway(path string) error { return os.Chown(path, os.Geteuid()+1, -1) }
+
+func replaceWithLink(path string) error {
+	ensure(os.Rename(path, path+".real"))
+	return os.Symlink(path+".real", path)
+}
+
+func replaceWithFolder(path string) error {
+	ensure(os.Remove(path))
+	return os.Mkdir(path, 0o755)
+}
+
+func TestANewFieldDeepInAMessageMakesAnotherBuild(t *testing.T) {
+	older := func() reflect.Type {
+		type event struct{ Path string }
+		type message struct{ Events []*event }
+		return reflect.TypeFor[message]()
+	}()
+	newer := func() reflect.Type {
+		type event struct{ Path, From string }
+		type message struct{ Events []*event }
+		return reflect.TypeFor[message]()
+	}()
+	if layoutDigest(older) == layoutDigest(newer) {
+		t.Error("the digests are the same")
+	}
+}
