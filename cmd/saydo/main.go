@@ -79,7 +79,7 @@ func run() exitStatus {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	err := crash.Watch(ctx, home.Folders{}, execute)
+	err := crash.Guard(ctx, home.Folders{}, execute)
 	if err == nil {
 		return 0
 	}

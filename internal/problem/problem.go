@@ -1,5 +1,6 @@
 // Package problem describes an error that a person must act on: its cause, the
-// next step, and whose fault it is.
+// next step, and whose fault it is. Make one with [Inputf] or [Harnessf], and add
+// the next step with [Error.WithHint].
 package problem
 
 import (
@@ -45,7 +46,7 @@ func Harnessf(format string, args ...any) *Error {
 }
 
 // FaultOf returns the fault of the outermost [Error] in err's chain. An error
-// that nobody classified is ours.
+// that nobody classified is the harness's.
 func FaultOf(err error) Fault {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Fault

@@ -1,9 +1,9 @@
 // Package crash turns a panic of SayDo's own into an error that names a private
 // file, which holds the stack and the evidence so far.
 //
-// Work runs under [Watch]. Every goroutine that it starts, at any depth, must be
+// Work runs under [Guard]. Every goroutine that it starts, at any depth, must be
 // started by [Go] or begin by deferring [Catch]. A panic in any of them cancels
-// the work's context, and becomes the result of the innermost Watch. Other work goes on.
+// the work's context, and becomes the result of the innermost Guard. Other work goes on.
 package crash
 
 import (
@@ -22,7 +22,7 @@ import (
 // ErrCrashed is in the chain of every error that stands for a panic.
 var ErrCrashed = errors.New("SayDo crashed")
 
-// A Panic is what is known of one. It is private, since its message could quote anything.
+// A Panic is the message and the stack of a panic. It must not be published, since its message could quote anything.
 type Panic struct {
 	Message, Stack string
 }
@@ -30,11 +30,12 @@ type Panic struct {
 // A Recorder writes a panic, together with the evidence of the work that it ended.
 type Recorder func(io.Writer, Panic) error
 
-// A watch is one call of [Watch].
-type watch struct {
-	// id is the parent's, a dot and a number, since a goroutine may outlive its own watch.
+// A guard is one call of [Guard].
+type guard struct {
+	// id is the parent's, a dot and a number, so that a goroutine that
+	// outlives its own guard can be matched with an outer one.
 	id     string
-	parent *watch
+	parent *guard
 	home   home.Folders
 	cancel context.CancelCauseFunc
 	// crashed is closed once first is set.
@@ -45,63 +46,63 @@ type watch struct {
 	recorder Recorder
 }
 
-type watchKey struct{}
+type guardKey struct{}
 
-// Watch does some work and returns its error, unless a panic came in the meantime.
-// The panic's file is put under the home of the outermost Watch, since that of inner
+// Guard does some work and returns its error, unless a panic came in the meantime.
+// The panic's file is put under the home of the outermost Guard, since that of inner
 // work may be a scratch folder. A zero home means the user's.
-func Watch(ctx context.Context, folders home.Folders, work func(context.Context) error) error {
+func Guard(ctx context.Context, folders home.Folders, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	w := &watch{home: folders, cancel: cancel, crashed: make(chan struct{})}
-	if parent, nested := ctx.Value(watchKey{}).(*watch); nested {
-		w.parent, w.home = parent, parent.home
+	g := &guard{home: folders, cancel: cancel, crashed: make(chan struct{})}
+	if parent, nested := ctx.Value(guardKey{}).(*guard); nested {
+		g.parent, g.home = parent, parent.home
 	}
-	running.add(w)
+	running.add(g)
 
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		defer Catch()
-		err = work(w.adopt(context.WithValue(ctx, watchKey{}, w)))
+		err = work(g.adopt(context.WithValue(ctx, guardKey{}, g)))
 	}()
 	select {
 	case <-done:
-	case <-w.crashed:
+	case <-g.crashed:
 		select {
 		case <-done:
 		case <-time.After(limits.CrashGrace):
 		}
 	}
-	running.remove(w)
+	running.remove(g)
 
-	w.mu.Lock()
-	first, recorder := w.first, w.recorder
-	w.mu.Unlock()
+	g.mu.Lock()
+	first, recorder := g.first, g.recorder
+	g.mu.Unlock()
 	if first != nil {
-		return keep(w.home, *first, recorder)
+		return keep(g.home, *first, recorder)
 	}
 	return err
 }
 
 // Record says what to keep if the work that ctx belongs to panics.
 func Record(ctx context.Context, recorder Recorder) {
-	if w, watched := ctx.Value(watchKey{}).(*watch); watched {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.recorder = recorder
+	if g, guarded := ctx.Value(guardKey{}).(*guard); guarded {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.recorder = recorder
 	}
 }
 
 // fail ends the work. A later panic is most likely an effect of the first, and is dropped.
-func (w *watch) fail(p Panic) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.first == nil {
-		w.first = &p
-		w.cancel(ErrCrashed)
-		close(w.crashed)
+func (g *guard) fail(p Panic) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.first == nil {
+		g.first = &p
+		g.cancel(ErrCrashed)
+		close(g.crashed)
 	}
 }
 
@@ -114,7 +115,7 @@ func Go(f func()) {
 }
 
 // Catch hands a panic to the work that started the goroutine. It must be deferred.
-// Where no work is being watched, the panic goes on.
+// Outside any Guard, the panic goes on.
 func Catch() {
 	if value := recover(); value != nil {
 		caught(value)

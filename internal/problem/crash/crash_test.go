@@ -48,7 +48,7 @@ func TestAPanicInAnyGoroutineEndsTheWork(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			folders := home.Folders{Data: t.TempDir()}
-			err := Watch(t.Context(), folders, func(ctx context.Context) error {
+			err := Guard(t.Context(), folders, func(ctx context.Context) error {
 				Record(ctx, func(w io.Writer, p Panic) error {
 					_, err := fmt.Fprint(w, "the evidence ", p.Stack)
 					return err
@@ -66,17 +66,17 @@ func TestAPanicInAnyGoroutineEndsTheWork(t *testing.T) {
 
 func TestOtherWorkGoesOn(t *testing.T) {
 	folders := home.Folders{Data: t.TempDir()}
-	err := Watch(t.Context(), folders, func(ctx context.Context) error {
+	err := Guard(t.Context(), folders, func(ctx context.Context) error {
 		begun, over, neighbour := make(chan struct{}), make(chan struct{}), make(chan error)
 		Go(func() {
 			<-begun
-			neighbour <- Watch(ctx, folders, func(ctx context.Context) error {
+			neighbour <- Guard(ctx, folders, func(ctx context.Context) error {
 				begun <- struct{}{}
 				<-over
 				return ctx.Err()
 			})
 		})
-		failed := Watch(ctx, home.Folders{Data: t.TempDir()}, func(ctx context.Context) error {
+		failed := Guard(ctx, home.Folders{Data: t.TempDir()}, func(ctx context.Context) error {
 			begun <- struct{}{}
 			<-begun
 			Go(blunder)
@@ -99,7 +99,7 @@ func TestWorkThatNeverEndsIsNotWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		never := make(chan struct{})
 		defer close(never)
-		kept(t, folders, Watch(t.Context(), folders, func(context.Context) error {
+		kept(t, folders, Guard(t.Context(), folders, func(context.Context) error {
 			Go(blunder)
 			<-never
 			return nil
@@ -109,14 +109,14 @@ func TestWorkThatNeverEndsIsNotWaitedFor(t *testing.T) {
 
 func TestTheStackIsKeptEvenIfTheEvidenceCannotBe(t *testing.T) {
 	folders := home.Folders{Data: t.TempDir()}
-	kept(t, folders, Watch(t.Context(), folders, func(ctx context.Context) error {
+	kept(t, folders, Guard(t.Context(), folders, func(ctx context.Context) error {
 		Record(ctx, func(io.Writer, Panic) error { panic("again") })
 		blunder()
 		return nil
 	}))
 }
 
-func TestAPanicThatNobodyWatchesIsNotSwallowed(t *testing.T) {
+func TestAPanicThatNothingGuardsIsNotSwallowed(t *testing.T) {
 	defer func() {
 		if recover() == nil {
 			t.Error("the panic was lost")

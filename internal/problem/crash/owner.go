@@ -9,63 +9,63 @@ import (
 	"sync"
 )
 
-// label names the profiler label that says which watch a goroutine works for. A label
+// label names the profiler label that says which guard a goroutine works for. A label
 // is the one thing that a goroutine inherits, so no context has to be handed down to it.
-const label = "saydo.watch"
+const label = "saydo.guard"
 
-// A register knows the watches of the process.
-type register struct {
+// A guardList holds the active guards of the process.
+type guardList struct {
 	mu     sync.Mutex
 	begun  int
-	active []*watch
+	active []*guard
 }
 
-var running register
+var running guardList
 
-func (r *register) add(w *watch) {
+func (r *guardList) add(g *guard) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.begun++
-	w.id = strconv.Itoa(r.begun)
-	if w.parent != nil {
-		w.id = w.parent.id + "." + w.id
+	g.id = strconv.Itoa(r.begun)
+	if g.parent != nil {
+		g.id = g.parent.id + "." + g.id
 	}
-	r.active = append(r.active, w)
+	r.active = append(r.active, g)
 }
 
-func (r *register) remove(w *watch) {
+func (r *guardList) remove(g *guard) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.active = slices.DeleteFunc(r.active, func(other *watch) bool { return other == w })
+	r.active = slices.DeleteFunc(r.active, func(other *guard) bool { return other == g })
 }
 
-// adopt marks the calling goroutine, and all that it starts, as the watch's.
-func (w *watch) adopt(ctx context.Context) context.Context {
-	ctx = pprof.WithLabels(ctx, pprof.Labels(label, w.id))
+// adopt marks the calling goroutine, and all that it starts, as the guard's.
+func (g *guard) adopt(ctx context.Context) context.Context {
+	ctx = pprof.WithLabels(ctx, pprof.Labels(label, g.id))
 	pprof.SetGoroutineLabels(ctx)
 	return ctx
 }
 
 // report fails the work that the calling goroutine belongs to, and says whether there is any.
-func (r *register) report(p Panic) bool {
+func (r *guardList) report(p Panic) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	owners := r.owners(ownLabel())
-	for _, w := range owners {
-		w.fail(p)
+	for _, g := range owners {
+		g.fail(p)
 	}
 	return len(owners) > 0
 }
 
-// owners returns the innermost active watch around the one with an id. A goroutine
-// with none, such as a timer's, could belong to any, so all the innermost ones answer for it.
-func (r *register) owners(id string) (owners []*watch) {
-	for _, w := range slices.Backward(r.active) {
-		if strings.HasPrefix(id+".", w.id+".") {
-			return []*watch{w}
+// owners returns the innermost active guard around the one with an id. A goroutine
+// with none, such as a timer's, could belong to any, so all the innermost ones are returned.
+func (r *guardList) owners(id string) (owners []*guard) {
+	for _, g := range slices.Backward(r.active) {
+		if strings.HasPrefix(id+".", g.id+".") {
+			return []*guard{g}
 		}
-		if !slices.ContainsFunc(r.active, func(other *watch) bool { return other.parent == w }) {
-			owners = append(owners, w)
+		if !slices.ContainsFunc(r.active, func(other *guard) bool { return other.parent == g }) {
+			owners = append(owners, g)
 		}
 	}
 	return owners
