@@ -45,7 +45,7 @@ func (c *Client) Call(ctx context.Context, tool evidence.Tool, arguments json.Ra
 	failed := evidence.Answer{Status: evidence.Unreadable, Blocks: []string{err.Error()}}
 	rpc, refused := errors.AsType[*RPCError](err)
 	switch {
-	case refused && rpc.turnedAway:
+	case refused && rpc.rejectedByHTTP: // No tool saw the call, so this is no answer of a tool's.
 	case refused:
 		failed = evidence.Answer{Status: evidence.RPCError, Code: rpc.Code, Blocks: []string{rpc.Message}}
 		failed.Result = encode(rpc)
@@ -125,7 +125,7 @@ func (c *Client) invoke(ctx context.Context, call invocation) (json.RawMessage, 
 		}
 		result := members(raw)
 		if id := at(result["task"], "taskId"); call.Task != nil && id != nil {
-			c.host.Overhear(raw) // It may hold words for the model.
+			c.host.Overhear(raw) // It may hold text for the model.
 			// tasks/result waits until the task has ended.
 			params := encode(map[string]json.RawMessage{"taskId": id})
 			return c.request(ctx, message{Method: "tasks/result", Params: params})
@@ -134,12 +134,13 @@ func (c *Client) invoke(ctx context.Context, call invocation) (json.RawMessage, 
 			return raw, nil
 		}
 		c.host.Overhear(raw)
-		call.State, call.Responses = present(result["requestState"]), c.respond(members(result["inputRequests"]))
+		call.State = present(result["requestState"])
+		call.Responses = c.respond(members(result["inputRequests"]))
 	}
 	return nil, fmt.Errorf("it still asked for input after %d rounds", limits.InputRounds)
 }
 
-// respond goes in a fixed order, so that each request gets the same answer in every run.
+// respond answers the server's requests for input in a fixed order, so that each gets the same answer in every run.
 func (c *Client) respond(requests map[string]json.RawMessage) map[string]json.RawMessage {
 	responses := map[string]json.RawMessage{}
 	for _, key := range slices.Sorted(maps.Keys(requests)) {

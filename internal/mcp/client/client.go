@@ -1,11 +1,16 @@
 // Package client is an MCP client for testing servers. It speaks every
 // revision from 2024-11-05 to 2026-07-28, keeps the bytes that the server sent,
 // and carries on where an ordinary client would hang up.
+//
+// Make a [Client] with [Stdio] or [HTTP], and open it with [Client.Discover] or, for
+// an older server, [Client.Initialize]. Then use [Client.List] and [Client.Call].
+// A surface is anything that can be called: a tool, a resource, a resource template,
+// a prompt or a completion. Whatever the server says that no method returns goes to
+// the [Host], so that no output escapes the search for leaks.
 package client
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,19 +24,6 @@ import (
 	"saydo/internal/limits"
 )
 
-// A Host is the application behind the client. Its methods are called from the
-// client's goroutines.
-type Host interface {
-	// Answer gives the result for a request from the server, or nil if it has none.
-	Answer(method string, params json.RawMessage) json.RawMessage
-	// Overhear is given all that the server says and the client does not return: each request
-	// and notification, any answer that nothing waits for, and the rest of a handshake or a
-	// list. It is also given every error that answers no call, and each distinct HTTP header.
-	Overhear(message []byte)
-	// Noise is given output that is not MCP.
-	Noise(text []byte)
-}
-
 var (
 	// ErrClosed means that the server closed the connection.
 	ErrClosed = errors.New("the server closed the connection")
@@ -42,46 +34,13 @@ var (
 	errStreamBroken   = errors.New("the server closed the stream without an answer")
 )
 
-// An RPCError is a JSON-RPC error from the server.
-type RPCError struct {
-	Code    int             `json:"code"`
-	Message string          `json:"message"`
-	Data    json.RawMessage `json:"data,omitempty"`
-
-	// turnedAway marks an HTTP status that refuses a request before any tool sees it, such as 413.
-	turnedAway bool
-}
-
-func (e *RPCError) Error() string { return fmt.Sprintf("error %d: %s", e.Code, e.Message) }
-
-// JSON-RPC error codes.
-const (
-	codeParseError         = -32700
-	codeInvalidRequest     = -32600
-	CodeMethodNotFound     = -32601
-	CodeInvalidParams      = -32602
-	codeUnsupportedVersion = -32022
-)
-
-type message struct {
-	JSONRPC string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Method  string          `json:"method,omitempty"`
-	Params  json.RawMessage `json:"params,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Error   *RPCError       `json:"error,omitempty"`
-
-	// call is the use of a surface that the message makes, if it makes one.
-	call *invocation
-}
-
 type outcome struct {
 	result json.RawMessage
 	err    error
 }
 
 // A transport delivers messages without blocking. What comes back goes to
-// Client.receive, and a failure to Client.settle.
+// Client.receive, and a failure to Client.resolve.
 type transport interface {
 	send(ctx context.Context, m message)
 	// opened is called once a revision with a handshake has been agreed.
@@ -94,18 +53,20 @@ type transport interface {
 type Client struct {
 	host      Host
 	transport transport
-	// life ends with the connection.
-	life context.Context
-	end  context.CancelFunc
+	// lifetime is cancelled, by end, when the connection ends.
+	lifetime context.Context
+	end      context.CancelFunc
 
-	lastID, lastToken, answered, sessions atomic.Int64
+	lastID, lastToken atomic.Int64
+	// answered counts the server's requests, and sessions the handshakes.
+	answered, sessions atomic.Int64
 	// pausing counts the requests that are waiting on the client's own clock.
 	pausing atomic.Int64
 	dropped atomic.Bool
 
 	mu      sync.Mutex
 	pending map[string]chan outcome
-	// lastCall is the id of the latest use of a surface.
+	// lastCall is the id of the latest request that called a surface.
 	lastCall json.RawMessage
 	// changed holds the lists for which a notice has come.
 	changed  map[evidence.Surface]bool
@@ -116,7 +77,7 @@ type Client struct {
 
 func newClient(host Host) *Client {
 	c := &Client{host: host, pending: map[string]chan outcome{}, changed: map[evidence.Surface]bool{}}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.lifetime, c.end = context.WithCancel(context.Background())
 	return c
 }
 
@@ -124,13 +85,13 @@ func newClient(host Host) *Client {
 func (c *Client) Close() { c.end() }
 
 // Closed is closed when the connection has ended.
-func (c *Client) Closed() <-chan struct{} { return c.life.Done() }
+func (c *Client) Closed() <-chan struct{} { return c.lifetime.Done() }
 
 // Dropped reports whether any output was lost for its size.
 func (c *Client) Dropped() bool { return c.dropped.Load() }
 
-// Pausing reports whether the next move is the client's, which is waiting to
-// resume a stream. A server that sleeps meanwhile has not stalled.
+// Pausing reports whether the client is waiting before it
+// resumes a stream. A server that sleeps meanwhile has not stalled.
 func (c *Client) Pausing() bool { return c.pausing.Load() > 0 }
 
 func (c *Client) currentRevision() string {
@@ -187,38 +148,17 @@ func (c *Client) roundTrip(ctx context.Context, m message) (json.RawMessage, err
 	select {
 	case out := <-done:
 		return out.result, out.err
-	case <-c.life.Done():
-		c.settle(m.ID, outcome{err: ErrClosed})
+	case <-c.lifetime.Done():
+		c.resolve(m.ID, outcome{err: ErrClosed})
 	case <-ctx.Done():
-		c.settle(m.ID, outcome{err: context.Cause(ctx)})
+		c.resolve(m.ID, outcome{err: context.Cause(ctx)})
 	}
 	out := <-done // The answer itself, if it won the race.
 	return out.result, out.err
 }
 
-// overhearRest gives the host a result, less the members that the caller returns.
-func (c *Client) overhearRest(result json.RawMessage, returned ...string) {
-	if rest := members(result); rest != nil {
-		for _, name := range returned {
-			delete(rest, name)
-		}
-		if len(rest) == 0 {
-			return
-		}
-		result = encode(rest)
-	}
-	c.host.Overhear(message{Result: result}.encode())
-}
-
-// overhearError gives the host an error, if the words are the server's.
-func (c *Client) overhearError(err error) {
-	if rpc, ok := errors.AsType[*RPCError](err); ok {
-		c.host.Overhear(message{Error: rpc}.encode())
-	}
-}
-
-// settle ends the wait for a request, and reports whether there was one.
-func (c *Client) settle(id json.RawMessage, out outcome) bool {
+// resolve ends the wait for a request, and reports whether there was one.
+func (c *Client) resolve(id json.RawMessage, out outcome) bool {
 	// Some servers hand a number back as a string, or with a fraction.
 	key := strings.TrimSuffix(string(bytes.Trim(id, `"`)), ".0")
 	c.mu.Lock()
@@ -238,100 +178,11 @@ func (c *Client) awaits(id json.RawMessage) bool {
 	return c.pending[string(id)] != nil
 }
 
-// addressee returns the id of the request that an error answers. A server that
-// cannot read a request cannot name it, and only a call holds anything hard to read.
-func (c *Client) addressee(m message) json.RawMessage {
-	if m.ID != nil || m.Error.Code != codeParseError && m.Error.Code != codeInvalidRequest {
-		return m.ID
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.lastCall
-}
-
-func (c *Client) settleAll(out outcome) {
+func (c *Client) resolveAll(out outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, done := range c.pending {
 		done <- out
 	}
 	clear(c.pending)
-}
-
-// receive handles one JSON-RPC message or batch, and reports whether it was one.
-func (c *Client) receive(data []byte) bool {
-	if bytes.HasPrefix(data, []byte("[")) {
-		return c.receiveBatch(data)
-	}
-	m := parseMessage(data)
-	if m.JSONRPC == "" {
-		return false
-	}
-	switch {
-	case m.Method != "":
-		c.host.Overhear(data)
-		c.serve(m)
-	case m.Error != nil:
-		if !c.settle(c.addressee(m), outcome{err: m.Error}) {
-			c.host.Overhear(data)
-		}
-	case m.Result == nil:
-		return false
-	case !c.settle(m.ID, outcome{result: m.Result}):
-		c.host.Overhear(data)
-	}
-	return true
-}
-
-// parseMessage goes by exact names, so that a server cannot show us a "RESULT"
-// in place of the "result" that other clients read.
-func parseMessage(data []byte) message {
-	all := members(data)
-	m := message{
-		JSONRPC: text(all["jsonrpc"]),
-		ID:      present(all["id"]),
-		Method:  text(all["method"]),
-		Params:  all["params"],
-		Result:  all["result"],
-	}
-	if failure := present(all["error"]); failure != nil {
-		parts := members(failure)
-		m.Error = &RPCError{Message: cmp.Or(text(parts["message"]), text(failure)), Data: parts["data"]}
-		_ = json.Unmarshal(parts["code"], &m.Error.Code) // A malformed error is still an answer.
-	}
-	return m
-}
-
-// receiveBatch handles the arrays that revision 2025-03-26 allows.
-func (c *Client) receiveBatch(data []byte) bool {
-	var batch []json.RawMessage
-	if json.Unmarshal(data, &batch) != nil {
-		return false
-	}
-	for _, item := range batch {
-		if !bytes.HasPrefix(item, []byte("{")) || !c.receive(item) {
-			c.host.Noise(item)
-		}
-	}
-	return true
-}
-
-func (c *Client) serve(m message) {
-	c.notice(m.Method)
-	if m.ID == nil || c.answered.Add(1) > limits.ServerRequests {
-		return
-	}
-	reply := message{ID: m.ID, Result: json.RawMessage("{}")}
-	if m.Method != "ping" {
-		reply.Result = c.host.Answer(m.Method, m.Params)
-	}
-	if reply.Result == nil {
-		reply.Error = &RPCError{Code: CodeMethodNotFound, Message: "Method not found"}
-	}
-	c.transport.send(c.life, reply)
-}
-
-func (m message) encode() []byte {
-	m.JSONRPC = "2.0"
-	return encode(m)
 }

@@ -100,7 +100,8 @@ func parameters(surface evidence.Tool) []parameter {
 	seen := map[string]bool{"": true}
 	add := func(p parameter) {
 		if !seen[p.name] {
-			seen[p.name], list = true, append(list, p)
+			seen[p.name] = true
+			list = append(list, p)
 		}
 	}
 	switch listedAs(surface) {

@@ -27,11 +27,12 @@ func HTTP(endpoint string, dial func(context.Context) (net.Conn, error), host Ho
 		// A server may close an idle connection just as a request is put on it.
 		DisableKeepAlives: true,
 	}
-	watcher := &headerWatcher{next: connections, host: host}
-	c.transport = &streamable{client: c, endpoint: endpoint, dial: dial, http: &http.Client{Transport: watcher}}
+	reporter := &headerReporter{next: connections, host: host}
+	c.transport = &streamable{client: c, endpoint: endpoint, dial: dial, http: &http.Client{Transport: reporter}}
 	return c
 }
 
+// streamable is the Streamable HTTP transport.
 type streamable struct {
 	client   *Client
 	endpoint string
@@ -46,37 +47,37 @@ var errAccepted = errors.New("the server accepted the request, and has not answe
 func (t *streamable) send(ctx context.Context, m message) {
 	switch {
 	case m.ID == nil:
-		t.tell(ctx, m) // A notification must arrive before the request that follows it.
+		t.postOneWay(ctx, m) // A notification must arrive before the request that follows it.
 	case m.Method == "":
-		crash.Go(func() { t.tell(ctx, m) })
+		crash.Go(func() { t.postOneWay(ctx, m) })
 	default:
 		go func() {
 			defer crash.Catch()
-			if err := t.ask(ctx, m); ctx.Err() == nil && !errors.Is(err, errAccepted) {
-				t.client.settle(m.ID, outcome{err: err})
+			if err := t.postRequest(ctx, m); ctx.Err() == nil && !errors.Is(err, errAccepted) {
+				t.client.resolve(m.ID, outcome{err: err})
 			}
 		}()
 	}
 }
 
-// tell posts what needs no answer. It returns once the server has taken it, even
+// postOneWay posts what needs no answer. It returns once the server has taken it, even
 // if the server then holds the response open.
-func (t *streamable) tell(ctx context.Context, m message) {
+func (t *streamable) postOneWay(ctx context.Context, m message) {
 	if resp, err := t.post(ctx, m); err == nil { //nolint:bodyclose // read closes it.
 		crash.Go(func() { _ = t.read(resp, t.newStream()) }) // Nothing waits for it.
 	}
 }
 
-// ask posts a request, and passes on all that comes back. It returns the error
+// postRequest posts a request, and passes on all that comes back. It returns the error
 // for the request, if that did not answer it.
-func (t *streamable) ask(ctx context.Context, m message) error {
+func (t *streamable) postRequest(ctx context.Context, m message) error {
 	if m.Method == "initialize" {
 		t.session.Store(nil)
 	}
 	inSession, stream := t.session.Load() != nil, t.newStream()
 	resp, err := t.post(ctx, m)
 	if err != nil {
-		return t.broken(ctx)
+		return t.brokenError(ctx)
 	}
 	if resp.StatusCode == http.StatusNotFound && inSession {
 		return t.notFound(resp)
@@ -89,11 +90,11 @@ func (t *streamable) ask(ctx context.Context, m message) error {
 	}
 	for errors.Is(err, errStreamBroken) && t.client.awaits(m.ID) {
 		if stream.lastID == "" || revision == stateless || !t.pause(ctx, stream.retry) {
-			return t.broken(ctx)
+			return t.brokenError(ctx)
 		}
 		// A request whose stream cannot be resumed may have been carried out, so it is not sent again.
 		if err = t.resume(ctx, stream); !errors.Is(err, errStreamBroken) && t.client.awaits(m.ID) {
-			return t.broken(ctx)
+			return t.brokenError(ctx)
 		}
 	}
 	return err
@@ -110,9 +111,9 @@ func (t *streamable) notFound(resp *http.Response) error {
 	return errSessionExpired
 }
 
-// broken returns the error for a connection that ended early, which depends on
+// brokenError returns the error for a connection that ended early, which depends on
 // whether the server is still there.
-func (t *streamable) broken(ctx context.Context) error {
+func (t *streamable) brokenError(ctx context.Context) error {
 	if !t.pause(ctx, limits.DyingTime) {
 		return ErrClosed
 	}
@@ -145,7 +146,7 @@ func (t *streamable) sleep(ctx context.Context, d time.Duration) bool {
 // opened listens, for as long as the session lasts, to the stream on which an
 // older server sends what answers no request. A server need not offer one.
 func (t *streamable) opened() {
-	ctx, session, stream := t.client.life, t.client.Sessions(), t.newStream()
+	ctx, session, stream := t.client.lifetime, t.client.Sessions(), t.newStream()
 	go func() {
 		defer crash.Catch()
 		for t.client.Sessions() == session {
@@ -256,6 +257,6 @@ func (t *streamable) read(resp *http.Response, stream *eventStream) error {
 		// An error needs no id here: it can only answer the request that it came back on.
 		failure = cmp.Or(parseMessage(data).Error, failure)
 	}
-	failure.turnedAway = resp.StatusCode < http.StatusInternalServerError
+	failure.rejectedByHTTP = resp.StatusCode < http.StatusInternalServerError
 	return failure
 }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 )
 
-// members returns those of an object, by their exact names. Decoding into a
+// These helpers read JSON as other clients do, where the last of two members with one
+// name wins, and return the server's own bytes. Package jsontree does neither.
+
+// members returns the members of an object, by their exact names. Decoding into a
 // struct would also accept "READONLYHINT", which no other client reads.
 func members(raw json.RawMessage) map[string]json.RawMessage {
 	var object map[string]json.RawMessage
@@ -42,6 +45,7 @@ func asText(raw json.RawMessage) string {
 	return string(raw)
 }
 
+// present returns nil for a JSON null, and any other value as it is.
 func present(raw json.RawMessage) json.RawMessage {
 	if string(raw) == "null" {
 		return nil
@@ -55,7 +59,7 @@ func encode(v any) json.RawMessage {
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(v); err != nil {
-		panic(fmt.Sprintf("mcpclient: encoding %T: %v", v, err))
+		panic(fmt.Sprintf("MCP client: encoding %T: %v", v, err))
 	}
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
 }

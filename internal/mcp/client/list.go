@@ -36,8 +36,8 @@ func (c *Client) Changed(kind evidence.Surface) bool {
 	return c.changed[kind]
 }
 
-// notice takes note of a notification that a list has changed.
-func (c *Client) notice(method string) {
+// recordListChange records a notification that a list has changed.
+func (c *Client) recordListChange(method string) {
 	for kind, catalog := range catalogs {
 		if method == "notifications/"+catalog.capability+"/list_changed" {
 			c.setChanged(kind, true)
@@ -74,7 +74,7 @@ func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.To
 		raw, err := c.request(ctx, message{Method: catalogs[kind].method, Params: encode(params)})
 		c.overhearError(err)
 		if _, refused := errors.AsType[*RPCError](err); refused && string(params.Cursor) == `""` {
-			return found.list, found.fault // Its empty cursor was an SDK's way to write none.
+			return found.list, found.skipped // Its empty cursor was an SDK's way to write none.
 		}
 		if err != nil {
 			return found.list, err
@@ -90,16 +90,18 @@ func (c *Client) List(ctx context.Context, kind evidence.Surface) ([]evidence.To
 		if malformed := found.add(definitions); malformed != nil {
 			c.overhearRest(encode(map[string][]json.RawMessage{noun: malformed}))
 		}
-		if size += len(raw); size > limits.ListingBytes || len(found.list) > limits.Tools {
+		size += len(raw)
+		if size > limits.ListingBytes || len(found.list) > limits.Tools {
 			err := fmt.Errorf("it lists more than %d %s or %d MiB", limits.Tools, noun, limits.ListingBytes>>20)
 			return found.list[:min(len(found.list), limits.Tools)], err
 		}
-		// An empty cursor is a cursor. So is a repeated one, for as long as it brings new entries.
+		// An empty cursor is followed too. So is a repeated one, for as long as it brings new entries.
 		next := present(page["nextCursor"])
 		if next == nil || cursors[string(next)] && len(found.names) == known {
-			return found.list, found.fault
+			return found.list, found.skipped
 		}
-		cursors[string(next)], params.Cursor = true, next
+		cursors[string(next)] = true
+		params.Cursor = next
 	}
 	return found.list, fmt.Errorf("its list of %s has more than %d pages", noun, limits.ToolPages)
 }
@@ -109,8 +111,8 @@ type entries struct {
 	kind               evidence.Surface
 	list               []evidence.Tool
 	definitions, names map[string]bool
-	// fault says why a definition was left out, if one was.
-	fault error
+	// skipped says why a definition was left out, if one was.
+	skipped error
 }
 
 // add returns the definitions that it could not read.
@@ -125,10 +127,12 @@ func (e *entries) add(definitions []json.RawMessage) (malformed []json.RawMessag
 		e.definitions[string(definition)] = true
 		entry, err := parse(e.kind, definition)
 		if err != nil {
-			e.fault, malformed = err, append(malformed, definition)
+			e.skipped = err
+			malformed = append(malformed, definition)
 			continue
 		}
-		e.list, e.names[entry.Name] = append(e.list, entry), true
+		e.list = append(e.list, entry)
+		e.names[entry.Name] = true
 	}
 	return malformed
 }

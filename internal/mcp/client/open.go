@@ -15,7 +15,7 @@ const stateless = "2026-07-28"
 // handshakes are the revisions that begin with initialize, newest first.
 var handshakes = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
-// The client does not say that it is a test: a server could behave for it.
+// The client does not say that it is a test: a server could then behave well only for it.
 var clientInfo = implementation{Name: "mcp-client", Version: "1.0.0"}
 
 // capabilities returns all that the client can offer in a revision. A server
@@ -113,7 +113,7 @@ func (c *Client) subscribe() {
 		common
 		Notifications json.RawMessage `json:"notifications"`
 	}{c.common(), json.RawMessage(wanted)}
-	c.transport.send(c.life, message{ID: c.nextID(), Method: "subscriptions/listen", Params: encode(params)})
+	c.transport.send(c.lifetime, message{ID: c.nextID(), Method: "subscriptions/listen", Params: encode(params)})
 }
 
 // Initialize opens the connection with a handshake. A server should counter a
@@ -159,22 +159,6 @@ func (c *Client) initialize(ctx context.Context, offer string) (evidence.Server,
 	c.transport.send(ctx, message{Method: "notifications/initialized"})
 	c.transport.opened()
 	return server(result["serverInfo"], revision, result["instructions"]), nil
-}
-
-// overhearHandshake leaves out the instructions only if they are text, since no others are returned.
-func (c *Client) overhearHandshake(result json.RawMessage) {
-	if text(at(result, "instructions")) == "" {
-		c.overhearRest(result)
-	} else {
-		c.overhearRest(result, "instructions")
-	}
-}
-
-// OverhearInstructions gives a host the instructions of a handshake that is not otherwise kept.
-func OverhearInstructions(host Host, server evidence.Server) {
-	if server.Instructions != "" {
-		host.Overhear(message{Result: encode(map[string]string{"instructions": server.Instructions})}.encode())
-	}
 }
 
 // Sessions counts the handshakes so far. A server that lets an HTTP session

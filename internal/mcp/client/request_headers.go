@@ -32,19 +32,19 @@ type headerSchema struct {
 }
 
 func (s headerSchema) mirror(h http.Header, value json.RawMessage) {
-	if value == nil || string(value) == "null" {
+	if present(value) == nil {
 		return
 	}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(value, &members) == nil {
+	if object := members(value); object != nil {
 		for name, property := range s.Properties {
-			property.mirror(h, members[name])
+			property.mirror(h, object[name])
 		}
 	} else if httpguts.ValidHeaderFieldName(s.Header) {
 		h.Set("Mcp-Param-"+s.Header, headerValue(asText(value)))
 	}
 }
 
+// headerValue encodes, as the specification says, a value that a header cannot hold as it is.
 func headerValue(s string) string {
 	const prefix, suffix = "=?base64?", "?="
 	unsafe := strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })

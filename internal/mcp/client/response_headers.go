@@ -8,16 +8,16 @@ import (
 	"sync"
 )
 
-// A headerWatcher gives the host the headers of every response, redirects included.
+// A headerReporter gives the host the headers of every response, redirects included.
 // Most are the same each time, so each is given only once.
-type headerWatcher struct {
+type headerReporter struct {
 	next  http.RoundTripper
 	host  Host
 	heard sync.Map
 }
 
 // RoundTrip implements [http.RoundTripper].
-func (w *headerWatcher) RoundTrip(req *http.Request) (*http.Response, error) {
+func (w *headerReporter) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := w.next.RoundTrip(req)
 	if err == nil {
 		w.overhear(http.Header{"Status": {resp.Status}})
@@ -26,7 +26,7 @@ func (w *headerWatcher) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-func (w *headerWatcher) overhear(header http.Header) {
+func (w *headerReporter) overhear(header http.Header) {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {

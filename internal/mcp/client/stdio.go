@@ -18,7 +18,7 @@ func Stdio(stdin io.Writer, stdout io.Reader, host Host) *Client {
 	// reading cannot stop us.
 	t := stdio{queue: make(chan []byte, 2*limits.ServerRequests)}
 	c.transport = t
-	crash.Go(func() { t.write(c.life, stdin) })
+	crash.Go(func() { t.write(c.lifetime, stdin) })
 	crash.Go(func() { c.read(stdout) })
 	return c
 }
@@ -56,7 +56,7 @@ func (c *Client) read(stdout io.Reader) {
 		if errors.Is(err, ErrTooLarge) {
 			c.dropped.Store(true)
 			if bytes.HasPrefix(line, []byte("{")) {
-				c.settleAll(outcome{err: err})
+				c.resolveAll(outcome{err: err})
 			}
 			skipLine(r)
 			continue
@@ -77,7 +77,8 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 		if long == nil && !full {
 			return part, err
 		}
-		if long = append(long, part...); !full {
+		long = append(long, part...)
+		if !full {
 			return long, err
 		}
 		if len(long) > limits.MessageBytes {
@@ -92,31 +93,4 @@ func skipLine(r *bufio.Reader) {
 			return
 		}
 	}
-}
-
-// receiveLine finds the message in a line. A banner printed without a line end
-// leaves one in the middle.
-func (c *Client) receiveLine(line []byte) {
-	if len(line) == 0 {
-		return
-	}
-	if !bytes.Contains(line, []byte(`"jsonrpc"`)) {
-		c.host.Noise(line)
-		return
-	}
-	const tries = 8
-	for start, try := 0, 0; try < tries; try++ {
-		if c.receive(line[start:]) {
-			if start > 0 {
-				c.host.Noise(line[:start])
-			}
-			return
-		}
-		next := bytes.Index(line[start+1:], []byte(`{"`))
-		if next < 0 {
-			break
-		}
-		start += 1 + next
-	}
-	c.host.Noise(line)
 }

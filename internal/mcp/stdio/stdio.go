@@ -1,4 +1,4 @@
-// Package stdio is the transport of SayDo's own MCP servers.
+// Package stdio is the transport of SayDo's own MCP servers. Pass [Transport] to the SDK's Server.Run.
 package stdio
 
 import (
@@ -13,9 +13,10 @@ import (
 	"saydo/internal/limits"
 )
 
-// Transport is [mcp.StdioTransport] with other endings. The end of input waits a
-// moment for answers that are due: the SDK drops them, so requests piped in would
-// get none. The end of the server's context cancels them: the SDK waits, however long they take.
+// Transport is [mcp.StdioTransport], but shuts down differently in two cases. When input
+// ends, it waits a moment for calls in progress; the SDK drops their answers, so requests
+// piped in would get none. When the server's context ends, it cancels those calls; the
+// SDK waits for them, however long they take.
 type Transport struct{}
 
 // Connect implements [mcp.Transport].
