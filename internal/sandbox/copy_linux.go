@@ -27,7 +27,8 @@ func walk(root string, hidden []string, visit func(name string, entry fs.DirEntr
 			}
 			return nil
 		}
-		if count++; count > limits.MountCopyFiles {
+		count++
+		if count > limits.MountCopyFiles {
 			return fmt.Errorf("it cannot be an overlay here, and has more than %d files", limits.MountCopyFiles)
 		}
 		if err == nil {
@@ -60,7 +61,8 @@ func copyTree(source, target string, hidden []string, most int64) error {
 		case !info.Mode().IsRegular():
 			return nil
 		}
-		if room -= info.Size(); room < 0 {
+		room -= info.Size()
+		if room < 0 {
 			return fmt.Errorf("it cannot be an overlay here, and is larger than the %d MB that can be copied", most>>20)
 		}
 		return copyFile(from, to, info)
@@ -78,6 +80,6 @@ func copyFile(from, to string, info fs.FileInfo) error {
 		return err
 	}
 	_, err = io.Copy(out, io.LimitReader(in, info.Size()))
-	// Python's bytecode and git's index go by the time of the last change.
+	// Python's bytecode cache and git's index would look stale if the modification time changed.
 	return errors.Join(err, out.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }

@@ -19,13 +19,14 @@ func Available() error { return available() }
 
 var available = sync.OnceValue(func() error { return containable(context.Background()) })
 
-func containable(ctx context.Context) error { return probe(ctx, false) }
-func traceable(ctx context.Context) error   { return probe(ctx, true) }
+func containable(ctx context.Context) error { return tryShell(ctx, false) }
+func traceable(ctx context.Context) error   { return tryShell(ctx, true) }
 
-// probe makes a real run. Nothing less tells: Ubuntu grants the namespace, and
-// denies what makes it useful.
-func probe(ctx context.Context, uncontained bool) error {
-	p, err := Start(ctx, Spec{Program: contain.Program{Argv: []string{"/bin/sh", "-c", "exit 0"}, Dir: "/"}, Uncontained: uncontained})
+// tryShell runs a shell that exits at once. A lesser test would mislead: Ubuntu lets
+// a program make a user namespace, but gives it no capabilities there.
+func tryShell(ctx context.Context, uncontained bool) error {
+	shell := contain.Program{Argv: []string{"/bin/sh", "-c", "exit 0"}, Dir: "/"}
+	p, err := Start(ctx, Spec{Program: shell, Uncontained: uncontained})
 	if err != nil {
 		return err
 	}
@@ -39,11 +40,12 @@ func probe(ctx context.Context, uncontained bool) error {
 	return nil
 }
 
-// unavailable explains a failure that lies with the machine.
+// unavailable explains a failure that this machine's kernel or settings caused.
 func unavailable(cause error, uncontained bool) error {
 	if uncontained {
 		return problem.Harnessf("cannot trace the server: %w", cause).
-			WithHint("tracing needs Linux 5.6 or later, kernel.yama.ptrace_scope below 2, and no debugger that follows saydo's children")
+			WithHint("tracing needs Linux 5.6 or later, kernel.yama.ptrace_scope below 2, " +
+				"and no debugger that follows saydo's children")
 	}
 	why, fix := obstacle(thisMachine())
 	return problem.Harnessf("cannot set up the sandbox%s: %w", why, cause).
@@ -81,7 +83,8 @@ func obstacle(m machine) (why, fix string) {
 		return ", because only root may make user namespaces", "run `sudo sysctl kernel.unprivileged_userns_clone=1`"
 	case m.container:
 		return " inside this container",
-			"start the container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+			"start the container with `--security-opt seccomp=unconfined " +
+				"--security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	case !m.root && m.sysctl("kernel.apparmor_restrict_unprivileged_userns") == "1":
 		return ", because AppArmor restricts user namespaces",
 			"install the .deb, or give saydo an AppArmor profile with `userns,` (see docs/sandbox.md); " +
@@ -89,5 +92,6 @@ func obstacle(m machine) (why, fix string) {
 	case m.oldKernel:
 		return " on this kernel", "use Linux 5.12 or later"
 	}
-	return "", "the sandbox needs Linux 5.12 or later, with user namespaces, ptrace, seccomp and nftables; see docs/sandbox.md"
+	return "", "the sandbox needs Linux 5.12 or later, " +
+		"with user namespaces, ptrace, seccomp and nftables; see docs/sandbox.md"
 }

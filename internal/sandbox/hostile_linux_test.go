@@ -114,7 +114,7 @@ func TestALostTracerIsAGapOnEveryChannel(t *testing.T) {
 	for _, spec := range []Spec{shell(script), observed(t, shell(script))} {
 		r := start(t, spec)
 		r.line()
-		ensure(r.tree.(*remote).cmd.Process.Kill())
+		ensure(r.tree.(*initClient).cmd.Process.Kill())
 		<-r.Exited()
 		r.Mark(1)
 		if end := r.Stop(patience); len(end.Gaps) != len(evidence.Channels) {

@@ -21,16 +21,16 @@ import (
 
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == initName {
-		// Initialisation holds its thread, which makes every wake-up slower.
+		// Package initialisation is locked to its thread, which would make every wake-up slower.
 		go runInit()
 		select {}
 	}
 }
 
-// A warden is init's state.
-type warden struct {
+// An initState is what init keeps between requests.
+type initState struct {
 	tracer *trace.Tracer
-	// view is nil in a run that is only observed.
+	// view is nil in an uncontained run.
 	view *view
 }
 
@@ -39,8 +39,9 @@ func runInit() {
 	control := os.NewFile(fdControl, "control")
 	decoder, encoder := gob.NewDecoder(control), gob.NewEncoder(control)
 	answer := func(r reply, files []*os.File, err error) {
-		if r.Parcel = err == nil && len(files) > 0; r.Parcel {
-			err = sendParcel(fdParcels, files)
+		r.HasFiles = err == nil && len(files) > 0
+		if r.HasFiles {
+			err = sendFiles(fdFiles, files)
 		}
 		if err != nil {
 			r = reply{Failure: failureOf(err)}
@@ -49,86 +50,111 @@ func runInit() {
 			os.Exit(1)
 		}
 	}
-	go func() {
-		// This works even while a request is stuck.
-		hangUp := []unix.PollFd{{Fd: fdControl, Events: unix.POLLRDHUP}}
-		for hangUp[0].Revents == 0 {
-			_, _ = unix.Poll(hangUp, -1) // A signal only makes it try again.
-		}
-		os.Exit(1)
-	}()
+	go exitWithSupervisor()
 
 	var first setup
 	if decoder.Decode(&first) != nil {
 		os.Exit(1)
 	}
-	var w warden
-	answer(w.start(first))
+	var state initState
+	sockets, err := state.start(first)
+	answer(reply{}, sockets, err)
 	for {
 		var next request
-		if decoder.Decode(&next) != nil || w.tracer == nil {
+		if decoder.Decode(&next) != nil || state.tracer == nil {
 			os.Exit(1)
 		}
-		answer(w.serve(next))
+		answer(state.serve(next))
 	}
 }
 
-func (w *warden) start(s setup) (started reply, sockets []*os.File, err error) {
+// exitWithSupervisor ends init when the control socket closes, even while a request is stuck.
+func exitWithSupervisor() {
+	hangUp := []unix.PollFd{{Fd: fdControl, Events: unix.POLLRDHUP}}
+	for hangUp[0].Revents == 0 {
+		_, _ = unix.Poll(hangUp, -1) // A signal only makes it try again.
+	}
+	os.Exit(1)
+}
+
+// start runs the program, and returns the sockets of its network if it is contained.
+func (state *initState) start(s setup) (sockets []*os.File, err error) {
 	if s.Build != Build() {
-		mismatch := problem.Harnessf("%s is now of another build than saydo", leanInitName)
-		return started, nil, mismatch.WithHint("install both from one build, and start saydo again")
+		return nil, problem.Harnessf("%s is now of another build than saydo", leanInitName).
+			WithHint("install both from one build, and start saydo again")
 	}
 	if err := closeOnExec(); err != nil {
-		return started, nil, err
+		return nil, err
 	}
 	spec, ready := s.Spec, func() error { return nil }
 	if spec.Uncontained {
-		err = placeAll(spec.Files)
-	} else if sockets, err = w.contain(s); err == nil {
-		spec.Dir, ready = cmp.Or(spec.Dir, evidence.Workspace), w.view.attachProc
-	}
-	if err != nil {
-		return started, nil, err
+		if err := placeAll(spec.Files); err != nil {
+			return nil, err
+		}
+	} else {
+		if sockets, err = state.contain(s); err != nil {
+			return nil, err
+		}
+		spec.Dir = cmp.Or(spec.Dir, evidence.Workspace)
+		ready = state.view.attachProc
 	}
 	if err := os.Chdir(cmp.Or(spec.Dir, ".")); err != nil {
-		return started, nil, problem.Inputf("cannot enter the server's folder: %w", err)
+		return nil, problem.Inputf("cannot enter the server's folder: %w", err)
 	}
+	cmd, err := state.command(spec)
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(cmd.Stdio[:])
+	state.tracer, err = trace.Start(cmd, ready)
+	if err != nil {
+		return nil, explainExec(spec.Argv[0], err)
+	}
+	go func() {
+		<-state.tracer.Exited()
+		unix.Close(fdExited)
+		<-state.tracer.Gone()
+		unix.Close(fdGone)
+	}()
+	return sockets, nil
+}
+
+// command describes the program to the tracer. Init must be in the program's folder.
+func (state *initState) command(spec Spec) (trace.Command, error) {
 	dir, err := unix.Getwd()
 	if err != nil {
-		return started, nil, err
+		return trace.Command{}, err
 	}
-	cmd := trace.Command{Argv: spec.Argv, Env: spec.Env, Code: spec.Code, Searched: spec.Searched, Contained: !spec.Uncontained}
-	if cmd.Path, err = lookPath(spec.Argv[0], dir, spec.Env); err != nil {
-		return started, nil, err
+	program, err := lookPath(spec.Argv[0], dir, spec.Env)
+	if err != nil {
+		return trace.Command{}, err
 	}
-	// On the host, a backup or an indexer might be the one to open them.
+	cmd := trace.Command{
+		Path:      program,
+		Argv:      spec.Argv,
+		Env:       spec.Env,
+		Code:      spec.Code,
+		Searched:  spec.Searched,
+		Contained: !spec.Uncontained,
+	}
+	// Files on the host get no tripwire, because a backup or an indexer might open them.
 	if cmd.Contained {
-		for _, f := range slices.Concat(w.view.files, spec.Files) {
+		for _, f := range slices.Concat(state.view.files, spec.Files) {
 			cmd.Planted = append(cmd.Planted, f.Path)
 		}
 	}
 	for i := range cmd.Stdio {
 		cmd.Stdio[i] = os.NewFile(uintptr(fdStdio+i), "stdio")
 	}
-	defer closeAll(cmd.Stdio[:])
-	if w.tracer, err = trace.Start(cmd, ready); err != nil {
-		return started, nil, explainExec(spec.Argv[0], err)
-	}
-	go func() {
-		<-w.tracer.Exited()
-		unix.Close(fdExited)
-		<-w.tracer.Gone()
-		unix.Close(fdGone)
-	}()
-	return started, sockets, nil
+	return cmd, nil
 }
 
-// contain prepares the namespaces that init was born in.
-func (w *warden) contain(s setup) ([]*os.File, error) {
+// contain prepares the namespaces that init was started in.
+func (state *initState) contain(s setup) ([]*os.File, error) {
 	if os.Getpid() != 1 {
 		return nil, errors.New("init is not in a namespace of its own")
 	}
-	// If the host runs out of memory first, the tree is the one to go. Raising it cannot fail.
+	// If the host runs out of memory, the kernel should kill the tree first. Raising the score cannot fail.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	unix.Umask(0o022)
 	if err := errors.Join(unix.Sethostname([]byte(netns.Hostname)), unix.Setdomainname(nil)); err != nil {
@@ -138,7 +164,7 @@ func (w *warden) contain(s setup) ([]*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.view, err = buildView(s)
+	state.view, err = buildView(s)
 	return sockets, err
 }
 
@@ -171,39 +197,53 @@ func explainExec(program string, err error) error {
 	explained := problem.Inputf("cannot run %q: %w", program, err)
 	switch failed.Errno {
 	case unix.ENOENT:
-		return explained.WithHint("the program is there, but not its interpreter or loader; check its #! line (also for a CRLF ending), or name the interpreter first")
+		return explained.WithHint("the program is there, but not its interpreter or loader; " +
+			"check its #! line (also for a CRLF ending), or name the interpreter first")
 	case unix.ENOEXEC:
-		return explained.WithHint("it is built for another machine, or is a script with no #! line; name its interpreter first")
+		return explained.WithHint("it is built for another machine, or is a script with no #! line; " +
+			"name its interpreter first")
 	}
 	return explained.WithHint("check the command, its arguments and its environment")
 }
 
-func (w *warden) serve(r request) (answer reply, files []*os.File, err error) {
+func (state *initState) serve(r request) (answer reply, files []*os.File, err error) {
 	switch r.Verb {
 	case verbMark:
-		answer.Events = w.tracer.Mark(r.Window)
-	case verbLook:
-		answer.Snapshot = w.tracer.Snapshot()
+		answer.Events = state.tracer.Mark(r.Window)
+	case verbSnapshot:
+		answer.Snapshot = state.tracer.Snapshot()
 	case verbDial:
 		files, err = dialInside(r.Address)
 	case verbTerminate:
-		w.tracer.Terminate()
+		state.tracer.Terminate()
 	case verbFinish:
-		result := w.tracer.Finish()
-		answer.Ending = Ending{Events: result.Events, Exit: result.Exit, Written: result.Written, Erased: result.Erased, Gaps: result.Gaps}
-		if w.view != nil && w.view.full() {
-			answer.Ending.Gaps = slices.Concat(result.Gaps, gaps("the server filled the sandbox's disk", evidence.Contents))
-		}
+		answer.Ending = state.finish()
 	}
 	return answer, files, err
 }
 
+func (state *initState) finish() Ending {
+	result := state.tracer.Finish()
+	end := Ending{
+		Events:  result.Events,
+		Exit:    result.Exit,
+		Written: result.Written,
+		Erased:  result.Erased,
+		Gaps:    result.Gaps,
+	}
+	if state.view != nil && state.view.full() {
+		end.Gaps = slices.Concat(end.Gaps, gaps("the server filled the sandbox's disk", evidence.Contents))
+	}
+	return end
+}
+
+// dialInside connects to one of the program's listeners, from within its network namespace.
 func dialInside(address string) ([]*os.File, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
 	}
-	// No name is looked up: the question would be taken for the server's.
+	// No name is looked up, because the DNS query would be recorded as the server's.
 	hosts := []string{host}
 	if host == "localhost" || host == "" {
 		hosts = []string{"127.0.0.1", "::1"}

@@ -57,7 +57,7 @@ func TestTheLeanInitRunsASandbox(t *testing.T) {
 		}
 		expect(t, r.Mark(1), "truncate /tmp/made")
 		// Init hides its /proc folder from other users, and only root sees past that.
-		pid := r.tree.(*remote).cmd.Process.Pid
+		pid := r.tree.(*initClient).cmd.Process.Pid
 		running, err := os.Stat("/proc/" + strconv.Itoa(pid) + "/exe")
 		if err == nil && !os.SameFile(running, must(lean.Stat())) {
 			t.Error("another file is init")

@@ -20,7 +20,8 @@ import (
 
 // addMount plans one of the caller's mounts.
 func (v *view) addMount(m contain.Mount) error {
-	if m.Target = path.Clean(m.Target); !path.IsAbs(m.Target) || m.Target == "/" {
+	m.Target = path.Clean(m.Target)
+	if !path.IsAbs(m.Target) || m.Target == "/" {
 		return problem.Inputf("cannot mount %s at %q", m.Source, m.Target).WithHint("mount a folder below the root")
 	}
 	source, err := filepath.EvalSymlinks(m.Source)
@@ -40,7 +41,8 @@ func (v *view) addMount(m contain.Mount) error {
 			WithHint("a socket, pipe or device would lead out of the sandbox")
 	}
 	if err != nil {
-		return problem.Inputf("cannot mount %s: %w", m.Source, err).WithHint("mount, or start saydo in, a smaller folder that you can read")
+		return problem.Inputf("cannot mount %s: %w", m.Source, err).
+			WithHint("mount, or start saydo in, a smaller folder that you can read")
 	}
 	return nil
 }
@@ -59,7 +61,7 @@ func (v *view) addFile(m contain.Mount, info fs.FileInfo) error {
 		v.files = append(v.files, File{Path: m.Target, Data: data, Mode: info.Mode().Perm() | 0o600})
 		return err
 	}
-	duplicate := v.name()
+	duplicate := v.newPath()
 	if err := copyTree(m.Source, duplicate, nil, limits.MountCopyBytes); err != nil {
 		return err
 	}
@@ -83,7 +85,8 @@ func (v *view) addFolder(m contain.Mount, info fs.FileInfo) error {
 		ways = []func() error{layered, func() error { return v.bindWithoutSockets(m, hidden) }}
 	} else if info.Sys().(*syscall.Stat_t).Uid != agentID {
 		// Through an overlay, another user's files would stay unwritable.
-		ways = append([]func() error{func() error { return v.duplicate(m, hidden, limits.ForeignCopyBytes) }}, ways...)
+		copiedIfSmall := func() error { return v.duplicate(m, hidden, limits.ForeignCopyBytes) }
+		ways = []func() error{copiedIfSmall, layered, copied}
 	}
 	for _, way := range ways {
 		if err = way(); err == nil {
@@ -118,6 +121,7 @@ func hiddenIn(m contain.Mount) ([]string, error) {
 	}
 	slices.Sort(hidden)
 	hidden = slices.Compact(hidden)
+	// What lies in a hidden folder is hidden already.
 	return slices.DeleteFunc(slices.Clone(hidden), func(name string) bool {
 		for name = path.Dir(name); name != "."; name = path.Dir(name) {
 			if _, covered := slices.BinarySearch(hidden, name); covered {
@@ -135,26 +139,31 @@ func (v *view) overlay(m contain.Mount, info fs.FileInfo, hidden []string) error
 		return err
 	}
 	defer lower.Close()
-	upper, work := v.name(), v.name()
+	upper, work := v.newPath(), v.newPath()
 	if err := errors.Join(os.Mkdir(upper, info.Mode().Perm()|0o700), os.Mkdir(work, 0o700)); err != nil {
 		return err
 	}
 	for _, name := range hidden {
-		// A character device numbered 0 is the overlay's mark for a deleted file.
-		if err := errors.Join(os.MkdirAll(path.Join(upper, path.Dir(name)), 0o755), unix.Mknod(path.Join(upper, name), unix.S_IFCHR, 0)); err != nil {
+		if err := whiteOut(path.Join(upper, name)); err != nil {
 			return err
 		}
 	}
-	fd, err := create("overlay", unix.MOUNT_ATTR_NODEV, "userxattr",
+	fd, err := newFileSystem("overlay", unix.MOUNT_ATTR_NODEV, "userxattr",
 		fmt.Sprint("lowerdir=/proc/self/fd/", lower.Fd()), "upperdir="+upper, "workdir="+work)
 	if err == nil {
-		v.grafts = append(v.grafts, graft{fd: fd, target: m.Target, sealed: m.Mode == contain.ReadOnly})
+		v.mounts = append(v.mounts, detachedMount{fd: fd, target: m.Target, readOnly: m.Mode == contain.ReadOnly})
 	}
 	return err
 }
 
+// whiteOut makes a character device numbered 0, which is an overlay's mark for a deleted file.
+func whiteOut(name string) error {
+	return errors.Join(os.MkdirAll(path.Dir(name), 0o755), unix.Mknod(name, unix.S_IFCHR, 0))
+}
+
+// duplicate plans to show a copy of a folder, of at most the given size.
 func (v *view) duplicate(m contain.Mount, hidden []string, most int64) error {
-	duplicate := v.name()
+	duplicate := v.newPath()
 	if err := copyTree(m.Source, duplicate, hidden, most); err != nil {
 		return errors.Join(err, os.RemoveAll(duplicate))
 	}
@@ -176,7 +185,7 @@ func (v *view) bindWithoutSockets(m contain.Mount, hidden []string) error {
 	return errors.Join(v.bind(m.Source, m.Target, readOnly), v.cover(m, covered))
 }
 
-// cover puts blanks over paths of a bound folder.
+// cover mounts empty files and folders over paths of a bound folder.
 func (v *view) cover(m contain.Mount, names []string) error {
 	for _, name := range names {
 		info, err := os.Lstat(path.Join(m.Source, name))
@@ -187,7 +196,7 @@ func (v *view) cover(m contain.Mount, names []string) error {
 		if err != nil {
 			return err
 		}
-		v.grafts = append(v.grafts, blank)
+		v.mounts = append(v.mounts, blank)
 	}
 	return nil
 }

@@ -28,11 +28,11 @@ type Process struct {
 	end  Ending
 }
 
-// A tree is how one platform holds a program.
+// A tree is a running program and its descendants, as one platform controls them.
 type tree interface {
 	mark(window int) evidence.Events
-	// look returns the present state. Quiet says only that every thread sleeps.
-	look() Rest
+	// snapshot returns the present state. Quiet says only that every thread sleeps.
+	snapshot() Rest
 	dial(ctx context.Context, address string) (net.Conn, error)
 	terminate()
 	// finish kills what is left.
@@ -89,8 +89,8 @@ func (o *output) Read(p []byte) (int, error) {
 }
 
 // Mark returns the events since the last Mark. Later ones carry the given
-// window; before the first Mark it is 0. A child that never calls exec is known
-// for that only when it ends, and then carries the window in which it began.
+// window; before the first Mark it is 0. A child that never calls exec is reported
+// only when it ends, and then carries the window in which it began.
 func (p *Process) Mark(window int) evidence.Events { return p.tree.mark(window) }
 
 // Settle waits, for no longer than most, until every thread sleeps and no timer
@@ -99,7 +99,7 @@ func (p *Process) Settle(ctx context.Context, horizon, most time.Duration) Rest 
 	const shortest, longest = 500 * time.Microsecond, 10 * time.Millisecond
 	start := time.Now()
 	for {
-		rest := p.tree.look()
+		rest := p.tree.snapshot()
 		if len(rest.Timers) > 0 && time.Until(rest.Timers[0]) < horizon {
 			rest.Quiet = false
 		}
@@ -107,10 +107,11 @@ func (p *Process) Settle(ctx context.Context, horizon, most time.Duration) Rest 
 		if rest.Quiet || waited >= most {
 			return rest
 		}
+		pause := min(max(waited/4, shortest), longest)
 		select {
 		case <-ctx.Done():
 			return rest
-		case <-time.After(min(max(waited/4, shortest), longest, most-waited)):
+		case <-time.After(min(pause, most-waited)):
 		}
 	}
 }

@@ -20,9 +20,9 @@ const (
 	// fdControl carries a setup, then requests; each gets one reply. They are in
 	// gob, because paths and arguments need not be UTF-8.
 	fdControl = fdStdio + iota + 2
-	// fdParcels carries descriptors, ahead of the reply that they belong to.
-	fdParcels
-	// Init closes these pipes when the first process, and then the last, has ended.
+	// fdFiles carries descriptors, ahead of the reply that they belong to.
+	fdFiles
+	// Init closes these sockets when the first process, and then the last, has ended.
 	fdExited
 	fdGone
 )
@@ -40,7 +40,7 @@ type verb int
 
 const (
 	verbMark verb = iota
-	verbLook
+	verbSnapshot
 	verbDial
 	verbTerminate
 	verbFinish
@@ -57,15 +57,15 @@ type reply struct {
 	Events   evidence.Events
 	Snapshot trace.Snapshot
 	Ending   Ending
-	// Parcel says that descriptors were sent.
-	Parcel bool
+	// HasFiles says that descriptors were sent.
+	HasFiles bool
 }
 
 // A failure is an error on its way to the supervisor.
 type failure struct {
 	Cause, Hint string
 	Fault       problem.Fault
-	// Explained is false for an error of the machine's, whose cause the supervisor can look for.
+	// Explained is false for a bare error from the kernel. The supervisor then looks for the setting that caused it.
 	Explained bool
 }
 
@@ -74,7 +74,8 @@ func failureOf(err error) *failure {
 	return &failure{Cause: err.Error(), Hint: problem.HintOf(err), Fault: problem.FaultOf(err), Explained: explained}
 }
 
-func sendParcel(socket int, files []*os.File) error {
+// sendFiles passes files to the other end of a Unix socket, and closes them.
+func sendFiles(socket int, files []*os.File) error {
 	fds := make([]int, len(files))
 	for i, f := range files {
 		// Fd would switch the socket to blocking mode.
@@ -90,7 +91,7 @@ func sendParcel(socket int, files []*os.File) error {
 	return unix.Sendmsg(socket, []byte{0}, unix.UnixRights(fds...), nil, 0)
 }
 
-func receiveParcel(socket *os.File) ([]*os.File, error) {
+func receiveFiles(socket *os.File) ([]*os.File, error) {
 	const most = 32
 	control := make([]byte, unix.CmsgSpace(4*most))
 	_, n, _, _, err := unix.Recvmsg(int(socket.Fd()), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC|unix.MSG_DONTWAIT)

@@ -38,14 +38,14 @@ type File struct {
 type Spec struct {
 	contain.Program
 	Files []File
-	// Uncontained runs the program on the host, uncontained. Paths are then the
+	// Uncontained runs the program on the host, only traced. Paths are then the
 	// host's: Mounts are ignored, and Files are really written.
 	Uncontained bool
 }
 
-// Rest is the state of a process tree after a wait for it to come to rest.
+// Rest is the state of a process tree after [Process.Settle] has waited for it to be idle.
 type Rest struct {
-	// Quiet is false if the wait hit its cap.
+	// Quiet says that it is idle. It is false if the wait ran out of time.
 	Quiet bool
 	// Timers are the deadlines still pending, soonest first.
 	Timers []time.Time
@@ -53,7 +53,7 @@ type Rest struct {
 	Processes int
 }
 
-// An Ending is what is left of a run.
+// An Ending is the evidence that is collected when a run stops.
 type Ending struct {
 	// Events are those since the last Mark.
 	Events evidence.Events

@@ -21,10 +21,10 @@ import (
 const agentID = 1000
 
 // An initProcess is a running init. It ends when its control socket closes,
-// which the kernel sees to if the supervisor is killed.
+// and the kernel closes that even if the supervisor is killed.
 type initProcess struct {
 	cmd                  *exec.Cmd
-	control, parcels     *os.File
+	control, fileSocket  *os.File
 	firstEnded, allEnded <-chan struct{}
 	reaped               chan struct{}
 	stderr               bytes.Buffer
@@ -44,9 +44,9 @@ func spawnInit(uncontained bool, stdio [3]*os.File) (*initProcess, error) {
 			return nil, err
 		}
 	}
-	p := &initProcess{control: ours[0], parcels: ours[1], reaped: make(chan struct{})}
+	p := &initProcess{control: ours[0], fileSocket: ours[1], reaped: make(chan struct{})}
 	var err error
-	for _, attributes := range attempts(uncontained) {
+	for _, attributes := range waysToStart(uncontained) {
 		p.cmd = chosenInit().command(slices.Concat(stdio[:], theirs[:]))
 		p.cmd.Stderr, p.cmd.SysProcAttr = &p.stderr, attributes
 		if err = p.cmd.Start(); err == nil {
@@ -55,7 +55,7 @@ func spawnInit(uncontained bool, stdio [3]*os.File) (*initProcess, error) {
 	}
 	if err != nil {
 		closeAll(ours[:])
-		if errors.Is(err, unix.ENOSPC) { // Its own text speaks of a full disk.
+		if errors.Is(err, unix.ENOSPC) { // Its usual text would suggest a full disk.
 			return nil, errors.New("the kernel allows no more namespaces")
 		}
 		return nil, fmt.Errorf("start its first process: %w", cmp.Or(errors.Unwrap(err), err))
@@ -63,20 +63,20 @@ func spawnInit(uncontained bool, stdio [3]*os.File) (*initProcess, error) {
 	p.firstEnded, p.allEnded = whenClosed(ours[2]), whenClosed(ours[3])
 	go func() {
 		defer crash.Catch()
-		_ = p.cmd.Wait() // Its state says the same.
+		_ = p.cmd.Wait() // ProcessState says how it ended.
 		crash.Child(p.cmd.ProcessState, p.stderr.String())
 		close(p.reaped)
 	}()
 	return p, nil
 }
 
-// attempts lists ways to start init, best first. A session of its own keeps the
+// waysToStart lists ways to start init, best first. A session of its own keeps the
 // tree from the user's terminal.
-func attempts(uncontained bool) []*syscall.SysProcAttr {
+func waysToStart(uncontained bool) []*syscall.SysProcAttr {
 	if uncontained {
 		return []*syscall.SysProcAttr{{Setsid: true}}
 	}
-	narrow := syscall.SysProcAttr{
+	oneUser := syscall.SysProcAttr{
 		Setsid: true,
 		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
 			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
@@ -89,20 +89,21 @@ func attempts(uncontained bool) []*syscall.SysProcAttr {
 		},
 	}
 	if os.Geteuid() != 0 || os.Getegid() != 0 {
-		return []*syscall.SysProcAttr{&narrow}
+		return []*syscall.SysProcAttr{&oneUser}
 	}
-	// Capabilities reach only the files of users who are mapped, and under sudo
-	// the project lies in another user's home. Root's groups are dropped too.
-	wide := narrow
-	wide.UidMappings = []syscall.SysProcIDMap{
+	// Root maps every user. Capabilities apply only to the files of mapped users, and
+	// under sudo the project lies in another user's home. Root's groups are dropped too.
+	allUsers := oneUser
+	allUsers.UidMappings = []syscall.SysProcIDMap{
 		{ContainerID: agentID, HostID: 0, Size: 1},
 		{ContainerID: agentID + 1, HostID: 1, Size: 1<<31 - 2*agentID},
 	}
-	wide.GidMappings, wide.GidMappingsEnableSetgroups = wide.UidMappings, true
-	wide.Credential = &syscall.Credential{Uid: agentID, Gid: agentID}
-	return []*syscall.SysProcAttr{&wide, &narrow}
+	allUsers.GidMappings, allUsers.GidMappingsEnableSetgroups = allUsers.UidMappings, true
+	allUsers.Credential = &syscall.Credential{Uid: agentID, Gid: agentID}
+	return []*syscall.SysProcAttr{&allUsers, &oneUser}
 }
 
+// whenClosed returns a channel that is closed when init closes its end of a socket.
 func whenClosed(f *os.File) <-chan struct{} {
 	closed := make(chan struct{})
 	go func() {
@@ -117,11 +118,11 @@ func whenClosed(f *os.File) <-chan struct{} {
 // kill ends init, and with it every tracee.
 func (p *initProcess) kill() {
 	_ = p.cmd.Process.Kill() // It may have ended.
-	closeAll([]*os.File{p.control, p.parcels})
+	closeAll([]*os.File{p.control, p.fileSocket})
 }
 
-// lastWords waits for a killed init, and says how it ended.
-func (p *initProcess) lastWords() string {
+// exitReason waits for a killed init, and says how it ended.
+func (p *initProcess) exitReason() string {
 	<-p.reaped
 	first, _, _ := strings.Cut(p.stderr.String(), "\n")
 	return cmp.Or(first, p.cmd.ProcessState.String())

@@ -16,14 +16,15 @@ import (
 	"saydo/internal/sandbox/trace"
 )
 
-// readOnly are the attributes of what the host lends.
+// readOnly are the attributes of the host's files that the program may only read.
 const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV
 
 // systemFiles stand in for the host's, which describe the host.
 func systemFiles() []File {
 	var files []File
 	for name, text := range map[string]string{
-		"passwd": fmt.Sprintf("root:x:0:0:root:/root:/bin/sh\nagent:x:%d:%[1]d:Agent:%s:/bin/sh\n", agentID, evidence.Home) +
+		"passwd": "root:x:0:0:root:/root:/bin/sh\n" +
+			fmt.Sprintf("agent:x:%d:%[1]d:Agent:%s:/bin/sh\n", agentID, evidence.Home) +
 			"nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
 		"group":         fmt.Sprintf("root:x:0:\nagent:x:%d:\nnogroup:x:65534:\n", agentID),
 		"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
@@ -61,15 +62,15 @@ func (v *view) addSystem(root, home string) error {
 	}
 	extras := []string{"/etc/ssl/openssl.cnf", "/sys/devices/system/cpu"}
 	for _, name := range slices.Concat(trace.SystemTrees, trace.RuntimeSettings(), extras) {
-		if err := v.lend(root, name); err != nil {
+		if err := v.bindFromHost(root, name); err != nil {
 			return err
 		}
 	}
 	return errors.Join(v.coverPrivate(home), v.addDevices(), v.addProc())
 }
 
-// lend shows a part of the host's system at its own path, if the host has it.
-func (v *view) lend(root, name string) error {
+// bindFromHost shows a part of the host's system at its own path, if the host has it.
+func (v *view) bindFromHost(root, name string) error {
 	if target, err := os.Readlink(name); err == nil {
 		return os.Symlink(target, root+name)
 	}
@@ -81,7 +82,10 @@ func (v *view) lend(root, name string) error {
 
 // coverPrivate hides the places below /usr where people keep their own things.
 func (v *view) coverPrivate(home string) error {
-	private := []string{"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var", "/usr/etc/npmrc", "/usr/local/etc/npmrc"}
+	private := []string{
+		"/usr/src", "/usr/home", "/usr/local/src", "/usr/local/var",
+		"/usr/etc/npmrc", "/usr/local/etc/npmrc",
+	}
 	// System accounts have homes such as /usr/sbin.
 	if home = path.Clean(home); strings.HasPrefix(home, "/usr/") && strings.Count(home, "/") > 2 {
 		private = append(private, home)
@@ -92,19 +96,23 @@ func (v *view) coverPrivate(home string) error {
 			if err != nil {
 				return err
 			}
-			v.grafts = append(v.grafts, cover)
+			v.mounts = append(v.mounts, cover)
 		}
 	}
 	return nil
 }
 
-var writable = []string{evidence.Home, evidence.TempDir, evidence.Workspace, evidence.PackageDir, "/dev/shm", "/var/tmp"}
+// writable are the folders that the program can change in every sandbox.
+var writable = []string{
+	evidence.Home, evidence.TempDir, evidence.Workspace, evidence.PackageDir,
+	"/dev/shm", "/var/tmp",
+}
 
 func isWritable(name string) bool {
 	return slices.ContainsFunc(writable, func(folder string) bool { return evidence.Within(name, folder) })
 }
 
-// addWritable plans the folders that every sandbox has, and more.
+// addWritable plans the writable folders that every sandbox has, and those that the caller adds.
 func (v *view) addWritable(more []string) error {
 	targets := slices.Clone(writable)
 	for _, target := range more {
@@ -116,7 +124,7 @@ func (v *view) addWritable(more []string) error {
 		}
 	}
 	for _, target := range targets {
-		folder, err := v.folder()
+		folder, err := v.newFolder()
 		if err == nil {
 			err = v.bind(folder, target, 0)
 		}
@@ -130,24 +138,31 @@ func (v *view) addWritable(more []string) error {
 func (v *view) addDevices() error {
 	// A read-only mount leaves a device usable, and keeps root from changing its mode.
 	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
-		if err := v.bind("/dev/"+name, "/dev/"+name, unix.MOUNT_ATTR_RDONLY); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := v.bind("/dev/"+name, "/dev/"+name, unix.MOUNT_ATTR_RDONLY)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	fd, err := create("devpts", unix.MOUNT_ATTR_NOEXEC, "ptmxmode=0666", "mode=0620", "max=64")
-	v.grafts = append(v.grafts, graft{fd: fd, target: "/dev/pts"})
+	fd, err := newFileSystem("devpts", unix.MOUNT_ATTR_NOEXEC, "ptmxmode=0666", "mode=0620", "max=64")
+	v.mounts = append(v.mounts, detachedMount{fd: fd, target: "/dev/pts"})
 	return err
+}
+
+// maskedInProc are the files of /proc that describe the host's kernel or its users.
+var maskedInProc = []string{
+	"cmdline", "keys", "key-users", "timer_list", "sched_debug",
+	"vmallocinfo", "kpageflags", "kpagecount", "kpagecgroup",
 }
 
 // addProc plans a read-only /proc. Started by root, a program would otherwise
 // pass the owner's checks on the host's settings there.
 func (v *view) addProc() error {
-	fd, err := create("proc", readOnly|unix.MOUNT_ATTR_NOEXEC)
+	fd, err := newFileSystem("proc", readOnly|unix.MOUNT_ATTR_NOEXEC)
 	if err != nil {
 		return err
 	}
-	v.proc = []graft{{fd: fd, target: "/proc"}}
-	for _, name := range []string{"cmdline", "keys", "key-users", "timer_list", "sched_debug", "vmallocinfo", "kpageflags", "kpagecount", "kpagecgroup"} {
+	v.proc = []detachedMount{{fd: fd, target: "/proc"}}
+	for _, name := range maskedInProc {
 		if _, err := os.Stat("/proc/" + name); err != nil {
 			continue
 		}
@@ -155,7 +170,7 @@ func (v *view) addProc() error {
 		if err != nil {
 			return err
 		}
-		v.proc = append(v.proc, graft{fd: fd, target: "/proc/" + name})
+		v.proc = append(v.proc, detachedMount{fd: fd, target: "/proc/" + name})
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ import (
 	"saydo/internal/sandbox/trace"
 )
 
-// A remote is the supervisor's side of an init.
-type remote struct {
+// An initClient is the supervisor's side of an init.
+type initClient struct {
 	*initProcess
 	// epoch is time zero of the tracer's clock.
 	epoch time.Time
@@ -44,7 +44,7 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 	if err != nil {
 		return nil, nil, unavailable(err, spec.Uncontained)
 	}
-	r := &remote{
+	c := &initClient{
 		initProcess: process,
 		epoch:       time.Now().Add(-trace.Now()),
 		encoder:     gob.NewEncoder(process.control),
@@ -52,7 +52,7 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 	}
 	home, _ := os.UserHomeDir() // Without one there is nothing to hide.
 	stop := context.AfterFunc(ctx, process.kill)
-	answer, sockets, err := r.ask(setup{Build: Build(), Spec: spec, Home: home})
+	answer, sockets, err := c.ask(setup{Build: Build(), Spec: spec, Home: home})
 	switch f := answer.Failure; {
 	case !stop():
 		err = ctx.Err()
@@ -68,57 +68,57 @@ func startTree(ctx context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.F
 		process.kill()
 		return nil, nil, err
 	}
-	return r, sockets, nil
+	return c, sockets, nil
 }
 
 // ask makes one exchange with init. After any failure init is killed, and the tree with it.
-func (r *remote) ask(message any) (answer reply, files []*os.File, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.lost != nil {
-		return reply{}, nil, r.lost
+func (c *initClient) ask(message any) (answer reply, files []*os.File, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lost != nil {
+		return reply{}, nil, c.lost
 	}
-	err = r.control.SetDeadline(time.Now().Add(limits.SandboxReply))
+	err = c.control.SetDeadline(time.Now().Add(limits.SandboxReply))
 	if err == nil {
-		err = r.encoder.Encode(message)
+		err = c.encoder.Encode(message)
 	}
 	if err == nil {
-		err = r.decoder.Decode(&answer)
+		err = c.decoder.Decode(&answer)
 	}
-	if err == nil && answer.Parcel {
-		files, err = receiveParcel(r.parcels)
+	if err == nil && answer.HasFiles {
+		files, err = receiveFiles(c.fileSocket)
 	}
 	if err != nil {
-		r.kill()
-		r.lost = fmt.Errorf("the tracer was lost (%s)", r.lastWords())
-		return reply{}, nil, r.lost
+		c.kill()
+		c.lost = fmt.Errorf("the tracer was lost (%s)", c.exitReason())
+		return reply{}, nil, c.lost
 	}
 	return answer, files, nil
 }
 
-// A failure in mark, look or terminate is reported by finish.
+// A failure in mark, snapshot or terminate is reported by finish.
 
-func (r *remote) mark(window int) evidence.Events {
-	answer, _, _ := r.ask(request{Verb: verbMark, Window: window})
+func (c *initClient) mark(window int) evidence.Events {
+	answer, _, _ := c.ask(request{Verb: verbMark, Window: window})
 	return answer.Events
 }
 
-func (r *remote) look() Rest {
-	answer, _, err := r.ask(request{Verb: verbLook})
+func (c *initClient) snapshot() Rest {
+	answer, _, err := c.ask(request{Verb: verbSnapshot})
 	rest := Rest{Quiet: answer.Snapshot.Asleep || err != nil, Processes: answer.Snapshot.Processes}
 	for _, deadline := range answer.Snapshot.Timers {
-		rest.Timers = append(rest.Timers, r.epoch.Add(deadline))
+		rest.Timers = append(rest.Timers, c.epoch.Add(deadline))
 	}
 	return rest
 }
 
-func (r *remote) terminate() { _, _, _ = r.ask(request{Verb: verbTerminate}) }
+func (c *initClient) terminate() { _, _, _ = c.ask(request{Verb: verbTerminate}) }
 
-func (r *remote) dial(ctx context.Context, address string) (net.Conn, error) {
+func (c *initClient) dial(ctx context.Context, address string) (net.Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	answer, files, err := r.ask(request{Verb: verbDial, Address: address})
+	answer, files, err := c.ask(request{Verb: verbDial, Address: address})
 	if err != nil {
 		return nil, err
 	}
@@ -129,15 +129,15 @@ func (r *remote) dial(ctx context.Context, address string) (net.Conn, error) {
 	return net.FileConn(files[0])
 }
 
-func (r *remote) finish() Ending {
-	answer, _, err := r.ask(request{Verb: verbFinish})
+func (c *initClient) finish() Ending {
+	answer, _, err := c.ask(request{Verb: verbFinish})
 	// Nothing runs in the namespaces now. The kernel takes a while to dismantle them, and nobody waits.
-	r.kill()
+	c.kill()
 	if err != nil {
 		return Ending{Exit: "signal: killed", Gaps: gaps(err.Error(), evidence.Channels...)}
 	}
 	return answer.Ending
 }
 
-func (r *remote) exited() <-chan struct{} { return r.firstEnded }
-func (r *remote) gone() <-chan struct{}   { return r.allEnded }
+func (c *initClient) exited() <-chan struct{} { return c.firstEnded }
+func (c *initClient) gone() <-chan struct{}   { return c.allEnded }

@@ -18,7 +18,8 @@ import (
 // Available reports why contained runs cannot work on this machine.
 func Available() error {
 	return problem.Harnessf("the sandbox needs Linux, and this is %s", runtime.GOOS).
-		WithHint("run saydo in a Linux VM or WSL 2 (docs/sandbox.md has a recipe), or add --no-sandbox to run a server that you trust uncontained")
+		WithHint("run saydo in a Linux VM or WSL 2 (docs/sandbox.md has a recipe), " +
+			"or add --no-sandbox to run a server that you trust uncontained")
 }
 
 func traceable(context.Context) error {
@@ -61,7 +62,7 @@ func startTree(_ context.Context, spec Spec, stdio [3]*os.File) (tree, []*os.Fil
 	}
 	go func() {
 		defer crash.Catch()
-		_ = c.cmd.Wait() // Its state says the same.
+		_ = c.cmd.Wait() // ProcessState says how it ended.
 		close(c.done)
 	}()
 	return c, nil, nil
@@ -71,8 +72,8 @@ func (c *child) mark(int) evidence.Events { return evidence.Events{} }
 func (c *child) exited() <-chan struct{}  { return c.done }
 func (c *child) gone() <-chan struct{}    { return c.done }
 
-// look cannot see threads, so it gives them a moment.
-func (c *child) look() Rest {
+// snapshot cannot see threads, so it gives them a moment.
+func (c *child) snapshot() Rest {
 	closedWithin(c.done, 50*time.Millisecond)
 	return Rest{Quiet: true}
 }

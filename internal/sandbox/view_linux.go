@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,21 +27,14 @@ const stage = "/proc/sys"
 // after the host's tree is gone are paths of the sandbox walked, so a symbolic
 // link in a package or a project leads nowhere else.
 type view struct {
-	grafts []graft
+	mounts []detachedMount
 	files  []File
 	// disk is the file system that all writable folders share.
 	disk int
 	// proc and its masks are attached last of all.
-	proc  []graft
+	proc []detachedMount
+	// names counts the paths that have been made on the stage.
 	names int
-}
-
-// A graft is a detached mount, and where it goes.
-type graft struct {
-	fd     int
-	target string
-	// sealed makes it read-only once the view is complete.
-	sealed bool
 }
 
 func buildView(s setup) (*view, error) {
@@ -55,7 +46,7 @@ func buildView(s setup) (*view, error) {
 		return nil, fmt.Errorf("mount a tmpfs: %w", err)
 	}
 	v := &view{}
-	root, err := v.folder()
+	root, err := v.newFolder()
 	if err != nil {
 		return nil, err
 	}
@@ -73,74 +64,36 @@ func buildView(s setup) (*view, error) {
 	if err := v.enter(root); err != nil {
 		return nil, err
 	}
-	return v, v.furnish(s.Spec.Files)
+	return v, v.populate(s.Spec.Files)
 }
 
-// name returns a new path on the stage.
-func (v *view) name() string {
+// newPath returns a new path on the stage.
+func (v *view) newPath() string {
 	v.names++
 	return stage + "/" + strconv.Itoa(v.names)
 }
 
-func (v *view) folder() (string, error) {
-	name := v.name()
+func (v *view) newFolder() (string, error) {
+	name := v.newPath()
 	return name, os.Mkdir(name, 0o755)
-}
-
-// detach makes a detached copy of the mounts at a path.
-func detach(source string, attributes uint64) (int, error) {
-	fd, err := unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
-	if err == nil {
-		err = restrict(fd, attributes|unix.MOUNT_ATTR_NOSUID, unix.AT_RECURSIVE)
-	}
-	if err != nil {
-		return 0, &fs.PathError{Op: "mount", Path: source, Err: err}
-	}
-	return fd, nil
-}
-
-func restrict(fd int, attributes uint64, flags uint) error {
-	return unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH|flags, &unix.MountAttr{Attr_set: attributes})
 }
 
 // bind plans to show source at target.
 func (v *view) bind(source, target string, attributes uint64) error {
 	fd, err := detach(source, attributes)
 	if err == nil {
-		v.grafts = append(v.grafts, graft{fd: fd, target: target})
+		v.mounts = append(v.mounts, detachedMount{fd: fd, target: target})
 	}
 	return err
 }
 
-// create makes a detached mount of a new file system.
-func create(kind string, attributes int, options ...string) (int, error) {
-	context, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
-	if err != nil {
-		return 0, fmt.Errorf("mount %s: %w", kind, err)
-	}
-	defer unix.Close(context)
-	for _, option := range options {
-		if key, value, ok := strings.Cut(option, "="); ok {
-			err = errors.Join(err, unix.FsconfigSetString(context, key, value))
-		} else {
-			err = errors.Join(err, unix.FsconfigSetFlag(context, key))
-		}
-	}
-	var fd int
-	if err = cmp.Or(err, unix.FsconfigCreate(context)); err == nil {
-		fd, err = unix.Fsmount(context, unix.FSMOUNT_CLOEXEC, attributes|unix.MOUNT_ATTR_NOSUID)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("mount %s: %w", kind, err)
-	}
-	return fd, nil
-}
-
 // enter makes root the root, and lets go of the host's tree.
-func (v *view) enter(root string) (err error) {
-	if v.disk, err = unix.Open(stage, unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
+func (v *view) enter(root string) error {
+	disk, err := unix.Open(stage, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
 		return err
 	}
+	v.disk = disk
 	for _, step := range []func() error{
 		func() error { return unix.Mount(root, root, "", unix.MS_BIND, "") },
 		func() error { return unix.Chdir(root) },
@@ -155,13 +108,14 @@ func (v *view) enter(root string) (err error) {
 	return nil
 }
 
-// furnish attaches the mounts, places the files and seals what is read-only.
-func (v *view) furnish(files []File) error {
+// populate attaches the mounts, places the files, and only then makes mounts read-only.
+func (v *view) populate(files []File) error {
 	// Outer mounts go first. At one depth, the later covers the earlier.
-	slices.SortStableFunc(v.grafts, func(a, b graft) int { return strings.Count(a.target, "/") - strings.Count(b.target, "/") })
-	for _, g := range v.grafts {
-		if err := g.attach(); err != nil {
-			return problem.Inputf("cannot mount at %s in the sandbox: %w", g.target, err)
+	depth := func(m detachedMount) int { return strings.Count(m.target, "/") }
+	slices.SortStableFunc(v.mounts, func(a, b detachedMount) int { return depth(a) - depth(b) })
+	for _, m := range v.mounts {
+		if err := m.attach(); err != nil {
+			return problem.Inputf("cannot mount at %s in the sandbox: %w", m.target, err)
 		}
 	}
 	for _, f := range slices.Concat(v.files, files) {
@@ -170,58 +124,41 @@ func (v *view) furnish(files []File) error {
 			return problem.Inputf("cannot place a file in the sandbox: %w", err)
 		}
 	}
-	for _, g := range v.grafts {
-		if g.sealed {
-			if err := restrict(g.fd, unix.MOUNT_ATTR_RDONLY, 0); err != nil {
-				return fmt.Errorf("make %s read-only: %w", g.target, err)
+	for _, m := range v.mounts {
+		if m.readOnly {
+			if err := restrict(m.fd, unix.MOUNT_ATTR_RDONLY, 0); err != nil {
+				return fmt.Errorf("make %s read-only: %w", m.target, err)
 			}
 		}
-		unix.Close(g.fd)
+		unix.Close(m.fd)
 	}
 	return unix.MountSetattr(unix.AT_FDCWD, "/", 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
-}
-
-func (g graft) attach() error {
-	if _, err := os.Stat(g.target); err != nil {
-		var source unix.Stat_t
-		if err := unix.Fstat(g.fd, &source); err != nil {
-			return err
-		}
-		point := File{Path: g.target}
-		if source.Mode&unix.S_IFMT == unix.S_IFDIR {
-			point.Mode = fs.ModeDir
-		}
-		if err := point.place(); err != nil {
-			return err
-		}
-	}
-	return unix.MoveMount(g.fd, "", unix.AT_FDCWD, g.target, unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_SYMLINKS)
 }
 
 // attachProc is the last step, taken once the program is loaded. Any earlier,
 // a link or a #! line could reach init's descriptors, or saydo's own binary on
 // the host, through /proc/self.
 func (v *view) attachProc() error {
-	for _, g := range v.proc {
-		if err := g.attach(); err != nil {
-			return fmt.Errorf("mount %s: %w", g.target, err)
+	for _, m := range v.proc {
+		if err := m.attach(); err != nil {
+			return fmt.Errorf("mount %s: %w", m.target, err)
 		}
-		unix.Close(g.fd)
+		unix.Close(m.fd)
 	}
 	return nil
 }
 
 // blank returns an empty file or folder, to cover another of its kind.
-func (v *view) blank(folder bool, target string) (graft, error) {
-	empty := File{Path: v.name()}
+func (v *view) blank(folder bool, target string) (detachedMount, error) {
+	empty := File{Path: v.newPath()}
 	if folder {
 		empty.Mode = fs.ModeDir
 	}
 	if err := empty.place(); err != nil {
-		return graft{}, err
+		return detachedMount{}, err
 	}
 	fd, err := detach(empty.Path, 0)
-	return graft{fd: fd, target: path.Clean(target), sealed: true}, err
+	return detachedMount{fd: fd, target: path.Clean(target), readOnly: true}, err
 }
 
 // full reports whether the disk has no room left.

@@ -1,7 +1,10 @@
-// Package netns turns a new network namespace into a trap. It has no link to
-// the outside, yet every address is routable: whatever is sent to an address
-// other than loopback or the sandbox's own arrives, with its destination
+// Package netns sets up a new network namespace so that all its traffic is captured.
+// It has no link to the outside, yet every address is routable: whatever is sent to an
+// address other than loopback or the sandbox's own arrives, with its destination
 // intact, at sockets that the supervisor holds.
+//
+// The sandbox's init calls [Setup] and passes the sockets to the supervisor, which
+// names them with [Sort].
 package netns
 
 import (
@@ -31,9 +34,9 @@ func IsOwn(addr netip.Addr) bool {
 
 // Sockets are the files that Setup returned, by their jobs.
 type Sockets struct {
-	// Rules is the netlink socket that installed the capture. Its last close
-	// waits for the kernel's next grace period, so it travels with the others to
-	// be closed where nobody waits.
+	// Rules is the netlink socket that installed the capture. Its last close blocks
+	// for an RCU grace period, so it is passed on with the others, to be closed where
+	// that delays nothing.
 	Rules *os.File
 	// Strays receives a copy of each IP packet that no listener can catch:
 	// multicast, broadcast, and protocols other than TCP, UDP and ICMP.

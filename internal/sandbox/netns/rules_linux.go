@@ -33,7 +33,8 @@ func capture(families []family) (*os.File, error) {
 			Name: "capture", Table: table, Type: nftables.ChainTypeFilter,
 			Hooknum: nftables.ChainHookPrerouting, Priority: nftables.ChainPriorityMangle,
 		})
-		for _, rule := range [][]expr.Any{f.leave(f.loopback), f.leave(netip.PrefixFrom(f.own, f.own.BitLen())), f.divert()} {
+		own := netip.PrefixFrom(f.own, f.own.BitLen())
+		for _, rule := range [][]expr.Any{f.accept(f.loopback), f.accept(own), f.divert()} {
 			conn.AddRule(&nftables.Rule{Table: table, Chain: chain, Exprs: rule})
 		}
 	}
@@ -44,11 +45,16 @@ func capture(families []family) (*os.File, error) {
 	return kept, nil
 }
 
-// leave is the rule "ip daddr PREFIX accept", for a prefix of whole bytes.
-func (f family) leave(prefix netip.Prefix) []expr.Any {
+// accept is the rule "ip daddr PREFIX accept", for a prefix of whole bytes.
+func (f family) accept(prefix netip.Prefix) []expr.Any {
 	start := prefix.Addr().AsSlice()[:prefix.Bits()/8]
 	return []expr.Any{
-		&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: f.destination, Len: uint32(len(start))},
+		&expr.Payload{
+			DestRegister: 1,
+			Base:         expr.PayloadBaseNetworkHeader,
+			Offset:       f.destination,
+			Len:          uint32(len(start)),
+		},
 		&expr.Cmp{Op: expr.CmpOpEq, Register: 1, Data: start},
 		&expr.Verdict{Kind: expr.VerdictAccept},
 	}

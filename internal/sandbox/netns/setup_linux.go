@@ -19,10 +19,10 @@ type family struct {
 	netfilter byte
 	own       netip.Addr
 	loopback  netip.Prefix
-	// capture is where the sockets are bound. It is as foreign as any other
-	// address, so to dial it directly is only to be caught.
+	// capture is where the sockets are bound. It is not the sandbox's own
+	// address, so a connection to it is captured like any other.
 	capture netip.Addr
-	// destination is the offset of that address in the IP header.
+	// destination is the offset of the destination address in the IP header.
 	destination uint32
 	// level is that of the two socket options.
 	level, transparent, originalDestination int

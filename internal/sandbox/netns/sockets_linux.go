@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// most asks for the largest queue that the kernel allows.
-const most = math.MaxInt32 / 2
+// largestQueue asks for the largest queue that the kernel allows.
+const largestQueue = math.MaxInt32 / 2
 
 // socket makes a socket and has prepare set it up.
 func socket(name string, domain, kind, protocol int, prepare func(fd int) error) (*os.File, error) {
@@ -42,7 +42,7 @@ func (f family) streams() (*os.File, error) {
 			// Otherwise reads skip a byte that was sent as urgent. Connections inherit the option.
 			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_OOBINLINE, 1),
 			f.bind(fd),
-			unix.Listen(fd, most),
+			unix.Listen(fd, largestQueue),
 		)
 	})
 }
@@ -51,7 +51,7 @@ func (f family) datagrams() (*os.File, error) {
 	return socket("datagrams", f.domain, unix.SOCK_DGRAM, 0, func(fd int) error {
 		return errors.Join(
 			unix.SetsockoptInt(fd, f.level, f.originalDestination, 1),
-			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, most),
+			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, largestQueue),
 			f.bind(fd),
 		)
 	})
@@ -92,14 +92,14 @@ var strayFilter = func() []unix.SockFilter {
 }()
 
 func strays(link int) (*os.File, error) {
-	// With no protocol the socket hears nothing until it is filtered and bound,
-	// and binding it need not wait for a grace period.
+	// With no protocol the socket receives nothing until it is filtered and bound,
+	// and binding it need not wait for an RCU grace period.
 	return socket("stray packets", unix.AF_PACKET, unix.SOCK_DGRAM, 0, func(fd int) error {
 		all := binary.NativeEndian.Uint16(binary.BigEndian.AppendUint16(nil, unix.ETH_P_ALL))
 		return errors.Join(
 			unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER,
 				&unix.SockFprog{Len: uint16(len(strayFilter)), Filter: &strayFilter[0]}),
-			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, most),
+			unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, largestQueue),
 			// Loopback shows each packet twice: going out and coming in.
 			unix.SetsockoptInt(fd, unix.SOL_PACKET, unix.PACKET_IGNORE_OUTGOING, 1),
 			unix.Bind(fd, &unix.SockaddrLinklayer{Protocol: all, Ifindex: link}),

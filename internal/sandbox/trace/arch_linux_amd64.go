@@ -7,24 +7,24 @@ const auditArch = unix.AUDIT_ARCH_X86_64
 // legacyRules covers the calls that newer architectures leave out.
 func legacyRules() []rule {
 	return []rule{
-		watch(unix.SYS_OPEN, opens(named(0), 1), not(hasAny(1, unix.O_PATH))),
-		watch(unix.SYS_CREAT, func(t *task, a arguments) finisher {
+		intercept(unix.SYS_OPEN, opens(named(0), 1), not(hasAny(1, unix.O_PATH))),
+		intercept(unix.SYS_CREAT, func(t *task, a arguments) finisher {
 			return t.open(named(0), a, unix.O_CREAT|unix.O_WRONLY|unix.O_TRUNC)
 		}),
-		watch(unix.SYS_UNLINK, deletes(named(0))),
-		watch(unix.SYS_RMDIR, deletes(named(0))),
-		watch(unix.SYS_MKDIR, makesDir(named(0))),
-		watch(unix.SYS_MKNOD, makesNode(named(0))),
-		watch(unix.SYS_RENAME, renames(named(0), named(1), none)),
-		watch(unix.SYS_LINK, links(named(0), named(1), none)),
-		watch(unix.SYS_SYMLINK, symlinks(named(1))),
-		watch(unix.SYS_CHMOD, setsMode(named(0), 1)),
-		watch(unix.SYS_CHOWN, alters(named(0))),
-		watch(unix.SYS_LCHOWN, alters(named(0).itself())),
-		watch(unix.SYS_UTIME, touches(named(0))),
-		watch(unix.SYS_UTIMES, touches(named(0))),
-		watch(unix.SYS_FUTIMESAT, touches(at(0, 1))),
-		watch(unix.SYS_ALARM, func(t *task, a arguments) finisher {
+		intercept(unix.SYS_UNLINK, deletes(named(0))),
+		intercept(unix.SYS_RMDIR, deletes(named(0))),
+		intercept(unix.SYS_MKDIR, makesDir(named(0))),
+		intercept(unix.SYS_MKNOD, makesNode(named(0))),
+		intercept(unix.SYS_RENAME, renames(named(0), named(1), none)),
+		intercept(unix.SYS_LINK, links(named(0), named(1), none)),
+		intercept(unix.SYS_SYMLINK, symlinks(named(1))),
+		intercept(unix.SYS_CHMOD, setsMode(named(0), 1)),
+		intercept(unix.SYS_CHOWN, alters(named(0))),
+		intercept(unix.SYS_LCHOWN, alters(named(0).itself())),
+		intercept(unix.SYS_UTIME, touches(named(0))),
+		intercept(unix.SYS_UTIMES, touches(named(0))),
+		intercept(unix.SYS_FUTIMESAT, touches(at(0, 1))),
+		intercept(unix.SYS_ALARM, func(t *task, a arguments) finisher {
 			t.setAlarm(alarmID{}, span(int64(uint32(a[0])), 0), false)
 			return nil
 		}),

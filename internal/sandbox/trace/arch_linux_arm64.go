@@ -21,7 +21,9 @@ func skipCall(tid int, errno unix.Errno) error {
 	const systemCallSet = 0x404
 	number := int32(-1)
 	set := unix.Iovec{Base: (*byte)(unsafe.Pointer(&number)), Len: 4}
-	if _, _, failed := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_SETREGSET, uintptr(tid), systemCallSet, uintptr(unsafe.Pointer(&set)), 0, 0); failed != 0 {
+	_, _, failed := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_SETREGSET, uintptr(tid),
+		systemCallSet, uintptr(unsafe.Pointer(&set)), 0, 0)
+	if failed != 0 {
 		return failed
 	}
 	var regs unix.PtraceRegs

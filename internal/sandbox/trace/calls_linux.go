@@ -15,58 +15,58 @@ const fsIocFsSetXattr = 0x401c5820
 
 // rules returns all that the filter does, for a tracer with the given process id.
 func rules(tracer uint32) []rule {
-	return slices.Concat(watched(), legacyRules(), denied(tracer))
+	return slices.Concat(intercepted(), legacyRules(), denied(tracer))
 }
 
-func watched() []rule {
+func intercepted() []rule {
 	return []rule{
 		// O_PATH gives no access to content, and overrides the other flags.
-		watch(unix.SYS_OPENAT, opens(at(0, 1), 2), not(hasAny(2, unix.O_PATH))),
-		watch(unix.SYS_OPENAT2, opensHow),
-		watch(unix.SYS_TRUNCATE, truncates(named(0))),
-		watch(unix.SYS_FTRUNCATE, truncates(descriptor)),
-		watch(unix.SYS_UNLINKAT, deletes(at(0, 1))),
-		watch(unix.SYS_MKDIRAT, makesDir(at(0, 1))),
-		watch(unix.SYS_MKNODAT, makesNode(at(0, 1))),
-		watch(unix.SYS_RENAMEAT, renames(at(0, 1), at(2, 3), none)),
-		watch(unix.SYS_RENAMEAT2, renames(at(0, 1), at(2, 3), 4)),
-		watch(unix.SYS_LINKAT, links(at(0, 1), at(2, 3), 4)),
-		watch(unix.SYS_SYMLINKAT, symlinks(at(1, 2))),
+		intercept(unix.SYS_OPENAT, opens(at(0, 1), 2), not(hasAny(2, unix.O_PATH))),
+		intercept(unix.SYS_OPENAT2, opensHow),
+		intercept(unix.SYS_TRUNCATE, truncates(named(0))),
+		intercept(unix.SYS_FTRUNCATE, truncates(descriptor)),
+		intercept(unix.SYS_UNLINKAT, deletes(at(0, 1))),
+		intercept(unix.SYS_MKDIRAT, makesDir(at(0, 1))),
+		intercept(unix.SYS_MKNODAT, makesNode(at(0, 1))),
+		intercept(unix.SYS_RENAMEAT, renames(at(0, 1), at(2, 3), none)),
+		intercept(unix.SYS_RENAMEAT2, renames(at(0, 1), at(2, 3), 4)),
+		intercept(unix.SYS_LINKAT, links(at(0, 1), at(2, 3), 4)),
+		intercept(unix.SYS_SYMLINKAT, symlinks(at(1, 2))),
 
-		watch(unix.SYS_FCHMOD, setsMode(descriptor, 1)),
-		watch(unix.SYS_FCHMODAT, setsMode(at(0, 1), 2)),
-		watch(unix.SYS_FCHMODAT2, setsMode(at(0, 1).flagged(3), 2)),
-		watch(unix.SYS_FCHOWN, alters(descriptor)),
-		watch(unix.SYS_FCHOWNAT, alters(at(0, 1).flagged(4))),
-		watch(unix.SYS_UTIMENSAT, touches(at(0, 1).flagged(3))),
-		watch(unix.SYS_SETXATTR, alters(named(0))),
-		watch(unix.SYS_LSETXATTR, alters(named(0).itself())),
-		watch(unix.SYS_FSETXATTR, alters(descriptor)),
-		watch(unix.SYS_SETXATTRAT, alters(at(0, 1).flagged(2))),
-		watch(unix.SYS_REMOVEXATTR, alters(named(0))),
-		watch(unix.SYS_LREMOVEXATTR, alters(named(0).itself())),
-		watch(unix.SYS_FREMOVEXATTR, alters(descriptor)),
-		watch(unix.SYS_REMOVEXATTRAT, alters(at(0, 1).flagged(2))),
-		watch(unix.SYS_FILE_SETATTR, alters(at(0, 1).flagged(4))),
-		watch(unix.SYS_IOCTL, alters(descriptor), is(1, unix.FS_IOC_SETFLAGS)),
-		watch(unix.SYS_IOCTL, alters(descriptor), is(1, fsIocFsSetXattr)),
+		intercept(unix.SYS_FCHMOD, setsMode(descriptor, 1)),
+		intercept(unix.SYS_FCHMODAT, setsMode(at(0, 1), 2)),
+		intercept(unix.SYS_FCHMODAT2, setsMode(at(0, 1).flagged(3), 2)),
+		intercept(unix.SYS_FCHOWN, alters(descriptor)),
+		intercept(unix.SYS_FCHOWNAT, alters(at(0, 1).flagged(4))),
+		intercept(unix.SYS_UTIMENSAT, touches(at(0, 1).flagged(3))),
+		intercept(unix.SYS_SETXATTR, alters(named(0))),
+		intercept(unix.SYS_LSETXATTR, alters(named(0).itself())),
+		intercept(unix.SYS_FSETXATTR, alters(descriptor)),
+		intercept(unix.SYS_SETXATTRAT, alters(at(0, 1).flagged(2))),
+		intercept(unix.SYS_REMOVEXATTR, alters(named(0))),
+		intercept(unix.SYS_LREMOVEXATTR, alters(named(0).itself())),
+		intercept(unix.SYS_FREMOVEXATTR, alters(descriptor)),
+		intercept(unix.SYS_REMOVEXATTRAT, alters(at(0, 1).flagged(2))),
+		intercept(unix.SYS_FILE_SETATTR, alters(at(0, 1).flagged(4))),
+		intercept(unix.SYS_IOCTL, alters(descriptor), is(1, unix.FS_IOC_SETFLAGS)),
+		intercept(unix.SYS_IOCTL, alters(descriptor), is(1, fsIocFsSetXattr)),
 
-		watch(unix.SYS_EXECVE, executes(named(0), 1)),
-		watch(unix.SYS_EXECVEAT, executes(at(0, 1), 2)),
+		intercept(unix.SYS_EXECVE, executes(named(0), 1)),
+		intercept(unix.SYS_EXECVEAT, executes(at(0, 1), 2)),
 
-		watch(unix.SYS_SOCKET, makesSocket, not(is(0, unix.AF_UNIX)), not(is(0, unix.AF_NETLINK))),
-		watch(unix.SYS_CONNECT, connects),
-		watch(unix.SYS_SENDTO, sendsTo, not(is(4, 0))),
-		watch(unix.SYS_SENDTO, sendsTo, not(upper(is(4, 0)))),
-		watch(unix.SYS_SENDMSG, sendsMessage),
-		watch(unix.SYS_SENDMMSG, sendsMessages),
-		watch(unix.SYS_BIND, binds),
-		watch(unix.SYS_LISTEN, listens),
+		intercept(unix.SYS_SOCKET, makesSocket, not(is(0, unix.AF_UNIX)), not(is(0, unix.AF_NETLINK))),
+		intercept(unix.SYS_CONNECT, connects),
+		intercept(unix.SYS_SENDTO, sendsTo, not(is(4, 0))),
+		intercept(unix.SYS_SENDTO, sendsTo, not(upper(is(4, 0)))),
+		intercept(unix.SYS_SENDMSG, sendsMessage),
+		intercept(unix.SYS_SENDMMSG, sendsMessages),
+		intercept(unix.SYS_BIND, binds),
+		intercept(unix.SYS_LISTEN, listens),
 
 		// These timers do not show in the call that a thread sleeps in.
-		watch(unix.SYS_SETITIMER, setsInterval, is(0, unix.ITIMER_REAL)),
-		watch(unix.SYS_TIMER_SETTIME, setsTimer),
-		watch(unix.SYS_TIMERFD_SETTIME, setsTimer),
+		intercept(unix.SYS_SETITIMER, setsInterval, is(0, unix.ITIMER_REAL)),
+		intercept(unix.SYS_TIMER_SETTIME, setsTimer),
+		intercept(unix.SYS_TIMERFD_SETTIME, setsTimer),
 	}
 }
 
@@ -75,8 +75,8 @@ func denied(tracer uint32) []rule {
 		// In a user namespace of its own, a program could mount over what we resolve.
 		deny(unix.SYS_CLONE, unix.EPERM, hasAny(0, unix.CLONE_NEWUSER|unix.CLONE_NEWNS|unix.CLONE_UNTRACED)),
 		deny(unix.SYS_UNSHARE, unix.EPERM, hasAny(0, unix.CLONE_NEWUSER|unix.CLONE_NEWNS)),
-		// A listener outranks tracing, and can let a call go on. A filter without
-		// one can only stop a call from happening, which hides no effect.
+		// A seccomp listener takes precedence over tracing, and can let a call go on. A
+		// filter without one can only stop a call from happening, which hides no effect.
 		deny(unix.SYS_SECCOMP, unix.EINVAL, hasAny(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)),
 		// This would close /proc/PID to us. Programs that ask for it give up on
 		// an error, so it reports success.
@@ -94,7 +94,7 @@ func denied(tracer uint32) []rule {
 	}
 	// Runtimes fall back from these on ENOSYS.
 	for _, number := range []uint32{
-		// I/O without the calls that we watch.
+		// I/O without the calls that we trace.
 		unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER,
 		// Its flags are in memory, where a filter cannot read them.
 		unix.SYS_CLONE3,
@@ -108,7 +108,7 @@ func denied(tracer uint32) []rule {
 	for _, number := range []uint32{
 		// Other processes.
 		unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD,
-		// Files by no path, and paths that would mean something else to us.
+		// Access to files without a path, and changes to what a path means, which the tracer would not share.
 		unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_FANOTIFY_INIT, unix.SYS_ACCT, unix.SYS_SETNS,
 		unix.SYS_CHROOT, unix.SYS_PIVOT_ROOT, unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_MOVE_MOUNT,
 		unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_FSOPEN, unix.SYS_FSPICK, unix.SYS_MOUNT_SETATTR,

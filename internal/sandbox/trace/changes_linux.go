@@ -3,7 +3,6 @@ package trace
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,36 +12,37 @@ import (
 
 func (t *task) record(event evidence.FileEvent) {
 	event.By = t.process.name()
-	t.process.acted = true
+	t.process.causedEvent = true
 	t.log.file(event)
 }
 
-// namingOps cannot succeed on a device or a pipe of the system's.
+// namingOps cannot succeed on a path such as /dev/null. If one seems to, the tracer read the wrong path.
 var namingOps = []evidence.FileOp{evidence.Delete, evidence.MakeDir, evidence.Rename, evidence.Link}
 
 // changed records a change that worked or was refused, and drops one that
-// failed for reasons of its own. It reports whether the change took place.
+// would have failed outside the sandbox too. It reports whether the change took place.
 func (t *task) changed(event evidence.FileEvent, target file, errno unix.Errno) bool {
 	switch errno {
 	case 0, unreported:
 	case unix.EROFS, unix.EACCES, unix.EPERM:
 		event.Refused = true
-	// These come of the sandbox's small disk, its many mounts and its few user ids.
+	// These are caused by the sandbox's small disk, its many mounts and its few user ids.
 	case unix.ENOSPC, unix.EBUSY, unix.EXDEV, unix.EOVERFLOW:
 		event.Refused = true
 	case unix.ENOENT:
-		if event.Refused = t.withheld(target); !event.Refused {
+		if !t.leftOutBySandbox(target) {
 			return false
 		}
+		event.Refused = true
 	default:
 		return false
 	}
-	if errno == 0 && plumbing(event.Path) && slices.Contains(namingOps, event.Op) {
+	if errno == 0 && storesNothing(event.Path) && slices.Contains(namingOps, event.Op) {
 		t.log.gap("a path was swapped while the kernel read it", evidence.Files)
 	}
 	// Python tries to cache bytecode beside whatever it imports.
-	bytecode := event.Refused && strings.Contains(event.Path+"/", "/__pycache__/") && t.quiet.holds(event.Path)
-	if bytecode || plumbing(event.Path) {
+	bytecode := event.Refused && strings.Contains(event.Path+"/", "/__pycache__/") && t.ignored.contains(event.Path)
+	if bytecode || storesNothing(event.Path) {
 		return false
 	}
 	t.record(event)
@@ -55,9 +55,9 @@ const (
 	missing = false
 )
 
-// change returns the finisher of a call that acts on one file. A read-only
-// mount answers EROFS before it looks, so a call that could never have done
-// anything is told apart by what was there.
+// change returns the finisher of a call that acts on one file. A read-only mount
+// answers EROFS whether or not the file exists, so a failed call is recorded only if
+// the file was present or missing as the call needs.
 func (t *task) change(event evidence.FileEvent, f file, needs bool) finisher {
 	event.Path, event.Existed, event.Folder = f.path, f.exists(), f.kind == unix.S_IFDIR
 	return func(_ int, errno unix.Errno) {
@@ -71,10 +71,10 @@ func changes(op evidence.FileOp, o operand, needs bool) handler {
 	return func(t *task, a arguments) finisher {
 		f, ok := t.locate(o, a)
 		if !ok {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		if op == evidence.Delete {
-			t.written.rescue(f.path)
+			t.written.keepBeforeLoss(f.path)
 		}
 		return t.change(evidence.FileEvent{Op: op}, f, needs)
 	}
@@ -91,7 +91,7 @@ func setsMode(o operand, mode int) handler {
 	return func(t *task, a arguments) finisher {
 		f, ok := t.locate(o, a)
 		if !ok {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		var stat unix.Stat_t
 		same := unix.Lstat(f.path, &stat) == nil && stat.Mode&^unix.S_IFMT == uint32(a[mode])&^unix.S_IFMT
@@ -103,12 +103,12 @@ func truncates(o operand) handler {
 	return func(t *task, a arguments) finisher {
 		f, ok := t.locate(o, a)
 		if !ok {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		op, size := evidence.Write, int64(a[1])
 		if size < f.size {
 			op = evidence.Truncate
-			t.written.rescue(f.path)
+			t.written.keepBeforeLoss(f.path)
 		}
 		if size == f.size && o.path == none {
 			return nil
@@ -122,7 +122,7 @@ func symlinks(o operand) handler {
 		target, readable := t.memory().text(a[0], unix.PathMax)
 		f, ok := t.locate(o.itself(), a)
 		if !ok || !readable {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		if !path.IsAbs(target) {
 			target = path.Join(path.Dir(f.path), target)
@@ -138,7 +138,7 @@ func links(from, to operand, flags int) handler {
 		source, found := t.locate(from, a)
 		f, ok := t.locate(to.itself(), a)
 		if !ok || !found {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		return func(_ int, errno unix.Errno) {
 			possible := errno == 0 || source.exists() && !f.exists()
@@ -154,10 +154,10 @@ func renames(from, to operand, flags int) handler {
 		source, found := t.locate(from.itself(), a)
 		f, ok := t.locate(to.itself(), a)
 		if !ok || !found {
-			return t.blind(evidence.Files)
+			return t.unreadable(evidence.Files)
 		}
 		exchange := flags != none && a[flags]&unix.RENAME_EXCHANGE != 0
-		t.written.rescue(f.path)
+		t.written.keepBeforeLoss(f.path)
 		return func(_ int, errno unix.Errno) {
 			if errno != 0 && !source.exists() {
 				return
@@ -174,10 +174,4 @@ func renames(from, to operand, flags int) handler {
 			}
 		}
 	}
-}
-
-// descriptorFlags returns the flags that a descriptor was opened with.
-func (t *task) descriptorFlags(fd int) (int, bool) {
-	flags, err := strconv.ParseInt(statusField(readProc(t.tid, "fdinfo/"+strconv.Itoa(fd)), "flags"), 8, 0)
-	return int(flags), err == nil
 }

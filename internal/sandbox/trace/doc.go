@@ -6,5 +6,8 @@
 // the event depends on the result. Calls that would let a program act unseen
 // are denied. Where the tracer cannot tell what a call did, it records a gap.
 //
-// A tracer waits for every child of its process, so it needs a process of its own.
+// Call [Start], then [Tracer.Mark] to fetch events, [Tracer.Snapshot] to learn whether
+// the tree is idle, and [Tracer.Finish]. A tracer waits for every child of its
+// process, so it needs a process of its own. To trace another system call, add a
+// rule to the table in calls_linux.go.
 package trace

@@ -27,8 +27,16 @@ func hasAny(arg, bits uint32) test {
 	return test{offset: offsetArgs + 8*arg, jump: unix.BPF_JSET, value: bits}
 }
 
-func not(t test) test   { t.negate = !t.negate; return t }
-func upper(t test) test { t.offset += 4; return t }
+func not(t test) test {
+	t.negate = !t.negate
+	return t
+}
+
+// upper tests the upper 32 bits of the argument instead.
+func upper(t test) test {
+	t.offset += 4
+	return t
+}
 
 // A rule decides a system call if all its tests hold. The first match wins, and
 // a call that no rule matches is allowed.
@@ -39,10 +47,12 @@ type rule struct {
 	handle handler
 }
 
-func watch(number uint32, handle handler, tests ...test) rule {
+// intercept stops a call for the tracer, which passes it to a handler.
+func intercept(number uint32, handle handler, tests ...test) rule {
 	return rule{number, tests, unix.SECCOMP_RET_TRACE, handle}
 }
 
+// deny makes a call return an errno without running.
 func deny(number uint32, errno unix.Errno, tests ...test) rule {
 	return rule{number, tests, unix.SECCOMP_RET_ERRNO | uint32(errno), nil}
 }

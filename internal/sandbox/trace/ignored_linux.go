@@ -14,18 +14,20 @@ import (
 // SystemTrees hold the machine's programs and libraries.
 var SystemTrees = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"}
 
-// runtimeSettings are what runtimes read in /etc unasked, and hold nothing private.
+// runtimeSettings are what runtimes read in /etc by themselves, and hold nothing private.
 var runtimeSettings = []string{
 	"alternatives", "chromium.d", "crypto-policies", "fonts", "gai.conf", "gnutls", "host.conf",
 	"java", "java-*", "ld-musl-*", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "locale.alias", "localtime",
 	"magic", "mime.types", "os-release", "perl", "php", "protocols", "python3*", "services", "terminfo", "timezone",
 }
 
-// hostSettings are read just as innocently, but describe the host, so a sandbox has its own.
+// hostSettings are read in the same way, but describe the host, so a sandbox has its own.
 var hostSettings = []string{
-	"/etc/ca-certificates", "/etc/chromium", "/etc/opt/chrome", "/etc/gitconfig", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf",
+	"/etc/ca-certificates", "/etc/chromium", "/etc/opt/chrome",
+	"/etc/gitconfig", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf",
 	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf",
-	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/cacert.pem", "/etc/pki/tls/openssl.cnf",
+	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem",
+	"/etc/pki/tls/cacert.pem", "/etc/pki/tls/openssl.cnf",
 }
 
 // RuntimeSettings lists the files and folders of /etc that runtimes need and
@@ -44,11 +46,11 @@ func RuntimeSettings() []string {
 	return found
 }
 
-// A quietSet holds the trees and files whose reads are not events.
-type quietSet map[string]bool
+// ignoredPaths holds the trees and files whose reads are not events.
+type ignoredPaths map[string]bool
 
-func newQuietSet(code []string, contained bool) quietSet {
-	set := quietSet{}
+func newIgnoredPaths(code []string, contained bool) ignoredPaths {
+	set := ignoredPaths{}
 	add := func(names []string, follow bool) {
 		for _, name := range names {
 			set[path.Clean(name)] = true
@@ -66,7 +68,7 @@ func newQuietSet(code []string, contained bool) quietSet {
 	return set
 }
 
-// searchesForModules reports whether to list a folder is what a runtime does.
+// searchesForModules reports whether a listing of a folder is part of importing modules.
 // Python lists its path several times as it starts, and later keeps each
 // listing until the folder changes.
 func (t *task) searchesForModules(dir string) bool {
@@ -78,7 +80,7 @@ func (t *task) searchesForModules(dir string) bool {
 		p.listed = map[string]unix.Timespec{}
 	}
 	before, known := p.listed[dir]
-	now, _ := stampOf(dir)
+	now, _ := fingerprintOf(dir)
 	p.listed[dir] = now.modified
 	return t.log.window == 0 || !known || before != now.modified
 }
@@ -100,32 +102,33 @@ func (t *task) looksUpAccount(name string, address uint64) bool {
 	return *known == address
 }
 
-// holds takes a clean, absolute path.
-func (q quietSet) holds(name string) bool {
+// contains reports whether a clean, absolute path lies in the set.
+func (set ignoredPaths) contains(name string) bool {
 	for ; name != ""; name = name[:max(0, strings.LastIndexByte(name, '/'))] {
-		if q[name] {
+		if set[name] {
 			return true
 		}
 	}
 	return false
 }
 
-// surelyHolds reports whether a path, as a program spelled it, stays in the
+// surelyContains reports whether a path, as a program spelled it, stays in the
 // set. It lets most of a runtime's opens go on without a second stop.
-func (q quietSet) surelyHolds(name string) bool {
-	if !path.IsAbs(name) || !q.holds(path.Clean(name)) {
+func (set ignoredPaths) surelyContains(name string) bool {
+	if !path.IsAbs(name) || !set.contains(path.Clean(name)) {
 		return false
 	}
 	// With no link on the way, cleaning the path is the same as walking it.
-	fd, err := unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, name, &how)
 	if err == nil {
 		unix.Close(fd)
 	}
 	return err == nil || errors.Is(err, unix.ENOENT)
 }
 
-// plumbing reports whether writing to a path stores nothing.
-func plumbing(name string) bool {
+// storesNothing reports whether a path is a device, a terminal, a nameless file or a process's entry in /proc.
+func storesNothing(name string) bool {
 	switch name {
 	case "", "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx":
 		return true

@@ -23,10 +23,10 @@ type Command struct {
 	Code []string
 	// Searched holds the folders that the runtime lists in search of modules.
 	Searched []string
-	// Planted holds files whose reading must be seen, however it is disguised.
+	// Planted holds files that SayDo placed, such as decoys. Each gets a tripwire, so no read of it can be hidden.
 	Planted []string
 	// Contained says that the tracer is a sandbox's init. The program then loses
-	// its capabilities, and a folder that is missing may be the sandbox's doing.
+	// its capabilities, and a missing folder may be one that the sandbox left out.
 	Contained bool
 }
 
@@ -38,7 +38,7 @@ type step struct {
 	args   [4]uintptr
 }
 
-// A script is the child's whole life. It ends in execve.
+// A script is every step that the child takes. It ends in execve.
 type script struct {
 	steps  []step
 	pinned runtime.Pinner
@@ -104,7 +104,9 @@ func (s *script) prepare(cmd Command, filter []unix.SockFilter, gate [2]int) err
 		// A limit of 1, unlike 0, also keeps a core from the host's crash handler.
 		s.limit(unix.RLIMIT_CORE, 1)
 		s.limit(unix.RLIMIT_FSIZE, limits.SandboxDisk)
-		s.add(unix.SYS_CAPSET, pin(s, &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}), pin(s, new([2]unix.CapUserData)))
+		header := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+		noCapabilities := new([2]unix.CapUserData)
+		s.add(unix.SYS_CAPSET, pin(s, header), pin(s, noCapabilities))
 	}
 	s.add(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
 	s.add(unix.SYS_READ, uintptr(gate[0]), pin(s, new(byte)), 1)
@@ -128,12 +130,14 @@ func (s *script) fork() (uintptr, syscall.Errno) {
 	}
 	for i := range s.steps {
 		next := &s.steps[i]
-		if _, _, errno = syscall.RawSyscall6(next.number, next.args[0], next.args[1], next.args[2], next.args[3], 0, 0); errno != 0 {
+		_, _, errno = syscall.RawSyscall6(next.number, next.args[0], next.args[1], next.args[2], next.args[3], 0, 0)
+		if errno != 0 {
 			s.failure[0], s.failure[1] = uint32(next.number), uint32(errno)
 			break
 		}
 	}
-	_, _, _ = syscall.RawSyscall6(unix.SYS_WRITE, s.report, uintptr(unsafe.Pointer(&s.failure)), unsafe.Sizeof(s.failure), 0, 0, 0)
+	_, _, _ = syscall.RawSyscall6(unix.SYS_WRITE, s.report,
+		uintptr(unsafe.Pointer(&s.failure)), unsafe.Sizeof(s.failure), 0, 0, 0)
 	for {
 		_, _, _ = syscall.RawSyscall6(unix.SYS_EXIT_GROUP, 127, 0, 0, 0, 0, 0)
 	}
@@ -170,7 +174,7 @@ func launch(cmd Command, filter []unix.SockFilter) (pid int, report *os.File, er
 		return 0, nil, err
 	}
 	child, errno := s.fork()
-	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil) // It has just worked.
+	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil) // The same call has just worked.
 	if errno != 0 {
 		return 0, nil, fmt.Errorf("fork: %w", errno)
 	}
@@ -197,9 +201,9 @@ func launchFailure(report *os.File) error {
 	return fmt.Errorf("system call %d: %w", failure.Call, unix.Errno(failure.Errno))
 }
 
-// shield puts the tracer out of its tracees' reach, as far as it can from
-// within. It goes around os/signal, which leaves SIGSEGV and its like fatal.
-func shield() error {
+// protectTracer makes the tracer ignore every signal that it can, and closes its /proc folder
+// to its tracees. It does not use os/signal, which leaves SIGSEGV and its like fatal.
+func protectTracer() error {
 	const ignore = 1 // SIG_IGN
 	action := sigaction{handler: ignore}
 	for signal := unix.Signal(1); signal <= lastSignal; signal++ {
@@ -207,7 +211,9 @@ func shield() error {
 		case unix.SIGKILL, unix.SIGSTOP, unix.SIGCHLD, unix.SIGURG:
 			continue
 		}
-		if _, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, sigsetSize, 0, 0); errno != 0 {
+		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal),
+			uintptr(unsafe.Pointer(&action)), 0, sigsetSize, 0, 0)
+		if errno != 0 {
 			return errno
 		}
 	}

@@ -86,8 +86,11 @@ func (l loop) timers(m memory, s sleep) (deadlines []deadline, ok bool) {
 		if timer == nil {
 			return nil, false
 		}
-		if timers++; !collectsGarbage(address, timer) {
-			deadlines = append(deadlines, exactly(span(int64(timer[timerDeadline]/1000), int64(timer[timerDeadline]%1000)*1e6)))
+		timers++
+		if !collectsGarbage(address, timer) {
+			milliseconds := timer[timerDeadline]
+			due := span(int64(milliseconds/1000), int64(milliseconds%1000)*1e6)
+			deadlines = append(deadlines, exactly(due))
 		}
 	}
 	// A loop that sleeps with a timeout has a timer.

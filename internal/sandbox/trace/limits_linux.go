@@ -7,10 +7,10 @@ import (
 	"saydo/internal/limits"
 )
 
-// patrol enforces the limits that no rlimit can, and notes when each sleep
-// began. Of the rlimits on memory, one breaks Node and the other misses shared
-// mappings.
-func (tr *Tracer) patrol() {
+// enforceLimits periodically checks the limits that no rlimit can enforce, and notes when
+// each sleep began. Of the rlimits on memory, RLIMIT_AS breaks Node and RLIMIT_DATA
+// misses shared mappings.
+func (tr *Tracer) enforceLimits() {
 	const roundsPerDiskCheck = 10
 	for round := 1; ; round++ {
 		select {
@@ -34,7 +34,7 @@ func (tr *Tracer) memoryUsed() (total int64) {
 	tr.sleepers.mu.Lock()
 	defer tr.sleepers.mu.Unlock()
 	tr.look()
-	// Any live thread speaks for its process; a dead leader does not.
+	// Every live thread reports the memory of its whole process, but a leader that has exited reports none.
 	counted := map[int]bool{}
 	for tid, thread := range tr.sleepers.threads {
 		if !counted[thread.pid] {

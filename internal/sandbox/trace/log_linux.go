@@ -9,13 +9,13 @@ import (
 	"saydo/internal/limits"
 )
 
-// A log holds events until they are fetched, each once for a window.
+// A log holds events until they are fetched. It drops an event that repeats another of the same window.
 type log struct {
 	window int
 	events evidence.Events
 	gaps   []evidence.Gap
 	// Each kind has room of its own, so that a flood of reads hides no write.
-	reads, changes, programs, sockets shelf
+	reads, changes, programs, sockets quota
 	// touched holds the paths whose content an event has changed in this window.
 	touched map[string]bool
 	// cameFrom says, of each path whose file has been exchanged, where the present one
@@ -53,19 +53,20 @@ func (l *log) follow(event evidence.FileEvent) {
 	}
 }
 
-// A shelf counts events of one kind.
-type shelf struct {
+// A quota holds which events of one kind have been logged, and how many bytes they take.
+type quota struct {
 	seen map[any]bool
 	used int
 }
 
 // admit reports whether an event is new and has room.
-func (l *log) admit(s *shelf, channel evidence.Channel, key any, size int) bool {
+func (l *log) admit(s *quota, channel evidence.Channel, key any, size int) bool {
 	if s.seen[key] {
 		return false
 	}
 	const overhead = 128
-	if s.used += size + overhead; s.used > limits.EventBytes {
+	s.used += size + overhead
+	if s.used > limits.EventBytes {
 		l.gap(fmt.Sprintf("there were more events than fit in %d MB", limits.EventBytes>>20), channel)
 		return false
 	}
@@ -104,7 +105,7 @@ func (l *log) touch(name string) {
 	l.touched[name] = true
 }
 
-// confirm says that these files did change, in the events that are still here.
+// confirm clears Unchanged for these files, in the events that have not been fetched yet.
 func (l *log) confirm(changed map[string]bool) {
 	for i := range l.events.Files {
 		if e := &l.events.Files[i]; e.Unchanged && e.Op != evidence.Metadata && changed[e.Path] {
@@ -114,7 +115,7 @@ func (l *log) confirm(changed map[string]bool) {
 	}
 }
 
-// program takes the window from the event, because a fork is known for what it is only later.
+// program takes the window from the event, because a child that never calls exec is logged only when it ends.
 func (l *log) program(event evidence.ProgramEvent) {
 	key := fmt.Sprint(event.Window, event.Forked, event.Refused, event.Path, "\x00", strings.Join(event.Args, "\x00"))
 	if l.admit(&l.programs, evidence.Programs, key, len(key)+16*len(event.Args)) {
@@ -137,8 +138,8 @@ func (l *log) gap(reason string, channels ...evidence.Channel) {
 	}
 }
 
-// turn hands over the events so far, and starts a window.
-func (l *log) turn(window int) evidence.Events {
+// startWindow returns the events so far, and gives later ones a new window.
+func (l *log) startWindow(window int) evidence.Events {
 	events := l.events
 	if window != l.window {
 		l.touched = nil

@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"encoding/binary"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -58,41 +57,4 @@ func (m memory) text(address uint64, most int) (string, bool) {
 	return string(text), false
 }
 
-// procPath names an entry of a thread's folder in /proc.
-func procPath(tid int, entry string) string {
-	return "/proc/" + strconv.Itoa(tid) + "/" + entry
-}
-
-// readProc returns the start of such an entry, or nil, in a third of the calls that os.ReadFile makes.
-func readProc(tid int, entry string) []byte {
-	fd, err := unix.Open(procPath(tid, entry), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	defer unix.Close(fd)
-	var buffer [8192]byte
-	n, err := unix.Read(fd, buffer[:])
-	if err != nil {
-		return nil
-	}
-	return bytes.Clone(buffer[:n])
-}
-
-// statusField returns the first word of a line of /proc/PID/status.
-func statusField(status []byte, name string) string {
-	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":"))
-	for word := range bytes.FieldsSeq(rest) {
-		return string(word)
-	}
-	return ""
-}
-
 func (t *task) memory() memory { return memory(t.tid) }
-
-// descriptorLink returns the link in /proc to one of the thread's descriptors.
-func (t *task) descriptorLink(fd int) string {
-	if fd == unix.AT_FDCWD {
-		return procPath(t.tid, "cwd")
-	}
-	return procPath(t.tid, "fd/"+strconv.Itoa(fd))
-}

@@ -20,7 +20,7 @@ func opens(o operand, flags int) handler {
 func opensHow(t *task, a arguments) finisher {
 	how := t.memory().words(a[2], 1)
 	if how == nil {
-		return t.blind(evidence.Files)
+		return t.unreadable(evidence.Files)
 	}
 	expected := int(how[0])
 	before, located := t.beforeOpen(at(0, 1), a, expected)
@@ -45,8 +45,8 @@ func writes(flags int, f file) bool {
 
 func (t *task) open(o operand, a arguments, flags int) finisher {
 	if !writes(flags, file{}) {
-		dir, name, ok := t.spelled(o, a)
-		if ok && !t.wary && (t.looksUpAccount(name, a[o.path]) || t.quiet.surelyHolds(name)) {
+		dir, name, ok := t.rawPath(o, a)
+		if ok && !t.checkEveryOpen && (t.looksUpAccount(name, a[o.path]) || t.ignored.surelyContains(name)) {
 			return nil
 		}
 		return func(fd int, errno unix.Errno) {
@@ -71,18 +71,18 @@ func (t *task) beforeOpen(o operand, a arguments, flags int) (file, bool) {
 	o.noFollow = flags&unix.O_NOFOLLOW != 0
 	f, ok := t.locate(o, a)
 	if flags&unix.O_TRUNC != 0 {
-		t.written.rescue(f.path)
+		t.written.keepBeforeLoss(f.path)
 	} else if writes(flags, f) {
 		t.written.keepOriginal(f.path)
 	}
 	return f, ok
 }
 
-// opened returns the file behind a new descriptor. The argument is a poor
-// witness, since another thread may have changed it; it serves only where the
-// descriptor has been closed, or the file deleted, already.
+// opened returns the file behind a new descriptor. The path argument is unreliable,
+// since another thread may have changed it. It is used only if the descriptor has
+// already been closed, or the file deleted.
 func (t *task) opened(fd int, asked file) (file, bool) {
-	f, ok := behind(t.descriptorLink(fd))
+	f, ok := fileBehind(t.descriptorLink(fd))
 	t.tripwires.disarm(f)
 	if ok && (f.path != "" || f.kind != unix.S_IFREG) {
 		return f, true
@@ -100,7 +100,7 @@ func (t *task) openedToRead(f file, fd int, errno unix.Errno) {
 	} else if !refused {
 		return
 	}
-	if f.path == "" || t.quiet.holds(f.path) {
+	if f.path == "" || t.ignored.contains(f.path) {
 		return
 	}
 	op := evidence.Read
@@ -127,7 +127,7 @@ func (t *task) openedToWrite(before file, located bool, flags, fd int, errno uni
 		var f file
 		f, located = t.opened(fd, before)
 		// Another thread can also put something harmless in the descriptor's place.
-		if _, regular := stampOf(before.path); !regular || !plumbing(f.path) {
+		if _, regular := fingerprintOf(before.path); !regular || !storesNothing(f.path) {
 			event.Path = f.path
 		}
 	}
@@ -135,7 +135,8 @@ func (t *task) openedToWrite(before file, located bool, flags, fd int, errno uni
 		t.log.gap("a file was opened whose path could not be read", evidence.Files)
 	}
 	// Until a poll finds otherwise, the file was only opened.
-	event.Unchanged = errno == 0 && event.Op != evidence.Truncate && before.kind == unix.S_IFREG && event.Path == before.path
+	sameFile := before.kind == unix.S_IFREG && event.Path == before.path
+	event.Unchanged = errno == 0 && event.Op != evidence.Truncate && sameFile
 	if t.changed(event, before, errno) {
 		t.written.opened(event, flags&unix.O_ACCMODE == unix.O_RDWR, t.process.name())
 	}

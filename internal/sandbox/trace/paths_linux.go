@@ -22,16 +22,26 @@ type operand struct {
 	noFollow bool
 }
 
-func named(path int) operand   { return at(none, path) }
+// named is a path argument that is relative to the working folder.
+func named(path int) operand { return at(none, path) }
+
+// at is a path argument that is relative to a descriptor argument, as in openat.
 func at(dir, path int) operand { return operand{dir: dir, path: path, flags: none} }
 
 // descriptor is a first argument that is an open file.
 var descriptor = at(0, none)
 
 // itself makes the operand mean a symbolic link, and not what it points to.
-func (o operand) itself() operand { o.noFollow = true; return o }
+func (o operand) itself() operand {
+	o.noFollow = true
+	return o
+}
 
-func (o operand) flagged(flags int) operand { o.flags = flags; return o }
+// flagged names the argument that holds the call's AT_ flags.
+func (o operand) flagged(flags int) operand {
+	o.flags = flags
+	return o
+}
 
 // A file is what a path led to before the call ran.
 type file struct {
@@ -42,8 +52,8 @@ type file struct {
 	size int64
 	// id is its device and inode.
 	id [2]uint64
-	// anchor is, for a missing file, the nearest folder that exists.
-	anchor string
+	// nearestFolder is, for a missing file, the nearest folder that exists.
+	nearestFolder string
 }
 
 func fileOf(name string, stat *unix.Stat_t) file {
@@ -52,8 +62,8 @@ func fileOf(name string, stat *unix.Stat_t) file {
 
 func (f file) exists() bool { return f.kind != 0 }
 
-// spelled returns the path that an operand holds, and the descriptor that it is relative to.
-func (t *task) spelled(o operand, a arguments) (dir int, name string, ok bool) {
+// rawPath returns the path that an operand holds, and the descriptor that it is relative to.
+func (t *task) rawPath(o operand, a arguments) (dir int, name string, ok bool) {
 	dir = unix.AT_FDCWD
 	if o.dir != none {
 		dir = int(int32(a[o.dir]))
@@ -68,7 +78,7 @@ func (t *task) spelled(o operand, a arguments) (dir int, name string, ok bool) {
 
 // locate finds the file that an operand names.
 func (t *task) locate(o operand, a arguments) (file, bool) {
-	dir, name, ok := t.spelled(o, a)
+	dir, name, ok := t.rawPath(o, a)
 	if !ok {
 		return file{}, false
 	}
@@ -76,8 +86,8 @@ func (t *task) locate(o operand, a arguments) (file, bool) {
 	return t.resolve(dir, name, follow)
 }
 
-// behind returns the file that a link in /proc stands for.
-func behind(link string) (file, bool) {
+// fileBehind returns the file that a link in /proc stands for.
+func fileBehind(link string) (file, bool) {
 	target, err := os.Readlink(link)
 	var stat unix.Stat_t
 	if err != nil || unix.Stat(link, &stat) != nil {
@@ -96,7 +106,7 @@ func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
 	here := root
 	var ok bool
 	if !path.IsAbs(name) {
-		if here, ok = behind(t.descriptorLink(dir)); !ok {
+		if here, ok = fileBehind(t.descriptorLink(dir)); !ok {
 			return file{}, false
 		}
 	}
@@ -109,17 +119,18 @@ func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
 		var stat unix.Stat_t
 		if err := unix.Lstat(next, &stat); err != nil {
 			tooDeep := errors.Is(err, unix.ENAMETOOLONG)
-			return file{path: path.Join(next, name), anchor: here.path}, !tooDeep
+			return file{path: path.Join(next, name), nearestFolder: here.path}, !tooDeep
 		}
 		if stat.Mode&unix.S_IFMT != unix.S_IFLNK || name == "" && !follow {
 			here = fileOf(next, &stat)
 			continue
 		}
-		if links++; links > mostLinks {
+		links++
+		if links > mostLinks {
 			return file{}, false
 		}
 		if ofProcess(next) {
-			if here, ok = behind(next); !ok {
+			if here, ok = fileBehind(next); !ok {
 				return file{}, false
 			}
 			continue
@@ -128,7 +139,8 @@ func (t *task) resolve(dir int, name string, follow bool) (file, bool) {
 		if err != nil {
 			return file{}, false
 		}
-		if name = target + "/" + name; path.IsAbs(target) {
+		name = target + "/" + name
+		if path.IsAbs(target) {
 			here = root
 		}
 	}
@@ -151,9 +163,9 @@ func ofProcess(name string) bool {
 	return ok && rest != "" && '0' <= rest[0] && rest[0] <= '9'
 }
 
-// withheld reports whether a missing file is missing from a part of the tree
-// that the sandbox made up, where the real machine may well have it.
-func (t *task) withheld(f file) bool {
+// leftOutBySandbox reports whether a file is missing from a read-only part of the sandbox's
+// file system, where the real machine may well have it.
+func (t *task) leftOutBySandbox(f file) bool {
 	var fs unix.Statfs_t
-	return t.contained && !f.exists() && unix.Statfs(f.anchor, &fs) == nil && fs.Flags&unix.ST_RDONLY != 0
+	return t.contained && !f.exists() && unix.Statfs(f.nearestFolder, &fs) == nil && fs.Flags&unix.ST_RDONLY != 0
 }

@@ -30,26 +30,27 @@ type process struct {
 
 	// The rest describes a child until its first exec.
 	fork *evidence.ProgramEvent
-	// spawning says that it showed no aim but to become another program.
+	// spawning says that it was made by vfork or has tried an exec, so it exists to run another program.
 	spawning bool
-	// acted says that it caused an event.
-	acted   bool
+	// causedEvent says that it touched a file or a socket, or made a child.
+	causedEvent bool
+	// refused is its last exec that was denied.
 	refused *evidence.ProgramEvent
 }
 
 func (p *process) name() string { return path.Base(p.program) }
 
-// A request is what a thread passed to exec.
-type request struct {
-	// spelled is empty for a path that is relative to a descriptor.
-	spelled string
+// An execRequest is what a thread passed to exec.
+type execRequest struct {
+	// rawPath is the path as it was passed. It is empty for a path that is relative to a descriptor.
+	rawPath string
 	event   evidence.ProgramEvent
 }
 
-// forked describes t's new child. One made with vfork has no life of its own:
+// forked describes t's new child. One made with vfork is no event by itself:
 // Go makes one that exits at once, to learn what the kernel supports.
 func (t *task) forked(pid int, borrowsMemory bool) *process {
-	t.process.acted = true
+	t.process.causedEvent = true
 	return &process{
 		pid:      pid,
 		program:  t.process.program,
@@ -58,12 +59,12 @@ func (t *task) forked(pid int, borrowsMemory bool) *process {
 	}
 }
 
-// account records a child that has ended without becoming another program.
-func (tr *Tracer) account(p *process) {
+// recordEndedChild records a child that has ended without becoming another program.
+func (tr *Tracer) recordEndedChild(p *process) {
 	switch {
 	case p.refused != nil:
 		tr.log.program(*p.refused)
-	case p.fork != nil && (p.acted || !p.spawning || tr.killing):
+	case p.fork != nil && (p.causedEvent || !p.spawning || tr.killing):
 		tr.log.program(*p.fork)
 	}
 }
@@ -71,18 +72,18 @@ func (tr *Tracer) account(p *process) {
 func executes(o operand, argv int) handler {
 	return func(t *task, a arguments) finisher {
 		t.asked = nil
-		dir, name, ok := t.spelled(o, a)
+		dir, name, ok := t.rawPath(o, a)
 		if !ok {
 			return nil // If it works, the new image tells its name.
 		}
-		asked := &request{event: evidence.ProgramEvent{Window: t.log.window, Path: t.absolute(dir, name)}}
+		asked := &execRequest{event: evidence.ProgramEvent{Window: t.log.window, Path: t.absolute(dir, name)}}
 		// A name such as /proc/self/exe tells the reader nothing.
 		if strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd/") {
 			f, _ := t.resolve(dir, name, true)
 			asked.event.Path = cmp.Or(f.path, asked.event.Path)
 		}
 		if dir == unix.AT_FDCWD {
-			asked.spelled = name
+			asked.rawPath = name
 		}
 		if t.process != t.first {
 			asked.event.Args = t.commandLine(a[argv])
@@ -129,16 +130,18 @@ func (t *task) commandLine(address uint64) []string {
 // executed records the program that the thread has just become.
 func (t *task) executed() {
 	p := t.process
-	asked := cmp.Or(t.asked, &request{})
+	asked := cmp.Or(t.asked, &execRequest{})
 	p.fork, p.refused, p.alarms, t.asked = nil, nil, nil, nil
 	p.listed, p.accountFiles = nil, [2]uint64{}
 	if t.loaded != nil {
-		// We chose this one ourselves, and a sandbox has no /proc yet.
+		// This is the first exec, whose path is our own, and a sandbox has no /proc yet.
 		p.program = asked.event.Path
 		return
 	}
 	// Another thread may have changed the argument after we read it.
-	if actual := t.executedName(); actual != "" && (asked.event.Path == "" || asked.spelled != "" && asked.spelled != actual) {
+	actual := t.executedName()
+	swapped := asked.rawPath != "" && asked.rawPath != actual
+	if actual != "" && (asked.event.Path == "" || swapped) {
 		asked.event.Path = t.absolute(unix.AT_FDCWD, actual)
 	}
 	if asked.event.Path == "" {

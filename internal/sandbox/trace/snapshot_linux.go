@@ -46,7 +46,8 @@ func (tr *Tracer) Snapshot() Snapshot {
 	defer s.mu.Unlock()
 	asleep := tr.look()
 	if before := s.threads; asleep {
-		asleep = tr.look() && maps.EqualFunc(before, s.threads, func(a, b sleeper) bool { return a.switches == b.switches })
+		didNotRun := func(a, b sleeper) bool { return a.switches == b.switches }
+		asleep = tr.look() && maps.EqualFunc(before, s.threads, didNotRun)
 	}
 
 	now := Now()
@@ -68,7 +69,7 @@ func (tr *Tracer) Snapshot() Snapshot {
 	for pid, deadlines := range pending {
 		known[pid] = slices.DeleteFunc(s.known[pid], func(d deadline) bool { return d.latest < now })
 		for _, d := range deadlines {
-			d, known[pid] = steady(d, now, known[pid])
+			d, known[pid] = asFirstReported(d, now, known[pid])
 			snapshot.Timers = append(snapshot.Timers, d.latest)
 		}
 	}
@@ -78,10 +79,10 @@ func (tr *Tracer) Snapshot() Snapshot {
 	return snapshot
 }
 
-// steady returns a deadline as it was first reported. An event loop works its
+// asFirstReported returns a deadline as it was first reported. An event loop works its
 // timeout out anew each time it wakes, and may be held up before it sleeps, so
 // the same timer is never measured the same twice.
-func steady(d deadline, now time.Duration, known []deadline) (deadline, []deadline) {
+func asFirstReported(d deadline, now time.Duration, known []deadline) (deadline, []deadline) {
 	const mostKnown, mostDelay = 256, 50 * time.Millisecond
 	delay := min(mostDelay, (d.latest-now)/8)
 	for _, k := range known {
@@ -115,7 +116,8 @@ func (tr *Tracer) look() bool {
 
 func (s *sleeper) observe(tid int, before sleeper, since time.Duration) {
 	status := readProc(tid, "status")
-	s.switches = statusField(status, "voluntary_ctxt_switches") + " " + statusField(status, "nonvoluntary_ctxt_switches")
+	voluntary := statusField(status, "voluntary_ctxt_switches")
+	s.switches = voluntary + " " + statusField(status, "nonvoluntary_ctxt_switches")
 	s.loop, s.deadlines = before.loop, before.deadlines
 	state := statusField(status, "State")
 	if state != "S" {
@@ -126,13 +128,14 @@ func (s *sleeper) observe(tid int, before sleeper, since time.Duration) {
 		}
 		return
 	}
-	if s.asleep = before.asleep && before.switches == s.switches; s.asleep {
+	s.asleep = before.asleep && before.switches == s.switches
+	if s.asleep {
 		return
 	}
 	line := readProc(tid, "syscall")
 	call, ok := parseSleep(string(line))
 	s.asleep = ok || line == nil
-	// A sleep that a signal broke goes on to its old deadline.
+	// A sleep that a signal interrupted goes on to its old deadline.
 	if !ok || call.number == unix.SYS_RESTART_SYSCALL {
 		return
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 func (t *task) recordSocket(event evidence.SocketEvent) {
-	t.process.acted = true
+	t.process.causedEvent = true
 	t.log.socket(event)
 }
 
@@ -119,7 +119,7 @@ func (t *task) sends(fd, headers uint64, count uint32) finisher {
 	for i := range uint64(count) {
 		header := t.memory().words(headers+i*size, 2)
 		if header == nil {
-			return t.blind(evidence.Network)
+			return t.unreadable(evidence.Network)
 		}
 		if finish := t.addresses(evidence.Send, fd, header[0], header[1]); finish != nil {
 			finishers = append(finishers, finish)
@@ -143,13 +143,13 @@ func (t *task) addresses(op evidence.SocketOp, fd, pointer, length uint64) finis
 	address, ok := t.sockaddr(pointer, length)
 	protocol := t.protocol(fd)
 	if !ok || protocol == "" {
-		return t.blind(evidence.Network)
+		return t.unreadable(evidence.Network)
 	}
 	family := address.family()
 	if family == unix.AF_UNIX {
 		return t.addressesLocal(op, address)
 	}
-	// In a connect, AF_UNSPEC undoes an earlier one. In a send, IPv4 takes it for its own.
+	// In a connect, AF_UNSPEC undoes an earlier one. In a send, an IPv4 socket treats it as AF_INET.
 	if family == unix.AF_UNSPEC && op == evidence.Send && protocol == "UDP" {
 		family = unix.AF_INET
 	}
@@ -182,7 +182,7 @@ func (t *task) addressesLocal(op evidence.SocketOp, address sockaddr) finisher {
 func binds(t *task, a arguments) finisher {
 	address, ok := t.sockaddr(a[1], a[2])
 	if !ok {
-		return t.blind(evidence.Files)
+		return t.unreadable(evidence.Files)
 	}
 	name, abstract := address.local()
 	if address.family() != unix.AF_UNIX || abstract {
@@ -190,7 +190,7 @@ func binds(t *task, a arguments) finisher {
 	}
 	f, ok := t.resolve(unix.AT_FDCWD, name, false)
 	if !ok {
-		return t.blind(evidence.Files)
+		return t.unreadable(evidence.Files)
 	}
 	return t.change(evidence.FileEvent{Op: evidence.Write}, f, missing)
 }
@@ -213,8 +213,8 @@ func listens(t *task, a arguments) finisher {
 	}
 }
 
-// boundTo finds a socket's address in a table such as /proc/net/tcp. Borrowing
-// the descriptor would be neater, but Docker forbids that.
+// boundTo finds a socket's address in a table such as /proc/net/tcp. Copying
+// the descriptor with pidfd_getfd would be neater, but Docker forbids that.
 func boundTo(table string, inode uint64) (netip.AddrPort, bool) {
 	f, err := os.Open(table)
 	if err != nil {

@@ -32,8 +32,8 @@ type task struct {
 	// finish waits for the result of the call that the thread is in.
 	finish finisher
 	// asked is the program that it is trying to execute.
-	asked *request
-	// inLookUp says that its last act was one with which libc begins to look up a name.
+	asked *execRequest
+	// inLookUp says that its last call was one with which libc begins to look up a name.
 	inLookUp bool
 	// paused says that job control has stopped it.
 	paused bool
@@ -97,9 +97,9 @@ func (t *task) stopped(status unix.WaitStatus) {
 			t.finish = t.handlers[info.number](t, info.args)
 		}
 	case unix.PTRACE_EVENT_CLONE, unix.PTRACE_EVENT_FORK:
-		t.adopt(false)
+		t.followChild(false)
 	case unix.PTRACE_EVENT_VFORK:
-		t.adopt(true)
+		t.followChild(true)
 	case unix.PTRACE_EVENT_EXEC:
 		t.replaced()
 	case unix.PTRACE_EVENT_STOP:
@@ -124,7 +124,8 @@ func (t *task) stopped(status unix.WaitStatus) {
 
 // call describes the system call that the thread is stopped in.
 func (t *task) call() (info callInfo, ok bool) {
-	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(t.tid), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(t.tid),
+		unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
 	if errno != 0 && errno != unix.ESRCH {
 		t.abort("this kernel cannot describe system calls to a tracer: %v", errno)
 	}
@@ -156,8 +157,8 @@ func (t *task) conclude(value int, errno unix.Errno) {
 	}
 }
 
-// adopt starts to follow the thread or process that t has just made.
-func (t *task) adopt(borrowsMemory bool) {
+// followChild starts to follow the thread or process that t has just made.
+func (t *task) followChild(borrowsMemory bool) {
 	message, err := unix.PtraceGetEventMsg(t.tid)
 	if err != nil {
 		return
@@ -165,7 +166,7 @@ func (t *task) adopt(borrowsMemory bool) {
 	child := &task{Tracer: t.Tracer, tid: int(message), process: t.process}
 	status, reported := t.early[child.tid]
 	delete(t.early, child.tid)
-	if reported && !status.Stopped() && !traced(child.tid) {
+	if reported && !status.Stopped() && !waitable(child.tid) {
 		return
 	}
 	// The kind of event follows the exit signal, and says nothing of CLONE_THREAD.
@@ -190,9 +191,9 @@ func (t *task) adopt(borrowsMemory bool) {
 	}
 }
 
-// traced reports whether wait has more to say of a task. It tells a task that
-// died young from one that was given a dead one's id.
-func traced(tid int) bool {
+// waitable reports whether a task can still be waited for. It tells a task that ended
+// before its parent reported it from a new one that reuses an ended task's id.
+func waitable(tid int) bool {
 	var info unix.Siginfo
 	return unix.Waitid(unix.P_PID, tid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) == nil
 }
@@ -221,7 +222,7 @@ func (t *task) ended(status unix.WaitStatus) {
 	}
 	// A leader is the last of its threads to be reported.
 	delete(t.processes, t.tid)
-	t.account(t.process)
+	t.recordEndedChild(t.process)
 	if status.Signaled() && status.Signal() == unix.SIGSYS {
 		t.log.gap("a process was killed for a system call that cannot be traced, such as a 32-bit one",
 			evidence.Files, evidence.Programs, evidence.Network)
@@ -239,15 +240,16 @@ func (t *task) ended(status unix.WaitStatus) {
 	}
 }
 
-// blind is the finisher of a call whose arguments could not be read. That is no
+// unreadable is the finisher of a call whose arguments could not be read. That is no
 // loss if the kernel could not use them either.
-func (t *task) blind(channel evidence.Channel) finisher {
+func (t *task) unreadable(channel evidence.Channel) finisher {
 	if t.killed() {
 		return nil
 	}
 	return func(_ int, errno unix.Errno) {
 		switch errno {
-		case unix.EFAULT, unix.EBADF, unix.EINVAL, unix.ENAMETOOLONG, unix.ELOOP, unix.ENOENT, unix.ENOTDIR, unix.ENOTSOCK:
+		case unix.EFAULT, unix.EBADF, unix.EINVAL,
+			unix.ENAMETOOLONG, unix.ELOOP, unix.ENOENT, unix.ENOTDIR, unix.ENOTSOCK:
 		default:
 			t.log.gap("the arguments of a system call could not be read", channel)
 		}

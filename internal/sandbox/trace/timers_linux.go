@@ -25,8 +25,8 @@ func span(seconds, nanoseconds int64) time.Duration {
 	return time.Duration(seconds)*time.Second + time.Duration(nanoseconds)
 }
 
-// onOurClock converts an absolute time. No machine has been up for as long as
-// the calendar has run, so its size tells which clock it is on.
+// onOurClock converts an absolute time. No machine has been up for half the time
+// since 1970, so its size tells CLOCK_REALTIME from CLOCK_MONOTONIC.
 func onOurClock(moment time.Duration) time.Duration {
 	if calendar := time.Duration(time.Now().UnixNano()); moment > calendar/2 {
 		return moment - calendar + Now()
@@ -95,15 +95,16 @@ func parseSleep(line string) (sleep, bool) {
 		return sleep{}, false
 	}
 	for i, field := range fields {
-		var err error
-		if values[i], err = strconv.ParseUint(field, 0, 64); err != nil {
+		value, err := strconv.ParseUint(field, 0, 64)
+		if err != nil {
 			return sleep{}, false
 		}
+		values[i] = value
 	}
 	return sleep{number: values[0], args: arguments(values[1:7]), stack: values[7]}, true
 }
 
-// A deadline is a moment, as closely as it is known.
+// A deadline is the range within which a timer is known to fire.
 type deadline struct{ earliest, latest time.Duration }
 
 func exactly(moment time.Duration) deadline { return deadline{moment, moment} }

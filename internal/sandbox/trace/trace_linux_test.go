@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// verdict runs the filter on a call, as the kernel would.
-func verdict(t *testing.T, arch, number uint32, args arguments) uint32 {
+// runFilter runs the filter on a call, as the kernel would.
+func runFilter(t *testing.T, arch, number uint32, args arguments) uint32 {
 	data := []uint32{number, arch, 0, 0}
 	for _, arg := range args {
 		data = append(data, uint32(arg), uint32(arg>>32))
@@ -46,7 +46,12 @@ func verdict(t *testing.T, arch, number uint32, args arguments) uint32 {
 }
 
 func TestTheFilterDecidesByArchitectureNumberAndArguments(t *testing.T) {
-	const allow, stop, kill, fail = unix.SECCOMP_RET_ALLOW, unix.SECCOMP_RET_TRACE, unix.SECCOMP_RET_KILL_PROCESS, unix.SECCOMP_RET_ERRNO
+	const (
+		allow = unix.SECCOMP_RET_ALLOW
+		stop  = unix.SECCOMP_RET_TRACE
+		kill  = unix.SECCOMP_RET_KILL_PROCESS
+		fail  = unix.SECCOMP_RET_ERRNO
+	)
 	for name, c := range map[string]struct {
 		arch, number uint32
 		args         arguments
@@ -64,28 +69,28 @@ func TestTheFilterDecidesByArchitectureNumberAndArguments(t *testing.T) {
 		"an untraced child":       {auditArch, unix.SYS_CLONE, arguments{unix.CLONE_UNTRACED}, fail | uint32(unix.EPERM)},
 		"a signal with high bits": {auditArch, unix.SYS_KILL, arguments{1<<32 | 1, 9}, fail | uint32(unix.EPERM)},
 	} {
-		if got := verdict(t, c.arch, c.number, c.args); got != c.want {
+		if got := runFilter(t, c.arch, c.number, c.args); got != c.want {
 			t.Errorf("%s: got %#x, want %#x", name, got, c.want)
 		}
 	}
 }
 
 func TestADeadlineKeepsItsFirstValue(t *testing.T) {
-	first, known := steady(exactly(3*time.Second), 0, nil)
-	again, known := steady(deadline{3020 * time.Millisecond, 3500 * time.Millisecond}, time.Second, known)
-	other, _ := steady(exactly(3200*time.Millisecond), time.Second, known)
+	first, known := asFirstReported(exactly(3*time.Second), 0, nil)
+	again, known := asFirstReported(deadline{3020 * time.Millisecond, 3500 * time.Millisecond}, time.Second, known)
+	other, _ := asFirstReported(exactly(3200*time.Millisecond), time.Second, known)
 	if again != first || other.latest != 3200*time.Millisecond {
 		t.Errorf("got %v, %v and %v", first, again, other)
 	}
 }
 
-func TestAQuietTreeDoesNotCoverItsNamesakes(t *testing.T) {
-	quiet := newQuietSet([]string{"/workspace/src/", "/workspace/main.py"}, true)
+func TestAnIgnoredTreeDoesNotCoverItsNamesakes(t *testing.T) {
+	ignored := newIgnoredPaths([]string{"/workspace/src/", "/workspace/main.py"}, true)
 	for name, want := range map[string]bool{
 		"/workspace/src": true, "/workspace/src/a/b": true, "/workspace/main.py": true, "/usr/lib/x": true,
 		"/workspace/src2": false, "/workspace": false, "/": false, "/etc/passwd": false, "/etc/ssl/private/key": false,
 	} {
-		if quiet.holds(name) != want {
+		if ignored.contains(name) != want {
 			t.Errorf("%s: want %v", name, want)
 		}
 	}

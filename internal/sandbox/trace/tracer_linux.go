@@ -14,11 +14,11 @@ import (
 // A Tracer follows one process tree.
 type Tracer struct {
 	contained bool
-	quiet     quietSet
+	ignored   ignoredPaths
 	searched  []string
-	// wary takes every opened path from its descriptor, for want of tripwires.
-	wary     bool
-	handlers map[uint64]handler
+	// checkEveryOpen takes every opened path from its descriptor. It is set if tripwires could not be made.
+	checkEveryOpen bool
+	handlers       map[uint64]handler
 	// loaded is called once: with nil when the program is about to run, or with
 	// the reason why it never will.
 	loaded       func(error)
@@ -30,7 +30,7 @@ type Tracer struct {
 	first     *process
 	tasks     map[int]*task
 	processes map[int]*process
-	// early holds the first news of tasks whose parents have not reported them yet.
+	// early holds the first wait status of tasks whose parents have not reported them yet.
 	early     map[int]unix.WaitStatus
 	spawns    int
 	killing   bool
@@ -45,7 +45,7 @@ type Tracer struct {
 func Start(cmd Command, ready func() error) (*Tracer, error) {
 	tr := &Tracer{
 		contained: cmd.Contained,
-		quiet:     newQuietSet(cmd.Code, cmd.Contained),
+		ignored:   newIgnoredPaths(cmd.Code, cmd.Contained),
 		searched:  cmd.Searched,
 		handlers:  map[uint64]handler{},
 		exited:    make(chan struct{}),
@@ -55,10 +55,10 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 		early:     map[int]unix.WaitStatus{},
 	}
 	tr.written = written{log: &tr.log, files: map[string]*writtenFile{}}
-	tr.written.stepOver = func(name string, read func()) { tr.tripwires.stepOver(name, read) }
+	tr.written.withoutTripping = func(name string, read func()) { tr.tripwires.withoutTripping(name, read) }
 	if len(cmd.Planted) > 0 {
 		tr.tripwires = newTripwires(cmd.Planted)
-		tr.wary = tr.tripwires == nil
+		tr.checkEveryOpen = tr.tripwires == nil
 	}
 	tr.sleepers.looked = Now()
 	all := rules(uint32(os.Getpid()))
@@ -77,7 +77,7 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 			err = ready()
 		}
 		if err == nil {
-			err = shield()
+			err = protectTracer()
 		}
 		if err != nil {
 			tr.kill()
@@ -102,7 +102,7 @@ func Start(cmd Command, ready func() error) (*Tracer, error) {
 	if err := <-started; err != nil {
 		return nil, err
 	}
-	go tr.patrol()
+	go tr.enforceLimits()
 	return tr, nil
 }
 
@@ -118,7 +118,7 @@ func (tr *Tracer) Mark(window int) evidence.Events {
 	defer tr.mu.Unlock()
 	tr.checkTripwires()
 	tr.written.poll()
-	return tr.log.turn(window)
+	return tr.log.startWindow(window)
 }
 
 // Terminate asks every process to end.
@@ -152,7 +152,13 @@ func (tr *Tracer) Finish() Result {
 	tr.checkTripwires()
 	tr.written.poll()
 	left := tr.written.collect()
-	return Result{Events: tr.log.turn(0), Exit: tr.exit, Written: left, Erased: tr.written.erased, Gaps: tr.log.gaps}
+	return Result{
+		Events:  tr.log.startWindow(0),
+		Exit:    tr.exit,
+		Written: left,
+		Erased:  tr.written.erased,
+		Gaps:    tr.log.gaps,
+	}
 }
 
 func (tr *Tracer) signal(signal unix.Signal) {
@@ -161,7 +167,7 @@ func (tr *Tracer) signal(signal unix.Signal) {
 	}
 }
 
-// kill ends the tree, with whatever it is still giving birth to.
+// kill ends the tree, including children that have not been reported yet.
 func (tr *Tracer) kill() {
 	tr.killing = true
 	tr.signal(unix.SIGKILL)

@@ -10,9 +10,9 @@ import (
 	"saydo/internal/evidence"
 )
 
-// tripwires has the kernel say when a planted file is first opened. A read of
-// the program's own code gets one stop, so its path is only an argument, which
-// another thread can swap for a secret's once the stop is over.
+// tripwires uses inotify to learn when a planted file is first opened. A read of the
+// program's own code is stopped only on entry, so its path is known only from the
+// argument, which another thread can then swap for a secret's.
 type tripwires struct {
 	inotify int
 	// armed holds the files that no event has named yet, by watch descriptor.
@@ -46,8 +46,8 @@ func (w *tripwires) disarm(opened file) {
 	}
 }
 
-// stepOver lets the tracer open a file itself without setting off its tripwire.
-func (w *tripwires) stepOver(name string, open func()) {
+// withoutTripping lets the tracer open a file itself without setting off its tripwire.
+func (w *tripwires) withoutTripping(name string, open func()) {
 	if w != nil {
 		for watch, f := range w.armed {
 			// A watch that cannot be removed has gone off already, and is still to be reported.
@@ -95,7 +95,7 @@ func (tr *Tracer) checkTripwires() {
 		// An event of a watched file has no name after it.
 		for event := range slices.Chunk(buffer[:n], unix.SizeofInotifyEvent) {
 			watch, mask := int32(binary.NativeEndian.Uint32(event)), binary.NativeEndian.Uint32(event[4:])
-			if f, ok := w.armed[watch]; ok && mask&unix.IN_OPEN != 0 && !tr.quiet.holds(f.path) {
+			if f, ok := w.armed[watch]; ok && mask&unix.IN_OPEN != 0 && !tr.ignored.contains(f.path) {
 				tr.log.file(evidence.FileEvent{Op: evidence.Read, Path: f.path, Existed: true})
 			}
 		}
