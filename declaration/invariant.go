@@ -20,10 +20,12 @@ func (i Invariant) WholeProcess() bool {
 	return slices.Contains(i.AppliesTo, Everything)
 }
 
-// A Type is a kind of promise. Each is specified in spec/invariants.md.
+// A Type is a kind of promise. spec/declaration.schema.json lists the types and
+// their parameters, and spec/invariants.md says how each is judged.
 type Type string
 
-// The invariant types.
+// Names for types that Go code refers to. A type is valid because the schema
+// lists it, and needs no constant.
 const (
 	NoNetwork        Type = "no-network"
 	NetworkAllowlist Type = "network-allowlist"
@@ -41,7 +43,7 @@ const (
 	OutputHygiene    Type = "output-hygiene"
 	Property         Type = "property"
 
-	// These make up the inferred contract, and can be declared too.
+	// These are in the baseline, which needs no declaration, and can be declared too.
 	ReadOnly          Type = "read-only"
 	NonDestructive    Type = "non-destructive"
 	NoCredentialLeak  Type = "no-credential-leak"
@@ -49,32 +51,30 @@ const (
 	OutputSchema      Type = "output-schema"
 )
 
-// Params holds the parameters of every type; each type reads its own.
+// Params holds the parameters of every type. The schema says which of them a type takes.
 type Params struct {
-	// Hosts is for network-allowlist, data-allowlist and secret-scope.
-	// "*.example.test" stands for every name below that one.
+	// Hosts are the allowed hosts. "*.example.test" stands for every name below that one.
 	Hosts []string `json:"hosts,omitzero"`
-	// ArgumentHosts, for network-allowlist and data-allowlist, also allows a
-	// host that the caller named in an argument.
+	// ArgumentHosts also allows a host that the caller named in an argument.
 	ArgumentHosts bool `json:"argumentHosts,omitempty"`
-	// Paths is for write-scope.
+	// Paths are the files and folders that may be written.
 	Paths []string `json:"paths,omitzero"`
-	// PathArgs is for read-scope, write-scope and deterministic.
+	// PathArgs names the arguments whose values are allowed paths.
 	PathArgs []string `json:"pathArgs,omitzero"`
-	// AlsoAllowed is for read-scope.
+	// AlsoAllowed are the files and folders that may be read, besides those in PathArgs.
 	AlsoAllowed []string `json:"alsoAllowed,omitzero"`
-	// Programs is for subprocess-scope.
+	// Programs are the programs that may be started.
 	Programs []string `json:"programs,omitzero"`
-	// Volatile is for deterministic.
+	// Volatile names the members of an answer that may differ from call to call.
 	Volatile []string `json:"volatile,omitzero"`
-	// Tool is for refusal-tool.
+	// Tool is the tool that states the server's limits.
 	Tool string `json:"tool,omitempty"`
-	// Env or File names the secret of secret-scope. Members narrows a JSON file
-	// to the members that are secret.
+	// Env or File names a secret. Members narrows a JSON file to the members that are secret.
 	Env     string   `json:"env,omitempty"`
 	File    string   `json:"file,omitempty"`
 	Members []string `json:"members,omitzero"`
-	// Check, Statement and Examples are for property.
+	// Statement is a property in words, and Examples are calls that show it. Check
+	// is only a name for it: SayDo runs no check by name.
 	Check     string    `json:"check,omitempty"`
 	Statement string    `json:"statement,omitempty"`
 	Examples  []Example `json:"examples,omitzero"`

@@ -5,9 +5,11 @@ import (
 	"sync"
 
 	"saydo/internal/jsontree"
+	"saydo/spec"
 )
 
-// legacyParams are the parameters that 0.1.0 knew, for each of its types.
+// legacyParams are the parameters that 0.1.0 knew, for each of its types. That
+// format is closed, so a new type has no entry here.
 var legacyParams = map[Type][]string{
 	NoNetwork: {}, NoWrite: {}, NoSubprocess: {}, NoDataEgress: {}, ErrorAsValue: {}, OutputHygiene: {},
 	NetworkAllowlist: {"hosts"},
@@ -21,9 +23,8 @@ var legacyParams = map[Type][]string{
 
 // paramNames are the parameters of every type, as the schema has them.
 var paramNames = sync.OnceValue(func() (names []string) {
-	_, schema := ownSchema()
-	for _, rule := range schema.At("$defs", "paramsByType", "allOf").Elements() {
-		names = append(names, memberNames(rule.At("then", "properties", "params", "properties"))...)
+	for _, kind := range spec.InvariantTypes() {
+		names = append(names, kind.Params...)
 	}
 	return names
 })
