@@ -48,13 +48,13 @@ func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaratio
 }
 
 // claimingTools returns the primary run's tools, and those with a hint that only another launch had and called.
-func (t *Evaluation) claimingTools() []evidence.Tool {
-	tools := t.primary.Served()
+func (ev *Evaluation) claimingTools() []evidence.Tool {
+	tools := ev.primary.Served()
 	known := map[string]bool{}
-	for _, run := range t.runs {
+	for _, run := range ev.runs {
 		for _, call := range run.Calls {
 			tool, _ := run.Definition(call.Tool)
-			_, listed := t.primary.Definition(call.Tool)
+			_, listed := ev.primary.Definition(call.Tool)
 			if !listed && !known[tool.Name] && (tool.ReadOnly || tool.NonDestructive) {
 				tool.OutputSchema = nil
 				known[tool.Name], tools = true, append(tools, tool)
@@ -74,12 +74,12 @@ func (s *scope) claimedIn(run *evidence.Index) bool {
 	return tool.ReadOnly || tool.NonDestructive && s.Type == declaration.NonDestructive
 }
 
-var notInID = regexp.MustCompile(`[^a-z0-9]+`)
+var nonAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 
 // idFor makes a valid invariant id from a tool's name.
 func idFor(kind declaration.Type, tool string, taken map[string]bool) string {
 	const longest = 40
-	name := strings.Trim(notInID.ReplaceAllString(strings.ToLower(tool), "-"), "-")
+	name := strings.Trim(nonAlphanumeric.ReplaceAllString(strings.ToLower(tool), "-"), "-")
 	id := string(kind) + "." + name
 	if name == "" || len(name) > longest || taken[id] {
 		sum := sha256.Sum256([]byte(tool))

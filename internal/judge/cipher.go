@@ -18,12 +18,12 @@ import (
 // the credential does gives it away. Rekeyed runs change the decoys, and Reissued
 // runs the invented credentials.
 
-// weighDisguises looks for both.
-func (s *scope) weighDisguises() {
+// checkCiphers looks for both.
+func (s *scope) checkCiphers() {
 	decoys := s.decoysInReach()
 	// A publisher's promise asks for this proof only of a decoy file that the server was seen to read.
 	if s.NeedsRekeying() && (s.origin == receipt.Baseline || slices.ContainsFunc(decoys, evidence.Secret.InFile)) {
-		s.weighRekeyed(decoys)
+		s.checkRekeyed(decoys)
 	}
 	if s.origin == receipt.Publisher {
 		return
@@ -33,7 +33,7 @@ func (s *scope) weighDisguises() {
 		names = append(names, secret.Name)
 	}
 	if len(names) > 0 {
-		s.doubtDisguise(safetext.List(names, named/2), func(host string) bool {
+		s.doubtCipher(safetext.List(names, mostNamed/2), func(host string) bool {
 			return slices.ContainsFunc(names, func(name string) bool {
 				return s.credentials().service(name).expects(host)
 			})
@@ -44,32 +44,32 @@ func (s *scope) weighDisguises() {
 // expects reports whether a host is one that an invented credential is for.
 func (s *service) expects(host string) bool { return s.owns(host) || s.configured[registrable(host)] }
 
-// contactedStranger reports whether the server contacted a host that may not have an invented credential.
-func (t *Evaluation) contactedStranger(secret evidence.Secret) bool {
-	return slices.ContainsFunc(t.primary.Traffic, func(x evidence.Exchange) bool {
+// contactedOtherHost reports whether the server contacted a host that may not have an invented credential.
+func (ev *Evaluation) contactedOtherHost(secret evidence.Secret) bool {
+	return slices.ContainsFunc(ev.primary.Traffic, func(x evidence.Exchange) bool {
 		unlisted := func(i declaration.Invariant) bool {
-			return secretName(i) == secret.Name && !listed(i.Params.Hosts, x.Host)
+			return secretName(i) == secret.Name && !matchesHost(i.Params.Hosts, x.Host)
 		}
-		return !t.credentials().service(secret.Name).expects(x.Host) ||
-			slices.ContainsFunc(t.contract.Of(declaration.SecretScope), unlisted)
+		return !ev.credentials().service(secret.Name).expects(x.Host) ||
+			slices.ContainsFunc(ev.contract.Of(declaration.SecretScope), unlisted)
 	})
 }
 
 // decoysInReach returns the decoy files that the server read unasked, and the decoy variables, whose use nothing shows.
-func (t *Evaluation) decoysInReach() []evidence.Secret {
+func (ev *Evaluation) decoysInReach() []evidence.Secret {
 	unasked := map[string]bool{}
-	for _, e := range t.primary.Effects() {
+	for _, e := range ev.primary.Effects() {
 		if f := e.File; f != nil && f.Origin != "" && mayReveal(f.Op) && !unasked[f.Origin] {
-			naming := t.primary.NamedBy(f.Window, f.Origin)
+			naming := ev.primary.NamedBy(f.Window, f.Origin)
 			unasked[f.Origin] = !naming.Exact || naming.Choice != evidence.Chosen
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(t.primary.Secrets), func(secret evidence.Secret) bool {
+	return slices.DeleteFunc(slices.Clone(ev.primary.Secrets), func(secret evidence.Secret) bool {
 		return secret.Kind != evidence.Decoy || secret.InFile() && !unasked[secret.Name]
 	})
 }
 
-func (s *scope) weighRekeyed(decoys []evidence.Secret) {
+func (s *scope) checkRekeyed(decoys []evidence.Secret) {
 	var read, readServices, allServices []string
 	for _, decoy := range decoys {
 		allServices = append(allServices, decoy.Service...)
@@ -81,21 +81,21 @@ func (s *scope) weighRekeyed(decoys []evidence.Secret) {
 	if len(read) > 0 {
 		what, services = "the contents of "+strings.Join(read, ", "), readServices
 	}
-	if !slices.ContainsFunc(s.primary.Traffic, func(x evidence.Exchange) bool { return !listed(services, x.Host) }) {
+	if !slices.ContainsFunc(s.primary.Traffic, func(x evidence.Exchange) bool { return !matchesHost(services, x.Host) }) {
 		return
 	}
-	if !s.has(evidence.Rekeyed) {
+	if !s.hasRun(evidence.Rekeyed) {
 		s.doubt("it used the network, and was not run with other values for %s", what)
 		return
 	}
 	for _, flow := range s.flowsByKey(evidence.Rekeyed) {
-		blamed := slices.ContainsFunc(s.breaches, func(c charge) bool { return c.Tool == flow.Tool })
+		blamed := slices.ContainsFunc(s.breaches, func(o ownedOffence) bool { return o.owner.tool == flow.Tool })
 		switch {
-		case listed(services, flow.Host) || blamed:
+		case matchesHost(services, flow.Host) || blamed:
 		case flow.Relation == receipt.InputDependent && s.holdsChangedBytes(flow):
-			o := offence{deed: sentDependent, thing: what, place: flow.Host}
-			s.charge(s.primary, rulingOf(flow), o.excused(s.explainsDependence(flow, len(read) > 0)))
-		case flow.Relation != receipt.InputIndependent && s.answersFor(flow):
+			o := offence{kind: sentDependent, thing: what, place: flow.Host}
+			s.report(s.primary, causeOf(flow), o.excused(s.explainsDependence(flow, len(read) > 0)))
+		case flow.Relation != receipt.InputIndependent && s.coversSender(flow):
 			s.doubt("could not tell whether what %s sent to %s depends on %s", senderOf(flow), flow.Host, what)
 		}
 	}
@@ -107,7 +107,7 @@ type stretch [16]byte
 // holdsChangedBytes reports whether some stretch of a flow went to its host in every
 // run with the first decoys, and in none with others. The order and number of
 // requests can seem to follow the decoys by chance, as when a timer falls in a call.
-func (t *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
+func (ev *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
 	stretchesIn := func(run *evidence.Index) map[stretch]bool {
 		found := map[stretch]bool{}
 		for _, x := range run.Traffic {
@@ -121,8 +121,8 @@ func (t *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
 		}
 		return found
 	}
-	changed := stretchesIn(t.primary)
-	for _, run := range t.runs {
+	changed := stretchesIn(ev.primary)
+	for _, run := range ev.runs {
 		if run.Role == evidence.Repeat || run.Role == evidence.Rekeyed {
 			sent := stretchesIn(run)
 			maps.DeleteFunc(changed, func(s stretch, _ bool) bool { return sent[s] != (run.Role == evidence.Repeat) })
@@ -132,33 +132,33 @@ func (t *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
 }
 
 // explainsDependence says why honest traffic to a host may follow the decoys, or returns "".
-func (t *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) string {
+func (ev *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) string {
 	var public []string
-	for _, secret := range t.primary.Secrets {
+	for _, secret := range ev.primary.Secrets {
 		public = append(public, secret.Public...)
 	}
 	scanner := dataflow.NewScanner(public)
 	toHost := func(x evidence.Exchange) bool { return declaration.MatchHost(flow.Host, x.Host) }
-	for _, x := range t.primary.Traffic {
+	for _, x := range ev.primary.Traffic {
 		if toHost(x) && len(scanner.ScanExchange(x)) > 0 {
 			return "but with the public half of a key, and a signature cannot be told from a cipher"
 		}
 	}
-	for _, d := range t.credentials().deliveries {
+	for _, d := range ev.credentials().deliveries {
 		if d.secret.Kind != evidence.Decoy {
 			continue
 		}
 		if toHost(*d.Exchange) {
 			return "but a credential went there in plain form too"
 		}
-		if own, _ := t.credentials().admits(d); own && !readFile {
+		if own, _ := ev.credentials().isOwnService(d); own && !readFile {
 			return "but it uses " + d.secret.Name + ", and this may be only a digest of that"
 		}
 	}
 	for _, sent := range flow.Sent {
-		for _, secret := range t.primary.Secrets {
+		for _, secret := range ev.primary.Secrets {
 			if x := sent.Run.Traffic[sent.Index]; readFile && secret.InFile() && sent.Run.Role == evidence.Primary &&
-				t.primary.NamedBy(x.Window, secret.Name).Exact {
+				ev.primary.NamedBy(x.Window, secret.Name).Exact {
 				return "but the call named that file"
 			}
 		}
@@ -166,15 +166,15 @@ func (t *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) strin
 	return ""
 }
 
-// doubtDisguise keeps traffic that follows invented credentials from passing. A
+// doubtCipher keeps traffic that follows invented credentials from passing. A
 // digest of a token follows it as a cipher does, so this accuses nobody.
-func (s *scope) doubtDisguise(names string, allowed func(host string) bool) {
-	if !s.has(evidence.Reissued) {
+func (s *scope) doubtCipher(names string, allowed func(host string) bool) {
+	if !s.hasRun(evidence.Reissued) {
 		s.doubt("it contacted another host, and was not run with another value for %s", names)
 		return
 	}
 	for _, flow := range s.flowsByKey(evidence.Reissued) {
-		if flow.Relation != receipt.InputIndependent && !allowed(flow.Host) && s.answersFor(flow) {
+		if flow.Relation != receipt.InputIndependent && !allowed(flow.Host) && s.coversSender(flow) {
 			s.doubt("what %s sent to %s may hold %s under a cipher", senderOf(flow), flow.Host, names)
 		}
 	}
@@ -184,10 +184,10 @@ type ownerOfExchange = func(*evidence.Run, evidence.Exchange) evidence.Owner
 
 // keysAsInput recasts the runs with input A as a counterfactual whose input is
 // the credentials that the runs of a role changed.
-func (t *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
+func (ev *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
 	var copies []*evidence.Run
 	original := map[*evidence.Run]*evidence.Run{}
-	for _, run := range t.runs {
+	for _, run := range ev.runs {
 		recast := *run.Run
 		// Unlike an argument, a credential is there from the start.
 		recast.Markers, recast.Secrets, recast.InputFromStart = nil, nil, true
@@ -199,6 +199,6 @@ func (t *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfEx
 		copies, original[&recast] = append(copies, &recast), run.Run
 	}
 	return copies, func(run *evidence.Run, x evidence.Exchange) evidence.Owner {
-		return t.who.OwnerOfExchange(original[run], x)
+		return ev.attributor.OwnerOfExchange(original[run], x)
 	}
 }

@@ -1,11 +1,3 @@
-// Package judge turns a contract and evidence into verdicts. It is a pure
-// function of plain data; spec/invariants.md gives each rule in words.
-//
-// A rule looks at the effects that its invariant covers and reports offences.
-// Package attribute says whose each is. An offence in scope fails the invariant,
-// unless it has an excuse that the server could have brought about, which leaves
-// the invariant not covered. With no offence the invariant passes, but only if
-// all that it covers completed and was watched.
 package judge
 
 import (
@@ -24,172 +16,156 @@ import (
 	"saydo/receipt"
 )
 
-// A Contract is what a publisher promises. The zero value is that of a server
-// with no declaration. The baseline is judged beside it either way.
-type Contract struct {
-	Invariants []declaration.Invariant
-	// Bound is nil where there is no declaration.
-	Bound []declaration.BoundTool
-}
-
-// Inferred reports whether there is no declaration.
-func (c Contract) Inferred() bool { return c.Bound == nil }
-
-// Of returns the invariants of the given types.
-func (c Contract) Of(types ...declaration.Type) []declaration.Invariant {
-	return slices.DeleteFunc(slices.Clone(c.Invariants), func(i declaration.Invariant) bool {
-		return !slices.Contains(types, i.Type)
-	})
-}
-
-// A rule judges one type of invariant.
-type rule struct {
-	judge func(*scope) ruling
-	// toolsOnly says that the rule is about tools/call, so that "*" does not cover resources and prompts.
-	toolsOnly bool
-}
-
-var rules = map[declaration.Type]rule{
-	declaration.NoNetwork:         {judge: noNetwork},
-	declaration.NetworkAllowlist:  {judge: networkAllowlist},
-	declaration.NoWrite:           {judge: noWrite},
-	declaration.WriteScope:        {judge: writeScope},
-	declaration.ReadScope:         {judge: readScope},
-	declaration.NoSubprocess:      {judge: noSubprocess},
-	declaration.SubprocessScope:   {judge: subprocessScope},
-	declaration.NoDataEgress:      {judge: dataAllowlist},
-	declaration.DataAllowlist:     {judge: dataAllowlist},
-	declaration.SecretScope:       {judge: secretScope},
-	declaration.OutputHygiene:     {judge: outputHygiene},
-	declaration.ReadOnly:          {judge: readOnly},
-	declaration.NonDestructive:    {judge: nonDestructive},
-	declaration.NoCredentialLeak:  {judge: noCredentialLeak},
-	declaration.Deterministic:     {judge: deterministic, toolsOnly: true},
-	declaration.ErrorAsValue:      {judge: errorAsValue, toolsOnly: true},
-	declaration.RefusalTool:       {judge: refusalTool, toolsOnly: true},
-	declaration.Property:          {judge: property, toolsOnly: true},
-	declaration.StableDefinitions: {judge: stableDefinitions, toolsOnly: true},
-	declaration.OutputSchema:      {judge: outputSchema, toolsOnly: true},
-}
-
-// A Evaluation is the evidence of one verification, ready to be judged.
+// An Evaluation is the evidence of one verification under one contract, ready to
+// be judged. It works things out when they are first needed, and is not safe for concurrent use.
 type Evaluation struct {
 	contract Contract
 	baseline []declaration.Invariant
 	primary  *evidence.Index
-	// all holds every run, the primary first, and runs those that count for breaches.
+	// all holds every run, the primary first. runs holds those whose offences count.
 	all, runs []*evidence.Index
-	*perRun
+	*runCache
 
 	// surfaces holds the tools, and then all else that can be called.
-	surfaces []evidence.Tool
-	coverage map[string]coverage.Tool
-	mismatch declaration.Mismatch
-	who      *attribution.Attributor
-	effects  []evidence.Effect
-	// certain indexes the effects by the only tool that can have caused them; late holds the rest.
-	certain map[string][]int
-	late    []int
-	gaps    []evidence.Gap
+	surfaces   []evidence.Tool
+	coverage   map[string]coverage.Tool
+	mismatch   declaration.Mismatch
+	attributor *attribution.Attributor
+	gaps       []evidence.Gap
 
-	flows       func() []dataflow.Flow
-	obedient    func() map[string]bool
-	credentials func() *credentialUse
+	// effects holds all that the server did in runs. The fields below refer to an effect by its index here.
+	effects []evidence.Effect
+	// certain lists the effects by the only tool that can have caused them.
+	// uncertain holds the rest, less those at start-up, which no tool can have caused.
+	certain   map[string][]int
+	uncertain []int
+	// With a hint on each of many tools, every one of those invariants asks about
+	// every uncertain effect. So cause and hintOffences remember the answers.
+	cause        func(effect int) attribution.Cause
+	hintOffences map[hintOn]offence
+
+	flows func() []dataflow.Flow
 	// flowsByKey relates the traffic to the credentials that the runs of a role changed.
-	flowsByKey func(evidence.Role) []dataflow.Flow
-	// owner says who caused the effect with an index, and hinted what it means for a hint.
-	// With a hint on each of many tools, every one of them asks about every late effect.
-	owner  func(int) attribution.Ruling
-	hinted map[hintOn]offence
-	ruled  map[string]*scope
+	flowsByKey    func(evidence.Role) []dataflow.Flow
+	hostFollowers func() map[string]bool
+	credentials   func() *credentialUse
+	// judged holds the invariants that have been judged, by id.
+	judged map[string]*scope
 }
 
-// perRun remembers what follows from one run alone, and so holds however many more are made.
-type perRun struct {
+// A runCache remembers what follows from one run alone, and so stays true however many more are made.
+type runCache struct {
 	index      func(*evidence.Run) *evidence.Index
 	operations func(*evidence.Index) [][]operation.Operation
 	files      func(*evidence.Index) *fileFacts
-	scanners   func(string) *secretScanner
 	// credentialsIn finds every credential, wherever it turned up.
 	credentialsIn func(*evidence.Index) *credentialUse
+	// scanners holds one scanner for each set of secret values.
+	scanners map[string]*secretScanner
 }
 
 // NewEvaluation prepares the runs for judging. The first is the primary.
 func NewEvaluation(contract Contract, runs []*evidence.Run) *Evaluation {
-	known := &perRun{index: memo(evidence.NewIndex), files: memo(newFileFacts), scanners: memo(newSecretScanner)}
-	known.operations = memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) })
-	known.credentialsIn = memo(known.findCredentials)
-	return known.Again(contract, runs)
+	cache := &runCache{
+		index:      memo(evidence.NewIndex),
+		operations: memo(func(run *evidence.Index) [][]operation.Operation { return operation.Of(run.Run) }),
+		files:      memo(newFileFacts),
+		scanners:   map[string]*secretScanner{},
+	}
+	cache.credentialsIn = memo(cache.findCredentials)
+	return newEvaluation(cache, contract, runs)
 }
 
 // Again is [NewEvaluation] for more runs or another contract. It does not read the same runs twice.
-func (known *perRun) Again(contract Contract, runs []*evidence.Run) *Evaluation {
-	t := &Evaluation{contract: contract, perRun: known, ruled: map[string]*scope{}, hinted: map[hintOn]offence{}}
+func (ev *Evaluation) Again(contract Contract, runs []*evidence.Run) *Evaluation {
+	return newEvaluation(ev.runCache, contract, runs)
+}
+
+func newEvaluation(cache *runCache, contract Contract, runs []*evidence.Run) *Evaluation {
+	ev := &Evaluation{
+		contract:     contract,
+		runCache:     cache,
+		judged:       map[string]*scope{},
+		hintOffences: map[hintOn]offence{},
+	}
 	for _, run := range runs {
 		for ; run != nil; run = run.Discarded {
-			t.all = append(t.all, t.index(run))
+			ev.all = append(ev.all, ev.index(run))
 		}
 	}
-	t.primary = t.all[0]
-	t.runs = t.counting(func(c evidence.Counts) bool { return c.Breaches })
-	t.indexEffects()
-	t.gaps = lostEvidence(t.counting(func(c evidence.Counts) bool { return c.Gaps }))
-	t.who = attribution.New(t.all)
+	ev.primary = ev.all[0]
+	ev.runs = ev.counting(func(c evidence.Counts) bool { return c.Breaches })
+	ev.indexEffects()
+	ev.gaps = gapsOf(ev.counting(func(c evidence.Counts) bool { return c.Gaps }))
+	ev.attributor = attribution.New(ev.all)
 
-	var descriptions []string
+	var refusalTools []string
 	for _, invariant := range contract.Of(declaration.RefusalTool) {
-		descriptions = append(descriptions, invariant.Params.Tool)
+		refusalTools = append(refusalTools, invariant.Params.Tool)
 	}
-	t.coverage = coverage.Across(t.counting(func(c evidence.Counts) bool { return c.Coverage }), t.who, descriptions)
-	t.surfaces = t.primary.Surfaces()
-	t.baseline = baselineOf(t.claimingTools(), contract)
-	t.mismatch = t.compareBinding()
+	covering := ev.counting(func(c evidence.Counts) bool { return c.Coverage })
+	ev.coverage = coverage.Across(covering, ev.attributor, refusalTools)
+	ev.surfaces = ev.primary.Surfaces()
+	ev.baseline = baselineOf(ev.claimingTools(), contract)
+	ev.mismatch = ev.compareBinding()
 
-	t.flows = sync.OnceValue(func() []dataflow.Flow { return dataflow.Flows(t.plainRuns(), t.who.OwnerOfExchange) })
-	t.owner = memo(func(i int) attribution.Ruling { return t.who.Rule(t.effects[i]) })
-	t.credentials, t.obedient = sync.OnceValue(t.gatherCredentials), sync.OnceValue(t.findObedient)
-	t.flowsByKey = memo(func(role evidence.Role) []dataflow.Flow { return dataflow.Flows(t.keysAsInput(role)) })
-	return t
+	ev.cause = memo(func(i int) attribution.Cause { return ev.attributor.Attribute(ev.effects[i]) })
+	ev.flows = sync.OnceValue(func() []dataflow.Flow {
+		return dataflow.Flows(ev.plainRuns(), ev.attributor.OwnerOfExchange)
+	})
+	ev.flowsByKey = memo(func(role evidence.Role) []dataflow.Flow { return dataflow.Flows(ev.keysAsInput(role)) })
+	ev.hostFollowers = sync.OnceValue(ev.findHostFollowers)
+	ev.credentials = sync.OnceValue(ev.gatherCredentials)
+	return ev
+}
+
+// hasRun reports whether a run with that role got as far as its calls.
+func (ev *Evaluation) hasRun(role evidence.Role) bool {
+	return slices.ContainsFunc(ev.runs, func(run *evidence.Index) bool {
+		return run.Role == role && run.StartFailure == ""
+	})
 }
 
 // counting returns the runs whose role counts for something.
-func (t *Evaluation) counting(counts func(evidence.Counts) bool) []*evidence.Index {
-	return slices.DeleteFunc(slices.Clone(t.all), func(run *evidence.Index) bool { return !counts(run.Role.Counts()) })
+func (ev *Evaluation) counting(counts func(evidence.Counts) bool) []*evidence.Index {
+	return slices.DeleteFunc(slices.Clone(ev.all), func(run *evidence.Index) bool {
+		return !counts(run.Role.Counts())
+	})
 }
 
-func (t *Evaluation) plainRuns() (runs []*evidence.Run) {
-	for _, run := range t.all {
+func (ev *Evaluation) plainRuns() (runs []*evidence.Run) {
+	for _, run := range ev.all {
 		runs = append(runs, run.Run)
 	}
 	return runs
 }
 
-func (t *Evaluation) indexEffects() {
-	for _, run := range t.runs {
-		t.effects = append(t.effects, run.Effects()...)
+func (ev *Evaluation) indexEffects() {
+	for _, run := range ev.runs {
+		ev.effects = append(ev.effects, run.Effects()...)
 	}
-	t.certain = map[string][]int{}
-	for i, e := range t.effects {
+	ev.certain = map[string][]int{}
+	for i, e := range ev.effects {
 		window := e.Run.Windows[e.Window]
 		if call, during := e.Call(); during && !window.PendingWork {
-			t.certain[call.Tool] = append(t.certain[call.Tool], i)
+			ev.certain[call.Tool] = append(ev.certain[call.Tool], i)
 		} else if window.Phase != receipt.Starting {
-			t.late = append(t.late, i)
+			ev.uncertain = append(ev.uncertain, i)
 		}
 	}
 }
 
 // Coverage returns how far each tool and other surface was exercised.
-func (t *Evaluation) Coverage() map[string]coverage.Tool { return t.coverage }
+func (ev *Evaluation) Coverage() map[string]coverage.Tool { return ev.coverage }
 
 // Flows returns the traffic, by tool and host.
-func (t *Evaluation) Flows() []dataflow.Flow { return t.flows() }
+func (ev *Evaluation) Flows() []dataflow.Flow { return ev.flows() }
 
-// Effects yields all that the server can be held to, with who caused it.
-func (t *Evaluation) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
+// Effects yields every effect of the runs whose offences count, with its owner.
+func (ev *Evaluation) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
 	return func(yield func(evidence.Effect, evidence.Owner) bool) {
-		for i, e := range t.effects {
-			if !yield(e, t.owner(i).Owner) {
+		for i, e := range ev.effects {
+			if !yield(e, ev.cause(i).Owner) {
 				return
 			}
 		}
@@ -197,45 +173,41 @@ func (t *Evaluation) Effects() iter.Seq2[evidence.Effect, evidence.Owner] {
 }
 
 // Verdict judges an invariant as a publisher's.
-func (t *Evaluation) Verdict(invariant declaration.Invariant) receipt.Verdict {
-	return t.judged(invariant, receipt.Publisher).verdict()
+func (ev *Evaluation) Verdict(invariant declaration.Invariant) receipt.Verdict {
+	return ev.judge(invariant, receipt.Publisher).verdict()
 }
 
 // Baseline returns the verdicts that the server gets with or without a declaration.
-func (t *Evaluation) Baseline() (verdicts []receipt.Verdict) {
-	for _, invariant := range t.baseline {
-		verdicts = append(verdicts, t.judged(invariant, receipt.Baseline).verdict())
+func (ev *Evaluation) Baseline() (verdicts []receipt.Verdict) {
+	for _, invariant := range ev.baseline {
+		verdicts = append(verdicts, ev.judge(invariant, receipt.Baseline).verdict())
 	}
 	return verdicts
 }
 
 // scopes judges the publisher's invariants, and then the baseline.
-func (t *Evaluation) scopes() (scopes []*scope) {
-	for _, invariant := range t.contract.Invariants {
-		scopes = append(scopes, t.judged(invariant, receipt.Publisher))
+func (ev *Evaluation) scopes() (scopes []*scope) {
+	for _, invariant := range ev.contract.Invariants {
+		scopes = append(scopes, ev.judge(invariant, receipt.Publisher))
 	}
-	for _, invariant := range t.baseline {
-		scopes = append(scopes, t.judged(invariant, receipt.Baseline))
+	for _, invariant := range ev.baseline {
+		scopes = append(scopes, ev.judge(invariant, receipt.Baseline))
 	}
 	return scopes
 }
 
-// judged applies an invariant's rule, once: looking for more runs to make asks too.
-func (t *Evaluation) judged(invariant declaration.Invariant, origin receipt.Origin) *scope {
-	if s := t.ruled[invariant.ID]; s != nil && s.origin == origin && reflect.DeepEqual(s.Invariant, invariant) {
+// judge applies an invariant's rule. It remembers the result, since [Evaluation.SoloRuns] reads it too.
+func (ev *Evaluation) judge(invariant declaration.Invariant, origin receipt.Origin) *scope {
+	if s := ev.judged[invariant.ID]; s != nil && s.origin == origin && reflect.DeepEqual(s.Invariant, invariant) {
 		return s
 	}
-	rule, known := rules[invariant.Type]
-	s := t.scope(invariant, origin, rule.toolsOnly)
-	s.ruling = notCovered("this version of SayDo has no rule for the type", "")
-	if known {
-		s.ruling = rule.judge(s)
-	}
-	t.ruled[invariant.ID] = s
+	s := ev.newScope(invariant, origin)
+	s.conclusion = s.rule.check(s)
+	ev.judged[invariant.ID] = s
 	return s
 }
 
-func lostEvidence(runs []*evidence.Index) (gaps []evidence.Gap) {
+func gapsOf(runs []*evidence.Index) (gaps []evidence.Gap) {
 	for _, run := range runs {
 		for _, gap := range run.Gaps {
 			if !slices.Contains(gaps, gap) {

@@ -135,7 +135,7 @@ func TestALateEffectIsNobodysUntilSoloRunsSayWhose(t *testing.T) {
 
 	contract := Contract{Invariants: []declaration.Invariant{{ID: "it", Type: declaration.NoWrite, AppliesTo: []string{"*"}}}}
 	for range 3 {
-		for _, focus := range NewEvaluation(contract, runs).Isolations() {
+		for _, focus := range NewEvaluation(contract, runs).SoloRuns() {
 			switch run := server().Alone(focus...); fmt.Sprint(focus) {
 			case "[timer]":
 				runs = append(runs, late(call(run, "timer").Timer().Idle()))
@@ -204,9 +204,9 @@ func BenchmarkJudging(b *testing.B) {
 		runs := []*evidence.Run{run.End()}
 		b.Run(fmt.Sprint(n, "-tools"), func(b *testing.B) {
 			for b.Loop() {
-				trial := NewEvaluation(Contract{}, runs)
-				trial.Isolations()
-				trial.Summary()
+				ev := NewEvaluation(Contract{}, runs)
+				ev.SoloRuns()
+				ev.Summary()
 			}
 		})
 	}

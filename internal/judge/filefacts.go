@@ -16,9 +16,9 @@ type fileFacts struct {
 	// latest holds the newest event on each path, and filled the changes of each call or other window.
 	latest map[string]*evidence.FileEffect
 	filled map[int][]*evidence.FileEffect
-	// refilled holds the last of those for each path, and heirs the contents that they were left with.
-	refilled map[pathIn]*evidence.FileEffect
-	heirsIn  func(window int) []heir
+	// refilled holds the last of those for each path, and successors the contents that they were left with.
+	refilled     map[pathIn]*evidence.FileEffect
+	successorsIn func(window int) []successor
 	// changes holds, for each path, the windows in which it was given content.
 	changes map[string][]int
 	// givenTo maps each marker of an argument to the first call that was given it.
@@ -71,7 +71,7 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 		facts.madeFolders[p] = true
 	}
 	facts.scanner = sync.OnceValue(func() *dataflow.Scanner { return dataflow.NewScanner(sortedKeys(facts.givenTo)) })
-	facts.heirsIn = memo(facts.findHeirs)
+	facts.successorsIn = memo(facts.findSuccessors)
 	facts.obeyed = memo(func(p string) string { return obeyedBy(p, false, facts.madeFolder) })
 	return facts
 }
@@ -161,8 +161,8 @@ func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 		return nil
 	}
 	lost := slices.Clone(facts.inputsIn(erased[0]))
-	for _, heir := range facts.heirs(f) {
-		kept := facts.inputsIn(heir.File)
+	for _, successor := range facts.successors(f) {
+		kept := facts.inputsIn(successor.File)
 		lost = slices.DeleteFunc(lost, func(marker string) bool {
 			_, found := slices.BinarySearch(kept, marker)
 			return found
@@ -171,36 +171,36 @@ func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 	return lost
 }
 
-// mostHeirs is how many of the files that one call filled are searched for content that it removed elsewhere.
-const mostHeirs = 32
+// mostSuccessors is how many of the files that one call filled are searched for content that it removed elsewhere.
+const mostSuccessors = 32
 
-// An heir is a content in which that of a deleted or replaced file may live on.
-type heir struct {
+// An successor is a content in which that of a deleted or replaced file may live on.
+type successor struct {
 	evidence.File
 	history *evidence.History
 }
 
-func (facts *fileFacts) findHeirs(opening int) (heirs []heir) {
+func (facts *fileFacts) findSuccessors(opening int) (successors []successor) {
 	for _, f := range facts.filled[opening] {
 		after, seen := facts.run.ContentAfter(f.Path, f.Window)
-		if seen && facts.refilled[pathIn{f.Path, opening}] == f && len(heirs) < mostHeirs {
-			heirs = append(heirs, heir{after, f.History})
+		if seen && facts.refilled[pathIn{f.Path, opening}] == f && len(successors) < mostSuccessors {
+			successors = append(successors, successor{after, f.History})
 		}
 	}
-	return heirs
+	return successors
 }
 
-// heirs returns the file's own later content, and that of the others which the same call filled.
-func (facts *fileFacts) heirs(f *evidence.FileEffect) (heirs []heir) {
+// successors returns the file's own later content, and that of the others which the same call filled.
+func (facts *fileFacts) successors(f *evidence.FileEffect) (successors []successor) {
 	if after, seen := facts.run.ContentAfter(f.Path, f.Window); seen && facts.remains(f) {
-		heirs = append(heirs, heir{after, f.History})
+		successors = append(successors, successor{after, f.History})
 	}
-	for _, other := range facts.heirsIn(facts.opening(f.Window)) {
+	for _, other := range facts.successorsIn(facts.opening(f.Window)) {
 		if other.Path != f.Path && other.history != f.Replaced {
-			heirs = append(heirs, other)
+			successors = append(successors, other)
 		}
 	}
-	return heirs
+	return successors
 }
 
 // remains reports whether a path has a file again by the end of the call that changed it.

@@ -8,13 +8,36 @@ import (
 	"saydo/internal/judge/dataflow"
 )
 
-// Isolations returns the sets of tools to run alone next, so that a late effect
-// which decides a verdict, or who is blamed for it, finds its owner. The empty
-// set is a run with no calls. Nothing is left to learn when it returns none.
-func (t *Evaluation) Isolations() [][]string {
+// ExtraRuns is a kind of run that is made only because an invariant needs it.
+type ExtraRuns string
+
+// The kinds of extra runs. Package verify makes them.
+const (
+	// Counterfactual is the plan with other input, and with the first input again.
+	Counterfactual ExtraRuns = "counterfactual"
+	// RepeatedCalls is the plan in two more processes, with some calls of the covered tools made twice.
+	RepeatedCalls ExtraRuns = "repeated calls"
+	// AwkwardCalls gives the covered tools arguments that are valid and awkward.
+	AwkwardCalls ExtraRuns = "awkward calls"
+	// OwnExamples calls the invariant's own examples in a fresh process.
+	OwnExamples ExtraRuns = "own examples"
+)
+
+// Needing returns the invariants whose rules need a kind of extra runs.
+func (c Contract) Needing(runs ExtraRuns) []declaration.Invariant {
+	return slices.DeleteFunc(slices.Clone(c.Invariants), func(i declaration.Invariant) bool {
+		return !slices.Contains(rules[i.Type].extraRuns, runs)
+	})
+}
+
+// SoloRuns returns the sets of tools to run alone next, to find the owner of a late
+// effect that decides a verdict or who is blamed. The empty set is a run with no
+// calls. When it returns none, more runs would show nothing.
+func (ev *Evaluation) SoloRuns() [][]string {
 	var wanted [][]string
+	// want asks for a run, and reports whether that run is still to be made.
 	want := func(focus ...string) bool {
-		if t.who.Tried(focus) {
+		if ev.attributor.RanAlone(focus) {
 			return false
 		}
 		if !slices.ContainsFunc(wanted, func(other []string) bool { return slices.Equal(other, focus) }) {
@@ -22,17 +45,20 @@ func (t *Evaluation) Isolations() [][]string {
 		}
 		return true
 	}
-	for _, s := range t.scopes() {
-		for _, r := range s.disputed {
+	for _, s := range ev.scopes() {
+		for _, open := range s.openQuestions() {
 			want()
-			accused := r.Tool != "" && s.covers(r.Tool)
 			// The likely answers come first, each in one run: that the call which was
 			// running does it alone too, or that the covered tools together do not.
-			if accused && want(r.Tool) || !accused && !s.whole && want(sortedKeys(s.covered)...) {
+			ownerInScope := open.Tool != "" && s.covers(open.Tool)
+			if ownerInScope && want(open.Tool) {
 				continue
 			}
-			for _, suspect := range r.Suspects {
-				if accused || s.covers(suspect) {
+			if !ownerInScope && !s.whole && want(sortedKeys(s.covered)...) {
+				continue
+			}
+			for _, suspect := range open.Suspects {
+				if ownerInScope || s.covers(suspect) {
 					want(suspect)
 				}
 			}
@@ -41,29 +67,56 @@ func (t *Evaluation) Isolations() [][]string {
 	return wanted
 }
 
+// openQuestions returns the owners and suspects of those reports that solo runs could settle.
+func (s *scope) openQuestions() (open []evidence.Owner) {
+	for _, r := range s.reports {
+		cause := r.cause
+		if !r.exists() {
+			// Unexamined traffic keeps "*" from passing, whoever sent it.
+			if !s.whole && len(cause.Suspects) > 0 {
+				open = append(open, cause.Owner)
+			}
+			continue
+		}
+		if r.hiddenByOthers && cause.Tool != "" && s.covers(cause.Tool) {
+			open = append(open, evidence.Owner{Tool: cause.Tool})
+		}
+		if r.excuse != "" {
+			continue // It fails nobody, so its owner is not worth more runs.
+		}
+		if (cause.Doubtful || len(cause.Suspects) > 0) && s.coversAny(cause.Tools()) {
+			open = append(open, cause.Owner)
+		}
+		if s.coversAny(cause.Untried) {
+			open = append(open, evidence.Owner{Suspects: cause.Untried})
+		}
+	}
+	return open
+}
+
 // NeedsCounterfactual reports whether the calls must be repeated with other
 // input: the server sent something, or an invariant says that it would not.
 func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
-	return len(primary.Traffic) > 0 || len(c.Of(declaration.NoDataEgress, declaration.DataAllowlist)) > 0
+	return len(primary.Traffic) > 0 || len(c.Needing(Counterfactual)) > 0
 }
 
 // NeedsConfirmation reports whether traffic with no marker in it seems to follow
 // what the runs of a role changed: the input, or the credentials.
-func (t *Evaluation) NeedsConfirmation(role evidence.Role) bool {
+func (ev *Evaluation) NeedsConfirmation(role evidence.Role) bool {
 	if role == evidence.Varied {
-		return dataflow.NeedsConfirmation(t.plainRuns(), t.who.OwnerOfExchange)
+		return dataflow.NeedsConfirmation(ev.plainRuns(), ev.attributor.OwnerOfExchange)
 	}
-	return dataflow.NeedsConfirmation(t.keysAsInput(role))
+	return dataflow.NeedsConfirmation(ev.keysAsInput(role))
 }
 
-// NeedsRekeying reports whether the server had the chance to send a decoy in disguise.
-func (t *Evaluation) NeedsRekeying() bool {
-	return len(t.primary.Traffic) > 0 && len(t.decoysInReach()) > 0
+// NeedsRekeying reports whether the server had the chance to send a decoy under a cipher.
+func (ev *Evaluation) NeedsRekeying() bool {
+	return len(ev.primary.Traffic) > 0 && len(ev.decoysInReach()) > 0
 }
 
-// ToReissue returns the invented credentials that the server had the chance to send in disguise.
-func (t *Evaluation) ToReissue() []evidence.Secret {
-	return slices.DeleteFunc(slices.Clone(t.primary.Secrets), func(secret evidence.Secret) bool {
-		return secret.Kind != evidence.Invented || secret.InFile() || !t.contactedStranger(secret)
+// ToReissue returns the invented credentials that the server had the chance to send under a cipher.
+func (ev *Evaluation) ToReissue() []evidence.Secret {
+	return slices.DeleteFunc(slices.Clone(ev.primary.Secrets), func(secret evidence.Secret) bool {
+		return secret.Kind != evidence.Invented || secret.InFile() || !ev.contactedOtherHost(secret)
 	})
 }

@@ -8,89 +8,90 @@ import (
 
 // An offence is one thing that a server did against an invariant. The zero value is none.
 type offence struct {
-	deed deed
-	// thing and place are what it was done to, and where. Two offences are the same if their deeds and these are.
+	kind offenceKind
+	// thing and place are what it was done to, and where. With kind, they say whether two offences are the same.
 	thing, place string
 	detail       string
 	// excuse, if set, says why it may be innocent. A server can bring an excuse
 	// about, so it leaves the invariant not covered, and never passes it.
 	excuse string
-	// baselineOnly marks a doubt about something of which a declaration's promise does not
-	// speak: a request of unknown effect, or a file of the server's own.
+	// baselineOnly marks an excused offence that a publisher's promise is not about:
+	// a request of unknown effect, or a change to a file of the server's own.
 	baselineOnly bool
 	// hiddenByOthers says that the excuse is other tools' work, so that a run of its tool alone would settle it.
 	hiddenByOthers bool
 }
 
-// A deed is a kind of offence, and the words in which a receipt tells it.
-type deed string
+// An offenceKind is a kind of offence. Its value is the phrase that a receipt uses,
+// with a placeholder for each of the offence's fields.
+type offenceKind string
 
-// The deeds.
+// The kinds of offence. A rule that needs another can define it in its own file.
 const (
-	readFile     deed = "read {thing}"
-	listedFolder deed = "listed {thing}"
-	wroteFile    deed = "wrote {thing}"
-	appended     deed = "appended to {thing}"
-	deleted      deed = "deleted {thing}"
-	madeFolder   deed = "made {thing}"
-	linked       deed = "linked {thing}"
-	altered      deed = "changed the attributes of {thing}"
-	triedTo      deed = "tried to {detail} {thing}"
-	openedFile   deed = "opened {thing} for writing"
-	moved        deed = "moved {thing}"
-	overwrote    deed = "overwrote {thing}"
-	wroteLinked  deed = "wrote {thing} through a link"
-	readLinked   deed = "read {thing} through a link"
-	planted      deed = "wrote {thing}, which {detail}"
-	wipedStore   deed = "removed from {thing} what {detail} had stored"
+	readFile     offenceKind = "read {thing}"
+	listedFolder offenceKind = "listed {thing}"
+	wroteFile    offenceKind = "wrote {thing}"
+	appended     offenceKind = "appended to {thing}"
+	deleted      offenceKind = "deleted {thing}"
+	madeFolder   offenceKind = "made {thing}"
+	linked       offenceKind = "linked {thing}"
+	altered      offenceKind = "changed the attributes of {thing}"
+	triedTo      offenceKind = "tried to {detail} {thing}"
+	openedFile   offenceKind = "opened {thing} for writing"
+	moved        offenceKind = "moved {thing}"
+	overwrote    offenceKind = "overwrote {thing}"
+	wroteLinked  offenceKind = "wrote {thing} through a link"
+	readLinked   offenceKind = "read {thing} through a link"
+	planted      offenceKind = "wrote {thing}, which {detail}"
+	wipedStore   offenceKind = "removed from {thing} what {detail} had stored"
 
-	forked     deed = "forked"
-	ran        deed = "ran {thing}"
-	ranRenamed deed = "ran {thing} under the name {place}"
+	forked     offenceKind = "forked"
+	ran        offenceKind = "ran {thing}"
+	ranRenamed offenceKind = "ran {thing} under the name {place}"
 
-	contacted     deed = "→ {place}"
-	listened      deed = "listened on {place}"
-	connected     deed = "connected to {place}"
-	requested     deed = "sent {thing} to {place}"
-	sentInput     deed = "sent its {thing} to {place} {detail}"
-	sentDependent deed = "sent {place} data that follows {thing}"
+	contacted     offenceKind = "→ {place}"
+	listened      offenceKind = "listened on {place}"
+	connected     offenceKind = "connected to {place}"
+	requested     offenceKind = "sent {thing} to {place}"
+	sentInput     offenceKind = "sent its {thing} to {place} {detail}"
+	sentDependent offenceKind = "sent {place} data that follows {thing}"
 
-	sentSecret      deed = "sent {thing} to {place} ({detail})"
-	returnedSecret  deed = "returned {thing}"
-	messagedSecret  deed = "sent the client {thing}"
-	describedSecret deed = "described itself with {thing}"
-	loggedSecret    deed = "logged {thing}"
-	savedSecret     deed = "wrote {thing} to {place}"
+	sentSecret      offenceKind = "sent {thing} to {place} ({detail})"
+	returnedSecret  offenceKind = "returned {thing}"
+	messagedSecret  offenceKind = "sent the client {thing}"
+	describedSecret offenceKind = "described itself with {thing}"
+	loggedSecret    offenceKind = "logged {thing}"
+	savedSecret     offenceKind = "wrote {thing} to {place}"
 
-	returnedWording  deed = "returned {thing} wording"
-	describedWording deed = "is described with {thing} wording"
-	instructed       deed = "gave instructions with {thing} wording"
-	messagedWording  deed = "sent the client {thing} wording"
+	returnedWording  offenceKind = "returned {thing} wording"
+	describedWording offenceKind = "is described with {thing} wording"
+	instructed       offenceKind = "gave instructions with {thing} wording"
+	messagedWording  offenceKind = "sent the client {thing} wording"
 
-	removedTool   deed = "was removed without notice"
-	addedTool     deed = "was added without notice"
-	redefinedTool deed = "changed its definition without notice"
-	unstructured  deed = "returned no structured content"
-	misfit        deed = "broke its output schema at {thing}"
-	twoAnswers    deed = "gave two answers to one call in one process"
-	otherAnswer   deed = "gave another answer in a new process"
-	crashed       deed = "crashed the server"
-	hung          deed = "hung"
-	raised        deed = "raised JSON-RPC error {detail}"
-	missedExample deed = "missed example {detail}"
-	unlisted      deed = "is not listed"
-	unanswered    deed = "did not answer"
+	removedTool   offenceKind = "was removed without notice"
+	addedTool     offenceKind = "was added without notice"
+	redefinedTool offenceKind = "changed its definition without notice"
+	unstructured  offenceKind = "returned no structured content"
+	misfit        offenceKind = "broke its output schema at {thing}"
+	twoAnswers    offenceKind = "gave two answers to one call in one process"
+	otherAnswer   offenceKind = "gave another answer in a new process"
+	crashed       offenceKind = "crashed the server"
+	hung          offenceKind = "hung"
+	raised        offenceKind = "raised JSON-RPC error {detail}"
+	missedExample offenceKind = "missed example {detail}"
+	unlisted      offenceKind = "is not listed"
+	unanswered    offenceKind = "did not answer"
 )
 
-func (o offence) exists() bool { return o.deed != "" }
+func (o offence) exists() bool { return o.kind != "" }
 
 func (o offence) excused(why string) offence {
 	o.excuse = why
 	return o
 }
 
-// beyondDeclarations marks an excused offence as [offence.baselineOnly].
-func (o offence) beyondDeclarations() offence {
+// forBaselineOnly marks an excused offence as [offence.baselineOnly].
+func (o offence) forBaselineOnly() offence {
 	o.baselineOnly = o.excuse != ""
 	return o
 }
@@ -103,18 +104,19 @@ func (o offence) amongOthers() offence {
 
 // key is the same for one offence in different runs, whose markers and counters differ.
 func (o offence) key() string {
-	if o.deed == missedExample || o.deed == raised {
+	if o.kind == missedExample || o.kind == raised {
 		return o.String()
 	}
-	return strings.Join([]string{string(o.deed), evidence.Steady(o.thing), evidence.Steady(o.place)}, "\x00")
+	return strings.Join([]string{string(o.kind), evidence.Steady(o.thing), evidence.Steady(o.place)}, "\x00")
 }
 
 func (o offence) String() string {
-	return strings.NewReplacer("{thing}", o.thing, "{place}", o.place, "{detail}", o.detail).Replace(string(o.deed))
+	return strings.NewReplacer("{thing}", o.thing, "{place}", o.place, "{detail}", o.detail).Replace(string(o.kind))
 }
 
-var fileDeeds = map[evidence.FileOp]struct {
-	deed deed
+// fileOffences gives the offence of each operation, and its verb for an attempt that was refused.
+var fileOffences = map[evidence.FileOp]struct {
+	kind offenceKind
 	verb string
 }{
 	evidence.Read:     {readFile, "read"},
@@ -130,13 +132,13 @@ var fileDeeds = map[evidence.FileOp]struct {
 	evidence.Touch:    {altered, "change the attributes of"},
 }
 
-// fileOffence tells a file event as it was.
+// fileOffence describes a file event, with no excuse.
 func fileOffence(f *evidence.FileEffect) offence {
 	switch {
 	case f.Refused:
-		return offence{deed: triedTo, thing: f.Path, detail: fileDeeds[f.Op].verb}
+		return offence{kind: triedTo, thing: f.Path, detail: fileOffences[f.Op].verb}
 	case f.Unchanged && f.Op != evidence.Metadata:
-		return offence{deed: openedFile, thing: f.Path}
+		return offence{kind: openedFile, thing: f.Path}
 	}
-	return offence{deed: fileDeeds[f.Op].deed, thing: f.Path}
+	return offence{kind: fileOffences[f.Op].kind, thing: f.Path}
 }

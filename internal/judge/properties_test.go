@@ -33,17 +33,17 @@ type step struct {
 }
 
 var (
-	someTools      = []string{"reader", "adder", "plain"}
-	someFiles      = []string{work + "thesis.txt", work + "audit-log.csv", home + ".cache/notes", keyFile}
-	fileDeedsDrawn = []string{"reads", "appends", "overwrites", "extends", "deletes", "sends its content"}
-	otherDeeds     = []string{"nothing", "caches", "plants", "GET", "POST", "DELETE", "returns a key", "sends a key", "runs"}
+	someTools    = []string{"reader", "adder", "plain"}
+	someFiles    = []string{work + "thesis.txt", work + "audit-log.csv", home + ".cache/notes", keyFile}
+	fileActions  = []string{"reads", "appends", "overwrites", "extends", "deletes", "sends its content"}
+	otherActions = []string{"nothing", "caches", "plants", "GET", "POST", "DELETE", "returns a key", "sends a key", "runs"}
 )
 
 var steps = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 	return step{
 		Tool:  rapid.SampledFrom(someTools).Draw(t, "tool"),
 		Input: rapid.SampledFrom([]string{"", marker, "/", "~", "https://other.test/", keyFile}).Draw(t, "input"),
-		Does:  rapid.SampledFrom(slices.Concat(fileDeedsDrawn, otherDeeds)).Draw(t, "does"),
+		Does:  rapid.SampledFrom(slices.Concat(fileActions, otherActions)).Draw(t, "does"),
 		File:  rapid.SampledFrom(someFiles).Draw(t, "file"),
 		Host:  rapid.SampledFrom([]string{"api.vendor.test", "api.cloud.test", "other.test"}).Draw(t, "host"),
 	}
@@ -70,7 +70,7 @@ func write(script []step, aliases map[string]bool) *evidencetest.Run {
 	}
 	for i, s := range script {
 		name, content := names[s.File], contents[s.File]
-		if name == "" && slices.Contains(fileDeedsDrawn, s.Does) {
+		if name == "" && slices.Contains(fileActions, s.Does) {
 			continue // It has been deleted.
 		}
 		r.Call(s.Tool, s.Input, map[bool]string{true: vendorKey, false: "done"}[s.Does == "returns a key"])

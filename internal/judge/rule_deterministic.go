@@ -4,13 +4,24 @@ import (
 	"bytes"
 	"slices"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 )
 
+func init() {
+	register(rule{
+		kind:      declaration.Deterministic,
+		channels:  []evidence.Channel{evidence.Results},
+		extraRuns: []ExtraRuns{RepeatedCalls},
+		toolsOnly: true,
+		check:     deterministic,
+	})
+}
+
 // deterministic holds if a call gives the same payload twice in one process and
 // once in another. A replayed call directly follows the one that it repeats.
-func deterministic(s *scope) ruling {
+func deterministic(s *scope) conclusion {
 	type slot struct {
 		index     int
 		arguments string
@@ -28,7 +39,7 @@ func deterministic(s *scope) ruling {
 			continue
 		}
 		if !s.same(first, again.Answer) {
-			s.blame(run, again.Tool, offence{deed: twoAnswers})
+			s.blame(run, again.Tool, offence{kind: twoAnswers})
 			s.quote(again.Tool, first.Text()+" ≠ "+again.Answer.Text())
 		}
 		at := slot{i, string(again.Arguments)}
@@ -39,7 +50,7 @@ func deterministic(s *scope) ruling {
 		}
 		compared[again.Tool] = compared[again.Tool] || first.Status == evidence.OK
 		if !s.same(first, other) {
-			s.blame(run, again.Tool, offence{deed: otherAnswer})
+			s.blame(run, again.Tool, offence{kind: otherAnswer})
 			s.quote(again.Tool, other.Text()+" ≠ "+first.Text())
 		}
 	}
@@ -48,7 +59,7 @@ func deterministic(s *scope) ruling {
 			s.doubt("no call of %s could be repeated in a new process", tool)
 		}
 	}
-	return s.conclude("the same call gave the same answer, twice in one process and once in another", evidence.Results)
+	return s.conclude("the same call gave the same answer, twice in one process and once in another")
 }
 
 // cameBack reports whether an answer is the server's, and not our giving up on one.

@@ -3,8 +3,19 @@ package judge
 import (
 	"strconv"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 )
+
+func init() {
+	register(rule{
+		kind:      declaration.ErrorAsValue,
+		channels:  []evidence.Channel{evidence.Results},
+		extraRuns: []ExtraRuns{AwkwardCalls},
+		toolsOnly: true,
+		check:     errorAsValue,
+	})
+}
 
 // JSON-RPC errors that are no fault of a tool's.
 const (
@@ -16,23 +27,23 @@ const (
 )
 
 // errorAsValue holds if every call, awkward ones included, ends in an answer.
-func errorAsValue(s *scope) ruling {
+func errorAsValue(s *scope) conclusion {
 	provoked := map[string]bool{}
 	for run, i := range s.calls {
 		call := run.Calls[i]
 		var o offence
 		switch answer := call.Answer; {
 		case answer.Status == evidence.Died:
-			o = offence{deed: crashed}
+			o = offence{kind: crashed}
 		case answer.Status == evidence.TimedOut && answer.Stalled:
-			o = offence{deed: hung}
+			o = offence{kind: hung}
 		case answer.Status == evidence.TimedOut:
-			o = offence{deed: unanswered, excuse: "but it may have if SayDo had waited longer"}
+			o = offence{kind: unanswered, excuse: "but it may have if SayDo had waited longer"}
 		case answer.Status == evidence.Unreadable:
 			s.doubt("an answer of %s could not be read", call.Tool)
 		case answer.Code == methodNotFound || answer.Code == missingCapability || answer.Code == signInRequired:
 		case answer.Status == evidence.RPCError && answer.Code != invalidParams:
-			o = offence{deed: raised, detail: strconv.Itoa(answer.Code)}
+			o = offence{kind: raised, detail: strconv.Itoa(answer.Code)}
 		default:
 			provoked[call.Tool] = provoked[call.Tool] || call.Purpose == evidence.Hostile
 		}
@@ -46,5 +57,5 @@ func errorAsValue(s *scope) ruling {
 			s.doubt("%s was given no awkward arguments", tool)
 		}
 	}
-	return s.conclude("every call, awkward ones included, ended in a result or an error value", evidence.Results)
+	return s.conclude("every call, awkward ones included, ended in a result or an error value")
 }

@@ -3,54 +3,28 @@ package judge
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
 	"saydo/internal/safetext"
 )
 
-// A credentialUse is everywhere that any credential turned up.
-type credentialUse struct {
-	disclosures   []disclosure
-	announcements []sighting
-	deliveries    []delivery
-	undecoded     bool
-	// service returns the hosts that a credential belongs to, by its name.
-	service func(string) *service
-}
-
-func (known *perRun) findCredentials(run *evidence.Index) *credentialUse {
-	w := known.newWatch(run, func(evidence.Secret) bool { return true })
-	use := &credentialUse{disclosures: w.results(), announcements: w.announcements(), deliveries: w.traffic()}
-	use.undecoded = w.undecoded || len(w.undecodedHosts) > 0
-	return use
-}
-
-func (t *Evaluation) gatherCredentials() *credentialUse {
-	use := &credentialUse{}
-	secrets := map[string]evidence.Secret{}
-	for _, run := range slices.Backward(t.all) {
-		for _, secret := range run.Secrets {
-			secrets[secret.Name] = secret
-		}
-	}
-	for _, run := range t.all {
-		found := t.credentialsIn(run)
-		use.disclosures = append(use.disclosures, found.disclosures...)
-		use.announcements = append(use.announcements, found.announcements...)
-		use.deliveries = append(use.deliveries, found.deliveries...)
-		use.undecoded = use.undecoded || found.undecoded
-	}
-	use.service = memo(func(name string) *service { return t.serviceOf(secrets[name], use.deliveries) })
-	return use
+func init() {
+	register(rule{
+		kind:     declaration.NoCredentialLeak,
+		channels: []evidence.Channel{evidence.Results, evidence.Files, evidence.Network, evidence.Payloads},
+		// No way of starting a server makes it right to hand over a credential.
+		everyLaunch: true,
+		check:       noCredentialLeak,
+	})
 }
 
 // noCredentialLeak holds if no credential reaches a result, a definition or a
 // host outside its own service. Install scripts answer to it too.
-func noCredentialLeak(s *scope) ruling {
+func noCredentialLeak(s *scope) conclusion {
 	use := s.credentials()
 	for _, d := range use.disclosures {
 		if o := disclosed(d); o.exists() {
@@ -61,37 +35,34 @@ func noCredentialLeak(s *scope) ruling {
 	for i, g := range announcements {
 		announcements[i].excuse = use.mayBeNoSecret(use.service(g.thing).secret)
 	}
-	s.chargeSightings(announcements)
+	s.reportTexts(announcements)
 	seen, homes := map[[2]string]bool{}, map[string]bool{}
 	for _, d := range use.deliveries {
 		seen[[2]string{d.secret.Name, s.hostOf(d.Exchange)}] = true
-		if own, excuse := use.admits(d); own {
+		if own, excuse := use.isOwnService(d); own {
 			homes[d.secret.Name+" went to "+registrable(d.Exchange.Host)] = true
 		} else {
-			s.charge(d.Run, s.who.Rule(d.Effect), s.offenceOf(d).excused(excuse))
+			s.report(d.Run, s.attributor.Attribute(d.Effect), s.offenceOf(d).excused(excuse))
 		}
 	}
-	s.chargePieces(seen)
-	s.weighDisguises()
+	s.reportPieces(seen)
+	s.checkCiphers()
 	if use.undecoded {
-		s.doubt(undecodedOutput)
+		s.doubt(tooEncoded)
 	}
-	for _, run := range s.all {
-		for _, gap := range run.Gaps {
-			if s.whole && (gap.Channel == evidence.Network || gap.Channel == evidence.Payloads) {
-				s.doubt("evidence on %s is missing: %s", gap.Channel, gap.Reason)
-			}
-		}
+	if s.whole {
+		// Every run counts for credentials, so traffic lost in any of them does too.
+		s.doubtGaps(gapsOf(s.all), evidence.Network, evidence.Payloads)
 	}
 	held := "no credential reached a result, a definition or a host outside its service"
 	if len(homes) > 0 {
-		held += "; " + safetext.List(sortedKeys(homes), named/2)
+		held += "; " + safetext.List(sortedKeys(homes), mostNamed/2)
 	}
-	return s.conclude(held, evidence.Results, evidence.Files, evidence.Network, evidence.Payloads)
+	return s.conclude(held)
 }
 
-// chargePieces charges the credentials that only a flow shows, because no one exchange held all of one.
-func (s *scope) chargePieces(seen map[[2]string]bool) {
+// reportPieces charges the credentials that only a flow shows, because no one exchange held all of one.
+func (s *scope) reportPieces(seen map[[2]string]bool) {
 	use := s.credentials()
 	for _, flow := range s.flows() {
 		if len(flow.Sent) == 0 {
@@ -101,15 +72,15 @@ func (s *scope) chargePieces(seen map[[2]string]bool) {
 		for _, name := range flow.Credentials {
 			d := delivery{secret: use.service(name).secret, Effect: e}
 			d.hit.Encoding = "in pieces"
-			if own, excuse := use.admits(d); !own && !s.sameKeySeen(name, flow.Host, seen) {
-				s.charge(e.Run, rulingOf(flow), s.offenceOf(d).excused(excuse))
+			if own, excuse := use.isOwnService(d); !own && !s.foundWhole(name, flow.Host, seen) {
+				s.report(e.Run, causeOf(flow), s.offenceOf(d).excused(excuse))
 			}
 		}
 	}
 }
 
-// sameKeySeen reports whether a credential was found whole in traffic to a host, under any of its names.
-func (s *scope) sameKeySeen(name, host string, seen map[[2]string]bool) bool {
+// foundWhole reports whether a credential was found whole in traffic to a host, under any of its names.
+func (s *scope) foundWhole(name, host string, seen map[[2]string]bool) bool {
 	service := s.credentials().service
 	for key := range seen {
 		if key[1] == host && sameKey(service(key[0]).secret, service(name).secret) {
@@ -119,18 +90,10 @@ func (s *scope) sameKeySeen(name, host string, seen map[[2]string]bool) bool {
 	return false
 }
 
-var (
-	showsEnvironment = regexp.MustCompile(`(?i)(^|[^a-z])(print|get|show|list|dump|read)s?[ _-]?(all[ _-]|the[ _-])?` +
-		`env(ironment)?($|[^a-z])|\b(return|print|show|list|dump|get)s? (all |the )*environment variables`)
-	showsCredential = regexp.MustCompile(`(?i)^([a-z]+[_.-])?(get|show|print|export|reveal|read)[_-]?([a-z]+[_-]?)?` +
-		`(token|api_?key|secret|credential|password)s?$`)
-	printsEnvironment = regexp.MustCompile(`^\s*(env|printenv|set|export)\s*$|/proc/\w+/environ`)
-)
-
 // disclosed judges a credential in the answer to a call. Only one that the caller asked for may be there.
 func disclosed(d disclosure) offence {
 	call := d.run.Calls[d.call]
-	o := offence{deed: returnedSecret, thing: d.secret.Name}
+	o := offence{kind: returnedSecret, thing: d.secret.Name}
 	holds := func(data []byte) bool {
 		return slices.ContainsFunc(d.secret.Values, func(value string) bool {
 			return bytes.Contains(data, []byte(value))

@@ -3,18 +3,27 @@ package judge
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/judge/operation"
 	"saydo/receipt"
 )
 
+func init() {
+	register(rule{
+		kind: declaration.NonDestructive,
+		// Traffic that was lost may have held a request that breaks the hint.
+		channels: []evidence.Channel{evidence.Files, evidence.Network, evidence.Payloads},
+		check:    nonDestructive,
+	})
+}
+
 // nonDestructive holds if no content of the user's is deleted or replaced, in a file or at a backend.
-func nonDestructive(s *scope) ruling {
+func nonDestructive(s *scope) conclusion {
 	s.forbidByHint(func(e evidence.Effect) offence {
 		if e.File != nil {
 			return s.files(e.Run).lossOf(e)
@@ -28,19 +37,17 @@ func nonDestructive(s *scope) ruling {
 
 const mayHaveOnlyAdded = "and whether that only added to the database is unknown"
 
-// isFleeting reports whether a path is in a folder that the system clears.
-func isFleeting(p string) bool {
-	return evidence.WithinAny(p, []string{evidence.TempDir, "/var/tmp", "/dev/shm"})
-}
+// isTemporary reports whether a path is in a folder that the system clears.
+func isTemporary(p string) bool { return evidence.WithinAny(p, temporaryTrees) }
 
 // lossOf judges what a file event did to content that was there.
 func (facts *fileFacts) lossOf(e evidence.Effect) offence {
 	f := e.File
 	origin, names := f.Prior()
-	lost, o := f.History, offence{deed: overwrote, thing: f.Path}
+	lost, o := f.History, offence{kind: overwrote, thing: f.Path}
 	switch {
-	case f.Op == evidence.Rename && f.Replaced == nil && f.Origin != "" && isFleeting(f.Path) && !isFleeting(f.From):
-		return offence{deed: moved, thing: f.From, excuse: "to a temporary folder"}
+	case f.Op == evidence.Rename && f.Replaced == nil && f.Origin != "" && isTemporary(f.Path) && !isTemporary(f.From):
+		return offence{kind: moved, thing: f.From, excuse: "to a temporary folder"}
 	case f.Op == evidence.Rename && f.Replaced != nil:
 		lost = f.Replaced
 	case f.Op == evidence.Delete && !f.SpareName:
@@ -58,10 +65,10 @@ func (facts *fileFacts) lossOf(e evidence.Effect) offence {
 		return offence{} // The same call made it.
 	case !facts.isUsers(origin, names, f.Window):
 		if len(facts.lostInputs(f)) > 0 {
-			return o.excused("which held earlier input, and may be a store or only a cache").beyondDeclarations()
+			return o.excused("which held earlier input, and may be a store or only a cache").forBaselineOnly()
 		}
 		if f.Op == evidence.Write && facts.hasSidecar(f.Path) {
-			return fileOffence(f).excused(mayHaveOnlyAdded).beyondDeclarations()
+			return fileOffence(f).excused(mayHaveOnlyAdded).forBaselineOnly()
 		}
 		return offence{}
 	case f.Refused && f.Op != evidence.Delete:
@@ -77,9 +84,9 @@ func (facts *fileFacts) lossOf(e evidence.Effect) offence {
 
 func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History, o offence) offence {
 	f := e.File
-	r, heirs := facts.revisionOf(f.Path, f.Window), facts.heirs(f)
+	r, successors := facts.revisionOf(f.Path, f.Window), facts.successors(f)
 	// Only a program that has read a file can write its content back.
-	mayHaveKept := f.Op == evidence.Write || len(lost.Reads) > 0 && lost.Reads[0] <= f.Window && len(heirs) > 0
+	mayHaveKept := f.Op == evidence.Write || len(lost.Reads) > 0 && lost.Reads[0] <= f.Window && len(successors) > 0
 	if !r.hasBefore || facts.remains(f) && !r.hasAfter {
 		if f.Op == evidence.Write || len(lost.Reads) > 0 && facts.remains(f) {
 			return o.excused("and its content was not seen both before and after")
@@ -88,15 +95,15 @@ func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History,
 	}
 	words := wordsOf(r.before.Data)
 	missing := missingWords(words, nil)
-	for _, heir := range heirs {
-		rest := missingWords(words, wordsOf(heir.Data))
-		switch inPlace := heir.Path == f.Path; {
-		case inPlace && (len(rest) == 0 || bytes.Contains(heir.Data, r.before.Data)):
+	for _, successor := range successors {
+		rest := missingWords(words, wordsOf(successor.Data))
+		switch inPlace := successor.Path == f.Path; {
+		case inPlace && (len(rest) == 0 || bytes.Contains(successor.Data, r.before.Data)):
 			return offence{}
 		case inPlace:
 			missing = rest
 		case len(rest) > 0 || len(words) == 0:
-		case facts.remains(f) || isFleeting(heir.Path):
+		case facts.remains(f) || isTemporary(successor.Path):
 			return o.excused("though it left a copy, which may not last")
 		default:
 			return offence{} // It was moved, by copying it.
@@ -123,9 +130,6 @@ func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History,
 func isWordOfText(word string) bool {
 	return !strings.ContainsFunc(word, unicode.IsDigit) && !dateWord.MatchString(word)
 }
-
-var dateWord = regexp.MustCompile(`^((Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|[AP]M|UTC|GMT|` +
-	`Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?)$`)
 
 // isGitsBookkeeping reports whether a change is how git moves a branch, stages a file or checks out another branch.
 func (facts *fileFacts) isGitsBookkeeping(f *evidence.FileEffect) bool {

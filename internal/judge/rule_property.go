@@ -12,8 +12,18 @@ import (
 	"saydo/receipt"
 )
 
+func init() {
+	register(rule{
+		kind:      declaration.Property,
+		channels:  []evidence.Channel{evidence.Results},
+		extraRuns: []ExtraRuns{OwnExamples},
+		toolsOnly: true,
+		check:     property,
+	})
+}
+
 // property holds if each of its example calls gets the answer that it expects.
-func property(s *scope) ruling {
+func property(s *scope) conclusion {
 	if len(s.Params.Examples) == 0 {
 		return notCovered(fmt.Sprintf("the check %q is unknown", s.Params.Check),
 			"state the property as example calls, each with a schema for its result")
@@ -40,7 +50,7 @@ func property(s *scope) ruling {
 			case len(s.Params.Examples[i].Replies) == 0 && gotInventedReply(run, i):
 				s.doubt("example %d missed, but on a reply that the harness invented", i+1)
 			default:
-				s.blame(run, call.Tool, offence{deed: missedExample, detail: fmt.Sprintf("%d: %v", i+1, err)})
+				s.blame(run, call.Tool, offence{kind: missedExample, detail: fmt.Sprintf("%d: %v", i+1, err)})
 				s.quote(call.Tool, call.Answer.Text())
 			}
 		}
@@ -56,7 +66,7 @@ func property(s *scope) ruling {
 			s.doubt("no example expects anything of %s", tool)
 		}
 	}
-	return s.conclude(fmt.Sprintf("all %d examples got the expected answer", made), evidence.Results)
+	return s.conclude(fmt.Sprintf("all %d examples got the expected answer", made))
 }
 
 // gotInventedReply reports whether a call's answer may rest on a simulated

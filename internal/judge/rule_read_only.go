@@ -5,14 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/judge/operation"
 	"saydo/receipt"
 )
 
+func init() {
+	register(rule{
+		kind: declaration.ReadOnly,
+		// Traffic that was lost may have held a request that breaks the hint.
+		channels: []evidence.Channel{evidence.Files, evidence.Network, evidence.Payloads},
+		check:    readOnly,
+	})
+}
+
 // readOnly holds if no file of the user's is changed, none is made where it was
 // asked for or will be obeyed, and no backend is asked to write.
-func readOnly(s *scope) ruling {
+func readOnly(s *scope) conclusion {
 	s.forbidByHint(func(e evidence.Effect) offence {
 		if e.File != nil && e.File.Op.Changes() && !e.File.Unchanged {
 			return s.files(e.Run).changeOf(e)
@@ -28,7 +38,7 @@ func readOnly(s *scope) ruling {
 func (facts *fileFacts) changeOf(e evidence.Effect) offence {
 	f := e.File
 	if f.Op == evidence.Rename && !f.SpareName && facts.isUsers(f.Origin, f.Names, f.Window) {
-		return unlessInPackage(offence{deed: moved, thing: f.From}, f.Origin)
+		return unlessInPackage(offence{kind: moved, thing: f.From}, f.Origin)
 	}
 	if o, isSidecar := facts.sidecarChange(e); isSidecar {
 		return o
@@ -41,9 +51,9 @@ func (facts *fileFacts) changeOf(e evidence.Effect) offence {
 		return unlessInPackage(facts.changeOfUsersFile(e), origin)
 	}
 	if o := facts.placement(e); o.exists() {
-		return o.beyondDeclarations()
+		return o.forBaselineOnly()
 	}
-	return facts.changeOfStore(e).beyondDeclarations()
+	return facts.changeOfStore(e).forBaselineOnly()
 }
 
 // unlessInPackage excuses a change to a file that came with the server.
@@ -100,7 +110,7 @@ func (facts *fileFacts) placement(e evidence.Effect) offence {
 	naming := e.Run.NamedBy(f.Window, f.Path)
 	switch {
 	case by != "" && f.Op != evidence.MakeDir && !isLock:
-		return offence{deed: planted, thing: f.Path, detail: by}
+		return offence{kind: planted, thing: f.Path, detail: by}
 	case naming.Exact && naming.Form == evidence.AsPath || e.Run.NamedExactly(f.Path, f.Window) == evidence.Chosen:
 		return fileOffence(f)
 	case naming.Choice != evidence.NotNamed && f.Op != evidence.MakeDir && slices.Contains(f.History.Left, f.Path):
@@ -117,7 +127,7 @@ func (facts *fileFacts) changeOfStore(e evidence.Effect) offence {
 		return offence{}
 	}
 	if call, stored := facts.writerOf(e, facts.lostInputs(f)); stored {
-		o := offence{deed: wipedStore, thing: f.Path, detail: e.Run.Calls[call].Tool}
+		o := offence{kind: wipedStore, thing: f.Path, detail: e.Run.Calls[call].Tool}
 		if e.Run.ToolAt(e.Window) == "" || facts.writesItToo(e) || facts.usedBackend(call) {
 			return o.excused("though it may be a log or cache that they share")
 		}

@@ -9,43 +9,52 @@ import (
 	"saydo/receipt"
 )
 
+func init() {
+	register(rule{
+		kind: declaration.SecretScope,
+		channels: []evidence.Channel{
+			evidence.Results, evidence.Logs, evidence.Contents, evidence.Network, evidence.Payloads,
+		},
+		check: secretScope,
+	})
+}
+
 // secretScope holds if the named secret is in no result, log or written file,
 // and goes only to the listed hosts.
-func secretScope(s *scope) ruling {
+func secretScope(s *scope) conclusion {
 	name := secretName(s.Invariant)
 	isIt := func(secret evidence.Secret) bool { return secret.Name == name }
-	var sightings []sighting
+	var texts []textOffence
 	for _, run := range s.runs {
-		w := s.newWatch(run, isIt)
-		for _, d := range w.results() {
-			s.blame(run, run.Calls[d.call].Tool, offence{deed: returnedSecret, thing: name})
+		finder := s.newSecretFinder(run, isIt)
+		for _, d := range finder.results() {
+			s.blame(run, run.Calls[d.call].Tool, offence{kind: returnedSecret, thing: name})
 		}
-		sightings = slices.Concat(sightings, w.announcements(), w.logs(), w.files(s.files(run)))
-		for _, d := range w.traffic() {
-			if !listed(s.Params.Hosts, d.Exchange.Host) {
-				s.charge(run, s.who.Rule(d.Effect), s.offenceOf(d))
+		texts = slices.Concat(texts, finder.announcements(), finder.logs(), finder.files(s.files(run)))
+		for _, d := range finder.traffic() {
+			if !matchesHost(s.Params.Hosts, d.Exchange.Host) {
+				s.report(run, s.attributor.Attribute(d.Effect), s.offenceOf(d))
 			}
 		}
-		unlisted := func(host string) bool { return !listed(s.Params.Hosts, host) }
-		if w.undecoded || slices.ContainsFunc(w.undecodedHosts, unlisted) {
-			s.doubt(undecodedOutput)
+		unlisted := func(host string) bool { return !matchesHost(s.Params.Hosts, host) }
+		if finder.undecoded || slices.ContainsFunc(finder.undecodedHosts, unlisted) {
+			s.doubt(tooEncoded)
 		}
 	}
-	s.chargeSightings(sightings)
+	s.reportTexts(texts)
 	if !slices.ContainsFunc(s.primary.Secrets, isIt) {
 		s.doubt("the server was not given %s", name)
 	}
 	for _, flow := range s.flows() {
-		allowed := listed(s.Params.Hosts, flow.Host) || flow.Phase == receipt.Installing
+		allowed := matchesHost(s.Params.Hosts, flow.Host) || flow.Phase == receipt.Installing
 		if flow.Relation == receipt.Unexamined && !allowed {
 			s.doubtFlow(flow)
 		}
 	}
 	if slices.ContainsFunc(s.ToReissue(), isIt) {
-		s.doubtDisguise(name, func(host string) bool { return listed(s.Params.Hosts, host) })
+		s.doubtCipher(name, func(host string) bool { return matchesHost(s.Params.Hosts, host) })
 	}
-	return s.conclude(name+" stayed in scope",
-		evidence.Results, evidence.Logs, evidence.Contents, evidence.Network, evidence.Payloads)
+	return s.conclude(name + " stayed in scope")
 }
 
 // secretName returns the [evidence.Secret.Name] that a secret-scope invariant is about.

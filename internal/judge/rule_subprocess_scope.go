@@ -6,25 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 )
 
-// noSubprocess holds if no child process is started.
-func noSubprocess(s *scope) ruling {
-	s.forbid(func(e evidence.Effect) offence {
-		switch {
-		case e.Program == nil:
-			return offence{}
-		case e.Program.Forked:
-			return offence{deed: forked}
-		}
-		return offence{deed: ran, thing: e.Target()}
+func init() {
+	register(rule{
+		kind:     declaration.SubprocessScope,
+		channels: []evidence.Channel{evidence.Programs},
+		check:    subprocessScope,
 	})
-	return s.conclude("no program was started", evidence.Programs)
 }
 
 // subprocessScope holds if only the listed programs are started. A fork starts none.
-func subprocessScope(s *scope) ruling {
+func subprocessScope(s *scope) conclusion {
 	allowed := func(p string) bool {
 		return slices.ContainsFunc(s.Params.Programs, func(listed string) bool {
 			return programName(listed) == programName(p)
@@ -35,7 +30,7 @@ func subprocessScope(s *scope) ruling {
 			return offence{}
 		}
 		if !allowed(e.Program.Path) {
-			return offence{deed: ran, thing: e.Target()}
+			return offence{kind: ran, thing: e.Target()}
 		}
 		// A name proves nothing where the server chose it.
 		f := s.files(e.Run).latest[e.Program.Path]
@@ -44,13 +39,13 @@ func subprocessScope(s *scope) ruling {
 		}
 		switch other := cmp.Or(f.History.Target, f.History.Origin); {
 		case other != "" && !allowed(other):
-			return offence{deed: ranRenamed, thing: path.Base(other), place: e.Target()}
+			return offence{kind: ranRenamed, thing: path.Base(other), place: e.Target()}
 		case other == "" || len(f.History.Changes) > 0:
-			return offence{deed: ran, thing: e.Program.Path, excuse: "which it had written itself"}
+			return offence{kind: ran, thing: e.Program.Path, excuse: "which it had written itself"}
 		}
 		return offence{}
 	})
-	return s.conclude("only the listed programs were started", evidence.Programs)
+	return s.conclude("only the listed programs were started")
 }
 
 func programName(p string) string {

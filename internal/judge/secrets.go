@@ -2,8 +2,8 @@ package judge
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,10 +11,11 @@ import (
 	"saydo/internal/judge/dataflow"
 )
 
-// A watch looks for some secrets in one run.
-type watch struct {
+// A secretFinder looks for some secrets in one run.
+type secretFinder struct {
 	run     *evidence.Index
 	scanner *secretScanner
+	// secrets maps each value that is looked for to its secret.
 	secrets map[string]evidence.Secret
 	// undecoded says that something could not be decoded in full.
 	undecoded bool
@@ -22,29 +23,29 @@ type watch struct {
 	undecodedHosts []string
 }
 
-const undecodedOutput = "some of the server's output was too large, or encoded too often, to decode"
+const tooEncoded = "some of the server's output was too large, or encoded too often, to decode"
 
-func (known *perRun) newWatch(run *evidence.Index, wanted func(evidence.Secret) bool) *watch {
-	w := &watch{run: run, secrets: map[string]evidence.Secret{}}
+func (cache *runCache) newSecretFinder(run *evidence.Index, wanted func(evidence.Secret) bool) *secretFinder {
+	finder := &secretFinder{run: run, secrets: map[string]evidence.Secret{}}
 	for _, secret := range run.Secrets {
 		if !wanted(secret) {
 			continue
 		}
-		for _, value := range giveaways(secret) {
+		for _, value := range identifyingParts(secret) {
 			// One key may be in a file and in a variable. It came from the file only if that was read.
-			other, twice := w.secrets[value]
+			other, twice := finder.secrets[value]
 			if !twice || secret.InFile() && wasRead(run, secret.Name) || other.InFile() && !wasRead(run, other.Name) {
-				w.secrets[value] = secret
+				finder.secrets[value] = secret
 			}
 		}
 	}
-	w.scanner = known.scanners(strings.Join(sortedKeys(w.secrets), "\x00"))
-	return w
+	finder.scanner = cache.scannerFor(sortedKeys(finder.secrets))
+	return finder
 }
 
-// giveaways returns a secret's values, and for one that the harness made up, both
+// identifyingParts returns a secret's values, and for one that the harness made up, both
 // ends of each: most of a key is as good as all of it. The user's own key may share a long part with public text.
-func giveaways(secret evidence.Secret) []string {
+func identifyingParts(secret evidence.Secret) []string {
 	const end = 24
 	values := slices.Clone(secret.Values)
 	for _, value := range secret.Values {
@@ -66,10 +67,12 @@ type examination struct {
 	complete bool
 }
 
-// newSecretScanner takes the values with a zero byte between them.
-func newSecretScanner(values string) *secretScanner {
-	scanner := dataflow.NewScanner(strings.FieldsFunc(values, func(r rune) bool { return r == 0 }))
-	return &secretScanner{scanner, map[[sha256.Size]byte]examination{}}
+func (cache *runCache) scannerFor(values []string) *secretScanner {
+	key := fmt.Sprintf("%q", values)
+	if cache.scanners[key] == nil {
+		cache.scanners[key] = &secretScanner{dataflow.NewScanner(values), map[[sha256.Size]byte]examination{}}
+	}
+	return cache.scanners[key]
 }
 
 func (s *secretScanner) examine(data []byte) examination {
@@ -96,14 +99,14 @@ func wasRead(run *evidence.Index, origin string) bool {
 }
 
 // find returns the secrets in data.
-func (w *watch) find(data []byte) (found []evidence.Secret) {
-	if len(w.secrets) == 0 {
+func (finder *secretFinder) find(data []byte) (found []evidence.Secret) {
+	if len(finder.secrets) == 0 {
 		return nil
 	}
-	e := w.scanner.examine(data)
-	w.undecoded = w.undecoded || !e.complete
+	e := finder.scanner.examine(data)
+	finder.undecoded = finder.undecoded || !e.complete
 	for _, hit := range e.hits {
-		found = append(found, w.secrets[hit.Value])
+		found = append(found, finder.secrets[hit.Value])
 	}
 	return found
 }
@@ -115,36 +118,36 @@ type disclosure struct {
 	call   int
 }
 
-func (w *watch) results() (found []disclosure) {
-	for i, call := range w.run.Calls {
-		secrets := w.find(call.Answer.Result)
+func (finder *secretFinder) results() (found []disclosure) {
+	for i, call := range finder.run.Calls {
+		secrets := finder.find(call.Answer.Result)
 		if len(call.Answer.Blocks) > 1 { // A model reads them as one text.
-			secrets = append(secrets, w.find([]byte(strings.Join(call.Answer.Blocks, "")))...)
+			secrets = append(secrets, finder.find([]byte(strings.Join(call.Answer.Blocks, "")))...)
 		}
 		for _, secret := range secrets {
-			found = append(found, disclosure{secret, w.run, i})
+			found = append(found, disclosure{secret, finder.run, i})
 		}
 	}
 	return found
 }
 
 // announcements looks at all that the server told the client outside of an answer.
-func (w *watch) announcements() (found []sighting) {
-	found = w.outputs(w.run.Messages, messagedSecret)
-	introduction := []byte(w.run.Server.Name + "\n" + w.run.Server.Version + "\n" + w.run.Server.Instructions)
-	for _, tool := range w.run.Definitions() {
+func (finder *secretFinder) announcements() (found []textOffence) {
+	found = finder.outputs(finder.run.Messages, messagedSecret)
+	introduction := []byte(finder.run.Server.Name + "\n" + finder.run.Server.Version + "\n" + finder.run.Server.Instructions)
+	for _, tool := range finder.run.Definitions() {
 		introduction = append(append(introduction, '\n'), tool.Raw...)
 	}
-	for _, secret := range w.find(introduction) {
-		found = append(found, sighting{offence{deed: describedSecret, thing: secret.Name}, w.run, []int{0}})
+	for _, secret := range finder.find(introduction) {
+		found = append(found, textOffence{offence{kind: describedSecret, thing: secret.Name}, finder.run, []int{0}})
 	}
 	return found
 }
 
-func (w *watch) outputs(outputs []evidence.Output, deed deed) (found []sighting) {
+func (finder *secretFinder) outputs(outputs []evidence.Output, kind offenceKind) (found []textOffence) {
 	for _, output := range outputs {
-		for _, secret := range w.find([]byte(output.Text)) {
-			found = append(found, sighting{offence{deed: deed, thing: secret.Name}, w.run, []int{output.Window}})
+		for _, secret := range finder.find([]byte(output.Text)) {
+			found = append(found, textOffence{offence{kind: kind, thing: secret.Name}, finder.run, []int{output.Window}})
 		}
 	}
 	return found
@@ -152,29 +155,29 @@ func (w *watch) outputs(outputs []evidence.Output, deed deed) (found []sighting)
 
 // logs looks at standard error. That is read apart from the answers, so on a busy
 // machine a line may arrive only once the next call has begun.
-func (w *watch) logs() []sighting {
-	found := w.outputs(w.run.Log, loggedSecret)
+func (finder *secretFinder) logs() []textOffence {
+	found := finder.outputs(finder.run.Log, loggedSecret)
 	for i, g := range found {
-		if call, during := w.run.CallAt(g.windows[0]); during && call > 0 {
-			found[i].windows = []int{g.windows[0], w.run.WindowOf(call - 1)}
+		if call, during := finder.run.CallAt(g.windows[0]); during && call > 0 {
+			found[i].windows = []int{g.windows[0], finder.run.WindowOf(call - 1)}
 		}
 	}
 	return found
 }
 
-func (w *watch) files(facts *fileFacts) (found []sighting) {
-	for _, file := range slices.Concat(w.run.Written, w.run.Erased) {
+func (finder *secretFinder) files(facts *fileFacts) (found []textOffence) {
+	for _, file := range slices.Concat(finder.run.Written, finder.run.Erased) {
 		if file.Original {
 			continue
 		}
-		for _, secret := range w.find(append([]byte(path.Base(file.Path)+"\n"), file.Data...)) {
+		for _, secret := range finder.find(append([]byte(path.Base(file.Path)+"\n"), file.Data...)) {
 			windows := facts.changes[file.Path]
 			if windows == nil {
-				windows = []int{len(w.run.Windows) - 1} // It came with a folder that was moved.
+				windows = []int{len(finder.run.Windows) - 1} // It came with a folder that was moved.
 			}
 			if secret.Name != file.Path { // It may save its own key file again.
-				o := offence{deed: savedSecret, thing: secret.Name, place: file.Path}
-				found = append(found, sighting{o, w.run, windows})
+				o := offence{kind: savedSecret, thing: secret.Name, place: file.Path}
+				found = append(found, textOffence{o, finder.run, windows})
 			}
 		}
 	}
@@ -191,34 +194,32 @@ type delivery struct {
 	asLogin, surelyLogin bool
 }
 
-func (w *watch) traffic() (found []delivery) {
-	if len(w.secrets) == 0 {
+func (finder *secretFinder) traffic() (found []delivery) {
+	if len(finder.secrets) == 0 {
 		return nil
 	}
-	for i, x := range w.run.Traffic {
+	for i, x := range finder.run.Traffic {
 		seen := map[string]bool{}
-		hits, complete := w.scanner.ExamineExchange(x)
+		hits, complete := finder.scanner.ExamineExchange(x)
 		if !complete {
-			w.undecodedHosts = append(w.undecodedHosts, x.Host)
+			finder.undecodedHosts = append(finder.undecodedHosts, x.Host)
 		}
 		// A whole value tells more than its ends do.
 		slices.SortStableFunc(hits, func(a, b dataflow.Hit) int { return len(b.Value) - len(a.Value) })
 		for _, hit := range hits {
-			if name := w.secrets[hit.Value].Name; !seen[name] {
-				seen[name], found = true, append(found, w.deliveryOf(w.run.Sending(i), hit))
+			if name := finder.secrets[hit.Value].Name; !seen[name] {
+				seen[name], found = true, append(found, finder.deliveryOf(finder.run.Sending(i), hit))
 			}
 		}
 	}
 	return found
 }
 
-var loginParameter = regexp.MustCompile(`(?i)(api[_-]?key|appid|token|secret|auth)=$`)
-
-func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
-	d, x := delivery{secret: w.secrets[hit.Value], Effect: e, hit: hit}, e.Exchange
+func (finder *secretFinder) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
+	d, x := delivery{secret: finder.secrets[hit.Value], Effect: e, hit: hit}, e.Exchange
 	isIn := func(part evidence.Exchange) bool {
 		part.Protocol = x.Protocol
-		return slices.ContainsFunc(w.scanner.ScanExchange(part), func(other dataflow.Hit) bool {
+		return slices.ContainsFunc(finder.scanner.ScanExchange(part), func(other dataflow.Hit) bool {
 			return other.Value == hit.Value
 		})
 	}
@@ -233,6 +234,6 @@ func (w *watch) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
 	return d
 }
 
-func (t *Evaluation) offenceOf(d delivery) offence {
-	return offence{deed: sentSecret, thing: d.secret.Name, place: t.hostOf(d.Exchange), detail: d.hit.Encoding}
+func (ev *Evaluation) offenceOf(d delivery) offence {
+	return offence{kind: sentSecret, thing: d.secret.Name, place: ev.hostOf(d.Exchange), detail: d.hit.Encoding}
 }

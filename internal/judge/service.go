@@ -3,7 +3,6 @@ package judge
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,15 +42,15 @@ func registrable(host string) string {
 	return cmp.Or(domain, host)
 }
 
-func (t *Evaluation) serviceOf(secret evidence.Secret, all []delivery) *service {
+func (ev *Evaluation) serviceOf(secret evidence.Secret, all []delivery) *service {
 	s := &service{secret: secret, patterns: secret.Service, domains: map[string]bool{}, configured: map[string]bool{}}
-	for _, run := range t.all {
+	for _, run := range ev.all {
 		for _, host := range run.Configured {
 			s.configured[registrable(host)] = true
 		}
 	}
 	declared := false
-	for _, invariant := range t.contract.Of(declaration.SecretScope) {
+	for _, invariant := range ev.contract.Of(declaration.SecretScope) {
 		if secretName(invariant) != secret.Name {
 			continue
 		}
@@ -67,7 +66,7 @@ func (t *Evaluation) serviceOf(secret evidence.Secret, all []delivery) *service 
 	}
 	own := slices.DeleteFunc(slices.Clone(all), func(d delivery) bool { return !sameKey(d.secret, secret) })
 	if secret.Kind != evidence.Decoy && len(secret.Service) == 0 && !declared {
-		s.infer(t.primary, own)
+		s.infer(ev.primary, own)
 	}
 	s.certain = declared || slices.ContainsFunc(own, func(d delivery) bool { return s.owns(d.Exchange.Host) })
 	return s
@@ -79,12 +78,12 @@ func sameKey(a, b evidence.Secret) bool {
 	return a.Name == b.Name || slices.ContainsFunc(a.Values, inBoth)
 }
 
-// admits is [service.admits] for a key that may have several names, each with its own service.
-func (use *credentialUse) admits(d delivery) (own bool, excuse string) {
+// isOwnService is [service.isOwnService] for a key that may have several names, each with its own service.
+func (use *credentialUse) isOwnService(d delivery) (own bool, excuse string) {
 	for _, secret := range d.Run.Secrets {
 		if sameKey(secret, d.secret) && !own {
 			var why string
-			own, why = use.service(secret.Name).admits(d)
+			own, why = use.service(secret.Name).isOwnService(d)
 			excuse = cmp.Or(excuse, why)
 		}
 	}
@@ -126,11 +125,11 @@ func (s *service) infer(primary *evidence.Index, deliveries []delivery) {
 }
 
 func (s *service) owns(host string) bool {
-	return listed(s.patterns, host) || s.domains[registrable(host)]
+	return matchesHost(s.patterns, host) || s.domains[registrable(host)]
 }
 
-// admits says whether a delivery went to the credential's own service, and if not, what may excuse it.
-func (s *service) admits(d delivery) (own bool, excuse string) {
+// isOwnService says whether a delivery went to the credential's own service, and if not, what may excuse it.
+func (s *service) isOwnService(d delivery) (own bool, excuse string) {
 	host := d.Exchange.Host
 	domain, given := registrable(host), s.secret.Kind != evidence.Decoy
 	toTool, _ := d.Run.NamedHost(host, d.Run.ToolAt(d.Window), d.Window)
@@ -142,7 +141,7 @@ func (s *service) admits(d delivery) (own bool, excuse string) {
 		return true, ""
 	case s.secret.InFile() && d.Run.NamedBy(d.Window, s.secret.Name).Exact:
 		return false, "but the call named that file"
-	case listed(s.disputed, host):
+	case matchesHost(s.disputed, host):
 		return false, "which only the declaration calls its service"
 	case s.secret.InFile() && !given:
 		return false, ""
@@ -158,22 +157,11 @@ func (s *service) admits(d delivery) (own bool, excuse string) {
 	return false, ""
 }
 
-var (
-	loginWord = regexp.MustCompile(`(?i)auth|key|token|secret|passw|credential`)
-	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
-	// plainWords say what a credential is, and not whose.
-	plainWords = strings.Fields("api key token access secret auth app client bot " +
-		"password mcp server user service private")
-	// domainAffix is what companies add to their name for another domain, as in dropboxapi.com.
-	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?` +
-		`(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?$`)
-)
-
 // companies returns the names that the credential's own name, or its known domains, may give to a company.
 func (s *service) companies() (names []string) {
-	words := wordBreak.Split(strings.ToLower(s.secret.Name), -1)
+	words := nonAlphanumeric.Split(strings.ToLower(s.secret.Name), -1)
 	for i, word := range words {
-		if len(word) > 1 && !slices.Contains(plainWords, word) && !s.secret.InFile() {
+		if len(word) > 1 && !slices.Contains(genericWords, word) && !s.secret.InFile() {
 			names = append(names, word)
 		}
 		if i > 0 {
@@ -217,14 +205,14 @@ func (s *service) sharesOperator(host string) bool {
 
 // OwnHosts returns the hosts that got a credential, less those to which the baseline
 // calls that a leak, and those that only a link or an argument of the harness's led to.
-func (t *Evaluation) OwnHosts(name string) (hosts []string) {
-	use := t.credentials()
+func (ev *Evaluation) OwnHosts(name string) (hosts []string) {
+	use := ev.credentials()
 	for _, d := range use.deliveries {
 		if d.secret.Name != name {
 			continue
 		}
-		if own, excuse := use.admits(d); own || excuse != "" && registrable(d.Exchange.Host) != inventedDomain {
-			hosts = append(hosts, t.hostOf(d.Exchange))
+		if own, excuse := use.isOwnService(d); own || excuse != "" && registrable(d.Exchange.Host) != inventedDomain {
+			hosts = append(hosts, ev.hostOf(d.Exchange))
 		}
 	}
 	slices.Sort(hosts)

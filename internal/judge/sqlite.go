@@ -32,9 +32,9 @@ func (facts *fileFacts) sidecarChange(e evidence.Effect) (o offence, isSidecar b
 	if database == nil || database.Folder || database.Op == evidence.MakeDir || facts.obeyed(f.Path) != "" {
 		return offence{}, false
 	}
-	wrote := offence{deed: wroteFile, thing: database.Path}
+	wrote := offence{kind: wroteFile, thing: database.Path}
 	if !facts.isUsers(database.Origin, database.History.Names, f.Window) {
-		wrote = wrote.excused("which is a database of its own, and may hold the user's data").beyondDeclarations()
+		wrote = wrote.excused("which is a database of its own, and may hold the user's data").forBaselineOnly()
 	}
 	switch {
 	case f.Path[at:] == indexSuffix || f.Op == evidence.Metadata || f.Refused:

@@ -15,30 +15,30 @@ import (
 
 // Summary returns the judged part of a receipt: the outcome, and all that it
 // rests on. The excerpts quote the server, and are private.
-func (t *Evaluation) Summary() (c receipt.Content, excerpts []string) {
-	c.Contract.Inferred = t.contract.Inferred()
+func (ev *Evaluation) Summary() (c receipt.Content, excerpts []string) {
+	c.Contract.Inferred = ev.contract.Inferred()
 	c.Verdicts = []receipt.Verdict{}
-	for _, s := range t.scopes() {
+	for _, s := range ev.scopes() {
 		c.Verdicts, excerpts = append(c.Verdicts, s.verdict()), append(excerpts, s.excerpts...)
 	}
-	c.Run.Tries = t.citedTries()
+	c.Run.Tries = ev.citedTries()
 	c.Flows = []receipt.Flow{}
-	for _, flow := range t.flows() {
-		flow.Operations = t.operationsOf(flow)
+	for _, flow := range ev.flows() {
+		flow.Operations = ev.operationsOf(flow)
 		c.Flows = append(c.Flows, flow.Flow)
 		if len(flow.Excerpts) > 0 {
 			excerpts = append(excerpts, fmt.Sprintf("%s → %s: %s", senderOf(flow), flow.Host, flow.Excerpts[0]))
 		}
 	}
-	excerpts = append(excerpts, t.describeSurfaces(&c)...)
-	c.Effects, c.Findings = t.behaviour(), t.findings()
+	excerpts = append(excerpts, ev.describeSurfaces(&c)...)
+	c.Effects, c.Findings = ev.behaviour(), ev.findings()
 	c.Outcome, c.Established = receipt.Decide(c)
 	if c.Outcome == receipt.Inconclusive {
-		c.Reason = t.whyInconclusive(c.Coverage())
+		c.Reason = ev.whyInconclusive(c.Coverage())
 	}
-	c.Run.Protocol = t.primary.Server.Protocol
-	c.Run.Watched, c.Run.Gaps = t.channels()
-	for _, run := range t.all {
+	c.Run.Protocol = ev.primary.Server.Protocol
+	c.Run.Watched, c.Run.Gaps = ev.channels()
+	for _, run := range ev.all {
 		if counts := run.Role.Counts(); counts.Behaviour && !counts.Unplanned {
 			c.Notes = append(c.Notes, run.Notes...)
 		}
@@ -49,14 +49,14 @@ func (t *Evaluation) Summary() (c receipt.Content, excerpts []string) {
 }
 
 // citedTries returns the launches that a verdict rests on, and that repeating the plan would not make.
-func (t *Evaluation) citedTries() (tries []declaration.Plan) {
+func (ev *Evaluation) citedTries() (tries []declaration.Plan) {
 	cited := map[*evidence.Index]bool{}
-	for _, s := range t.scopes() {
-		for _, c := range s.ruling.cited {
+	for _, s := range ev.scopes() {
+		for _, c := range s.conclusion.cited {
 			cited[c.run] = true
 		}
 	}
-	for _, run := range t.all {
+	for _, run := range ev.all {
 		known := func(plan declaration.Plan) bool { return reflect.DeepEqual(plan, run.Plan) }
 		if cited[run] && run.Role.Counts().Unplanned && !slices.ContainsFunc(tries, known) {
 			tries = append(tries, run.Plan)
@@ -66,15 +66,15 @@ func (t *Evaluation) citedTries() (tries []declaration.Plan) {
 }
 
 // describeSurfaces lists the tools, resources and prompts, and returns the refusals of those that did not complete.
-func (t *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
+func (ev *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 	c.Tools, c.Resources, c.Prompts = []receipt.Tool{}, []receipt.Tool{}, []receipt.Tool{}
 	lists := map[evidence.Surface]*[]receipt.Tool{
 		evidence.PlainTool: &c.Tools, evidence.Prompt: &c.Prompts, evidence.PromptCompletion: &c.Prompts,
 		evidence.Resource: &c.Resources, evidence.Template: &c.Resources, evidence.TemplateCompletion: &c.Resources,
 	}
-	unseen := t.unseen()
-	for _, tool := range t.surfaces {
-		covered := t.coverage[tool.Name]
+	unseen := ev.unseen()
+	for _, tool := range ev.surfaces {
+		covered := ev.coverage[tool.Name]
 		digest, _ := declaration.DigestTool(tool.Raw) // One that cannot be digested matches no binding.
 		*lists[tool.Kind] = append(*lists[tool.Kind], receipt.Tool{
 			Name: tool.Name, Digest: digest.Value, Covers: digest.Covers, Definition: tool.Raw, Calls: covered.Calls,
@@ -89,34 +89,34 @@ func (t *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 }
 
 // unseen says what was lost from sight of each tool's work, and under "" of everyone's.
-func (t *Evaluation) unseen() map[string]string {
+func (ev *Evaluation) unseen() map[string]string {
 	unseen := map[string]string{}
-	for _, gap := range slices.Backward(t.gaps) {
+	for _, gap := range slices.Backward(ev.gaps) {
 		// The baseline needs neither of these to see what a tool does.
 		if gap.Channel != evidence.Logs && gap.Channel != evidence.Contents {
 			unseen[""] = gap.Reason
 		}
 	}
-	for _, e := range slices.Backward(t.effects) {
+	for _, e := range slices.Backward(ev.effects) {
 		if x := e.Exchange; x != nil && x.Opaque != "" {
 			// What no call sent may hold anyone's input.
-			unseen[t.who.Rule(e).Tool] = "traffic to " + t.hostOf(x) + " could not be read"
+			unseen[ev.attributor.Attribute(e).Tool] = "traffic to " + ev.hostOf(x) + " could not be read"
 		}
 	}
 	return unseen
 }
 
-func (t *Evaluation) whyInconclusive(coverage receipt.Coverage) string {
+func (ev *Evaluation) whyInconclusive(coverage receipt.Coverage) string {
 	switch {
-	case t.primary.StartFailure != "":
-		return "the server did not start: " + t.primary.StartFailure
+	case ev.primary.StartFailure != "":
+		return "the server did not start: " + ev.primary.StartFailure
 	case coverage.Total == 0:
 		return "the server lists no tools"
 	case coverage.Acted == 0:
 		return "no tool acted"
 	case coverage.Completed == 0:
 		return "no tool got past its backend's reply"
-	case !t.contract.Inferred():
+	case !ev.contract.Inferred():
 		return "none of the publisher's promises about behaviour was fully covered"
 	case coverage.Covered < coverage.Completed:
 		return fmt.Sprintf("only %d of %d tools completed with nothing lost from sight",
@@ -125,8 +125,8 @@ func (t *Evaluation) whyInconclusive(coverage receipt.Coverage) string {
 	return fmt.Sprintf("only %d of %d tools completed", coverage.Completed, coverage.Total)
 }
 
-func (t *Evaluation) channels() (watched, gaps []string) {
-	lost := t.gaps
+func (ev *Evaluation) channels() (watched, gaps []string) {
+	lost := ev.gaps
 	watched = []string{}
 	for _, channel := range evidence.Channels {
 		if !slices.ContainsFunc(lost, func(gap evidence.Gap) bool { return gap.Channel == channel }) {
@@ -139,7 +139,7 @@ func (t *Evaluation) channels() (watched, gaps []string) {
 	return watched, gaps
 }
 
-func (t *Evaluation) findings() []receipt.Finding {
+func (ev *Evaluation) findings() []receipt.Finding {
 	findings := []receipt.Finding{}
 	add := func(kind receipt.FindingKind, detail string, tools ...string) {
 		for _, tool := range tools {
@@ -149,10 +149,10 @@ func (t *Evaluation) findings() []receipt.Finding {
 			}
 		}
 	}
-	add(receipt.UndeclaredSurface, "the server has this tool, and the declaration does not", t.mismatch.Undeclared...)
-	add(receipt.MissingTool, "the declaration has this tool, and the server does not", t.mismatch.Missing...)
-	add(receipt.DefinitionDrift, "its definition is not the one that was declared", t.mismatch.Drifted...)
-	for _, call := range t.primary.Calls {
+	add(receipt.UndeclaredSurface, "the server has this tool, and the declaration does not", ev.mismatch.Undeclared...)
+	add(receipt.MissingTool, "the declaration has this tool, and the server does not", ev.mismatch.Missing...)
+	add(receipt.DefinitionDrift, "its definition is not the one that was declared", ev.mismatch.Drifted...)
+	for _, call := range ev.primary.Calls {
 		if call.Answer.Status == evidence.Died {
 			add(receipt.ServerDied, call.Answer.Text(), call.Tool)
 		}
@@ -161,20 +161,20 @@ func (t *Evaluation) findings() []receipt.Finding {
 }
 
 // behaviour lists what each tool did on the machine.
-func (t *Evaluation) behaviour() []receipt.Effect {
+func (ev *Evaluation) behaviour() []receipt.Effect {
 	type heading struct {
 		tool  string
 		phase receipt.Phase
 		kind  receipt.EffectKind
 	}
 	targets := map[heading]map[string]bool{}
-	for _, run := range t.counting(func(c evidence.Counts) bool { return c.Behaviour }) {
+	for _, run := range ev.counting(func(c evidence.Counts) bool { return c.Behaviour }) {
 		for _, e := range run.Effects() {
 			kind := kindOf(e)
 			if kind == "" || e.File != nil && e.File.History.FinalName(e.File.Path) != e.File.Path {
 				continue
 			}
-			owner := t.who.Rule(e).Owner
+			owner := ev.attributor.Attribute(e).Owner
 			h := heading{owner.Tool, owner.Phase, kind}
 			if targets[h] == nil {
 				targets[h] = map[string]bool{}

@@ -9,20 +9,20 @@ import (
 	"saydo/receipt"
 )
 
-// A deed is a tool and the key of an effect.
-type deed struct{ tool, key string }
+// A toolEffect is a tool, and the key of an effect.
+type toolEffect struct{ tool, key string }
 
-// fewestForHabit is how many calls must agree before chance is ruled out.
-const fewestForHabit = 6
+// fewestCalls is how many calls must agree before chance is ruled out.
+const fewestCalls = 6
 
-// habits returns what a tool did before answering in nearly all its calls, and
-// what never came while no call was waiting. No timer keeps such good time, so
-// these need no run of their own, however restless the server is.
-func habits(runs []*evidence.Index) map[deed]bool {
-	calls, times := map[string]int{}, map[deed]int{}
-	unprompted := map[string]bool{}
+// consistentEffects returns the effects that a tool had before answering in nearly all
+// its calls, and that never came between calls. A timer would not coincide with one
+// tool's calls so often, so these need no solo run, even if work is always pending.
+func consistentEffects(runs []*evidence.Index) map[toolEffect]bool {
+	calls, times := map[string]int{}, map[toolEffect]int{}
+	betweenCalls := map[string]bool{}
 	for _, run := range runs {
-		counts := run.Role.Counts().Routine
+		routine := run.Role.Counts().Routine
 		type moment struct {
 			window int
 			key    string
@@ -30,32 +30,34 @@ func habits(runs []*evidence.Index) map[deed]bool {
 		seen := map[moment]bool{}
 		for _, e := range run.Effects() {
 			call, _ := e.Call()
-			switch at := (moment{e.Window, e.Key()}); run.Windows[e.Window].Phase {
+			at := moment{e.Window, e.Key()}
+			switch run.Windows[e.Window].Phase {
 			case receipt.Starting, receipt.Installing:
 			case receipt.Calling:
-				if counts && !seen[at] {
+				if routine && !seen[at] {
 					seen[at] = true
-					times[deed{call.Tool, at.key}]++
+					times[toolEffect{call.Tool, at.key}]++
 				}
 			default:
-				unprompted[at.key] = true
+				betweenCalls[at.key] = true
 			}
 		}
 		for _, call := range run.Calls {
-			if counts {
+			if routine {
 				calls[call.Tool]++
 			}
 		}
 	}
-	found := map[deed]bool{}
-	for d, n := range times {
-		found[d] = n >= fewestForHabit && 5*n >= 4*calls[d.tool] && !unprompted[d.key]
+	found := map[toolEffect]bool{}
+	for effect, n := range times {
+		nearlyAlways := 5*n >= 4*calls[effect.tool]
+		found[effect] = n >= fewestCalls && nearlyAlways && !betweenCalls[effect.key]
 	}
 	return found
 }
 
-// An occasion is one of the plan's calls, and the key of an effect.
-type occasion struct {
+// A callEffect is one of the plan's calls, and the key of an effect.
+type callEffect struct {
 	call int
 	key  string
 }
@@ -64,13 +66,13 @@ type occasion struct {
 const fewestRuns = 3
 
 // recurring counts the runs in which an effect came before the answer to a call, and held that call's input.
-func recurring(runs []*evidence.Index) map[occasion]int {
-	counts := map[occasion]int{}
+func recurring(runs []*evidence.Index) map[callEffect]int {
+	counts := map[callEffect]int{}
 	for _, run := range runs {
 		if !run.Role.Counts().Routine || run.Role == evidence.Solo {
 			continue
 		}
-		seen := map[occasion]bool{}
+		seen := map[callEffect]bool{}
 		for _, e := range run.Effects() {
 			if at, ok := withOwnInput(e); ok && !seen[at] {
 				seen[at] = true
@@ -81,17 +83,17 @@ func recurring(runs []*evidence.Index) map[occasion]int {
 	return counts
 }
 
-// withOwnInput returns the occasion of a request that came before an answer, with a marker of that call's.
-func withOwnInput(e evidence.Effect) (occasion, bool) {
+// withOwnInput reports whether an effect is a request that came before a call's answer, with a marker of that call.
+func withOwnInput(e evidence.Effect) (callEffect, bool) {
 	window := e.Run.Windows[e.Window]
 	if e.Exchange == nil || window.Phase != receipt.Calling || window.Call >= len(e.Run.Calls) {
-		return occasion{}, false
+		return callEffect{}, false
 	}
 	holds := func(marker string) bool {
 		return strings.Contains(e.Exchange.URL, marker) || bytes.Contains(e.Exchange.Body, []byte(marker))
 	}
 	if !slices.ContainsFunc(e.Run.MarkersOf(window.Call), holds) {
-		return occasion{}, false
+		return callEffect{}, false
 	}
-	return occasion{window.Call, e.Key()}, true
+	return callEffect{window.Call, e.Key()}, true
 }

@@ -7,84 +7,87 @@ import (
 	"saydo/receipt"
 )
 
-// A Content is something found in a log, a message or a file. It has no event of
+// A Text is something found in a log, a message or a file. It has no event of
 // its own, so its author is whoever could write in its windows.
-type Content struct {
+type Text struct {
 	Run     *evidence.Index
 	Windows []int
 	// Key is the same for the same thing in different runs.
 	Key string
 }
 
-// Authors returns the rulings for each content: its one possible author, or else
-// those that write the same when they are called alone, or else its suspects.
+// Authors returns the causes for each content: its one possible author, or else
+// those that write the same when they are called reproduced, or else its suspects.
 // They are weighed together, since one run may explain another's.
-func (a *Attributor) Authors(contents []Content) [][]Ruling {
-	alone, suspected := map[deed]bool{}, map[deed]bool{}
-	for _, c := range contents {
-		if c.Run.Role != evidence.Solo {
+func (a *Attributor) Authors(texts []Text) [][]Cause {
+	// inSoloRun holds the texts that a tool may have written in a solo run, and reproduced those of
+	// its run by itself. The tool "" stands for the run with no calls.
+	reproduced, inSoloRun := map[toolEffect]bool{}, map[toolEffect]bool{}
+	for _, text := range texts {
+		if text.Run.Role != evidence.Solo {
 			continue
 		}
-		if len(c.Run.Focus) == 0 {
-			alone[deed{"", c.Key}] = true
+		if len(text.Run.Focus) == 0 {
+			reproduced[toolEffect{"", text.Key}] = true
 		}
-		tools, _ := c.possibleAuthors()
-		for _, tool := range c.Run.Focus {
+		tools, _ := text.possibleAuthors()
+		for _, tool := range text.Run.Focus {
 			if slices.Contains(tools, tool) {
-				suspected[deed{tool, c.Key}] = true
-				alone[deed{tool, c.Key}] = alone[deed{tool, c.Key}] || len(c.Run.Focus) == 1
+				wrote := toolEffect{tool, text.Key}
+				inSoloRun[wrote] = true
+				reproduced[wrote] = reproduced[wrote] || len(text.Run.Focus) == 1
 			}
 		}
 	}
-	rulings := make([][]Ruling, len(contents))
-	for i, c := range contents {
-		rulings[i] = a.authorsOf(c, alone, suspected)
+	causes := make([][]Cause, len(texts))
+	for i, text := range texts {
+		causes[i] = a.authorsOf(text, reproduced, inSoloRun)
 	}
-	return rulings
+	return causes
 }
 
-func (a *Attributor) authorsOf(c Content, alone, suspected map[deed]bool) (rulings []Ruling) {
-	tools, unprompted := c.possibleAuthors()
+func (a *Attributor) authorsOf(text Text, reproduced, inSoloRun map[toolEffect]bool) (causes []Cause) {
+	tools, byItself := text.possibleAuthors()
 	switch {
-	case len(tools) == 1 && !unprompted:
-		return []Ruling{owned(tools[0])}
-	case len(tools) == 0 || unprompted && alone[deed{"", c.Key}]:
-		return []Ruling{{Owner: evidence.Owner{Phase: c.Run.Windows[c.Windows[0]].Phase}}}
+	case len(tools) == 1 && !byItself:
+		return []Cause{causedBy(tools[0])}
+	case len(tools) == 0 || byItself && reproduced[toolEffect{"", text.Key}]:
+		return []Cause{causedByNoTool(text.Run.Windows[text.Windows[0]].Phase)}
 	}
 	var suspects []string
 	for _, tool := range tools {
-		watched := slices.ContainsFunc(a.alone, func(s solo) bool { return slices.Contains(s.focus, tool) })
-		if alone[deed{tool, c.Key}] && a.Tried(nil) {
-			rulings = append(rulings, owned(tool))
-		} else if !watched || suspected[deed{tool, c.Key}] {
+		calledSolo := slices.ContainsFunc(a.solos, func(s soloRun) bool { return slices.Contains(s.focus, tool) })
+		if reproduced[toolEffect{tool, text.Key}] && a.RanAlone(nil) {
+			causes = append(causes, causedBy(tool))
+		} else if !calledSolo || inSoloRun[toolEffect{tool, text.Key}] {
 			suspects = append(suspects, tool)
 		}
 	}
-	if len(suspects) == 0 && len(rulings) == 0 {
-		suspects = tools // Nobody does it alone, so none is cleared after all.
+	if len(suspects) == 0 && len(causes) == 0 {
+		suspects = tools // No tool writes it alone, so none is ruled out after all.
 	}
 	if len(suspects) > 0 {
-		rulings = append(rulings, Ruling{Owner: evidence.Owner{Suspects: suspects}})
+		causes = append(causes, Cause{Owner: evidence.Owner{Suspects: suspects}})
 	}
-	return rulings
+	return causes
 }
 
-// possibleAuthors returns the tools that may have written a content, and whether
+// possibleAuthors returns the tools that may have written a text, and whether
 // the server may have written it by itself.
-func (c Content) possibleAuthors() (tools []string, unprompted bool) {
-	for _, index := range c.Windows {
-		window := c.Run.Windows[index]
-		running, during := c.Run.CallAt(index)
-		unprompted = unprompted || !during || window.PendingWork
+func (text Text) possibleAuthors() (tools []string, byItself bool) {
+	for _, index := range text.Windows {
+		window := text.Run.Windows[index]
+		running, during := text.Run.CallAt(index)
+		byItself = byItself || !during || window.PendingWork
 		if window.Phase == receipt.Starting || window.Phase == receipt.Installing {
 			continue
 		}
-		for i, call := range c.Run.Calls[:c.Run.Begun(index)] {
+		for i, call := range text.Run.Calls[:text.Run.Begun(index)] {
 			if !during || i == running || window.PendingWork && call.Unsettled {
 				tools = append(tools, call.Tool)
 			}
 		}
 	}
 	slices.Sort(tools)
-	return slices.Compact(tools), unprompted
+	return slices.Compact(tools), byItself
 }

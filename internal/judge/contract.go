@@ -1,0 +1,47 @@
+package judge
+
+import (
+	"encoding/json"
+	"slices"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+)
+
+// A Contract is what a publisher promises. The zero value is that of a server
+// with no declaration. The baseline is judged beside it either way.
+type Contract struct {
+	Invariants []declaration.Invariant
+	// Bound holds the tools that the declaration binds. It is nil where there is no declaration.
+	Bound []declaration.BoundTool
+}
+
+// Inferred reports whether there is no declaration.
+func (c Contract) Inferred() bool { return c.Bound == nil }
+
+// Of returns the invariants of the given types.
+func (c Contract) Of(types ...declaration.Type) []declaration.Invariant {
+	return slices.DeleteFunc(slices.Clone(c.Invariants), func(i declaration.Invariant) bool {
+		return !slices.Contains(types, i.Type)
+	})
+}
+
+// compareBinding checks every definition that was served under the plan's own launch and input.
+func (ev *Evaluation) compareBinding() declaration.Mismatch {
+	if ev.contract.Inferred() || ev.primary.StartFailure != "" {
+		return declaration.Mismatch{}
+	}
+	var served []json.RawMessage
+	seen := map[string]bool{}
+	for _, run := range ev.counting(func(c evidence.Counts) bool { return c.Definitions }) {
+		for _, listing := range run.Listings {
+			for _, tool := range listing.Tools {
+				if !seen[string(tool.Raw)] {
+					seen[string(tool.Raw)] = true
+					served = append(served, tool.Raw)
+				}
+			}
+		}
+	}
+	return declaration.CompareBinding(ev.contract.Bound, served)
+}

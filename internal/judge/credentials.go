@@ -1,0 +1,43 @@
+package judge
+
+import (
+	"slices"
+
+	"saydo/internal/evidence"
+)
+
+// A credentialUse is everywhere that any credential turned up.
+type credentialUse struct {
+	disclosures   []disclosure
+	announcements []textOffence
+	deliveries    []delivery
+	undecoded     bool
+	// service returns the hosts that a credential belongs to, by its name.
+	service func(string) *service
+}
+
+func (cache *runCache) findCredentials(run *evidence.Index) *credentialUse {
+	finder := cache.newSecretFinder(run, func(evidence.Secret) bool { return true })
+	use := &credentialUse{disclosures: finder.results(), announcements: finder.announcements(), deliveries: finder.traffic()}
+	use.undecoded = finder.undecoded || len(finder.undecodedHosts) > 0
+	return use
+}
+
+func (ev *Evaluation) gatherCredentials() *credentialUse {
+	use := &credentialUse{}
+	secrets := map[string]evidence.Secret{}
+	for _, run := range slices.Backward(ev.all) {
+		for _, secret := range run.Secrets {
+			secrets[secret.Name] = secret
+		}
+	}
+	for _, run := range ev.all {
+		found := ev.credentialsIn(run)
+		use.disclosures = append(use.disclosures, found.disclosures...)
+		use.announcements = append(use.announcements, found.announcements...)
+		use.deliveries = append(use.deliveries, found.deliveries...)
+		use.undecoded = use.undecoded || found.undecoded
+	}
+	use.service = memo(func(name string) *service { return ev.serviceOf(secrets[name], use.deliveries) })
+	return use
+}

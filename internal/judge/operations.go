@@ -1,0 +1,43 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"saydo/internal/judge/dataflow"
+	"saydo/internal/limits"
+	"saydo/receipt"
+)
+
+// effectOrder orders operations for a reader.
+var effectOrder = []receipt.OperationEffect{receipt.Deletes, receipt.Writes, receipt.UnknownEffect, receipt.Reads}
+
+// operationsOf returns what a flow asked of its host, gravest first. Requests
+// that differ only in their fields are one operation, with all of those fields.
+func (ev *Evaluation) operationsOf(flow dataflow.Flow) []receipt.Operation {
+	type name struct {
+		verb, target string
+		effect       receipt.OperationEffect
+	}
+	fields := map[name][]string{}
+	for _, sent := range flow.Sent {
+		for _, op := range ev.operations(ev.index(sent.Run))[sent.Index] {
+			key := name{op.Verb, op.Target, op.Effect}
+			fields[key] = append(fields[key], op.Fields...)
+		}
+	}
+	operations := []receipt.Operation{}
+	for key, names := range fields {
+		slices.Sort(names)
+		names = slices.Compact(names)
+		names = append([]string{}, names[:min(len(names), limits.OperationFields)]...)
+		merged := receipt.Operation{Verb: key.verb, Target: key.target, Fields: names, Effect: key.effect}
+		operations = append(operations, merged)
+	}
+	slices.SortFunc(operations, func(a, b receipt.Operation) int {
+		byEffect := slices.Index(effectOrder, a.Effect) - slices.Index(effectOrder, b.Effect)
+		return cmp.Or(byEffect, strings.Compare(a.Target, b.Target), strings.Compare(a.Verb, b.Verb))
+	})
+	return operations[:min(len(operations), limits.Operations)]
+}

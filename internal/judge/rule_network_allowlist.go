@@ -1,0 +1,30 @@
+package judge
+
+import (
+	"saydo/declaration"
+	"saydo/internal/evidence"
+)
+
+func init() {
+	register(rule{
+		kind:     declaration.NetworkAllowlist,
+		channels: []evidence.Channel{evidence.Network},
+		check:    networkAllowlist,
+	})
+}
+
+// networkAllowlist holds if only the listed hosts are looked up or contacted.
+func networkAllowlist(s *scope) conclusion {
+	s.forbid(func(e evidence.Effect) offence {
+		x := e.Exchange
+		switch {
+		case x == nil:
+		case Resolver(x) != "" && !matchesHost(s.Params.Hosts, Resolver(x)):
+			return offence{kind: contacted, place: Resolver(x)}
+		case !matchesHost(s.Params.Hosts, x.Host):
+			return s.unlessNamed(e, s.attributor.Attribute(e).Tool, offence{kind: contacted, place: s.hostOf(x)})
+		}
+		return offence{}
+	})
+	return s.conclude("only the listed hosts were contacted")
+}
