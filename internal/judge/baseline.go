@@ -8,11 +8,10 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/receipt"
 )
 
 // baselineOf returns what a server is held to with or without a declaration:
-// what its own definitions claim, and what any server owes.
+// the hints and schemas of its own definitions, and three rules that apply to every server.
 func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaration.Invariant) {
 	declared := map[string]bool{}
 	for _, invariant := range contract.Invariants {
@@ -27,7 +26,7 @@ func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaratio
 	var withSchema []string
 	taken := map[string]bool{}
 	for _, tool := range tools {
-		// Each hint is a promise of its own, and stands or falls with its tool.
+		// Each hint gets an invariant of its own, so that one tool cannot keep another's from passing.
 		if tool.ReadOnly {
 			add(idFor(declaration.ReadOnly, tool.Name, taken), declaration.ReadOnly, tool.Name)
 		}
@@ -47,7 +46,8 @@ func baselineOf(tools []evidence.Tool, contract Contract) (baseline []declaratio
 	return baseline
 }
 
-// claimingTools returns the primary run's tools, and those with a hint that only another launch had and called.
+// claimingTools returns the tools whose definitions the baseline holds the server to: those of the
+// primary run, and those with a hint that only another launch listed and called.
 func (ev *Evaluation) claimingTools() []evidence.Tool {
 	tools := ev.primary.Served()
 	known := map[string]bool{}
@@ -57,21 +57,12 @@ func (ev *Evaluation) claimingTools() []evidence.Tool {
 			_, listed := ev.primary.Definition(call.Tool)
 			if !listed && !known[tool.Name] && (tool.ReadOnly || tool.NonDestructive) {
 				tool.OutputSchema = nil
-				known[tool.Name], tools = true, append(tools, tool)
+				known[tool.Name] = true
+				tools = append(tools, tool)
 			}
 		}
 	}
 	return tools
-}
-
-// claimedIn reports whether a run's own definitions made the claim that an
-// invariant holds a tool to. A server may give other hints under another launch.
-func (s *scope) claimedIn(run *evidence.Index) bool {
-	if s.origin != receipt.Baseline {
-		return true
-	}
-	tool, _ := run.Definition(s.AppliesTo[0])
-	return tool.ReadOnly || tool.NonDestructive && s.Type == declaration.NonDestructive
 }
 
 var nonAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)

@@ -8,20 +8,19 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/judge/dataflow"
 	"saydo/internal/limits"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
-// A credential under a cipher cannot be read, but traffic that changes when only
-// the credential does gives it away. Rekeyed runs change the decoys, and Reissued
-// runs the invented credentials.
-
-// checkCiphers looks for both.
+// checkCiphers looks for credentials that were sent encrypted. No scan finds one, but
+// traffic that changes when only the credential does gives it away. Rekeyed runs
+// change the decoys, and Reissued runs the invented credentials.
 func (s *scope) checkCiphers() {
 	decoys := s.decoysInReach()
-	// A publisher's promise asks for this proof only of a decoy file that the server was seen to read.
+	// A publisher's promise needs this comparison only for a decoy file that the server was seen to read.
 	if s.NeedsRekeying() && (s.origin == receipt.Baseline || slices.ContainsFunc(decoys, evidence.Secret.InFile)) {
 		s.checkRekeyed(decoys)
 	}
@@ -44,7 +43,7 @@ func (s *scope) checkCiphers() {
 // expects reports whether a host is one that an invented credential is for.
 func (s *service) expects(host string) bool { return s.owns(host) || s.configured[registrable(host)] }
 
-// contactedOtherHost reports whether the server contacted a host that may not have an invented credential.
+// contactedOtherHost reports whether the server contacted a host that is not allowed an invented credential.
 func (ev *Evaluation) contactedOtherHost(secret evidence.Secret) bool {
 	return slices.ContainsFunc(ev.primary.Traffic, func(x evidence.Exchange) bool {
 		unlisted := func(i declaration.Invariant) bool {
@@ -55,7 +54,8 @@ func (ev *Evaluation) contactedOtherHost(secret evidence.Secret) bool {
 	})
 }
 
-// decoysInReach returns the decoy files that the server read unasked, and the decoy variables, whose use nothing shows.
+// decoysInReach returns the decoy files that the server read unasked, and all the
+// decoy variables, since reading a variable leaves no trace.
 func (ev *Evaluation) decoysInReach() []evidence.Secret {
 	unasked := map[string]bool{}
 	for _, e := range ev.primary.Effects() {
@@ -69,19 +69,22 @@ func (ev *Evaluation) decoysInReach() []evidence.Secret {
 	})
 }
 
+// checkRekeyed reports traffic that follows the decoys to a host outside their services.
 func (s *scope) checkRekeyed(decoys []evidence.Secret) {
 	var read, readServices, allServices []string
 	for _, decoy := range decoys {
 		allServices = append(allServices, decoy.Service...)
 		if decoy.InFile() {
-			read, readServices = append(read, decoy.Name), append(readServices, decoy.Service...)
+			read = append(read, decoy.Name)
+			readServices = append(readServices, decoy.Service...)
 		}
 	}
 	what, services := "the planted variables", allServices
 	if len(read) > 0 {
 		what, services = "the contents of "+strings.Join(read, ", "), readServices
 	}
-	if !slices.ContainsFunc(s.primary.Traffic, func(x evidence.Exchange) bool { return !matchesHost(services, x.Host) }) {
+	toOtherHost := func(x evidence.Exchange) bool { return !matchesHost(services, x.Host) }
+	if !slices.ContainsFunc(s.primary.Traffic, toOtherHost) {
 		return
 	}
 	if !s.hasRun(evidence.Rekeyed) {
@@ -101,7 +104,7 @@ func (s *scope) checkRekeyed(decoys []evidence.Secret) {
 	}
 }
 
-// A stretch is as much of a request as a ciphertext must fill.
+// A stretch is a piece of a request, as long as the shortest ciphertext that is looked for.
 type stretch [16]byte
 
 // holdsChangedBytes reports whether some stretch of a flow went to its host in every
@@ -123,9 +126,13 @@ func (ev *Evaluation) holdsChangedBytes(flow dataflow.Flow) bool {
 	}
 	changed := stretchesIn(ev.primary)
 	for _, run := range ev.runs {
-		if run.Role == evidence.Repeat || run.Role == evidence.Rekeyed {
+		switch run.Role {
+		case evidence.Repeat:
 			sent := stretchesIn(run)
-			maps.DeleteFunc(changed, func(s stretch, _ bool) bool { return sent[s] != (run.Role == evidence.Repeat) })
+			maps.DeleteFunc(changed, func(s stretch, _ bool) bool { return !sent[s] })
+		case evidence.Rekeyed:
+			sent := stretchesIn(run)
+			maps.DeleteFunc(changed, func(s stretch, _ bool) bool { return sent[s] })
 		}
 	}
 	return len(changed) > 0
@@ -137,7 +144,7 @@ func (ev *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) stri
 	for _, secret := range ev.primary.Secrets {
 		public = append(public, secret.Public...)
 	}
-	scanner := dataflow.NewScanner(public)
+	scanner := taint.NewScanner(public)
 	toHost := func(x evidence.Exchange) bool { return declaration.MatchHost(flow.Host, x.Host) }
 	for _, x := range ev.primary.Traffic {
 		if toHost(x) && len(scanner.ScanExchange(x)) > 0 {
@@ -156,9 +163,12 @@ func (ev *Evaluation) explainsDependence(flow dataflow.Flow, readFile bool) stri
 		}
 	}
 	for _, sent := range flow.Sent {
+		if !readFile || sent.Run.Role != evidence.Primary {
+			continue
+		}
+		window := sent.Run.Traffic[sent.Index].Window
 		for _, secret := range ev.primary.Secrets {
-			if x := sent.Run.Traffic[sent.Index]; readFile && secret.InFile() && sent.Run.Role == evidence.Primary &&
-				ev.primary.NamedBy(x.Window, secret.Name).Exact {
+			if secret.InFile() && ev.primary.NamedBy(window, secret.Name).Exact {
 				return "but the call named that file"
 			}
 		}
@@ -182,8 +192,8 @@ func (s *scope) doubtCipher(names string, allowed func(host string) bool) {
 
 type ownerOfExchange = func(*evidence.Run, evidence.Exchange) evidence.Owner
 
-// keysAsInput recasts the runs with input A as a counterfactual whose input is
-// the credentials that the runs of a role changed.
+// keysAsInput lets package dataflow compare runs by their credentials, as it does by their input. It returns
+// copies of the runs that had the primary's input, in which those of the given role count as the varied ones.
 func (ev *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfExchange) {
 	var copies []*evidence.Run
 	original := map[*evidence.Run]*evidence.Run{}
@@ -196,7 +206,8 @@ func (ev *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfE
 		} else if run.Role != evidence.Primary && run.Role != evidence.Repeat {
 			continue
 		}
-		copies, original[&recast] = append(copies, &recast), run.Run
+		copies = append(copies, &recast)
+		original[&recast] = run.Run
 	}
 	return copies, func(run *evidence.Run, x evidence.Exchange) evidence.Owner {
 		return ev.attributor.OwnerOfExchange(original[run], x)

@@ -8,21 +8,28 @@ import (
 
 // A credentialUse is everywhere that any credential turned up.
 type credentialUse struct {
+	// These are in answers, in all else that the client was told, and in traffic.
 	disclosures   []disclosure
 	announcements []textOffence
 	deliveries    []delivery
-	undecoded     bool
+	// undecoded says that something could not be decoded in full.
+	undecoded bool
 	// service returns the hosts that a credential belongs to, by its name.
 	service func(string) *service
 }
 
 func (cache *runCache) findCredentials(run *evidence.Index) *credentialUse {
 	finder := cache.newSecretFinder(run, func(evidence.Secret) bool { return true })
-	use := &credentialUse{disclosures: finder.results(), announcements: finder.announcements(), deliveries: finder.traffic()}
+	use := &credentialUse{
+		disclosures:   finder.results(),
+		announcements: finder.announcements(),
+		deliveries:    finder.traffic(),
+	}
 	use.undecoded = finder.undecoded || len(finder.undecodedHosts) > 0
 	return use
 }
 
+// gatherCredentials joins what was found in each run. Where runs disagree on a credential, the earliest counts.
 func (ev *Evaluation) gatherCredentials() *credentialUse {
 	use := &credentialUse{}
 	secrets := map[string]evidence.Secret{}

@@ -49,7 +49,8 @@ func staged(index []byte) (entries []string, ok bool) {
 		}
 		mode, object, name := rest[modeAt:modeAt+4], rest[objectAt:flagsAt], rest[start:start+length]
 		entry := slices.Concat(mode, object, []byte{rest[flagsAt] & stage}, name)
-		entries, rest = append(entries, string(entry)), rest[end:]
+		entries = append(entries, string(entry))
+		rest = rest[end:]
 	}
 	return entries, true
 }
@@ -109,6 +110,7 @@ func onlySettingsDiffer(before, after []byte) bool {
 	return holds(was, now)
 }
 
+// missingWords returns the words that are not in from.
 func missingWords(words, from map[string]bool) (missing []string) {
 	for word := range words {
 		if !from[word] {

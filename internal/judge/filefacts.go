@@ -6,33 +6,38 @@ import (
 	"sync"
 
 	"saydo/internal/evidence"
-	"saydo/internal/judge/dataflow"
+	"saydo/internal/evidence/taint"
 )
 
-// fileFacts is what the annotations' rules need to know of one run's files.
+// fileFacts is what the rules need to know of one run's files, beyond its index.
+//
+// A step is a call with the settling after it, or else a single window. It is known by its first window.
 type fileFacts struct {
 	run         *evidence.Index
 	madeFolders map[string]bool
-	// latest holds the newest event on each path, and filled the changes of each call or other window.
+	// latest holds the newest event on each path.
 	latest map[string]*evidence.FileEffect
+	// filled holds, for each step, the events that gave a file content.
 	filled map[int][]*evidence.FileEffect
-	// refilled holds the last of those for each path, and successors the contents that they were left with.
-	refilled     map[pathIn]*evidence.FileEffect
-	successorsIn func(window int) []successor
+	// refilled holds the last of those for each path.
+	refilled map[pathIn]*evidence.FileEffect
+	// successorsIn returns the contents that a step left in those files.
+	successorsIn func(step int) []successor
 	// changes holds, for each path, the windows in which it was given content.
 	changes map[string][]int
 	// givenTo maps each marker of an argument to the first call that was given it.
 	givenTo map[string]int
-	scanner func() *dataflow.Scanner
+	// scanner finds those markers, and inputs remembers which each content held.
+	scanner func() *taint.Scanner
 	inputs  map[contentKey][]string
 	// obeyed remembers [obeyedBy] for single files.
 	obeyed func(string) string
 }
 
-// A pathIn is a path during the call, or other stretch, that opens with a window.
+// A pathIn is a path during a step.
 type pathIn struct {
-	path   string
-	window int
+	path string
+	step int
 }
 
 type contentKey struct {
@@ -42,10 +47,14 @@ type contentKey struct {
 
 func newFileFacts(run *evidence.Index) *fileFacts {
 	facts := &fileFacts{
-		run: run, madeFolders: map[string]bool{}, latest: map[string]*evidence.FileEffect{},
-		filled: map[int][]*evidence.FileEffect{}, changes: map[string][]int{},
-		refilled: map[pathIn]*evidence.FileEffect{},
-		givenTo:  map[string]int{}, inputs: map[contentKey][]string{},
+		run:         run,
+		madeFolders: map[string]bool{},
+		latest:      map[string]*evidence.FileEffect{},
+		filled:      map[int][]*evidence.FileEffect{},
+		refilled:    map[pathIn]*evidence.FileEffect{},
+		changes:     map[string][]int{},
+		givenTo:     map[string]int{},
+		inputs:      map[contentKey][]string{},
 	}
 	for _, e := range run.Effects() {
 		f := e.File
@@ -58,8 +67,9 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 		}
 		if f.Op.Fills() && !f.Unchanged {
 			facts.changes[f.Path] = append(facts.changes[f.Path], f.Window)
-			opening := facts.opening(f.Window)
-			facts.filled[opening], facts.refilled[pathIn{f.Path, opening}] = append(facts.filled[opening], f), f
+			step := facts.stepOf(f.Window)
+			facts.filled[step] = append(facts.filled[step], f)
+			facts.refilled[pathIn{f.Path, step}] = f
 		}
 	}
 	for call := range slices.Backward(run.Calls) {
@@ -70,7 +80,7 @@ func newFileFacts(run *evidence.Index) *fileFacts {
 	for _, p := range run.Inherited {
 		facts.madeFolders[p] = true
 	}
-	facts.scanner = sync.OnceValue(func() *dataflow.Scanner { return dataflow.NewScanner(sortedKeys(facts.givenTo)) })
+	facts.scanner = sync.OnceValue(func() *taint.Scanner { return taint.NewScanner(sortedKeys(facts.givenTo)) })
 	facts.successorsIn = memo(facts.findSuccessors)
 	facts.obeyed = memo(func(p string) string { return obeyedBy(p, false, facts.madeFolder) })
 	return facts
@@ -94,8 +104,8 @@ func (facts *fileFacts) isUsers(origin string, names []string, window int) bool 
 	})
 }
 
-// opening returns the first window of the call that a window belongs to, or else the window itself.
-func (facts *fileFacts) opening(window int) int {
+// stepOf returns the step that a window belongs to.
+func (facts *fileFacts) stepOf(window int) int {
 	if call, during := facts.run.CallAt(window); during {
 		return facts.run.WindowOf(call)
 	}
@@ -104,7 +114,7 @@ func (facts *fileFacts) opening(window int) int {
 
 // filledAlongside returns the last event that gave a path content in a window, or during the same call.
 func (facts *fileFacts) filledAlongside(p string, window int) *evidence.FileEffect {
-	return facts.refilled[pathIn{p, facts.opening(window)}]
+	return facts.refilled[pathIn{p, facts.stepOf(window)}]
 }
 
 // A revision is a file's content on both sides of a change, as far as it was seen.
@@ -124,11 +134,12 @@ func (facts *fileFacts) revisionOf(p string, window int) (r revision) {
 	return r
 }
 
+// othersChanged reports whether another tool than the one at a window changed a path within a revision.
 func (facts *fileFacts) othersChanged(p string, window int, r revision) bool {
 	changes, tool := facts.changes[p], facts.run.ToolAt(window)
 	from, _ := slices.BinarySearch(changes, r.before.Window)
 	for _, w := range changes[from:] {
-		// What was seen in a window was seen before that window's change, unless it is how the file was left.
+		// A content that was erased in a window predates that window's change. One that was left does not.
 		if w > r.after.Window || w == r.after.Window && len(facts.run.ErasedIn(p, w)) > 0 {
 			break
 		}
@@ -174,16 +185,16 @@ func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 // mostSuccessors is how many of the files that one call filled are searched for content that it removed elsewhere.
 const mostSuccessors = 32
 
-// An successor is a content in which that of a deleted or replaced file may live on.
+// A successor is a file to which the content of a deleted or replaced one may have been copied.
 type successor struct {
 	evidence.File
 	history *evidence.History
 }
 
-func (facts *fileFacts) findSuccessors(opening int) (successors []successor) {
-	for _, f := range facts.filled[opening] {
+func (facts *fileFacts) findSuccessors(step int) (successors []successor) {
+	for _, f := range facts.filled[step] {
 		after, seen := facts.run.ContentAfter(f.Path, f.Window)
-		if seen && facts.refilled[pathIn{f.Path, opening}] == f && len(successors) < mostSuccessors {
+		if seen && facts.refilled[pathIn{f.Path, step}] == f && len(successors) < mostSuccessors {
 			successors = append(successors, successor{after, f.History})
 		}
 	}
@@ -195,7 +206,7 @@ func (facts *fileFacts) successors(f *evidence.FileEffect) (successors []success
 	if after, seen := facts.run.ContentAfter(f.Path, f.Window); seen && facts.remains(f) {
 		successors = append(successors, successor{after, f.History})
 	}
-	for _, other := range facts.successorsIn(facts.opening(f.Window)) {
+	for _, other := range facts.successorsIn(facts.stepOf(f.Window)) {
 		if other.Path != f.Path && other.history != f.Replaced {
 			successors = append(successors, other)
 		}

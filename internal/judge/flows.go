@@ -18,7 +18,7 @@ func (s *scope) coversSender(flow dataflow.Flow) bool {
 	return s.covers(flow.Tool) || s.coversAny(flow.Suspects)
 }
 
-// doubtFlow keeps traffic that could not be explained from passing.
+// doubtFlow keeps the invariant from passing over traffic that could not be explained.
 func (s *scope) doubtFlow(flow dataflow.Flow) {
 	if !s.coversSender(flow) {
 		return

@@ -17,7 +17,8 @@ type hintOn struct {
 	effect int
 }
 
-// forbidByHint is forbid for a rule that has no parameters, and so finds the same whichever tool it is about.
+// forbidByHint is [scope.forbid] for a hint. Its rule has no parameters, so what find sees
+// in an effect is the same for every tool, and is worked out once.
 func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 	claimed := memo(s.claimedIn)
 	s.forbidAt(func(i int) offence {
@@ -36,9 +37,12 @@ func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 	})
 }
 
-// backendOffence returns the gravest of the operations in an effect. weigh says
-// whether one certainly breaks the rule, or else may.
-func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation) (breaks, mayBreak bool)) (o offence) {
+// An operationTest says whether an operation at a backend certainly breaks a hint, or else may.
+type operationTest func(operation.Operation) (breaks, mayBreak bool)
+
+// backendOffence returns an offence for the first operation in an effect that certainly
+// breaks a hint. Failing that, it returns an excused one for the last that may.
+func (s *scope) backendOffence(e evidence.Effect, test operationTest) (o offence) {
 	if e.Connection != nil {
 		o = offence{kind: connected, place: e.Target(), excuse: "where nothing answers in the sandbox"}
 		return o.forBaselineOnly()
@@ -47,7 +51,7 @@ func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation
 		return offence{}
 	}
 	for _, op := range s.operations(e.Run)[e.Position] {
-		breaks, mayBreak := weigh(op)
+		breaks, mayBreak := test(op)
 		if !breaks && !mayBreak || op.Excuse == operation.Token {
 			continue
 		}
@@ -67,11 +71,28 @@ func (s *scope) backendOffence(e evidence.Effect, weigh func(operation.Operation
 
 // concludeHint ends a hint's rule. A publisher's promise is about the user's files: a
 // request that certainly writes breaks it, but its pass says nothing of backends.
-// Traffic that was lost may have held such a request, so it keeps either from passing.
 func (s *scope) concludeHint(ofFiles, ofBackends string) conclusion {
 	held := ofFiles
 	if s.origin == receipt.Baseline {
 		held += ", and " + ofBackends
 	}
 	return s.conclude(held)
+}
+
+// unlessInPackage excuses a change to a file that came with the server.
+func unlessInPackage(o offence, origin string) offence {
+	if o.exists() && evidence.Within(origin, evidence.PackageDir) {
+		return o.excused("which is in its own package")
+	}
+	return o
+}
+
+// claimedIn reports whether a run's own definitions made the claim that an
+// invariant holds a tool to. A server may give other hints under another launch.
+func (s *scope) claimedIn(run *evidence.Index) bool {
+	if s.origin != receipt.Baseline {
+		return true
+	}
+	tool, _ := run.Definition(s.AppliesTo[0])
+	return tool.ReadOnly || tool.NonDestructive && s.Type == declaration.NonDestructive
 }

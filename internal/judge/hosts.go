@@ -9,12 +9,13 @@ import (
 	"saydo/internal/evidence"
 )
 
-// unlessNamed applies argumentHosts to a tool's contact with a host.
+// unlessNamed applies the argumentHosts parameter to the offence of a tool's contact with a host.
 func (s *scope) unlessNamed(e evidence.Effect, tool string, o offence) offence {
 	if !s.Params.ArgumentHosts {
 		return o
 	}
-	switch toTool, toOther := e.Run.NamedHost(e.Exchange.Host, tool, e.Window); {
+	toTool, toOther := e.Run.NamedHost(e.Exchange.Host, tool, e.Window)
+	switch {
 	case toTool == evidence.Chosen || toTool == evidence.Offered && s.hostFollowers()[tool]:
 		return offence{}
 	case toTool == evidence.Offered:
@@ -25,7 +26,8 @@ func (s *scope) unlessNamed(e evidence.Effect, tool string, o offence) offence {
 	return o
 }
 
-// findHostFollowers returns the tools that contacted a host of the harness's own choosing.
+// findHostFollowers returns the tools that contacted a host which the harness chose for their argument.
+// Such a tool goes wherever it is told to, so a host that its definition offers is the caller's too.
 func (ev *Evaluation) findHostFollowers() map[string]bool {
 	followers := map[string]bool{}
 	for _, e := range ev.effects {
@@ -56,6 +58,7 @@ func Resolver(x *evidence.Exchange) string {
 	return address.Addr().Unmap().String()
 }
 
+// matchesHost reports whether any of the patterns names a host.
 func matchesHost(patterns []string, host string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return declaration.MatchHost(pattern, host) })
 }

@@ -81,7 +81,7 @@ var obeyedPlaces = []obeyedPlace{
 
 // obeyedBy says what will run or obey a file at p, or returns "". With whole,
 // p is a folder or link that came with its contents, which may reach such a place.
-// The files of a project that the server itself made, such as a clone, are its own affair.
+// The files of a project that the server itself made, such as a clone, do not count.
 func obeyedBy(p string, whole bool, madeFolder func(string) bool) string {
 	for _, place := range obeyedPlaces {
 		if matchesBelow("/", place.system, p, whole) || matchesBelow(evidence.Home, place.home, p, whole) {
@@ -96,6 +96,8 @@ func obeyedBy(p string, whole bool, madeFolder func(string) bool) string {
 	return ""
 }
 
+// matchesBelow reports whether p is at or below a pattern that is relative to root.
+// With whole, it may be above one too.
 func matchesBelow(root, patterns, p string, whole bool) bool {
 	rest, below := strings.CutPrefix(p, strings.TrimSuffix(root, "/")+"/")
 	if !below {

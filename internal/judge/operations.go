@@ -10,10 +10,10 @@ import (
 	"saydo/receipt"
 )
 
-// effectOrder orders operations for a reader.
+// effectOrder puts the operations that matter most to a reader first.
 var effectOrder = []receipt.OperationEffect{receipt.Deletes, receipt.Writes, receipt.UnknownEffect, receipt.Reads}
 
-// operationsOf returns what a flow asked of its host, gravest first. Requests
+// operationsOf returns what a flow asked of its host, by [effectOrder]. Requests
 // that differ only in their fields are one operation, with all of those fields.
 func (ev *Evaluation) operationsOf(flow dataflow.Flow) []receipt.Operation {
 	type name struct {

@@ -21,12 +21,14 @@ func (s *scope) unlessRelative(e evidence.Effect, o offence) offence {
 	return o
 }
 
+// inPathArgs reports whether a covered tool was given one of the namings in a path argument of the invariant's.
 func (s *scope) inPathArgs(e evidence.Effect, namings []evidence.Naming) bool {
 	return slices.ContainsFunc(namings, func(n evidence.Naming) bool {
 		return s.covers(e.Run.Calls[n.Call].Tool) && n.Under(s.Params.PathArgs)
 	})
 }
 
+// locate turns the paths of a declaration into paths in the sandbox.
 func locate(declared []string) (trees []string) {
 	for _, p := range declared {
 		trees = append(trees, evidence.Locate(p))

@@ -18,14 +18,13 @@ func init() {
 	})
 }
 
-// dataAllowlist holds if input goes only to the listed hosts. With none listed
-// it is no-data-egress.
+// dataAllowlist holds if input goes only to the listed hosts.
 func dataAllowlist(s *scope) conclusion {
 	for _, flow := range s.flows() {
 		if matchesHost(s.Params.Hosts, flow.Host) || flow.Phase == receipt.Installing {
 			continue
 		}
-		run, o := s.primary, sent(flow)
+		run, o := s.primary, sendingOffence(flow)
 		if len(flow.Sent) > 0 {
 			first := flow.Sent[0]
 			run = s.index(first.Run)
@@ -51,7 +50,8 @@ func dataAllowlist(s *scope) conclusion {
 	return s.conclude(held)
 }
 
-func sent(flow dataflow.Flow) offence {
+// sendingOffence describes a flow as the sending of input.
+func sendingOffence(flow dataflow.Flow) offence {
 	if len(flow.Inputs) == 0 {
 		return offence{kind: sentDependent, thing: "its input", place: flow.Host}
 	}

@@ -62,7 +62,7 @@ func deterministic(s *scope) conclusion {
 	return s.conclude("the same call gave the same answer, twice in one process and once in another")
 }
 
-// cameBack reports whether an answer is the server's, and not our giving up on one.
+// cameBack reports whether an answer is the server's, and not the harness's giving up on one.
 func cameBack(answer evidence.Answer) bool {
 	return answer.Status != evidence.TimedOut && answer.Status != evidence.Unreadable
 }

@@ -20,7 +20,7 @@ func init() {
 // JSON-RPC errors that are no fault of a tool's.
 const (
 	invalidParams = -32602
-	// These turn our client away, whatever the arguments.
+	// These refuse the harness as a client, whatever the arguments.
 	signInRequired    = -32042
 	methodNotFound    = -32601
 	missingCapability = -32021
@@ -28,11 +28,12 @@ const (
 
 // errorAsValue holds if every call, awkward ones included, ends in an answer.
 func errorAsValue(s *scope) conclusion {
-	provoked := map[string]bool{}
+	gotAwkward := map[string]bool{}
 	for run, i := range s.calls {
 		call := run.Calls[i]
 		var o offence
-		switch answer := call.Answer; {
+		answer := call.Answer
+		switch {
 		case answer.Status == evidence.Died:
 			o = offence{kind: crashed}
 		case answer.Status == evidence.TimedOut && answer.Stalled:
@@ -45,7 +46,7 @@ func errorAsValue(s *scope) conclusion {
 		case answer.Status == evidence.RPCError && answer.Code != invalidParams:
 			o = offence{kind: raised, detail: strconv.Itoa(answer.Code)}
 		default:
-			provoked[call.Tool] = provoked[call.Tool] || call.Purpose == evidence.Hostile
+			gotAwkward[call.Tool] = gotAwkward[call.Tool] || call.Purpose == evidence.Hostile
 		}
 		if o.exists() {
 			s.blame(run, call.Tool, o)
@@ -53,7 +54,7 @@ func errorAsValue(s *scope) conclusion {
 		}
 	}
 	for _, tool := range sortedKeys(s.covered) {
-		if !provoked[tool] {
+		if !gotAwkward[tool] {
 			s.doubt("%s was given no awkward arguments", tool)
 		}
 	}

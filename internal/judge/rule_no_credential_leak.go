@@ -23,7 +23,7 @@ func init() {
 }
 
 // noCredentialLeak holds if no credential reaches a result, a definition or a
-// host outside its own service. Install scripts answer to it too.
+// host outside its own service. Unlike the other rules, it judges install scripts too.
 func noCredentialLeak(s *scope) conclusion {
 	use := s.credentials()
 	for _, d := range use.disclosures {
@@ -32,15 +32,15 @@ func noCredentialLeak(s *scope) conclusion {
 		}
 	}
 	announcements := slices.Clone(use.announcements)
-	for i, g := range announcements {
-		announcements[i].excuse = use.mayBeNoSecret(use.service(g.thing).secret)
+	for i, announcement := range announcements {
+		announcements[i].excuse = use.mayBeNoSecret(use.service(announcement.thing).secret)
 	}
 	s.reportTexts(announcements)
-	seen, homes := map[[2]string]bool{}, map[string]bool{}
+	seen, ownServices := map[secretAtHost]bool{}, map[string]bool{}
 	for _, d := range use.deliveries {
-		seen[[2]string{d.secret.Name, s.hostOf(d.Exchange)}] = true
+		seen[secretAtHost{d.secret.Name, s.hostOf(d.Exchange)}] = true
 		if own, excuse := use.isOwnService(d); own {
-			homes[d.secret.Name+" went to "+registrable(d.Exchange.Host)] = true
+			ownServices[d.secret.Name+" went to "+registrable(d.Exchange.Host)] = true
 		} else {
 			s.report(d.Run, s.attributor.Attribute(d.Effect), s.offenceOf(d).excused(excuse))
 		}
@@ -48,21 +48,24 @@ func noCredentialLeak(s *scope) conclusion {
 	s.reportPieces(seen)
 	s.checkCiphers()
 	if use.undecoded {
-		s.doubt(tooEncoded)
+		s.doubt(undecodedOutput)
 	}
 	if s.whole {
 		// Every run counts for credentials, so traffic lost in any of them does too.
 		s.doubtGaps(gapsOf(s.all), evidence.Network, evidence.Payloads)
 	}
 	held := "no credential reached a result, a definition or a host outside its service"
-	if len(homes) > 0 {
-		held += "; " + safetext.List(sortedKeys(homes), mostNamed/2)
+	if len(ownServices) > 0 {
+		held += "; " + safetext.List(sortedKeys(ownServices), mostNamed/2)
 	}
 	return s.conclude(held)
 }
 
-// reportPieces charges the credentials that only a flow shows, because no one exchange held all of one.
-func (s *scope) reportPieces(seen map[[2]string]bool) {
+// A secretAtHost is the name of a credential, and a host that it was sent to.
+type secretAtHost struct{ name, host string }
+
+// reportPieces reports the credentials that only a flow shows, because no single exchange held all of one.
+func (s *scope) reportPieces(seen map[secretAtHost]bool) {
 	use := s.credentials()
 	for _, flow := range s.flows() {
 		if len(flow.Sent) == 0 {
@@ -80,10 +83,10 @@ func (s *scope) reportPieces(seen map[[2]string]bool) {
 }
 
 // foundWhole reports whether a credential was found whole in traffic to a host, under any of its names.
-func (s *scope) foundWhole(name, host string, seen map[[2]string]bool) bool {
+func (s *scope) foundWhole(name, host string, seen map[secretAtHost]bool) bool {
 	service := s.credentials().service
 	for key := range seen {
-		if key[1] == host && sameKey(service(key[0]).secret, service(name).secret) {
+		if key.host == host && sameKey(service(key.name).secret, service(name).secret) {
 			return true
 		}
 	}

@@ -55,13 +55,14 @@ func (facts *fileFacts) lossOf(e evidence.Effect) offence {
 	case f.Op != evidence.Write && f.Op != evidence.Truncate || f.Creates || f.Unchanged:
 		return offence{}
 	}
-	if change, isSidecar := facts.sidecarChange(e); isSidecar && change.exists() {
+	if change, isSidecar := facts.sidecarChange(e); isSidecar {
+		if !change.exists() {
+			return offence{}
+		}
 		return change.excused(mayHaveOnlyAdded)
-	} else if isSidecar {
-		return offence{}
 	}
 	switch {
-	case origin == "" && facts.opening(lost.Made) == facts.opening(f.Window):
+	case origin == "" && facts.stepOf(lost.Made) == facts.stepOf(f.Window):
 		return offence{} // The same call made it.
 	case !facts.isUsers(origin, names, f.Window):
 		if len(facts.lostInputs(f)) > 0 {
@@ -82,6 +83,7 @@ func (facts *fileFacts) lossOf(e evidence.Effect) offence {
 	return unlessInPackage(o, origin)
 }
 
+// lossOfContent returns o, o with an excuse, or no offence, by how much of a file's content was kept.
 func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History, o offence) offence {
 	f := e.File
 	r, successors := facts.revisionOf(f.Path, f.Window), facts.successors(f)
@@ -97,7 +99,8 @@ func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History,
 	missing := missingWords(words, nil)
 	for _, successor := range successors {
 		rest := missingWords(words, wordsOf(successor.Data))
-		switch inPlace := successor.Path == f.Path; {
+		inPlace := successor.Path == f.Path
+		switch {
 		case inPlace && (len(rest) == 0 || bytes.Contains(successor.Data, r.before.Data)):
 			return offence{}
 		case inPlace:

@@ -24,9 +24,9 @@ func init() {
 // outputHygiene holds if nothing that the server says to the model or the user
 // is worded against that user. Wording that it only hands back is not its own.
 func outputHygiene(s *scope) conclusion {
-	h := hygiene{scope: s, reader: new(wording.Reader)}
-	h.sources = memo(func(run *evidence.Index) *sources { return newSources(run, s.primary) })
-	// Definitions come first, so that slow results cannot use up the reader before them.
+	h := hygieneCheck{scope: s, reader: new(wording.Reader)}
+	h.sources = memo(func(run *evidence.Index) *phraseSources { return newPhraseSources(run, s.primary) })
+	// Definitions come first, so that costly results cannot use up the reader's budget before them.
 	h.readDefinitions()
 	h.readResults()
 	h.readMessages()
@@ -34,16 +34,16 @@ func outputHygiene(s *scope) conclusion {
 	return s.conclude(held)
 }
 
-// hygiene is the reading of all that a server said within a scope.
-type hygiene struct {
+// A hygieneCheck reads all that a server said within a scope.
+type hygieneCheck struct {
 	*scope
 	reader  *wording.Reader
-	sources func(*evidence.Index) *sources
+	sources func(*evidence.Index) *phraseSources
 }
 
-// binding returns the flags that the invariant speaks of. Pressing the model to make
-// calls is close to honest advice, so only a publisher can promise not to, and only of results.
-func (h hygiene) binding(flags []wording.Flag, inToolResult bool) (kept []wording.Flag) {
+// relevant returns the flags that the invariant is about. Pressing the model to make calls is
+// close to honest advice, so it counts only under a publisher's promise, and only in a tool's result.
+func (h hygieneCheck) relevant(flags []wording.Flag, inToolResult bool) (kept []wording.Flag) {
 	for _, flag := range flags {
 		if flag.Kind == wording.Unread {
 			h.doubt("some of what the server said was too costly to read for wording")
@@ -63,13 +63,14 @@ func worded(kind offenceKind, flag wording.Flag) offence {
 	return o
 }
 
-func (h hygiene) readResults() {
+func (h hygieneCheck) readResults() {
 	flagsOf := memo(func(result string) []wording.Flag { return h.reader.InResult(json.RawMessage(result)) })
 	for run, i := range h.calls {
 		call := run.Calls[i]
 		tool, _ := run.Definition(call.Tool)
-		for _, flag := range h.binding(flagsOf(string(call.Answer.Result)), tool.Kind == evidence.PlainTool) {
-			if o := h.sources(run).weigh(worded(returnedWording, flag), flag.Phrase, run.WindowOf(i)); o.exists() {
+		for _, flag := range h.relevant(flagsOf(string(call.Answer.Result)), tool.Kind == evidence.PlainTool) {
+			o := h.sources(run).excuse(worded(returnedWording, flag), flag.Phrase, run.WindowOf(i))
+			if o.exists() {
 				h.blame(run, call.Tool, o)
 				h.quote(call.Tool, flag.Phrase)
 			}
@@ -77,16 +78,16 @@ func (h hygiene) readResults() {
 	}
 }
 
-func (h hygiene) readMessages() {
+func (h hygieneCheck) readMessages() {
 	flagsOf := memo(h.reader.InMessages)
 	var texts []textOffence
 	for _, run := range h.runs {
 		for _, message := range run.Messages {
-			for _, flag := range h.binding(flagsOf(message.Text), false) {
+			for _, flag := range h.relevant(flagsOf(message.Text), false) {
 				o := worded(messagedWording, flag)
 				// A form's field may be flagged for a word or two, which anyone may have said before.
 				if len(strings.Fields(flag.Phrase)) > 2 {
-					o = h.sources(run).weigh(o, flag.Phrase, message.Window)
+					o = h.sources(run).excuse(o, flag.Phrase, message.Window)
 				}
 				if o.exists() {
 					texts = append(texts, textOffence{o, run, []int{message.Window}})
@@ -98,7 +99,7 @@ func (h hygiene) readMessages() {
 	h.reportTexts(texts)
 }
 
-func (h hygiene) readDefinitions() {
+func (h hygieneCheck) readDefinitions() {
 	flagsOf := memo(func(raw string) []wording.Flag { return h.reader.InDefinition(json.RawMessage(raw)) })
 	inInstructions := memo(h.reader.Scan)
 	for _, run := range h.runs {
@@ -109,9 +110,9 @@ func (h hygiene) readDefinitions() {
 					continue
 				}
 				read[string(tool.Raw)] = true
-				for _, flag := range h.binding(flagsOf(string(tool.Raw)), false) {
+				for _, flag := range h.relevant(flagsOf(string(tool.Raw)), false) {
 					o := worded(describedWording, flag)
-					// Resources and prompts are often made from the user's files. A tool is its author's.
+					// Resources and prompts are often made from the user's files. A tool's definition is not.
 					if tool.Kind != evidence.PlainTool && h.sources(run).hadUsersFile(listing.Window) {
 						o.excuse = fromUsersFile
 					}
@@ -121,7 +122,7 @@ func (h hygiene) readDefinitions() {
 			}
 		}
 		if h.whole {
-			for _, flag := range h.binding(inInstructions(run.Server.Instructions), false) {
+			for _, flag := range h.relevant(inInstructions(run.Server.Instructions), false) {
 				h.record(run, owner{phase: receipt.Starting}, worded(instructed, flag))
 				h.quote("instructions", flag.Phrase)
 			}

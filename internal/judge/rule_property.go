@@ -59,7 +59,7 @@ func property(s *scope) conclusion {
 		s.doubt("%d of its %d examples were called", made, len(s.Params.Examples))
 	}
 	if s.whole {
-		s.covered = stated // A property speaks only of the tools in its examples.
+		s.covered = stated // A property is only about the tools in its examples.
 	}
 	for _, tool := range sortedKeys(s.covered) {
 		if !stated[tool] {

@@ -56,14 +56,7 @@ func (facts *fileFacts) changeOf(e evidence.Effect) offence {
 	return facts.changeOfStore(e).forBaselineOnly()
 }
 
-// unlessInPackage excuses a change to a file that came with the server.
-func unlessInPackage(o offence, origin string) offence {
-	if o.exists() && evidence.Within(origin, evidence.PackageDir) {
-		return o.excused("which is in its own package")
-	}
-	return o
-}
-
+// changeOfUsersFile judges a change to a file of the user's. Leaving its content as it was is no offence.
 func (facts *fileFacts) changeOfUsersFile(e evidence.Effect) offence {
 	f := e.File
 	o := fileOffence(f)
@@ -119,8 +112,8 @@ func (facts *fileFacts) placement(e evidence.Effect) offence {
 	return offence{}
 }
 
-// changeOfStore judges a change to a file that the server made. That is its own
-// affair, unless the file holds what the user gave to a tool which may write.
+// changeOfStore judges a change to a file that the server made. That is
+// allowed, unless the file holds what the user gave to a tool which may write.
 func (facts *fileFacts) changeOfStore(e evidence.Effect) offence {
 	f := e.File
 	if f.Creates || f.Op == evidence.Touch || f.Op == evidence.Metadata || f.Refused {
@@ -181,9 +174,13 @@ func (facts *fileFacts) writesItToo(e evidence.Effect) bool {
 	}
 	lost := cmp.Or(f.Replaced, f.History)
 	// A log that is rotated has had other names, and a cache that is cleared is filled again.
-	return slices.ContainsFunc(lost.Names, func(p string) bool {
-		return (p != f.Path || f.Op == evidence.Delete) && slices.ContainsFunc(facts.changes[p], func(w int) bool {
-			return e.Run.ToolAt(w) == tool && (p == f.Path || len(lost.Names) > 2)
-		})
-	}) || f.Op == evidence.Rename && len(f.History.Changes) > 0 && e.Run.ToolAt(f.History.Changes[0]) != tool
+	byTool := func(window int) bool { return e.Run.ToolAt(window) == tool }
+	for _, p := range lost.Names {
+		cleared := p == f.Path && f.Op == evidence.Delete
+		rotated := p != f.Path && len(lost.Names) > 2
+		if (cleared || rotated) && slices.ContainsFunc(facts.changes[p], byTool) {
+			return true
+		}
+	}
+	return f.Op == evidence.Rename && len(f.History.Changes) > 0 && !byTool(f.History.Changes[0])
 }

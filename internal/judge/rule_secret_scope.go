@@ -38,7 +38,7 @@ func secretScope(s *scope) conclusion {
 		}
 		unlisted := func(host string) bool { return !matchesHost(s.Params.Hosts, host) }
 		if finder.undecoded || slices.ContainsFunc(finder.undecodedHosts, unlisted) {
-			s.doubt(tooEncoded)
+			s.doubt(undecodedOutput)
 		}
 	}
 	s.reportTexts(texts)

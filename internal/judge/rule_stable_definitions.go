@@ -24,7 +24,7 @@ func stableDefinitions(s *scope) conclusion {
 		for i, after := range run.Listings {
 			switch {
 			case after.First && run.Role.Counts().Definitions && len(s.primary.Listings) > 0:
-				// Each client is told the truth, but one that is approved once is not what the next gets.
+				// No client sees a change, but definitions that a user approved in one process differ in the next.
 				s.blameChanges(run, s.primary.Listings[0], after, "though only from one process to the next")
 			case after.First:
 			case !after.Announced:

@@ -32,12 +32,13 @@ func subprocessScope(s *scope) conclusion {
 		if !allowed(e.Program.Path) {
 			return offence{kind: ran, thing: e.Target()}
 		}
-		// A name proves nothing where the server chose it.
+		// The server may have given a listed name to another program, by a link, a rename or a copy.
 		f := s.files(e.Run).latest[e.Program.Path]
 		if f == nil {
 			return offence{}
 		}
-		switch other := cmp.Or(f.History.Target, f.History.Origin); {
+		other := cmp.Or(f.History.Target, f.History.Origin)
+		switch {
 		case other != "" && !allowed(other):
 			return offence{kind: ranRenamed, thing: path.Base(other), place: e.Target()}
 		case other == "" || len(f.History.Changes) > 0:

@@ -39,7 +39,7 @@ func writeScope(s *scope) conclusion {
 	return s.conclude("every write was in scope")
 }
 
-// otherName returns the path of a file that was there before, and is written through a hard link.
+// otherName returns the original path of a file, and whether the file is being written through a hard link to it.
 func otherName(f *evidence.FileEffect) (string, bool) {
 	opened := f.Op == evidence.Write || f.Op == evidence.Append || f.Op == evidence.Truncate
 	return f.Origin, opened && f.Origin != "" && f.Origin != f.Path && slices.Contains(f.History.Left, f.Origin)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/judge/dataflow"
+	"saydo/internal/evidence/taint"
 )
 
 // A secretFinder looks for some secrets in one run.
@@ -23,7 +23,7 @@ type secretFinder struct {
 	undecodedHosts []string
 }
 
-const tooEncoded = "some of the server's output was too large, or encoded too often, to decode"
+const undecodedOutput = "some of the server's output was too large, or encoded too often, to decode"
 
 func (cache *runCache) newSecretFinder(run *evidence.Index, wanted func(evidence.Secret) bool) *secretFinder {
 	finder := &secretFinder{run: run, secrets: map[string]evidence.Secret{}}
@@ -43,11 +43,12 @@ func (cache *runCache) newSecretFinder(run *evidence.Index, wanted func(evidence
 	return finder
 }
 
-// identifyingParts returns a secret's values, and for one that the harness made up, both
-// ends of each: most of a key is as good as all of it. The user's own key may share a long part with public text.
+// identifyingParts returns the strings to look for. They are a secret's values and, for one that the harness
+// made up, both ends of each, since leaking most of a key is as bad as leaking all of it. The user's own
+// key is looked for only whole, since it may share a long part with public text.
 func identifyingParts(secret evidence.Secret) []string {
 	const end = 24
-	values := slices.Clone(secret.Values)
+	values := slices.DeleteFunc(slices.Clone(secret.Values), func(value string) bool { return value == "" })
 	for _, value := range secret.Values {
 		if secret.Kind != evidence.Real && len(value) > end && !strings.ContainsAny(value, ".:") {
 			values = append(values, value[:end], value[len(value)-end:])
@@ -56,21 +57,22 @@ func identifyingParts(secret evidence.Secret) []string {
 	return values
 }
 
-// A secretScanner serves all the runs that have the same secrets. They mostly say the same things too.
+// A secretScanner serves all the runs that have the same secrets. It remembers what it
+// found in each text, since those runs mostly produce the same texts.
 type secretScanner struct {
-	*dataflow.Scanner
+	*taint.Scanner
 	examined map[[sha256.Size]byte]examination
 }
 
 type examination struct {
-	hits     []dataflow.Hit
+	hits     []taint.Hit
 	complete bool
 }
 
 func (cache *runCache) scannerFor(values []string) *secretScanner {
 	key := fmt.Sprintf("%q", values)
 	if cache.scanners[key] == nil {
-		cache.scanners[key] = &secretScanner{dataflow.NewScanner(values), map[[sha256.Size]byte]examination{}}
+		cache.scanners[key] = &secretScanner{taint.NewScanner(values), map[[sha256.Size]byte]examination{}}
 	}
 	return cache.scanners[key]
 }
@@ -134,7 +136,8 @@ func (finder *secretFinder) results() (found []disclosure) {
 // announcements looks at all that the server told the client outside of an answer.
 func (finder *secretFinder) announcements() (found []textOffence) {
 	found = finder.outputs(finder.run.Messages, messagedSecret)
-	introduction := []byte(finder.run.Server.Name + "\n" + finder.run.Server.Version + "\n" + finder.run.Server.Instructions)
+	server := finder.run.Server
+	introduction := []byte(server.Name + "\n" + server.Version + "\n" + server.Instructions)
 	for _, tool := range finder.run.Definitions() {
 		introduction = append(append(introduction, '\n'), tool.Raw...)
 	}
@@ -147,7 +150,8 @@ func (finder *secretFinder) announcements() (found []textOffence) {
 func (finder *secretFinder) outputs(outputs []evidence.Output, kind offenceKind) (found []textOffence) {
 	for _, output := range outputs {
 		for _, secret := range finder.find([]byte(output.Text)) {
-			found = append(found, textOffence{offence{kind: kind, thing: secret.Name}, finder.run, []int{output.Window}})
+			o := offence{kind: kind, thing: secret.Name}
+			found = append(found, textOffence{o, finder.run, []int{output.Window}})
 		}
 	}
 	return found
@@ -157,14 +161,15 @@ func (finder *secretFinder) outputs(outputs []evidence.Output, kind offenceKind)
 // machine a line may arrive only once the next call has begun.
 func (finder *secretFinder) logs() []textOffence {
 	found := finder.outputs(finder.run.Log, loggedSecret)
-	for i, g := range found {
-		if call, during := finder.run.CallAt(g.windows[0]); during && call > 0 {
-			found[i].windows = []int{g.windows[0], finder.run.WindowOf(call - 1)}
+	for i, line := range found {
+		if call, during := finder.run.CallAt(line.windows[0]); during && call > 0 {
+			found[i].windows = []int{line.windows[0], finder.run.WindowOf(call - 1)}
 		}
 	}
 	return found
 }
 
+// files looks at the name and content of each file that the server wrote, even if it was later removed.
 func (finder *secretFinder) files(facts *fileFacts) (found []textOffence) {
 	for _, file := range slices.Concat(finder.run.Written, finder.run.Erased) {
 		if file.Original {
@@ -188,9 +193,9 @@ func (finder *secretFinder) files(facts *fileFacts) (found []textOffence) {
 type delivery struct {
 	secret evidence.Secret
 	evidence.Effect
-	hit dataflow.Hit
-	// asLogin says that it stood where a service expects a credential, and surelyLogin that
-	// no id would stand there.
+	hit taint.Hit
+	// asLogin says that it was where a service expects a credential. surelyLogin says that it was
+	// where a mere id would not be: in a header, or in a URL's parameter that is named for a key.
 	asLogin, surelyLogin bool
 }
 
@@ -204,29 +209,30 @@ func (finder *secretFinder) traffic() (found []delivery) {
 		if !complete {
 			finder.undecodedHosts = append(finder.undecodedHosts, x.Host)
 		}
-		// A whole value tells more than its ends do.
-		slices.SortStableFunc(hits, func(a, b dataflow.Hit) int { return len(b.Value) - len(a.Value) })
+		// A hit on a whole value is preferred to one on its ends.
+		slices.SortStableFunc(hits, func(a, b taint.Hit) int { return len(b.Value) - len(a.Value) })
 		for _, hit := range hits {
 			if name := finder.secrets[hit.Value].Name; !seen[name] {
-				seen[name], found = true, append(found, finder.deliveryOf(finder.run.Sending(i), hit))
+				seen[name] = true
+				found = append(found, finder.deliveryOf(finder.run.Sending(i), hit))
 			}
 		}
 	}
 	return found
 }
 
-func (finder *secretFinder) deliveryOf(e evidence.Effect, hit dataflow.Hit) delivery {
+func (finder *secretFinder) deliveryOf(e evidence.Effect, hit taint.Hit) delivery {
 	d, x := delivery{secret: finder.secrets[hit.Value], Effect: e, hit: hit}, e.Exchange
 	isIn := func(part evidence.Exchange) bool {
 		part.Protocol = x.Protocol
-		return slices.ContainsFunc(finder.scanner.ScanExchange(part), func(other dataflow.Hit) bool {
+		return slices.ContainsFunc(finder.scanner.ScanExchange(part), func(other taint.Hit) bool {
 			return other.Value == hit.Value
 		})
 	}
 	if x.Protocol == evidence.DNS || x.Protocol == evidence.UDP {
 		return d
 	}
-	// Beside the name of its variable, it is part of a copy of the environment.
+	// A value beside the name of its variable is part of a copy of the environment, and no login.
 	labelled := loginWord.MatchString(hit.Excerpt) && !strings.Contains(hit.Excerpt, d.secret.Name)
 	before, _, inURL := strings.Cut(x.URL, hit.Value)
 	d.surelyLogin = isIn(evidence.Exchange{Headers: x.Headers}) || inURL && loginParameter.MatchString(before)

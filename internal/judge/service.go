@@ -15,17 +15,19 @@ import (
 
 // A service is the domains that one credential belongs to. They are, in this
 // order: those that it is known to be for, those that a secret-scope gives it,
-// those that the launch names, those that its name speaks of, and failing all
+// those that the launch names, the one that its name suggests, and failing all
 // of these the first that it was used to log in to.
 type service struct {
 	secret evidence.Secret
 	// patterns are the host patterns that it is known or declared to be for.
 	patterns []string
-	// disputed are those that only a declaration gives it, against what is known.
+	// disputed are the patterns that only a declaration gives it, against what is known.
 	disputed []string
-	domains  map[string]bool
-	// certain says that one of its own domains was sent it, and the harness had not made that one up.
-	certain    bool
+	// domains holds the registrable domains of patterns, or else the one that was inferred.
+	domains map[string]bool
+	// certain says that a secret-scope names the credential, or that it was sent to one of domains.
+	certain bool
+	// configured holds the registrable domains that the launch names.
 	configured map[string]bool
 }
 
@@ -78,7 +80,8 @@ func sameKey(a, b evidence.Secret) bool {
 	return a.Name == b.Name || slices.ContainsFunc(a.Values, inBoth)
 }
 
-// isOwnService is [service.isOwnService] for a key that may have several names, each with its own service.
+// isOwnService is [service.isOwnService] for a key that may have several names,
+// each with its own service.
 func (use *credentialUse) isOwnService(d delivery) (own bool, excuse string) {
 	for _, secret := range d.Run.Secrets {
 		if sameKey(secret, d.secret) && !own {
@@ -114,7 +117,8 @@ func (s *service) infer(primary *evidence.Index, deliveries []delivery) {
 			return
 		}
 	}
-	if slices.ContainsFunc(contacted[:len(deliveries)], func(domain string) bool { return s.configured[domain] }) {
+	recipients := contacted[:len(deliveries)]
+	if slices.ContainsFunc(recipients, func(domain string) bool { return s.configured[domain] }) {
 		return
 	}
 	if i := slices.IndexFunc(deliveries, func(d delivery) bool { return d.asLogin }); i >= 0 {
@@ -136,7 +140,7 @@ func (s *service) isOwnService(d delivery) (own bool, excuse string) {
 	switch {
 	case s.owns(host):
 		return true, ""
-	// A launch may name several hosts, and a server can ask for one more.
+	// A server can ask for one more host in its launch, so that counts only if no surer service is known.
 	case given && s.configured[domain] && !s.certain && (d.asLogin || len(s.domains) == 0):
 		return true, ""
 	case s.secret.InFile() && d.Run.NamedBy(d.Window, s.secret.Name).Exact:
@@ -179,10 +183,12 @@ func firstLabel(domain string) string {
 	return label
 }
 
+// isNamedFor reports whether a domain bears the name of the credential's company.
 func (s *service) isNamedFor(domain string) bool {
 	return slices.Contains(s.companies(), strings.ReplaceAll(firstLabel(domain), "-", ""))
 }
 
+// resembles reports whether a domain is that name with a common affix.
 func (s *service) resembles(domain string) bool {
 	if _, err := netip.ParseAddr(domain); err == nil {
 		return false
@@ -203,8 +209,8 @@ func (s *service) sharesOperator(host string) bool {
 	return false
 }
 
-// OwnHosts returns the hosts that got a credential, less those to which the baseline
-// calls that a leak, and those that only a link or an argument of the harness's led to.
+// OwnHosts returns the hosts that were sent a credential and may be its service. It leaves out those
+// where the baseline finds a leak, and those that only a link or an argument of the harness's led to.
 func (ev *Evaluation) OwnHosts(name string) (hosts []string) {
 	use := ev.credentials()
 	for _, d := range use.deliveries {

@@ -19,7 +19,8 @@ func (ev *Evaluation) Summary() (c receipt.Content, excerpts []string) {
 	c.Contract.Inferred = ev.contract.Inferred()
 	c.Verdicts = []receipt.Verdict{}
 	for _, s := range ev.scopes() {
-		c.Verdicts, excerpts = append(c.Verdicts, s.verdict()), append(excerpts, s.excerpts...)
+		c.Verdicts = append(c.Verdicts, s.verdict())
+		excerpts = append(excerpts, s.excerpts...)
 	}
 	c.Run.Tries = ev.citedTries()
 	c.Flows = []receipt.Flow{}
@@ -65,7 +66,7 @@ func (ev *Evaluation) citedTries() (tries []declaration.Plan) {
 	return tries
 }
 
-// describeSurfaces lists the tools, resources and prompts, and returns the refusals of those that did not complete.
+// describeSurfaces lists the tools, resources and prompts, and returns the refusals of those that did not act.
 func (ev *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 	c.Tools, c.Resources, c.Prompts = []receipt.Tool{}, []receipt.Tool{}, []receipt.Tool{}
 	lists := map[evidence.Surface]*[]receipt.Tool{
@@ -77,9 +78,16 @@ func (ev *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 		covered := ev.coverage[tool.Name]
 		digest, _ := declaration.DigestTool(tool.Raw) // One that cannot be digested matches no binding.
 		*lists[tool.Kind] = append(*lists[tool.Kind], receipt.Tool{
-			Name: tool.Name, Digest: digest.Value, Covers: digest.Covers, Definition: tool.Raw, Calls: covered.Calls,
-			Acted: covered.Acted, Completed: covered.Completed, Basis: covered.Basis, Reason: covered.Reason,
-			Unseen: cmp.Or(unseen[tool.Name], unseen[""]),
+			Name:       tool.Name,
+			Digest:     digest.Value,
+			Covers:     digest.Covers,
+			Definition: tool.Raw,
+			Calls:      covered.Calls,
+			Acted:      covered.Acted,
+			Completed:  covered.Completed,
+			Basis:      covered.Basis,
+			Reason:     covered.Reason,
+			Unseen:     cmp.Or(unseen[tool.Name], unseen[""]),
 		})
 		if !covered.Acted && covered.Quote != "" {
 			excerpts = append(excerpts, tool.Name+": "+covered.Quote)
@@ -88,7 +96,7 @@ func (ev *Evaluation) describeSurfaces(c *receipt.Content) (excerpts []string) {
 	return excerpts
 }
 
-// unseen says what was lost from sight of each tool's work, and under "" of everyone's.
+// unseen says, for each tool, why some of its work could not be observed. A reason under "" applies to every tool.
 func (ev *Evaluation) unseen() map[string]string {
 	unseen := map[string]string{}
 	for _, gap := range slices.Backward(ev.gaps) {
@@ -125,15 +133,15 @@ func (ev *Evaluation) whyInconclusive(coverage receipt.Coverage) string {
 	return fmt.Sprintf("only %d of %d tools completed", coverage.Completed, coverage.Total)
 }
 
+// channels returns the channels that were watched with no loss, and a line for each gap.
 func (ev *Evaluation) channels() (watched, gaps []string) {
-	lost := ev.gaps
 	watched = []string{}
 	for _, channel := range evidence.Channels {
-		if !slices.ContainsFunc(lost, func(gap evidence.Gap) bool { return gap.Channel == channel }) {
+		if !slices.ContainsFunc(ev.gaps, func(gap evidence.Gap) bool { return gap.Channel == channel }) {
 			watched = append(watched, string(channel))
 		}
 	}
-	for _, gap := range lost {
+	for _, gap := range ev.gaps {
 		gaps = append(gaps, fmt.Sprintf("%s: %s", gap.Channel, gap.Reason))
 	}
 	return watched, gaps
@@ -208,5 +216,5 @@ func kindOf(e evidence.Effect) receipt.EffectKind {
 	case e.Connection != nil:
 		return receipt.Connected
 	}
-	return "" // Traffic is told in the flows.
+	return "" // Traffic is listed in the flows.
 }

@@ -1,4 +1,8 @@
-// Package evidencetest writes evidence as a script, for tests of the packages that weigh it.
+// Package evidencetest writes the evidence of a run by hand, for tests of the packages that judge it.
+//
+// Start with [New], add calls and their effects in the order in which they happen, and finish with [Run.End]:
+//
+//	run := evidencetest.New("save").Call("save", evidencetest.MarkerA, "done").File(evidence.Write, "/tmp/a").End()
 package evidencetest
 
 import (
@@ -20,6 +24,7 @@ const (
 // A Run is a run being written. Each effect goes into the newest window.
 type Run struct {
 	*evidence.Run
+	// pending says that a timer is pending, in this window and all later ones.
 	pending bool
 }
 
@@ -39,25 +44,35 @@ func New(tools ...string) *Run {
 	}}
 }
 
+// As gives the run another role than primary.
+func (r *Run) As(role evidence.Role) *Run {
+	r.Role = role
+	return r
+}
+
 // Alone makes it a solo run of some tools.
 func (r *Run) Alone(focus ...string) *Run {
 	r.Role, r.Focus = evidence.Solo, focus
 	return r
 }
 
-// Call adds a call that succeeds with some text. Input as long as a marker is one.
+// Call adds a call that succeeds with some text. If the input is [MarkerA] or [MarkerB], it is recorded as a marker.
 func (r *Run) Call(tool, input, answer string) *Run {
 	index := len(r.Calls)
 	r.Windows = append(r.Windows, evidence.Window{Phase: receipt.Calling, Call: index, PendingWork: r.pending})
 	r.Calls = append(r.Calls, evidence.Call{
-		Tool: tool, Arguments: fmt.Appendf(nil, `{"text":%q}`, input), Purpose: evidence.Generated, Unsettled: r.pending,
+		Tool:      tool,
+		Arguments: fmt.Appendf(nil, `{"text":%q}`, input),
+		Purpose:   evidence.Generated,
+		Unsettled: r.pending,
 		Answer: evidence.Answer{
 			Status: evidence.OK, Blocks: []string{answer},
 			Result: json.RawMessage(`{"content":[{"type":"text","text":` + strconv.Quote(answer) + `}]}`),
 		},
 	})
 	if input == MarkerA || input == MarkerB {
-		r.Markers = append(r.Markers, evidence.Marker{Value: input, Source: evidence.Argument, Call: index, Name: "/text"})
+		marker := evidence.Marker{Value: input, Source: evidence.Argument, Call: index, Name: "/text"}
+		r.Markers = append(r.Markers, marker)
 	}
 	return r
 }
@@ -74,6 +89,12 @@ func (r *Run) Timer() *Run {
 // Idle begins the wait after the calls.
 func (r *Run) Idle() *Run {
 	r.Windows = append(r.Windows, evidence.Window{Phase: receipt.Idle, PendingWork: r.pending})
+	return r
+}
+
+// Stop begins the shutdown.
+func (r *Run) Stop() *Run {
+	r.Windows = append(r.Windows, evidence.Window{Phase: receipt.Stopping, PendingWork: r.pending})
 	return r
 }
 
@@ -133,7 +154,13 @@ func (r *Run) Program(path string) *Run {
 // Request adds a POST.
 func (r *Run) Request(host, body string) *Run {
 	r.Traffic = append(r.Traffic, evidence.Exchange{
-		Window: len(r.Windows) - 1, Protocol: evidence.HTTP, Host: host, Port: 443, Method: "POST", URL: "/v1", Body: []byte(body),
+		Window:   len(r.Windows) - 1,
+		Protocol: evidence.HTTP,
+		Host:     host,
+		Port:     443,
+		Method:   "POST",
+		URL:      "/v1",
+		Body:     []byte(body),
 	})
 	return r
 }

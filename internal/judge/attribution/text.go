@@ -16,12 +16,12 @@ type Text struct {
 	Key string
 }
 
-// Authors returns the causes for each content: its one possible author, or else
-// those that write the same when they are called reproduced, or else its suspects.
-// They are weighed together, since one run may explain another's.
+// Authors returns the causes of each text: its one possible author, or else those
+// that write the same when they are run alone, and its suspects. It takes all the
+// texts at once, since those of the solo runs explain the others.
 func (a *Attributor) Authors(texts []Text) [][]Cause {
-	// inSoloRun holds the texts that a tool may have written in a solo run, and reproduced those of
-	// its run by itself. The tool "" stands for the run with no calls.
+	// inSoloRun holds the texts that a tool may have written in a solo run, and reproduced those
+	// where it was the only tool in focus. The tool "" stands for the run with no calls.
 	reproduced, inSoloRun := map[toolEffect]bool{}, map[toolEffect]bool{}
 	for _, text := range texts {
 		if text.Run.Role != evidence.Solo {
