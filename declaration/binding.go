@@ -52,9 +52,11 @@ func CompareServed(bound []BoundTool, served []ServedTool) Mismatch {
 	seen := make(map[string]bool, len(served))
 	for _, tool := range served {
 		seen[tool.Name] = true
-		if want, ok := digests[tool.Name]; !ok {
+		want, isBound := digests[tool.Name]
+		sameDigest := tool.Digest != "" && tool.Digest == want.Value
+		if !isBound {
 			m.Undeclared = append(m.Undeclared, tool.Name)
-		} else if recorded := tool.Digest != "" && tool.Digest == want.Value; !recorded && !want.Matches(tool.Definition) {
+		} else if !sameDigest && !want.Matches(tool.Definition) {
 			m.Drifted = append(m.Drifted, tool.Name)
 		}
 	}
@@ -84,14 +86,15 @@ func (m Mismatch) Faults(d *Document, served string) []Fault {
 			c.fault(tool, redeclare, "the bound tool %s is not in %s", quote(name), served)
 		}
 		if _, drifted := slices.BinarySearch(m.Drifted, name); drifted {
-			c.fault(tool.At("definitionDigest", "value"), redeclare, "the digest of %s is not that of its definition in %s", quote(name), served)
+			value := tool.At("definitionDigest", "value")
+			c.fault(value, redeclare, "the digest of %s is not that of its definition in %s", quote(name), served)
 		}
 	}
 	return c.locate(c.faults)
 }
 
 // LoadCapture returns the tool definitions in a 0.1.0 capture file, or in a saved
-// answer to tools/list, with or without its JSON-RPC envelope.
+// answer to tools/list, with or without the JSON-RPC response around it.
 func LoadCapture(path string) ([]json.RawMessage, error) {
 	const hint = `give a saved answer to tools/list, or a capture: {"tools": [...]}`
 	data, err := jsontree.ReadFile(path, limits.DeclarationBytes)

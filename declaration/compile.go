@@ -17,22 +17,24 @@ import (
 const schemaURL = "saydo:///schema.json"
 
 // CompileSchema compiles a JSON Schema, as draft 2020-12 unless it names
-// another. A schema may be a stranger's, so a $ref never reaches a file or the network.
+// another. A schema may be untrusted, so a $ref never reaches a file or the network.
 //
 // The result's Validate has no way to say that a check could not finish, and lets such a
 // value through. To rely on a value's fit, use a [Fitter].
 func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
-	return compileForeign(schema, newCompiler(func() {}))
+	return compileUntrusted(schema, newCompiler(func() {}))
 }
 
 // newCompiler returns a compiler whose schemas call timedOut when a pattern's search runs out of time.
 func newCompiler(timedOut func()) *jsonschema.Compiler {
 	compiler := jsonschema.NewCompiler()
-	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return compilePattern(pattern, timedOut) })
+	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
+		return compilePattern(pattern, timedOut)
+	})
 	return compiler
 }
 
-func compileForeign(schema json.RawMessage, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {
+func compileUntrusted(schema json.RawMessage, compiler *jsonschema.Compiler) (*jsonschema.Schema, error) {
 	if number := jsontree.Of(schema).WildNumber(); number != nil {
 		return nil, fmt.Errorf("the number %s is out of range", shown(number))
 	}
@@ -71,7 +73,8 @@ type backtracking struct {
 	timedOut func()
 }
 
-// MatchString reports a search that ran out of time. If timedOut returns, no fault was shown.
+// MatchString calls timedOut for a search that ran out of time. If that returns, the
+// search counts as a match, since it has not shown the value to be wrong.
 func (b *backtracking) MatchString(s string) bool {
 	matched, err := b.Regexp.MatchString(s)
 	if err != nil {

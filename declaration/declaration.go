@@ -1,5 +1,10 @@
 // Package declaration reads, validates, digests and signs what a publisher says
 // about an MCP server. The format is specified in spec/declaration.md.
+//
+// Call [Load] or [Parse] to get a [Document], which is a declaration that was found
+// valid. Their error lists every fault, each with its line and a hint. [Encode]
+// writes a declaration, [Sign] signs one, and [CompareBinding] checks its bound
+// tools against those that a server lists.
 package declaration
 
 import "encoding/json"

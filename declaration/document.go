@@ -66,12 +66,12 @@ func Parse(name string, data []byte) (*Document, error) {
 		return nil, err
 	}
 	c := checker{source: src}
-	understood := c.content()
+	normalized := c.content()
 	payload := src.payload()
 	suppliers := c.signatures(payload)
 	doc := &Document{Name: name, Digest: digest(payload), Suppliers: suppliers, source: src}
 	if len(c.faults) == 0 {
-		if err := json.Unmarshal(understood.Compact(), &doc.Declaration); err != nil {
+		if err := json.Unmarshal(normalized.Compact(), &doc.Declaration); err != nil {
 			c.fault(src.root, "see spec/declaration.md", "%v", err)
 		}
 	}
@@ -102,23 +102,27 @@ func parseSource(name string, data []byte) (source, error) {
 	}
 	c := checker{source: source{name: name, text: jsontree.Text(data)}}
 	var err error
-	if c.root, err = jsontree.Parse(c.text); err == nil {
+	c.root, err = jsontree.Parse(c.text)
+	if err == nil {
 		// The tree would hide bytes that are not Unicode, and a signature must cover what is written.
 		_, err = jsontext.NewDecoder(bytes.NewBuffer(c.text), jsontext.AllowDuplicateNames(true)).ReadValue()
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset := min(int(syntax.ByteOffset), len(c.text))
-		c.fault(&jsontree.Node{Offset: offset}, syntaxHint(syntax.Err, c.text, offset), "not valid JSON: %v", syntax.Err)
+		hint := syntaxHint(syntax.Err, c.text, offset)
+		c.fault(&jsontree.Node{Offset: offset}, hint, "not valid JSON: %v", syntax.Err)
 	} else if err != nil {
 		return source{}, problem.Inputf("%s: %w", name, err)
 	} else {
 		c.structure(c.root, 0)
 	}
 	if number := c.root.WildNumber(); number != nil {
-		c.fault(number, "use a smaller number, or a string", "%s is beyond the numbers that a signature can cover", shown(number))
+		c.fault(number, smallerNumber, "%s is beyond the numbers that a signature can cover", shown(number))
 	}
 	return c.source, c.err()
 }
+
+const smallerNumber = "use a smaller number, or a string"
 
 func syntaxHint(cause error, text []byte, offset int) string {
 	rest := string(text[offset:min(len(text), offset+4)])

@@ -48,6 +48,7 @@ type checker struct {
 	faults, warnings []Fault
 }
 
+// full reports whether there are as many faults as are reported.
 func (c *checker) full() bool { return len(c.faults) >= limits.DeclarationFaults }
 
 func (c *checker) fault(at *jsontree.Node, hint, format string, args ...any) {
@@ -78,7 +79,9 @@ func (c *checker) err() error {
 
 // locate sorts faults, and gives them their lines.
 func (s source) locate(faults []Fault) []Fault {
-	slices.SortFunc(faults, func(a, b Fault) int { return cmp.Or(a.offset-b.offset, strings.Compare(a.Message, b.Message)) })
+	slices.SortFunc(faults, func(a, b Fault) int {
+		return cmp.Or(a.offset-b.offset, strings.Compare(a.Message, b.Message))
+	})
 	for i := range faults {
 		before := s.text[:faults[i].offset]
 		faults[i].Line = 1 + max(bytes.Count(before, []byte("\n")), bytes.Count(before, []byte("\r")))
@@ -86,7 +89,7 @@ func (s source) locate(faults []Fault) []Fault {
 	return faults
 }
 
-// nearest returns the choice that is a slip of the hand away from got, or "".
+// nearest returns the choice of which got may be a misspelling, or "".
 func nearest(got string, choices []string) (best string) {
 	got = strings.ToLower(safetext.Clip(got, 64))
 	least := len(got)/3 + 2

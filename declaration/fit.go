@@ -16,7 +16,7 @@ import (
 // two would take too long together.
 var ErrTooCostly = errors.New("the answer is too costly to check against the schema")
 
-// A Fitter checks values against a schema, either of which may be a stranger's.
+// A Fitter checks values against a schema, either of which may be untrusted.
 // It is not safe for concurrent use.
 type Fitter struct {
 	schema *jsonschema.Schema
@@ -29,10 +29,12 @@ func NewFitter(schema json.RawMessage) (f *Fitter, err error) {
 	compiler := newCompiler(giveUp)
 	compiler.AssertVocabs()
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
-		URL:     "saydo:///meter",
-		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) { return &f.steps, nil },
+		URL: "saydo:///meter",
+		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) {
+			return &f.steps, nil
+		},
 	})
-	f.schema, err = compileForeign(schema, compiler)
+	f.schema, err = compileUntrusted(schema, compiler)
 	return f, err
 }
 
@@ -46,7 +48,8 @@ func giveUp() { panic(tooCostly{}) }
 type meter int
 
 func (m *meter) Validate(*jsonschema.ValidatorContext, any) {
-	if *m++; *m > limits.SchemaSteps {
+	*m++
+	if *m > limits.SchemaSteps {
 		giveUp()
 	}
 }

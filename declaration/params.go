@@ -31,10 +31,11 @@ var paramNames = sync.OnceValue(func() (names []string) {
 
 func (s source) legacy() bool { return s.root.Member("declarationVersion").Str() == "0.1.0" }
 
-// understood returns a copy of the declaration as 0.2.0 would have it, without the
+// normalized returns a copy of the declaration as 0.2.0 would have it, without the
 // parameters that mean nothing. They still count in the digest. In 0.2.0, one that
 // is nearly a real name stays, for the schema to refuse as the mistake that it is.
-func (c *checker) understood() *jsontree.Node {
+func (c *checker) normalized() *jsontree.Node {
+	const meaningless = "invariant %s has the parameter %s, which means nothing"
 	root, legacy := jsontree.Of(c.text), c.legacy()
 	if legacy {
 		root.Member("declarationVersion").Text = Version
@@ -50,10 +51,10 @@ func (c *checker) understood() *jsontree.Node {
 			case slices.Contains(known, param.Name):
 				return false
 			case nearest(param.Name, paramNames()) == "":
-				c.warn(param, `use "note" for remarks`, "invariant %s has the parameter %s, which means nothing", id, quote(param.Name))
+				c.warn(param, `use "note" for remarks`, meaningless, id, quote(param.Name))
 			case legacy && oldType:
-				c.warn(param, `set "declarationVersion" to "0.2.0" to have parameters checked, and to use the newer ones`,
-					"invariant %s has the parameter %s, which means nothing in 0.1.0", id, quote(param.Name))
+				const hint = `set "declarationVersion" to "0.2.0" to have parameters checked, and to use the newer ones`
+				c.warn(param, hint, meaningless+" in 0.1.0", id, quote(param.Name))
 			default:
 				return false
 			}

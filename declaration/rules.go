@@ -17,7 +17,7 @@ func (c *checker) content() *jsontree.Node {
 		c.fault(c.root, "draft one with `saydo declare`", `this is not a declaration: it has no "declarationVersion"`)
 		return c.root
 	}
-	root := c.understood()
+	root := c.normalized()
 	c.shape(root)
 	r := rules{checker: c, bound: map[string]bool{}}
 	r.binding(root.At("binding", "tools"))
@@ -29,14 +29,22 @@ func (c *checker) content() *jsontree.Node {
 		}
 	}
 	if signatures := root.Member("signatures"); len(signatures.Elements()) > limits.DeclarationSignatures {
-		c.fault(signatures, "remove those that nobody relies on", "there are more than %d signatures", limits.DeclarationSignatures)
+		const hint = "remove those that nobody relies on"
+		c.fault(signatures, hint, "there are more than %d signatures", limits.DeclarationSignatures)
 	}
 	for _, leaf := range root.Leaves() {
-		if leaf.Kind == '0' && !strings.ContainsAny(leaf.Text, ".eE") && len(leaf.Text) > 15 && leaf.Text != string(leaf.Canonical()) {
-			c.warn(leaf, "use a smaller number, or a string", "a signature covers %s only as rounded to %s", shown(leaf), leaf.Canonical())
+		if isRoundedInteger(leaf) {
+			c.warn(leaf, smallerNumber, "a signature covers %s only as rounded to %s", shown(leaf), leaf.Canonical())
 		}
 	}
 	return root
+}
+
+// isRoundedInteger reports whether a value is an integer that the canonical form, which is a double's, changes.
+func isRoundedInteger(n *jsontree.Node) bool {
+	const exactDigits = 15
+	isInteger := n.Kind == '0' && !strings.ContainsAny(n.Text, ".eE")
+	return isInteger && len(n.Text) > exactDigits && n.Text != string(n.Canonical())
 }
 
 // unsettled says what keeps a declaration a draft.
@@ -68,10 +76,11 @@ func (r rules) binding(tools *jsontree.Node) {
 	}
 }
 
-// boundTool checks a reference to a tool. With nothing bound, that is the one fault.
+// boundTool checks a reference to a tool. If no tool is bound, only that is reported.
 func (r rules) boundTool(name *jsontree.Node, owner string) {
 	if name.Str() != "" && !r.bound[name.Str()] && len(r.bound) > 0 && !r.full() {
-		r.fault(name, suggest(name.Str(), slices.Sorted(maps.Keys(r.bound))), "%s names the tool %s, which is not bound", owner, quote(name.Str()))
+		hint := suggest(name.Str(), slices.Sorted(maps.Keys(r.bound)))
+		r.fault(name, hint, "%s names the tool %s, which is not bound", owner, quote(name.Str()))
 	}
 }
 
@@ -89,7 +98,8 @@ func (r rules) invariants(list *jsontree.Node) {
 			if tool.Str() != Everything {
 				r.boundTool(tool, owner)
 			} else if len(scope) > 1 {
-				r.fault(tool, `"*" already covers every tool: keep it alone, or list tools`, `%s applies to "*" and to more`, owner)
+				const hint = `"*" already covers every tool: keep it alone, or list tools`
+				r.fault(tool, hint, `%s applies to "*" and to more`, owner)
 			}
 		}
 		r.params(invariant.Member("params"), owner)
@@ -108,12 +118,14 @@ func (r rules) params(params *jsontree.Node, owner string) {
 	if file := params.Member("file"); file != nil {
 		r.plantedPath(file)
 	} else if narrowed := params.Member("members"); narrowed != nil {
-		r.fault(narrowed, `name the JSON file with "file", or remove "members"`, `%s has "members" and no "file"`, owner)
+		const hint = `name the JSON file with "file", or remove "members"`
+		r.fault(narrowed, hint, `%s has "members" and no "file"`, owner)
 	}
 	examples := params.Member("examples")
 	r.examples(examples)
 	expects := func(example *jsontree.Node) bool { return len(members(example.Member("expect"))) > 0 }
 	if len(examples.Elements()) > 0 && !slices.ContainsFunc(examples.Elements(), expects) {
-		r.warn(examples, `add "expect" to an example`, "%s expects nothing of its examples, so they cannot show that it holds", owner)
+		const hint = `add "expect" to an example`
+		r.warn(examples, hint, "%s expects nothing of its examples, so they cannot show that it holds", owner)
 	}
 }

@@ -33,13 +33,15 @@ func (r rules) plan(root *jsontree.Node) {
 			r.fault(variable, `write "NAME": "value"`, "launch.env has a member that is not a variable's name")
 		}
 	}
-	for _, setting := range stringsIn(slices.Concat(launch.Member("args").Elements(), members(launch.Member("env")))...) {
+	settings := slices.Concat(launch.Member("args").Elements(), members(launch.Member("env")))
+	for _, setting := range stringsIn(settings...) {
 		r.variables(setting, "; a real value is given with --env or --arg, never here")
 	}
 	if address := launch.Member("http"); address.Str() != "" && !isLocalHTTP(address.Str()) {
-		r.fault(address, `write it like "http://127.0.0.1:3000/mcp"`, "launch.http is not a plain HTTP address inside the sandbox")
+		const hint = `write it like "http://127.0.0.1:3000/mcp"`
+		r.fault(address, hint, "launch.http is not a plain HTTP address inside the sandbox")
 	}
-	r.surroundings(root)
+	r.filesAndReplies(root)
 	r.examples(root.Member("examples"))
 }
 
@@ -52,15 +54,16 @@ func isLocalHTTP(address string) bool {
 	return ip.IsLoopback() || ip.IsUnspecified() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// surroundings checks the files and replies of the plan, or of one example.
-func (r rules) surroundings(owner *jsontree.Node) {
+// filesAndReplies checks those members of the plan, or of one example.
+func (r rules) filesAndReplies(owner *jsontree.Node) {
 	for _, file := range owner.Member("files").Elements() {
 		r.plantedPath(file.Member("path"))
 	}
 	for _, reply := range owner.Member("replies").Elements() {
 		r.host(reply.Member("host"))
 		respell(reply.Member("status"))
-		bodies := slices.DeleteFunc([]string{"body", "text", "style"}, func(name string) bool { return reply.Member(name) == nil })
+		isAbsent := func(name string) bool { return reply.Member(name) == nil }
+		bodies := slices.DeleteFunc([]string{"body", "text", "style"}, isAbsent)
 		if len(bodies) > 1 {
 			r.fault(reply, "keep one", "a reply has both %s and %s", quote(bodies[0]), quote(bodies[1]))
 		}
@@ -71,11 +74,12 @@ func (r rules) examples(list *jsontree.Node) {
 	for i, example := range list.Elements() {
 		owner := fmt.Sprintf("example %d", i)
 		r.boundTool(example.Member("tool"), owner)
-		r.surroundings(example)
+		r.filesAndReplies(example)
 		for _, reuse := range example.Member("reuse").Elements() {
 			r.reuse(reuse, i)
 		}
-		// An argument may well hold a template of the server's own, so only a near miss is pointed out.
+		// An argument may well hold a template of the server's own, so only a
+		// known variable in the wrong letter case is pointed out.
 		for _, argument := range example.Member("arguments").Leaves() {
 			for _, use := range variableUse.FindAllString(argument.Str(), -1) {
 				if meant := strings.ToUpper(use); meant != use && slices.Contains(variables, meant) {
@@ -85,7 +89,8 @@ func (r rules) examples(list *jsontree.Node) {
 		}
 		if schema := example.At("expect", "schema"); len(members(schema)) > 0 && !r.full() {
 			if _, err := CompileSchema(schema.Compact()); err != nil {
-				r.fault(schema, "it must be a JSON Schema that refers to nothing outside itself", "the schema of %s does not compile: %s", owner, schemaFault(err))
+				const hint = "it must be a JSON Schema that refers to nothing outside itself"
+				r.fault(schema, hint, "the schema of %s does not compile: %s", owner, schemaFault(err))
 			}
 		}
 	}
@@ -101,7 +106,8 @@ func (r rules) reuse(reuse *jsontree.Node, example int) {
 	if source := reuse.Member("example"); source != nil && source.Kind == '0' {
 		respell(source)
 		if index, _ := strconv.ParseFloat(source.Text, 64); index >= float64(example) {
-			r.fault(source, "examples count from 0, and each can reuse only those before it", "example %d reuses the answer of example %s", example, shown(source))
+			const hint = "examples count from 0, and each can reuse only those before it"
+			r.fault(source, hint, "example %d reuses the answer of example %s", example, shown(source))
 		}
 	}
 	pattern := reuse.Member("pattern")
@@ -161,8 +167,8 @@ func (r rules) scopePath(p *jsontree.Node) bool {
 	return r.variables(p, "")
 }
 
-// plantedPath checks the place of a file that the harness writes. Were it
-// anywhere, a declaration could replace the code that it claims to describe.
+// plantedPath checks the place of a file that the harness writes. If any place
+// were allowed, a declaration could replace the code that it claims to describe.
 func (r rules) plantedPath(p *jsontree.Node) {
 	if p.Str() == "" || !r.scopePath(p) {
 		return
@@ -171,8 +177,15 @@ func (r rules) plantedPath(p *jsontree.Node) {
 	if first, rest, _ := strings.Cut(below, "/"); first == "~" || slices.Contains(variables, first) {
 		below = rest
 	}
-	if below = path.Clean(below); below == "." || !fs.ValidPath(below) || strings.Contains(below, "${") || strings.Contains(below, "\x00") || strings.HasPrefix(below, "file:") {
-		r.fault(p, "give a path relative to the workspace, or one that starts with ${WORKSPACE}/, ${HOME}/ or ${TMPDIR}/ and stays there",
-			"%s is not a file inside the workspace, home or temporary folder", quote(p.Str()))
+	if !staysInside(path.Clean(below)) {
+		const hint = "give a path relative to the workspace, " +
+			"or one that starts with ${WORKSPACE}/, ${HOME}/ or ${TMPDIR}/ and stays there"
+		r.fault(p, hint, "%s is not a file inside the workspace, home or temporary folder", quote(p.Str()))
 	}
+}
+
+// staysInside reports whether a clean relative path leads below its folder, even once it is expanded.
+func staysInside(p string) bool {
+	expands := strings.Contains(p, "${") || strings.HasPrefix(p, "file:")
+	return p != "." && fs.ValidPath(p) && !expands && !strings.Contains(p, "\x00")
 }

@@ -43,6 +43,7 @@ func (c *checker) shape(root *jsontree.Node) {
 	}
 }
 
+// explain turns an error of the validator into faults, with hints that are read from the schema.
 func (c *checker) explain(root *jsontree.Node, e *jsonschema.ValidationError) {
 	if c.full() {
 		return
@@ -55,7 +56,8 @@ func (c *checker) explain(root *jsontree.Node, e *jsonschema.ValidationError) {
 	switch k := e.ErrorKind.(type) {
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties[:min(len(k.Properties), limits.DeclarationFaults)] {
-			c.fault(at.Member(name), suggest(name, memberNames(rule.Member("properties"))), "%s has unknown member %s", where, quote(name))
+			hint := suggest(name, memberNames(rule.Member("properties")))
+			c.fault(at.Member(name), hint, "%s has unknown member %s", where, quote(name))
 		}
 	case *kind.Required:
 		c.fault(at, addHint(rule, k.Missing), "%s lacks %s", where, strings.Join(quoteAll(k.Missing), " and "))
@@ -63,7 +65,8 @@ func (c *checker) explain(root *jsontree.Node, e *jsonschema.ValidationError) {
 		c.explainChoice(at, where, rule)
 	case *kind.Enum:
 		last := len(path) - 1
-		c.fault(at, suggest(at.Text, texts(rule.Member("enum"))), "%s has unknown %s %s", place(root, path[:last]), path[last], shown(at))
+		hint := suggest(at.Text, texts(rule.Member("enum")))
+		c.fault(at, hint, "%s has unknown %s %s", place(root, path[:last]), path[last], shown(at))
 	case *kind.Type:
 		c.fault(at, typeHint(at, k.Want[0]), "%s is %s, and must be %s", where, typeNames[k.Got], typeNames[k.Want[0]])
 	case *kind.Pattern, *kind.Format:
@@ -94,7 +97,8 @@ func (c *checker) explainChoice(at *jsontree.Node, where string, rule *jsontree.
 	switch {
 	case at.Kind != '{': // its type is the fault
 	case at.Member(names[0]) != nil:
-		c.fault(at, "keep one, and write another invariant for the other", "%s has both %s", where, strings.Join(quoteAll(names), " and "))
+		const hint = "keep one, and write another invariant for the other"
+		c.fault(at, hint, "%s has both %s", where, strings.Join(quoteAll(names), " and "))
 	default:
 		c.fault(at, "add one of them", "%s lacks %s", where, strings.Join(quoteAll(names), " or "))
 	}
@@ -102,7 +106,8 @@ func (c *checker) explainChoice(at *jsontree.Node, where string, rule *jsontree.
 
 func addHint(rule *jsontree.Node, missing []string) string {
 	if missing[0] == "params" {
-		return "this type takes " + strings.Join(quoteAll(memberNames(rule.At("properties", "params", "properties"))), ", ")
+		names := memberNames(rule.At("properties", "params", "properties"))
+		return "this type takes " + strings.Join(quoteAll(names), ", ")
 	}
 	return "add what is missing; `saydo declare` writes a complete draft"
 }

@@ -30,6 +30,11 @@ type jwsHeader struct {
 	Critical  []string `json:"crit,omitempty"`
 }
 
+// isPlainEd25519 accepts both of JOSE's names for the algorithm, and no critical extension.
+func (h jwsHeader) isPlainEd25519() bool {
+	return (h.Algorithm == "EdDSA" || h.Algorithm == "Ed25519") && h.Critical == nil
+}
+
 // A Signed is a declaration just signed.
 type Signed struct {
 	*Document
@@ -83,7 +88,8 @@ func Sign(name string, data []byte, key *identity.Key, now time.Time) (*Signed, 
 }
 
 func newSignature(payload []byte, key *identity.Key, now time.Time) (*jsontree.Node, error) {
-	header, err := jsonv2.Marshal(jwsHeader{Algorithm: "EdDSA", KeyID: string(key.DID()), Role: supplierRole, Type: "JWS"})
+	fields := jwsHeader{Algorithm: "EdDSA", KeyID: string(key.DID()), Role: supplierRole, Type: "JWS"}
+	header, err := jsonv2.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
@@ -105,27 +111,30 @@ func signingInput(protected string, payload []byte) []byte {
 // signatures checks every signature, and returns the suppliers whose own verified.
 func (c *checker) signatures(payload []byte) (suppliers []identity.DID) {
 	list := c.root.Member("signatures").Elements()
-	claimed, refuted := false, false
+	claimed, invalid := false, false
 	for _, signature := range list[:min(len(list), limits.DeclarationSignatures)] {
 		bySupplier, keyID := signature.Member("role").Str() == supplierRole, quote(signature.Member("keyId").Str())
 		claimed = claimed || bySupplier
 		signer, err := verifySignature(signature, payload)
 		switch {
 		case errors.Is(err, errForeign):
-			c.warn(signature, "it counts for nothing here; `saydo sign` adds one that SayDo can check", "the signature by %s is unverified: %v", keyID, err)
+			const hint = "it counts for nothing here; `saydo sign` adds one that SayDo can check"
+			c.warn(signature, hint, "the signature by %s is unverified: %v", keyID, err)
 		case err != nil:
-			refuted = true
-			c.fault(signature, "if the change is yours, run `saydo sign` again; if not, get the file again from its supplier", "the signature by %s does not verify: %v", keyID, err)
+			invalid = true
+			const hint = "if the change is yours, run `saydo sign` again; if not, get the file again from its supplier"
+			c.fault(signature, hint, "the signature by %s does not verify: %v", keyID, err)
 		case bySupplier && !slices.Contains(suppliers, signer):
 			suppliers = append(suppliers, signer)
 		}
 	}
 	const hint = "run `saydo sign`, or set the status to \"draft\""
-	switch status := c.root.Member("status"); {
+	status := c.root.Member("status")
+	switch {
 	case status.Str() != string(Declared) || len(suppliers) > 0:
 	case !claimed:
 		c.fault(status, hint, `the status is "declared", but there is no supplier signature`)
-	case refuted:
+	case invalid:
 	case c.legacy():
 		c.warn(status, hint, `the status is read as "draft", since no supplier signature can be checked`)
 	default:
@@ -150,12 +159,12 @@ func verifySignature(signature *jsontree.Node, payload []byte) (identity.DID, er
 	protected, encoded, detached := strings.Cut(signature.Member("value").Str(), "..")
 	rawHeader, errHeader := base64URL.DecodeString(protected)
 	value, errValue := base64URL.DecodeString(encoded)
-	// A header may leave these two to the members around it.
+	// A header may omit these two, and then has those of the signature's own members.
 	header := jwsHeader{KeyID: keyID, Role: signature.Member("role").Str()}
 	switch {
 	case !detached || errors.Join(errHeader, errValue, jsonv2.Unmarshal(rawHeader, &header)) != nil:
 		return signer, errors.New("its value is not a detached JWS")
-	case !slices.Contains([]string{"EdDSA", "Ed25519"}, header.Algorithm) || signature.Member("algorithm").Str() != "Ed25519" || header.Critical != nil:
+	case !header.isPlainEd25519() || signature.Member("algorithm").Str() != "Ed25519":
 		return signer, errors.New("it is not a plain Ed25519 signature")
 	case header.KeyID != keyID || header.Role != signature.Member("role").Str():
 		return signer, errors.New("it was made under another key or role")

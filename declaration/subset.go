@@ -18,10 +18,13 @@ func (p Plan) Subset(examples []int) Plan {
 	}
 	part := p
 	part.Files, part.Examples = slices.Clone(p.Files), nil
+	// moved holds the new index of each example.
 	moved := make([]int, len(p.Examples))
 	for i, example := range p.Examples {
-		part.Files, example.Files = append(part.Files, example.Files...), nil
-		moved[i], example.Reuse = len(part.Examples), slices.Clone(example.Reuse)
+		part.Files = append(part.Files, example.Files...)
+		example.Files = nil
+		moved[i] = len(part.Examples)
+		example.Reuse = slices.Clone(example.Reuse)
 		for r, reuse := range example.Reuse {
 			example.Reuse[r].Example = moved[reuse.Example]
 		}

@@ -35,8 +35,10 @@ func ParseTBOM(name string, data []byte) (*TBOM, error) {
 		return nil, err
 	}
 	list := src.root.Member("attestations")
-	if src.root.Member("tbomVersion").Str() != tbomVersion || src.root.Member("serialNumber").Str() == "" || list != nil && list.Kind != '[' {
-		return nil, problem.Inputf("%s is not a TBOM of version %s", name, tbomVersion).WithHint("name the declaration first, and then the TBOM")
+	identified := src.root.Member("tbomVersion").Str() == tbomVersion && src.root.Member("serialNumber").Str() != ""
+	if !identified || list != nil && list.Kind != '[' {
+		return nil, problem.Inputf("%s is not a TBOM of version %s", name, tbomVersion).
+			WithHint("name the declaration first, and then the TBOM")
 	}
 	return &TBOM{src}, nil
 }
@@ -44,7 +46,8 @@ func ParseTBOM(name string, data []byte) (*TBOM, error) {
 // Describes returns an error unless t and d are about the same version, with the same tools.
 func (t *TBOM) Describes(d *Document) error {
 	if version := t.root.At("subject", "version").Str(); version != d.Subject.Version {
-		return problem.Inputf("%s is for version %s, and %s for %s", t.name, quote(version), d.Name, quote(d.Subject.Version)).
+		declared := quote(d.Subject.Version)
+		return problem.Inputf("%s is for version %s, and %s for %s", t.name, quote(version), d.Name, declared).
 			WithHint("make both from the same release")
 	}
 	var tools []json.RawMessage
@@ -52,7 +55,8 @@ func (t *TBOM) Describes(d *Document) error {
 		tools = append(tools, tool.Compact())
 	}
 	if m := CompareBinding(d.Binding.Tools, tools); !m.None() {
-		return problem.Inputf("%s and %s disagree on the tools %s", t.name, d.Name, safetext.List(quoteAll(slices.Concat(m.Drifted, m.Missing, m.Undeclared)), 10)).
+		names := quoteAll(slices.Concat(m.Drifted, m.Missing, m.Undeclared))
+		return problem.Inputf("%s and %s disagree on the tools %s", t.name, d.Name, safetext.List(names, 10)).
 			WithHint("make both from the same build of the server")
 	}
 	return nil
@@ -78,9 +82,16 @@ func (t *TBOM) LinkedFrom(d *Document) []byte {
 func (t *TBOM) Attach(d *Document, evidence string, now time.Time) ([]byte, error) {
 	evidence = cmp.Or(evidence, d.SerialNumber)
 	if u, err := url.Parse(evidence); err != nil || !u.IsAbs() || strings.ContainsAny(evidence, ` \`) {
-		return nil, problem.Inputf("%s is not a URI", quote(evidence)).WithHint("give the address where the declaration will be published, starting with https://")
+		return nil, problem.Inputf("%s is not a URI", quote(evidence)).
+			WithHint("give the address where the declaration will be published, starting with https://")
 	}
-	added, err := jsontree.From(attestation{"custom", d.Subject.Supplier, now.UTC().Format(time.RFC3339), d.Digest, evidence})
+	added, err := jsontree.From(attestation{
+		Type:          "custom",
+		Issuer:        d.Subject.Supplier,
+		IssuedAt:      now.UTC().Format(time.RFC3339),
+		SubjectDigest: d.Digest,
+		Evidence:      evidence,
+	})
 	if err != nil {
 		return nil, err
 	}
