@@ -9,7 +9,7 @@ import (
 	"saydo/internal/input"
 )
 
-// crowd is how many entries of one folder are better named as the folder.
+// crowd is the number of entries in one folder from which the draft names the folder instead.
 const crowd = 4
 
 // argumentFor returns the name of an argument of the running call that names a path, or a folder above it.
@@ -28,8 +28,9 @@ func argumentFor(e evidence.Effect, p string) string {
 }
 
 // trees returns the fewest paths that cover those seen and will cover them in
-// another run. A folder that was only made ends in a slash: making the folders
-// above a tree is always allowed. replied holds the markers of simulated replies.
+// another run. In seen, a folder that was only made ends in a slash, since making
+// the folders above a tree is always allowed.
+// replied holds the markers of simulated replies.
 func trees(seen map[string]bool, replied ...string) []string {
 	fromReply := func(name string) bool {
 		return slices.ContainsFunc(replied, func(marker string) bool { return strings.Contains(name, marker) })
@@ -46,22 +47,28 @@ func trees(seen map[string]bool, replied ...string) []string {
 		}
 		for dir, n := range entries {
 			if n >= crowd && !kept[dir] && dir != "/" && dir != "/etc" && dir != evidence.Home {
-				kept[dir], crowded = true, true
+				kept[dir] = true
+				crowded = true
 			}
 		}
 	}
 	all, fewest := sorted(kept), []string{}
 	for _, p := range all {
-		clean := path.Clean(p)
-		redundant := slices.ContainsFunc(all, func(other string) bool {
-			onlyMade := strings.HasSuffix(other, "/")
-			return other != p && (!onlyMade && evidence.Within(clean, other) || clean != p && evidence.Within(path.Clean(other), clean))
-		})
-		if !redundant {
-			fewest = append(fewest, evidence.Abbreviate(clean))
+		if !slices.ContainsFunc(all, func(other string) bool { return other != p && implies(other, p) }) {
+			fewest = append(fewest, evidence.Abbreviate(path.Clean(p)))
 		}
 	}
 	return fewest
+}
+
+// implies reports whether allowing one path allows another: the second lies in the
+// first's tree, or is a folder that was only made, at or above the first.
+func implies(allowed, p string) bool {
+	if !strings.HasSuffix(allowed, "/") && evidence.Within(path.Clean(p), allowed) {
+		return true
+	}
+	onlyMade := path.Clean(p) != p
+	return onlyMade && evidence.Within(path.Clean(allowed), path.Clean(p))
 }
 
 // steadyPart cuts a path before the first name that holds a marker, a counter or a random part.
@@ -74,8 +81,10 @@ func steadyPart(p string, fromReply func(string) bool) string {
 				digits++
 			}
 		}
-		temporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp" || i == 2 && names[1] == "tmp" && evidence.Steady(name) != name
-		if i > 1 && (digits > 1 || temporary || len(input.MarkersIn(name)) > 0 || fromReply(name)) {
+		namedTemporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp"
+		randomInTempDir := i == 2 && names[1] == "tmp" && evidence.Steady(name) != name
+		marked := len(input.MarkersIn(name)) > 0 || fromReply(name)
+		if i > 1 && (digits > 1 || namedTemporary || randomInTempDir || marked) {
 			return strings.Join(names[:i], "/")
 		}
 	}
