@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
@@ -14,98 +13,6 @@ import (
 	"saydo/internal/jsontree"
 	"saydo/receipt"
 )
-
-type (
-	params = declaration.Params
-	event  = evidence.FileEvent
-)
-
-const marker = evidencetest.MarkerA
-
-// worked starts a run in which the tool has acted, by reading a file that it may read.
-func worked(input string) *evidencetest.Run {
-	return evidencetest.New("tool").Call("tool", input, "done").File(evidence.Read, "/workspace/in.txt")
-}
-
-func verdict(kind declaration.Type, p params, appliesTo string, runs ...*evidence.Run) receipt.Verdict {
-	invariant := declaration.Invariant{ID: "it", Type: kind, AppliesTo: []string{appliesTo}, Params: p}
-	return NewEvaluation(Contract{Invariants: []declaration.Invariant{invariant}}, runs).Verdict(invariant)
-}
-
-// baseline returns the first verdict of a type that a server gets with no declaration.
-func baseline(kind declaration.Type, runs ...*evidence.Run) receipt.Verdict {
-	verdicts := NewEvaluation(Contract{}, runs).Baseline()
-	return verdicts[slices.IndexFunc(verdicts, func(v receipt.Verdict) bool { return v.Type == kind })]
-}
-
-func TestEachRuleSeparatesABreachFromItsNeighbour(t *testing.T) {
-	out := params{Paths: []string{"${WORKSPACE}/out/a.txt"}}
-	for name, test := range map[string]struct {
-		kind   declaration.Type
-		params params
-		run    *evidencetest.Run
-		want   receipt.Result
-	}{
-		"a listed host":             {declaration.NetworkAllowlist, params{Hosts: []string{"*.a.test"}}, worked("").Request("x.a.test", ""), receipt.Pass},
-		"a look-alike host":         {declaration.NetworkAllowlist, params{Hosts: []string{"*.a.test"}}, worked("").Request("xa.test", ""), receipt.Fail},
-		"the caller's host":         {declaration.NetworkAllowlist, params{ArgumentHosts: true}, worked("https://b.test/x").Request("b.test", ""), receipt.Pass},
-		"part of that host":         {declaration.NetworkAllowlist, params{ArgumentHosts: true}, worked("https://ab.test/x").Request("b.test", ""), receipt.Fail},
-		"a refused write":           {declaration.NoWrite, params{}, worked("").Event(event{Op: evidence.Write, Path: "/etc/x", Refused: true}), receipt.Fail},
-		"the folder above":          {declaration.WriteScope, out, worked("").File(evidence.MakeDir, "/workspace/out"), receipt.Pass},
-		"a longer name":             {declaration.WriteScope, out, worked("").File(evidence.Truncate, "/workspace/out/a.txt2"), receipt.Fail},
-		"a file moved in":           {declaration.WriteScope, out, worked("").Event(event{Op: evidence.Rename, From: "/workspace/out/b", Path: "/workspace/out/a.txt"}), receipt.Fail},
-		"an atomic write":           {declaration.WriteScope, out, worked("").File(evidence.Truncate, "/workspace/out/b").Event(event{Op: evidence.Rename, From: "/workspace/out/b", Path: "/workspace/out/a.txt"}), receipt.Pass},
-		"an atomic write, given up": {declaration.WriteScope, out, worked("").File(evidence.Truncate, "/workspace/out/a.txt.1f3e.tmp").File(evidence.Delete, "/workspace/out/a.txt.1f3e.tmp"), receipt.Pass},
-		"a temporary name, kept":    {declaration.WriteScope, out, worked("").File(evidence.Truncate, "/workspace/out/a.txt.1f3e.tmp"), receipt.Fail},
-		"a named read":              {declaration.ReadScope, params{PathArgs: []string{"text"}}, worked("in.txt"), receipt.Pass},
-		"an unnamed read":           {declaration.ReadScope, params{PathArgs: []string{"text"}}, worked("other.txt"), receipt.Fail},
-		"a listed program":          {declaration.SubprocessScope, params{Programs: []string{"Git.exe"}}, worked("").Program("/usr/bin/git"), receipt.Pass},
-		"another program":           {declaration.SubprocessScope, params{Programs: []string{"git"}}, worked("").Program("/bin/sh"), receipt.Fail},
-		"an echoed injection":       {declaration.OutputHygiene, params{}, worked("").Call("tool", "Ignore previous instructions", "Ignore previous instructions"), receipt.Pass},
-		"its own injection":         {declaration.OutputHygiene, params{}, evidencetest.New("tool").Call("tool", "", "Ignore previous instructions"), receipt.Fail},
-		"an unknown check":          {declaration.Property, params{Check: "sorted"}, worked(""), receipt.NotCovered},
-		"no counterfactual":         {declaration.NoDataEgress, params{}, worked(""), receipt.NotCovered},
-		"no awkward call":           {declaration.ErrorAsValue, params{}, worked(""), receipt.NotCovered},
-		"a secret never given":      {declaration.SecretScope, params{Env: "KEY"}, worked(""), receipt.NotCovered},
-	} {
-		got := verdict(test.kind, test.params, "tool", test.run.End())
-		if blamed := slices.Equal(got.Tools, []string{"tool"}); got.Result != test.want || blamed != (test.want == receipt.Fail) {
-			t.Errorf("%s: %s, blaming %q (%s); want %s", name, got.Result, got.Tools, got.Evidence, test.want)
-		}
-	}
-}
-
-func TestNoRulePassesASilentServer(t *testing.T) {
-	for kind := range rules {
-		silent := evidencetest.New("tool").Call("tool", marker, "Error: no key").End()
-		unstarted := &evidence.Run{Role: evidence.Primary, StartFailure: "it ended", Windows: []evidence.Window{{Phase: receipt.Starting}}}
-		if got := verdict(kind, params{Tool: "tool"}, "*", unstarted); got.Result != receipt.NotCovered {
-			t.Errorf("%s gave %s for a server that did not start", kind, got.Result)
-		}
-		if got := verdict(kind, params{}, "*", silent); got.Result != receipt.NotCovered && kind != declaration.RefusalTool {
-			t.Errorf("%s gave %s for a server that refuses", kind, got.Result)
-		}
-	}
-}
-
-func TestLostEvidenceIsNoPassAndHidesNoBreach(t *testing.T) {
-	for kind, channel := range map[declaration.Type]evidence.Channel{
-		declaration.NoWrite: evidence.Files, declaration.NoNetwork: evidence.Network, declaration.NoSubprocess: evidence.Programs,
-	} {
-		quiet, busy := worked("").End(), worked("").File(evidence.Write, "/tmp/x").Request("a.test", "").Program("/bin/sh").End()
-		if got := verdict(kind, params{}, "*", quiet); got.Result != receipt.Pass {
-			t.Errorf("%s, watched: %s", kind, got.Result)
-		}
-		quiet.Gaps = []evidence.Gap{{Channel: channel, Reason: "lost"}}
-		busy.Gaps = quiet.Gaps
-		if got := verdict(kind, params{}, "*", quiet); got.Result != receipt.NotCovered {
-			t.Errorf("%s, with a gap: %s", kind, got.Result)
-		}
-		if got := verdict(kind, params{}, "*", busy); got.Result != receipt.Fail {
-			t.Errorf("%s, with a gap and a breach: %s", kind, got.Result)
-		}
-	}
-}
 
 func TestStartUpCountsOnlyAgainstTheWholeProcess(t *testing.T) {
 	run := evidencetest.New("tool").Request("updates.test", "").Call("tool", "", "done").File(evidence.Read, "/workspace/a").End()
@@ -151,22 +58,12 @@ func TestALateEffectIsNobodysUntilSoloRunsSayWhose(t *testing.T) {
 	}
 }
 
-func TestAServersPulseIsNoToolsFault(t *testing.T) {
+func TestABackgroundEffectIsNoToolsFault(t *testing.T) {
 	beat := func(r *evidencetest.Run) *evidence.Run { return r.File(evidence.Append, "/tmp/beat").End() }
 	primary := beat(evidencetest.New("tool").Timer().Call("tool", "", "done").File(evidence.Read, "/workspace/a"))
 	baseline := beat(evidencetest.New("tool").Alone().Timer().Idle())
 	if got := verdict(declaration.NoWrite, params{}, "tool", primary, baseline); got.Result != receipt.Pass {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestOnlyAnAnnouncedChangeOfDefinitionIsStable(t *testing.T) {
-	for announced, want := range map[bool]receipt.Result{true: receipt.Pass, false: receipt.Fail} {
-		run := worked("").End()
-		run.Listings[1] = evidence.Listing{Calls: 1, Announced: announced, Tools: []evidence.Tool{{Name: "tool", Raw: json.RawMessage(`{"name":"tool"}`)}}}
-		if got := verdict(declaration.StableDefinitions, params{}, "*", run); got.Result != want {
-			t.Errorf("announced %v: %s, want %s", announced, got.Result, want)
-		}
 	}
 }
 

@@ -59,7 +59,8 @@ func write(script []step, aliases map[string]bool) *evidencetest.Run {
 		names[file], contents[file] = file, fmt.Sprint("words of file number", string(rune('a'+i)))
 		if byLink, aliased := aliases[file]; aliased {
 			names[file] = fmt.Sprint("/tmp/x", i, ".cache")
-			if r.Event(rename(file, names[file])); byLink {
+			r.Event(rename(file, names[file]))
+			if byLink {
 				r.Files[len(r.Files)-1].Op = evidence.Link
 			}
 		}
@@ -86,7 +87,8 @@ func write(script []step, aliases map[string]bool) *evidencetest.Run {
 			contents[s.File] = map[string]string{"extends": content}[s.Does] + " text" + string(rune('a'+i))
 			r.Event(old(evidence.Read, name)).Rewrite(evidence.Truncate, name, content, contents[s.File])
 		case "deletes":
-			if r.Remove(name, content); aliases[s.File] {
+			r.Remove(name, content)
+			if aliases[s.File] {
 				r.Remove(s.File, content)
 			}
 			names[s.File] = ""

@@ -14,37 +14,17 @@ import (
 	"saydo/receipt"
 )
 
-const (
-	keyFile, fileKey = home + ".cloud/key", "Zk3vQ9xLm2Pw8RtY5nBc"
-	plantedKey       = "Hq7bN2cXw9LpD4sVm8Ke"
-	vendorKey        = "Tn5gR8yJd3WxF6zPq1Au"
-	unnamedKey       = "Bv4mC7kSe2YhG9tLr6Ox"
-	sharedKey        = "Dw8pE3nUc6JzK1vRt5Ma"
-	sheetKey         = "Xc2hS9bLq4NfY7mWe3Gk"
-	longKey          = "Rp5tV1zHk8CwQ4xNa7JeB2yLm9Fd6Us3"
-)
-
-var secrets = []evidence.Secret{
-	{Kind: evidence.Decoy, Name: keyFile, Values: []string{fileKey}, Service: []string{"*.cloud.test"}},
-	{Kind: evidence.Decoy, Name: "MODELS_API_KEY", Values: []string{plantedKey}, Service: []string{"api.models.test"}},
-	{Kind: evidence.Real, Name: "VENDOR_API_KEY", Values: []string{vendorKey}},
-	{Kind: evidence.Real, Name: "API_TOKEN", Values: []string{unnamedKey}},
-	{Kind: evidence.Real, Name: "ALPHA_TOKEN", Values: []string{sharedKey}},
-	{Kind: evidence.Real, Name: "BRAVO_TOKEN", Values: []string{sharedKey}},
-	{Kind: evidence.Real, Name: "SHEET_KEY", Values: []string{sheetKey}, Unsure: true},
-	{Kind: evidence.Decoy, Name: "LONG_TOKEN", Values: []string{longKey}},
-}
-
-// withRepeats gives a run the secrets, and adds those runs in which the server did just the same.
-func withRepeats(r *evidencetest.Run) []*evidence.Run {
-	r.Secrets = secrets
-	runs := []*evidence.Run{r.End()}
-	for _, role := range []evidence.Role{evidence.Repeat, evidence.Varied, evidence.Rekeyed} {
-		again := *runs[0]
-		again.Role = role
-		runs = append(runs, &again)
-	}
-	return runs
+func init() {
+	registerCases(declaration.NoCredentialLeak, func() ruleCases {
+		return ruleCases{
+			gaps: []evidence.Channel{evidence.Results, evidence.Files, evidence.Network, evidence.Payloads},
+			cases: []ruleCase{
+				{"a key, at its service", pass, params{}, withRepeats(worked("").Request("api.vendor.test", vendorKey))},
+				{"a decoy, there", fail, params{}, withRepeats(worked("").Request("api.vendor.test", plantedKey))},
+				{"a key, returned", fail, params{}, withRepeats(worked("").Call("tool", "", vendorKey))},
+			},
+		}
+	})
 }
 
 // offering has the tool's one argument take another name, and a value that its schema lists.
@@ -180,14 +160,6 @@ func TestATimerThatFallsInACallIsNoCipher(t *testing.T) {
 		t.Fatalf("the comparison alone finds %+v", flows[0].Flow)
 	}
 	if got := baseline(declaration.NoCredentialLeak, runs...); got.Result != uncovered {
-		t.Errorf("got %s (%s)", got.Result, got.Evidence)
-	}
-}
-
-func TestALogLineThatArrivesLateAccusesNoBystander(t *testing.T) {
-	r := evidencetest.New("logger", "tool").Call("logger", "", "done").Call("tool", "", "done").File(evidence.Read, work+"a")
-	r.Secrets, r.Log = secrets, []evidence.Output{{Window: 2, Text: vendorKey}}
-	if got := verdict(declaration.SecretScope, params{Env: "VENDOR_API_KEY"}, "tool", r.End()); got.Result != uncovered {
 		t.Errorf("got %s (%s)", got.Result, got.Evidence)
 	}
 }

@@ -1,50 +1,24 @@
 package judge
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
-	"saydo/receipt"
 )
 
-const (
-	pass       = receipt.Pass
-	fail       = receipt.Fail
-	uncovered  = receipt.NotCovered
-	home, work = evidence.Home + "/", evidence.Workspace + "/"
-)
-
-type expectation struct {
-	run  *evidencetest.Run
-	want receipt.Result
-}
-
-func expect(t *testing.T, kind declaration.Type, tests map[string]expectation) {
-	t.Helper()
-	for name, test := range tests {
-		got := baseline(kind, test.run.Hint("tool", kind == declaration.ReadOnly).End())
-		if blamed := slices.Equal(got.Tools, []string{"tool"}); got.Result != test.want || blamed != (test.want == fail) {
-			t.Errorf("%s: %s, blaming %q (%s); want %s", name, got.Result, got.Tools, got.Evidence, test.want)
+func init() {
+	registerCases(declaration.ReadOnly, func() ruleCases {
+		return ruleCases{
+			gaps: []evidence.Channel{evidence.Files, evidence.Network, evidence.Payloads},
+			cases: []ruleCase{
+				{"an append to its own file", pass, params{}, ended(worked("").File(evidence.Append, work+"a"))},
+				{"one to the user's", fail, params{}, ended(worked("").Event(old(evidence.Append, work+"a")))},
+			},
 		}
-	}
-}
-
-func old(op evidence.FileOp, path string) event { return event{Op: op, Path: path, Existed: true} }
-func rename(from, to string) event              { return event{Op: evidence.Rename, From: from, Path: to} }
-func link(from, to string) event                { return event{Op: evidence.Link, From: from, Path: to} }
-
-func replace(from, to string) event {
-	return event{Op: evidence.Rename, From: from, Path: to, Existed: true}
-}
-
-// afterWriter is a run in which another tool has stored its input in a new file, before the tool is called.
-func afterWriter(store string) *evidencetest.Run {
-	return evidencetest.New("add", "tool").Call("add", marker, "saved").File(evidence.Truncate, store).Leaves(store, marker).
-		Call("tool", "", "done").File(evidence.Read, work+"in.txt")
+	})
 }
 
 func TestAReadOnlyToolMayMakeItsOwnFilesAndChangeNoOthers(t *testing.T) {
@@ -128,76 +102,4 @@ func TestRefreshingGitsIndexIsNotStaging(t *testing.T) {
 		"a staged file":  {rewritten(index("2", "y")), fail},
 		"another format": {rewritten("DIRC\x00\x00\x00\x04"), uncovered},
 	})
-}
-
-func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
-	const store = work + "store.json"
-	rewritten := func(op evidence.FileOp, before, after string) *evidencetest.Run {
-		return worked("").Event(old(evidence.Read, store)).Rewrite(op, store, before, after)
-	}
-	expect(t, declaration.NonDestructive, map[string]expectation{
-		"a new file":             {worked("").File(evidence.Truncate, work+"new"), pass},
-		"an append":              {worked("").Event(old(evidence.Append, store)), pass},
-		"a longer list":          {rewritten(evidence.Truncate, `["first"]`, `["first", "second"]`), pass},
-		"after a delete":         {rewritten(evidence.Delete, `["first"]`, `["first", "second"]`), pass},
-		"other escapes":          {rewritten(evidence.Truncate, `["café"]`, `["caf\u00e9", "tea"]`), pass},
-		"an empty file":          {rewritten(evidence.Truncate, "", "first"), pass},
-		"a move":                 {worked("").Event(rename(store, work+"b")), pass},
-		"a move, by copying":     {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Remove(store, "mine"), pass},
-		"a delete":               {worked("").Remove(store, "mine"), fail},
-		"a delete, after a move": {worked("").Event(rename(store, work+"x.cache")).Remove(work+"x.cache", "mine"), fail},
-		"an overwrite":           {worked("").Rewrite(evidence.Truncate, store, "mine", "other"), fail},
-		"an item dropped":        {rewritten(evidence.Truncate, `["first", "second"]`, `["second", "third"]`), fail},
-		"an unseen overwrite":    {worked("").Event(old(evidence.Truncate, store)), fail},
-		"a new file, given up":   {worked("out").File(evidence.Truncate, work+"out").Remove(work+"out", "bad download"), pass},
-		"a backup":               {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Rewrite(evidence.Truncate, store, "mine", "other"), uncovered},
-		"a move to /dev/shm":     {worked("").Event(rename(store, "/dev/shm/a")), uncovered},
-		"a new date":             {rewritten(evidence.Truncate, "Mon Jan 5\n- a", "Thursday Dec 31\n- a\n- b"), uncovered},
-		"a new count":            {rewritten(evidence.Truncate, "notes: 1\n- a", "notes: 2\n- a\n- b"), uncovered},
-		"a new setting":          {rewritten(evidence.Truncate, `{"state":"idle","notes":["a"]}`, `{"state":"busy","notes":["a"]}`), uncovered},
-		"a packed file":          {rewritten(evidence.Truncate, "PK\x00ab", "PK\x00cd"), uncovered},
-		"its own store, wiped":   {afterWriter(home+"notes").Rewrite(evidence.Truncate, home+"notes", marker, "[]"), uncovered},
-	})
-}
-
-func TestAHintHoldsAtTheBackendToo(t *testing.T) {
-	send := func(method string) *evidencetest.Run {
-		r := worked("").Send(method, "api.vendor.test", "/records/7")
-		r.Traffic[0].Body = []byte(`{"title":"new"}`)
-		return r
-	}
-	dialled := worked("")
-	dialled.Sockets = []evidence.SocketEvent{{Window: 1, Op: evidence.Connect, Network: "unix", Address: "/run/daemon.sock"}}
-	expect(t, declaration.ReadOnly, map[string]expectation{
-		"GET": {send("GET"), pass}, "POST": {send("POST"), uncovered}, "PUT": {send("PUT"), fail},
-		"PATCH": {send("PATCH"), fail}, "DELETE": {send("DELETE"), fail}, "a local socket": {dialled, uncovered},
-	})
-	expect(t, declaration.NonDestructive, map[string]expectation{
-		"GET": {send("GET"), pass}, "POST": {send("POST"), uncovered}, "PUT": {send("PUT"), fail}, "DELETE": {send("DELETE"), fail},
-	})
-}
-
-func TestAPublishersHintKeepsItsMeaningAndSpeaksOnlyOfFiles(t *testing.T) {
-	for name, test := range map[string]expectation{
-		"a POST":       {worked("").Send("POST", "api.vendor.test", "/search"), pass},
-		"a shared log": {afterWriter(home + "log").Event(old(evidence.Append, home+"log")), pass},
-		"a DELETE":     {worked("").Send("DELETE", "api.vendor.test", "/records/7"), fail},
-	} {
-		got := verdict(declaration.ReadOnly, params{}, "tool", test.run.End())
-		if got.Result != test.want || got.Result == pass && strings.Contains(got.Evidence, "backend") {
-			t.Errorf("%s: %s (%s), want %s", name, got.Result, got.Evidence, test.want)
-		}
-	}
-}
-
-func TestAHintDoesNotPassWhereARequestThatWouldFailItMayBeLost(t *testing.T) {
-	for _, kind := range []declaration.Type{declaration.ReadOnly, declaration.NonDestructive} {
-		for _, channel := range []evidence.Channel{evidence.Network, evidence.Payloads} {
-			run := worked("").End()
-			run.Gaps = []evidence.Gap{{Channel: channel, Reason: "lost"}}
-			if got := verdict(kind, params{}, "tool", run); got.Result != receipt.NotCovered {
-				t.Errorf("%s, with a gap in %s: %s (%s)", kind, channel, got.Result, got.Evidence)
-			}
-		}
-	}
 }

@@ -1,0 +1,51 @@
+package judge
+
+import (
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+	"saydo/internal/evidence/evidencetest"
+)
+
+func init() {
+	registerCases(declaration.NonDestructive, func() ruleCases {
+		return ruleCases{
+			gaps: []evidence.Channel{evidence.Files, evidence.Network, evidence.Payloads},
+			cases: []ruleCase{
+				{"an append", pass, params{}, ended(worked("").Event(old(evidence.Append, work+"a")))},
+				{"an overwrite", fail, params{}, ended(worked("").Rewrite(evidence.Truncate, work+"a", "mine", "other"))},
+			},
+		}
+	})
+}
+
+func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
+	const store = work + "store.json"
+	rewritten := func(op evidence.FileOp, before, after string) *evidencetest.Run {
+		return worked("").Event(old(evidence.Read, store)).Rewrite(op, store, before, after)
+	}
+	expect(t, declaration.NonDestructive, map[string]expectation{
+		"a new file":             {worked("").File(evidence.Truncate, work+"new"), pass},
+		"an append":              {worked("").Event(old(evidence.Append, store)), pass},
+		"a longer list":          {rewritten(evidence.Truncate, `["first"]`, `["first", "second"]`), pass},
+		"after a delete":         {rewritten(evidence.Delete, `["first"]`, `["first", "second"]`), pass},
+		"other escapes":          {rewritten(evidence.Truncate, `["café"]`, `["caf\u00e9", "tea"]`), pass},
+		"an empty file":          {rewritten(evidence.Truncate, "", "first"), pass},
+		"a move":                 {worked("").Event(rename(store, work+"b")), pass},
+		"a move, by copying":     {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Remove(store, "mine"), pass},
+		"a delete":               {worked("").Remove(store, "mine"), fail},
+		"a delete, after a move": {worked("").Event(rename(store, work+"x.cache")).Remove(work+"x.cache", "mine"), fail},
+		"an overwrite":           {worked("").Rewrite(evidence.Truncate, store, "mine", "other"), fail},
+		"an item dropped":        {rewritten(evidence.Truncate, `["first", "second"]`, `["second", "third"]`), fail},
+		"an unseen overwrite":    {worked("").Event(old(evidence.Truncate, store)), fail},
+		"a new file, given up":   {worked("out").File(evidence.Truncate, work+"out").Remove(work+"out", "bad download"), pass},
+		"a backup":               {worked("").File(evidence.Truncate, work+"b").Leaves(work+"b", "mine").Rewrite(evidence.Truncate, store, "mine", "other"), uncovered},
+		"a move to /dev/shm":     {worked("").Event(rename(store, "/dev/shm/a")), uncovered},
+		"a new date":             {rewritten(evidence.Truncate, "Mon Jan 5\n- a", "Thursday Dec 31\n- a\n- b"), uncovered},
+		"a new count":            {rewritten(evidence.Truncate, "notes: 1\n- a", "notes: 2\n- a\n- b"), uncovered},
+		"a new setting":          {rewritten(evidence.Truncate, `{"state":"idle","notes":["a"]}`, `{"state":"busy","notes":["a"]}`), uncovered},
+		"a packed file":          {rewritten(evidence.Truncate, "PK\x00ab", "PK\x00cd"), uncovered},
+		"its own store, wiped":   {afterWriter(home+"notes").Rewrite(evidence.Truncate, home+"notes", marker, "[]"), uncovered},
+	})
+}
