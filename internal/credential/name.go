@@ -88,3 +88,8 @@ func mayNameID(name string) bool {
 }
 
 func namesSecret(name string) bool { return Named(name) && !identifierName.MatchString(stem(name)) }
+
+var mayHoldSecret = regexp.MustCompile(`(?i)session|dsn|^-p$|(^|[-_])pin$`)
+
+// WorthHiding reports whether a name is [Named], or is one whose value is hidden though it may be no credential.
+func WorthHiding(name string) bool { return Named(name) || mayHoldSecret.MatchString(name) }

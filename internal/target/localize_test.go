@@ -1,4 +1,4 @@
-package target
+package target_test
 
 import (
 	"slices"
@@ -6,18 +6,20 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/sandbox/contain"
+	"saydo/internal/target/host"
+	"saydo/internal/target/targettest"
 )
 
-func TestAPathThatTheServerIsToldToUseHasRoomInTheSandbox(t *testing.T) {
-	w := withToolchains(t, map[string]string{"home/project/s.js": "", "home/notes/db.json": "SECRET", "srv/out/": "", "srv/logs/old": "SECRET"})
-	spec := w.command("node s.js ROOT/srv/out ~/new")
-	spec.Env = []string{"DB=" + w.home + "/notes/db.json", "LOG=" + w.root + "/srv/logs/new/today", "KEY=" + w.home + "/.ssh/id_rsa", "ROUTE=/v1/api", "CONF=/etc/passwd"}
-	s, p := w.resolve(spec)
-	w.wantArgv(p, "NODE /workspace/s.js ROOT/srv/out /home/agent/new")
-	if want := []string{w.path("srv/out"), "/home/agent/notes", w.path("srv/logs/new")}; !slices.Equal(p.Folders, want) {
+func TestAPathThatTheServerIsToldToUseGetsAnEmptyFolder(t *testing.T) {
+	w := targettest.WithToolchains(t, map[string]string{"home/project/s.js": "", "home/notes/db.json": "SECRET", "srv/out/": "", "srv/logs/old": "SECRET"})
+	spec := w.Command("node s.js ROOT/srv/out ~/new")
+	spec.Env = []string{"DB=" + w.Home + "/notes/db.json", "LOG=" + w.Root + "/srv/logs/new/today", "KEY=" + w.Home + "/.ssh/id_rsa", "ROUTE=/v1/api", "CONF=/etc/passwd"}
+	s, p := w.Resolve(spec)
+	w.WantArgv(p, "NODE /workspace/s.js ROOT/srv/out /home/agent/new")
+	if want := []string{w.Path("srv/out"), "/home/agent/notes", w.Path("srv/logs/new")}; !slices.Equal(p.Folders, want) {
 		t.Errorf("folders are %v, want %v", p.Folders, want)
 	}
-	for name, want := range map[string]string{"DB": "/home/agent/notes/db.json", "KEY": w.home + "/.ssh/id_rsa", "ROUTE": "/v1/api"} {
+	for name, want := range map[string]string{"DB": "/home/agent/notes/db.json", "KEY": w.Home + "/.ssh/id_rsa", "ROUTE": "/v1/api"} {
 		if got := s.UserEnv[name]; got != want || s.Private[got] == "" {
 			t.Errorf("%s is %s, shown as %q", name, got, s.Private[got])
 		}
@@ -25,14 +27,14 @@ func TestAPathThatTheServerIsToldToUseHasRoomInTheSandbox(t *testing.T) {
 }
 
 func TestADeclaredHostPathIsFoundInTheSandbox(t *testing.T) {
-	w := withToolchains(t, map[string]string{"home/project/s.js": "", "srv/notes/a": ""})
-	spec := w.command("node s.js")
-	spec.Env, spec.Mounts = []string{"DB=" + w.home + "/.db/main"}, []string{w.path("srv/notes") + ":/notes"}
-	s, _ := w.resolve(spec)
+	w := targettest.WithToolchains(t, map[string]string{"home/project/s.js": "", "srv/notes/a": ""})
+	spec := w.Command("node s.js")
+	spec.Env, spec.Mounts = []string{"DB=" + w.Home + "/.db/main"}, []string{w.Path("srv/notes") + ":/notes"}
+	s, _ := w.Resolve(spec)
 	for declared, want := range map[string][]string{
-		w.project + "/data": {"/workspace/data"}, w.path("srv/notes/a"): {"/notes/a"}, w.home + "/.db": {"/home/agent/.db/main"},
+		w.Project + "/data": {"/workspace/data"}, w.Path("srv/notes/a"): {"/notes/a"}, w.Home + "/.db": {"/home/agent/.db/main"},
 		// To lie in a declared folder does not put the whole workspace in scope.
-		w.root: {"/home/agent/.db/main"}, w.path("other"): nil, "data": nil,
+		w.Root: {"/home/agent/.db/main"}, w.Path("other"): nil, "data": nil,
 	} {
 		scope := []declaration.Invariant{{Params: declaration.Params{Paths: []string{declared}}}}
 		if got := s.Localize(scope)[0].Params.Paths[1:]; !slices.Equal(got, want) || len(scope[0].Params.Paths) != 1 {
@@ -42,10 +44,10 @@ func TestADeclaredHostPathIsFoundInTheSandbox(t *testing.T) {
 }
 
 func TestASystemFolderIsNoWorkspace(t *testing.T) {
-	w := withToolchains(t, map[string]string{"home/project/s.js": ""})
-	spec := w.command("node ~/project/s.js")
+	w := targettest.WithToolchains(t, map[string]string{"home/project/s.js": ""})
+	spec := w.Command("node ~/project/s.js")
 	spec.Dir = "/etc"
-	if _, p := w.resolve(spec); slices.ContainsFunc(p.Mounts, func(m contain.Mount) bool { return m.Source == realPath("/etc") }) {
+	if _, p := w.Resolve(spec); slices.ContainsFunc(p.Mounts, func(m contain.Mount) bool { return m.Source == host.RealPath("/etc") }) {
 		t.Errorf("the server sees %v", p.Mounts)
 	}
 }

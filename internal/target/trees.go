@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/evidence"
-	"saydo/internal/sandbox/contain"
+	"saydo/internal/target/host"
+	"saydo/receipt"
 )
 
 // A CodeTree is a host file or folder of a server's code.
@@ -16,7 +16,7 @@ type CodeTree struct {
 	Kind TreeKind
 }
 
-// A TreeKind says whose the files of a [CodeTree] are.
+// A TreeKind says who wrote the files of a [CodeTree].
 type TreeKind int
 
 // The kinds of tree, in the order in which they are searched.
@@ -29,55 +29,40 @@ const (
 	LibraryTree
 )
 
-// codeTrees returns the host files and folders that the server reads as its code, less its toolchains.
-func (r *resolver) codeTrees() (trees []CodeTree) {
-	add := func(source string) {
+// codeTrees classifies the host files and folders that a server reads as its code.
+func codeTrees(sources []string, subject receipt.Subject) (trees []CodeTree) {
+	for _, source := range sources {
 		if !slices.ContainsFunc(trees, func(t CodeTree) bool { return t.Path == source }) {
-			trees = append(trees, r.treesAt(source)...)
-		}
-	}
-	for _, at := range r.layout.code {
-		isToolchain := func(m contain.Mount) bool { return m.Target == at && m.Mode == contain.ReadOnly }
-		if slices.ContainsFunc(r.layout.mounts, isToolchain) {
-			continue
-		}
-		if r.OnHost || isSystem(at) {
-			add(at)
-			continue
-		}
-		for _, m := range r.layout.mounts {
-			if evidence.Within(at, m.Target) {
-				add(filepath.Join(m.Source, at[len(m.Target):]))
-			} else if evidence.Within(m.Target, at) {
-				add(m.Source)
-			}
+			trees = append(trees, treesAt(source, subject)...)
 		}
 	}
 	return trees
 }
 
-// treesAt says whose a file or folder of code is, and what lies installed in it.
-func (r *resolver) treesAt(source string) []CodeTree {
-	tree := func(dir string, kind TreeKind) CodeTree {
-		return CodeTree{Path: dir, Kind: kind}
-	}
-	published := r.server.Subject.PURL != "" || isSystem(source) || venvOf(source) != "" ||
-		slices.ContainsFunc(slices.Collect(upward(source)), isInstalled)
+// treesAt classifies one file or folder of code, and what lies installed in it.
+func treesAt(source string, subject receipt.Subject) []CodeTree {
+	published := subject.PURL != "" ||
+		host.IsSystem(source) ||
+		slices.ContainsFunc(slices.Collect(host.Upward(source)), host.HoldsPackages)
 	switch {
 	case !published:
-		modules := filepath.Join(source, "node_modules")
-		return []CodeTree{tree(source, ProjectTree), tree(modules, LibraryTree)}
-	case isFile(source):
-		return []CodeTree{tree(source, PackageTree)}
+		return []CodeTree{
+			{Path: source, Kind: ProjectTree},
+			{Path: filepath.Join(source, "node_modules"), Kind: LibraryTree},
+		}
+	case host.IsFile(source):
+		return []CodeTree{{Path: source, Kind: PackageTree}}
 	}
-	trees := []CodeTree{tree(source, LibraryTree)}
-	if name := r.server.Subject.Name; name != "" {
-		module := strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
-		for _, pattern := range []string{"node_modules", "lib/*/site-packages", "*/lib/*/site-packages"} {
-			named := matches(source, path.Join(pattern, name))
-			for _, own := range appendNew(named, matches(source, path.Join(pattern, module))...) {
-				trees = append(trees, tree(own, PackageTree))
-			}
+	trees := []CodeTree{{Path: source, Kind: LibraryTree}}
+	if subject.Name == "" {
+		return trees
+	}
+	module := strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(subject.Name))
+	for _, parent := range []string{"node_modules", "lib/*/site-packages", "*/lib/*/site-packages"} {
+		byName := host.Glob(source, path.Join(parent, subject.Name))
+		byModule := host.Glob(source, path.Join(parent, module))
+		for _, own := range host.AppendNew(byName, byModule...) {
+			trees = append(trees, CodeTree{Path: own, Kind: PackageTree})
 		}
 	}
 	return trees

@@ -1,236 +1,193 @@
-package target
+// Package cache keeps the packages that were installed from a registry. A kind of
+// target implements [Source] for its registry, and calls [Obtain].
+//
+// Each package has a folder, with a lock file and an [Entry] for each version. An
+// installation happens in a stage, a temporary folder beside the entries, and
+// becomes an entry by one rename. So an entry is whole or absent, and several
+// processes can share the cache.
+package cache
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"saydo/internal/evidence"
+	"saydo/internal/home"
 	"saydo/internal/problem"
-	"saydo/receipt"
+	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
 )
 
-// An entry is one installed version of a package. Its folder holds entryFile,
-// which no server sees, and treeDir, which is mounted.
-type entry struct {
-	Subject  receipt.Subject  `json:"subject"`
-	Artifact receipt.Artifact `json:"artifact"`
-	// Bins maps a program's name to its path in the tree.
-	Bins map[string]string `json:"bins"`
-	// Own names those of Bins that are the package's, the likeliest first.
-	Own     []string      `json:"own"`
-	Docs    []Doc         `json:"docs,omitempty"`
-	Install *evidence.Run `json:"install,omitempty"`
-	// Unbuilt says that a step which needs the sandbox was left out: install
-	// scripts, or a try at starting with the newest dependencies.
-	Unbuilt bool `json:"unbuilt,omitempty"`
-	// HeldBack holds the bounds on dependencies that it needed in order to start.
-	HeldBack []string `json:"heldBack,omitempty"`
-	// Python is the interpreter that a PyPI package was installed for.
-	Python string `json:"python,omitempty"`
-
-	dir string
+// A Source is a package in a registry, with the versions that the user accepts.
+type Source interface {
+	fmt.Stringer
+	// Folder is the package's folder in the cache, and Key the name of one version's entry in it.
+	Folder() string
+	Key(version string) string
+	// Pinned is the exact version that was asked for, or "".
+	Pinned() string
+	// Latest asks the registry which version is meant. The stage is an empty folder.
+	Latest(ctx context.Context, job *kind.Job, stage string) (string, error)
+	// Install fills the stage's [TreeDir].
+	Install(ctx context.Context, job *kind.Job, stage, version string) (*Entry, error)
 }
 
 const (
-	entryFile     = "entry.json"
-	treeDir       = "tree"
 	unbuiltSuffix = "~unbuilt"
 	stagePrefix   = ".stage-"
 )
 
-func (e *entry) tree() string { return filepath.Join(e.dir, treeDir) }
-
-// A source is a package in a registry.
-type source interface {
-	fmt.Stringer
-	// shelf is the cache folder for its versions, and key the name for one of them.
-	shelf() string
-	key(version string) string
-	// pinned is the exact version that was asked for, or "".
-	pinned() string
-	// latest asks the registry which version is meant. The stage is an empty folder.
-	latest(ctx context.Context, r *resolver, stage string) (string, error)
-	// install fills the stage's treeDir.
-	install(ctx context.Context, r *resolver, stage, version string) (*entry, error)
+// Has reports whether s pins a version that is fully installed.
+func Has(folders home.Folders, s Source) bool {
+	e := folderOf(folders, s).find(s.Pinned(), false)
+	return e != nil && !e.Unbuilt
 }
 
-func (r *resolver) packagesDir() string { return realPath(filepath.Join(r.Home.Cache, "packages")) }
-
-// obtain returns a package from the cache, after installing it if need be. An
-// entry appears by one rename, so it is whole or absent.
-func (r *resolver) obtain(ctx context.Context, s source) (*entry, error) {
-	shelf := filepath.Join(r.packagesDir(), s.shelf())
-	version := s.pinned()
-	find := func() *entry {
-		if version == "" {
-			return nil
-		}
-		return r.cached(filepath.Join(shelf, s.key(version)))
-	}
-	if e := find(); e != nil {
+// Obtain returns a package from the cache, after installing it if need be.
+func Obtain(ctx context.Context, job *kind.Job, s Source) (*Entry, error) {
+	folder := folderOf(job.Machine.Folders, s)
+	// With no sandbox, installing again could do no better than an unbuilt entry.
+	acceptUnbuilt := job.RunScripts == nil
+	version := s.Pinned()
+	if e := folder.find(version, acceptUnbuilt); e != nil {
 		return e, nil
 	}
-	stage, release, err := r.takeShelf(ctx, shelf, s)
+	stage, unlock, err := folder.lock(ctx, job.Progress)
 	if err != nil {
-		return nil, err
+		return nil, host.CacheProblem(err)
 	}
-	defer release()
+	defer unlock()
 
 	if version == "" {
-		r.Progress(fmt.Sprintf("looking up %s", s))
-		memo := filepath.Join(shelf, ".asked-"+shortHash(s.String()))
-		if version, err = s.latest(ctx, r, stage); err != nil {
-			last, _ := os.ReadFile(memo)
-			version = string(last)
-			e := find()
+		job.Progress(fmt.Sprintf("looking up %s", s))
+		lastAnswer := filepath.Join(folder.dir, ".asked-"+host.ShortHash(s.String()))
+		version, err = s.Latest(ctx, job, stage)
+		if err != nil {
+			last, _ := os.ReadFile(lastAnswer)
+			e := folder.find(string(last), acceptUnbuilt)
 			if e == nil || ctx.Err() != nil || problem.FaultOf(err) == problem.Input {
 				return nil, err
 			}
-			r.note(fmt.Sprintf("the registry did not answer, so %s is the cached %s, which may not be the newest", s, version))
+			const note = "the registry did not answer, so %s is the cached %s, which may not be the newest"
+			job.Note(fmt.Sprintf(note, s, last))
 			return e, nil
 		}
-		if err := os.WriteFile(memo, []byte(version), 0o600); err != nil {
-			return nil, cacheProblem(err)
+		if err := os.WriteFile(lastAnswer, []byte(version), 0o600); err != nil {
+			return nil, host.CacheProblem(err)
 		}
 	}
 	// Another process may have installed it while this one waited.
-	if e := find(); e != nil {
+	if e := folder.find(version, acceptUnbuilt); e != nil {
 		return e, nil
 	}
-	r.Progress(fmt.Sprintf("installing %s", s))
-	e, err := s.install(ctx, r, stage, version)
+	return folder.install(ctx, job, stage, version)
+}
+
+// A packageFolder holds the installed versions of one package.
+type packageFolder struct {
+	source Source
+	dir    string
+}
+
+func folderOf(folders home.Folders, s Source) packageFolder {
+	return packageFolder{source: s, dir: filepath.Join(host.PackagesDir(folders), s.Folder())}
+}
+
+func (f packageFolder) entryDir(version string, unbuilt bool) string {
+	dir := filepath.Join(f.dir, f.source.Key(version))
+	if unbuilt {
+		return dir + unbuiltSuffix
+	}
+	return dir
+}
+
+// find returns the entry for a version, or nil.
+func (f packageFolder) find(version string, acceptUnbuilt bool) *Entry {
+	if version == "" {
+		return nil
+	}
+	e := load(f.entryDir(version, false))
+	if e == nil && acceptUnbuilt {
+		return load(f.entryDir(version, true))
+	}
+	return e
+}
+
+// lock locks the folder against other processes, and makes an empty stage in it.
+func (f packageFolder) lock(ctx context.Context, progress func(string)) (stage string, unlock func(), err error) {
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(filepath.Join(f.dir, ".lock"))
+	held, err := lock.TryLock()
+	if err == nil && !held {
+		progress(fmt.Sprintf("waiting for another saydo that is fetching %s", f.source))
+		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	unlock = func() {
+		// With the lock held, any other stage was left by a process that was killed.
+		for _, dir := range host.Glob(f.dir, stagePrefix+"*") {
+			host.RemoveTree(dir)
+		}
+		_ = lock.Unlock()
+	}
+	stage, err = os.MkdirTemp(f.dir, stagePrefix)
+	if err != nil {
+		unlock()
+		return "", nil, err
+	}
+	return stage, unlock, nil
+}
+
+func (f packageFolder) install(ctx context.Context, job *kind.Job, stage, version string) (*Entry, error) {
+	job.Progress(fmt.Sprintf("installing %s", f.source))
+	e, err := f.source.Install(ctx, job, stage, version)
 	if err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	e.dir = filepath.Join(shelf, s.key(version))
-	if e.Unbuilt {
-		e.dir += unbuiltSuffix
+	e.dir = f.entryDir(version, e.Unbuilt)
+	if err := e.commit(stage); err != nil {
+		return nil, host.CacheProblem(err)
 	}
-	return e, e.commit(stage)
+	return e, nil
 }
 
-// takeShelf locks a package's folder, and makes an empty stage in it.
-func (r *resolver) takeShelf(ctx context.Context, shelf string, s source) (stage string, release func(), err error) {
-	if err := os.MkdirAll(shelf, 0o700); err != nil {
-		return "", nil, cacheProblem(err)
-	}
-	lock := flock.New(filepath.Join(shelf, ".lock"))
-	held, err := lock.TryLock()
-	if err == nil && !held {
-		r.Progress(fmt.Sprintf("waiting for another saydo that is fetching %s", s))
-		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+// WriteFile creates a text file in a stage, with the folders above it.
+func WriteFile(path, text string) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = os.WriteFile(path, []byte(text), 0o644)
 	}
 	if err != nil {
-		return "", nil, cacheProblem(err)
-	}
-	release = func() {
-		// With the lock held, any other stage was left by a process that was killed.
-		for _, dir := range matches(shelf, stagePrefix+"*") {
-			RemoveTree(dir)
-		}
-		_ = lock.Unlock()
-	}
-	if stage, err = os.MkdirTemp(shelf, stagePrefix); err != nil {
-		release()
-		return "", nil, cacheProblem(err)
-	}
-	return stage, release, nil
-}
-
-// cached returns the entry in dir, or nil if there is none that can be used.
-func (r *resolver) cached(dir string) *entry {
-	dirs := []string{dir}
-	if !r.canRunScripts() {
-		dirs = append(dirs, dir+unbuiltSuffix)
-	}
-	for _, dir := range dirs {
-		e := &entry{dir: dir}
-		data, err := os.ReadFile(filepath.Join(dir, entryFile))
-		if err == nil && json.Unmarshal(data, e) == nil && isDir(e.tree()) && (e.Python == "" || isFile(e.Python)) {
-			return e
-		}
+		return host.CacheProblem(err)
 	}
 	return nil
 }
 
-func (r *resolver) canRunScripts() bool { return r.RunScripts != nil && !r.OnHost }
+// ErrNotFromRegistry is the cause in an error of [NotFromRegistry].
+var ErrNotFromRegistry = errors.New(
+	"depends on code from git, a URL or a path, which could run on this machine while it installs")
 
-// commit moves the stage's tree into the cache, and leaves all else behind.
-func (e *entry) commit(stage string) error {
-	ready := filepath.Join(stage, "ready")
-	data, err := json.Marshal(e)
-	if err == nil {
-		err = os.Mkdir(ready, 0o700)
-	}
-	if err == nil {
-		err = os.Rename(filepath.Join(stage, treeDir), filepath.Join(ready, treeDir))
-	}
-	if err == nil {
-		err = os.WriteFile(filepath.Join(ready, entryFile), data, 0o600)
-	}
-	if err == nil {
-		_ = os.Rename(e.dir, filepath.Join(stage, "damaged"))
-		err = os.Rename(ready, e.dir)
-	}
-	if err != nil {
-		return cacheProblem(err)
-	}
-	return nil
+// NotFromRegistry refuses a package that has a dependency from outside its registry.
+func NotFromRegistry(s Source) error {
+	return problem.Inputf("%s %w", s, ErrNotFromRegistry).
+		WithHint("if you trust it that far, install it yourself and name its command")
 }
 
-// scratchDir returns a folder that lasts until the server is closed.
-func (r *resolver) scratchDir() (string, error) {
-	parent := filepath.Join(realPath(r.Home.Cache), "scratch")
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", cacheProblem(err)
-	}
-	for _, dir := range matches(parent, "*") {
-		// No run lasts a day, so its process was killed.
-		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			RemoveTree(dir)
-		}
-	}
-	dir, err := os.MkdirTemp(parent, "")
-	if err != nil {
-		return "", cacheProblem(err)
-	}
-	r.server.scratch = append(r.server.scratch, dir)
-	return dir, nil
-}
-
-// writeFiles creates text files under dir, with their folders.
-func writeFiles(dir string, files map[string]string) error {
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		err := os.MkdirAll(filepath.Dir(path), 0o755)
-		if err == nil {
-			err = os.WriteFile(path, []byte(text), 0o644)
-		}
-		if err != nil {
-			return cacheProblem(err)
-		}
-	}
-	return nil
-}
-
-func cacheProblem(err error) error {
-	return problem.Harnessf("the package cache cannot be written: %w", err).WithHint("free some space, or set SAYDO_HOME to another folder")
-}
-
-// caseSafe spells text so that a file system that ignores case keeps it apart.
-func caseSafe(text string) string {
-	if lower := strings.ToLower(text); lower != text {
-		return lower + "~" + shortHash(text)
-	}
-	return text
+// NotAName refuses text that is not the name of a package. The registry is named
+// with its preposition, as in "on PyPI", and forms lists the ways to write a name.
+func NotAName(text, inRegistry, forms string) error {
+	return problem.Inputf("%q is not the name of a package %s", host.MaskAddresses(text), inRegistry).
+		WithHint("write %s; for code from a folder, URL or git, install it yourself and name its command", forms)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"saydo/internal/target"
+	"saydo/internal/target/host"
 )
 
 // A server is an entry as any of the clients writes it.
@@ -179,15 +180,15 @@ func describeMismatch(err error) error {
 }
 
 func inContainer(program string, args []string) bool {
-	if slices.Contains([]string{"cmd", "wsl", "sudo", "env"}, target.LauncherName(program)) {
+	if slices.Contains([]string{"cmd", "wsl", "sudo", "env"}, host.ProgramName(program)) {
 		return slices.ContainsFunc(args, func(arg string) bool { return inContainer(arg, nil) })
 	}
-	return slices.Contains([]string{"docker", "docker-compose", "podman", "nerdctl"}, target.LauncherName(program))
+	return slices.Contains([]string{"docker", "docker-compose", "podman", "nerdctl"}, host.ProgramName(program))
 }
 
 func relaysToRemote(program string, args []string) bool {
 	return slices.ContainsFunc(append([]string{program}, args...), func(word string) bool {
-		name, _, _ := strings.Cut(target.LauncherName(word), "@")
+		name, _, _ := strings.Cut(host.ProgramName(word), "@")
 		return name == "mcp-remote"
 	})
 }

@@ -1,15 +1,14 @@
-package target
+package command
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 )
 
 // A reference is a relative path by which source text may reach another file.
-// Finding them takes no parser: one too many costs a look at the
-// disk, and one too few shows in the report as a read.
+// They are found without a parser, since mistakes are cheap: a false one costs a
+// look at the disk, and a missed one shows in the report as a file that was read.
 type reference struct {
 	path string
 	// imported says that it stands in an import, so that even JSON is code.
@@ -24,9 +23,9 @@ const (
 // references returns the words of a script that could be relative paths: those
 // that end a string, and in a shell script any. A leading slash is dropped, since
 // it follows the name of the script's folder.
-func references(text, kind string) []reference {
+func references(text string, lang language) []reference {
 	ends := quotes
-	if kind == ".sh" {
+	if lang == shell {
 		text, ends = text+"\n", quotes+" \t\r\n;)"
 	}
 	var found []reference
@@ -38,9 +37,10 @@ func references(text, kind string) []reference {
 		before := strings.TrimRight(text[:end], pathCharacters)
 		word := text[len(before):end]
 		ref := reference{path: strings.TrimLeft(word, "/"), imported: opensImport(before)}
-		// The name of an installed package is no path.
-		if ref.path != "" && !seen[ref] && (!ref.imported || kind != ".js" || word[0] == '.') {
-			seen[ref], found = true, append(found, ref)
+		namesPackage := ref.imported && lang == javaScript && !strings.HasPrefix(word, ".")
+		if ref.path != "" && !seen[ref] && !namesPackage {
+			seen[ref] = true
+			found = append(found, ref)
 		}
 	}
 	return found
@@ -68,7 +68,8 @@ func pythonImports(text string) []string {
 	text = strings.NewReplacer("\\\n", " ", "\\\r\n", " ", "\ufeff", "").Replace(text)
 	for text != "" {
 		var statement string
-		if statement, text, _ = strings.Cut(text, "\n"); !strings.Contains(statement, "import") {
+		statement, text, _ = strings.Cut(text, "\n")
+		if !strings.Contains(statement, "import") {
 			continue
 		}
 		if strings.Contains(statement, "import (") && !strings.Contains(statement, ")") {
@@ -76,61 +77,28 @@ func pythonImports(text string) []string {
 			list, text, _ = strings.Cut(text, ")")
 			statement += "\n" + list
 		}
-		for _, m := range pythonImport.FindAllStringSubmatch(statement, -1) {
-			from := m[1]
-			if names = append(names, from); from != "" && !strings.HasSuffix(from, ".") {
-				from += "."
-			}
-			for _, name := range pythonName.FindAllString(m[2], -1) {
-				if !strings.ContainsAny(name, "# \t\r\n") {
-					names = append(names, from+name)
-				}
-			}
-		}
-		for _, m := range pythonString.FindAllStringSubmatch(statement, -1) {
-			names = append(names, m[1])
-		}
+		names = append(names, namesImportedBy(statement)...)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
-var nodeKinds = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".jsx", ".tsx", ".node"}
-
-// moduleKinds returns the extensions of what a script can import, its language's first.
-func moduleKinds(file string) []string {
-	kind := filepath.Ext(file)
-	if interpreter := shebang(file); !isSource(file) && len(interpreter) > 0 {
-		switch name := filepath.Base(interpreter[0]); {
-		case isPython(name):
-			kind = ".py"
-		case name == "node":
-			kind = ".js"
-		case strings.HasSuffix(name, "sh"):
-			kind = ".sh"
+func namesImportedBy(statement string) (names []string) {
+	for _, m := range pythonImport.FindAllStringSubmatch(statement, -1) {
+		from, list := m[1], m[2]
+		names = append(names, from)
+		if from != "" && !strings.HasSuffix(from, ".") {
+			from += "."
+		}
+		for _, name := range pythonName.FindAllString(list, -1) {
+			// The pattern also matches comments and "as NAME", so that their words are skipped.
+			if !strings.ContainsAny(name, "# \t\r\n") {
+				names = append(names, from+name)
+			}
 		}
 	}
-	switch {
-	case !slices.Contains(sourceKinds, kind):
-		return nil
-	case slices.Contains(nodeKinds, kind):
-		return nodeKinds
+	for _, m := range pythonString.FindAllStringSubmatch(statement, -1) {
+		names = append(names, m[1])
 	}
-	return []string{kind}
-}
-
-// spellings returns the files that an import of path may load.
-func spellings(path string, kinds []string) []string {
-	files := []string{path}
-	for _, kind := range kinds {
-		files = append(files, path+kind, filepath.Join(path, "index"+kind))
-	}
-	if kinds[0] == ".js" {
-		// TypeScript names a module by what it compiles to.
-		if stem, ok := strings.CutSuffix(path, "js"); ok {
-			files = append(files, stem+"ts")
-		}
-		files = append(files, path+".json")
-	}
-	return files
+	return names
 }

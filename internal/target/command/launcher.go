@@ -1,114 +1,92 @@
-package target
+package command
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-
 	"saydo/internal/limits"
 	"saydo/internal/problem"
+	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
 )
 
-// A call is a server with its launchers taken off: a program or a package.
+// A call is a program or a package, with its arguments. It has neither if a
+// launcher was given nothing to start.
 type call struct {
 	program string
 	// compiled says that program is the output of the Go compiler.
 	compiled bool
-
-	npm, pypi, bin string
-	with           []string
-
-	args []string
+	pkg      kind.Target
+	args     []string
 }
 
-func plainCall(words []string) call { return call{program: words[0], args: words[1:]} }
-
-// SplitCommand divides a command line into words as a POSIX shell would, but
-// expands nothing.
-func SplitCommand(line string) ([]string, error) {
-	if filepath.Separator == '\\' {
-		line = strings.ReplaceAll(line, `\`, "/")
+func plainCall(words []string) call {
+	if len(words) == 0 {
+		return call{}
 	}
-	parser := shellwords.NewParser()
-	words, err := parser.Parse(line)
-	switch {
-	case err != nil:
-		return nil, problem.Inputf("the command has an unclosed quote or an unquoted bracket").WithHint("quote it as for a shell, or give its words after --")
-	case parser.Position >= 0:
-		return nil, problem.Inputf("the command holds a shell operator, and no shell runs it").WithHint(`name the server alone, or write -- sh -c "STRING"`)
-	case len(words) == 0:
-		return nil, problem.Inputf("the command is empty").WithHint(`write --command "PROGRAM ARGS..."`)
-	}
-	return words, nil
+	return call{program: words[0], args: words[1:]}
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
-// unwrap takes launchers off the command, so that their work is not charged to
-// the server.
-func (r *resolver) unwrap(ctx context.Context) (call, error) {
-	if len(r.spec.Command) == 0 {
-		return call{npm: r.spec.NPM, pypi: r.spec.PyPI, bin: r.spec.Bin, with: r.spec.With}, nil
+// argsAfter reports whether c begins with one of some launchers, such as "npm exec", and returns the words after it.
+func (c call) argsAfter(launchers ...string) ([]string, bool) {
+	for _, launcher := range launchers {
+		words := strings.Fields(launcher)
+		name, subcommand := words[0], words[1:]
+		n := len(subcommand)
+		if name == host.ProgramName(c.program) && len(c.args) >= n && slices.Equal(c.args[:n], subcommand) {
+			return c.args[n:], true
+		}
 	}
-	c := plainCall(r.spec.Command)
+	return nil, false
+}
+
+// unwrap takes all launchers off a command, and does their work.
+func (r *resolver) unwrap(ctx context.Context, c call) (call, error) {
 	for range limits.LauncherDepth {
 		inner, err := r.unwrapOnce(ctx, c)
-		if err != nil || inner.program == "" || inner.compiled || inner.program == c.program && slices.Equal(inner.args, c.args) {
-			if err == nil && inner.program+inner.npm+inner.pypi == "" {
-				err = problem.Inputf("the command names no program").WithHint("put the server's program or package in it")
-			}
-			return inner, err
+		unchanged := inner.program == c.program && slices.Equal(inner.args, c.args)
+		switch {
+		case err != nil:
+			return call{}, err
+		case inner.program == "" && inner.pkg == nil:
+			return call{}, problem.Inputf("the command names no program").
+				WithHint("put the server's program or package in it")
+		case inner.pkg != nil, inner.compiled, unchanged:
+			return inner, nil
 		}
 		c = inner
 	}
-	return c, problem.Inputf("the command's launchers call each other without end").WithHint("name the server's own program")
+	return call{}, problem.Inputf("the command's launchers call each other without end").
+		WithHint("name the server's own program")
 }
 
-// LauncherName returns a program's name without its folder and Windows ending.
-func LauncherName(program string) string {
-	name := strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:])
-	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
-}
-
+// unwrapOnce takes off the outermost launcher. It returns c if there is none.
 func (r *resolver) unwrapOnce(ctx context.Context, c call) (call, error) {
-	if name, _, ok := strings.Cut(c.program, "="); ok && variableName.MatchString(name) {
+	if name, _, ok := strings.Cut(c.program, "="); ok && host.IsIdentifier(name) {
 		return r.env(append([]string{c.program}, c.args...))
 	}
-	name := LauncherName(c.program)
-	after := func(launchers ...string) ([]string, bool) {
-		for _, launcher := range launchers {
-			words := strings.Fields(launcher)
-			if n := len(words) - 1; words[0] == name && len(c.args) >= n && slices.Equal(c.args[:n], words[1:]) {
-				return c.args[n:], true
-			}
-		}
-		return nil, false
-	}
-	if args, ok := after("npx", "pnpx", "bunx", "npm exec", "npm x", "pnpm dlx", "pnpm exec", "yarn dlx", "bun x"); ok {
+	if args, ok := c.argsAfter(npxLaunchers...); ok {
 		return r.npx(args)
 	}
-	if args, ok := after("uvx", "uv tool run", "pipx run"); ok {
+	if args, ok := c.argsAfter("uvx", "uv tool run", "pipx run"); ok {
 		return uvx(args)
 	}
-	if args, ok := after("go run"); ok {
+	if args, ok := c.argsAfter("go run"); ok {
 		return r.goRun(ctx, args)
 	}
-	if args, ok := after("cmd /c", "cmd /C", "exec"); ok && len(args) > 0 {
+	if args, ok := c.argsAfter("cmd /c", "cmd /C", "exec"); ok && len(args) > 0 {
 		return plainCall(args), nil
 	}
-	if args, ok := after("sh -c", "bash -c", "zsh -c", "bash -lc", "zsh -lc"); ok && len(args) == 1 && !strings.ContainsAny(args[0], "$`*?{#\n") {
+	if args, ok := c.argsAfter("sh -c", "bash -c", "zsh -c", "bash -lc", "zsh -lc"); ok && len(args) == 1 {
 		return r.shellLine(c, args[0])
 	}
-	switch name {
+	switch name := host.ProgramName(c.program); name {
 	case "env":
 		return r.env(c.args)
 	case "uv", "poetry", "pdm":
-		return r.projectRun(name, c.args)
+		return r.uvRun(name, c.args)
 	case "npm", "pnpm", "yarn":
 		return r.npmRun(name, c.args)
 	case "docker", "podman":
@@ -118,133 +96,73 @@ func (r *resolver) unwrapOnce(ctx context.Context, c call) (call, error) {
 	return c, nil
 }
 
-// shellLine does the work of a shell whose line only prepares for one program,
-// as in `cd app && . .venv/bin/activate && python server.py`. Any other line
-// stays the shell's.
-func (r *resolver) shellLine(shell call, line string) (call, error) {
+// shellLine does the work of a shell whose line only prepares for one program, as
+// in `cd app && . .venv/bin/activate && python server.py`. For any other line it
+// returns whole, the call that runs the shell itself.
+func (r *resolver) shellLine(whole call, line string) (call, error) {
+	if strings.ContainsAny(line, "$`*?{#\n") {
+		return whole, nil
+	}
 	var steps [][]string
 	for part := range strings.SplitSeq(line, "&&") {
-		words, err := SplitCommand(part)
+		words, err := host.SplitCommand(part)
 		if err != nil {
-			return shell, nil //nolint:nilerr // A real shell can read it.
+			return whole, nil //nolint:nilerr // A real shell can read it.
 		}
 		steps = append(steps, words)
 	}
-	steps, last := steps[:len(steps)-1], steps[len(steps)-1]
-	var preparations []func() error
-	for _, step := range steps {
-		switch {
-		case len(step) != 2:
-			return shell, nil
-		case step[0] == "cd":
-			preparations = append(preparations, func() error { return r.enter(r.abs(step[1])) })
-		case step[0] == "export" && strings.Contains(step[1], "="):
-			preparations = append(preparations, func() error { return r.readEnv(step[1:]) })
-		case (step[0] == "." || step[0] == "source") && strings.HasSuffix(step[1], "/bin/activate"):
-			preparations = append(preparations, func() error { return r.activate(step[1]) })
-		default:
-			return shell, nil
-		}
+	preparations, last := steps[:len(steps)-1], steps[len(steps)-1]
+	// No step is taken unless all can be.
+	if slices.ContainsFunc(preparations, func(step []string) bool { return r.builtin(step) == nil }) {
+		return whole, nil
 	}
-	for _, prepare := range preparations {
-		if err := prepare(); err != nil {
+	for _, step := range preparations {
+		if err := r.builtin(step)(step[1]); err != nil {
 			return call{}, err
 		}
 	}
 	return plainCall(last), nil
 }
 
-func (r *resolver) activate(script string) error {
-	bin := filepath.Dir(r.abs(script))
-	if !isVenv(filepath.Dir(bin)) {
-		return problem.Inputf("%s belongs to no virtualenv", script).WithHint("check its path, and make the virtualenv first if it needs that")
+// builtin returns the function that does a shell's step given its one argument, or nil if there is none.
+func (r *resolver) builtin(step []string) func(string) error {
+	switch {
+	case len(step) != 2:
+		return nil
+	case step[0] == "cd":
+		return r.changeDir
+	case step[0] == "export" && strings.Contains(step[1], "="):
+		return r.job.SetEnv
+	case (step[0] == "." || step[0] == "source") && strings.HasSuffix(step[1], "/bin/activate"):
+		return r.activate
 	}
-	r.search = append(r.search, bin)
 	return nil
 }
 
-func (r *resolver) env(args []string) (call, error) {
-	_, args, err := launcherOptions("env", args, "-i --ignore-environment", "-u --unset")
-	for ; err == nil && len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
-		err = r.readEnv(args[:1])
+// activate does the work of a virtualenv's activate script.
+func (r *resolver) activate(script string) error {
+	bin := filepath.Dir(r.layout.Abs(script))
+	if !host.IsVenv(filepath.Dir(bin)) {
+		return problem.Inputf("%s belongs to no virtualenv", script).
+			WithHint("check its path, and make the virtualenv first if it needs that")
 	}
-	if err != nil || len(args) == 0 {
+	r.launcherPath = append(r.launcherPath, bin)
+	return nil
+}
+
+var envFlags = knownFlags{switches: "-i --ignore-environment", valued: "-u --unset"}
+
+// env does the work of `env NAME=VALUE PROGRAM`.
+func (r *resolver) env(args []string) (call, error) {
+	_, args, err := envFlags.parse("env", args)
+	if err != nil {
 		return call{}, err
+	}
+	for len(args) > 0 && strings.Contains(args[0], "=") {
+		if err := r.job.SetEnv(args[0]); err != nil {
+			return call{}, err
+		}
+		args = args[1:]
 	}
 	return plainCall(args), nil
-}
-
-// options maps a launcher's flags to their values.
-type options map[string][]string
-
-func (o options) all(flags ...string) []string {
-	var values []string
-	for _, flag := range flags {
-		values = append(values, o[flag]...)
-	}
-	return values
-}
-
-func (o options) first(flags ...string) string { return cmp.Or(o.all(flags...)...) }
-
-// launcherOptions reads the flags at the start of args. One that is not listed is
-// refused, since it could change which code runs.
-func launcherOptions(launcher string, args []string, switches, valued string) (options, []string, error) {
-	found := options{}
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
-		flag, value, joined := strings.Cut(args[0], "=")
-		args = args[1:]
-		switch {
-		case flag == "--":
-			return found, args, nil
-		case slices.Contains(strings.Fields(switches), flag):
-		case !slices.Contains(strings.Fields(valued), flag) || !joined && len(args) == 0:
-			return nil, nil, problem.Inputf("SayDo does the work of %s itself, and cannot follow its option %s", launcher, flag).
-				WithHint("leave it out, or name the package or program directly; a mirror belongs in the package manager's own configuration")
-		case joined:
-			found[flag] = append(found[flag], value)
-		default:
-			found[flag], args = append(found[flag], args[0]), args[1:]
-		}
-	}
-	return found, args, nil
-}
-
-func (r *resolver) npx(args []string) (call, error) {
-	o, args, err := launcherOptions("npx", args,
-		"-y --yes --no --no-install -q --quiet -s --silent --bun --prefer-online --prefer-offline --offline --ignore-existing --ignore-scripts --no-update-notifier",
-		"-p --package --loglevel --cache")
-	if err != nil || len(args) == 0 {
-		return call{}, err
-	}
-	name, rest := args[0], args[1:]
-	if len(rest) > 0 && rest[0] == "--" {
-		rest = rest[1:]
-	}
-	switch packages := o.all("-p", "--package"); len(packages) {
-	case 0:
-	case 1:
-		return call{npm: packages[0], bin: name, args: rest}, nil
-	default:
-		return call{}, problem.Inputf("the command installs several packages").WithHint("name the server's package with --npm")
-	}
-	// Like npx, prefer the project's own programs.
-	if own := r.projectBin(name); own != "" {
-		return call{program: own, args: rest}, nil
-	}
-	return call{npm: name, args: rest}, nil
-}
-
-func uvx(args []string) (call, error) {
-	o, args, err := launcherOptions("uvx", args,
-		"-q --quiet -v --verbose -n --no-cache --isolated --refresh --offline --native-tls --no-progress -U --upgrade",
-		"--from --spec -w --with -p --python --refresh-package --color --link-mode")
-	if err != nil || len(args) == 0 {
-		return call{}, err
-	}
-	c := call{pypi: args[0], with: o.all("-w", "--with"), args: args[1:]}
-	if from := o.first("--from", "--spec"); from != "" {
-		c.pypi, c.bin = from, args[0]
-	}
-	return c, nil
 }

@@ -1,4 +1,4 @@
-package target
+package command
 
 import (
 	"os"
@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"saydo/internal/limits"
+	"saydo/internal/target/host"
 )
 
 // sources are the host's files that a script needs in order to run.
 type sources struct {
-	// code holds modules, and folders of nothing else. To read them is to run.
+	// code holds modules, and folders of nothing else. Reading them is part of running.
 	code []string
 	// data holds the other files and folders beside the script that it names.
 	data []string
@@ -19,159 +20,193 @@ type sources struct {
 	searched []string
 }
 
-// A follower follows a script's imports. What the server would not see anyway,
-// it takes only from the script's surroundings, since the script chooses it.
-type follower struct {
+// An importWalk follows a script's imports. The script chooses what it imports, so
+// a file that the server would not see anyway is taken only from near the script.
+type importWalk struct {
 	*resolver
 	sources
-	kinds []string
-	// top is the script's folder, or the one that holds its Python package.
-	// Modules may lie anywhere under bound.
+	language language
+	// top is the script's folder, or the one that holds its Python package. Data
+	// files may lie under top, and modules anywhere under bound.
 	top, bound string
 	// roots are where Python looks for a module.
 	roots []string
+	// queue holds the modules whose imports have yet to be followed.
 	queue []string
 	seen  map[string]bool
 	// listed holds the sorted names in each folder that was looked at.
 	listed map[string][]string
 }
 
-// sourcesOf returns file and what it evidently needs. Roots are further folders
-// on Python's path.
-func (r *resolver) sourcesOf(file string, roots []string) sources {
-	f := &follower{resolver: r, kinds: moduleKinds(file), top: filepath.Dir(file), seen: map[string]bool{file: true}}
-	f.code, f.queue, f.listed = []string{file}, []string{file}, map[string][]string{}
-	if len(f.kinds) == 0 || isSystem(file) {
-		return f.sources
+// sourcesOf returns file and what it evidently needs.
+func (r *resolver) sourcesOf(file string) sources {
+	w := &importWalk{
+		resolver: r,
+		sources:  sources{code: []string{file}},
+		language: languageOf(file),
+		top:      filepath.Dir(file),
+		seen:     map[string]bool{file: true},
+		listed:   map[string][]string{},
 	}
-	if f.kinds[0] == ".py" {
-		f.searched = []string{f.top}
-		for isFile(filepath.Join(f.top, "__init__.py")) && f.top != r.spec.Dir && !r.host.mixed(f.top) {
-			f.code, f.top = append(f.code, f.top), filepath.Dir(f.top)
-		}
-		f.roots = appendNew([]string{filepath.Dir(file)}, slices.Concat(roots, []string{f.top})...)
+	if w.language == "" || host.IsSystem(file) {
+		return w.sources
 	}
-	if f.bound = filepath.Dir(f.top); r.host.mixed(f.bound) || r.host.mixed(f.top) {
-		f.bound = f.top
+	if w.language == python {
+		w.findPythonRoots(filepath.Dir(file))
 	}
-	if isBuildFolder(f.top) && f.top != r.spec.Dir {
-		f.code, f.queue = append(f.code, f.top), nil
-	} else if strings.Contains(filepath.ToSlash(file), "/node_modules/") {
-		f.queue = nil // All of that folder is code.
+	w.bound = filepath.Dir(w.top)
+	if r.machine.IsMixed(w.bound) || r.machine.IsMixed(w.top) {
+		w.bound = w.top
 	}
-	for ; len(f.queue) > 0; f.queue = f.queue[1:] {
-		f.follow(f.queue[0])
+	// A build folder and node_modules hold only code, so there is no need to follow imports there.
+	if isBuildFolder(w.top) && w.top != r.layout.Dir() {
+		w.code = append(w.code, w.top)
+	} else if !strings.Contains(filepath.ToSlash(file), "/node_modules/") {
+		w.queue = []string{file}
 	}
-	f.addRuntimeFiles()
-	return f.sources
+	for len(w.queue) > 0 {
+		next := w.queue[0]
+		w.queue = w.queue[1:]
+		w.follow(next)
+	}
+	w.addRuntimeFiles()
+	return w.sources
 }
 
-func (f *follower) follow(file string) {
-	dir := filepath.Dir(file)
-	text := string(readInside(dir, filepath.Base(file), limits.DocBytes))
-	extendsPath := f.kinds[0] == ".py" && strings.Contains(text, "sys.path")
-	if extendsPath {
-		f.addRoot(filepath.Dir(dir))
+// findPythonRoots moves top out of the package that the script is in, and lists where imports start from.
+func (w *importWalk) findPythonRoots(scriptDir string) {
+	w.searched = []string{scriptDir}
+	for host.IsFile(filepath.Join(w.top, "__init__.py")) && w.top != w.layout.Dir() && !w.machine.IsMixed(w.top) {
+		w.code = append(w.code, w.top)
+		w.top = filepath.Dir(w.top)
 	}
-	for _, ref := range references(text, f.kinds[0]) {
+	w.roots = host.AppendNew([]string{scriptDir}, w.pythonPath...)
+	w.roots = host.AppendNew(w.roots, w.top)
+}
+
+// follow adds what one module imports or names.
+func (w *importWalk) follow(file string) {
+	dir := filepath.Dir(file)
+	text := string(host.ReadStart(file, limits.DocBytes))
+	extendsPath := w.language == python && strings.Contains(text, "sys.path")
+	if extendsPath {
+		w.addRoot(filepath.Dir(dir))
+	}
+	for _, ref := range references(text, w.language) {
 		path := filepath.Join(dir, ref.path)
 		if extendsPath {
-			f.addRoot(path)
-			f.addRoot(filepath.Join(filepath.Dir(dir), ref.path))
+			w.addRoot(path)
+			w.addRoot(filepath.Join(filepath.Dir(dir), ref.path))
 		}
-		if f.mayExist(path) {
-			f.followReference(path, ref)
+		if w.mayExist(path) {
+			w.followReference(path, ref)
 		}
 	}
-	if f.kinds[0] != ".py" {
+	if w.language != python {
 		return
 	}
 	for _, name := range pythonImports(text) {
-		roots, module := f.roots, strings.TrimLeft(name, ".")
+		roots, module := w.roots, strings.TrimLeft(name, ".")
 		if dots := len(name) - len(module); dots > 0 {
 			roots = []string{filepath.Join(dir, strings.Repeat("../", dots-1))}
 		}
 		for _, root := range roots {
-			f.followImport(root, strings.Split(module, "."))
+			w.followPythonImport(root, strings.Split(module, "."))
 		}
 	}
 }
 
 // mayExist reports whether some file's name begins with path. Most strings are
-// no paths, and this spares the disk a question for each.
-func (f *follower) mayExist(path string) bool {
+// no paths, and this saves a system call for each.
+func (w *importWalk) mayExist(path string) bool {
 	dir, start := filepath.Split(path)
-	names, known := f.listed[dir]
+	names, known := w.listed[dir]
 	if !known {
 		entries, _ := os.ReadDir(dir)
 		for _, e := range entries {
 			names = append(names, e.Name())
 		}
-		f.listed[dir] = names
+		w.listed[dir] = names
 	}
 	start = strings.TrimSuffix(start, "js") // It may be TypeScript.
 	i, _ := slices.BinarySearch(names, start)
 	return i < len(names) && strings.HasPrefix(names[i], start)
 }
 
-func (f *follower) addRoot(dir string) {
-	if isDir(dir) && f.mayTake(dir, f.bound) {
-		f.roots = appendNew(f.roots, dir)
+func (w *importWalk) addRoot(dir string) {
+	if host.IsDir(dir) && w.mayTake(dir, w.bound) {
+		w.roots = host.AppendNew(w.roots, dir)
 	}
 }
 
-func (f *follower) followReference(path string, ref reference) {
-	files := []string{path}
-	if ref.imported && f.kinds[0] != ".py" || f.kinds[0] == ".rb" {
-		files = spellings(path, f.kinds)
-	}
-	for _, file := range files {
-		kind := filepath.Ext(file)
-		if (slices.Contains(f.kinds, kind) || ref.imported && kind == ".json") && isFile(file) {
-			f.addModule(file)
-			return
-		}
+// followReference adds what a path in a script names: a module, another script, or data.
+func (w *importWalk) followReference(path string, ref reference) {
+	if module := w.moduleAt(path, ref); module != "" {
+		w.addModule(module)
+		return
 	}
 	// A shell script that wraps the server names the real one.
-	if f.kinds[0] == ".sh" && isSource(path) && isFile(path) && f.mayTake(path, f.bound) {
-		wrapped := f.sourcesOf(realPath(path), f.pythonPath)
-		f.code, f.data, f.searched = append(f.code, wrapped.code...), append(f.data, wrapped.data...), append(f.searched, wrapped.searched...)
+	if w.language == shell && host.IsSource(path) && host.IsFile(path) && w.mayTake(path, w.bound) {
+		wrapped := w.sourcesOf(host.RealPath(path))
+		w.code = append(w.code, wrapped.code...)
+		w.data = append(w.data, wrapped.data...)
+		w.searched = append(w.searched, wrapped.searched...)
 		return
 	}
-	if path == f.top || f.host.mixed(f.top) || f.spec.Untrusted || !isFile(path) && !isDir(path) || !f.mayTake(path, f.top) {
-		return
+	mayHaveData := !w.machine.IsMixed(w.top) && !w.job.Untrusted
+	if mayHaveData && path != w.top && host.IsFileOrDir(path) && w.mayTake(path, w.top) {
+		w.addData(path)
 	}
-	if _, shown := f.layout.inside(path); !shown && len(f.data) < limits.ScriptFiles {
-		f.data = appendNew(f.data, path)
+}
+
+// moduleAt returns the module that a reference to path loads, or "".
+func (w *importWalk) moduleAt(path string, ref reference) string {
+	files := []string{path}
+	if ref.imported && w.language != python || w.language == ruby {
+		files = w.language.importCandidates(path)
+	}
+	for _, file := range files {
+		extension := filepath.Ext(file)
+		isModule := slices.Contains(w.language.extensions(), extension) || ref.imported && extension == ".json"
+		if isModule && host.IsFile(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+func (w *importWalk) addData(path string) {
+	if !w.layout.Sees(path) && len(w.data) < limits.ScriptFiles {
+		w.data = host.AppendNew(w.data, path)
 	}
 	// A folder of plug-ins is listed, and each is loaded.
-	for _, kind := range f.kinds {
-		for _, file := range matches(path, "*"+kind) {
-			if within(f.top, path) && isFile(file) {
-				f.searched = appendNew(f.searched, path)
-				f.addModule(file)
+	for _, extension := range w.language.extensions() {
+		for _, file := range host.Glob(path, "*"+extension) {
+			if host.Within(path, w.top) && host.IsFile(file) {
+				w.searched = host.AppendNew(w.searched, path)
+				w.addModule(file)
 			}
 		}
 	}
 }
 
-// followImport walks down a dotted name for as long as it names modules.
-func (f *follower) followImport(root string, parts []string) {
+// followPythonImport walks down the parts of a dotted name for as long as they name modules.
+func (w *importWalk) followPythonImport(root string, parts []string) {
 	dir := root
 	for _, part := range parts {
 		path := filepath.Join(dir, part)
-		switch start := filepath.Join(path, "__init__.py"); {
-		case part == "" || !f.mayExist(path):
+		switch marker := filepath.Join(path, "__init__.py"); {
+		case part == "" || !w.mayExist(path):
 			return
-		case isFile(start):
-			if f.addModule(start) && !f.host.mixed(path) {
-				f.code = append(f.code, realPath(path))
+		case host.IsFile(marker):
+			if w.addModule(marker) && !w.machine.IsMixed(path) {
+				w.code = append(w.code, host.RealPath(path))
 			}
-		case isFile(path + ".py"):
-			f.addModule(path + ".py")
+		case host.IsFile(path + ".py"):
+			w.addModule(path + ".py")
 			return
-		case isDir(path):
-			f.searched = appendNew(f.searched, path)
+		case host.IsDir(path):
+			w.searched = host.AppendNew(w.searched, path)
 		default:
 			return
 		}
@@ -179,91 +214,97 @@ func (f *follower) followImport(root string, parts []string) {
 	}
 }
 
-// addModule reports whether file was new, and the server may have it.
-func (f *follower) addModule(file string) bool {
-	// JSON from further off is as likely to be the user's data.
-	tooFar := filepath.Ext(file) == ".json" && filepath.Base(file) != "package.json" && f.host.mixed(f.top) && filepath.Dir(file) != f.top
-	if f.seen[file] || tooFar || len(f.seen) >= limits.ScriptFiles || !f.mayTake(file, f.bound) {
+// addModule adds file if it is new and the server may have it, and reports whether it did.
+func (w *importWalk) addModule(file string) bool {
+	// In a mixed folder, JSON that is not right beside the script is as likely to be the user's data.
+	isJSON := filepath.Ext(file) == ".json" && filepath.Base(file) != "package.json"
+	mayBeUsers := isJSON && w.machine.IsMixed(w.top) && filepath.Dir(file) != w.top
+	if w.seen[file] || mayBeUsers || len(w.seen) >= limits.ScriptFiles || !w.mayTake(file, w.bound) {
 		return false
 	}
-	f.seen[file], file = true, realPath(file)
-	f.code = append(f.code, file)
-	if kind := filepath.Ext(file); kind != ".json" && kind != ".node" {
-		f.queue = append(f.queue, file)
+	w.seen[file] = true
+	file = host.RealPath(file)
+	w.code = append(w.code, file)
+	if extension := filepath.Ext(file); extension != ".json" && extension != ".node" {
+		w.queue = append(w.queue, file)
 	}
 	return true
 }
 
-// mayTake reports whether the server sees path already, or may be shown it.
-func (f *follower) mayTake(path, bound string) bool {
-	resolved := realPath(path)
-	if f.host.secret(resolved) || filepath.Ext(resolved) != filepath.Ext(path) {
+// mayTake reports whether the server sees path already, or may be shown it since it lies under bound.
+func (w *importWalk) mayTake(path, bound string) bool {
+	resolved := host.RealPath(path)
+	if w.machine.IsSecret(resolved) || filepath.Ext(resolved) != filepath.Ext(path) {
 		return false
 	}
-	_, shown := f.layout.inside(resolved)
-	return shown || resolved == path && within(bound, path) && f.granted(path) == nil
+	return w.layout.Sees(resolved) || resolved == path && host.Within(path, bound) && w.checkTrust(path) == nil
 }
 
 // addRuntimeFiles adds what an interpreter reads unasked, around each module.
-func (f *follower) addRuntimeFiles() {
+func (w *importWalk) addRuntimeFiles() {
 	var dirs []string
-	for _, module := range f.code {
-		dirs = appendNew(dirs, filepath.Dir(module))
+	for _, module := range w.code {
+		dirs = host.AppendNew(dirs, filepath.Dir(module))
 	}
-	switch f.kinds[0] {
-	case ".py":
-		f.searched = appendNew(f.searched, f.roots...)
-		for _, dir := range appendNew(dirs, f.searched...) {
-			if _, shown := f.layout.inside(dir); shown {
-				f.addExisting(dir, "__pycache__", "*.egg-info", "*.dist-info")
-			}
+	switch w.language {
+	case python:
+		w.searched = host.AppendNew(w.searched, w.roots...)
+		for _, dir := range host.AppendNew(dirs, w.searched...) {
+			w.addIfSeen(dir, "__pycache__", "*.egg-info", "*.dist-info")
 		}
-	case ".js":
+	case javaScript:
 		var above []string
 		for _, dir := range dirs {
-			above = slices.AppendSeq(above, upward(dir))
+			above = slices.AppendSeq(above, host.Upward(dir))
 		}
-		for _, dir := range appendNew(nil, above...) {
-			if modules := filepath.Join(dir, "node_modules"); isDir(modules) && (within(dir, f.top) || f.mayTake(modules, f.bound)) {
-				f.addPackages(modules)
+		for _, dir := range host.AppendNew(nil, above...) {
+			modules := filepath.Join(dir, "node_modules")
+			if host.IsDir(modules) && (host.Within(w.top, dir) || w.mayTake(modules, w.bound)) {
+				w.addNodeModules(modules)
 			}
-			if _, shown := f.layout.inside(dir); shown {
-				f.addExisting(dir, "package.json", "tsconfig.json")
-			}
+			w.addIfSeen(dir, "package.json", "tsconfig.json")
 		}
 	}
 }
 
-// addPackages adds a node_modules folder, and the packages of a monorepo that are linked into it.
-func (f *follower) addPackages(modules string) {
-	if slices.Contains(f.code, modules) {
+// addNodeModules adds a node_modules folder, and the packages of a monorepo that are linked into it.
+func (w *importWalk) addNodeModules(modules string) {
+	if slices.Contains(w.code, modules) {
 		return
 	}
-	f.code = append(f.code, modules)
+	w.code = append(w.code, modules)
 	repository := filepath.Dir(modules)
-	if f.host.mixed(repository) {
+	if w.machine.IsMixed(repository) {
 		return
 	}
-	for _, scope := range append(matches(modules, "@*"), modules) {
+	for _, scope := range append(host.Glob(modules, "@*"), modules) {
 		entries, _ := os.ReadDir(scope)
 		for _, e := range entries {
 			if e.Type()&os.ModeSymlink == 0 {
 				continue
 			}
-			linked := realPath(filepath.Join(scope, e.Name()))
-			if !within(modules, linked) && !within(linked, f.spec.Dir) && linked != repository &&
-				isFile(filepath.Join(linked, "package.json")) && f.mayTake(linked, repository) {
-				f.code = appendNew(f.code, linked)
+			linked := host.RealPath(filepath.Join(scope, e.Name()))
+			// The repository, or a folder that holds the current one, has more than code in it.
+			tooWide := linked == repository || host.Within(w.layout.Dir(), linked)
+			if tooWide || host.Within(linked, modules) {
+				continue
+			}
+			if host.IsFile(filepath.Join(linked, "package.json")) && w.mayTake(linked, repository) {
+				w.code = host.AppendNew(w.code, linked)
 			}
 		}
 	}
 }
 
-func (f *follower) addExisting(dir string, patterns ...string) {
+// addIfSeen adds what matches the patterns in dir, except for links, if the server sees dir.
+func (w *importWalk) addIfSeen(dir string, patterns ...string) {
+	if !w.layout.Sees(dir) {
+		return
+	}
 	for _, pattern := range patterns {
-		for _, path := range matches(dir, pattern) {
+		for _, path := range host.Glob(dir, pattern) {
 			if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink == 0 {
-				f.code = appendNew(f.code, path)
+				w.code = host.AppendNew(w.code, path)
 			}
 		}
 	}

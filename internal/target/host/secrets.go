@@ -1,4 +1,4 @@
-package target
+package host
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"saydo/internal/limits"
 )
 
-// Names are compared in lower case.
+// These tables name the files and folders that are hidden from a server. Names are compared in lower case.
 var (
 	// loginNames are secret wherever they are, even among installed packages.
 	loginNames = strings.Fields(`.npmrc .yarnrc .yarnrc.yml .pypirc .netrc _netrc pip.conf pip.ini .git-credentials
@@ -24,43 +24,54 @@ var (
 	secretPaths = strings.Fields(`.cursor/mcp.json .vscode/mcp.json .vscode/settings.json .gemini/settings.json
 		.zed/settings.json .codex/config.toml .codex/auth.json .claude/settings.local.json .config/gh .config/gcloud
 		.config/saydo .m2/settings.xml .gradle/gradle.properties .bundle/config .hg/hgrc .svn/auth`)
-	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .gpg .age .ovpn .secret .token
-		.tfvars .tfvars.json .tfstate .tfstate.backup`)
-	// secretShapes leaves source files such as credentials.py alone.
-	secretShapes = regexp.MustCompile(`^(id_(rsa|dsa|ecdsa|ed25519)[^.]*(\.(bak|old|txt))?|\.[a-z_]*_history|` +
-		`(\.?(credentials?|secrets?)|token|(client_secret|gha-creds-|service[-_]?account|private[-_]?key).*|.*[-_.](credentials|secrets?))` +
-		`\.(json|ya?ml|toml|ini|txt|xml|cfg|conf|csv|properties))$`)
+	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .gpg .age .ovpn
+		.secret .token .tfvars .tfvars.json .tfstate .tfstate.backup`)
+	// secretFileName leaves source files such as credentials.py alone.
+	secretFileName = regexp.MustCompile(`^(` + sshKey + `|` + shellHistory + `|` + secretStem + dataEnding + `)$`)
+)
+
+const (
+	sshKey       = `id_(rsa|dsa|ecdsa|ed25519)[^.]*(\.(bak|old|txt))?`
+	shellHistory = `\.[a-z_]*_history`
+	secretStem   = `(\.?(credentials?|secrets?)|token|` +
+		`(client_secret|gha-creds-|service[-_]?account|private[-_]?key).*|.*[-_.](credentials|secrets?))`
+	dataEnding = `\.(json|ya?ml|toml|ini|txt|xml|cfg|conf|csv|properties)`
 )
 
 func isLogin(name string) bool {
 	return strings.HasPrefix(name, ".env") || slices.Contains(loginNames, name)
 }
 
-// isSecret reports whether the last element of path is named like a secret.
-func isSecret(path string, dir bool) bool {
+func hasAnySuffix(text string, suffixes []string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+// hasSecretName reports whether the last element of path is named like a secret.
+func hasSecretName(path string, isDir bool) bool {
 	path = strings.ToLower(filepath.ToSlash(path))
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	switch {
-	case isLogin(name), slices.Contains(secretNames, name),
-		slices.ContainsFunc(secretPaths, func(p string) bool { return strings.HasSuffix(path, p) }):
+	case isLogin(name), slices.Contains(secretNames, name), hasAnySuffix(path, secretPaths):
 		return true
-	case dir:
+	case isDir:
 		return false
 	case strings.HasSuffix(path, "/secrets/"+name), strings.HasSuffix(path, "/credentials/"+name):
 		// Such a folder holds either secrets or the code that handles them.
-		return !isSource(name) && !slices.Contains([]string{".go", ".rs", ".pyc", ".map", ".md"}, filepath.Ext(name))
+		return !IsSource(name) && !slices.Contains([]string{".go", ".rs", ".pyc", ".map", ".md"}, filepath.Ext(name))
 	case name == "config", name == "config.worktree", name == "fetch_head":
 		// These hold the addresses of remotes, which may hold tokens.
 		return strings.Contains(path, ".git/")
+	case name == "credentials", name == "secrets":
+		return true
 	}
-	return name == "credentials" || name == "secrets" || secretShapes.MatchString(name) ||
-		slices.ContainsFunc(secretEndings, func(end string) bool { return strings.HasSuffix(name, end) })
+	return secretFileName.MatchString(name) || hasAnySuffix(name, secretEndings)
 }
 
-// secret reports whether path is a secret or lies in a folder of them.
-func (h host) secret(path string) bool {
-	for p := range upward(path) {
-		if isSecret(p, isDir(p)) && !isVenv(p) || slices.Contains(h.state, p) {
+// IsSecret reports whether path is named like a secret or lies in a folder that is.
+// SayDo's own folders are secret. A virtualenv is not, though it be called .env.
+func (m *Machine) IsSecret(path string) bool {
+	for p := range Upward(path) {
+		if hasSecretName(p, IsDir(p)) && !IsVenv(p) || slices.Contains(m.state, p) {
 			return true
 		}
 	}
@@ -69,79 +80,91 @@ func (h host) secret(path string) bool {
 
 var errTooLarge = errors.New("too many files to search for secrets")
 
-// A secretSearch lists what to hide under one folder.
-type secretSearch struct {
-	host
-	root string
-	left int
-	hide []string
-	// installed holds trees of published packages, which are searched last.
-	installed []string
-}
-
-// secretsUnder returns the paths, relative to root, that a server must not see.
+// SecretsUnder returns the paths, relative to root, that a server must not see.
 // It reads names only, and follows no link.
-func (h host) secretsUnder(root string) ([]string, error) {
-	s := &secretSearch{host: h, root: root, left: limits.ViewEntries}
-	if isInstalled(root) {
-		s.installed = []string{root}
+func (m *Machine) SecretsUnder(root string) ([]string, error) {
+	s := &secretSearch{state: m.state, root: root, entriesLeft: limits.ViewEntries}
+	if HoldsPackages(root) {
+		s.packageDirs = []string{root}
 	} else if !s.walk(root, false) {
 		return nil, errTooLarge
 	}
 	// Published packages hold no secret of the user's but by accident, so their
 	// size is no reason to refuse a folder.
-	for _, dir := range s.installed {
-		s.left = limits.ViewEntries
+	for _, dir := range s.packageDirs {
+		s.entriesLeft = limits.ViewEntries
 		s.walk(dir, true)
 	}
 	slices.Sort(s.hide)
 	return slices.Compact(s.hide), nil
 }
 
-func isInstalled(dir string) bool {
-	name := filepath.Base(dir)
-	return name == "node_modules" || name == "site-packages" || isVenv(dir)
+// A secretSearch lists what to hide under one folder.
+type secretSearch struct {
+	state       []string
+	root        string
+	entriesLeft int
+	hide        []string
+	// packageDirs holds the folders of installed packages, which are searched last.
+	packageDirs []string
 }
 
 // walk reports whether it finished within the limit. Installed packages need
 // their certificates and test keys, so only logins are hidden among them.
-func (s *secretSearch) walk(dir string, installed bool) bool {
+func (s *secretSearch) walk(dir string, inPackages bool) bool {
 	entries, err := os.ReadDir(dir)
 	if err != nil && dir != s.root {
 		s.add(dir)
 		return true
 	}
-	if !installed && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == venvConfig }) && dir != s.root {
-		s.installed = append(s.installed, filepath.Join(dir, "lib"))
+	isVenv := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == VenvConfig })
+	if isVenv && !inPackages && dir != s.root {
+		s.packageDirs = append(s.packageDirs, filepath.Join(dir, "lib"))
 		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "lib" })
 	}
-	if s.left -= len(entries); s.left < 0 {
+	s.entriesLeft -= len(entries)
+	if s.entriesLeft < 0 {
 		return false
 	}
 	for _, e := range entries {
-		path := filepath.Join(dir, e.Name())
-		secret := installed && isLogin(strings.ToLower(e.Name())) || !installed && isSecret(path, e.IsDir())
-		switch {
-		case e.Type()&fs.ModeSymlink != 0:
-			// In the sandbox a link can reach only what the server may see anyway.
-			// What a secret's name points at is the secret.
-			if secret && (isFile(path) || isDir(path) && !isVenv(path)) {
-				s.add(realPath(path))
-			}
-		case secret && !isVenv(path), slices.Contains(s.state, path), !e.IsDir() && !e.Type().IsRegular():
-			s.add(path)
-		case !e.IsDir(), e.Name() == "objects" && filepath.Base(dir) == ".git":
-		case !installed && e.Name() == "node_modules":
-			s.installed = append(s.installed, path)
-		case !s.walk(path, installed):
+		if !s.visit(dir, e, inPackages) {
 			return false
 		}
 	}
 	return true
 }
 
+// visit is walk for one entry of dir.
+func (s *secretSearch) visit(dir string, e fs.DirEntry, inPackages bool) bool {
+	path := filepath.Join(dir, e.Name())
+	var secret bool
+	if inPackages {
+		secret = isLogin(strings.ToLower(e.Name()))
+	} else {
+		secret = hasSecretName(path, e.IsDir())
+	}
+	isSpecialFile := !e.IsDir() && !e.Type().IsRegular()
+	switch {
+	case e.Type()&fs.ModeSymlink != 0:
+		// In the sandbox a link can reach only what the server may see anyway. But if
+		// the link is named like a secret, the file that it points at is that secret.
+		if secret && (IsFile(path) || IsDir(path) && !IsVenv(path)) {
+			s.add(RealPath(path))
+		}
+	case secret && !IsVenv(path), slices.Contains(s.state, path), isSpecialFile:
+		s.add(path)
+	case !e.IsDir(), e.Name() == "objects" && filepath.Base(dir) == ".git":
+		// Nothing below it has a name to go by.
+	case !inPackages && e.Name() == "node_modules":
+		s.packageDirs = append(s.packageDirs, path)
+	default:
+		return s.walk(path, inPackages)
+	}
+	return true
+}
+
 func (s *secretSearch) add(path string) {
-	if path != s.root && within(s.root, path) {
-		s.hide = append(s.hide, below(s.root, path))
+	if path != s.root && Within(path, s.root) {
+		s.hide = append(s.hide, Relative(path, s.root))
 	}
 }

@@ -1,132 +1,206 @@
-package target
+// Package layout decides which of the host's files a server sees, and at which paths.
+//
+// Make a [Layout] with [InSandbox] or [OnHost], and call [Layout.Enter]. Then show
+// what the server needs, translate its arguments and variables, and take the result
+// from [Layout.Program]. Callers never ask which of the two they have: all that
+// differs is behind one interface, in paths.go.
+//
+// A host path is a path of the user's machine. A server path, usually called at, is
+// where the server finds the same file. With no sandbox the two are equal.
+package layout
 
 import (
-	"cmp"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/problem"
 	"saydo/internal/sandbox/contain"
+	"saydo/internal/target/host"
+	"saydo/internal/target/private"
 )
 
-// A layout collects what the sandbox will hold, and where.
-type layout struct {
-	// onHost keeps every path as it is on the host.
-	onHost bool
+// Config is what a [Layout] needs to know.
+type Config struct {
+	Machine *host.Machine
+	// Private receives the host paths that the server comes to know.
+	Private private.Texts
+	// Note tells the user of something that the server does not get.
+	Note func(string)
+	// Untrusted marks a command that the user did not write.
+	Untrusted bool
+}
+
+// A Layout collects what the server will see, and where.
+type Layout struct {
+	config  Config
+	machine *host.Machine
+	paths   paths
+
+	// dir is the current folder on the host, with symbolic links resolved.
+	dir string
+	// startDir is dir if the server starts there, as a command does, and otherwise "".
+	startDir string
+
 	mounts []contain.Mount
-	// code, bins and modules are sandbox paths: of the server's own code, for
-	// PATH, and for PYTHONPATH.
-	code, bins, modules []string
-	// searched holds the sandbox folders that are listed in search of modules.
-	searched []string
-	// folders holds the sandbox folders to make, empty.
-	folders []string
-	// dir is the host folder that a command starts in.
-	dir    string
-	places int
-	// userBase is where Python finds the packages of `pip install --user`.
-	userBase string
+	// given holds the host paths that were replaced in arguments and variables.
+	given []Move
+	// codeDirs counts the folders that NewCodeDir has handed out.
+	codeDirs int
+	scratch  []string
+
+	// The rest are server paths.
+	code       []string // the server's own code and runtime
+	searched   []string // folders that its runtime lists in search of modules
+	emptyDirs  []string // folders to make for it
+	bins       []string // for PATH
+	pythonPath []string // for PYTHONPATH
+	userBase   string   // for PYTHONUSERBASE
 }
 
-func (l *layout) mount(m contain.Mount) {
-	if !slices.ContainsFunc(l.mounts, func(o contain.Mount) bool { return o.Target == m.Target }) {
-		l.mounts = append(l.mounts, m)
+// InSandbox returns an empty layout for a server that sees only what is mounted for it.
+func InSandbox(c Config) *Layout {
+	l := &Layout{config: c, machine: c.Machine}
+	l.paths = sandboxPaths{l}
+	return l
+}
+
+// OnHost returns an empty layout for a server that runs with no sandbox.
+func OnHost(c Config) *Layout {
+	l := &Layout{config: c, machine: c.Machine}
+	l.paths = hostPaths{l}
+	return l
+}
+
+// ForInstall returns the layout of a step of an installation that runs a package's
+// code in the sandbox. It holds only the package's tree, at [evidence.PackageDir].
+func ForInstall(machine *host.Machine, tree string, mode contain.Mode) *Layout {
+	l := InSandbox(Config{Machine: machine, Private: private.Texts{}, Note: func(string) {}})
+	l.mount(contain.Mount{Source: tree, Target: evidence.PackageDir, Mode: mode})
+	l.AddCode(tree)
+	return l
+}
+
+// Enter makes dir the current folder, which relative paths start from.
+func (l *Layout) Enter(dir string) error {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		l.config.Private.AddPath(abs, "<folder>")
+		abs, err = filepath.EvalSymlinks(abs)
 	}
+	if err != nil || !host.IsDir(abs) {
+		return problem.Inputf("the folder %s does not exist", dir).WithHint("start the server from a folder that does")
+	}
+	l.config.Private.AddPath(abs, "<folder>")
+	l.dir = abs
+	return nil
 }
 
-// newPlace returns an unused sandbox folder for code from outside the workspace.
-func (l *layout) newPlace() string {
-	if l.places++; l.places == 1 {
+// Dir returns the current folder on the host, with symbolic links resolved.
+func (l *Layout) Dir() string { return l.dir }
+
+// Abs returns the host path that a word of the user's stands for.
+func (l *Layout) Abs(word string) string {
+	switch {
+	case startsAtHome(word) && len(l.machine.Homes) > 0:
+		return filepath.Join(l.machine.Homes[0], word[1:])
+	case filepath.IsAbs(word):
+		return filepath.Clean(word)
+	}
+	return filepath.Join(l.dir, word)
+}
+
+func startsAtHome(word string) bool { return word == "~" || strings.HasPrefix(word, "~/") }
+
+// Locate returns where the server sees a host path, if it does.
+func (l *Layout) Locate(hostPath string) (at string, seen bool) { return l.paths.locate(hostPath) }
+
+// Sees reports whether the server sees a host path.
+func (l *Layout) Sees(hostPath string) bool {
+	_, seen := l.Locate(hostPath)
+	return seen
+}
+
+// InWorkspace reports whether a server path lies in a workspace that SayDo generates.
+func (l *Layout) InWorkspace(at string) bool { return l.paths.inWorkspace(at) }
+
+// NewCodeDir returns an unused server path for a folder of code from outside the workspace.
+func (l *Layout) NewCodeDir() string {
+	l.codeDirs++
+	if l.codeDirs == 1 {
 		return evidence.PackageDir
 	}
-	return evidence.PackageDir + strconv.Itoa(l.places)
+	return evidence.PackageDir + strconv.Itoa(l.codeDirs)
 }
 
-// inside returns where the server sees a host path, if it does.
-func (l *layout) inside(hostPath string) (string, bool) {
-	if l.onHost {
-		return hostPath, true
-	}
-	var best contain.Mount
-	for _, m := range l.mounts {
-		if within(m.Source, hostPath) && len(m.Source) > len(best.Source) {
-			best = m
-		}
-	}
-	if best.Source == "" {
-		return hostPath, isSystem(hostPath)
-	}
-	return path.Join(best.Target, below(best.Source, hostPath)), true
-}
-
-// addCode marks a host path that the server sees as its own code, and returns
-// where it sees it.
-func (l *layout) addCode(hostPath string) string {
-	at, ok := l.inside(hostPath)
-	if ok && at != evidence.Workspace {
-		l.code = appendNew(l.code, at)
+// AddCode marks a host path as the server's own code if it sees it, and returns where it does.
+func (l *Layout) AddCode(hostPath string) string {
+	at, seen := l.Locate(hostPath)
+	if seen && at != evidence.Workspace {
+		l.AddCodeAt(at)
 	}
 	return at
 }
 
-// addSearched marks a host folder that the server sees as one of modules.
-func (l *layout) addSearched(hostDir string) {
-	if at, ok := l.inside(hostDir); ok {
-		l.searched = appendNew(l.searched, at)
+// AddCodeAt marks a server path as the server's own code.
+func (l *Layout) AddCodeAt(at string) { l.code = host.AppendNew(l.code, at) }
+
+// AddSearched marks a host folder as one that is listed in search of modules, if the server sees it.
+func (l *Layout) AddSearched(hostDir string) {
+	if at, seen := l.Locate(hostDir); seen {
+		l.AddSearchedAt(at)
 	}
 }
 
-// addBin puts a host folder that the server sees on its PATH.
-func (l *layout) addBin(hostDir string) {
-	if at, ok := l.inside(hostDir); ok {
-		l.bins = appendNew(l.bins, at)
+// AddSearchedAt marks a server path as a folder that is listed in search of modules.
+func (l *Layout) AddSearchedAt(at string) { l.searched = host.AppendNew(l.searched, at) }
+
+// AddBin puts a host folder on the server's PATH, if the server sees it.
+func (l *Layout) AddBin(hostDir string) {
+	if at, seen := l.Locate(hostDir); seen {
+		l.AddBinAt(at)
 	}
 }
 
-// rewrite translates a value that is a host path, or a list of them, as far as
-// the server sees them.
-func (l *layout) rewrite(value string) string {
-	if l.onHost {
-		return value
+// AddBinAt puts a server path on the server's PATH.
+func (l *Layout) AddBinAt(at string) { l.bins = host.AppendNew(l.bins, at) }
+
+// AddPythonPathAt puts a server path on the server's PYTHONPATH.
+func (l *Layout) AddPythonPathAt(at string) { l.pythonPath = host.AppendNew(l.pythonPath, at) }
+
+// SetPythonUserBase says where Python finds the packages of `pip install --user`.
+func (l *Layout) SetPythonUserBase(at string) { l.userBase = at }
+
+// NewScratchDir returns an empty host folder, and lists it in [Layout.ScratchDirs].
+func (l *Layout) NewScratchDir() (string, error) {
+	dir, err := l.machine.NewScratchDir()
+	if err == nil {
+		l.scratch = append(l.scratch, dir)
 	}
-	parts := filepath.SplitList(value)
-	for i, part := range parts {
-		if filepath.IsAbs(part) && !isSystem(part) {
-			if at, ok := l.inside(realPath(filepath.Clean(part))); ok {
-				parts[i] = at
-			}
-		}
-	}
-	return strings.Join(parts, string(os.PathListSeparator))
+	return dir, err
 }
 
-func (l *layout) program(argv []string, userEnv map[string]string) contain.Program {
-	p := contain.Program{Argv: argv, Code: l.code, Searched: l.searched, Folders: l.folders, Dir: l.dir}
-	rest := []string{"/usr/local/bin", "/usr/bin", "/bin"}
-	if l.onHost {
-		rest = filepath.SplitList(os.Getenv("PATH"))
-	} else {
-		p.Dir = evidence.Workspace
-		// A folder has to be in place before anything is mounted inside it.
-		p.Mounts = slices.SortedStableFunc(slices.Values(l.mounts), func(a, b contain.Mount) int {
-			return cmp.Compare(a.Target, b.Target)
-		})
-	}
-	// System folders go last, or the folder of one toolchain would shadow the rest.
-	own := slices.DeleteFunc(slices.Clone(l.bins), func(dir string) bool { return !l.onHost && slices.Contains(rest, dir) })
+// ScratchDirs returns the host folders to remove when the server is no longer needed.
+func (l *Layout) ScratchDirs() []string { return l.scratch }
+
+// Program returns what to start. Both argv and userEnv must have been translated already.
+func (l *Layout) Program(argv []string, userEnv map[string]string) contain.Program {
+	p, searchPath := l.paths.baseProgram()
+	p.Argv = argv
+	p.Code, p.Searched, p.Folders = l.code, l.searched, l.emptyDirs
+
 	env := map[string]string{"PYTHONDONTWRITEBYTECODE": "1"}
 	if l.userBase != "" {
 		env["PYTHONUSERBASE"] = l.userBase
 	}
 	maps.Copy(env, userEnv)
-	env["PATH"] = joinList(filepath.SplitList(env["PATH"]), own, rest)
-	if len(l.modules) > 0 {
-		env["PYTHONPATH"] = joinList(filepath.SplitList(env["PYTHONPATH"]), l.modules)
+	env["PATH"] = extendList(env["PATH"], searchPath)
+	if len(l.pythonPath) > 0 {
+		env["PYTHONPATH"] = extendList(env["PYTHONPATH"], l.pythonPath)
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		p.Env = append(p.Env, name+"="+env[name])
@@ -134,15 +208,50 @@ func (l *layout) program(argv []string, userEnv map[string]string) contain.Progr
 	return p
 }
 
-func joinList(lists ...[]string) string {
-	return strings.Join(appendNew(nil, slices.Concat(lists...)...), string(os.PathListSeparator))
+// extendList appends folders to a value such as PATH, and drops repeats.
+func extendList(value string, dirs []string) string {
+	all := slices.Concat(filepath.SplitList(value), dirs)
+	return strings.Join(host.AppendNew(nil, all...), string(os.PathListSeparator))
 }
 
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
+// HostCode returns the host files and folders that the server reads as its code, less its toolchains.
+func (l *Layout) HostCode() []string {
+	var sources []string
+	for _, at := range l.code {
+		isToolchain := func(m contain.Mount) bool { return m.Target == at && m.Mode == contain.ReadOnly }
+		if !slices.ContainsFunc(l.mounts, isToolchain) {
+			sources = append(sources, l.paths.sources(at)...)
 		}
 	}
-	return list
+	return sources
+}
+
+// A Move is a host path that the server, or the evidence of its run, knows by another name.
+type Move struct {
+	From, To string
+	// Given says that the user passed it to the server, in an argument or a variable.
+	Given bool
+}
+
+// Moves returns all such paths.
+func (l *Layout) Moves() []Move { return slices.Concat(l.given, l.paths.moves()) }
+
+// MarkPathsPrivate marks the sources of the mounts, SayDo's folders and the home folder as private.
+func (l *Layout) MarkPathsPrivate() {
+	texts, folders := l.config.Private, l.machine.Folders
+	own := []string{folders.Data, folders.Cache, host.RealPath(folders.Cache), host.PackagesDir(folders)}
+	for _, m := range l.mounts {
+		// What lies in the cache, or at its own path in the home folder, is private only
+		// in its beginning. The rest is the name of a package or a toolchain.
+		onlyPrefix := host.WithinAny(m.Source, own) || m.Source == m.Target && l.machine.InHome(m.Source)
+		if _, known := texts[m.Source]; !known && !onlyPrefix {
+			texts.AddPath(m.Source, "<host>/"+filepath.Base(m.Source))
+		}
+	}
+	for _, dir := range own {
+		texts.AddPath(dir, "<saydo>")
+	}
+	for _, home := range l.machine.Homes {
+		texts.AddPath(home, "<home>")
+	}
 }

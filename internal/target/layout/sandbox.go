@@ -1,189 +1,113 @@
-package target
+package layout
 
 import (
-	"fmt"
-	"os"
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
-	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/sandbox/contain"
+	"saydo/internal/target/host"
+	"saydo/internal/target/private"
 )
 
-// view shows a host file, or a folder less its secrets, at a sandbox path.
-func (r *resolver) view(source, target string) error {
-	m := contain.Mount{Source: source, Target: target, Mode: contain.Throwaway}
-	if isDir(source) && !r.OnHost {
-		var err error
-		if m.Hide, err = r.host.secretsUnder(source); err != nil {
-			return fmt.Errorf("%s holds %w (over %d)", source, err, limits.ViewEntries)
+// sandboxPaths is for a run in the sandbox. The server sees the system folders and
+// the layout's mounts, and nothing else of the host.
+type sandboxPaths struct{ l *Layout }
+
+func (s sandboxPaths) locate(hostPath string) (string, bool) {
+	var nearest contain.Mount
+	for _, m := range s.l.mounts {
+		if host.Within(hostPath, m.Source) && len(m.Source) > len(nearest.Source) {
+			nearest = m
 		}
 	}
-	r.layout.mount(m)
-	return nil
+	if nearest.Source == "" {
+		return hostPath, host.IsSystem(hostPath)
+	}
+	return path.Join(nearest.Target, host.Relative(hostPath, nearest.Source)), true
 }
 
-// viewCurrentFolder puts the current folder in a command's workspace, unless it
-// holds more of the user's than one project.
-func (r *resolver) viewCurrentFolder() {
-	r.layout.dir = r.spec.Dir
-	if r.OnHost || r.host.personal(r.spec.Dir) {
-		return
+func (s sandboxPaths) sources(at string) []string {
+	if host.IsSystem(at) {
+		return []string{at}
 	}
-	if err := r.view(r.spec.Dir, evidence.Workspace); err != nil {
-		r.note(err.Error() + ", so the server gets only the files that the command names")
+	var sources []string
+	for _, m := range s.l.mounts {
+		if evidence.Within(at, m.Target) {
+			sources = append(sources, filepath.Join(m.Source, at[len(m.Target):]))
+		} else if evidence.Within(m.Target, at) {
+			sources = append(sources, m.Source)
+		}
 	}
+	return sources
 }
 
-// mountNamed shows what --mount names.
-func (r *resolver) mountNamed() error {
-	for _, mount := range r.spec.Mounts {
-		word, target := mount, ""
-		if i := strings.LastIndexByte(mount, ':'); i >= len(filepath.VolumeName(mount)) && !isFile(r.abs(mount)) && !isDir(r.abs(mount)) {
-			word, target = mount[:i], mount[i+1:]
-		}
-		named := r.abs(word)
-		source := realPath(named)
-		if word == "" || !isDir(source) && !isFile(source) {
-			return problem.Inputf("--mount %s: no such file or folder", word).WithHint("write --mount PATH or --mount PATH:TARGET")
-		}
-		switch {
-		case r.OnHost:
-			continue
-		case target != "":
-			target = path.Clean(target)
-		case !filepath.IsAbs(word) && !strings.HasPrefix(word, "~") && within(r.spec.Dir, named):
-			target = path.Join(evidence.Workspace, below(r.spec.Dir, named))
-		default:
-			target = filepath.ToSlash(named)
-		}
-		if !path.IsAbs(target) || target == "/" || withinAny([]string{"/proc", "/dev", evidence.PackageDir}, target) {
-			return problem.Inputf("--mount %s: the server cannot see it at %q", word, target).
-				WithHint("give a sandbox path of its own, as in --mount %s:/data", word)
-		}
-		r.keepPath(named, "<mount>")
-		r.keepPath(source, "<mount>")
-		if isDir(source) && r.host.secret(source) && !withinAny(r.host.state, source) {
-			// To name a folder of secrets is to ask for them.
-			r.layout.mount(contain.Mount{Source: source, Target: target, Mode: contain.Throwaway})
-		} else if err := r.view(source, target); err != nil {
-			return problem.Inputf("--mount: %w", err).WithHint("mount a smaller folder")
+func (sandboxPaths) inWorkspace(at string) bool { return evidence.Within(at, evidence.Workspace) }
+
+func (s sandboxPaths) moves() []Move {
+	var moves []Move
+	for _, m := range s.l.mounts {
+		if m.Source != m.Target && !private.Trivial(m.Source) {
+			moves = append(moves, Move{From: m.Source, To: m.Target})
 		}
 	}
-	return nil
+	return moves
 }
 
-// arguments translates the host paths among a server's arguments. With
-// showFiles, the files that they name are shown; a folder never is.
-func (r *resolver) arguments(args []string, showFiles bool) []string {
-	out := slices.Clone(args)
-	for i, arg := range args {
-		prefix, value := "", arg
-		if flag, rest, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(flag, "-") {
-			prefix, value = flag+"=", rest
-		}
-		if value != "" && !strings.HasPrefix(value, "-") && !strings.Contains(value, "://") {
-			out[i] = prefix + r.argument(value, showFiles)
-		}
-		// The folder may also be part of a longer argument, such as a URL or a shell's line.
-		if at, seen := r.layout.inside(r.spec.Dir); seen && out[i] == arg && filepath.Dir(filepath.Dir(r.spec.Dir)) != filepath.Dir(r.spec.Dir) {
-			out[i] = strings.ReplaceAll(arg, r.spec.Dir+"/", at+"/")
-		}
+func (s sandboxPaths) secretsToHide(source string) ([]string, error) {
+	if !host.IsDir(source) {
+		return nil, nil
 	}
-	return out
+	return s.l.machine.SecretsUnder(source)
 }
 
-// sharedPaths mean the same in the sandbox as on the host.
-var sharedPaths = []string{"/dev", "/proc", evidence.Workspace, evidence.Home, evidence.PackageDir}
+// protect needs no copy, since the sandbox throws the server's changes away.
+func (sandboxPaths) protect(tree string) (string, error) { return tree, nil }
 
-func (r *resolver) argument(word string, showFiles bool) string {
-	named := r.abs(word)
-	source := realPath(named)
-	absolute := filepath.IsAbs(word) || strings.HasPrefix(word, "~/") || word == "~"
-	_, err := os.Stat(source)
-	exists := err == nil
+// reservedTrees are where the user can mount nothing.
+var reservedTrees = []string{"/proc", "/dev", evidence.PackageDir}
+
+func (s sandboxPaths) showUserMount(word, target string) error {
+	l := s.l
+	named := l.Abs(word)
+	source := host.RealPath(named)
 	switch {
-	case r.OnHost && (absolute || exists && r.layout.dir == "" && strings.ContainsAny(word, `./\`)):
-		return named
-	case r.OnHost:
-		return word
-	case !absolute && !strings.Contains(word, "/") && !isFile(source) && word != "..":
-		// A subcommand stays one, even beside a folder of the same name.
-		return word
-	}
-	at, seen := r.layout.inside(source)
-	secret := exists && r.host.secret(source)
-	switch {
-	case seen && isSystem(named) && isSystem(at):
-		return word
-	case seen:
-		if secret && !slices.ContainsFunc(r.layout.mounts, func(m contain.Mount) bool { return m.Source == source }) {
-			r.noteHidden(word)
-		}
-		if !absolute && at == path.Join(evidence.Workspace, word) {
-			return word
-		}
-		return r.given(named, at)
-	case absolute && r.meansSandboxPath(named), !absolute && !exists:
-		return word
-	case isDir(source) && absolute && showFiles && isEmpty(source) && !r.host.secret(source):
-		// Nothing of the user's is in it, so the server can have one just like it.
-		return r.given(named, r.makeRoom(named, "<path>"))
-	case isDir(source):
-		r.keepPath(named, "<path>")
-		r.note(fmt.Sprintf("the server gets the workspace in place of %s; add --mount %s to show it that folder", word, word))
-		return r.given(named, evidence.Workspace)
-	}
-	r.keepPath(named, "<path>")
-	at = path.Join(evidence.Workspace, filepath.Base(named))
-	inFolder := within(r.spec.Dir, source)
-	switch {
-	case !exists && !inFolder && !r.host.secret(named):
-		return r.given(named, r.makeRoom(named, "<path>"))
-	case !exists:
-		return r.given(named, at)
-	case !showFiles || secret || r.host.secret(named) || !isFile(source) || r.spec.Untrusted && (!inFolder || r.host.personal(r.spec.Dir)),
-		// A link in the folder must not fetch a file from outside it.
-		!inFolder && within(r.spec.Dir, named):
-		r.noteHidden(word)
-		if !absolute && within(r.spec.Dir, named) {
-			return word
-		}
-		return r.given(named, at)
-	case inFolder:
-		at = path.Join(evidence.Workspace, below(r.spec.Dir, source))
+	case target != "":
+		target = path.Clean(target)
+	case !filepath.IsAbs(word) && !strings.HasPrefix(word, "~") && host.Within(named, l.dir):
+		target = path.Join(evidence.Workspace, host.Relative(named, l.dir))
 	default:
-		at = path.Join("/mnt", fmt.Sprint(len(r.layout.mounts)), filepath.Base(named))
+		target = filepath.ToSlash(named)
 	}
-	r.layout.mount(contain.Mount{Source: source, Target: at, Mode: contain.Throwaway})
-	return r.given(named, at)
+	if !path.IsAbs(target) || target == "/" || host.WithinAny(target, reservedTrees) {
+		return problem.Inputf("--mount %s: the server cannot see it at %q", word, target).
+			WithHint("give a sandbox path of its own, as in --mount %s:/data", word)
+	}
+	l.config.Private.AddPath(named, "<mount>")
+	l.config.Private.AddPath(source, "<mount>")
+	if host.IsDir(source) && l.machine.IsSecret(source) && !l.machine.InState(source) {
+		// A user who mounts a folder such as ~/.aws wants the server to have its secrets.
+		l.mount(contain.Mount{Source: source, Target: target, Mode: contain.Throwaway})
+		return nil
+	}
+	if err := l.Show(source, target); err != nil {
+		return problem.Inputf("--mount: %w", err).WithHint("mount a smaller folder")
+	}
+	return nil
 }
 
-// meansSandboxPath reports whether an absolute path that no mount translates is
-// better left for the sandbox to interpret.
-func (r *resolver) meansSandboxPath(named string) bool {
-	if slices.ContainsFunc(r.layout.mounts, func(m contain.Mount) bool { return within(m.Target, named) }) {
-		return true
-	}
-	if withinAny(r.host.homes, named) {
-		return false
-	}
-	if withinAny(sharedPaths, named) {
-		return true
-	}
-	// It says nothing of this machine if all that exists of it is on every machine.
-	for dir := range upward(named) {
-		if _, err := os.Stat(dir); err == nil {
-			return dir == "/" || dir == evidence.TempDir
-		}
-	}
-	return true
-}
+var systemBins = []string{"/usr/local/bin", "/usr/bin", "/bin"}
 
-func (r *resolver) noteHidden(word string) {
-	r.note(fmt.Sprintf("the server cannot see %s; add --mount %s to show it", word, word))
+func (s sandboxPaths) baseProgram() (contain.Program, []string) {
+	// A folder has to be in place before anything is mounted inside it.
+	mounts := slices.SortedStableFunc(slices.Values(s.l.mounts), func(a, b contain.Mount) int {
+		return cmp.Compare(a.Target, b.Target)
+	})
+	// System folders go last, or the folder of one toolchain would shadow the rest.
+	bins := slices.DeleteFunc(slices.Clone(s.l.bins), func(dir string) bool { return slices.Contains(systemBins, dir) })
+	return contain.Program{Dir: evidence.Workspace, Mounts: mounts}, append(bins, systemBins...)
 }

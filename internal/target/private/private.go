@@ -1,91 +1,88 @@
-package target
+// Package private collects the text of a target that must never be published: the
+// user's variables, arguments and host paths. Make a [Texts], and add to it whatever
+// the user gives to the server.
+package private
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
+	"saydo/internal/target/host"
 )
+
+// Texts maps each private text to the label that a report shows in its place.
+type Texts map[string]string
 
 var (
 	// Masking these would garble a report, and none can be a secret.
-	commonValues = strings.Fields(`true false yes no on off none null auto all stdio http https sse mcp serve server start
-		run debug info warn warning error trace verbose silent quiet production development test local default
+	commonValues = strings.Fields(`true false yes no on off none null auto all stdio http https sse mcp serve server
+		start run debug info warn warning error trace verbose silent quiet production development test local default
 		json text utf-8 utc read write readonly read-only headless`)
+	sandboxFolders = []string{evidence.Workspace, evidence.Home, evidence.PackageDir}
+
 	plainFlag = regexp.MustCompile(`^(-[A-Za-z]|--?[a-z]+(-[a-z]+)*|--)$`)
 	plainWord = regexp.MustCompile(`^[a-z]{1,12}([-_.][a-z]{1,12}){0,2}$`)
-	// mayBeSecret matches the options whose value is hidden though it may be no credential.
-	mayBeSecret = regexp.MustCompile(`(?i)session|dsn|^-p$|(^|[-_])pin$`)
 )
 
 // Trivial reports whether a value is so common that it cannot be a secret.
 func Trivial(value string) bool {
-	return len(value) < 3 || slices.Contains(commonValues, strings.ToLower(value)) ||
-		strings.Trim(value, "./") == "" || value == evidence.TempDir ||
-		withinAny([]string{evidence.Workspace, evidence.Home, evidence.PackageDir}, value)
+	return len(value) < 3 ||
+		slices.Contains(commonValues, strings.ToLower(value)) ||
+		strings.Trim(value, "./") == "" ||
+		value == evidence.TempDir ||
+		host.WithinAny(value, sandboxFolders)
 }
 
-// keepValue marks a value from the user as private, along with the parts of it
-// that a server is likely to use alone.
-func (r *resolver) keepValue(name, value, label string) {
-	parts := append(credential.Labelled(credential.Setting{Name: name, Value: value}), value, strings.TrimSpace(value))
-	for _, part := range parts {
-		if _, known := r.server.Private[part]; !known && !Trivial(part) {
-			r.server.Private[part] = label
+// AddValue adds a value that the user gave under a name, along with the parts of it
+// that a server is likely to use alone. A text that has a label keeps it.
+func (t Texts) AddValue(name, value, label string) {
+	parts := credential.Labelled(credential.Setting{Name: name, Value: value})
+	for _, part := range append(parts, value, strings.TrimSpace(value)) {
+		if _, known := t[part]; !known && !Trivial(part) {
+			t[part] = label
 		}
 	}
 }
 
-// keepArgsPrivate marks the values of --arg, and those of the command's own
-// arguments that could be secret. Its subcommands and file names could not.
-func (r *resolver) keepArgsPrivate(own, added []string) {
-	previous := ""
+// AddPath adds a host path, unless the sandbox has that path too.
+func (t Texts) AddPath(path, label string) {
+	inSandboxToo := host.IsSystem(path) || path == "/etc" ||
+		host.Within(evidence.Home, path) || host.Within(evidence.PackageDir, path)
+	if !Trivial(path) && !inSandboxToo {
+		t[path] = label
+	}
+}
+
+// AddArguments adds the values of --arg, which are in added, and those of a
+// command's own arguments that could be secret. Its subcommands could not, nor
+// could the words for which isLocalFile is true.
+func (t Texts) AddArguments(own, added []string, isLocalFile func(word string) bool) {
+	previousFlag := ""
 	for i, arg := range slices.Concat(own, added) {
-		flag, value := previous, arg
-		if name, rest, ok := strings.Cut(arg, "="); ok && (plainFlag.MatchString(name) || variableName.MatchString(name)) && strings.Trim(rest, "=") != "" {
-			flag, value = name, rest
+		if plainFlag.MatchString(arg) {
+			previousFlag = arg
+			continue
 		}
-		previous = ""
-		switch {
-		case plainFlag.MatchString(arg):
-			previous = arg
-		case i < len(own) && !credential.Named(flag) && !mayBeSecret.MatchString(flag) &&
-			(plainWord.MatchString(value) || r.namesOwnFile(value)):
-		case isSystem(value) && isFile(value):
-		default:
-			r.keepValue(flag, value, "<argument>")
+		name, value, joined := cutAssignment(arg)
+		if !joined {
+			name, value = previousFlag, arg
+		}
+		previousFlag = ""
+		isOrdinary := plainWord.MatchString(value) || isLocalFile(value)
+		harmless := i < len(own) && isOrdinary && !credential.WorthHiding(name)
+		isSystemFile := host.IsSystem(value) && host.IsFile(value)
+		if !harmless && !isSystemFile {
+			t.AddValue(name, value, "<argument>")
 		}
 	}
 }
 
-func (r *resolver) namesOwnFile(word string) bool {
-	return filepath.IsLocal(word) && (isFile(r.abs(word)) || isDir(r.abs(word)))
-}
-
-// keepPath marks a host path as private, unless it is also one of the sandbox's.
-func (r *resolver) keepPath(path, label string) {
-	if !Trivial(path) && !isSystem(path) && !within(path, evidence.Home) && !within(path, evidence.PackageDir) && path != "/etc" {
-		r.server.Private[path] = label
-	}
-}
-
-func (r *resolver) keepPathsPrivate() {
-	// What lies in the cache or at its own path in the home folder is private only
-	// in its beginning; the rest is the name of a package or a toolchain.
-	own := []string{r.Home.Data, r.Home.Cache, realPath(r.Home.Cache), r.packagesDir()}
-	for _, m := range r.layout.mounts {
-		_, known := r.server.Private[m.Source]
-		if !known && !withinAny(own, m.Source) && (m.Source != m.Target || !withinAny(r.host.homes, m.Source)) {
-			r.keepPath(m.Source, "<host>/"+filepath.Base(m.Source))
-		}
-	}
-	for _, dir := range own {
-		r.keepPath(dir, "<saydo>")
-	}
-	for _, home := range r.host.homes {
-		r.keepPath(home, "<home>")
-	}
+// cutAssignment splits --flag=VALUE and NAME=VALUE. It leaves base64 with its padding whole.
+func cutAssignment(arg string) (name, value string, ok bool) {
+	name, value, _ = strings.Cut(arg, "=")
+	isName := plainFlag.MatchString(name) || host.IsIdentifier(name)
+	return name, value, isName && strings.Trim(value, "=") != ""
 }

@@ -1,9 +1,7 @@
-package target
+package pypi
 
 import (
 	"bytes"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,58 +11,20 @@ import (
 	"strings"
 
 	"saydo/internal/limits"
+	"saydo/internal/target/cache"
+	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
 )
 
-// A python is one of the user's interpreters.
-type python struct {
-	// Executable may be in a virtualenv, and Base is the interpreter behind it.
-	Executable, Base string
-	// Version is such as "3.12".
-	Version string
-	HasPip  bool
-}
+// venvShebang is the first line of every Python script in the virtualenv.
+var venvShebang = "#!" + cache.SandboxPath("bin/python") + "\n"
 
-const describePython = `import importlib.util, json, sys
-print(json.dumps({"Executable": sys.executable, "Base": getattr(sys, "_base_executable", sys.executable),
-  "Version": "%d.%d" % sys.version_info[:2], "HasPip": importlib.util.find_spec("pip") is not None}))`
-
-func inspectPython(ctx context.Context, dir, program string) (python, bool) {
-	var p python
-	out, err := runTool(ctx, dir, nil, program, "-c", describePython)
-	return p, err == nil && json.Unmarshal(out, &p) == nil
-}
-
-func (p python) sitePackages() string {
-	if runtime.GOOS == "windows" {
-		return "Lib/site-packages"
-	}
-	return "lib/python" + p.Version + "/site-packages"
-}
-
-// compile writes byte code, which a run would otherwise make again at every
-// start. The interpreter is isolated, so it imports nothing that it compiles. A
-// file that does not compile is the server's affair.
-func (p python) compile(ctx context.Context, dir, site string) {
-	_, _ = runTool(ctx, dir, nil, p.Base, "-I", "-S", "-m", "compileall", "-qq", "-f", "-j0",
-		"--invalidation-mode=unchecked-hash", "-d", inPackageDir(p.sitePackages()), site)
-}
-
-// distInfo returns the name of a package's metadata folder, or "".
-func distInfo(site, name string) string {
-	for _, dir := range matches(site, "*.dist-info") {
-		stem := strings.TrimSuffix(filepath.Base(dir), ".dist-info")
-		if i := strings.LastIndexByte(stem, '-'); i > 0 && normalName(stem[:i]) == name {
-			return filepath.Base(dir)
-		}
-	}
-	return ""
-}
-
-// makeVenv builds a virtualenv around installed packages, and records its
-// programs. It is done by hand and afterwards, so that no tool on the host ever
-// starts an interpreter that would read the packages' .pth files.
-func makeVenv(e *entry, tree, site, info string, p python) error {
-	bin := filepath.Join(tree, "bin")
+// makeVenv builds a virtualenv around installed packages, and records its programs
+// in e. It is done by hand and afterwards, so that no tool on the host ever starts
+// an interpreter that would read the packages' .pth files. The package's own
+// metadata is in the folder that info names.
+func makeVenv(e *cache.Entry, tree, info string, p python) error {
+	site, bin := filepath.Join(tree, p.sitePackages()), filepath.Join(tree, "bin")
 	err := os.Rename(filepath.Join(site, "bin"), bin)
 	if errors.Is(err, os.ErrNotExist) {
 		err = os.Mkdir(bin, 0o755)
@@ -72,44 +32,67 @@ func makeVenv(e *entry, tree, site, info string, p python) error {
 	if err != nil {
 		return err
 	}
+	record := string(host.ReadInside(site, info+"/RECORD", 16*limits.DocBytes))
+	if err := adoptPrograms(e, bin, record); err != nil {
+		return err
+	}
+	const config = "home = %s\ninclude-system-site-packages = false\nversion = %s\n"
+	text := fmt.Appendf(nil, config, filepath.Dir(e.Python), p.Version)
+	if err := os.WriteFile(filepath.Join(tree, host.VenvConfig), text, 0o644); err != nil {
+		return err
+	}
+	return addInterpreter(e, tree)
+}
+
+// adoptPrograms makes the scripts in bin use the virtualenv, and lists them in e.
+// The record lists the files that are the package's own.
+func adoptPrograms(e *cache.Entry, bin, record string) error {
 	e.Bins = map[string]string{}
 	own := map[string]string{}
-	record := string(readInside(site, info+"/RECORD", 16*limits.DocBytes))
-	for _, file := range matches(bin, "*") {
+	for _, file := range host.Glob(bin, "*") {
 		name := filepath.Base(file)
-		if isPython(name) {
-			RemoveTree(file)
+		if host.IsPython(name) {
+			host.RemoveTree(file) // No package may supply the interpreter.
 		}
-		if !isFile(file) {
+		if !host.IsFile(file) {
 			continue
 		}
-		if err := retarget(file); err != nil {
+		if err := rewriteShebang(file); err != nil {
 			return err
 		}
-		e.Bins[strings.TrimSuffix(name, ".exe")] = "bin/" + name
+		program := strings.TrimSuffix(name, ".exe")
+		e.Bins[program] = "bin/" + name
 		if strings.Contains(record, "bin/"+name+",") {
-			own[strings.TrimSuffix(name, ".exe")] = name
+			own[program] = name
 		}
 	}
 	// A package with no script may still be made for `python -m`.
+	if module := mainModule(record); len(own) == 0 && module != "" {
+		const script = "%simport runpy\nrunpy.run_module(%q, run_name='__main__', alter_sys=True)\n"
+		text := fmt.Appendf(nil, script, venvShebang, module)
+		if err := os.WriteFile(filepath.Join(bin, module), text, 0o755); err != nil {
+			return err
+		}
+		e.Bins[module] = "bin/" + module
+		own[module] = module
+	}
+	e.Own = kind.RankBins(e.Subject.Name, own)
+	return nil
+}
+
+// mainModule returns the first top-level module in a RECORD file that has a __main__.py, or "".
+func mainModule(record string) string {
 	for line := range strings.Lines(record) {
 		file, _, _ := strings.Cut(line, ",")
-		if module := path.Dir(file); len(own) == 0 && path.Base(file) == "__main__.py" && variableName.MatchString(module) {
-			text := fmt.Sprintf("#!%s\nimport runpy\nrunpy.run_module(%q, run_name='__main__', alter_sys=True)\n", inPackageDir("bin/python"), module)
-			if err := os.WriteFile(filepath.Join(bin, module), []byte(text), 0o755); err != nil {
-				return err
-			}
-			e.Bins[module], own[module] = "bin/"+module, module
+		if module := path.Dir(file); path.Base(file) == "__main__.py" && host.IsIdentifier(module) {
+			return module
 		}
 	}
-	e.Own = rankBins(e.Subject.Name, own)
-	e.Docs = []Doc{{"METADATA", string(readInside(site, info+"/METADATA", limits.DocBytes))}}
-	e.Docs = append(e.Docs, readDocs(site, strings.ReplaceAll(e.Subject.Name, "-", "_"))...)
+	return ""
+}
 
-	config := fmt.Sprintf("home = %s\ninclude-system-site-packages = false\nversion = %s\n", filepath.Dir(e.Python), p.Version)
-	if err := os.WriteFile(filepath.Join(tree, venvConfig), []byte(config), 0o644); err != nil {
-		return err
-	}
+func addInterpreter(e *cache.Entry, tree string) error {
+	bin := filepath.Join(tree, "bin")
 	if runtime.GOOS == "windows" {
 		// There a virtualenv's python is a copy of this launcher, and not a link.
 		launcher, err := os.ReadFile(filepath.Join(filepath.Dir(e.Python), `Lib\venv\scripts\nt\python.exe`))
@@ -117,15 +100,18 @@ func makeVenv(e *entry, tree, site, info string, p python) error {
 		return errors.Join(err, os.WriteFile(filepath.Join(bin, "python.exe"), launcher, 0o755))
 	}
 	e.Bins["python"] = "bin/python"
-	return errors.Join(os.Symlink(e.Python, filepath.Join(bin, "python")), os.Symlink("python", filepath.Join(bin, "python3")),
+	return errors.Join(
+		os.Symlink(e.Python, filepath.Join(bin, "python")),
+		os.Symlink("python", filepath.Join(bin, "python3")),
 		// Some builds of Python look for compiled modules here.
-		os.Symlink("lib", filepath.Join(tree, "lib64")))
+		os.Symlink("lib", filepath.Join(tree, "lib64")),
+	)
 }
 
-// retarget points a script's #! line at the virtualenv, in place of the
+// rewriteShebang points a script's #! line at the virtualenv, in place of the
 // interpreter that installed it.
-func retarget(file string) error {
-	if words := shebang(file); len(words) == 0 || !isPython(filepath.Base(words[0])) {
+func rewriteShebang(file string) error {
+	if words := host.Shebang(file); len(words) == 0 || !host.IsPython(filepath.Base(words[0])) {
 		return nil
 	}
 	text, err := os.ReadFile(file)
@@ -136,5 +122,5 @@ func retarget(file string) error {
 	if bytes.HasPrefix(body, []byte("'''exec'")) {
 		_, body, _ = bytes.Cut(body, []byte("' '''\n"))
 	}
-	return os.WriteFile(file, append([]byte("#!"+inPackageDir("bin/python")+"\n"), body...), 0o755)
+	return os.WriteFile(file, append([]byte(venvShebang), body...), 0o755)
 }

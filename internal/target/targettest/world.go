@@ -1,4 +1,6 @@
-package target
+// Package targettest sets up a user's machine for tests of package target and its
+// kinds. Call [NewWorld] or [WithToolchains] first.
+package targettest
 
 import (
 	"crypto/sha256"
@@ -12,96 +14,106 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/sandbox/contain"
+	"saydo/internal/target"
+	"saydo/internal/target/host"
 )
 
-// A world is a home folder with a project in it, and SayDo's state outside.
-type world struct {
+// A World is a home folder with a project in it, and SayDo's state outside.
+type World struct {
 	testing.TB
-	root, home, project string
-	options             Options
+	Root, Home, Project string
+	Options             target.Options
 }
 
-func newWorld(t testing.TB, files map[string]string) *world {
-	w := &world{TB: t, root: realPath(t.TempDir())}
-	w.home, w.project = w.path("home"), w.path("home/project")
-	w.options.Home = home.Folders{Data: w.path("state"), Cache: w.path("state/cache")}
-	w.write(map[string]string{"home/project/": "", "state/cache/": "", "bin/": ""})
-	w.write(files)
-	t.Setenv("HOME", w.home)
+// NewWorld makes a world with some files, as [World.Write] takes them, and points HOME and PATH at it.
+func NewWorld(t testing.TB, files map[string]string) *World {
+	w := &World{TB: t, Root: host.RealPath(t.TempDir())}
+	w.Home, w.Project = w.Path("home"), w.Path("home/project")
+	w.Options.Home = home.Folders{Data: w.Path("state"), Cache: w.Path("state/cache")}
+	w.Write(map[string]string{"home/project/": "", "state/cache/": "", "bin/": ""})
+	w.Write(files)
+	t.Setenv("HOME", w.Home)
 	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("XDG_CACHE_HOME", "")
-	t.Setenv("PATH", w.path("bin")+":/usr/bin:/bin")
+	t.Setenv("PATH", w.Path("bin")+":/usr/bin:/bin")
 	return w
 }
 
-func (w *world) path(name string) string { return filepath.Join(w.root, name) }
+// Path returns the host path of a file of the world.
+func (w *World) Path(name string) string { return filepath.Join(w.Root, name) }
 
-// write makes folders (name/), links ("-> target") and executable files. ROOT
+// Write makes folders (name/), links ("-> target") and executable files. ROOT
 // stands for the world's folder.
-func (w *world) write(files map[string]string) {
+func (w *World) Write(files map[string]string) {
 	for name, text := range files {
-		path, text := w.path(name), strings.ReplaceAll(text, "ROOT", w.root)
-		w.must(os.MkdirAll(filepath.Dir(path), 0o755))
-		if target, ok := strings.CutPrefix(text, "-> "); ok {
-			w.must(os.Symlink(target, path))
+		path, text := w.Path(name), strings.ReplaceAll(text, "ROOT", w.Root)
+		w.Must(os.MkdirAll(filepath.Dir(path), 0o755))
+		if linked, ok := strings.CutPrefix(text, "-> "); ok {
+			w.Must(os.Symlink(linked, path))
 		} else if strings.HasSuffix(name, "/") {
-			w.must(os.MkdirAll(path, 0o755))
+			w.Must(os.MkdirAll(path, 0o755))
 		} else {
-			w.must(os.WriteFile(path, []byte(text), 0o755))
+			w.Must(os.WriteFile(path, []byte(text), 0o755))
 		}
 	}
 }
 
-func (w *world) must(err error) {
+// Must ends the test if there is an error.
+func (w *World) Must(err error) {
 	w.Helper()
 	if err != nil {
 		w.Fatal(err, problem.HintOf(err))
 	}
 }
 
-func (w *world) try(spec Spec) (*Server, error) {
+// Try resolves a spec, by default in the project.
+func (w *World) Try(spec target.Spec) (*target.Server, error) {
 	if spec.Dir == "" {
-		spec.Dir = w.project
+		spec.Dir = w.Project
 	}
-	return Resolve(w.Context(), spec, w.options)
+	return target.Resolve(w.Context(), spec, w.Options)
 }
 
-func (w *world) resolve(spec Spec) (*Server, contain.Program) {
+// Resolve resolves a spec that must be good, and returns its likeliest program too.
+func (w *World) Resolve(spec target.Spec) (*target.Server, contain.Program) {
 	w.Helper()
-	s, err := w.try(spec)
-	w.must(err)
+	s, err := w.Try(spec)
+	w.Must(err)
 	p, err := s.Program("")
-	w.must(err)
+	w.Must(err)
 	return s, p
 }
 
-func (w *world) command(line string) Spec {
-	words, err := SplitCommand(strings.ReplaceAll(line, "ROOT", w.root))
-	w.must(err)
-	return Spec{Command: words}
+// Command returns the spec for a command line, in which ROOT stands for the world's folder.
+func (w *World) Command(line string) target.Spec {
+	words, err := target.SplitCommand(strings.ReplaceAll(line, "ROOT", w.Root))
+	w.Must(err)
+	return target.Spec{Command: words}
 }
 
-func (w *world) refuses(spec Spec, fault problem.Fault, cause string) {
+// Refuses checks that a spec fails with a cause and a hint, which give away no mirror or token.
+func (w *World) Refuses(spec target.Spec, fault problem.Fault, cause string) {
 	w.Helper()
-	_, err := w.try(spec)
-	if err == nil || !strings.Contains(err.Error(), cause) || problem.FaultOf(err) != fault || problem.HintOf(err) == "" {
+	_, err := w.Try(spec)
+	hint := problem.HintOf(err)
+	if err == nil || !strings.Contains(err.Error(), cause) || problem.FaultOf(err) != fault || hint == "" {
 		w.Errorf("%+v: got %v (fault %v), want %q with a hint", spec, err, problem.FaultOf(err), cause)
-	} else if text := err.Error() + problem.HintOf(err); strings.Contains(text, "127.0.0.1") || strings.Contains(text, "hunter2") {
+	} else if text := err.Error() + hint; strings.Contains(text, "127.0.0.1") || strings.Contains(text, "hunter2") {
 		w.Errorf("the message gives away a mirror or a token: %s", text)
 	}
 }
 
-// shown returns the sandbox paths of the files that p's mounts show and whose
+// Shown returns the sandbox paths of the files that p's mounts show and whose
 // content holds text.
-func (w *world) shown(p contain.Program, text string) []string {
+func (w *World) Shown(p contain.Program, text string) []string {
 	var found []string
 	for _, m := range p.Mounts {
-		if !within(w.root, m.Source) {
+		if !host.Within(m.Source, w.Root) {
 			continue
 		}
-		w.must(filepath.WalkDir(m.Source, func(path string, d fs.DirEntry, err error) error {
-			name := below(m.Source, path)
-			if err == nil && d.Type().IsRegular() && !withinAny(m.Hide, name) {
+		w.Must(filepath.WalkDir(m.Source, func(path string, d fs.DirEntry, err error) error {
+			name := host.Relative(path, m.Source)
+			if err == nil && d.Type().IsRegular() && !host.WithinAny(name, m.Hide) {
 				if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
 					found = append(found, filepath.Join(m.Target, name))
 				}
@@ -112,4 +124,5 @@ func (w *world) shown(p contain.Program, text string) []string {
 	return found
 }
 
-func sha(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+// Digest returns the digest of data as a receipt writes it.
+func Digest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -1,0 +1,41 @@
+package command
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
+	"saydo/internal/target/layout"
+	"saydo/internal/target/npm"
+	"saydo/internal/target/private"
+	"saydo/internal/target/pypi"
+)
+
+func TestALauncherOfPackagesBecomesItsPackage(t *testing.T) {
+	r := &resolver{layout: layout.InSandbox(layout.Config{Machine: &host.Machine{}, Private: private.Texts{}})}
+	if err := r.layout.Enter(t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		line string
+		want kind.Target
+		args []string
+	}{
+		{"npx -y @a/b@1 -v", npm.Package{Name: "@a/b@1"}, []string{"-v"}},
+		{"npm exec --package=a -- b c", npm.Package{Name: "a", Bin: "b"}, []string{"c"}},
+		{"pnpm dlx a", npm.Package{Name: "a"}, nil},
+		{"bunx --bun a", npm.Package{Name: "a"}, nil},
+		{"uvx --with c --from a==1 b -v", pypi.Package{Name: "a==1", Bin: "b", With: []string{"c"}}, []string{"-v"}},
+		{"uv -q tool run a@1", pypi.Package{Name: "a@1"}, nil},
+		{"pipx run --spec a b", pypi.Package{Name: "a", Bin: "b"}, nil},
+		{"/opt/homebrew/bin/uvx -p 3.12 a", pypi.Package{Name: "a"}, nil},
+	} {
+		got, err := r.unwrap(t.Context(), plainCall(strings.Fields(c.line)))
+		if err != nil || !reflect.DeepEqual(got.pkg, c.want) || !slices.Equal(got.args, c.args) {
+			t.Errorf("%s: %+v, %v", c.line, got, err)
+		}
+	}
+}

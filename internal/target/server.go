@@ -1,0 +1,92 @@
+package target
+
+import (
+	"slices"
+
+	"saydo/internal/evidence"
+	"saydo/internal/sandbox/contain"
+	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
+	"saydo/internal/target/layout"
+	"saydo/receipt"
+)
+
+// A Server is a target that is ready to start.
+type Server struct {
+	// Subject is empty for a plain command.
+	Subject  receipt.Subject
+	Artifact receipt.Artifact
+	// Bins names a package's programs, the likeliest first.
+	Bins []string
+	Docs []Doc
+	// Install is what the install scripts did, or nil if none ran.
+	Install *evidence.Run
+	// HeldBack holds bounds such as "name<2" on dependencies whose newest
+	// versions keep the package from starting.
+	HeldBack []string
+	// UserEnv holds the variables that the user gave, as the server gets them.
+	UserEnv map[string]string
+	// Private maps text that must never be published to a label to show instead.
+	Private map[string]string
+	// Code holds the host's files and folders that the server reads as its own code.
+	Code []CodeTree
+	// Notes tell the user where the run differs from what they named. They may
+	// hold host paths, and have already gone to Options.Progress.
+	Notes []string
+
+	// base lacks only the first words of Argv, which starts holds for each bin.
+	base    contain.Program
+	starts  map[string][]string
+	scratch []string
+	moves   []layout.Move
+}
+
+// A Doc is text in which a server explains how to run it.
+type Doc = kind.Doc
+
+func newServer(job *kind.Job, result *kind.Result, env map[string]string) *Server {
+	return &Server{
+		Subject:  result.Subject,
+		Artifact: result.Artifact,
+		Bins:     result.Bins,
+		Docs:     result.Docs,
+		Install:  result.Install,
+		HeldBack: result.HeldBack,
+		UserEnv:  env,
+		Private:  job.Private,
+		Code:     codeTrees(job.Layout.HostCode(), result.Subject),
+		Notes:    job.Notes,
+		base:     job.Layout.Program(result.Args, env),
+		starts:   result.Starts,
+		scratch:  job.Layout.ScratchDirs(),
+		moves:    job.Layout.Moves(),
+	}
+}
+
+// Program returns what to start for one of Bins, or for the likeliest if bin is
+// empty. The caller may change the result.
+func (s *Server) Program(bin string) (contain.Program, error) {
+	if bin == "" && len(s.Bins) > 0 {
+		bin = s.Bins[0]
+	}
+	start, ok := s.starts[bin]
+	if !ok {
+		return contain.Program{}, kind.NoSuchBin(s.Subject.Name, bin, s.Bins)
+	}
+	p := s.base
+	p.Argv = slices.Concat(start, p.Argv)
+	p.Env = slices.Clone(p.Env)
+	p.Mounts = slices.Clone(p.Mounts)
+	p.Code = slices.Clone(p.Code)
+	return p, nil
+}
+
+// Close removes what was made for this Server alone: the copy of a package that
+// runs with no sandbox, or a compiled Go program.
+func (s *Server) Close() { removeTrees(s.scratch) }
+
+func removeTrees(dirs []string) {
+	for _, dir := range dirs {
+		host.RemoveTree(dir)
+	}
+}
