@@ -81,42 +81,70 @@ func (r Reader) List(ctx context.Context, v *View, search, after string, most in
 	return page, next, nil
 }
 
-func (d *dossier) status(ctx context.Context, source Source, asked string) (s status.Status, err error) {
-	shown := len(d.revocations)
+// status answers for one version of the subject, or for the newest if asked is "".
+func (d *dossier) status(ctx context.Context, source Source, asked string) (status.Status, error) {
+	fromSource := len(d.revocations)
 	if err := d.addOwnRevocations(ctx); err != nil {
-		return s, err
+		return status.Status{}, err
 	}
 	about := Claim{Subject: d.subject, Version: cmp.Or(asked, d.newest())}
-	s = status.None(status.Subject{}, "The registry shows no receipt for it.")
-	standing := &status.Registry{CheckedAgainst: d.reader.Now.UTC().Truncate(time.Second)}
-	if claim := d.claimOn(about.Version); claim != nil {
-		about, standing.Event = claim.Claim, &claim.Index
-		if s, standing.ExpiresAt, err = d.reader.weigh(ctx, source, *claim); err != nil {
-			return s, err
-		}
+	claim := d.claimOn(about.Version)
+	if claim != nil {
+		about = claim.Claim
+	}
+	revocation := d.revocationOf(about)
+
+	var verified *receipt.Receipt
+	var err error
+	if claim != nil {
+		verified, err = claim.provedReceipt(ctx, source)
+	}
+	// The reader's own revocations are not in the source's log.
+	if err == nil && revocation != nil && slices.Contains(d.revocations[:fromSource], *revocation) {
+		err = source.Prove(ctx, *revocation)
+	}
+	if err != nil {
+		return status.Status{}, err
+	}
+
+	var s status.Status
+	details := &status.Registry{CheckedAgainst: d.reader.Now.UTC().Truncate(time.Second)}
+	if claim == nil {
+		s = d.withoutReceipt(revocation)
+	} else {
+		standing := d.reader.standing(*claim, revocation)
+		s = status.InRegistry(verified, d.reader.Trusted, standing)
 		s.Notes = append(s.Notes, d.notes(*claim, asked)...)
-	} else if len(d.claims) > 0 {
-		s = status.None(s.Subject, "The registry shows receipts for other versions only, and they say nothing of this one.")
+		details.Event, details.ExpiresAt = &claim.Index, standing.ExpiresAt
 	}
 	s.Subject = status.Subject{Name: cmp.Or(about.Name, nameOf(d.subject)), Version: about.Version, PURL: about.PURL()}
 
-	if revocation := d.revocationOf(about); revocation != nil {
-		if slices.Contains(d.revocations[:shown], *revocation) {
-			if err := source.Prove(ctx, *revocation); err != nil {
-				return status.Status{}, err
-			}
-		}
-		if s.Revoke(revocation.At); revocation.Version == "" {
+	if revocation != nil {
+		details.RevokedAt, details.RevocationReason = revocation.At, revocation.Reason
+		if revocation.Version == "" {
 			s.Notes = []string{"The revocation covers every version."}
 		}
-		standing.RevokedAt, standing.RevocationReason = revocation.At, revocation.Reason
-	} else if len(d.revocations) > 0 && s.Run != nil {
+	} else if len(d.revocations) > 0 && claim != nil {
 		s.Notes = append(s.Notes, "Another version of it is revoked.")
 	}
 	if s.Verdict != status.Unknown {
-		standing.State, s.Registry = s.Verdict, standing
+		details.State = s.Verdict
+		s.Registry = details
 	}
 	return s, nil
+}
+
+// withoutReceipt returns the status of a version that nobody ran. The revocation may be nil.
+func (d *dossier) withoutReceipt(revocation *Entry) status.Status {
+	why := "The registry shows no receipt for it."
+	if len(d.claims) > 0 {
+		why = "The registry shows receipts for other versions only, and they say nothing of this one."
+	}
+	s := status.None(status.Subject{}, why)
+	if revocation != nil {
+		s.Revoke(revocation.At)
+	}
+	return s
 }
 
 func (d *dossier) addOwnRevocations(ctx context.Context) error {
@@ -130,22 +158,26 @@ func (d *dossier) addOwnRevocations(ctx context.Context) error {
 	})
 }
 
-// weigh returns what one claim is worth now, and when it expires.
-func (r Reader) weigh(ctx context.Context, source Source, e Entry) (s status.Status, expires time.Time, err error) {
+// provedReceipt checks that e is in the log, and returns its verified receipt.
+func (e Entry) provedReceipt(ctx context.Context, source Source) (*receipt.Receipt, error) {
 	if err := source.Prove(ctx, e); err != nil {
-		return s, expires, err
+		return nil, err
 	}
-	verified, err := e.Receipt(ctx, source)
-	if err != nil {
-		return s, expires, err
+	return e.Receipt(ctx, source)
+}
+
+// standing says how a claim stands by the reader's clock. The revocation may be nil.
+func (r Reader) standing(claim Entry, revocation *Entry) status.Standing {
+	expires := r.expiry(claim)
+	standing := status.Standing{
+		Expired:   !r.Now.Before(expires),
+		ExpiresAt: expires,
+		Postdated: claim.RanAt.After(r.Now.Add(limits.ClockSkew)),
 	}
-	s, expires = status.Of(verified, r.Trusted), r.expiry(e)
-	if !r.Now.Before(expires) {
-		s.Expire(expires)
-	} else if s.Verdict == status.Warranted && e.RanAt.After(r.Now.Add(limits.ClockSkew)) {
-		s.Verdict, s.Advice, s.Reasons = status.Draft, status.Draft.Advice(), []string{"the run is dated in the future"}
+	if revocation != nil {
+		standing.Revoked, standing.RevokedAt = true, revocation.At
 	}
-	return s, expires, nil
+	return standing
 }
 
 func (r Reader) expiry(e Entry) time.Time {

@@ -92,7 +92,7 @@ func digestOf(s status.Status, asked registry.Query) digest {
 	if s.Run == nil {
 		return d
 	}
-	d.Receipt, d.Held, d.Failed = s.Receipt.Head, s.Envelope, []failure{}
+	d.Receipt, d.Held, d.Failed = s.Receipt.Head, s.Held, []failure{}
 	if s.Enforcement == receipt.Contained || s.Enforcement == receipt.Observed {
 		d.Enforced = s.Enforcement
 	}

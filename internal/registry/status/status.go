@@ -1,17 +1,16 @@
 // Package status turns a receipt into the compact verdict of spec/status.md.
+// Call [Of] for a receipt alone, [InRegistry] for one that a registry holds, and
+// [None] where there is no receipt.
 //
-// Summary, Advice, Reasons, Notes, Caveat, Trust and Envelope are made of this
+// Summary, Advice, Reasons, Notes, Caveat, Trust and Held are made of this
 // program's own words, counts and dates. Nothing that a server, supplier or
 // issuer wrote is in them, so they can be shown to a model.
 package status
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"saydo/identity"
-	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -61,8 +60,8 @@ type Run struct {
 	Conformant  bool                `json:"conformant"`
 	Enforcement receipt.Enforcement `json:"enforcement,omitempty"`
 	Checks      Checks              `json:"checks"`
-	// Envelope has a phrase for each kind of promise that was kept.
-	Envelope  []string   `json:"envelope,omitempty"`
+	// Held has a phrase for each type of invariant that passed and nowhere failed.
+	Held      []string   `json:"envelope,omitempty"`
 	Caveat    string     `json:"caveat"`
 	Trust     string     `json:"trust"`
 	Signature *Signature `json:"signature"`
@@ -120,7 +119,8 @@ type Registry struct {
 }
 
 var advice = map[Verdict]string{
-	Warranted:    "You can rely on the declared promises for this version. Read them: they may allow more than you would.",
+	Warranted: "You can rely on the declared promises for this version. " +
+		"Read them: they may allow more than you would.",
 	Draft:        "Treat this as evidence, not as a warrant: the reasons say what is missing.",
 	Inconclusive: "Treat it as unchecked. Silence is not a pass.",
 	Failing:      "Do not rely on what this version says of itself.",
@@ -131,96 +131,3 @@ var advice = map[Verdict]string{
 
 // Advice says what to do about a verdict.
 func (v Verdict) Advice() string { return advice[v] }
-
-// None returns the status of a subject that has no receipt. why is a sentence.
-func None(subject Subject, why string) Status {
-	return Status{Format: Format, Subject: subject, Verdict: Unknown, Advice: why + " " + Unknown.Advice()}
-}
-
-// Of returns what a receipt is worth to a reader who trusts the given keys.
-func Of(r *receipt.Receipt, trusted []identity.DID) Status {
-	tally := r.Counts()
-	s := Status{
-		Format:  Format,
-		Subject: Subject{Name: r.Subject.Name, Version: r.Subject.Version, PURL: r.Subject.PURL},
-		Run: &Run{
-			Conformant:  r.Outcome == receipt.Conformant,
-			Enforcement: r.Enforcement,
-			Checks:      checksOf(tally),
-			Envelope:    envelope(r.Content),
-			Caveat:      "One run, on the calls that were made. It says whether promises were kept, not whether the server is safe or good.",
-			Trust:       "The receipt is intact but unsigned: anyone could have written it.",
-			Receipt:     Receipt{Head: r.Head, RanAt: r.GeneratedAt, Artifact: r.Artifact.Digest},
-		},
-	}
-	run := "The run"
-	if r.Signer != "" {
-		s.Signature = &Signature{Algorithm: "Ed25519", KeyID: r.Signer, Signer: r.Signer, CheckedHere: true, Trusted: slices.Contains(trusted, r.Signer)}
-		s.Trust = "The receipt is intact and signed, by a key that is not trusted."
-	}
-	if s.Vouched() {
-		s.Trust = "The receipt is intact, and signed by a trusted key."
-	} else {
-		run = "A run that no trusted key vouches for"
-	}
-	if NamingOf(r.Content) == Claimed {
-		s.Notes = append(s.Notes, "Nothing shows that the code that ran is what its name says.")
-	}
-
-	if r.Outcome == receipt.Conformant && r.Format.Before(receipt.Format03) {
-		s.Notes = append(s.Notes, "The receipt is in an earlier format, whose rules were weaker. A new run may fail.")
-	}
-
-	total := tally.Invariants
-	switch r.Outcome {
-	case receipt.NotConformant:
-		s.Verdict, s.Summary = Failing, fmt.Sprintf("%s broke %d of %s.", run, s.Checks.Failed, safetext.Count(total, "invariant"))
-		if len(s.Checks.Findings) > 0 {
-			s.Summary += " The tools served were not the tools declared."
-		}
-	case receipt.Conformant:
-		s.Verdict, s.Summary = Warranted, fmt.Sprintf("%s passed %d of %s, and broke none.", run, s.Checks.Passed, safetext.Count(total, "invariant"))
-		if r.Partial() {
-			s.Summary += fmt.Sprintf(" It is partial: %s.", r.Coverage())
-		}
-		if open := tally.UncoveredBaseline; open > 0 {
-			s.Notes = append(s.Notes, safetext.Count(open, "rule")+" of the baseline could be neither passed nor failed.")
-		}
-		s.Reasons = shortfalls(r, trusted)
-		if len(s.Reasons) > 0 {
-			s.Verdict = Draft
-		}
-	default:
-		s.Verdict, s.Summary = Inconclusive, run+" established nothing about what the server does."
-		if r.Established > 0 {
-			s.Summary = run + " showed too little of what the server does."
-		}
-	}
-	s.Advice = s.Verdict.Advice()
-	return s
-}
-
-// Expire marks a claim that ran out at the given time.
-func (s *Status) Expire(at time.Time) {
-	s.Summary = fmt.Sprintf("The claim expired on %s; until then it was %s. %s", at.UTC().Format(time.DateOnly), s.Verdict, s.Summary)
-	s.Verdict, s.Advice = Expired, Expired.Advice()
-}
-
-// Revoke marks a subject that was revoked at the given time.
-func (s *Status) Revoke(at time.Time) {
-	s.Summary = fmt.Sprintf("It was revoked on %s.", at.UTC().Format(time.DateOnly))
-	s.Verdict, s.Advice, s.Reasons = Revoked, Revoked.Advice(), nil
-}
-
-func checksOf(tally receipt.Tally) Checks {
-	checks := Checks{
-		Passed:     tally.Passed,
-		Failed:     tally.Failed,
-		NotCovered: tally.NotCovered,
-		Findings:   tally.BindingFindings,
-	}
-	for _, v := range tally.Failures {
-		checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence})
-	}
-	return checks
-}

@@ -67,6 +67,23 @@ func TestEachConditionOfAWarrantIsNeeded(t *testing.T) {
 	}
 }
 
+func TestARegistrysKnowledgeWithholdsAWarrant(t *testing.T) {
+	key := identity.Generate().DID()
+	r := &receipt.Receipt{Content: rt.Sound("pkg:npm/notes@1.4.0", key), Signer: key}
+	for standing, want := range map[status.Standing]status.Verdict{
+		{}:                             status.Warranted,
+		{Postdated: true}:              status.Draft,
+		{Expired: true}:                status.Expired,
+		{Revoked: true}:                status.Revoked,
+		{Revoked: true, Expired: true}: status.Revoked,
+	} {
+		s := status.InRegistry(r, []identity.DID{key}, standing)
+		if s.Verdict != want || s.Advice != want.Advice() {
+			t.Errorf("%+v: want %s, got\n%s", standing, want, s.Text())
+		}
+	}
+}
+
 func TestAnOldReceiptIsNeverWarranted(t *testing.T) {
 	r, err := receipt.Load(testenv.Shared(t, "formats/samples/legacy.receipt.jsonl"))
 	if err != nil {
@@ -109,7 +126,7 @@ func TestTheObjectHasTheMembersOfItsFormat(t *testing.T) {
 	}
 }
 
-func TestTheEnvelopeClaimsNoMoreThanPassed(t *testing.T) {
+func TestWhatHeldIsNoMoreThanPassed(t *testing.T) {
 	verdict := func(kind declaration.Type, scope string, result receipt.Result) receipt.Verdict {
 		return receipt.Verdict{
 			Invariant: string(kind) + "." + string(result), Type: kind, Origin: receipt.Publisher,
@@ -123,14 +140,8 @@ func TestTheEnvelopeClaimsNoMoreThanPassed(t *testing.T) {
 			verdict(declaration.NoSubprocess, "*", receipt.Pass),
 		}
 	})
-	if got := of(
-		t,
-		c,
-		nil,
-	).Envelope; !slices.Equal(
-		got,
-		[]string{"writes no file (named tools only)", "starts no program"},
-	) {
+	want := []string{"writes no file (named tools only)", "starts no program"}
+	if got := of(t, c, nil).Held; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"saydo/internal/safetext"
 )
@@ -30,7 +29,8 @@ func (s Status) Text() string {
 			line(label, text)
 		}
 	}
-	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(string(s.Verdict)), safetext.Line(cmp.Or(s.Subject.PURL, s.Subject.Name)))
+	subject := safetext.Line(cmp.Or(s.Subject.PURL, s.Subject.Name))
+	fmt.Fprintf(&out, "%s  %s\n", strings.ToUpper(string(s.Verdict)), subject)
 	line("summary", s.Summary)
 	if s.Registry != nil && s.Verdict == Revoked {
 		fmt.Fprintf(&out, "  reason   %s\n", safetext.Line(s.Registry.RevocationReason))
@@ -44,10 +44,10 @@ func (s Status) Text() string {
 		for _, f := range s.Checks.Findings {
 			line("finding", fmt.Sprintf("%s: %s: %s", f.Kind, f.Tool, f.Detail))
 		}
-		lines("held", s.Envelope)
-		ran := s.Receipt.RanAt.UTC().Format(time.DateOnly) + ", " + cmp.Or(string(s.Enforcement), "enforcement unknown")
+		lines("held", s.Held)
+		ran := day(s.Receipt.RanAt) + ", " + cmp.Or(string(s.Enforcement), "enforcement unknown")
 		if s.Registry != nil && s.Verdict != Expired {
-			ran += "; the claim ends on " + s.Registry.ExpiresAt.UTC().Format(time.DateOnly)
+			ran += "; the claim ends on " + day(s.Registry.ExpiresAt)
 		}
 		line("ran", ran)
 		line("trust", s.Trust)

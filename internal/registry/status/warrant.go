@@ -50,32 +50,40 @@ func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
 	need(r.Enforcement == receipt.Contained, "the run was not contained")
 	uncovered := r.Counts().UncoveredPromises
 	need(uncovered == 0, safetext.Count(uncovered, "invariant")+" went uncovered")
-	shallow, unseen := 0, 0
-	for _, tool := range r.Surface() {
-		stopped := tool.Acted && !tool.Completed
-		if r.Format.Before(receipt.Format03) {
-			stopped = tool.Basis == receipt.SentInput
-		}
-		if stopped {
-			shallow++
-		}
-		if tool.Unseen != "" {
-			unseen++
-		}
-	}
-	need(shallow == 0, safetext.Count(shallow, "tool")+" got only as far as a simulated backend")
+	stopped, unseen := countIncomplete(r.Content)
+	need(stopped == 0, safetext.Count(stopped, "tool")+" got only as far as a simulated backend")
 	need(unseen == 0, "some of the work of "+safetext.Count(unseen, "tool")+" was lost from sight")
 
 	if !need(!r.Legacy, "a 0.1.0 receipt binds neither the artifact nor the supplier's signature") ||
 		!need(!r.Contract.Inferred, "the contract was inferred: no supplier declared it") {
 		return reasons
 	}
-	need(NamingOf(r.Content) != Claimed, "a command ran under a name that is not a generic purl: only the package itself can be warranted under a package's name")
+	need(NamingOf(r.Content) != Claimed, "a command ran under a name that is not a generic purl: "+
+		"only the package itself can be warranted under a package's name")
 	if need(len(r.Contract.Artifacts) > 0, "the declaration gives no artifact digest") {
-		need(r.Artifact.Digest != "" && slices.Contains(r.Contract.Artifacts, r.Artifact.Digest), "the code that ran is not the artifact that the declaration names")
+		isDeclared := r.Artifact.Digest != "" && slices.Contains(r.Contract.Artifacts, r.Artifact.Digest)
+		need(isDeclared, "the code that ran is not the artifact that the declaration names")
 	}
 	if need(len(r.Contract.Suppliers) > 0, "no supplier signed the declaration") {
 		need(slices.ContainsFunc(r.Contract.Suppliers, isTrusted), "the supplier's key is not trusted")
 	}
 	return reasons
+}
+
+// countIncomplete counts the tools, resources and prompts that stopped at a simulated
+// backend, and those of whose work a part was not observed.
+func countIncomplete(c receipt.Content) (stopped, unseen int) {
+	for _, tool := range c.Surface() {
+		atBackend := tool.Acted && !tool.Completed
+		if c.Format.Before(receipt.Format03) {
+			atBackend = tool.Basis == receipt.SentInput
+		}
+		if atBackend {
+			stopped++
+		}
+		if tool.Unseen != "" {
+			unseen++
+		}
+	}
+	return stopped, unseen
 }

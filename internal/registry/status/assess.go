@@ -1,0 +1,173 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"saydo/identity"
+	"saydo/internal/safetext"
+	"saydo/receipt"
+)
+
+const caveat = "One run, on the calls that were made. " +
+	"It says whether promises were kept, not whether the server is safe or good."
+
+// A Standing is what a registry knows of a receipt, and the receipt cannot say of itself.
+type Standing struct {
+	Revoked   bool
+	RevokedAt time.Time
+	Expired   bool
+	ExpiresAt time.Time
+	// Postdated means that the run is dated in the reader's future.
+	Postdated bool
+}
+
+// None returns the status of a subject that has no receipt. why is a sentence.
+func None(subject Subject, why string) Status {
+	return Status{Format: Format, Subject: subject, Verdict: Unknown, Advice: why + " " + Unknown.Advice()}
+}
+
+// Of returns what a receipt is worth to a reader who trusts the given keys.
+func Of(r *receipt.Receipt, trusted []identity.DID) Status {
+	return InRegistry(r, trusted, Standing{})
+}
+
+// InRegistry is [Of] for a receipt that a registry holds. The verdict stays Unknown
+// until every condition has been checked, so nothing is granted and then taken back.
+func InRegistry(r *receipt.Receipt, trusted []identity.DID, standing Standing) Status {
+	tally := r.Counts()
+	s := Status{
+		Format:  Format,
+		Subject: Subject{Name: r.Subject.Name, Version: r.Subject.Version, PURL: r.Subject.PURL},
+		Verdict: Unknown,
+		Notes:   notesOn(r.Content, tally),
+		Run:     runOf(r, tally, trusted),
+	}
+	s.Summary = summaryOf(r.Content, tally, s.Vouched())
+	if r.Outcome == receipt.Conformant {
+		s.Reasons = shortfalls(r, trusted)
+		if len(s.Reasons) == 0 && standing.Postdated && !standing.Expired {
+			s.Reasons = []string{"the run is dated in the future"}
+		}
+	}
+	switch {
+	case standing.Revoked:
+		s.Revoke(standing.RevokedAt)
+	case standing.Expired:
+		s.Summary = fmt.Sprintf("The claim expired on %s; until then it was %s. %s",
+			day(standing.ExpiresAt), verdictOf(r.Outcome, s.Reasons), s.Summary)
+		s.setVerdict(Expired)
+	default:
+		s.setVerdict(verdictOf(r.Outcome, s.Reasons))
+	}
+	return s
+}
+
+// verdictOf gives the verdict on a run, from its outcome and the reasons that it falls short of a warrant.
+func verdictOf(outcome receipt.Outcome, reasons []string) Verdict {
+	switch {
+	case outcome == receipt.NotConformant:
+		return Failing
+	case outcome != receipt.Conformant:
+		return Inconclusive
+	case len(reasons) > 0:
+		return Draft
+	}
+	return Warranted
+}
+
+// Revoke marks a subject that was revoked at the given time.
+func (s *Status) Revoke(at time.Time) {
+	s.Summary = fmt.Sprintf("It was revoked on %s.", day(at))
+	s.Reasons = nil
+	s.setVerdict(Revoked)
+}
+
+func (s *Status) setVerdict(v Verdict) { s.Verdict, s.Advice = v, v.Advice() }
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func runOf(r *receipt.Receipt, tally receipt.Tally, trusted []identity.DID) *Run {
+	run := &Run{
+		Conformant:  r.Outcome == receipt.Conformant,
+		Enforcement: r.Enforcement,
+		Checks:      checksOf(tally),
+		Held:        envelope(r.Content),
+		Caveat:      caveat,
+		Receipt:     Receipt{Head: r.Head, RanAt: r.GeneratedAt, Artifact: r.Artifact.Digest},
+	}
+	if r.Signer != "" {
+		run.Signature = &Signature{
+			Algorithm:   "Ed25519",
+			KeyID:       r.Signer,
+			Signer:      r.Signer,
+			CheckedHere: true,
+			Trusted:     slices.Contains(trusted, r.Signer),
+		}
+	}
+	switch {
+	case run.Vouched():
+		run.Trust = "The receipt is intact, and signed by a trusted key."
+	case run.Signature != nil:
+		run.Trust = "The receipt is intact and signed, by a key that is not trusted."
+	default:
+		run.Trust = "The receipt is intact but unsigned: anyone could have written it."
+	}
+	return run
+}
+
+func checksOf(tally receipt.Tally) Checks {
+	checks := Checks{
+		Passed:     tally.Passed,
+		Failed:     tally.Failed,
+		NotCovered: tally.NotCovered,
+		Findings:   tally.BindingFindings,
+	}
+	for _, v := range tally.Failures {
+		checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence})
+	}
+	return checks
+}
+
+func summaryOf(c receipt.Content, tally receipt.Tally, vouched bool) string {
+	run := "A run that no trusted key vouches for"
+	if vouched {
+		run = "The run"
+	}
+	invariants := safetext.Count(tally.Invariants, "invariant")
+	switch {
+	case c.Outcome == receipt.NotConformant:
+		summary := fmt.Sprintf("%s broke %d of %s.", run, tally.Failed, invariants)
+		if len(tally.BindingFindings) > 0 {
+			summary += " The tools served were not the tools declared."
+		}
+		return summary
+	case c.Outcome == receipt.Conformant:
+		summary := fmt.Sprintf("%s passed %d of %s, and broke none.", run, tally.Passed, invariants)
+		if c.Partial() {
+			summary += fmt.Sprintf(" It is partial: %s.", c.Coverage())
+		}
+		return summary
+	case c.Established > 0:
+		return run + " showed too little of what the server does."
+	}
+	return run + " established nothing about what the server does."
+}
+
+func notesOn(c receipt.Content, tally receipt.Tally) (notes []string) {
+	if NamingOf(c) == Claimed {
+		notes = append(notes, "Nothing shows that the code that ran is what its name says.")
+	}
+	if c.Outcome != receipt.Conformant {
+		return notes
+	}
+	if c.Format.Before(receipt.Format03) {
+		notes = append(notes, "The receipt is in an earlier format, whose rules were weaker. A new run may fail.")
+	}
+	if tally.UncoveredBaseline > 0 {
+		rules := safetext.Count(tally.UncoveredBaseline, "rule")
+		notes = append(notes, rules+" of the baseline could be neither passed nor failed.")
+	}
+	return notes
+}
