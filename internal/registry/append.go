@@ -31,7 +31,7 @@ func (r *Registry) write(ctx context.Context, do func(*View) error) error {
 		if err != nil {
 			return err
 		}
-		return maybe.WriteFile(r.witnessPath(), []byte(view.Note), 0o644)
+		return maybe.WriteFile(r.copyPath(), []byte(view.Note), 0o644)
 	}))
 }
 
@@ -53,7 +53,8 @@ func (v *View) append(ctx context.Context, key *identity.Key, event Event, files
 	}
 	insert(`INSERT INTO events VALUES (?, ?)`, e.Index, e.Record)
 	derived := event.row()
-	insert(`INSERT INTO entries (`+rowColumns+`, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(derived.fields(), e.Index)...)
+	values := append(derived.fields(), e.Index)
+	insert(`INSERT INTO entries (`+rowColumns+`, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, values...)
 	if event.Type == Published {
 		insert(`INSERT INTO receipts VALUES (?, ?, ?)`, e.Index, files.Receipt, files.Anchor)
 	}
@@ -68,7 +69,8 @@ func (v *View) sign(ctx context.Context, key *identity.Key, size int64) error {
 	if err != nil {
 		return err
 	}
-	if v.Checkpoint, err = signCheckpoint(key, tlog.Tree{N: size, Hash: root}); err != nil {
+	v.Checkpoint, err = signCheckpoint(key, tlog.Tree{N: size, Hash: root})
+	if err != nil {
 		return err
 	}
 	_, err = v.tx.ExecContext(ctx, `REPLACE INTO checkpoint VALUES (0, ?)`, v.Note)

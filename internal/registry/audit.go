@@ -26,13 +26,13 @@ type Audit struct {
 	FaultCount int      `json:"faultCount"`
 }
 
-// Audit rebuilds the tree from the events, and holds everything else against
+// Audit rebuilds the tree from the events, and compares everything else with
 // it: the checkpoint, its copy outside the database, any that were saved
 // elsewhere, every receipt, and the derived tables.
 func (r *Registry) Audit(ctx context.Context, saved ...Checkpoint) (Audit, error) {
 	a := &auditor{Audit: Audit{Key: r.Key(), Faults: []string{}}}
-	witness, err := r.witness()
-	if err := a.note(err); err != nil {
+	outside, err := r.checkpointCopy()
+	if err := a.recordDamage(err); err != nil {
 		return Audit{}, r.failed(err)
 	}
 	tx, err := r.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
@@ -42,19 +42,19 @@ func (r *Registry) Audit(ctx context.Context, saved ...Checkpoint) (Audit, error
 	defer func() { _ = tx.Rollback() }()
 	a.view = &View{tx: tx}
 	current, err := r.storedCheckpoint(ctx, tx)
-	if err := errors.Join(a.note(err), a.replay(ctx), a.tables(ctx)); err != nil {
+	if err := errors.Join(a.recordDamage(err), a.replay(ctx), a.checkTables(ctx)); err != nil {
 		return Audit{}, r.failed(err)
 	}
 	a.Checkpoint = current.Note
 	if current.Note != "" && a.Events > current.N {
 		a.fault("the log goes on past the %d events that its checkpoint signs", current.N)
 	}
-	a.covers("the checkpoint", current)
-	if witness.Tree != current.Tree {
-		a.covers("the checkpoint beside the database", witness)
+	a.checkCheckpoint("the checkpoint", current)
+	if outside.Tree != current.Tree {
+		a.checkCheckpoint("the checkpoint beside the database", outside)
 	}
 	for _, c := range saved {
-		a.covers("the saved checkpoint", c)
+		a.checkCheckpoint("the saved checkpoint", c)
 	}
 	a.Intact = a.FaultCount == 0
 	return a.Audit, nil
@@ -71,13 +71,14 @@ type auditor struct {
 }
 
 func (a *auditor) fault(format string, args ...any) {
-	if a.FaultCount++; a.FaultCount <= limits.AuditFaults {
+	a.FaultCount++
+	if a.FaultCount <= limits.AuditFaults {
 		a.Faults = append(a.Faults, fmt.Sprintf(format, args...))
 	}
 }
 
-// note records damage as a fault, and passes any other error on.
-func (a *auditor) note(err error) error {
+// recordDamage records damage as a fault, and passes any other error on.
+func (a *auditor) recordDamage(err error) error {
 	if !errors.Is(err, ErrDamaged) {
 		return err
 	}
@@ -93,6 +94,7 @@ func (a *auditor) ReadHashes(ids []int64) (hashes []tlog.Hash, err error) {
 	return hashes, nil
 }
 
+// replay checks every event, in order.
 func (a *auditor) replay(ctx context.Context) error {
 	rows, err := a.view.tx.QueryContext(ctx, `SELECT id, record FROM events ORDER BY id`)
 	if err != nil {
@@ -111,14 +113,17 @@ func (a *auditor) replay(ctx context.Context) error {
 			a.fault("event %d was dropped: the next in the log is %d", next, index)
 		}
 		next = index + 1
-		if err := errors.Join(a.grow(ctx, index, record), a.note(a.event(ctx, index, record))); err != nil {
+		hashErr := a.checkHashes(ctx, index, record)
+		eventErr := a.recordDamage(a.checkEvent(ctx, index, record))
+		if err := errors.Join(hashErr, eventErr); err != nil {
 			return err
 		}
 	}
 	return rows.Err()
 }
 
-func (a *auditor) grow(ctx context.Context, index int64, record string) error {
+// checkHashes adds a record to the rebuilt tree, and compares the new hashes with the stored ones.
+func (a *auditor) checkHashes(ctx context.Context, index int64, record string) error {
 	hashes, err := tlog.StoredHashes(a.Events, []byte(record), a)
 	if err != nil {
 		return err
@@ -128,7 +133,8 @@ func (a *auditor) grow(ctx context.Context, index int64, record string) error {
 	a.Events++
 	for i := 0; i < len(hashes) && !a.gap; i++ {
 		var stored []byte
-		if err := a.view.tx.QueryRowContext(ctx, `SELECT (SELECT hash FROM hashes WHERE id = ?)`, start+i).Scan(&stored); err != nil {
+		found := a.view.tx.QueryRowContext(ctx, `SELECT (SELECT hash FROM hashes WHERE id = ?)`, start+i)
+		if err := found.Scan(&stored); err != nil {
 			return err
 		}
 		switch {
@@ -143,13 +149,15 @@ func (a *auditor) grow(ctx context.Context, index int64, record string) error {
 	return nil
 }
 
-func (a *auditor) event(ctx context.Context, index int64, record string) error {
+// checkEvent compares an event with its row in the entries table and with its receipt.
+func (a *auditor) checkEvent(ctx context.Context, index int64, record string) error {
 	e, err := ParseEntry(index, record)
 	if err != nil {
 		return err
 	}
 	var stored row
-	err = a.view.tx.QueryRowContext(ctx, `SELECT `+rowColumns+` FROM entries WHERE id = ?`, index).Scan(stored.fields()...)
+	found := a.view.tx.QueryRowContext(ctx, `SELECT `+rowColumns+` FROM entries WHERE id = ?`, index)
+	err = found.Scan(stored.fields()...)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
@@ -164,8 +172,8 @@ func (a *auditor) event(ctx context.Context, index int64, record string) error {
 	return err
 }
 
-// tables finds rows that no event accounts for, and indexes that disagree with their tables.
-func (a *auditor) tables(ctx context.Context) error {
+// checkTables finds rows that no event accounts for, and indexes that disagree with their tables.
+func (a *auditor) checkTables(ctx context.Context) error {
 	for _, table := range []struct {
 		name string
 		rows int64
@@ -188,8 +196,8 @@ func (a *auditor) tables(ctx context.Context) error {
 	return nil
 }
 
-// covers checks that the events start with those that a checkpoint signs.
-func (a *auditor) covers(what string, c Checkpoint) {
+// checkCheckpoint checks that the events start with those that a checkpoint signs.
+func (a *auditor) checkCheckpoint(what string, c Checkpoint) {
 	if c.N > a.Events {
 		a.fault("the log was cut: %s signs %d events, and %d are left", what, c.N, a.Events)
 	} else if root, err := tlog.TreeHash(c.N, a); c.N > 0 && (err != nil || root != c.Hash) {

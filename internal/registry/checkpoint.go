@@ -72,7 +72,8 @@ func OpenCheckpoint(signed string, key identity.DID) (Checkpoint, error) {
 	return Checkpoint{}, errors.New("the checkpoint is not an origin, a size and a hash")
 }
 
-// OpenSavedCheckpoint is [OpenCheckpoint] for a file that an editor or a mail program may have passed on.
+// OpenSavedCheckpoint is [OpenCheckpoint] for a file whose line ends or spaces an editor
+// or a mail program may have changed.
 func OpenSavedCheckpoint(data []byte, key identity.DID) (Checkpoint, error) {
 	lines := strings.FieldsFunc(string(jsontree.Text(data)), func(c rune) bool { return c == '\n' || c == '\r' })
 	var signed strings.Builder
@@ -101,7 +102,8 @@ func (c Checkpoint) Extends(old Checkpoint, prove func() (tlog.TreeProof, error)
 		return err
 	}
 	if tlog.CheckTree(proof, c.N, c.Hash, old.N, old.Hash) != nil {
-		return fmt.Errorf("%w: it forked, for its first %d events are not those that it signed before", ErrDamaged, old.N)
+		return fmt.Errorf("%w: it forked, for its first %d events are not those that it signed before",
+			ErrDamaged, old.N)
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ type Event struct {
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
 	// Attempt marks a receipt that came after its subject was revoked.
 	Attempt bool `json:"attempt,omitempty"`
-	// Reason is a revocation's.
+	// Reason says why a subject was revoked.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -47,7 +47,7 @@ type Claim struct {
 	Naming   status.Naming `json:"naming,omitempty"`
 	Artifact string        `json:"artifact,omitempty"`
 	RanAt    time.Time     `json:"ranAt,omitzero"`
-	Run      Showing       `json:"run,omitzero"`
+	Run      RunSummary    `json:"run,omitzero"`
 }
 
 // PURL returns the claim's subject with its version.
@@ -57,12 +57,19 @@ func claimOf(r *receipt.Receipt) Claim {
 	named := parsePURL(r.Subject.PURL)
 	if named.Subject == "" {
 		// A declaration's identifier need not be a purl.
-		named.Subject = subjectNamed("generic", strings.TrimSpace(cmp.Or(strings.TrimSpace(r.Subject.PURL), r.Subject.Name)))
+		name := cmp.Or(strings.TrimSpace(r.Subject.PURL), strings.TrimSpace(r.Subject.Name))
+		named.Subject = subjectNamed("generic", name)
 	}
 	return Claim{
-		Subject: named.Subject, Version: cmp.Or(named.Version, strings.TrimSpace(r.Subject.Version)), Name: r.Subject.Name,
-		Head: r.Head, Issuer: r.Signer, Naming: status.NamingOf(r.Content), Artifact: r.Artifact.Digest, RanAt: r.GeneratedAt.UTC(),
-		Run: showingOf(r.Content),
+		Subject:  named.Subject,
+		Version:  cmp.Or(named.Version, strings.TrimSpace(r.Subject.Version)),
+		Name:     r.Subject.Name,
+		Head:     r.Head,
+		Issuer:   r.Signer,
+		Naming:   status.NamingOf(r.Content),
+		Artifact: r.Artifact.Digest,
+		RanAt:    r.GeneratedAt.UTC(),
+		Run:      summarizeRun(r.Content),
 	}
 }
 
@@ -77,7 +84,9 @@ type Entry struct {
 // ParseEntry reads a record. It refuses a type that it does not know, which could be one that withdraws a claim.
 func ParseEntry(index int64, record string) (Entry, error) {
 	e := Entry{Index: index, Record: record}
-	if err := json.Unmarshal([]byte(record), &e.Event); err != nil || e.Subject == "" || e.Type != Published && e.Type != Revoked {
+	err := json.Unmarshal([]byte(record), &e.Event)
+	knownType := e.Type == Published || e.Type == Revoked
+	if err != nil || e.Subject == "" || !knownType {
 		return Entry{}, fmt.Errorf("%w: event %d is not one that this SayDo can read", ErrDamaged, index)
 	}
 	return e, nil
@@ -104,20 +113,31 @@ func (e Entry) Receipt(ctx context.Context, source Source) (*receipt.Receipt, er
 
 // A row is what the entries table derives from an event, so that look-ups need not read the log.
 type row struct {
-	kind, subject, version, name, head, issuer, naming, artifact, showing string
-	ran                                                                   int64
+	kind, subject, version, name, head, issuer, naming, artifact, summary string
+	ranAt                                                                 int64
 }
 
 const rowColumns = `type, subject, version, name, head, issuer, naming, artifact, showing, ran`
 
 func (e Event) row() row {
 	return row{
-		string(e.Type), e.Subject, e.Version, foldName(e.Name), e.Head, string(e.Issuer), string(e.Naming), e.Artifact,
-		e.Run.key(), e.RanAt.UnixMicro(),
+		kind:     string(e.Type),
+		subject:  e.Subject,
+		version:  e.Version,
+		name:     foldName(e.Name),
+		head:     e.Head,
+		issuer:   string(e.Issuer),
+		naming:   string(e.Naming),
+		artifact: e.Artifact,
+		summary:  e.Run.key(),
+		ranAt:    e.RanAt.UnixMicro(),
 	}
 }
 
 // fields serves as the arguments of an insert and as the targets of a scan.
 func (r *row) fields() []any {
-	return []any{&r.kind, &r.subject, &r.version, &r.name, &r.head, &r.issuer, &r.naming, &r.artifact, &r.showing, &r.ran}
+	return []any{
+		&r.kind, &r.subject, &r.version, &r.name, &r.head,
+		&r.issuer, &r.naming, &r.artifact, &r.summary, &r.ranAt,
+	}
 }

@@ -14,8 +14,8 @@ import (
 
 // A Source is a log at one checkpoint, on this machine or on another.
 type Source interface {
-	// Find returns, for each subject that q could mean, its revocations and every
-	// claim that is not simply an older run of another: the same code, name, issuer and showing.
+	// Find returns, for each subject that q could mean, its revocations and its claims. Of claims
+	// with the same code, name, issuer and [RunSummary], it returns only the latest.
 	Find(ctx context.Context, q Query) ([]Entry, error)
 	// Prove checks that an entry is in the log.
 	Prove(ctx context.Context, e Entry) error
@@ -53,18 +53,22 @@ func (r Reader) Status(ctx context.Context, source Source, q Query) (status.Stat
 	}
 	subjects := r.resolve(found, q)
 	if len(subjects) == 1 {
-		return r.dossier(found, subjects[0]).status(ctx, source, q.Version)
+		return r.eventsOn(found, subjects[0]).status(ctx, source, q.Version)
 	}
-	s := status.None(status.Subject{Name: q.Name, Version: q.Version}, "The registry shows no receipt under this name.")
+	subject := status.Subject{Name: q.Name, Version: q.Version}
+	s := status.None(subject, "The registry shows no receipt under this name.")
 	if len(subjects) > 1 {
-		s.Advice, s.Candidates = "The name is ambiguous. Ask again with the purl of the one that you mean.", subjects
+		s.Advice = "The name is ambiguous. Ask again with the purl of the one that you mean."
+		s.Candidates = subjects
 	}
 	return s, nil
 }
 
 // List returns the status of up to most subjects, chosen as by [View.Subjects],
 // and the subject after which the next page starts, or "".
-func (r Reader) List(ctx context.Context, v *View, search, after string, most int) (page []status.Status, next string, err error) {
+func (r Reader) List(
+	ctx context.Context, v *View, search, after string, most int,
+) (page []status.Status, next string, err error) {
 	subjects, err := v.Subjects(ctx, search, after, most+1)
 	if err != nil {
 		return nil, "", err
@@ -74,7 +78,8 @@ func (r Reader) List(ctx context.Context, v *View, search, after string, most in
 	}
 	page = make([]status.Status, len(subjects))
 	for i, subject := range subjects {
-		if page[i], err = r.Status(ctx, v, Query{Subject: subject}); err != nil {
+		page[i], err = r.Status(ctx, v, Query{Subject: subject})
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -82,17 +87,17 @@ func (r Reader) List(ctx context.Context, v *View, search, after string, most in
 }
 
 // status answers for one version of the subject, or for the newest if asked is "".
-func (d *dossier) status(ctx context.Context, source Source, asked string) (status.Status, error) {
-	fromSource := len(d.revocations)
-	if err := d.addOwnRevocations(ctx); err != nil {
+func (events *subjectEvents) status(ctx context.Context, source Source, asked string) (status.Status, error) {
+	fromSource := len(events.revocations)
+	if err := events.addOwnRevocations(ctx); err != nil {
 		return status.Status{}, err
 	}
-	about := Claim{Subject: d.subject, Version: cmp.Or(asked, d.newest())}
-	claim := d.claimOn(about.Version)
+	about := Claim{Subject: events.subject, Version: cmp.Or(asked, events.newest())}
+	claim := events.claimOn(about.Version)
 	if claim != nil {
 		about = claim.Claim
 	}
-	revocation := d.revocationOf(about)
+	revocation := events.revocationOf(about)
 
 	var verified *receipt.Receipt
 	var err error
@@ -100,7 +105,7 @@ func (d *dossier) status(ctx context.Context, source Source, asked string) (stat
 		verified, err = claim.provedReceipt(ctx, source)
 	}
 	// The reader's own revocations are not in the source's log.
-	if err == nil && revocation != nil && slices.Contains(d.revocations[:fromSource], *revocation) {
+	if err == nil && revocation != nil && slices.Contains(events.revocations[:fromSource], *revocation) {
 		err = source.Prove(ctx, *revocation)
 	}
 	if err != nil {
@@ -108,23 +113,24 @@ func (d *dossier) status(ctx context.Context, source Source, asked string) (stat
 	}
 
 	var s status.Status
-	details := &status.Registry{CheckedAgainst: d.reader.Now.UTC().Truncate(time.Second)}
+	details := &status.Registry{CheckedAgainst: events.reader.Now.UTC().Truncate(time.Second)}
 	if claim == nil {
-		s = d.withoutReceipt(revocation)
+		s = events.withoutReceipt(revocation)
 	} else {
-		standing := d.reader.standing(*claim, revocation)
-		s = status.InRegistry(verified, d.reader.Trusted, standing)
-		s.Notes = append(s.Notes, d.notes(*claim, asked)...)
+		standing := events.reader.standing(*claim, revocation)
+		s = status.InRegistry(verified, events.reader.Trusted, standing)
+		s.Notes = append(s.Notes, events.notes(*claim, asked)...)
 		details.Event, details.ExpiresAt = &claim.Index, standing.ExpiresAt
 	}
-	s.Subject = status.Subject{Name: cmp.Or(about.Name, nameOf(d.subject)), Version: about.Version, PURL: about.PURL()}
+	name := cmp.Or(about.Name, nameOf(events.subject))
+	s.Subject = status.Subject{Name: name, Version: about.Version, PURL: about.PURL()}
 
 	if revocation != nil {
 		details.RevokedAt, details.RevocationReason = revocation.At, revocation.Reason
 		if revocation.Version == "" {
 			s.Notes = []string{"The revocation covers every version."}
 		}
-	} else if len(d.revocations) > 0 && claim != nil {
+	} else if len(events.revocations) > 0 && claim != nil {
 		s.Notes = append(s.Notes, "Another version of it is revoked.")
 	}
 	if s.Verdict != status.Unknown {
@@ -135,9 +141,9 @@ func (d *dossier) status(ctx context.Context, source Source, asked string) (stat
 }
 
 // withoutReceipt returns the status of a version that nobody ran. The revocation may be nil.
-func (d *dossier) withoutReceipt(revocation *Entry) status.Status {
+func (events *subjectEvents) withoutReceipt(revocation *Entry) status.Status {
 	why := "The registry shows no receipt for it."
-	if len(d.claims) > 0 {
+	if len(events.claims) > 0 {
 		why = "The registry shows receipts for other versions only, and they say nothing of this one."
 	}
 	s := status.None(status.Subject{}, why)
@@ -147,13 +153,13 @@ func (d *dossier) withoutReceipt(revocation *Entry) status.Status {
 	return s
 }
 
-func (d *dossier) addOwnRevocations(ctx context.Context) error {
-	if d.reader.Own == nil {
+func (events *subjectEvents) addOwnRevocations(ctx context.Context) error {
+	if events.reader.Own == nil {
 		return nil
 	}
-	return d.reader.Own.Read(ctx, func(v *View) error {
-		found, err := v.Find(ctx, Query{Subject: d.subject})
-		d.revocations = append(d.revocations, d.reader.dossier(found, d.subject).revocations...)
+	return events.reader.Own.Read(ctx, func(v *View) error {
+		found, err := v.Find(ctx, Query{Subject: events.subject})
+		events.revocations = append(events.revocations, events.reader.eventsOn(found, events.subject).revocations...)
 		return err
 	})
 }
@@ -188,17 +194,22 @@ func (r Reader) expiry(e Entry) time.Time {
 	return e.RanAt.Add(lifetime)
 }
 
-func (d *dossier) notes(chosen Entry, asked string) (notes []string) {
+// notes tells the reader of the receipts that were passed over for the chosen one.
+func (events *subjectEvents) notes(chosen Entry, asked string) (notes []string) {
 	if asked == "" {
-		notes = append(notes, "No version was asked for, so this is the newest on record. It says nothing of any other.")
+		notes = append(notes,
+			"No version was asked for, so this is the newest on record. It says nothing of any other.")
 	}
-	if slices.ContainsFunc(d.claims, func(e Entry) bool {
-		lighter := d.reader.weight(e.Claim) < d.reader.weight(chosen.Claim) && !d.reader.peers(chosen.Claim, e.Claim)
-		return lighter && e.RanAt.After(chosen.RanAt) && (asked == "" || sameVersion(d.subject, e.Version, asked))
-	}) {
+	reader := events.reader
+	laterButLighter := func(e Entry) bool {
+		lighter := reader.weight(e.Claim) < reader.weight(chosen.Claim) && !reader.sameWeight(chosen.Claim, e.Claim)
+		relevant := asked == "" || sameVersion(events.subject, e.Version, asked)
+		return lighter && relevant && e.RanAt.After(chosen.RanAt)
+	}
+	if slices.ContainsFunc(events.claims, laterButLighter) {
 		notes = append(notes, "A later receipt was passed over: its issuer is not trusted, or it only claims the name.")
 	}
-	runs := d.runsOf(chosen.Version)
+	runs := events.runsOf(chosen.Version)
 	if runs[0].Index != chosen.Index {
 		notes = append(notes, "A later run was passed over: it was a weaker test of the same code.")
 	}

@@ -23,45 +23,63 @@ type Acknowledgement struct {
 	Checkpoint string `json:"checkpoint"`
 }
 
+func (v *View) acknowledge(e Entry) Acknowledgement {
+	return Acknowledgement{Index: e.Index, Event: e.Event, Checkpoint: v.Note}
+}
+
+func (v *View) acknowledgeRepeat(e Entry) Acknowledgement {
+	ack := v.acknowledge(e)
+	ack.Repeated = true
+	return ack
+}
+
 // Publish verifies a receipt and adds it to the log. Its claim lasts for
 // lifetime from the run, or for [limits.ClaimLifetime] if that is 0.
 // Publishing a receipt again changes nothing.
-func (r *Registry) Publish(ctx context.Context, files receipt.Files, lifetime time.Duration) (ack Acknowledgement, err error) {
+func (r *Registry) Publish(
+	ctx context.Context, files receipt.Files, lifetime time.Duration,
+) (ack Acknowledgement, err error) {
 	if lifetime < 0 || lifetime > limits.LongestClaim {
-		return ack, problem.Inputf("a claim can last for at most %d days", limits.LongestClaim/(24*time.Hour)).WithHint("ask for less")
+		return ack, problem.Inputf("a claim can last for at most %d days", limits.LongestClaim/(24*time.Hour)).
+			WithHint("ask for less")
 	}
 	verified, err := receipt.Verify(files)
 	if err != nil {
 		return ack, err
 	}
 	claim := claimOf(verified)
-	if err := claim.admissible(r.now()); err != nil {
+	if err := claim.checkPublishable(r.now()); err != nil {
 		return ack, err
 	}
 	err = r.write(ctx, func(v *View) error {
-		held, err := v.entries(ctx, `WHERE id IN (SELECT id FROM entries WHERE head = ? AND issuer = ?)`, claim.Head, string(claim.Issuer))
+		const sameReceipt = `WHERE id IN (SELECT id FROM entries WHERE head = ? AND issuer = ?)`
+		held, err := v.entries(ctx, sameReceipt, claim.Head, string(claim.Issuer))
 		if err != nil {
 			return err
 		}
 		if len(held) > 0 {
-			ack = Acknowledgement{held[0].Index, held[0].Event, true, v.Note}
+			ack = v.acknowledgeRepeat(held[0])
 			return nil
 		}
 		found, err := v.Find(ctx, Query{Subject: claim.Subject})
 		if err != nil {
 			return err
 		}
-		e, err := v.append(ctx, r.key, Event{
-			Type: Published, At: r.now().UTC(), Claim: claim, ExpiresAt: claim.RanAt.Add(cmp.Or(lifetime, limits.ClaimLifetime)),
-			Attempt: Reader{}.dossier(found, claim.Subject).revocationOf(claim) != nil,
-		}, verified.Files)
-		ack = Acknowledgement{e.Index, e.Event, false, v.Note}
+		event := Event{
+			Type:      Published,
+			At:        r.now().UTC(),
+			Claim:     claim,
+			ExpiresAt: claim.RanAt.Add(cmp.Or(lifetime, limits.ClaimLifetime)),
+			Attempt:   Reader{}.eventsOn(found, claim.Subject).revocationOf(claim) != nil,
+		}
+		e, err := v.append(ctx, r.key, event, verified.Files)
+		ack = v.acknowledge(e)
 		return err
 	})
 	return ack, err
 }
 
-func (c Claim) admissible(now time.Time) error {
+func (c Claim) checkPublishable(now time.Time) error {
 	const hint = "give the subject a name and a purl in a declaration, and verify it again"
 	switch {
 	case c.RanAt.After(now.Add(limits.ClockSkew)):
@@ -70,7 +88,8 @@ func (c Claim) admissible(now time.Time) error {
 	case nameOf(c.Subject) == "":
 		return problem.Inputf("the receipt names no subject").WithHint(hint)
 	case max(len(c.Subject), len(c.Name), len(c.Version), len(c.Artifact)) > limits.SubjectBytes:
-		return problem.Inputf("the receipt's purl, name, version or digest is longer than %d bytes", limits.SubjectBytes).WithHint(hint)
+		return problem.Inputf("the receipt's purl, name, version or digest is longer than %d bytes",
+			limits.SubjectBytes).WithHint(hint)
 	}
 	return nil
 }
@@ -88,42 +107,46 @@ func (r *Registry) Revoke(ctx context.Context, q Query, reason string) (ack Ackn
 		if err != nil {
 			return err
 		}
-		d, err := revocable(found, q)
+		events, err := revocable(found, q)
 		if err != nil {
 			return err
 		}
-		for _, e := range d.revocations {
+		for _, e := range events.revocations {
 			if e.Version == "" || q.Version != "" && alikeVersions(e.Version, q.Version) {
-				ack = Acknowledgement{e.Index, e.Event, true, v.Note}
+				ack = v.acknowledgeRepeat(e)
 				return nil
 			}
 		}
-		event := Event{Type: Revoked, At: r.now().UTC(), Claim: Claim{Subject: d.subject, Version: q.Version}, Reason: reason}
+		revoked := Claim{Subject: events.subject, Version: q.Version}
+		event := Event{Type: Revoked, At: r.now().UTC(), Claim: revoked, Reason: reason}
 		e, err := v.append(ctx, r.key, event, receipt.Files{})
-		ack = Acknowledgement{e.Index, e.Event, false, v.Note}
+		ack = v.acknowledge(e)
 		return err
 	})
 	return ack, err
 }
 
-// revocable finds the one subject that q means. No trust settles a doubt here.
-func revocable(found []Entry, q Query) (*dossier, error) {
+// revocable finds the one subject that q means. Unlike a look-up, it refuses an ambiguous
+// name even if only one of the subjects has a trusted receipt.
+func revocable(found []Entry, q Query) (*subjectEvents, error) {
 	var subjects []string
 	for _, e := range found {
 		subjects = append(subjects, e.Subject)
 	}
 	slices.Sort(subjects)
-	switch subjects = slices.Compact(subjects); {
+	subjects = slices.Compact(subjects)
+	switch {
 	case len(subjects) == 0:
-		return nil, problem.Inputf("the registry holds nothing about %s", q).WithHint("`saydo registry list` shows what it holds")
+		return nil, problem.Inputf("the registry holds nothing about %s", q).
+			WithHint("`saydo registry list` shows what it holds")
 	case len(subjects) > 1:
 		return nil, problem.Inputf("%q could mean %s", q.Name, safetext.List(subjects, 5)).WithHint("give the purl")
 	}
-	d := Reader{}.dossier(found, subjects[0])
-	published := slices.ContainsFunc(d.claims, func(e Entry) bool { return alikeVersions(e.Version, q.Version) })
+	events := Reader{}.eventsOn(found, subjects[0])
+	published := slices.ContainsFunc(events.claims, func(e Entry) bool { return alikeVersions(e.Version, q.Version) })
 	if q.Version != "" && !published && !exactVersion.MatchString(q.Version) {
-		return nil, problem.Inputf("%q is not one version of %s", safetext.Clip(q.Version, 80), d.subject).
+		return nil, problem.Inputf("%q is not one version of %s", safetext.Clip(q.Version, 80), events.subject).
 			WithHint("name a single version, or none to revoke them all")
 	}
-	return d, nil
+	return events, nil
 }

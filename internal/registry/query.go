@@ -39,7 +39,8 @@ func ParseQuery(text string) (Query, error) {
 	case strings.HasPrefix(strings.ToLower(text), "pkg:"):
 		q := parsePURL(text)
 		if q.Subject == "" {
-			return Query{}, problem.Inputf("%q is not a purl: it needs a type and a name", safetext.Clip(text, 80)).WithHint(hint)
+			return Query{}, problem.Inputf("%q is not a purl: it needs a type and a name", safetext.Clip(text, 80)).
+				WithHint(hint)
 		}
 		return q, nil
 	}
@@ -69,7 +70,7 @@ func (q Query) String() string {
 	return q.Subject + "@" + escape(q.Version)
 }
 
-// subjects returns the subjects whose own purl spells what q asks for.
+// subjects returns the subjects that have, in their purl, the name that q asks for.
 func (q Query) subjects() []string {
 	if q.Subject != "" {
 		return []string{q.Subject}

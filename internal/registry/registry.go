@@ -1,6 +1,10 @@
 // Package registry keeps published receipts and revocations in a Merkle log on
 // SQLite, and says what still holds. spec/registry.md is its specification.
 //
+// Call [Open] first. [Registry.Publish] and [Registry.Revoke] add to the log,
+// [Registry.Status] answers a query, and [Registry.Audit] checks the whole log.
+// A [Reader] answers from any [Source], such as a registry that someone else serves.
+//
 // The log is the only record. A verdict is never stored: it is worked out when
 // it is read, from the reader's clock and the keys that the reader trusts.
 package registry
@@ -56,15 +60,12 @@ func Dir(folders home.Folders) string { return filepath.Join(folders.Data, "regi
 func Open(ctx context.Context, folders home.Folders) (*Registry, error) {
 	r := &Registry{dir: Dir(folders), now: time.Now}
 	var err error
-	if r.key, err = identity.LoadOrCreate(filepath.Join(r.dir, "log.key.json"), nil); err != nil {
+	r.key, err = identity.LoadOrCreate(filepath.Join(r.dir, "log.key.json"), nil)
+	if err != nil {
 		return nil, r.failed(err)
 	}
-	// FULL makes a commit outlast a power cut, and not only the end of a process.
-	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		fmt.Sprintf("busy_timeout(%d)", limits.RegistryWait.Milliseconds()), "synchronous(FULL)",
-	}}
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(r.dir, "registry.db")), "/")
-	if r.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()); err != nil {
+	r.db, err = sql.Open("sqlite", databaseURL(filepath.Join(r.dir, "registry.db")))
+	if err != nil {
 		return nil, r.failed(err)
 	}
 	if err := r.locked(ctx, func() error { return r.migrate(ctx) }); err != nil {
@@ -72,6 +73,23 @@ func Open(ctx context.Context, folders home.Folders) (*Registry, error) {
 		return nil, r.failed(err)
 	}
 	return r, nil
+}
+
+func databaseURL(path string) string {
+	options := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", limits.RegistryWait.Milliseconds()),
+			// FULL makes a commit outlast a power cut, and not only the end of a process.
+			"synchronous(FULL)",
+		},
+	}
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: options.Encode(),
+	}
+	return address.String()
 }
 
 // Close releases the database.
@@ -82,12 +100,13 @@ func (r *Registry) Key() identity.DID { return r.key.DID() }
 
 func (r *Registry) migrate(ctx context.Context) error {
 	var version int
-	if err := r.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil || version == len(migrations) {
+	err := r.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version)
+	if err != nil || version == len(migrations) {
 		return err
 	}
 	if version < 0 || version > len(migrations) {
-		return problem.Harnessf("the registry in %s has schema %d, and this SayDo knows only up to %d", r.dir, version, len(migrations)).
-			WithHint("use the newer SayDo that wrote it")
+		return problem.Harnessf("the registry in %s has schema %d, and this SayDo knows only up to %d",
+			r.dir, version, len(migrations)).WithHint("use the newer SayDo that wrote it")
 	}
 	if _, err := r.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
 		return err
@@ -110,7 +129,7 @@ func (r *Registry) migrate(ctx context.Context) error {
 }
 
 // locked keeps other writers out. SQLite's own lock would not cover the
-// witness file, nor the switch to a write-ahead log.
+// checkpoint's copy, nor the switch to a write-ahead log.
 func (r *Registry) locked(ctx context.Context, do func() error) error {
 	return WithLock(ctx, filepath.Join(r.dir, "lock"), do)
 }
@@ -140,8 +159,10 @@ func (r *Registry) failed(err error) error {
 		return err
 	case errors.Is(err, ErrDamaged):
 		return problem.Harnessf("%w", err).
-			WithHint("`saydo registry audit` says more; restore all of %s from a copy, or move it away to start a new log", r.dir)
+			WithHint("`saydo registry audit` says more; "+
+				"restore all of %s from a copy, or move it away to start a new log", r.dir)
 	}
 	return problem.Harnessf("cannot use the registry: %w", err).
-		WithHint("check that %s can be written and has space left; if a file in it is damaged, restore the folder from a copy", r.dir)
+		WithHint("check that %s can be written and has space left; "+
+			"if a file in it is damaged, restore the folder from a copy", r.dir)
 }

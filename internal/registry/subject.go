@@ -8,8 +8,8 @@ import (
 	"saydo/internal/registry/status"
 )
 
-// A dossier is what a log holds on one subject, as one reader weighs it.
-type dossier struct {
+// subjectEvents holds the events of a log on one subject, ranked for one reader.
+type subjectEvents struct {
 	reader  Reader
 	subject string
 	// claims is in order of weight, then of version, then of time, each from the highest.
@@ -17,8 +17,10 @@ type dossier struct {
 	revocations []Entry
 }
 
-// The weights of a claim add up. No number of lighter claims displaces a heavier one.
+// A claim's weight says how far a reader can believe it, and is the sum of these.
+// No number of lighter claims displaces a heavier one.
 const (
+	// wellNamed is for a name that came from a package registry or a declaration, and not from the server.
 	wellNamed = 1 << iota
 	trustedIssuer
 )
@@ -33,30 +35,36 @@ func (r Reader) weight(c Claim) (weight int) {
 	return weight
 }
 
-// peers reports whether a claim is as good as the heaviest. A command that
-// named itself is, if it is the very code to which a declaration gave the name.
-func (r Reader) peers(heaviest, c Claim) bool {
+// sameWeight reports whether a claim weighs as much as the heaviest. A command that named
+// itself does, if its code is the very code to which a declaration gave the name.
+func (r Reader) sameWeight(heaviest, c Claim) bool {
 	if heaviest.Naming == status.Declared && c.Artifact != "" && c.Artifact == heaviest.Artifact {
 		c.Naming = status.Declared
 	}
 	return r.weight(c) == r.weight(heaviest)
 }
 
-func (r Reader) dossier(found []Entry, subject string) *dossier {
-	d := &dossier{reader: r, subject: subject}
+// eventsOn picks one subject's events out of those that were found.
+func (r Reader) eventsOn(found []Entry, subject string) *subjectEvents {
+	events := &subjectEvents{reader: r, subject: subject}
 	for _, e := range found {
 		switch {
 		case e.Subject != subject:
 		case e.Type == Revoked:
-			d.revocations = append(d.revocations, e)
+			events.revocations = append(events.revocations, e)
 		default:
-			d.claims = append(d.claims, e)
+			events.claims = append(events.claims, e)
 		}
 	}
-	slices.SortFunc(d.claims, func(a, b Entry) int {
-		return cmp.Or(r.weight(b.Claim)-r.weight(a.Claim), compareVersions(b.Version, a.Version), b.RanAt.Compare(a.RanAt), cmp.Compare(a.Index, b.Index))
+	slices.SortFunc(events.claims, func(a, b Entry) int {
+		return cmp.Or(
+			r.weight(b.Claim)-r.weight(a.Claim),
+			compareVersions(b.Version, a.Version),
+			b.RanAt.Compare(a.RanAt),
+			cmp.Compare(a.Index, b.Index),
+		)
 	})
-	return d
+	return events
 }
 
 // resolve returns the subjects that q could mean. A stranger's receipt, or a
@@ -72,13 +80,13 @@ func (r Reader) resolve(found []Entry, q Query) []string {
 	var best []string
 	heaviest := 0
 	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
-		d := r.dossier(bySubject[subject], subject)
-		// Only the claim that counts may lend its subject another name.
-		if len(d.claims) == 0 || !q.Spells(subject) && foldName(d.claims[0].Name) != foldName(q.Name) {
+		events := r.eventsOn(bySubject[subject], subject)
+		// A name other than the purl's finds a subject only if its highest-ranked claim has that name.
+		if len(events.claims) == 0 || !q.Spells(subject) && foldName(events.claims[0].Name) != foldName(q.Name) {
 			continue
 		}
-		weight := r.weight(d.claims[0].Claim)
-		if len(d.revocations) > 0 {
+		weight := r.weight(events.claims[0].Claim)
+		if len(events.revocations) > 0 {
 			weight = trustedIssuer + wellNamed
 		}
 		if weight > heaviest {
@@ -93,11 +101,11 @@ func (r Reader) resolve(found []Entry, q Query) []string {
 
 // newest returns the version to answer for when none was asked. A revoked
 // version counts even if nobody ran it, since it is what an installer would take.
-func (d *dossier) newest() (version string) {
-	if len(d.claims) > 0 {
-		version = d.claims[0].Version
+func (events *subjectEvents) newest() (version string) {
+	if len(events.claims) > 0 {
+		version = events.claims[0].Version
 	}
-	for _, e := range d.revocations {
+	for _, e := range events.revocations {
 		if compareVersions(e.Version, version) > 0 {
 			version = e.Version
 		}
@@ -106,18 +114,21 @@ func (d *dossier) newest() (version string) {
 }
 
 // claimOn returns the claim that counts for a version, or nil.
-func (d *dossier) claimOn(version string) *Entry {
-	runs := d.runsOf(version)
+func (events *subjectEvents) claimOn(version string) *Entry {
+	runs := events.runsOf(version)
 	if len(runs) == 0 {
 		return nil
 	}
-	return new(d.reader.counting(runs))
+	return new(events.reader.prevailing(runs))
 }
 
-// runsOf returns the heaviest claims on a version and their peers, latest first.
-func (d *dossier) runsOf(version string) (runs []Entry) {
-	for _, e := range d.claims {
-		if sameVersion(d.subject, e.Version, version) && (runs == nil || d.reader.peers(runs[0].Claim, e.Claim)) {
+// runsOf returns the claims on a version that have the greatest weight, latest first.
+func (events *subjectEvents) runsOf(version string) (runs []Entry) {
+	for _, e := range events.claims {
+		if !sameVersion(events.subject, e.Version, version) {
+			continue
+		}
+		if runs == nil || events.reader.sameWeight(runs[0].Claim, e.Claim) {
 			runs = append(runs, e)
 		}
 	}
@@ -127,18 +138,19 @@ func (d *dossier) runsOf(version string) (runs []Entry) {
 
 // revocationOf returns a revocation that covers a claim, or nil. Revoked code
 // stays revoked under a new version number.
-func (d *dossier) revocationOf(c Claim) *Entry {
+func (events *subjectEvents) revocationOf(c Claim) *Entry {
 	versions := []string{c.Version}
-	for _, e := range d.claims {
+	for _, e := range events.claims {
 		// A lighter claim must not be able to tie good code to a revoked version.
 		sameSource := (e.Naming == status.Fetched) == (c.Naming == status.Fetched)
-		credible := sameSource && (e.Issuer == c.Issuer || d.reader.Trusts(e.Issuer))
+		credible := sameSource && (e.Issuer == c.Issuer || events.reader.Trusts(e.Issuer))
 		if credible && c.Artifact != "" && e.Artifact == c.Artifact {
 			versions = append(versions, e.Version)
 		}
 	}
-	for _, e := range d.revocations {
-		if e.Version == "" || slices.ContainsFunc(versions, func(v string) bool { return alikeVersions(v, e.Version) }) {
+	for _, e := range events.revocations {
+		covers := func(version string) bool { return alikeVersions(version, e.Version) }
+		if e.Version == "" || slices.ContainsFunc(versions, covers) {
 			return &e
 		}
 	}

@@ -21,7 +21,12 @@ var (
 	// exactVersion leaves out tags, ranges and wildcards.
 	exactVersion = regexp.MustCompile(`(?i)^v?(\d+!)?\d+(\.\d+)*(([-+_a-wyz]|\.[a-wyz])[-+._a-z0-9]*)?$`)
 	// spellings are PEP 440's alternatives for a word.
-	spellings = map[string]string{"alpha": "a", "beta": "b", "c": "rc", "pre": "rc", "preview": "rc", "rev": "post", "r": "post"}
+	spellings = map[string]string{
+		"alpha": "a",
+		"beta":  "b",
+		"c":     "rc", "pre": "rc", "preview": "rc",
+		"rev": "post", "r": "post",
+	}
 )
 
 func parseVersion(text string) version {
@@ -62,8 +67,12 @@ func compareVersions(x, y string) int {
 	if a.release == nil || b.release == nil {
 		return cmp.Compare(a.maturity(), b.maturity())
 	}
-	return cmp.Or(cmp.Compare(a.maturity(), b.maturity()), compareTokens(a.epoch, b.epoch),
-		slices.CompareFunc(a.release, b.release, compareTokens), slices.CompareFunc(a.suffix, b.suffix, compareTokens))
+	return cmp.Or(
+		cmp.Compare(a.maturity(), b.maturity()),
+		compareTokens(a.epoch, b.epoch),
+		slices.CompareFunc(a.release, b.release, compareTokens),
+		slices.CompareFunc(a.suffix, b.suffix, compareTokens),
+	)
 }
 
 // compareTokens puts numbers, of any length, in order and before words.

@@ -30,8 +30,8 @@ func (r *Registry) Read(ctx context.Context, do func(*View) error) error {
 }
 
 func (r *Registry) transact(ctx context.Context, options *sql.TxOptions, do func(*View) error) error {
-	// The witness is written after a commit, so one that is read first is never ahead of an honest log.
-	witness, err := r.witness()
+	// The copy is written after a commit, so a copy that is read first is never ahead of an honest log.
+	outside, err := r.checkpointCopy()
 	if err != nil {
 		return err
 	}
@@ -41,14 +41,17 @@ func (r *Registry) transact(ctx context.Context, options *sql.TxOptions, do func
 	}
 	defer func() { _ = tx.Rollback() }()
 	v := &View{tx: tx}
-	if v.Checkpoint, err = r.storedCheckpoint(ctx, tx); err != nil {
+	v.Checkpoint, err = r.storedCheckpoint(ctx, tx)
+	if err != nil {
 		return err
 	}
-	if err := v.extends(ctx, witness); err != nil {
+	if err := v.extends(ctx, outside); err != nil {
 		return err
 	}
 	var events, entries int64
-	err = tx.QueryRowContext(ctx, `SELECT coalesce((SELECT max(id) FROM events), -1) + 1, coalesce((SELECT max(id) FROM entries), -1) + 1`).Scan(&events, &entries)
+	err = tx.QueryRowContext(ctx, `SELECT
+		coalesce((SELECT max(id) FROM events), -1) + 1,
+		coalesce((SELECT max(id) FROM entries), -1) + 1`).Scan(&events, &entries)
 	if err != nil {
 		return err
 	}
@@ -61,12 +64,12 @@ func (r *Registry) transact(ctx context.Context, options *sql.TxOptions, do func
 	return tx.Commit()
 }
 
-// The witness is a copy of the checkpoint outside the database. A database
-// that was put back to an earlier state agrees with itself, but not with this.
-func (r *Registry) witnessPath() string { return filepath.Join(r.dir, "checkpoint") }
+// copyPath names a copy of the checkpoint outside the database. A database
+// that was put back to an earlier state agrees with itself, but not with the copy.
+func (r *Registry) copyPath() string { return filepath.Join(r.dir, "checkpoint") }
 
-func (r *Registry) witness() (Checkpoint, error) {
-	signed, err := os.ReadFile(r.witnessPath())
+func (r *Registry) checkpointCopy() (Checkpoint, error) {
+	signed, err := os.ReadFile(r.copyPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return Checkpoint{}, nil
 	} else if err != nil {
@@ -81,7 +84,8 @@ func (r *Registry) witness() (Checkpoint, error) {
 
 func (r *Registry) storedCheckpoint(ctx context.Context, tx *sql.Tx) (Checkpoint, error) {
 	var signed string
-	if err := tx.QueryRowContext(ctx, `SELECT coalesce((SELECT note FROM checkpoint), '')`).Scan(&signed); err != nil {
+	err := tx.QueryRowContext(ctx, `SELECT coalesce((SELECT note FROM checkpoint), '')`).Scan(&signed)
+	if err != nil {
 		return Checkpoint{}, err
 	}
 	c, err := OpenCheckpoint(signed, r.Key())
@@ -101,12 +105,9 @@ func (v *View) hashes(ctx context.Context) tlog.HashReaderFunc {
 		if err != nil {
 			return nil, err
 		}
-		found, err := collect(ctx, v.tx, func(rows *sql.Rows) (h tlog.Hash, err error) {
-			var stored []byte
-			err = rows.Scan(&stored)
-			copy(h[:], stored)
-			return h, err
-		}, `SELECT hash FROM json_each(?) AS wanted CROSS JOIN hashes ON hashes.id = wanted.value ORDER BY wanted.key`, string(list))
+		const query = `SELECT hash FROM json_each(?) AS wanted
+			CROSS JOIN hashes ON hashes.id = wanted.value ORDER BY wanted.key`
+		found, err := collect(ctx, v.tx, scanHash, query, string(list))
 		if err == nil && len(found) != len(ids) {
 			err = fmt.Errorf("%w: a hash of its tree is missing", ErrDamaged)
 		}
@@ -145,15 +146,21 @@ func (v *View) Find(ctx context.Context, q Query) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.entries(ctx, `WHERE id IN (SELECT id FROM (
-		SELECT id, row_number() OVER (PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id) AS place
-		FROM entries WHERE subject IN (SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != '')
-	) WHERE place = 1) ORDER BY id`, string(subjects), foldName(q.Name))
+	const latestOfEachKind = `WHERE id IN (SELECT id FROM (
+		SELECT id, row_number() OVER (
+			PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id
+		) AS place
+		FROM entries WHERE subject IN (
+			SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != ''
+		)
+	) WHERE place = 1) ORDER BY id`
+	return v.entries(ctx, latestOfEachKind, string(subjects), foldName(q.Name))
 }
 
 // Files implements [Source].
 func (v *View) Files(ctx context.Context, index int64) (files receipt.Files, err error) {
-	err = v.tx.QueryRowContext(ctx, `SELECT receipt, anchor FROM receipts WHERE id = ?`, index).Scan(&files.Receipt, &files.Anchor)
+	found := v.tx.QueryRowContext(ctx, `SELECT receipt, anchor FROM receipts WHERE id = ?`, index)
+	err = found.Scan(&files.Receipt, &files.Anchor)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotFound
 	}
@@ -167,8 +174,9 @@ func (v *View) Events(ctx context.Context, from int64, most int) ([]Entry, error
 
 // History returns up to most entries before an index, latest first, on any version of a purl.
 func (v *View) History(ctx context.Context, purl string, before int64, most int) ([]Entry, error) {
-	return v.entries(ctx, `WHERE id IN (SELECT id FROM entries WHERE subject = ? AND id < ? ORDER BY id DESC LIMIT ?) ORDER BY id DESC`,
-		receipt.SubjectKey(purl), before, most)
+	const clauses = `WHERE id IN (SELECT id FROM entries WHERE subject = ? AND id < ? ORDER BY id DESC LIMIT ?)
+		ORDER BY id DESC`
+	return v.entries(ctx, clauses, receipt.SubjectKey(purl), before, most)
 }
 
 // Subjects returns, in order, up to most of the subjects after a given one
@@ -177,23 +185,38 @@ func (v *View) Subjects(ctx context.Context, search, after string, most int) ([]
 	if q := parsePURL(search); q.Subject != "" {
 		search = q.Subject
 	}
-	return collect(ctx, v.tx, func(rows *sql.Rows) (subject string, err error) {
-		err = rows.Scan(&subject)
-		return subject, err
-	}, `SELECT DISTINCT subject FROM entries WHERE subject > ?1 AND (instr(name, ?2) OR instr(lower(subject), ?2)) ORDER BY subject LIMIT ?3`,
-		after, foldName(search), most)
+	const query = `SELECT DISTINCT subject FROM entries
+		WHERE subject > ?1 AND (instr(name, ?2) OR instr(lower(subject), ?2)) ORDER BY subject LIMIT ?3`
+	return collect(ctx, v.tx, scanText, query, after, foldName(search), most)
 }
 
 func (v *View) entries(ctx context.Context, clauses string, args ...any) ([]Entry, error) {
-	return collect(ctx, v.tx, func(rows *sql.Rows) (e Entry, err error) {
-		if err := rows.Scan(&e.Index, &e.Record); err != nil {
-			return e, err
-		}
-		return ParseEntry(e.Index, e.Record)
-	}, `SELECT id, record FROM events `+clauses, args...)
+	return collect(ctx, v.tx, scanEntry, `SELECT id, record FROM events `+clauses, args...)
 }
 
-func collect[T any](ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func scanEntry(rows *sql.Rows) (e Entry, err error) {
+	if err := rows.Scan(&e.Index, &e.Record); err != nil {
+		return e, err
+	}
+	return ParseEntry(e.Index, e.Record)
+}
+
+func scanHash(rows *sql.Rows) (hash tlog.Hash, err error) {
+	var stored []byte
+	err = rows.Scan(&stored)
+	copy(hash[:], stored)
+	return hash, err
+}
+
+func scanText(rows *sql.Rows) (text string, err error) {
+	err = rows.Scan(&text)
+	return text, err
+}
+
+// collect returns the rows of a query, each as scan reads it.
+func collect[T any](
+	ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) (T, error), query string, args ...any,
+) ([]T, error) {
 	rows, err := tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-// Package registrytest makes receipts and registries for tests.
+// Package registrytest makes receipts and registries for tests. Start with [New] or [Sound].
 package registrytest
 
 import (
@@ -28,7 +28,8 @@ func Sound(purl string, supplier identity.DID, changes ...Change) receipt.Conten
 	at := strings.LastIndex(purl, "@")
 	kind, name, _ := strings.Cut(strings.TrimPrefix(purl[:at], "pkg:"), "/")
 	c.Subject = receipt.Subject{Name: name, Version: purl[at+1:], PURL: purl}
-	if c.Artifact.Source = receipt.Source(kind); kind == "generic" {
+	c.Artifact.Source = receipt.Source(kind)
+	if kind == "generic" {
 		c.Artifact.Source = receipt.Command
 	}
 	c.Contract.Suppliers = []identity.DID{supplier}

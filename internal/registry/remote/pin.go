@@ -67,11 +67,13 @@ func (l *Log) advance(ctx context.Context, extract registry.Extract) (err error)
 		key, l.firstUse = extract.Key, true
 	}
 	if extract.Key != key {
-		return problem.Harnessf("%s: %w: its key is %s, and should be %s", l.address(), registry.ErrDamaged, extract.Key, key).
+		return problem.Harnessf("%s: %w: its key is %s, and should be %s",
+			l.address(), registry.ErrDamaged, extract.Key, key).
 			WithHint("if its operator confirms that this is a new log, give its key with --log-key")
 	}
 	l.key = key
-	if l.checkpoint, err = registry.OpenCheckpoint(extract.Checkpoint, key); err != nil {
+	l.checkpoint, err = registry.OpenCheckpoint(extract.Checkpoint, key)
+	if err != nil {
 		return fmt.Errorf("%w: %w", registry.ErrDamaged, err)
 	}
 	err = l.checkpoint.Extends(seen, func() (tlog.TreeProof, error) {

@@ -1,5 +1,5 @@
 // Package remote reads a registry that someone else serves, and takes its word
-// for as little as it can.
+// for as little as it can. Call [New], and then [Log.Status].
 package remote
 
 import (
@@ -46,8 +46,13 @@ func New(folders home.Folders, address string, key identity.DID) (*Log, error) {
 			WithHint("give the address of its front page, such as https://registry.example.org")
 	}
 	// One registry must have one pin, however its address is typed.
-	usual := map[string]string{"http": ":80", "https": ":443"}[base.Scheme]
-	base = &url.URL{Scheme: base.Scheme, User: base.User, Host: strings.TrimSuffix(strings.ToLower(base.Host), usual), Path: strings.TrimRight(base.Path, "/")}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[base.Scheme]
+	base = &url.URL{
+		Scheme: base.Scheme,
+		User:   base.User,
+		Host:   strings.TrimSuffix(strings.ToLower(base.Host), defaultPort),
+		Path:   strings.TrimRight(base.Path, "/"),
+	}
 	l := &Log{base: base, required: key, client: &http.Client{
 		Timeout:       limits.RegistryRequest,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -74,17 +79,20 @@ func (l *Log) Status(ctx context.Context, reader registry.Reader, q registry.Que
 		return status.Status{}, err
 	}
 	if l.firstUse {
-		s.Notes = append(s.Notes, fmt.Sprintf("This is the first use of this registry. Its key, %s, is now pinned.", l.key))
+		note := fmt.Sprintf("This is the first use of this registry. Its key, %s, is now pinned.", l.key)
+		s.Notes = append(s.Notes, note)
 	}
 	if s.Run == nil && s.Verdict == status.Unknown {
-		s.Notes = append(s.Notes, "That is only the registry's word: a log cannot prove that it holds nothing about a subject.")
+		s.Notes = append(s.Notes,
+			"That is only the registry's word: a log cannot prove that it holds nothing about a subject.")
 		return s, nil
 	}
 	if s.Run != nil {
 		s.Receipt.URL = fmt.Sprintf("%s/receipts/%d", l.address(), *s.Registry.Event)
 	}
 	if s.Verdict != status.Revoked {
-		s.Notes = append(s.Notes, "The receipt is proved to be in the log. That no later receipt or revocation was held back is only the registry's word.")
+		s.Notes = append(s.Notes, "The receipt is proved to be in the log. "+
+			"That no later receipt or revocation was held back is only the registry's word.")
 	}
 	return s, nil
 }
@@ -117,9 +125,11 @@ func (l *Log) Prove(ctx context.Context, e registry.Entry) error {
 
 // Files implements [registry.Source].
 func (l *Log) Files(ctx context.Context, index int64) (files receipt.Files, err error) {
-	if files.Receipt, err = l.get(ctx, fmt.Sprintf("receipts/%d/receipt", index), nil, limits.ReceiptBytes); err == nil {
-		files.Anchor, err = l.get(ctx, fmt.Sprintf("receipts/%d/anchor", index), nil, limits.AnchorBytes)
+	files.Receipt, err = l.get(ctx, fmt.Sprintf("receipts/%d/receipt", index), nil, limits.ReceiptBytes)
+	if err != nil {
+		return files, err
 	}
+	files.Anchor, err = l.get(ctx, fmt.Sprintf("receipts/%d/anchor", index), nil, limits.AnchorBytes)
 	return files, err
 }
 
@@ -155,12 +165,12 @@ func (l *Log) get(ctx context.Context, path string, query url.Values, most int64
 		return nil, l.unusable(errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	switch response.StatusCode {
+	switch code := response.StatusCode; code {
 	case http.StatusOK:
 	case http.StatusNotFound:
 		return nil, l.unusable(fmt.Errorf("/%s: %w", path, registry.ErrNotFound))
 	default:
-		return nil, l.unusable(fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
+		return nil, l.unusable(fmt.Errorf("it answered %d %s", code, http.StatusText(code)))
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, most))
 	if err != nil {

@@ -13,15 +13,15 @@ import (
 	"saydo/receipt"
 )
 
-func (v visit) lookUp() (status.Status, error) {
-	q, err := v.query()
+func (r request) lookUp() (status.Status, error) {
+	q, err := r.query()
 	if err != nil {
 		return status.Status{}, err
 	}
-	return v.reader.Status(v.Context(), v.view, q)
+	return r.reader.Status(r.Context(), r.view, q)
 }
 
-func (v visit) status() (reply, error) { return asJSON(v.lookUp()) }
+func (r request) status() (reply, error) { return asJSON(r.lookUp()) }
 
 // A listing is one page of subjects.
 type listing struct {
@@ -30,53 +30,54 @@ type listing struct {
 	Next string `json:"next,omitempty"`
 }
 
-func (v visit) list() (l listing, err error) {
-	l.Subjects, l.Next, err = v.reader.List(v.Context(), v.view, v.FormValue("q"), v.FormValue("after"), limits.RegistryPage)
+func (r request) list() (l listing, err error) {
+	search, after := r.FormValue("q"), r.FormValue("after")
+	l.Subjects, l.Next, err = r.reader.List(r.Context(), r.view, search, after, limits.RegistryPage)
 	return l, err
 }
 
-func (v visit) subjects() (reply, error) { return asJSON(v.list()) }
+func (r request) subjects() (reply, error) { return asJSON(r.list()) }
 
-func (v visit) extract(entries []registry.Entry, err error) (reply, error) {
-	return asJSON(registry.Extract{Key: v.key, Checkpoint: v.view.Note, Entries: entries}, err)
+func (r request) extract(entries []registry.Entry, err error) (reply, error) {
+	return asJSON(registry.Extract{Key: r.key, Checkpoint: r.view.Note, Entries: entries}, err)
 }
 
-func (v visit) find() (reply, error) {
-	q, err := v.query()
+func (r request) find() (reply, error) {
+	q, err := r.query()
 	if err != nil {
 		return reply{}, err
 	}
-	return v.extract(v.view.Find(v.Context(), q))
+	return r.extract(r.view.Find(r.Context(), q))
 }
 
-func (v visit) events() (reply, error) {
-	from, err := v.number("from", 0)
+func (r request) events() (reply, error) {
+	from, err := r.number("from", 0)
 	if err != nil {
 		return reply{}, err
 	}
-	return v.extract(v.view.Events(v.Context(), from, limits.RegistryPage))
+	return r.extract(r.view.Events(r.Context(), from, limits.RegistryPage))
 }
 
-func (v visit) checkpoint() (reply, error) {
-	return reply{kind: "text/plain; charset=utf-8", body: []byte(v.view.Note)}, nil
+func (r request) checkpoint() (reply, error) {
+	return reply{contentType: "text/plain; charset=utf-8", body: []byte(r.view.Note)}, nil
 }
 
-func (v visit) inclusion() (reply, error) {
-	index, indexErr := v.number("index", -1)
-	size, sizeErr := v.number("size", v.view.N)
+func (r request) inclusion() (reply, error) {
+	index, indexErr := r.number("index", -1)
+	size, sizeErr := r.number("size", r.view.N)
 	if err := errors.Join(indexErr, sizeErr); err != nil {
 		return reply{}, err
 	}
-	return proof(v.view.Inclusion(v.Context(), index, size))
+	return proof(r.view.Inclusion(r.Context(), index, size))
 }
 
-func (v visit) consistency() (reply, error) {
-	from, fromErr := v.number("from", -1)
-	to, toErr := v.number("to", v.view.N)
+func (r request) consistency() (reply, error) {
+	from, fromErr := r.number("from", -1)
+	to, toErr := r.number("to", r.view.N)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return reply{}, err
 	}
-	return proof(v.view.Consistency(v.Context(), from, to))
+	return proof(r.view.Consistency(r.Context(), from, to))
 }
 
 func proof(hashes []tlog.Hash, err error) (reply, error) {
@@ -84,33 +85,34 @@ func proof(hashes []tlog.Hash, err error) (reply, error) {
 }
 
 // stored returns the receipt that the path names, as it is kept. Whoever gets it verifies it.
-func (v visit) stored() (files receipt.Files, slug string, err error) {
-	index, err := v.number("index", -1)
+func (r request) stored() (files receipt.Files, slug string, err error) {
+	index, err := r.number("index", -1)
 	if err != nil {
 		return files, "", err
 	}
-	entries, err := v.view.Events(v.Context(), index, 1)
+	entries, err := r.view.Events(r.Context(), index, 1)
 	if err != nil {
 		return files, "", err
 	}
 	if len(entries) == 0 {
 		return files, "", registry.ErrNotFound
 	}
-	files, err = v.view.Files(v.Context(), index)
+	files, err = r.view.Files(r.Context(), index)
 	return files, receipt.Slug(receipt.Subject{Name: entries[0].Name}), err
 }
 
-func (v visit) download() (reply, error) {
-	files, name, err := v.stored()
+func (r request) download() (reply, error) {
+	files, name, err := r.stored()
 	var out reply
-	switch v.PathValue("file") {
+	switch r.PathValue("file") {
 	case "receipt":
-		out, name = reply{kind: "application/jsonl", body: files.Receipt}, name+receipt.ReceiptSuffix
+		out, name = reply{contentType: "application/jsonl", body: files.Receipt}, name+receipt.ReceiptSuffix
 	case "anchor":
-		out, name = reply{kind: "application/json", body: files.Anchor}, name+receipt.AnchorSuffix
+		out, name = reply{contentType: "application/json", body: files.Anchor}, name+receipt.AnchorSuffix
 	default:
 		return out, registry.ErrNotFound
 	}
-	out.header = http.Header{"Content-Disposition": {mime.FormatMediaType("attachment", map[string]string{"filename": name})}}
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": name})
+	out.header = http.Header{"Content-Disposition": {disposition}}
 	return out, err
 }

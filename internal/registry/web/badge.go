@@ -9,10 +9,10 @@ import (
 	"saydo/internal/registry/status"
 )
 
-// A look is how a verdict is coloured: by a class of verifier.Style, and on a badge.
-type look struct{ tone, fill string }
+// colours gives a verdict's class in verifier.Style, and the fill of its badge.
+type colours struct{ tone, fill string }
 
-var looks = map[status.Verdict]look{
+var verdictColours = map[status.Verdict]colours{
 	status.Warranted:    {"good", "#14703f"},
 	status.Draft:        {"warn", "#855800"},
 	status.Inconclusive: {"quiet", "#5d5f68"},
@@ -22,7 +22,8 @@ var looks = map[status.Verdict]look{
 	status.Revoked:      {"bad", "#b3261e"},
 }
 
-const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[2]s: %[3]s">
+const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" ` +
+	`role="img" aria-label="%[2]s: %[3]s">
 <title>%[2]s: %[3]s</title>
 <rect width="%[1]d" height="20" rx="3" fill="%[4]s"/>
 <path d="M3 0H%[5]dV20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#1c1d21"/>
@@ -32,31 +33,33 @@ const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="
 </svg>
 `
 
-// badge shows the end of a good claim, so that even a saved copy says when it stopped being true.
-func (v visit) badge() (reply, error) {
-	s, err := v.lookUp()
+// badge shows the date on which a conformant claim expires,
+// so that even a saved copy says when it stopped being true.
+func (r request) badge() (reply, error) {
+	s, err := r.lookUp()
 	if err != nil {
 		return reply{}, err
 	}
-	label, message, fresh := "SayDo", string(s.Verdict), limits.BadgeCache
+	label, message, maxAge := "SayDo", string(s.Verdict), limits.BadgeCache
 	if status.PlainVersion(s.Subject.Version) {
 		label += " · " + s.Subject.Version
 	}
 	if s.Run != nil && s.Verdict != status.Expired && s.Verdict != status.Revoked {
-		fresh = min(fresh, s.Registry.ExpiresAt.Sub(v.reader.Now))
+		maxAge = min(maxAge, s.Registry.ExpiresAt.Sub(r.reader.Now))
 		if s.Conformant {
 			message += " until " + s.Registry.ExpiresAt.UTC().Format(time.DateOnly)
 		}
 	}
-	fill := looks[s.Verdict].fill
+	fill := verdictColours[s.Verdict].fill
 	if s.Verdict == status.Failing && !s.Vouched() {
-		message, fill = message+" (untrusted issuer)", looks[status.Unknown].fill
+		message, fill = message+" (untrusted issuer)", verdictColours[status.Unknown].fill
 	}
 	width := func(text string) int { return 13*len([]rune(text))/2 + 14 }
 	left, right := width(label), width(message)
+	caching := fmt.Sprintf("max-age=%d, must-revalidate", maxAge/time.Second)
 	return reply{
-		kind:   "image/svg+xml",
-		body:   fmt.Appendf(nil, badgeSVG, left+right, label, message, fill, left, left/2, left+right/2),
-		header: http.Header{"Cache-Control": {fmt.Sprintf("max-age=%d, must-revalidate", fresh/time.Second)}},
+		contentType: "image/svg+xml",
+		body:        fmt.Appendf(nil, badgeSVG, left+right, label, message, fill, left, left/2, left+right/2),
+		header:      http.Header{"Cache-Control": {caching}},
 	}, nil
 }

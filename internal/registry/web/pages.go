@@ -42,7 +42,7 @@ func pageTemplate(source string) func() *template.Template {
 			// Escaping stops markup, but not characters that reorder or hide text.
 			"text": func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
 			"day":  func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-			"tone": func(v status.Verdict) string { return looks[v].tone },
+			"tone": func(v status.Verdict) string { return verdictColours[v].tone },
 		}
 		return template.Must(report.ParsePage(funcs, layoutSource, source))
 	})
@@ -55,20 +55,20 @@ type layout struct {
 	Events int64
 }
 
-func (v visit) layout(title string) layout { return layout{title, v.key, v.view.N} }
+func (r request) layout(title string) layout { return layout{title, r.key, r.view.N} }
 
 func render(page *template.Template, data any) (reply, error) {
 	var body bytes.Buffer
 	err := page.Execute(&body, data)
-	return reply{kind: "text/html; charset=utf-8", body: body.Bytes()}, err
+	return reply{contentType: "text/html; charset=utf-8", body: body.Bytes()}, err
 }
 
-func (visit) style() (reply, error) {
-	return reply{kind: "text/css; charset=utf-8", body: []byte(verifier.Style + pagesStyle)}, nil
+func (request) style() (reply, error) {
+	return reply{contentType: "text/css; charset=utf-8", body: []byte(verifier.Style + pagesStyle)}, nil
 }
 
-func (v visit) indexPage() (reply, error) {
-	l, err := v.list()
+func (r request) indexPage() (reply, error) {
+	l, err := r.list()
 	if err != nil {
 		return reply{}, err
 	}
@@ -76,32 +76,32 @@ func (v visit) indexPage() (reply, error) {
 		layout
 		listing
 		Search string
-	}{v.layout("Registry"), l, v.FormValue("q")})
+	}{r.layout("Registry"), l, r.FormValue("q")})
 }
 
-// A happening is a row of a subject's history.
-type happening struct {
+// A historyRow is an event in a subject's history. Current marks the one that the verdict rests on.
+type historyRow struct {
 	registry.Entry
 	Trusted, Current bool
 }
 
-func (v visit) subjectPage() (reply, error) {
-	s, err := v.lookUp()
+func (r request) subjectPage() (reply, error) {
+	s, err := r.lookUp()
 	if err != nil {
 		return reply{}, err
 	}
 	data := struct {
 		layout
 		status.Status
-		History []happening
+		History []historyRow
 		// Earlier is the value of "before" for the next page of history, or 0.
 		Earlier int64
-	}{layout: v.layout(s.Subject.Name), Status: s}
-	before, err := v.number("before", v.view.N)
+	}{layout: r.layout(s.Subject.Name), Status: s}
+	before, err := r.number("before", r.view.N)
 	if err != nil {
 		return reply{}, err
 	}
-	entries, err := v.view.History(v.Context(), s.Subject.PURL, before, limits.RegistryPage+1)
+	entries, err := r.view.History(r.Context(), s.Subject.PURL, before, limits.RegistryPage+1)
 	if err != nil {
 		return reply{}, err
 	}
@@ -110,7 +110,11 @@ func (v visit) subjectPage() (reply, error) {
 		data.Earlier = entries[len(entries)-1].Index
 	}
 	for _, e := range entries {
-		data.History = append(data.History, happening{e, v.reader.Trusts(e.Issuer), s.Run != nil && *s.Registry.Event == e.Index})
+		data.History = append(data.History, historyRow{
+			Entry:   e,
+			Trusted: r.reader.Trusts(e.Issuer),
+			Current: s.Run != nil && *s.Registry.Event == e.Index,
+		})
 	}
 	out, err := render(subjectTemplate(), data)
 	if s.Verdict == status.Unknown && len(s.Candidates)+len(entries) == 0 {
@@ -121,11 +125,12 @@ func (v visit) subjectPage() (reply, error) {
 
 // receiptPage is the verifier, which checks the receipt in the visitor's browser.
 // It has a policy of its own, which names its script by hash but cannot forbid framing.
-func (v visit) receiptPage() (reply, error) {
-	files, _, err := v.stored()
+func (r request) receiptPage() (reply, error) {
+	files, _, err := r.stored()
 	if err != nil {
 		return reply{}, err
 	}
 	body, err := verifier.Page(files)
-	return reply{kind: "text/html; charset=utf-8", body: body, header: http.Header{"Content-Security-Policy": {"frame-ancestors 'none'"}}}, err
+	header := http.Header{"Content-Security-Policy": {"frame-ancestors 'none'"}}
+	return reply{contentType: "text/html; charset=utf-8", body: body, header: header}, err
 }

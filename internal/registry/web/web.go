@@ -1,5 +1,5 @@
 // Package web serves a registry, read-only: a JSON API, pages and badges.
-// spec/registry.md lists the addresses.
+// Fill in a [Site], and call [Site.Serve]. spec/registry.md lists the addresses.
 package web
 
 import (
@@ -51,8 +51,8 @@ func (s Site) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// A visit is one request, with the log as it stood when the request came.
-type visit struct {
+// A request is an HTTP request, with the log as it stood when the request came.
+type request struct {
 	*http.Request
 	view   *registry.View
 	reader registry.Reader
@@ -61,59 +61,68 @@ type visit struct {
 
 // A reply is made whole before any of it is sent, so a slow visitor holds no transaction open.
 type reply struct {
-	status int
-	kind   string
-	body   []byte
-	header http.Header
+	status      int
+	contentType string
+	body        []byte
+	header      http.Header
 }
 
-const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+// A handler answers one address.
+type handler func(request) (reply, error)
+
+const policy = "default-src 'none'; style-src 'self'; img-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Handler returns the site's handler.
 func (s Site) Handler() http.Handler {
-	mux, turns := http.NewServeMux(), make(chan struct{}, limits.RegistryReaders)
-	for pattern, answer := range map[string]func(visit) (reply, error){
-		"/{$}":                      visit.indexPage,
-		"/subject":                  visit.subjectPage,
-		"/style.css":                visit.style,
-		"/badge.svg":                visit.badge,
-		"/receipts/{index}":         visit.receiptPage,
-		"/receipts/{index}/{file}":  visit.download,
-		"/api/v1/status":            visit.status,
-		"/api/v1/subjects":          visit.subjects,
-		"/api/v1/find":              visit.find,
-		"/api/v1/events":            visit.events,
-		"/api/v1/checkpoint":        visit.checkpoint,
-		"/api/v1/proof/inclusion":   visit.inclusion,
-		"/api/v1/proof/consistency": visit.consistency,
+	mux := http.NewServeMux()
+	// slots bounds how many requests read the log at once.
+	slots := make(chan struct{}, limits.RegistryReaders)
+	for pattern, handle := range map[string]handler{
+		"/{$}":                      request.indexPage,
+		"/subject":                  request.subjectPage,
+		"/style.css":                request.style,
+		"/badge.svg":                request.badge,
+		"/receipts/{index}":         request.receiptPage,
+		"/receipts/{index}/{file}":  request.download,
+		"/api/v1/status":            request.status,
+		"/api/v1/subjects":          request.subjects,
+		"/api/v1/find":              request.find,
+		"/api/v1/events":            request.events,
+		"/api/v1/checkpoint":        request.checkpoint,
+		"/api/v1/proof/inclusion":   request.inclusion,
+		"/api/v1/proof/consistency": request.consistency,
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
-			out, err := s.answer(r, turns, answer)
+			out, err := s.answer(r, slots, handle)
 			if err != nil {
-				out = s.refusal(r, err)
+				out = s.errorReply(r, err)
 			}
 			maps.Copy(w.Header(), out.header)
-			w.Header().Set("Content-Type", out.kind)
+			w.Header().Set("Content-Type", out.contentType)
 			w.WriteHeader(cmp.Or(out.status, http.StatusOK))
 			_, _ = w.Write(out.body) // a visitor may leave
 		})
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(w.Header(), http.Header{
-			"Content-Security-Policy": {policy}, "X-Content-Type-Options": {"nosniff"},
-			"Referrer-Policy": {"no-referrer"}, "Cache-Control": {"no-store"},
+			"Content-Security-Policy": {policy},
+			"X-Content-Type-Options":  {"nosniff"},
+			"Referrer-Policy":         {"no-referrer"},
+			"Cache-Control":           {"no-store"},
 		})
-		if !s.addressed(r) {
-			http.Error(w, "This registry does not go by that name. Its operator can add one with --host.", http.StatusMisdirectedRequest)
+		if !s.allowsHost(r) {
+			const text = "This registry does not go by that name. Its operator can add one with --host."
+			http.Error(w, text, http.StatusMisdirectedRequest)
 			return
 		}
 		mux.ServeHTTP(w, r)
 	})
 }
 
-// addressed keeps a page on another site from reading a registry on loopback,
+// allowsHost keeps a page on another site from reading a registry on loopback,
 // which it could do by pointing its own name at 127.0.0.1.
-func (s Site) addressed(r *http.Request) bool {
+func (s Site) allowsHost(r *http.Request) bool {
 	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok && !local.IP.IsLoopback() {
 		return true
 	}
@@ -126,27 +135,28 @@ func (s Site) addressed(r *http.Request) bool {
 		slices.ContainsFunc(s.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
 }
 
-func (s Site) answer(r *http.Request, turns chan struct{}, answer func(visit) (reply, error)) (out reply, err error) {
+func (s Site) answer(r *http.Request, slots chan struct{}, handle handler) (out reply, err error) {
 	ctx, cancel := context.WithTimeout(r.Context(), limits.RegistryRequest)
 	defer cancel()
 	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return out, ctx.Err()
 	}
 	reader := registry.Reader{Now: s.Now()}
-	if reader.Trusted, err = s.Trusted(); err != nil {
+	reader.Trusted, err = s.Trusted()
+	if err != nil {
 		return out, err
 	}
 	err = s.Registry.Read(ctx, func(v *registry.View) error {
-		out, err = answer(visit{r.WithContext(ctx), v, reader, s.Registry.Key()})
+		out, err = handle(request{r.WithContext(ctx), v, reader, s.Registry.Key()})
 		return err
 	})
 	return out, err
 }
 
-func (s Site) refusal(r *http.Request, err error) reply {
+func (s Site) errorReply(r *http.Request, err error) reply {
 	code, text := http.StatusInternalServerError, "the registry cannot be read; its operator has the details"
 	switch {
 	case errors.Is(err, registry.ErrNotFound):
@@ -156,7 +166,7 @@ func (s Site) refusal(r *http.Request, err error) reply {
 	case r.Context().Err() == nil:
 		s.Failed(err)
 	}
-	out := reply{kind: "text/plain; charset=utf-8", body: []byte(text + "\n")}
+	out := reply{contentType: "text/plain; charset=utf-8", body: []byte(text + "\n")}
 	if strings.HasPrefix(r.URL.Path, "/api/") {
 		out, _ = asJSON(map[string]string{"error": text}, nil) // strings always marshal
 	}
@@ -170,12 +180,12 @@ func asJSON(value any, err error) (reply, error) {
 		return reply{}, err
 	}
 	body, err := json.Marshal(value)
-	return reply{kind: "application/json", body: append(body, '\n')}, err
+	return reply{contentType: "application/json", body: append(body, '\n')}, err
 }
 
 // number reads a parameter that counts events.
-func (v visit) number(name string, absent int64) (int64, error) {
-	text := cmp.Or(v.PathValue(name), v.FormValue(name))
+func (r request) number(name string, absent int64) (int64, error) {
+	text := cmp.Or(r.PathValue(name), r.FormValue(name))
 	if text == "" {
 		return absent, nil
 	}
@@ -186,4 +196,4 @@ func (v visit) number(name string, absent int64) (int64, error) {
 	return int64(n), nil
 }
 
-func (v visit) query() (registry.Query, error) { return registry.ParseQuery(v.FormValue("subject")) }
+func (r request) query() (registry.Query, error) { return registry.ParseQuery(r.FormValue("subject")) }
