@@ -9,12 +9,12 @@ import (
 	"saydo/receipt"
 )
 
-// mostStories is how many a reader takes in. Past it, tools that differ only in
-// which arguments they sent and which files they touched are told as one.
-const mostStories = 8
+// mostActivities is how many rows a reader takes in. Past it, tools that differ only in
+// which arguments they sent and which files they touched share a row.
+const mostActivities = 8
 
-// A story is what happened with some tools, or in one phase of the run.
-type story struct {
+// An activity is one row of a report: what some tools did, or what happened in one phase of the run.
+type activity struct {
 	names    []string
 	progress progress
 	reason   string
@@ -22,85 +22,103 @@ type story struct {
 	conduct
 }
 
+// An owner is the tool that caused a flow or an effect, or else the phase in which it came.
 type owner struct{ tool, phase string }
 
-// stories returns what the tools, resources and prompts did, those that got furthest first and those with the
-// same story as one, and then what all did and what happened outside any call.
-func stories(c receipt.Content) (tools, phases []story) {
-	done, owners := conductByOwner(c)
+// activities returns the rows for tools, resources and prompts: those that got furthest come
+// first, and those that did the same share a row. The rows for phases say what every tool
+// did, and what happened outside any call.
+func activities(c receipt.Content) (tools, phases []activity) {
+	done, owners := byOwner(c)
 	for _, tool := range c.Surface() {
-		s := story{[]string{tool.Name}, progressOf(tool, c), tool.Reason, tool.Advice, done[owner{tool: tool.Name}]}
-		if tool.Basis == receipt.HadEffect && s.progress != incomplete && len(s.flows)+len(s.effects) > 0 {
-			s.reason = "" // its deeds say it better
+		row := activity{
+			names:    []string{tool.Name},
+			progress: progressOf(tool, c),
+			reason:   tool.Reason,
+			advice:   tool.Advice,
+			conduct:  done[owner{tool: tool.Name}],
 		}
-		s.reason = join("; ", s.reason, unseenText(tool))
-		tools = append(tools, s)
+		if tool.Basis == receipt.HadEffect && row.progress != incomplete && len(row.flows)+len(row.effects) > 0 {
+			row.reason = "" // its flows and effects say the same, in more detail
+		}
+		row.reason = join("; ", row.reason, unseenText(tool))
+		tools = append(tools, row)
 		delete(done, owner{tool: tool.Name})
 	}
-	if habits := takeHabits(tools); len(habits) > 0 {
-		phases = append(phases, story{names: []string{"every tool"}, conduct: conduct{effects: habits}})
+	if common := takeCommonEffects(tools); len(common) > 0 {
+		phases = append(phases, activity{names: []string{"every tool"}, conduct: conduct{effects: common}})
 	}
 	for _, o := range owners {
 		switch own, left := done[o]; {
 		case !left:
 		case o.tool != "":
-			tools = append(tools, story{
+			tools = append(tools, activity{
 				names: []string{o.tool}, progress: didNotAct, reason: "not among the listed tools", conduct: own,
 			})
 		default:
-			phases = append(phases, story{names: []string{o.phase}, conduct: own})
+			phases = append(phases, activity{names: []string{o.phase}, conduct: own})
 		}
 	}
-	tools = ranked(tools, func(s story) progress { return s.progress }, furthestFirst...)
+	tools = ranked(tools, func(row activity) progress { return row.progress }, furthestFirst...)
 	grouped := group(tools, func(own conduct) any { return own.deeds() })
-	if len(grouped) > mostStories {
+	if len(grouped) > mostActivities {
 		grouped = group(tools, conduct.outline)
 	}
-	return grouped, ranked(phases, func(s story) receipt.Phase { return receipt.Phase(s.names[0]) },
+	return grouped, ranked(phases, func(row activity) receipt.Phase { return receipt.Phase(row.names[0]) },
 		receipt.Installing, receipt.Starting, receipt.Calling, receipt.Settling, receipt.Idle, receipt.Stopping)
 }
 
-// takeHabits removes from the stories of many tools the effects that all have, such as writing a log.
-func takeHabits(tools []story) (habits []receipt.Effect) {
-	if len(tools) <= mostStories {
+// takeCommonEffects removes and returns the effects that every tool has, such as writing a log.
+// It leaves a few tools as they are.
+func takeCommonEffects(tools []activity) (common []receipt.Effect) {
+	if len(tools) <= mostActivities {
 		return nil
 	}
 	key := func(e receipt.Effect) string { return fmt.Sprintf("%q %d %q", e.Kind, e.Count, e.Targets) }
-	// An effect's run grows only while every tool so far has it.
-	run := map[string]int{}
-	for i, s := range tools {
-		for _, e := range s.effects {
-			if k := key(e); run[k] == i {
-				run[k]++
+	// An effect's streak grows only while every tool so far has it.
+	streak := map[string]int{}
+	for i, row := range tools {
+		for _, e := range row.effects {
+			if k := key(e); streak[k] == i {
+				streak[k]++
 			}
 		}
 	}
-	habitual := func(e receipt.Effect) bool { return run[key(e)] == len(tools) }
-	habits = slices.DeleteFunc(slices.Clone(tools[0].effects), func(e receipt.Effect) bool { return !habitual(e) })
-	for i := range tools {
-		tools[i].effects = slices.DeleteFunc(tools[i].effects, habitual)
+	inEveryTool := func(e receipt.Effect) bool { return streak[key(e)] == len(tools) }
+	for _, e := range tools[0].effects {
+		if inEveryTool(e) {
+			common = append(common, e)
+		}
 	}
-	return habits
+	for i := range tools {
+		tools[i].effects = slices.DeleteFunc(tools[i].effects, inEveryTool)
+	}
+	return common
 }
 
-// group joins the stories of single tools whose words, and whose conduct as seen by view, are the same.
-func group(tools []story, view func(conduct) any) []story {
-	var groups []story
+// group joins the rows of single tools that have the same progress, reason and advice,
+// and for whose flows and effects view gives the same value.
+func group(tools []activity, view func(conduct) any) []activity {
+	var groups []activity
 	var members [][]conduct
 	place := map[string]int{}
-	for _, s := range tools {
-		// Tools that differ only in quoting their own name have the same story.
-		anonymous := strings.NewReplacer(fmt.Sprintf("%q", s.names[0]), "each").Replace
-		key := fmt.Sprintf("%s %q %q %#v", s.progress, anonymous(s.reason), anonymous(s.advice), view(s.conduct))
+	for _, row := range tools {
+		// Tools that differ only in quoting their own name share a row.
+		withoutName := strings.NewReplacer(fmt.Sprintf("%q", row.names[0]), "each").Replace
+		reason, advice := withoutName(row.reason), withoutName(row.advice)
+		key := fmt.Sprintf("%s %q %q %#v", row.progress, reason, advice, view(row.conduct))
 		i, ok := place[key]
 		if !ok {
-			place[key], s.names = len(groups), slices.Clip(s.names)
-			groups, members = append(groups, s), append(members, []conduct{s.conduct})
+			place[key] = len(groups)
+			row.names = slices.Clip(row.names)
+			groups = append(groups, row)
+			members = append(members, []conduct{row.conduct})
 			continue
 		}
 		g := &groups[i]
-		g.names, g.reason, g.advice = append(g.names, s.names...), anonymous(s.reason), anonymous(s.advice)
-		members[i] = append(members[i], s.conduct)
+		g.names = append(g.names, row.names...)
+		g.reason, g.advice = reason, advice
+		members[i] = append(members[i], row.conduct)
 	}
 	for i := range groups {
 		groups[i].conduct = pool(members[i])
@@ -108,8 +126,9 @@ func group(tools []story, view func(conduct) any) []story {
 	return groups
 }
 
-// conductByOwner also returns the owners, in the order of their first deed.
-func conductByOwner(c receipt.Content) (map[owner]conduct, []owner) {
+// byOwner groups the flows and effects, gravest first. It also returns the owners, in the
+// order of their first flow or effect.
+func byOwner(c receipt.Content) (map[owner]conduct, []owner) {
 	done := map[owner]conduct{}
 	var owners []owner
 	add := func(tool, phase string, flows []receipt.Flow, effects []receipt.Effect) {

@@ -47,7 +47,7 @@ type junitProblem struct {
 
 // JUnit writes a test case for each invariant and finding. An invariant that
 // was not covered is skipped, and so is a tool that a conformant run does not
-// speak for. CI systems show a suite of skips as green, so an inconclusive
+// cover. CI systems show a suite of skips as green, so an inconclusive
 // run also gets a case with an error.
 func JUnit(w io.Writer, c receipt.Content) error {
 	suite := junitSuite{
@@ -58,7 +58,10 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	// The label keeps a server's text from the start of a line, for tools that
 	// print these into a CI log.
 	problem := func(label, text, advice string) *junitProblem {
-		return &junitProblem{Message: label + ": " + safetext.Line(text), Text: label + ": " + safetext.Line(join("; ", text, advice))}
+		return &junitProblem{
+			Message: label + ": " + safetext.Line(text),
+			Text:    label + ": " + safetext.Line(join("; ", text, advice)),
+		}
 	}
 	for _, v := range worstFirst(c.Verdicts) {
 		test := junitCase{Name: safetext.Line(v.Invariant), Class: "saydo.invariant"}
@@ -78,7 +81,8 @@ func JUnit(w io.Writer, c receipt.Content) error {
 		suite.Cases = append(suite.Cases, test)
 	}
 	for _, f := range c.Findings {
-		test := junitCase{Name: safetext.Line(strings.TrimSpace(string(f.Kind) + " " + f.Tool)), Class: "saydo.finding"}
+		name := strings.TrimSpace(string(f.Kind) + " " + f.Tool)
+		test := junitCase{Name: safetext.Line(name), Class: "saydo.finding"}
 		if f.Binding() {
 			test.Failure = problem("FINDING", findingText(f), "")
 			suite.Failures++
@@ -103,7 +107,8 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	suite.Tests = len(suite.Cases)
 
-	data, err := xml.MarshalIndent(junitReport{Name: "SayDo", junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	root := junitReport{Name: "SayDo", junitCounts: suite.junitCounts, Suite: suite}
+	data, err := xml.MarshalIndent(root, "", "  ")
 	if err != nil {
 		return err
 	}

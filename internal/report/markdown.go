@@ -18,17 +18,15 @@ const (
 // Markdown writes a summary for a CI job or a pull request, in GitHub's dialect.
 func Markdown(w io.Writer, c receipt.Content) error {
 	var b strings.Builder
-	icon := "⚠️"
-	if !inconclusive(c) {
-		icon = map[receipt.Outcome]string{receipt.Conformant: "✅", receipt.NotConformant: "❌"}[c.Outcome]
-	}
+	outcome := outcomeOf(c)
 	list := facts(c)
 	list[0] = Code(list[0])
-	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, Label(outcomeOf(c)), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
+	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n",
+		outcomeIcons[outcome], Label(outcome), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
 	if inconclusive(c) {
 		fmt.Fprintf(&b, "\n**This is not a pass:** %s\n", Code(whyInconclusive(c)))
 	}
-	if names := leftOut(c); names != "" {
+	if names := uncoveredNames(c); names != "" {
 		fmt.Fprintf(&b, "\n**This does not cover:** %s\n", Code(names))
 	}
 
@@ -37,30 +35,29 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		if mixedOrigins(c) {
 			name = join("<br>", name, originLabels[v.Origin])
 		}
-		return []string{
-			resultIcon(v.Result, c) + " " + resultLabel(v.Result), name, join("<br>", cell(v.Evidence), next(v.Advice)),
-		}
+		result := resultIcon(v.Result, c) + " " + resultLabel(v.Result)
+		return []string{result, name, join("<br>", cell(v.Evidence), next(v.Advice))}
 	})
-	if idle := idlePasses(c); idle != "" {
-		fmt.Fprintf(&b, "\n%s.\n", idle)
+	if note := trivialPassesNote(c); note != "" {
+		fmt.Fprintf(&b, "\n%s.\n", note)
 	}
 	table(&b, "Findings", "Finding | Detail", c.Findings, func(f receipt.Finding) []string {
 		return []string{cell(string(f.Kind)), cell(findingText(f))}
 	})
-	tools, phases := stories(c)
+	tools, phases := activities(c)
 	title := "Tools"
 	if len(c.Resources)+len(c.Prompts) > 0 {
 		title = "Tools, resources and prompts"
 	}
-	table(&b, title, "Name | How far | What it did", tools, func(t story) []string {
+	table(&b, title, "Name | How far | What it did", tools, func(t activity) []string {
 		progress := string(t.progress)
-		if t.progress.short() {
+		if t.progress.fallsShort() {
 			progress = "**" + progress + "**"
 		}
-		return []string{cell(safetext.List(t.names, 20)), progress, storyCell(t)}
+		return []string{cell(safetext.List(t.names, 20)), progress, activityCell(t)}
 	})
-	table(&b, "The whole process", "When | What it did", phases, func(p story) []string {
-		return []string{cell(p.names[0]), storyCell(p)}
+	table(&b, "The whole process", "When | What it did", phases, func(p activity) []string {
+		return []string{cell(p.names[0]), activityCell(p)}
 	})
 	table(&b, "Drift", "Severity | Kind | Change", receipt.GravestFirst(c.Drift), func(d receipt.Drift) []string {
 		return []string{cell(string(d.Severity)), cell(d.Kind), cell(driftText(d))}
@@ -70,6 +67,12 @@ func Markdown(w io.Writer, c receipt.Content) error {
 	table(&b, "Notes", "Note", c.Notes, remark)
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+var outcomeIcons = map[receipt.Outcome]string{
+	receipt.Conformant:    "✅",
+	receipt.NotConformant: "❌",
+	receipt.Inconclusive:  "⚠️",
 }
 
 var originLabels = map[receipt.Origin]string{receipt.Baseline: "baseline", receipt.Publisher: "publisher"}
@@ -106,12 +109,12 @@ func table[T any](b *strings.Builder, title, head string, items []T, row func(T)
 	}
 }
 
-func storyCell(t story) string {
-	lines, deeds := []string{cell(t.reason)}, t.deeds()
-	for _, d := range deeds[:min(len(deeds), mostDeeds)] {
+func activityCell(t activity) string {
+	lines, all := []string{cell(t.reason)}, t.deeds()
+	for _, d := range all[:min(len(all), mostLines)] {
 		lines = append(lines, cell(d.String()))
 	}
-	if more := len(deeds) - mostDeeds; more > 0 {
+	if more := len(all) - mostLines; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return join("<br>", append(lines, next(t.advice))...)

@@ -17,7 +17,7 @@ var effectLabels = map[receipt.OperationEffect]string{
 	receipt.Reads:         "reads",
 }
 
-// effectOf takes an effect that this release does not know for an unknown one.
+// effectOf returns an operation's effect. One that this release does not know counts as unknown.
 func effectOf(o receipt.Operation) receipt.OperationEffect {
 	if slices.Contains(effectOrder, o.Effect) {
 		return o.Effect

@@ -36,8 +36,8 @@ func progressOf(tool receipt.Tool, c receipt.Content) progress {
 	return completed
 }
 
-// short reports whether a pass does not speak for a tool that got this far.
-func (p progress) short() bool { return p == partlySeen || p == incomplete || p == didNotAct }
+// fallsShort reports whether a pass does not cover a tool that got this far.
+func (p progress) fallsShort() bool { return p == partlySeen || p == incomplete || p == didNotAct }
 
 // unseenText says what of a tool's work was lost from sight, if anything was.
 func unseenText(tool receipt.Tool) string {
@@ -47,13 +47,13 @@ func unseenText(tool receipt.Tool) string {
 	return "lost from sight: " + tool.Unseen
 }
 
-// shortfall says why a pass does not speak for a tool.
+// shortfall says why a pass does not cover a tool.
 func shortfall(tool receipt.Tool, c receipt.Content) string {
 	return join("; ", join(": ", string(progressOf(tool, c)), tool.Reason), unseenText(tool), tool.Advice)
 }
 
-// leftOut names what a conformant outcome does not speak for, if anything.
-func leftOut(c receipt.Content) string {
+// uncoveredNames lists what a conformant outcome does not cover, if anything.
+func uncoveredNames(c receipt.Content) string {
 	var names []string
 	for _, tool := range uncovered(c) {
 		names = append(names, safetext.Clip(tool.Name, 60))
@@ -64,7 +64,8 @@ func leftOut(c receipt.Content) string {
 	return safetext.List(names, 3*shown)
 }
 
-// uncovered returns what a conformant outcome does not speak for. An earlier format says so in its verdicts.
+// uncovered returns the tools, resources and prompts that a conformant outcome does not cover.
+// It returns none for a format before 0.3.0, whose verdicts name them.
 func uncovered(c receipt.Content) []receipt.Tool {
 	if c.Outcome != receipt.Conformant || c.Format.Before(receipt.Format03) {
 		return nil

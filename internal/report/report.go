@@ -71,7 +71,8 @@ func resultLabel(r receipt.Result) string {
 
 // subjectLabel clips what the server calls itself, so that the counts stay in sight.
 func subjectLabel(s receipt.Subject) string {
-	return strings.TrimSpace(safetext.Clip(cmp.Or(s.Name, s.PURL, "unnamed server"), 80) + " " + safetext.Clip(s.Version, 40))
+	name := cmp.Or(s.Name, s.PURL, "unnamed server")
+	return strings.TrimSpace(safetext.Clip(name, 80) + " " + safetext.Clip(s.Version, 40))
 }
 
 // whyInconclusive is the sentence for a run that is neither conformant nor failed.
@@ -92,13 +93,14 @@ func mixedOrigins(c receipt.Content) bool {
 	return !c.Contract.Inferred && !c.Format.Before(receipt.Format03)
 }
 
-// idlePasses explains why there are more passes than established invariants, if there are.
-func idlePasses(c receipt.Content) string {
-	idle := c.Counts().Passed - c.Established
-	if idle <= 0 {
+// trivialPassesNote explains why there are more passes than established invariants, if there are.
+func trivialPassesNote(c receipt.Content) string {
+	trivial := c.Counts().Passed - c.Established
+	if trivial <= 0 {
 		return ""
 	}
-	return "Not counted as established: " + safetext.Count(idle, "check") + " that a server could pass by doing nothing"
+	checks := safetext.Count(trivial, "check")
+	return "Not counted as established: " + checks + " that a server could pass by doing nothing"
 }
 
 func inconclusive(c receipt.Content) bool {

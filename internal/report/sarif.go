@@ -82,72 +82,104 @@ func SARIF(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "") }
 // Code scanning does not read a result's kind, and would raise an alert for a
 // pass. Passes are therefore no results; the run's properties hold every verdict.
 func SARIFAt(w io.Writer, c receipt.Content, file string) error {
-	var where sarifLocation
-	where.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))}).String()
-	where.Physical.Region.StartLine = 1
-
-	run := sarifRun{
-		Results:    []sarifResult{},
-		Properties: sarifSummary{c.Outcome, Headline(c), map[string]receipt.Result{}, map[string]receipt.Origin{}},
-	}
-	driver := &run.Tool.Driver
-	*driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
-	described := map[string]bool{}
-	rule := func(id, description string) string {
-		if id = safetext.Line(id); !described[id] {
-			described[id] = true
-			driver.Rules = append(driver.Rules, sarifRule{id, sarifMessage(description)})
-		}
-		return id
-	}
-	result := func(rule, about, kind, level, text string) {
-		// Leaving out the version and the evidence keeps an alert the same alert in the next run.
-		fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Subject.Name, rule, about))
-		run.Results = append(run.Results, sarifResult{
-			rule, kind, level, sarifMessage(text), []sarifLocation{where},
-			map[string]string{"saydo/v1": fmt.Sprintf("%x", fingerprint[:16])},
-		})
-	}
-
+	run := newSARIFBuilder(c, cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))
 	for _, v := range worstFirst(c.Verdicts) {
 		description := fmt.Sprintf("The server keeps its %s promise %s", v.Type, v.Invariant)
 		if v.Origin == receipt.Baseline {
 			description = fmt.Sprintf("The server keeps the baseline's %s rule %s", v.Type, v.Invariant)
 		}
-		id := rule(v.Invariant, description)
-		run.Properties.Verdicts[id], run.Properties.Origins[id] = v.Result, v.Origin
+		rule := run.rule(v.Invariant, description)
+		run.Properties.Verdicts[rule] = v.Result
+		run.Properties.Origins[rule] = v.Origin
 		text := resultLabel(v.Result) + ": " + join("; ", v.Evidence, v.Advice)
 		if v.Result == receipt.Fail {
-			result(id, "", "fail", "error", text)
+			run.add(rule, "", sarifError, text)
 		} else if v.Result != receipt.Pass {
-			result(id, "", "open", "none", text)
+			run.add(rule, "", sarifOpen, text)
 		}
 	}
 	for _, f := range c.Findings {
-		level := "warning"
+		grade := sarifWarning
 		if f.Binding() {
-			level = "error"
+			grade = sarifError
 		}
-		result(rule("saydo/"+string(f.Kind), "Finding: "+string(f.Kind)), f.Tool, "fail", level, "FINDING: "+findingText(f))
+		rule := run.rule("saydo/"+string(f.Kind), "Finding: "+string(f.Kind))
+		run.add(rule, f.Tool, grade, "FINDING: "+findingText(f))
 	}
 	for _, d := range c.Drift {
 		if d.Severity == receipt.Serious {
-			result(rule("saydo/drift", "Nothing serious changed since the previous receipt"), d.Kind+" "+d.Subject,
-				"fail", "warning", "DRIFT: "+d.Kind+" "+driftText(d))
+			rule := run.rule("saydo/drift", "Nothing serious changed since the previous receipt")
+			run.add(rule, d.Kind+" "+d.Subject, sarifWarning, "DRIFT: "+d.Kind+" "+driftText(d))
 		}
 	}
 	for _, tool := range uncovered(c) {
-		result(rule("saydo/partial", "Every tool, resource and prompt completes in full sight"), tool.Name,
-			"open", "none", "NOT COVERED: "+tool.Name+": "+shortfall(tool, c))
+		rule := run.rule("saydo/partial", "Every tool, resource and prompt completes in full sight")
+		run.add(rule, tool.Name, sarifOpen, "NOT COVERED: "+tool.Name+": "+shortfall(tool, c))
 	}
 	if inconclusive(c) {
-		result(rule("saydo/inconclusive", "The run shows enough for an outcome"), "", "fail", "error",
-			Label(outcomeOf(c))+": "+whyInconclusive(c))
+		rule := run.rule("saydo/inconclusive", "The run shows enough for an outcome")
+		run.add(rule, "", sarifError, Label(receipt.Inconclusive)+": "+whyInconclusive(c))
 	}
 
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
-	return out.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+	return out.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run.sarifRun}})
+}
+
+// A sarifGrade is the kind and the level of a result.
+type sarifGrade struct{ kind, level string }
+
+var (
+	sarifError   = sarifGrade{"fail", "error"}
+	sarifWarning = sarifGrade{"fail", "warning"}
+	sarifOpen    = sarifGrade{"open", "none"}
+)
+
+// A sarifBuilder collects the rules and results of one run.
+type sarifBuilder struct {
+	sarifRun
+	subject   string
+	location  sarifLocation
+	described map[string]bool
+}
+
+func newSARIFBuilder(c receipt.Content, file string) *sarifBuilder {
+	b := &sarifBuilder{subject: c.Subject.Name, described: map[string]bool{}}
+	b.location.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(file)}).String()
+	b.location.Physical.Region.StartLine = 1
+	b.Tool.Driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
+	b.Results = []sarifResult{}
+	b.Properties = sarifSummary{
+		Outcome:  c.Outcome,
+		Headline: Headline(c),
+		Verdicts: map[string]receipt.Result{},
+		Origins:  map[string]receipt.Origin{},
+	}
+	return b
+}
+
+// rule describes a rule the first time that it is named, and returns its id, made safe.
+func (b *sarifBuilder) rule(id, description string) string {
+	id = safetext.Line(id)
+	if !b.described[id] {
+		b.described[id] = true
+		b.Tool.Driver.Rules = append(b.Tool.Driver.Rules, sarifRule{id, sarifMessage(description)})
+	}
+	return id
+}
+
+// add adds a result. about tells it from the other results of its rule.
+func (b *sarifBuilder) add(rule, about string, grade sarifGrade, text string) {
+	// Leaving out the version and the evidence keeps an alert the same alert in the next run.
+	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.subject, rule, about))
+	b.Results = append(b.Results, sarifResult{
+		Rule:         rule,
+		Kind:         grade.kind,
+		Level:        grade.level,
+		Message:      sarifMessage(text),
+		Locations:    []sarifLocation{b.location},
+		Fingerprints: map[string]string{"saydo/v1": fmt.Sprintf("%x", fingerprint[:16])},
+	})
 }
 
 // Even a plain-text message has syntax: braces are placeholders (section 3.11.5),

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"unicode"
 
-	"saydo/internal/safetext"
-
 	"golang.org/x/text/width"
+
+	"saydo/internal/safetext"
 )
 
 // A style is the parameter of an SGR sequence. The sixteen basic colours follow

@@ -25,8 +25,8 @@ const (
 	labelColumn = len("NOT COVERED  ")
 	// widestName keeps one long name from pushing every row to the right.
 	widestName = 24
-	// mostDeeds is how many flows and effects a story tells before it counts the rest.
-	mostDeeds = 12
+	// mostLines is how many lines of flows and effects a row shows before it counts the rest.
+	mostLines = 12
 )
 
 // Terminal writes the report that a person reads: the answer first, then what
@@ -45,14 +45,18 @@ func Terminal(w io.Writer, c receipt.Content, o Options) error {
 	return err
 }
 
+var outcomeStyles = map[receipt.Outcome]style{
+	receipt.Conformant:    green,
+	receipt.NotConformant: red,
+	receipt.Inconclusive:  yellow,
+}
+
 func (s *screen) headline(c receipt.Content) {
-	outcome := span{Label(outcomeOf(c)), yellow}
-	if !inconclusive(c) {
-		outcome.style = map[receipt.Outcome]style{receipt.Conformant: green, receipt.NotConformant: red}[c.Outcome]
-	}
+	outcome := span{Label(outcomeOf(c)), outcomeStyles[outcomeOf(c)]}
 	subject := span{safetext.Line(subjectLabel(c.Subject)), bold}
 	if cells(Headline(c)) <= s.room(0) {
-		s.line([]span{outcome, pad(2), subject, {text: separator + safetext.Line(strings.Join(facts(c), separator))}})
+		counts := span{text: separator + safetext.Line(strings.Join(facts(c), separator))}
+		s.line([]span{outcome, pad(2), subject, counts})
 	} else {
 		s.row([]int{len(outcome.text) + 2}, []span{outcome}, span{subjectLabel(c.Subject), bold})
 		line := ""
@@ -68,13 +72,13 @@ func (s *screen) headline(c receipt.Content) {
 	if inconclusive(c) {
 		s.row(nil, nil, span{text: whyInconclusive(c)})
 	}
-	if names := leftOut(c); names != "" {
+	if names := uncoveredNames(c); names != "" {
 		s.row(nil, nil, span{"This does not cover " + names + ".", amber})
 	}
 }
 
 func (s *screen) verdicts(c receipt.Content) {
-	verdicts := folded(worstFirst(c.Verdicts), c)
+	verdicts := foldVerdicts(worstFirst(c.Verdicts), c)
 	var names []string
 	for _, v := range verdicts {
 		names = append(names, v.Invariant)
@@ -86,8 +90,7 @@ func (s *screen) verdicts(c receipt.Content) {
 	s.section()
 	for i, v := range verdicts {
 		// The tools that did not act leave every whole-process invariant uncovered in the same long words.
-		if above := verdicts[max(i-1, 0)]; i > 0 && v.Result == receipt.NotCovered && above.Result == v.Result &&
-			above.Evidence == v.Evidence && above.Advice == v.Advice {
+		if i > 0 && uncoveredAlike(verdicts[i-1], v) {
 			v.Evidence, v.Advice = "as above", ""
 		}
 		label := span{resultLabel(v.Result), yellow}
@@ -102,7 +105,7 @@ func (s *screen) verdicts(c receipt.Content) {
 		}
 		s.row(columns, []span{label, {v.Invariant, bold}}, span{text: v.Evidence}, span{v.Advice, cyan})
 	}
-	s.row(columns[:1], []span{{}}, span{idlePasses(c), dim})
+	s.row(columns[:1], []span{{}}, span{trivialPassesNote(c), dim})
 	s.section()
 	for _, f := range c.Findings {
 		label := span{"FINDING", yellow}
@@ -113,10 +116,16 @@ func (s *screen) verdicts(c receipt.Content) {
 	}
 }
 
-// folded joins the baseline's verdicts on single tools, of which it has one for each
+// uncoveredAlike reports whether two invariants went uncovered with the same explanation.
+func uncoveredAlike(a, b receipt.Verdict) bool {
+	bothUncovered := a.Result == receipt.NotCovered && b.Result == receipt.NotCovered
+	return bothUncovered && a.Evidence == b.Evidence && a.Advice == b.Advice
+}
+
+// foldVerdicts joins the baseline's verdicts on single tools, of which it has one for each
 // annotation: those that passed alike, and those that are not covered because the
 // tool did not act, or did not complete. Failures are never joined.
-func folded(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdict) {
+func foldVerdicts(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdict) {
 	stopped := map[string]string{}
 	phrases := map[progress]string{didNotAct: "did not act", incomplete: "did not complete"}
 	for _, tool := range c.Surface() {
@@ -136,7 +145,8 @@ func folded(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdi
 		if i, ok := place[key]; ok && key != "" {
 			groups[i] = append(groups[i], v)
 		} else {
-			place[key], groups = len(groups), append(groups, []receipt.Verdict{v})
+			place[key] = len(groups)
+			groups = append(groups, []receipt.Verdict{v})
 		}
 	}
 	for _, alike := range groups {
@@ -158,8 +168,8 @@ func folded(verdicts []receipt.Verdict, c receipt.Content) (rows []receipt.Verdi
 }
 
 func (s *screen) behaviour(c receipt.Content) {
-	tools, phases := stories(c)
-	tools = fewerRefusals(tools)
+	tools, phases := activities(c)
+	tools = foldRefusals(tools)
 	var names []string
 	for _, t := range tools {
 		if len(t.names) == 1 {
@@ -170,44 +180,46 @@ func (s *screen) behaviour(c receipt.Content) {
 	s.section()
 	for _, t := range tools {
 		label := span{text: string(t.progress)}
-		if t.progress.short() {
+		if t.progress.fallsShort() {
 			label.style = amber
 		}
-		s.row(columns, []span{label, {strings.Join(t.names, ", "), bold}}, tell(t)...)
+		s.row(columns, []span{label, {strings.Join(t.names, ", "), bold}}, activityLines(t)...)
 	}
 	s.section()
 	for _, p := range phases {
-		s.row(columns[:1], []span{{text: p.names[0]}}, tell(p)...)
+		s.row(columns[:1], []span{{text: p.names[0]}}, activityLines(p)...)
 	}
 }
 
-// fewerRefusals tells the first few ways in which tools did nothing, and only names the other tools.
-func fewerRefusals(tools []story) (told []story) {
-	rest := story{
+// foldRefusals keeps the first few rows of tools that did nothing, and joins the others
+// into one row that only names them.
+func foldRefusals(tools []activity) (rows []activity) {
+	rest := activity{
 		progress: didNotAct,
 		reason:   "each one's reason, and how to cover it, is in the receipt and in --json",
 	}
 	refusals := 0
 	for _, t := range tools {
 		if t.progress == didNotAct && len(t.deeds()) == 0 {
-			if refusals++; refusals > mostStories {
+			refusals++
+			if refusals > mostActivities {
 				rest.names = append(rest.names, t.names...)
 				continue
 			}
 		}
-		told = append(told, t)
+		rows = append(rows, t)
 	}
 	if len(rest.names) > 0 {
-		told = append(told, rest)
+		rows = append(rows, rest)
 	}
-	return told
+	return rows
 }
 
-func tell(t story) []span {
-	lines, deeds := []span{{text: t.reason}}, t.deeds()
-	for i, d := range deeds {
-		if i == mostDeeds {
-			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(deeds)-i), dim})
+func activityLines(t activity) []span {
+	lines, all := []span{{text: t.reason}}, t.deeds()
+	for i, d := range all {
+		if i == mostLines {
+			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(all)-i), dim})
 			break
 		}
 		line := span{text: d.String()}

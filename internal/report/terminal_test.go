@@ -149,7 +149,7 @@ func TestAnEarlierReceiptIsShownAsWhatItWas(t *testing.T) {
 	}
 }
 
-func TestToolsWithOneStoryShareARow(t *testing.T) {
+func TestToolsThatDidTheSameShareARow(t *testing.T) {
 	c := reporttest.Passing(100)
 	for i := range 50 {
 		tool := &c.Tools[i]
@@ -157,7 +157,7 @@ func TestToolsWithOneStoryShareARow(t *testing.T) {
 	}
 	got := render(t, terminal(Options{Width: 100}), c)
 	if lines := strings.Count(got, "\n"); lines > 24 {
-		t.Errorf("%d lines for two stories:\n%s", lines, got)
+		t.Errorf("%d lines for two rows:\n%s", lines, got)
 	}
 	for _, tool := range c.Tools {
 		if !regexp.MustCompile(tool.Name + `\b`).MatchString(got) {
