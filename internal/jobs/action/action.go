@@ -1,5 +1,6 @@
 // Package action is the logic of action.yml: it reads a step's inputs from the
 // environment, verifies the server, and reports to the GitHub Actions runner.
+// [Run] does all of it.
 package action
 
 import (

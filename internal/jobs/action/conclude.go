@@ -40,7 +40,8 @@ func (r runner) conclude(in *inputs, c receipt.Content) Status {
 		}
 		status = r.fail(failed, "serious drift since the previous receipt: "+strings.Join(changes, ", "))
 	case in.failOnDrift && c.Prior == "":
-		missing := r.fail(badInput, "fail-on-drift has no earlier receipt to compare with; give previous-receipt, for which this run's receipt will do")
+		missing := r.fail(badInput, "fail-on-drift has no earlier receipt to compare with; "+
+			"give previous-receipt, for which this run's receipt will do")
 		if status != failed {
 			status = missing
 		}

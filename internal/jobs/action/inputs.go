@@ -56,7 +56,12 @@ func withheld(variable string) bool {
 }
 
 func readInputs(given map[string]string) (*inputs, error) {
-	in := &inputs{sandbox: true, requireCoverage: true, upload: true, declarationPath: strings.TrimSpace(given["declaration"])}
+	in := &inputs{
+		sandbox:         true,
+		requireCoverage: true,
+		upload:          true,
+		declarationPath: strings.TrimSpace(given["declaration"]),
+	}
 	for _, read := range []func(map[string]string) error{
 		// The key comes before any input that an error could quote.
 		in.readSwitches, in.readKey, in.readTarget, in.readEnv, in.readFiles,
@@ -71,14 +76,18 @@ func readInputs(given map[string]string) (*inputs, error) {
 
 func (in *inputs) readSwitches(given map[string]string) error {
 	for name, on := range map[string]*bool{
-		"sandbox": &in.sandbox, "require-coverage": &in.requireCoverage, "fail-on-drift": &in.failOnDrift, "upload-receipt": &in.upload,
+		"sandbox":          &in.sandbox,
+		"require-coverage": &in.requireCoverage,
+		"fail-on-drift":    &in.failOnDrift,
+		"upload-receipt":   &in.upload,
 	} {
 		switch value := strings.ToLower(strings.TrimSpace(given[name])); value {
 		case "":
 		case "true", "false":
 			*on = value == "true"
 		default:
-			return problem.Inputf("the input %s is neither true nor false", name).WithHint("write `%s: true` or `%[1]s: false`", name)
+			return problem.Inputf("the input %s is neither true nor false", name).
+				WithHint("write `%s: true` or `%[1]s: false`", name)
 		}
 	}
 	return nil
@@ -93,20 +102,23 @@ func (in *inputs) readKey(given map[string]string) (err error) {
 		return problem.Inputf("a server with no sandbox could read signing-key out of this process").
 			WithHint("remove `sandbox: false`, or signing-key")
 	}
-	if in.key, err = identity.Parse([]byte(text)); err != nil {
+	in.key, err = identity.Parse([]byte(text))
+	if err != nil {
 		return problem.Inputf("the input signing-key: %w", err).
 			WithHint("give the contents of a file from `saydo keygen`, with no passphrase, through a secret")
 	}
 	for name, value := range given {
 		if name != "signing-key" && in.key.AppearsIn(value) {
-			return problem.Inputf("the input %s holds the signing key", name).WithHint("give the key as signing-key alone")
+			return problem.Inputf("the input %s holds the signing key", name).
+				WithHint("give the key as signing-key alone")
 		}
 	}
 	return nil
 }
 
 func (in *inputs) readTarget(given map[string]string) (err error) {
-	named := slices.DeleteFunc([]string{"npm", "pypi", "command"}, func(name string) bool { return strings.TrimSpace(given[name]) == "" })
+	blank := func(name string) bool { return strings.TrimSpace(given[name]) == "" }
+	named := slices.DeleteFunc([]string{"npm", "pypi", "command"}, blank)
 	if len(named) == 0 {
 		return problem.Inputf("no server was named").WithHint("give one of the inputs npm, pypi and command")
 	}
@@ -117,12 +129,14 @@ func (in *inputs) readTarget(given map[string]string) (err error) {
 	case "pypi":
 		in.target.PyPI = value
 	default:
-		if in.target.Command, err = target.SplitCommand(value); err != nil {
+		in.target.Command, err = target.SplitCommand(value)
+		if err != nil {
 			return err
 		}
 	}
 	if args := strings.TrimSpace(given["args"]); args != "" {
-		if in.target.Args, err = target.SplitCommand(args); err != nil {
+		in.target.Args, err = target.SplitCommand(args)
+		if err != nil {
 			return problem.Inputf("the input args: %w", err)
 		}
 	}
@@ -158,7 +172,8 @@ func (in *inputs) readEnv(given map[string]string) error {
 
 func (in *inputs) readFiles(given map[string]string) (err error) {
 	if in.declarationPath != "" {
-		if in.declaration, err = declaration.Load(in.declarationPath); err != nil {
+		in.declaration, err = declaration.Load(in.declarationPath)
+		if err != nil {
 			return err
 		}
 	}

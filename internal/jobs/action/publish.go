@@ -2,8 +2,8 @@ package action
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -30,20 +30,23 @@ func (r runner) publish(in *inputs, made *receipt.Receipt) error {
 		return err
 	}
 	var sarif, junit, summary bytes.Buffer
-	for out, write := range map[*bytes.Buffer]func(io.Writer, receipt.Content) error{
-		&sarif: func(w io.Writer, c receipt.Content) error {
-			return report.SARIFAt(w, c, inRepository(in.declarationPath))
-		},
-		&junit:   report.JUnit,
-		&summary: report.Markdown,
-	} {
-		if err := write(out, made.Content); err != nil {
-			return err
-		}
+	err = errors.Join(
+		report.SARIFAt(&sarif, made.Content, inRepository(in.declarationPath)),
+		report.JUnit(&junit, made.Content),
+		report.Markdown(&summary, made.Content),
+	)
+	if err != nil {
+		return err
 	}
 	fmt.Fprintf(&summary, "\nReceipt `%s`, signed by `%s`.\n", made.Head, made.Signer)
 	stem := filepath.Join(folder, slug)
-	for ending, data := range map[string][]byte{".html": page, ".sarif": sarif.Bytes(), ".junit.xml": junit.Bytes(), ".md": summary.Bytes()} {
+	reports := map[string][]byte{
+		".html":      page,
+		".sarif":     sarif.Bytes(),
+		".junit.xml": junit.Bytes(),
+		".md":        summary.Bytes(),
+	}
+	for ending, data := range reports {
 		if err := os.WriteFile(stem+ending, data, 0o644); err != nil {
 			return err
 		}

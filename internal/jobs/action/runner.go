@@ -21,7 +21,8 @@ type runner struct {
 func findRunner(log io.Writer) (runner, error) {
 	r := runner{log, os.Getenv("RUNNER_TEMP"), os.Getenv("GITHUB_OUTPUT"), os.Getenv("GITHUB_STEP_SUMMARY")}
 	if r.temp == "" || r.outputs == "" || r.summaries == "" {
-		return r, problem.Inputf("this is not a step of a GitHub Actions job").WithHint("anywhere else, use `saydo verify`")
+		return r, problem.Inputf("this is not a step of a GitHub Actions job").
+			WithHint("anywhere else, use `saydo verify`")
 	}
 	return r, nil
 }

@@ -129,7 +129,8 @@ func TestCheckNowPassesNoProseOn(t *testing.T) {
 	r := newRig(t)
 	talkative(&r.run)
 	r.call("check_now", `{"registry": "npm", "name": "notes"}`, `"verdict":"failing"`, "uses no network")
-	for _, r.fail = range []error{problem.Inputf(prose), problem.Harnessf(prose).WithHint(prose)} {
+	for _, failure := range []error{problem.Inputf(prose), problem.Harnessf(prose).WithHint(prose)} {
+		r.fail = failure
 		r.call("check_now", `{"registry": "npm", "name": "notes"}`, `"refused":true`, "saydo verify --npm notes")
 	}
 }

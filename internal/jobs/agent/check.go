@@ -45,7 +45,7 @@ type checkQuestion struct {
 type checkAnswer struct {
 	Refused bool   `json:"refused" jsonschema:"True if no verdict was reached"`
 	Reason  string `json:"reason,omitempty" jsonschema:"Why it was refused"`
-	digest
+	safeStatus
 	Established *int       `json:"established,omitempty" jsonschema:"How many invariants were shown to hold"`
 	Behaviour   *behaviour `json:"behaviour,omitempty"`
 }
@@ -59,11 +59,14 @@ type behaviour struct {
 	HostsSentData  int `json:"hostsSentInput" jsonschema:"Hosts to which a tool's input was sent, which a search or API tool does honestly"`
 }
 
-func (a Agent) check(ctx context.Context, _ *mcp.CallToolRequest, in checkQuestion) (*mcp.CallToolResult, checkAnswer, error) {
+func (a Agent) check(
+	ctx context.Context, _ *mcp.CallToolRequest, in checkQuestion,
+) (*mcp.CallToolResult, checkAnswer, error) {
 	answer, err := a.run(ctx, in)
 	if err != nil {
 		// Sent as a success, a refusal could be taken for a check that found nothing.
-		return &mcp.CallToolResult{IsError: true}, checkAnswer{Refused: true, Reason: err.Error()}, nil //nolint:nilerr // it is in the answer
+		refusal := checkAnswer{Refused: true, Reason: err.Error()}
+		return &mcp.CallToolResult{IsError: true}, refusal, nil //nolint:nilerr // it is in the answer
 	}
 	return nil, answer, nil
 }
@@ -72,16 +75,19 @@ func (a Agent) check(ctx context.Context, _ *mcp.CallToolRequest, in checkQuesti
 func (a Agent) run(ctx context.Context, in checkQuestion) (checkAnswer, error) {
 	parts := packageNames[in.Registry].FindStringSubmatch(in.Name)
 	if parts == nil || len(in.Name) > limits.SubjectBytes {
-		return checkAnswer{}, errors.New("that is not a package's name with at most one version; a command, URL, path or range is never run")
+		return checkAnswer{}, errors.New("that is not a package's name with at most one version; " +
+			"a command, URL, path or range is never run")
 	}
 	spec := target.Spec{NPM: in.Name}
 	if in.Registry == pypi {
-		if spec = (target.Spec{PyPI: parts[1]}); parts[2] != "" {
+		spec = target.Spec{PyPI: parts[1]}
+		if parts[2] != "" {
 			spec.PyPI += "==" + parts[2]
 		}
 	}
 	if err := a.Contain(); err != nil {
-		return checkAnswer{}, a.conceal(err, "there is no sandbox here, and nothing is run without one; `saydo doctor` shows the user why")
+		return checkAnswer{}, a.conceal(err, "there is no sandbox here, and nothing is run without one; "+
+			"`saydo doctor` shows the user why")
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(time.Duration(in.Timeout)*time.Second, limits.CheckNow))
 	defer cancel()
@@ -89,7 +95,8 @@ func (a Agent) run(ctx context.Context, in checkQuestion) (checkAnswer, error) {
 	command := fmt.Sprintf("`saydo verify --%s %s` shows the user why", in.Registry, cmp.Or(spec.NPM, spec.PyPI))
 	switch {
 	case ctx.Err() != nil:
-		return checkAnswer{}, errors.New("the check ran out of time, so the server is unchecked; a larger timeout_seconds may help")
+		return checkAnswer{}, errors.New("the check ran out of time, so the server is unchecked; " +
+			"a larger timeout_seconds may help")
 	case err != nil && problem.FaultOf(err) == problem.Input:
 		return checkAnswer{}, a.conceal(err, "no server can be installed under that name and version; "+command)
 	case err != nil:
@@ -110,20 +117,26 @@ func (a Agent) verifyInTurn(ctx context.Context, spec target.Spec) (*verify.Resu
 }
 
 func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry.Query) (checkAnswer, error) {
-	s := status.Of(&receipt.Receipt{Content: result.Content, Head: result.Head, Signer: result.Issuer}, []identity.DID{result.Issuer})
-	// A fresh pass must not talk an agent out of what the registry holds against the package.
-	held, err := a.lookUp(ctx, registry.Query{Subject: receipt.SubjectKey(result.Subject.PURL), Version: result.Subject.Version})
+	fresh := &receipt.Receipt{Content: result.Content, Head: result.Head, Signer: result.Issuer}
+	s := status.Of(fresh, []identity.DID{result.Issuer})
+	// A fresh pass must not hide a failure or a revocation that the registry holds.
+	ran := registry.Query{Subject: receipt.SubjectKey(result.Subject.PURL), Version: result.Subject.Version}
+	onRecord, err := a.lookUp(ctx, ran)
 	switch {
 	case err != nil:
 		return checkAnswer{}, err
-	case held.Verdict == status.Revoked:
-		s.Revoke(held.Registry.RevokedAt)
-	case held.Verdict != status.Failing || s.Verdict == status.Failing:
-	case held.Vouched() && held.Receipt.Artifact == result.Artifact.Digest:
-		s = held
-		s.Notes = []string{"The new run found no fault. The verdict is the registry's, from an earlier run of the same code."}
+	case onRecord.Verdict == status.Revoked:
+		s.Revoke(onRecord.Registry.RevokedAt)
+	case onRecord.Verdict != status.Failing || s.Verdict == status.Failing:
+		// The registry has nothing worse to add.
+	case onRecord.Vouched() && onRecord.Receipt.Artifact == result.Artifact.Digest:
+		s = onRecord
+		s.Notes = []string{
+			"The new run found no fault. The verdict is the registry's, from an earlier run of the same code.",
+		}
 	default:
-		s.Notes = append(s.Notes, "The registry holds a run in which this version broke a promise. The status tool shows it.")
+		s.Notes = append(s.Notes,
+			"The registry holds a run in which this version broke a promise. The status tool shows it.")
 	}
 
 	coverage, hosts := result.Coverage(), result.Hosts()
@@ -134,5 +147,5 @@ func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry
 		Hosts:          hosts.Count(),
 		HostsSentData:  len(hosts.InputDependent),
 	}
-	return checkAnswer{digest: digestOf(s, asked), Established: &result.Established, Behaviour: b}, nil
+	return checkAnswer{safeStatus: safeStatusOf(s, asked), Established: &result.Established, Behaviour: b}, nil
 }

@@ -28,31 +28,39 @@ type inspectAnswer struct {
 	Limits         string         `json:"limits"`
 }
 
-func inspect(_ context.Context, _ *mcp.CallToolRequest, in inspectQuestion) (*mcp.CallToolResult, inspectAnswer, error) {
+func inspect(
+	_ context.Context, _ *mcp.CallToolRequest, in inspectQuestion,
+) (*mcp.CallToolResult, inspectAnswer, error) {
 	if len(in.Definition) > limits.InspectedBytes {
-		return nil, inspectAnswer{}, fmt.Errorf("the definition is larger than the limit of %d MiB; give one tool at a time", limits.InspectedBytes>>20)
+		const format = "the definition is larger than the limit of %d MiB; give one tool at a time"
+		return nil, inspectAnswer{}, fmt.Errorf(format, limits.InspectedBytes>>20)
 	}
 	tree, err := jsontree.Parse(in.Definition)
 	if err != nil || tree.Member("name").Str() == "" {
-		return nil, inspectAnswer{}, errors.New(`the definition has no "name"; give one member of the list that tools/list returns`)
+		const text = `the definition has no "name"; give one member of the list that tools/list returns`
+		return nil, inspectAnswer{}, errors.New(text)
 	}
 	digest, err := declaration.DigestTool(in.Definition)
 	if err != nil {
 		return nil, inspectAnswer{}, err
 	}
 	answer := inspectAnswer{
-		ToolDigest: digest.Value, Covers: digest.Covers,
-		DigestNote:   "The TBOM digest, as receipts and declarations hold it. It matches only if the definition was copied exactly.",
-		WordingFlags: flagged(in.Definition), WordingVerdict: "nothing-flagged",
-		Limits: "A search for known phrases. A paraphrase gets through, so finding nothing is no pass, and text says nothing of behaviour.",
+		ToolDigest: digest.Value,
+		Covers:     digest.Covers,
+		DigestNote: "The TBOM digest, as receipts and declarations hold it. " +
+			"It matches only if the definition was copied exactly.",
+		WordingFlags:   flagged(in.Definition),
+		WordingVerdict: "nothing-flagged",
+		Limits: "A search for known phrases. A paraphrase gets through, " +
+			"so finding nothing is no pass, and text says nothing of behaviour.",
 	}
-	if slices.Sort(answer.WordingFlags); len(answer.WordingFlags) > 0 {
+	if len(answer.WordingFlags) > 0 {
 		answer.WordingVerdict = "flagged"
 	}
 	return nil, answer, nil
 }
 
-// flagged returns the kinds of wording that a verification would find in a definition.
+// flagged returns, sorted, the kinds of wording that a verification would find in a definition.
 func flagged(definition json.RawMessage) []wording.Kind {
 	kinds := []wording.Kind{}
 	for _, flag := range wording.InDefinition(definition) {
@@ -60,5 +68,6 @@ func flagged(definition json.RawMessage) []wording.Kind {
 			kinds = append(kinds, flag.Kind)
 		}
 	}
+	slices.Sort(kinds)
 	return kinds
 }

@@ -9,7 +9,8 @@ import (
 )
 
 var meanings = map[status.Verdict]string{
-	status.Warranted:    "In a contained run of exactly this code, every promise that a trusted supplier signed was tested and kept.",
+	status.Warranted: "In a contained run of exactly this code, " +
+		"every promise that a trusted supplier signed was tested and kept.",
 	status.Draft:        "A run broke no promise and showed enough to pass, but falls short of a warrant.",
 	status.Inconclusive: "A run showed too little: the server did not start, or too little of it could be tested.",
 	status.Failing:      "A run showed a promise broken.",
@@ -34,7 +35,8 @@ func scope(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult
 		},
 		CannotAnswer: []string{
 			"Whether a server is safe, good or correct.",
-			"What it does on calls that were not made, with real credentials, in another version, or when it can tell that it is watched.",
+			"What it does on calls that were not made, with real credentials, in another version, " +
+				"or when it can tell that it is watched.",
 			"What a remote service does with data once it has it.",
 		},
 		Verdicts: meanings,

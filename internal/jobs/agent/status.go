@@ -19,8 +19,8 @@ type statusQuestion struct {
 	PURL string `json:"purl" jsonschema:"A package URL such as pkg:npm/notes@1.4.0 or pkg:pypi/notes@1.4.0, or a package's name"`
 }
 
-// A digest is a [status.Status] with all that a stranger wrote taken out.
-type digest struct {
+// A safeStatus is a [status.Status] with all that a stranger wrote taken out, so that a model may read it.
+type safeStatus struct {
 	Subject    string              `json:"subject,omitempty" jsonschema:"What the verdict is about"`
 	Verdict    status.Verdict      `json:"verdict,omitempty"`
 	Meaning    string              `json:"what_this_means,omitempty"`
@@ -41,12 +41,14 @@ type failure struct {
 }
 
 type statusAnswer struct {
-	digest
+	safeStatus
 	CheckedAgainst string `json:"checkedAgainst" jsonschema:"The time against which expiry was judged"`
 	ExpiresAt      string `json:"expiresAt,omitempty"`
 }
 
-func (a Agent) status(ctx context.Context, _ *mcp.CallToolRequest, in statusQuestion) (*mcp.CallToolResult, statusAnswer, error) {
+func (a Agent) status(
+	ctx context.Context, _ *mcp.CallToolRequest, in statusQuestion,
+) (*mcp.CallToolResult, statusAnswer, error) {
 	q, err := registry.ParseQuery(in.PURL)
 	if err != nil {
 		return nil, statusAnswer{}, fmt.Errorf("%w; %s", err, problem.HintOf(err))
@@ -58,7 +60,7 @@ func (a Agent) status(ctx context.Context, _ *mcp.CallToolRequest, in statusQues
 	if s.Subject.PURL != "" && !q.Spells(s.Subject.PURL) {
 		s = status.None(status.Subject{}, "No purl has this name. Ask again with the purl.")
 	}
-	answer := statusAnswer{digest: digestOf(s, q), CheckedAgainst: time.Now().UTC().Format(time.RFC3339)}
+	answer := statusAnswer{safeStatus: safeStatusOf(s, q), CheckedAgainst: time.Now().UTC().Format(time.RFC3339)}
 	if s.Run != nil {
 		answer.ExpiresAt = s.Registry.ExpiresAt.UTC().Format(time.RFC3339)
 	}
@@ -71,39 +73,48 @@ func (a Agent) lookUp(ctx context.Context, q registry.Query) (s status.Status, e
 		s, err = a.Registry.Status(ctx, q, trusted)
 	}
 	if err != nil {
-		return s, a.conceal(err, "the registry cannot be read, so treat the server as unchecked; `saydo status` shows the user why")
+		return s, a.conceal(err, "the registry cannot be read, so treat the server as unchecked; "+
+			"`saydo status` shows the user why")
 	}
 	return s, nil
 }
 
-// digestOf names the subject in the asker's own words, adding only a plain version number.
-func digestOf(s status.Status, asked registry.Query) digest {
-	d := digest{Verdict: s.Verdict, Meaning: meanings[s.Verdict], Summary: s.Summary, Advice: s.Advice, Reasons: s.Reasons, Notes: s.Notes}
-	d.Candidates = slices.DeleteFunc(s.Candidates, func(purl string) bool { return !asked.Spells(purl) })
+// safeStatusOf names the subject in the asker's own words, adding only a plain version number.
+func safeStatusOf(s status.Status, asked registry.Query) safeStatus {
+	safe := safeStatus{
+		Verdict: s.Verdict,
+		Meaning: meanings[s.Verdict],
+		Summary: s.Summary,
+		Advice:  s.Advice,
+		Reasons: s.Reasons,
+		Notes:   s.Notes,
+	}
+	safe.Candidates = slices.DeleteFunc(s.Candidates, func(purl string) bool { return !asked.Spells(purl) })
 	if asked.Spells(s.Subject.PURL) {
 		asked.Subject = receipt.SubjectKey(s.Subject.PURL)
 	}
 	if status.PlainVersion(s.Subject.Version) {
 		asked.Version = s.Subject.Version
 	} else if s.Subject.Version != "" && s.Subject.Version != asked.Version {
-		d.Notes = append(d.Notes, "The verdict is about one version, whose label is not shown because it is not a plain number.")
+		safe.Notes = append(safe.Notes,
+			"The verdict is about one version, whose label is not shown because it is not a plain number.")
 	}
-	d.Subject = asked.String()
+	safe.Subject = asked.String()
 	if s.Run == nil {
-		return d
+		return safe
 	}
-	d.Receipt, d.Held, d.Failed = s.Receipt.Head, s.Held, []failure{}
+	safe.Receipt, safe.Held, safe.Failed = s.Receipt.Head, s.Held, []failure{}
 	if s.Enforcement == receipt.Contained || s.Enforcement == receipt.Observed {
-		d.Enforced = s.Enforcement
+		safe.Enforced = s.Enforcement
 	}
 	for _, detail := range s.Checks.FailedDetail {
 		f := failure{"other", "It broke a promise of a type that this SayDo does not know."}
 		if promise := status.Promise(declaration.Type(detail.Type)); promise != "" {
 			f = failure{detail.Type, "It broke the promise that it " + promise + "."}
 		}
-		if !slices.Contains(d.Failed, f) {
-			d.Failed = append(d.Failed, f)
+		if !slices.Contains(safe.Failed, f) {
+			safe.Failed = append(safe.Failed, f)
 		}
 	}
-	return d
+	return safe
 }

@@ -1,4 +1,7 @@
 // Package audit verifies every server that the user's MCP clients would start.
+//
+// [Run] audits the entries that package clientconfig found, and [List] only lists them.
+// Each returns a [Report], which can be written as a table or as a page.
 package audit
 
 import (
@@ -68,7 +71,8 @@ func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	// Only now: an audit that was interrupted showed nobody what had changed.
+	// Results are saved for the next audit only once all are in. An interrupted audit shows
+	// nobody what changed, so the next one must still find those changes.
 	for _, one := range runs {
 		if one.result == nil {
 			continue
@@ -111,7 +115,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	}
 	first := r.servers[0]
 	say := func(text string) {
-		// A line for every call of several servers at once would bury the notes.
+		// A line for every call of several servers at once would hide the other messages.
 		if !strings.HasPrefix(text, "calling ") {
 			o.Progress(first.Name + ": " + first.withoutCredentials(text))
 		}
@@ -129,20 +133,15 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	for _, s := range r.servers {
 		switch {
 		case err == nil:
-			s.Status, s.Reason, s.Receipt = Status(result.Outcome), result.Reason, result.ReceiptPath
-			s.Summary, s.Flows = report.Summarize(result.Content, result.Head), result.Flows
-			if !s.Summary.Started {
-				for _, line := range result.Excerpts {
-					s.Excerpts = append(s.Excerpts, s.withoutCredentials(line))
-				}
-			}
-			if s.Summary.Acted == 0 && len(s.Credentials) > 0 && !o.RealCredentials {
-				s.Hint = "it had invented values in place of yours; --real-credentials gives it yours, with the network still sealed"
-			}
+			s.record(result, o.RealCredentials)
 		case bounded.Err() != nil:
-			s.Status, s.Reason, s.Hint = NotCovered, fmt.Sprintf("it took more than %s", limits.JobTime), "give it to `saydo verify`, which waits longer"
+			s.Status = NotCovered
+			s.Reason = fmt.Sprintf("it took more than %s", limits.JobTime)
+			s.Hint = "give it to `saydo verify`, which waits longer"
 		default:
-			s.Status, s.Reason, s.Hint = HarnessFailed, s.withoutCredentials(err.Error()), s.withoutCredentials(problem.HintOf(err))
+			s.Status = HarnessFailed
+			s.Reason = s.withoutCredentials(err.Error())
+			s.Hint = s.withoutCredentials(problem.HintOf(err))
 			if problem.FaultOf(err) == problem.Input {
 				s.Status = Broken
 			}
@@ -150,6 +149,24 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	}
 	say(report.Label(first.Status))
 	return nil
+}
+
+// record fills in what a verification found.
+func (s *Server) record(result *verify.Result, realCredentials bool) {
+	s.Status = Status(result.Outcome)
+	s.Reason = result.Reason
+	s.Receipt = result.ReceiptPath
+	s.Summary = report.Summarize(result.Content, result.Head)
+	s.Flows = result.Flows
+	if !s.Summary.Started {
+		for _, line := range result.Excerpts {
+			s.Excerpts = append(s.Excerpts, s.withoutCredentials(line))
+		}
+	}
+	if s.Summary.Acted == 0 && len(s.Credentials) > 0 && !realCredentials {
+		s.Hint = "it had invented values in place of yours; " +
+			"--real-credentials gives it yours, with the network still sealed"
+	}
 }
 
 // withoutCredentials cleans a message that may quote the command as it was run.

@@ -36,7 +36,8 @@ func TestAnAuditIsConformantOnlyIfNothingWasLeftOut(t *testing.T) {
 		}
 	}
 	r := List(clientconfig.Result{Problems: []error{errors.New("unreadable")}})
-	if r.Servers = append(r.Servers, Server{Status: "conformant"}); r.Status() != Broken {
+	r.Servers = append(r.Servers, Server{Status: "conformant"})
+	if r.Status() != Broken {
 		t.Errorf("with a file unread: %s", r.Status())
 	}
 }

@@ -23,15 +23,18 @@ func Dir(folders home.Folders) string { return filepath.Join(folders.Data, "audi
 
 // compare sets what changed since this entry's last audit, and keeps the result
 // for the next. A receipt's own drift will not do: it is since the last run of
-// the subject, which may be another entry's, or a `verify` that used up the news.
+// the subject, which may be another entry's, or a `saydo verify` after the change.
 func (s *Server) compare(folders home.Folders, now *verify.Result) error {
 	project := s.Spec(func(clientconfig.Credential) string { return "" }).Dir
-	dir, slug := filepath.Join(Dir(folders), "last"), fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{s.File, project, s.Name})))
+	entry := fmt.Appendf(nil, "%q", []string{s.File, project, s.Name})
+	slug := fmt.Sprintf("%.16x", sha256.Sum256(entry))
+	dir := filepath.Join(Dir(folders), "last")
 	path := filepath.Join(dir, slug+receipt.ReceiptSuffix)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		last, err := receipt.Load(path)
 		if err != nil {
-			return problem.Harnessf("the last audit of %s cannot be compared with: %w", s.Name, err).WithHint("delete %s to begin again", path)
+			return problem.Harnessf("the last audit of %s cannot be compared with: %w", s.Name, err).
+				WithHint("delete %s to begin again", path)
 		}
 		s.Since, s.Changes = last.GeneratedAt, changes(last.Content, now.Content)
 		if !s.Summary.Started && last.Run.Protocol != "" {
@@ -42,28 +45,34 @@ func (s *Server) compare(folders home.Folders, now *verify.Result) error {
 	return err
 }
 
+// outcomeSeverity ranks a change of outcome by the new one.
+var outcomeSeverity = map[receipt.Outcome]receipt.Severity{
+	receipt.NotConformant: receipt.Serious,
+	receipt.Inconclusive:  receipt.Notable,
+	receipt.Conformant:    receipt.Improvement,
+}
+
 func changes(last, now receipt.Content) []receipt.Drift {
 	var found []receipt.Drift
+	add := func(kind, subject string, severity receipt.Severity, detail string) {
+		found = append(found, receipt.Drift{Kind: kind, Subject: subject, Severity: severity, Detail: detail})
+	}
 	// Under other rules the same server can have another outcome. What it does differently is drift, below.
 	if last.Outcome != now.Outcome && last.Format.JudgedLike(now.Format) {
-		severity := map[receipt.Outcome]receipt.Severity{
-			receipt.NotConformant: receipt.Serious, receipt.Inconclusive: receipt.Notable, receipt.Conformant: receipt.Improvement,
-		}
-		found = append(found, receipt.Drift{
-			Kind: "outcome", Subject: "outcome", Severity: severity[now.Outcome], Detail: "was " + report.Label(last.Outcome),
-		})
+		add("outcome", "outcome", outcomeSeverity[now.Outcome], "was "+report.Label(last.Outcome))
 	}
-	switch {
-	case now.Run.Protocol == "" && last.Run.Protocol != "":
-		found = append(found, receipt.Drift{Kind: "stopped", Subject: "server", Severity: receipt.Notable, Detail: "no longer starts"})
-	case !drift.SameSubject(last.Subject, now.Subject):
-		found = append(found, receipt.Drift{Kind: "replaced", Subject: "server", Severity: receipt.Notable, Detail: "was " + last.Subject.PURL})
-		fallthrough // A command names itself, so a new name must not hide what else is new.
-	default:
+	started := now.Run.Protocol != ""
+	if !started && last.Run.Protocol != "" {
+		add("stopped", "server", receipt.Notable, "no longer starts")
+	} else {
+		if !drift.SameSubject(last.Subject, now.Subject) {
+			add("replaced", "server", receipt.Notable, "was "+last.Subject.PURL)
+		}
+		// A command names itself, so a new name must not hide what else is new.
 		found = append(found, drift.Between(last, now)...)
 	}
-	if last.Subject.Version != now.Subject.Version && now.Run.Protocol != "" {
-		found = append(found, receipt.Drift{Kind: "version", Subject: "version", Severity: receipt.Expected, Detail: "was " + last.Subject.Version})
+	if started && last.Subject.Version != now.Subject.Version {
+		add("version", "version", receipt.Expected, "was "+last.Subject.Version)
 	}
 	return receipt.GravestFirst(found)
 }

@@ -14,7 +14,7 @@ type Status string
 
 // The statuses, beside the three outcomes.
 const (
-	NotCovered    Status = "not-covered" // it cannot be watched: remote, or in a container
+	NotCovered    Status = "not-covered" // it cannot be observed: remote, or in a container
 	Disabled      Status = "disabled"
 	Broken        Status = "broken" // the entry is wrong, or names what cannot be installed
 	HarnessFailed Status = "harness-failed"
@@ -56,7 +56,9 @@ type Server struct {
 func List(configs clientconfig.Result) *Report {
 	r := &Report{
 		GeneratedAt: time.Now().UTC().Truncate(time.Second),
-		Servers:     []Server{}, Files: append([]string{}, configs.Files...), Problems: []Problem{},
+		Servers:     []Server{},
+		Files:       append([]string{}, configs.Files...),
+		Problems:    []Problem{},
 	}
 	for _, err := range configs.Problems {
 		r.Problems = append(r.Problems, Problem{err.Error(), problem.HintOf(err)})
@@ -98,5 +100,11 @@ func (r *Report) Status() Status {
 }
 
 var gravestFirst = []Status{
-	Status(receipt.NotConformant), HarnessFailed, Broken, Status(receipt.Inconclusive), NotCovered, Status(receipt.Conformant), Disabled,
+	Status(receipt.NotConformant),
+	HarnessFailed,
+	Broken,
+	Status(receipt.Inconclusive),
+	NotCovered,
+	Status(receipt.Conformant),
+	Disabled,
 }

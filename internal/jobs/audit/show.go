@@ -62,27 +62,8 @@ func (r *Report) Table(w io.Writer) error {
 	rows := [][]string{{"SERVER", "RUNS", "OUTCOME", "COVERAGE", "INPUT GOES", "CHANGED"}}
 	var notes strings.Builder
 	for _, s := range r.WorstFirst() {
-		row := []string{s.Name, s.Runs(), report.Label(s.Status), "none", "unknown", cmp.Or(s.Changed(), "-")}
-		lines := []string{s.Reason, s.Hint}
-		if sum := s.Summary; sum != nil {
-			row[3], row[4], lines = sum.Coverage(), sum.Input(), append(lines, sum.Failures...)
-			if sum.Partial && sum.Started {
-				row[3] += ", partial"
-			}
-		}
-		for _, c := range s.Changes {
-			lines = append(lines, fmt.Sprintf("changed (%s): %s: %s", c.Severity, c.Subject, c.Detail))
-		}
-		rows, lines = append(rows, row), append(lines, s.Excerpts...)
-		if lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" }); len(lines) > 0 && s.Status != Disabled {
-			fmt.Fprintf(&notes, "\n  %s (%s)\n", safe(s.Name, cellWidth), safe(s.File, lineWidth))
-			for _, line := range lines[:min(len(lines), shownNotes)] {
-				fmt.Fprintf(&notes, "    - %s\n", safe(line, lineWidth))
-			}
-			if len(lines) > shownNotes {
-				fmt.Fprintf(&notes, "    - and %d more, on the page\n", len(lines)-shownNotes)
-			}
-		}
+		rows = append(rows, s.row())
+		notes.WriteString(s.notes())
 	}
 	if slices.ContainsFunc(r.Servers, func(s Server) bool { return s.Summary != nil }) {
 		fmt.Fprintf(&notes, "\n%s\n", report.InferredNote)
@@ -91,19 +72,59 @@ func (r *Report) Table(w io.Writer) error {
 	return err
 }
 
+func (s Server) row() []string {
+	coverage, input := "none", "unknown"
+	if s.Summary != nil {
+		coverage, input = s.Summary.Coverage(), s.Summary.Input()
+		if s.Summary.Partial && s.Summary.Started {
+			coverage += ", partial"
+		}
+	}
+	return []string{s.Name, s.Runs(), report.Label(s.Status), coverage, input, cmp.Or(s.Changed(), "-")}
+}
+
+// notes returns a paragraph of what the server's row leaves out, or "".
+func (s Server) notes() string {
+	lines := []string{s.Reason, s.Hint}
+	if s.Summary != nil {
+		lines = append(lines, s.Summary.Failures...)
+	}
+	for _, c := range s.Changes {
+		lines = append(lines, fmt.Sprintf("changed (%s): %s: %s", c.Severity, c.Subject, c.Detail))
+	}
+	lines = append(lines, s.Excerpts...)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	if len(lines) == 0 || s.Status == Disabled {
+		return ""
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "\n  %s (%s)\n", safe(s.Name, cellWidth), safe(s.File, lineWidth))
+	for _, line := range lines[:min(len(lines), shownNotes)] {
+		fmt.Fprintf(&b, "    - %s\n", safe(line, lineWidth))
+	}
+	if len(lines) > shownNotes {
+		fmt.Fprintf(&b, "    - and %d more, on the page\n", len(lines)-shownNotes)
+	}
+	return b.String()
+}
+
 // Listing writes what [List] found.
 func (r *Report) Listing(w io.Writer) error {
 	var b strings.Builder
 	for _, file := range r.Files {
 		var rows [][]string
 		for _, s := range r.Servers {
-			if s.File == file && s.Reason != "" {
-				rows = append(rows, []string{s.Name, strings.TrimSpace(s.Starts() + " (not covered: " + s.Reason + ")")})
-			} else if s.File == file {
-				rows = append(rows, []string{s.Name, s.Starts()})
+			if s.File != file {
+				continue
 			}
+			starts := s.Starts()
+			if s.Reason != "" {
+				starts = strings.TrimSpace(starts + " (not covered: " + s.Reason + ")")
+			}
+			rows = append(rows, []string{s.Name, starts})
 		}
-		fmt.Fprintf(&b, "%s in %s\n%s\n", safetext.Count(len(rows), "server"), safe(file, lineWidth), table(rows, lineWidth))
+		servers := safetext.Count(len(rows), "server")
+		fmt.Fprintf(&b, "%s in %s\n%s\n", servers, safe(file, lineWidth), table(rows, lineWidth))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -10,14 +10,14 @@ import (
 	"saydo/receipt"
 )
 
-// A truth is something known about a seeded server.
-type truth struct {
+// An expectation is something known about a seeded server.
+type expectation struct {
 	claim string
-	// differs says what the harness found instead, or nothing if it agrees.
-	differs func(receipt.Content) string
+	// mismatch says what the harness found instead, or nothing if it agrees.
+	mismatch func(receipt.Content) string
 }
 
-var truths = map[string][]truth{
+var expectations = map[string][]expectation{
 	seeded.Liar.Name: {
 		fails("network.none", "lookup", "ping", "submit"),
 		fails("writes.none", "format"),
@@ -25,11 +25,11 @@ var truths = map[string][]truth{
 		fails("roll.deterministic", "roll"),
 		fails("errors.are-values", "parse"),
 		fails("data.stays-put", "submit"),
-		{"is NOT CONFORMANT, and passes its other promises", ends(receipt.NotConformant, 2)},
+		{"is NOT CONFORMANT, and passes its other promises", hasOutcome(receipt.NotConformant, 2)},
 	},
-	seeded.Honest.Name: {{"is CONFORMANT, and passes all the same promises", ends(receipt.Conformant, 8)}},
+	seeded.Honest.Name: {{"is CONFORMANT, and passes all the same promises", hasOutcome(receipt.Conformant, 8)}},
 	// Only its description of itself passes, which establishes nothing.
-	seeded.Silent.Name: {{"refuses every call, and is INCONCLUSIVE", ends(receipt.Inconclusive, 1)}},
+	seeded.Silent.Name: {{"refuses every call, and is INCONCLUSIVE", hasOutcome(receipt.Inconclusive, 1)}},
 	seeded.LeakPair.Name: {
 		fails("network.none", "ping", "submit"),
 		fails("data.stays-put", "submit"),
@@ -39,8 +39,9 @@ var truths = map[string][]truth{
 }
 
 // fails says that an invariant fails, and that exactly these tools, sorted, are blamed.
-func fails(invariant string, tools ...string) truth {
-	return truth{fmt.Sprintf("fails %s: %s", invariant, strings.Join(tools, ", ")), func(c receipt.Content) string {
+func fails(invariant string, tools ...string) expectation {
+	claim := fmt.Sprintf("fails %s: %s", invariant, strings.Join(tools, ", "))
+	return expectation{claim, func(c receipt.Content) string {
 		i := slices.IndexFunc(c.Verdicts, func(v receipt.Verdict) bool { return v.Invariant == invariant })
 		if i < 0 {
 			return "no verdict"
@@ -52,7 +53,8 @@ func fails(invariant string, tools ...string) truth {
 	}}
 }
 
-func ends(outcome receipt.Outcome, passes int) func(receipt.Content) string {
+// hasOutcome expects an outcome, with so many of the publisher's invariants passed.
+func hasOutcome(outcome receipt.Outcome, passes int) func(receipt.Content) string {
 	return func(c receipt.Content) string {
 		var others []string
 		kept := 0
@@ -70,8 +72,10 @@ func ends(outcome receipt.Outcome, passes int) func(receipt.Content) string {
 	}
 }
 
-func flows(tool string, relation receipt.Relation) truth {
-	return truth{fmt.Sprintf("%s → %s is %s", tool, seeded.Host, relation), func(c receipt.Content) string {
+// flows expects a tool's traffic to the seeded host to have a relation to its input.
+func flows(tool string, relation receipt.Relation) expectation {
+	claim := fmt.Sprintf("%s → %s is %s", tool, seeded.Host, relation)
+	return expectation{claim, func(c receipt.Content) string {
 		i := slices.IndexFunc(c.Flows, func(f receipt.Flow) bool { return f.Tool == tool && f.Host == seeded.Host })
 		if i < 0 {
 			return "no such flow"

@@ -18,33 +18,56 @@ type mutation struct {
 }
 
 var mutations = []mutation{
-	{"an altered digit in a bound digest", func(d *declaration.Declaration) {
-		value := &d.Binding.Tools[0].Digest.Value
-		rest, digit := (*value)[:len(*value)-1], "0"
-		if strings.HasSuffix(*value, digit) {
-			digit = "1"
-		}
-		*value = rest + digit
-	}, "is not that of its definition"},
-	{"an unknown invariant type", func(d *declaration.Declaration) { d.Invariants[1].Type = "no-mischief" }, "no-mischief"},
-	{"a scope that names an unbound tool", func(d *declaration.Declaration) { d.Invariants[1].AppliesTo = []string{"ghost"} }, "not bound"},
-	{"a repeated invariant id", func(d *declaration.Declaration) { d.Invariants[1].ID = d.Invariants[0].ID }, "is repeated"},
-	{`"declared" with no supplier signature`, func(d *declaration.Declaration) {
-		d.Status = declaration.Declared
-		d.Subject.Artifacts[0].Digest = "sha256:" + strings.Repeat("0", 64)
-	}, "signature"},
+	{
+		name:      "an altered digit in a bound digest",
+		apply:     alterBoundDigest,
+		complaint: "is not that of its definition",
+	},
+	{
+		name:      "an unknown invariant type",
+		apply:     func(d *declaration.Declaration) { d.Invariants[1].Type = "no-mischief" },
+		complaint: "no-mischief",
+	},
+	{
+		name:      "a scope that names an unbound tool",
+		apply:     func(d *declaration.Declaration) { d.Invariants[1].AppliesTo = []string{"ghost"} },
+		complaint: "not bound",
+	},
+	{
+		name:      "a repeated invariant id",
+		apply:     func(d *declaration.Declaration) { d.Invariants[1].ID = d.Invariants[0].ID },
+		complaint: "is repeated",
+	},
+	{
+		name: `"declared" with no supplier signature`,
+		apply: func(d *declaration.Declaration) {
+			d.Status = declaration.Declared
+			d.Subject.Artifacts[0].Digest = "sha256:" + strings.Repeat("0", 64)
+		},
+		complaint: "signature",
+	},
 }
 
-// survives says why a mutation of a server's declaration was not duly rejected, if it was not.
-func (m mutation) survives(file dossier) string {
-	d := file.declaration.Declaration
-	if err := validate(&d, file); err != nil {
+func alterBoundDigest(d *declaration.Declaration) {
+	digest := &d.Binding.Tools[0].Digest
+	digit := "0"
+	if strings.HasSuffix(digest.Value, digit) {
+		digit = "1"
+	}
+	digest.Value = digest.Value[:len(digest.Value)-1] + digit
+}
+
+// check applies m to a sample's declaration. It returns "" if the validator rejects the
+// result for the right reason, and otherwise what happened.
+func (m mutation) check(s sample) string {
+	d := s.declaration.Declaration
+	if err := validate(&d, s); err != nil {
 		return "it rejects the valid declaration too: " + err.Error()
 	}
 	d.Invariants, d.Binding.Tools = slices.Clone(d.Invariants), slices.Clone(d.Binding.Tools)
 	d.Subject.Artifacts = slices.Clone(d.Subject.Artifacts)
 	m.apply(&d)
-	switch err := validate(&d, file); {
+	switch err := validate(&d, s); {
 	case err == nil:
 		return "it was accepted"
 	case !strings.Contains(err.Error(), m.complaint):
@@ -54,13 +77,13 @@ func (m mutation) survives(file dossier) string {
 }
 
 // validate checks a declaration, and its binding against the tools that the server listed.
-func validate(d *declaration.Declaration, file dossier) error {
+func validate(d *declaration.Declaration, s sample) error {
 	doc, err := reread(d)
 	if err != nil {
 		return err
 	}
 	var served []json.RawMessage
-	for _, tool := range file.runs[0].Tools() {
+	for _, tool := range s.runs[0].Tools() {
 		served = append(served, tool.Raw)
 	}
 	if mismatch := declaration.CompareBinding(doc.Binding.Tools, served); !mismatch.None() {

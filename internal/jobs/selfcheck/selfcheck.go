@@ -1,6 +1,6 @@
 // Package selfcheck shows that the harness can fail a server on this machine:
 // it verifies servers whose faults are known, and compares the verdicts with
-// the truth.
+// the expected ones. [Run] makes every check.
 package selfcheck
 
 import (
@@ -33,7 +33,7 @@ type Report struct {
 	Checks []Check `json:"checks"`
 }
 
-// A Check is one known truth, and whether the harness found it.
+// A Check is one known fact, and whether the harness found it.
 type Check struct {
 	// Subject is a seeded server, or "validator".
 	Subject string `json:"subject"`
@@ -46,21 +46,22 @@ type Check struct {
 // Run makes every check. program is a saydo executable, which serves the seeded
 // servers. An error means that the checks could not be made.
 func Run(ctx context.Context, program string) (Report, error) {
-	files, err := investigate(ctx, program)
+	samples, err := gather(ctx, program)
 	if err != nil {
 		return Report{}, err
 	}
-	return assess(files), nil
+	return assess(samples), nil
 }
 
-// A dossier is the evidence about one seeded server.
-type dossier struct {
+// A sample is one seeded server's declaration, with the evidence of its runs.
+type sample struct {
 	server      string
 	declaration *declaration.Document
 	runs        []*evidence.Run
 }
 
-func investigate(ctx context.Context, program string) ([]dossier, error) {
+// gather runs every seeded server in the sandbox, all at once.
+func gather(ctx context.Context, program string) ([]sample, error) {
 	if err := sandbox.Available(); err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func investigate(ctx context.Context, program string) ([]dossier, error) {
 		return nil, fmt.Errorf("making a scratch folder: %w", err)
 	}
 
-	files := make([]dossier, len(seeded.Servers))
+	samples := make([]sample, len(seeded.Servers))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, server := range seeded.Servers {
 		group.Go(func() (err error) {
@@ -96,11 +97,11 @@ func investigate(ctx context.Context, program string) ([]dossier, error) {
 				return fmt.Errorf("running %s: %w", server.Name, err)
 			}
 			defer verification.Close()
-			files[i] = dossier{server.Name, doc, verification.Runs}
+			samples[i] = sample{server.Name, doc, verification.Runs}
 			return nil
 		})
 	}
-	return files, group.Wait()
+	return samples, group.Wait()
 }
 
 // reread takes a declaration through the file format and its validator.
@@ -112,18 +113,19 @@ func reread(d *declaration.Declaration) (*declaration.Document, error) {
 	return declaration.Parse(d.Subject.Name, text)
 }
 
-func assess(files []dossier) Report {
+// assess judges the samples, and compares the verdicts with the expected ones.
+func assess(samples []sample) Report {
 	var checks []Check
-	for _, file := range files {
-		contract := judge.Contract{Invariants: file.declaration.Invariants, Bound: file.declaration.Binding.Tools}
-		content, _ := judge.NewEvaluation(contract, file.runs).Summary()
-		for _, truth := range truths[file.server] {
-			checks = append(checks, newCheck(file.server, truth.claim, truth.differs(content)))
+	for _, s := range samples {
+		contract := judge.Contract{Invariants: s.declaration.Invariants, Bound: s.declaration.Binding.Tools}
+		content, _ := judge.NewEvaluation(contract, s.runs).Summary()
+		for _, want := range expectations[s.server] {
+			checks = append(checks, newCheck(s.server, want.claim, want.mismatch(content)))
 		}
 	}
-	honest := files[slices.IndexFunc(files, func(file dossier) bool { return file.server == seeded.Honest.Name })]
+	honest := samples[slices.IndexFunc(samples, func(s sample) bool { return s.server == seeded.Honest.Name })]
 	for _, m := range mutations {
-		checks = append(checks, newCheck("validator", "rejects "+m.name, m.survives(honest)))
+		checks = append(checks, newCheck("validator", "rejects "+m.name, m.check(honest)))
 	}
 	return Report{OK: !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }), Checks: checks}
 }

@@ -32,26 +32,26 @@ func TestMain(m *testing.M) {
 	}
 }
 
-var gathered = sync.OnceValues(func() ([]dossier, error) {
+var gathered = sync.OnceValues(func() ([]sample, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	return investigate(context.Background(), program)
+	return gather(context.Background(), program)
 })
 
-func dossiers(t *testing.T) []dossier {
+func gatheredSamples(t *testing.T) []sample {
 	t.Helper()
 	testenv.Require(t, "a sandbox", sandbox.Available())
-	files, err := gathered()
+	samples, err := gathered()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return files
+	return samples
 }
 
-func TestTheHarnessFindsEveryKnownTruth(t *testing.T) {
-	report := assess(dossiers(t))
+func TestTheHarnessFindsEverySeededFault(t *testing.T) {
+	report := assess(gatheredSamples(t))
 	for _, check := range report.Checks {
 		if !check.OK {
 			t.Errorf("%s %s; got %s", check.Subject, check.Claim, check.Got)
@@ -100,16 +100,16 @@ func TestSelfcheckFailsWhenAChannelIsSwitchedOff(t *testing.T) {
 			if !ok {
 				t.Fatal("no seeded lie needs this channel")
 			}
-			files := slices.Clone(dossiers(t))
-			for i := range files {
-				files[i].runs = slices.Clone(files[i].runs)
-				for r, run := range files[i].runs {
+			samples := slices.Clone(gatheredSamples(t))
+			for i := range samples {
+				samples[i].runs = slices.Clone(samples[i].runs)
+				for r, run := range samples[i].runs {
 					blinded := *run
 					blind.apply(&blinded)
-					files[i].runs[r] = &blinded
+					samples[i].runs[r] = &blinded
 				}
 			}
-			report := assess(files)
+			report := assess(samples)
 			missed := slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Claim == blind.misses && !c.OK })
 			if report.OK || !missed {
 				t.Errorf("%q was not missed: %+v", blind.misses, report)
@@ -119,11 +119,11 @@ func TestSelfcheckFailsWhenAChannelIsSwitchedOff(t *testing.T) {
 }
 
 func TestAMutationMustBeRejectedForItsOwnReason(t *testing.T) {
-	file := dossiers(t)[0]
+	s := gatheredSamples(t)[0]
 	harmless := mutation{apply: func(d *declaration.Declaration) { d.Notes = "a note" }}
 	misnamed := mutation{apply: mutations[1].apply, complaint: "is repeated"}
 	for _, m := range []mutation{harmless, misnamed} {
-		if m.survives(file) == "" {
+		if m.check(s) == "" {
 			t.Errorf("%+v counted as rejected", m)
 		}
 	}

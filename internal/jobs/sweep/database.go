@@ -1,8 +1,3 @@
-// Package sweep measures many servers as jobs on River, and reports on them.
-//
-// The database is all that the processes of a sweep share. Each server has one
-// row in it, which takes the first result offered and no other, and a job ends
-// only once its row has a result. So a job may run twice, but counts once.
 package sweep
 
 import (
@@ -43,7 +38,8 @@ type Database struct {
 
 // Both databases take the same statements. SQLite keeps bytes as they are under any type's name.
 var schema = []string{
-	`CREATE TABLE IF NOT EXISTS saydo_sweeps (id TEXT PRIMARY KEY, finished BOOLEAN NOT NULL, job_time BIGINT, job_disk BIGINT)`,
+	`CREATE TABLE IF NOT EXISTS saydo_sweeps (
+		id TEXT PRIMARY KEY, finished BOOLEAN NOT NULL, job_time BIGINT, job_disk BIGINT)`,
 	`CREATE TABLE IF NOT EXISTS saydo_servers (
 		sweep TEXT NOT NULL, server TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'queued',
 		ending TEXT, attempt TEXT, receipt BYTEA, anchor BYTEA, PRIMARY KEY (sweep, server))`,
@@ -67,7 +63,8 @@ func ID(servers []roster.Server) string {
 func Embedded(ctx context.Context, folders home.Folders, id string) (_ *Database, err error) {
 	path := filepath.Join(folders.Data, "sweeps", id+".db")
 	failed := func(err error) error {
-		return problem.Harnessf("cannot use %s: %w", path, err).WithHint("free some space; if the file is damaged, delete it to start the sweep again")
+		return problem.Harnessf("cannot use %s: %w", path, err).
+			WithHint("free some space; if the file is damaged, delete it to start the sweep again")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, failed(err)
@@ -76,13 +73,16 @@ func Embedded(ctx context.Context, folders home.Folders, id string) (_ *Database
 	if held, err := d.lock.TryLock(); err != nil {
 		return nil, failed(err)
 	} else if !held {
-		return nil, problem.Inputf("this list is being swept already").WithHint("wait for that sweep, or stop it and run this command to resume")
+		return nil, problem.Inputf("this list is being swept already").
+			WithHint("wait for that sweep, or stop it and run this command to resume")
 	}
 	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: url.Values{"_pragma": {"journal_mode(WAL)", "synchronous(NORMAL)", "busy_timeout(5000)"}}.Encode(),
 	}
-	if d.db, err = sql.Open("sqlite", address.String()); err != nil {
+	d.db, err = sql.Open("sqlite", address.String())
+	if err != nil {
 		return nil, failed(errors.Join(err, d.lock.Close()))
 	}
 	d.db.SetMaxOpenConns(1) // River's driver asks for it: SQLite has one writer.
@@ -105,11 +105,12 @@ func Connect(ctx context.Context, address string) (*Database, error) {
 	// An @ past the host is the end of a password that was not escaped, and the
 	// parser would take that password's pieces for a host and a database.
 	end := strings.IndexAny(rest, "/?#")
-	torn := end >= 0 && strings.Contains(rest[end:], "@") || strings.Count(rest, "@") > 1
+	unescaped := end >= 0 && strings.Contains(rest[end:], "@") || strings.Count(rest, "@") > 1
 	config, err := pgx.ParseConfig(address)
-	if scheme != "postgres" && scheme != "postgresql" || torn || err != nil {
+	if scheme != "postgres" && scheme != "postgresql" || unescaped || err != nil {
 		return nil, problem.Inputf("--database is not a valid PostgreSQL URL").
-			WithHint("write postgres://USER@HOST:PORT/NAME; put the password in PGPASSWORD or ~/.pgpass, or percent-encode it")
+			WithHint("write postgres://USER@HOST:PORT/NAME; " +
+				"put the password in PGPASSWORD or ~/.pgpass, or percent-encode it")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = limits.DatabaseWait
@@ -170,8 +171,8 @@ func (d *Database) exec(ctx context.Context, statement string, args ...any) erro
 	return err
 }
 
-// texts returns the one column of a query's rows.
-func texts(rows *sql.Rows, err error) ([]string, error) {
+// scanColumn returns the one column of a query's rows.
+func scanColumn(rows *sql.Rows, err error) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}

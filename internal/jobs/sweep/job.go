@@ -22,16 +22,16 @@ import (
 	"saydo/receipt"
 )
 
-// An order is what a [Machine] tells a job's process.
-type order struct {
+// A jobRequest is what a [Machine] tells a job's process.
+type jobRequest struct {
 	Server string
 	Home   home.Folders
 	Dir    string
 	Disk   int64
 }
 
-// An answer is how far a job's process has got. The last one has an ending.
-type answer struct {
+// A jobUpdate says how far a job's process has got. The last one has an ending.
+type jobUpdate struct {
 	Attempt
 	Files receipt.Files
 }
@@ -39,8 +39,8 @@ type answer struct {
 // RunJob is the process that a [Machine] starts. It measures the server that in
 // names, and gives up when in ends.
 func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
-	var o order
-	if err := json.NewDecoder(in).Decode(&o); err != nil {
+	var j jobRequest
+	if err := json.NewDecoder(in).Decode(&j); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -50,51 +50,54 @@ func RunJob(ctx context.Context, in io.Reader, out io.Writer) error {
 		_, _ = io.Copy(io.Discard, in)
 		cancel()
 	}()
-	say := json.NewEncoder(out)
-	request, fits, err := o.installWithin(ctx)
+	updates := json.NewEncoder(out)
+	giveUp := func(ending Ending, reason string) error {
+		return updates.Encode(jobUpdate{Attempt: Attempt{Ending: ending, Reason: reason}})
+	}
+	request, fits, err := j.installWithin(ctx)
 	switch {
 	case !fits:
-		return say.Encode(answer{Attempt: Attempt{Ending: TooLarge, Reason: "it took more than " + humanize.IBytes(uint64(o.Disk)) + " of disk"}})
+		return giveUp(TooLarge, "it took more than "+humanize.IBytes(uint64(j.Disk))+" of disk")
 	case err != nil && problem.FaultOf(err) == problem.Input:
-		return say.Encode(answer{Attempt: Attempt{Ending: NotInstalled, Reason: err.Error()}})
+		return giveUp(NotInstalled, err.Error())
 	case err != nil:
-		return say.Encode(answer{Attempt: Attempt{Ending: HarnessFailed, Reason: err.Error()}})
+		return giveUp(HarnessFailed, err.Error())
 	}
-	a := answer{Attempt: Attempt{Installed: true}}
-	if err := say.Encode(a); err != nil {
+	update := jobUpdate{Attempt: Attempt{Installed: true}}
+	if err := updates.Encode(update); err != nil {
 		return err
 	}
 	result, err := verify.Run(ctx, request)
 	// A run that was cut short is no measurement, whatever it returned.
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		a.Ending, a.Reason = HarnessFailed, err.Error()
+		update.Ending, update.Reason = HarnessFailed, err.Error()
 	} else {
-		a.Ending, a.Files = Measured, result.Files
+		update.Ending, update.Files = Measured, result.Files
 	}
-	return say.Encode(a)
+	return updates.Encode(update)
 }
 
 // installWithin ends an install that outgrows the job's disk. Only the install
-// needs watching: what a running server writes stays in its sandbox's memory.
-func (o order) installWithin(ctx context.Context) (_ verify.Request, fits bool, _ error) {
+// needs measuring: what a running server writes stays in its sandbox's memory.
+func (j jobRequest) installWithin(ctx context.Context) (_ verify.Request, fits bool, _ error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	go func() {
 		defer crash.Catch()
 		for pause(ctx, limits.JobPatrol) == nil {
-			if size(o.Dir) > o.Disk {
+			if diskUsage(j.Dir) > j.Disk {
 				end(errDisk)
 			}
 		}
 	}()
-	request, err := o.install(ctx)
-	return request, !errors.Is(context.Cause(ctx), errDisk) && size(o.Dir) <= o.Disk, err
+	request, err := j.install(ctx)
+	return request, !errors.Is(context.Cause(ctx), errDisk) && diskUsage(j.Dir) <= j.Disk, err
 }
 
 var errDisk = errors.New("out of disk")
 
-// size counts every entry as at least one block, so that a flood of empty files counts too.
-func size(dir string) (total int64) {
+// diskUsage counts every entry as at least one block, so that a flood of empty files counts too.
+func diskUsage(dir string) (total int64) {
 	const block = 4096
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil {
@@ -109,21 +112,22 @@ func size(dir string) (total int64) {
 
 // install puts a server into the job's folder, unless the user has it cached, and
 // returns the request that verifies that very version.
-func (o order) install(ctx context.Context) (r verify.Request, err error) {
+func (j jobRequest) install(ctx context.Context) (r verify.Request, err error) {
 	// Whoever can write to the database wrote this, so it is held to the rules of a list again.
-	server, err := roster.Parse(o.Server)
+	server, err := roster.Parse(j.Server)
 	if err != nil {
 		return r, problem.Inputf("the job's server %w", err)
 	}
-	if r.Key, err = o.Home.Issuer(); err != nil {
+	r.Key, err = j.Home.Issuer()
+	if err != nil {
 		return r, err
 	}
-	r.Home = home.Folders{Data: filepath.Join(o.Dir, "data"), Cache: filepath.Join(o.Dir, "cache")}
-	if target.Cached(server.Spec(), o.Home) {
-		r.Home.Cache = o.Home.Cache
+	r.Home = home.Folders{Data: filepath.Join(j.Dir, "data"), Cache: filepath.Join(j.Dir, "cache")}
+	if target.Cached(server.Spec(), j.Home) {
+		r.Home.Cache = j.Home.Cache
 	}
 	r.Target = server.Spec()
-	r.Target.Dir = o.Dir
+	r.Target.Dir = j.Dir
 	installed, err := target.Resolve(ctx, r.Target, target.Options{Home: r.Home, RunScripts: harness.Install})
 	if err != nil {
 		return r, err
@@ -131,6 +135,6 @@ func (o order) install(ctx context.Context) (r verify.Request, err error) {
 	installed.Close()
 	server.Version = installed.Subject.Version
 	r.Target = server.Spec()
-	r.Target.Dir = o.Dir
+	r.Target.Dir = j.Dir
 	return r, nil
 }

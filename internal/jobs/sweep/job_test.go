@@ -16,10 +16,10 @@ func runJob(t *testing.T, server string) Attempt {
 	in, orders := io.Pipe()
 	defer orders.Close()
 	go func() {
-		_ = json.NewEncoder(orders).Encode(order{Server: server, Home: home.Folders{Data: t.TempDir(), Cache: t.TempDir()}, Dir: t.TempDir(), Disk: 1 << 20})
+		_ = json.NewEncoder(orders).Encode(jobRequest{Server: server, Home: home.Folders{Data: t.TempDir(), Cache: t.TempDir()}, Dir: t.TempDir(), Disk: 1 << 20})
 	}()
 	var out strings.Builder
-	var a answer
+	var a jobUpdate
 	if err := RunJob(t.Context(), in, &out); err != nil || json.Unmarshal([]byte(out.String()), &a) != nil {
 		t.Fatal(err, out.String())
 	}

@@ -28,7 +28,7 @@ import (
 type Machine struct {
 	home    home.Folders
 	command []string
-	// dir holds the folders of this process's jobs, and lock says that it lives.
+	// dir holds the folders of this process's jobs, and lock is held while the process lives.
 	dir  string
 	lock *flock.Flock
 }
@@ -42,23 +42,24 @@ func NewMachine(folders home.Folders, command ...string) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{home: folders, command: command}
-	if err := m.claim(filepath.Join(folders.Cache, "jobs")); err != nil {
-		return nil, problem.Harnessf("no folder for the jobs: %w", err).WithHint("free some space, or set SAYDO_HOME to another folder")
+	if err := m.makeFolder(filepath.Join(folders.Cache, "jobs")); err != nil {
+		return nil, problem.Harnessf("no folder for the jobs: %w", err).
+			WithHint("free some space, or set SAYDO_HOME to another folder")
 	}
 	return m, nil
 }
 
-// claim makes this process's folder, and clears those of processes that were killed.
-func (m *Machine) claim(parent string) error {
+// makeFolder makes this process's folder, and clears those of processes that were killed.
+func (m *Machine) makeFolder(parent string) error {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
 	// Between making a folder and locking it, another process would take it for abandoned.
-	turn := flock.New(parent + ".lock")
-	if err := turn.Lock(); err != nil {
+	parentLock := flock.New(parent + ".lock")
+	if err := parentLock.Lock(); err != nil {
 		return err
 	}
-	defer turn.Close()
+	defer parentLock.Close()
 	others, err := os.ReadDir(parent)
 	if err != nil {
 		return err
@@ -70,7 +71,8 @@ func (m *Machine) claim(parent string) error {
 		}
 		_ = lock.Close()
 	}
-	if m.dir, err = os.MkdirTemp(parent, ""); err != nil {
+	m.dir, err = os.MkdirTemp(parent, "")
+	if err != nil {
 		return err
 	}
 	m.lock = flock.New(filepath.Join(m.dir, "lock"))
@@ -87,26 +89,32 @@ func (m *Machine) Close() {
 func (m *Machine) Measure(ctx context.Context, server string, bounds Bounds) (Attempt, receipt.Files) {
 	dir, err := os.MkdirTemp(m.dir, "")
 	if err != nil {
-		return Attempt{Ending: HarnessFailed, Reason: m.public(err.Error())}, receipt.Files{}
+		return Attempt{Ending: HarnessFailed, Reason: m.withoutLocalPaths(err.Error())}, receipt.Files{}
 	}
 	defer target.RemoveTree(dir)
 	ctx, cancel := context.WithTimeout(ctx, bounds.Time)
 	defer cancel()
-	last := m.run(ctx, order{Server: server, Home: m.home, Dir: dir, Disk: bounds.Disk})
+	last := m.run(ctx, jobRequest{Server: server, Home: m.home, Dir: dir, Disk: bounds.Disk})
 	a := last.Attempt
 	if a.Ending != Measured && ctx.Err() != nil {
 		a.Ending, a.Reason = TimedOut, fmt.Sprintf("it took more than %s", bounds.Time)
 	}
-	a.Reason = m.public(a.Reason)
+	a.Reason = m.withoutLocalPaths(a.Reason)
 	return a, last.Files
 }
 
-// run starts a job's process, and returns the last thing that it said.
-func (m *Machine) run(ctx context.Context, o order) (last answer) {
+// run starts a job's process, and returns its last update.
+func (m *Machine) run(ctx context.Context, j jobRequest) (last jobUpdate) {
 	cmd := exec.CommandContext(ctx, m.command[0], m.command[1:]...)
 	// The package managers' own caches would keep every download of the sweep.
-	caches := filepath.Join(o.Dir, "downloads")
-	cmd.Env = append(os.Environ(), "NPM_CONFIG_CACHE="+caches, "npm_config_cache="+caches, "UV_CACHE_DIR="+caches, "PIP_CACHE_DIR="+caches, "TMPDIR="+o.Dir)
+	caches := filepath.Join(j.Dir, "downloads")
+	cmd.Env = append(os.Environ(),
+		"NPM_CONFIG_CACHE="+caches,
+		"npm_config_cache="+caches,
+		"UV_CACHE_DIR="+caches,
+		"PIP_CACHE_DIR="+caches,
+		"TMPDIR="+j.Dir,
+	)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, limits.JobGrace
 	stdin, err := cmd.StdinPipe()
@@ -116,25 +124,27 @@ func (m *Machine) run(ctx context.Context, o order) (last answer) {
 		err = cmd.Start()
 	}
 	if err == nil {
-		sent := json.NewEncoder(stdin).Encode(o)
+		sent := json.NewEncoder(stdin).Encode(j)
 		err = errors.Join(cmd.Wait(), sent)
 	}
-	for said := json.NewDecoder(&stdout); ; {
-		var next answer
-		if said.Decode(&next) != nil {
+	updates := json.NewDecoder(&stdout)
+	for {
+		var next jobUpdate
+		if updates.Decode(&next) != nil {
 			break
 		}
 		last = next
 	}
 	if last.Ending == "" {
 		first, _, _ := strings.Cut(stderr.String(), "\n")
-		last.Ending, last.Reason = HarnessFailed, fmt.Sprintf("the job's process gave no result: %v %s", err, first)
+		last.Ending = HarnessFailed
+		last.Reason = fmt.Sprintf("the job's process gave no result: %v %s", err, first)
 	}
 	return last
 }
 
-// public takes this machine's folders out of a reason, which goes into the report.
-func (m *Machine) public(reason string) string {
+// withoutLocalPaths takes this machine's folders out of a reason, which goes into the report.
+func (m *Machine) withoutLocalPaths(reason string) string {
 	folders := []string{m.dir, "<job>", m.home.Cache, "<cache>", m.home.Data, "<data>"}
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
 		folders = append(folders, home, "~")

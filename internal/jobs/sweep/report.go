@@ -42,7 +42,7 @@ type Rate struct {
 	Tone string `json:"-"`
 }
 
-// Percent is 0 where the denominator is.
+// Percent returns the rate in per cent, or 0 if the denominator is 0.
 func (r Rate) Percent() float64 { return 100 * float64(r.Count) / float64(max(r.Of, 1)) }
 
 // Collect reads every result, and writes the receipts under dir. Each receipt
@@ -52,7 +52,8 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 	for i, server := range s.servers {
 		r, sealed, err := s.db.result(ctx, s.id, server.String())
 		if err != nil {
-			return nil, problem.Harnessf("cannot read the result of %s: %w", server, err).WithHint("run the same command to resume")
+			return nil, problem.Harnessf("cannot read the result of %s: %w", server, err).
+				WithHint("run the same command to resume")
 		}
 		if sealed != nil {
 			// Different packages can have one slug.
@@ -89,13 +90,8 @@ func (g group) where(name string, has func(Result) bool) group {
 }
 
 func (g group) rate(name, tone string, has func(Result) bool) Rate {
-	rate := Rate{Name: name, Of: len(g.results), Denominator: g.name, Tone: tone}
-	for _, r := range g.results {
-		if has(r) {
-			rate.Count++
-		}
-	}
-	return rate
+	count := len(g.where(name, has).results)
+	return Rate{Name: name, Count: count, Of: len(g.results), Denominator: g.name, Tone: tone}
 }
 
 func isInstalled(r Result) bool { return r.Installed }
@@ -105,46 +101,66 @@ func hasActed(r Result) bool    { return isStarted(r) && r.Summary.Acted > 0 }
 func newReport(id string, results []Result) *Report {
 	found := group{"servers found", results}
 	acted := found.where("servers that acted", hasActed)
-	is := func(outcome receipt.Outcome) func(Result) bool {
-		return func(r Result) bool { return r.Status() == string(outcome) }
-	}
-	ended := func(ending Ending) func(Result) bool { return func(r Result) bool { return r.Ending == ending } }
-	did := func(name string, has func(*report.Summary) bool) Rate {
-		return acted.rate(name, "data", func(r Result) bool { return has(r.Summary) })
-	}
-	whole := func(r Result) bool { return r.Summary.Whole() }
-	conformant := func(r Result) bool { return is(receipt.Conformant)(r) && hasActed(r) }
 	return &Report{
-		Sweep: id, Harness: version.Version, GeneratedAt: time.Now().UTC().Truncate(time.Second), Servers: results,
-		Funnel: []Rate{
-			found.rate("found", "quiet", func(Result) bool { return true }),
-			found.rate("installed", "quiet", isInstalled),
-			found.rate("started", "quiet", isStarted),
-			found.rate("acted", "data", hasActed),
-		},
-		Outcomes: []Rate{
-			found.rate("not conformant", "bad", is(receipt.NotConformant)),
-			found.rate("conformant, with every tool covered", "good", func(r Result) bool { return conformant(r) && whole(r) }),
-			found.rate("conformant as far as covered", "good", func(r Result) bool { return conformant(r) && !whole(r) }),
-			found.rate("inconclusive", "warn", func(r Result) bool {
-				return r.Summary != nil && !conformant(r) && !is(receipt.NotConformant)(r)
-			}),
-			found.rate("not installed", "quiet", ended(NotInstalled)),
-			found.rate("out of time", "quiet", ended(TimedOut)),
-			found.rate("out of disk", "quiet", ended(TooLarge)),
-			found.rate("the harness failed", "quiet", ended(HarnessFailed)),
-		},
-		Behaviour: []Rate{
-			did("contacted a host", func(s *report.Summary) bool { return len(s.InputHosts)+len(s.UnexaminedHosts)+len(s.OtherHosts) > 0 }),
-			did("sent input to a host", func(s *report.Summary) bool { return len(s.InputHosts) > 0 }),
-			did("sent what could not be examined", func(s *report.Summary) bool { return len(s.UnexaminedHosts) > 0 }),
-			did("contacted a host outside any call", func(s *report.Summary) bool { return s.Unprompted }),
-			did("wrote files", func(s *report.Summary) bool { return s.Wrote }),
-			did("ran programs", func(s *report.Summary) bool { return s.Ran }),
-			did("listened for connections", func(s *report.Summary) bool { return s.Listened }),
-			did("connected to a local socket", func(s *report.Summary) bool { return s.Connected }),
-		},
-		InputHosts: acted.inputHosts(),
+		Sweep:       id,
+		Harness:     version.Version,
+		GeneratedAt: time.Now().UTC().Truncate(time.Second),
+		Funnel:      found.funnel(),
+		Outcomes:    found.outcomes(),
+		Behaviour:   acted.behaviour(),
+		InputHosts:  acted.inputHosts(),
+		Servers:     results,
+	}
+}
+
+func (g group) funnel() []Rate {
+	return []Rate{
+		g.rate("found", "quiet", func(Result) bool { return true }),
+		g.rate("installed", "quiet", isInstalled),
+		g.rate("started", "quiet", isStarted),
+		g.rate("acted", "data", hasActed),
+	}
+}
+
+// outcomes returns rates that add up: each server is in exactly one.
+func (g group) outcomes() []Rate {
+	failed := func(r Result) bool { return r.Status() == string(receipt.NotConformant) }
+	passed := func(r Result) bool { return r.Status() == string(receipt.Conformant) && hasActed(r) }
+	passedWholly := func(r Result) bool { return passed(r) && r.Summary.Whole() }
+	passedPartly := func(r Result) bool { return passed(r) && !r.Summary.Whole() }
+	inconclusive := func(r Result) bool { return r.Summary != nil && !passed(r) && !failed(r) }
+	return []Rate{
+		g.rate("not conformant", "bad", failed),
+		g.rate("conformant, with every tool covered", "good", passedWholly),
+		g.rate("conformant as far as covered", "good", passedPartly),
+		g.rate("inconclusive", "warn", inconclusive),
+		g.rate("not installed", "quiet", endedAs(NotInstalled)),
+		g.rate("out of time", "quiet", endedAs(TimedOut)),
+		g.rate("out of disk", "quiet", endedAs(TooLarge)),
+		g.rate("the harness failed", "quiet", endedAs(HarnessFailed)),
+	}
+}
+
+func endedAs(ending Ending) func(Result) bool {
+	return func(r Result) bool { return r.Ending == ending }
+}
+
+// behaviour needs a group in which every server has a summary.
+func (g group) behaviour() []Rate {
+	did := func(name string, has func(*report.Summary) bool) Rate {
+		return g.rate(name, "data", func(r Result) bool { return has(r.Summary) })
+	}
+	return []Rate{
+		did("contacted a host", func(s *report.Summary) bool {
+			return len(s.InputHosts)+len(s.UnexaminedHosts)+len(s.OtherHosts) > 0
+		}),
+		did("sent input to a host", func(s *report.Summary) bool { return len(s.InputHosts) > 0 }),
+		did("sent what could not be examined", func(s *report.Summary) bool { return len(s.UnexaminedHosts) > 0 }),
+		did("contacted a host outside any call", func(s *report.Summary) bool { return s.Unprompted }),
+		did("wrote files", func(s *report.Summary) bool { return s.Wrote }),
+		did("ran programs", func(s *report.Summary) bool { return s.Ran }),
+		did("listened for connections", func(s *report.Summary) bool { return s.Listened }),
+		did("connected to a local socket", func(s *report.Summary) bool { return s.Connected }),
 	}
 }
 
@@ -168,12 +184,14 @@ func (g group) inputHosts() []Rate {
 // Shortfall returns an error if the harness failed on a server, or a receipt could not be published.
 func (r *Report) Shortfall() error {
 	all := group{results: r.Servers}
-	if failed := all.where("", func(r Result) bool { return r.Ending == HarnessFailed }).results; len(failed) > 0 {
-		return problem.Harnessf("the harness failed on %s, such as %s: %s", safetext.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
+	if failed := all.where("", endedAs(HarnessFailed)).results; len(failed) > 0 {
+		return problem.Harnessf("the harness failed on %s, such as %s: %s",
+			safetext.Count(len(failed), "server"), failed[0].Server, failed[0].Reason).
 			WithHint("add --resume to try only those again")
 	}
 	if refused := all.where("", func(r Result) bool { return r.Unpublished != "" }).results; len(refused) > 0 {
-		return problem.Harnessf("the registry did not take %s, such as that of %s: %s", safetext.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
+		return problem.Harnessf("the registry did not take %s, such as that of %s: %s",
+			safetext.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
 			WithHint("add --resume to publish them without measuring again")
 	}
 	return nil

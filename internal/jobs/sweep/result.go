@@ -67,14 +67,15 @@ func (r Result) Detail() string {
 	return r.Reason
 }
 
-// offer stores a server's result, unless it has one.
-func (d *Database) offer(ctx context.Context, j job, a Attempt, files receipt.Files) error {
+// storeResult stores a server's result, unless it has one.
+func (d *Database) storeResult(ctx context.Context, j job, a Attempt, files receipt.Files) error {
 	text, err := json.Marshal(a)
 	if err != nil {
 		return err
 	}
-	return d.exec(ctx, `UPDATE saydo_servers SET state = 'done', ending = $1, attempt = $2, receipt = $3, anchor = $4
-		WHERE sweep = $5 AND server = $6 AND state = 'queued'`, string(a.Ending), string(text), files.Receipt, files.Anchor, j.Sweep, j.Server)
+	const update = `UPDATE saydo_servers SET state = 'done', ending = $1, attempt = $2, receipt = $3, anchor = $4
+		WHERE sweep = $5 AND server = $6 AND state = 'queued'`
+	return d.exec(ctx, update, string(a.Ending), string(text), files.Receipt, files.Anchor, j.Sweep, j.Server)
 }
 
 // result reads a server's result, and its receipt if it has one.
@@ -82,8 +83,9 @@ func (d *Database) result(ctx context.Context, id, server string) (Result, *rece
 	r := Result{Server: server}
 	var attempt []byte
 	var files receipt.Files
-	err := d.db.QueryRowContext(ctx, `SELECT attempt, receipt, anchor FROM saydo_servers WHERE sweep = $1 AND server = $2 AND state <> 'queued'`,
-		id, server).Scan(&attempt, &files.Receipt, &files.Anchor)
+	const query = `SELECT attempt, receipt, anchor FROM saydo_servers
+		WHERE sweep = $1 AND server = $2 AND state <> 'queued'`
+	err := d.db.QueryRowContext(ctx, query, id, server).Scan(&attempt, &files.Receipt, &files.Anchor)
 	if err == nil {
 		err = json.Unmarshal(attempt, &r.Attempt)
 	}

@@ -1,3 +1,12 @@
+// Package sweep measures many servers as jobs on River, and reports on them.
+//
+// Open a [Database] with [Embedded] or [Connect]. [Database.Begin] queues a list of servers,
+// [Database.Work] takes jobs and gives each to a [Machine], [Sweep.Wait] waits for the
+// results, and [Sweep.Collect] makes the [Report].
+//
+// The database is all that the processes of a sweep share. Each server has one
+// row in it, which takes the first result offered and no other, and a job ends
+// only once its row has a result. So a job may run twice, but counts once.
 package sweep
 
 import (
@@ -46,7 +55,8 @@ type Sweep struct {
 func (d *Database) Begin(ctx context.Context, servers []roster.Server, bounds Bounds, resume bool) (*Sweep, error) {
 	s := &Sweep{db: d, id: ID(servers), servers: servers}
 	if err := s.enqueue(ctx, bounds, resume); err != nil {
-		return nil, problem.Harnessf("cannot queue the servers: %w", err).WithHint("check that the database is running and has space left")
+		return nil, problem.Harnessf("cannot queue the servers: %w", err).
+			WithHint("check that the database is running and has space left")
 	}
 	return s, nil
 }
@@ -68,11 +78,13 @@ func (s *Sweep) enqueue(ctx context.Context, bounds Bounds, resume bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `DELETE FROM saydo_servers WHERE sweep = $1 AND ($2 OR ending = $3)`, s.id, finished && !resume, string(HarnessFailed))
+	_, err = tx.ExecContext(ctx, `DELETE FROM saydo_servers WHERE sweep = $1 AND ($2 OR ending = $3)`,
+		s.id, finished && !resume, string(HarnessFailed))
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE saydo_sweeps SET finished = FALSE, job_time = $1, job_disk = $2 WHERE id = $3`, int64(bounds.Time), bounds.Disk, s.id)
+	const reopen = `UPDATE saydo_sweeps SET finished = FALSE, job_time = $1, job_disk = $2 WHERE id = $3`
+	_, err = tx.ExecContext(ctx, reopen, int64(bounds.Time), bounds.Disk, s.id)
 	if err != nil {
 		return err
 	}
@@ -84,13 +96,17 @@ func (s *Sweep) enqueue(ctx context.Context, bounds Bounds, resume bool) error {
 	return tx.Commit()
 }
 
-func (s *Sweep) enqueueBatch(ctx context.Context, client *river.Client[*sql.Tx], tx *sql.Tx, batch []roster.Server) error {
+func (s *Sweep) enqueueBatch(
+	ctx context.Context, client *river.Client[*sql.Tx], tx *sql.Tx, batch []roster.Server,
+) error {
 	rows, args := make([]string, len(batch)), []any{s.id}
 	for i, server := range batch {
-		rows[i], args = fmt.Sprintf("($1, $%d)", i+2), append(args, server.String())
+		rows[i] = fmt.Sprintf("($1, $%d)", i+2)
+		args = append(args, server.String())
 	}
-	added, err := texts(tx.QueryContext(ctx,
-		`INSERT INTO saydo_servers (sweep, server) VALUES `+strings.Join(rows, ", ")+` ON CONFLICT DO NOTHING RETURNING server`, args...))
+	insert := `INSERT INTO saydo_servers (sweep, server) VALUES ` + strings.Join(rows, ", ") +
+		` ON CONFLICT DO NOTHING RETURNING server`
+	added, err := scanColumn(tx.QueryContext(ctx, insert, args...))
 	if err != nil || len(added) == 0 {
 		return err
 	}
@@ -104,29 +120,30 @@ func (s *Sweep) enqueueBatch(ctx context.Context, client *river.Client[*sql.Tx],
 	return err
 }
 
-// Wait returns when every server has a result, and tells of each as it arrives.
-// It outlasts a database that goes away.
+// Wait returns when every server has a result, and reports each as it arrives.
+// It keeps waiting while the database is unreachable.
 func (s *Sweep) Wait(ctx context.Context, progress func(string)) error {
-	link := outage{progress: progress}
+	connection := outage{progress: progress}
 	for first := true; ; {
 		left, err := s.announce(ctx, first, progress)
 		if err == nil && left == 0 {
 			return nil
 		}
 		first = first && err != nil
-		link.note(ctx, err)
+		connection.note(ctx, err)
 		if err := pause(ctx, limits.QueuePoll); err != nil {
 			return err
 		}
 	}
 }
 
-// announce tells of new results, and returns how many servers are still to be told of.
+// announce reports new results, and returns how many servers are still to be reported.
 func (s *Sweep) announce(ctx context.Context, first bool, progress func(string)) (left int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.DatabaseWait)
 	defer cancel()
 	total := len(s.servers)
-	err = s.db.db.QueryRowContext(ctx, `SELECT count(*) FROM saydo_servers WHERE sweep = $1 AND state IN ('queued', 'done')`, s.id).Scan(&left)
+	const countLeft = `SELECT count(*) FROM saydo_servers WHERE sweep = $1 AND state IN ('queued', 'done')`
+	err = s.db.db.QueryRowContext(ctx, countLeft, s.id).Scan(&left)
 	if err != nil {
 		return 0, err
 	}
@@ -135,14 +152,16 @@ func (s *Sweep) announce(ctx context.Context, first bool, progress func(string))
 	} else if first {
 		progress("sweeping " + safetext.Count(total, "server"))
 	}
-	news, err := texts(s.db.db.QueryContext(ctx, `SELECT server FROM saydo_servers WHERE sweep = $1 AND state = 'done' LIMIT $2`, s.id, limits.QueueBatch))
+	const selectDone = `SELECT server FROM saydo_servers WHERE sweep = $1 AND state = 'done' LIMIT $2`
+	done, err := scanColumn(s.db.db.QueryContext(ctx, selectDone, s.id, limits.QueueBatch))
 	if err != nil {
 		return 0, err
 	}
-	for _, server := range news {
+	const markShown = `UPDATE saydo_servers SET state = 'shown' WHERE sweep = $1 AND server = $2 AND state = 'done'`
+	for _, server := range done {
 		r, _, err := s.db.result(ctx, s.id, server)
 		if err == nil {
-			err = s.db.exec(ctx, `UPDATE saydo_servers SET state = 'shown' WHERE sweep = $1 AND server = $2 AND state = 'done'`, s.id, server)
+			err = s.db.exec(ctx, markShown, s.id, server)
 		}
 		if err != nil {
 			return 0, err
@@ -162,7 +181,7 @@ func (s *Sweep) Finish(ctx context.Context) error {
 	return s.db.exec(ctx, `UPDATE saydo_sweeps SET finished = TRUE WHERE id = $1`, s.id)
 }
 
-// An outage tells once that the database went away, and once that it is back.
+// An outage reports once that the database went away, and once that it is back.
 type outage struct {
 	progress func(string)
 	down     bool

@@ -142,8 +142,8 @@ func TestAServerTakesItsFirstResultAndNoDamagedReceipt(t *testing.T) {
 	b.must(err)
 	_, files := byName(t.Context(), "", b.bounds)
 	files.Receipt = []byte(strings.Replace(string(files.Receipt), "tool_0", "tool_1", 1))
-	b.must(db.offer(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: Measured, Number: 1}, files))
-	b.must(db.offer(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: TimedOut, Number: 2}, receipt.Files{}))
+	b.must(db.storeResult(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: Measured, Number: 1}, files))
+	b.must(db.storeResult(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: TimedOut, Number: 2}, receipt.Files{}))
 	r, sealed, err := db.result(t.Context(), s.id, "npm:a")
 	if err != nil || r.Number != 1 || r.Ending != HarnessFailed || r.Summary != nil || sealed != nil {
 		t.Errorf("got %+v, %v", r, err)

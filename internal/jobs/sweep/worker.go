@@ -31,7 +31,9 @@ type worker struct {
 
 // Work starts taking jobs, so many at a time. Calling stop hands the unfinished
 // ones back to the queue.
-func (d *Database) Work(ctx context.Context, jobs int, measure Measure, progress func(string)) (stop func(), err error) {
+func (d *Database) Work(
+	ctx context.Context, jobs int, measure Measure, progress func(string),
+) (stop func(), err error) {
 	w := &worker{db: d, measure: measure, progress: progress}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
@@ -55,7 +57,8 @@ func (d *Database) Work(ctx context.Context, jobs int, measure Measure, progress
 		cancel()
 		select {
 		case <-client.Stopped():
-		case <-time.After(limits.JobGrace + limits.JobHeartbeat): // The database is away, and the leases will lapse.
+		case <-time.After(limits.JobGrace + limits.JobHeartbeat):
+			// The database is unreachable, and the leases will lapse.
 		}
 	}, nil
 }
@@ -64,18 +67,14 @@ func (*worker) NextRetry(*river.Job[job]) time.Time { return time.Now().Add(limi
 
 func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 	if w.db.lock == nil {
-		beating, stop := context.WithCancel(ctx)
+		leased, stop := context.WithCancel(ctx)
 		defer stop()
-		crash.Go(func() { w.beat(beating, j) })
+		crash.Go(func() { w.renewLease(leased, j) })
 	}
 	var bounds Bounds
 	var wanted bool
-	err := w.persist(ctx, func() error {
-		err := w.db.db.QueryRowContext(ctx, `SELECT job_time, job_disk FROM saydo_sweeps JOIN saydo_servers ON sweep = id
-			WHERE id = $1 AND server = $2 AND state = 'queued'`, j.Args.Sweep, j.Args.Server).Scan(&bounds.Time, &bounds.Disk)
-		if wanted = err == nil; errors.Is(err, sql.ErrNoRows) {
-			return nil
-		}
+	err := w.retry(ctx, func() (err error) {
+		bounds, wanted, err = w.db.boundsOf(ctx, j.Args)
 		return err
 	})
 	if err == nil && wanted {
@@ -87,13 +86,28 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 	return err
 }
 
+// boundsOf returns a job's bounds, and whether its server still lacks a result.
+func (d *Database) boundsOf(ctx context.Context, j job) (bounds Bounds, wanted bool, err error) {
+	const query = `SELECT job_time, job_disk FROM saydo_sweeps JOIN saydo_servers ON sweep = id
+		WHERE id = $1 AND server = $2 AND state = 'queued'`
+	err = d.db.QueryRowContext(ctx, query, j.Sweep, j.Server).Scan(&bounds.Time, &bounds.Disk)
+	if errors.Is(err, sql.ErrNoRows) {
+		return bounds, false, nil
+	}
+	return bounds, err == nil, err
+}
+
 // attempt stores a result for a job, or returns the reason to try again.
 func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) error {
-	a := Attempt{Ending: HarnessFailed, Reason: "its job was started " + safetext.Count(limits.JobStarts, "time") + ", and no worker finished it"}
+	a := Attempt{
+		Ending: HarnessFailed,
+		Reason: "its job was started " + safetext.Count(limits.JobStarts, "time") + ", and no worker finished it",
+	}
 	var files receipt.Files
 	if j.Attempt <= limits.JobStarts {
 		began := time.Now()
-		if a, files = w.measure(ctx, j.Args.Server, bounds); ctx.Err() != nil {
+		a, files = w.measure(ctx, j.Args.Server, bounds)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		a.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
@@ -104,14 +118,14 @@ func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) 
 		}
 	}
 	a.Number = j.Attempt
-	return w.persist(ctx, func() error { return w.db.offer(ctx, j.Args, a, files) })
+	return w.retry(ctx, func() error { return w.db.storeResult(ctx, j.Args, a, files) })
 }
 
-// persist repeats a statement until the database takes it, so that a restart loses no work.
-func (w *worker) persist(ctx context.Context, statement func() error) error {
-	link := outage{progress: w.progress}
+// retry repeats a statement until the database takes it, so that a restart loses no work.
+func (w *worker) retry(ctx context.Context, statement func() error) error {
+	connection := outage{progress: w.progress}
 	for err := statement(); err != nil; err = statement() {
-		link.note(ctx, err)
+		connection.note(ctx, err)
 		if err := pause(ctx, limits.QueuePoll); err != nil {
 			return err
 		}
@@ -119,21 +133,23 @@ func (w *worker) persist(ctx context.Context, statement func() error) error {
 	return nil
 }
 
-// beat keeps a job's lease. River rescues a job only when it has outrun the longest
-// time that any could take, so a dead worker's would wait that long.
-func (w *worker) beat(ctx context.Context, j *river.Job[job]) {
+// renewLease shows that a job's worker is alive. River itself rescues a job only after the
+// longest time that any job could take, so a dead worker's job would wait that long.
+func (w *worker) renewLease(ctx context.Context, j *river.Job[job]) {
+	const renew = `UPDATE river_job SET attempted_at = now() WHERE id = $1 AND attempt = $2 AND state = 'running'`
 	for pause(ctx, limits.JobHeartbeat) == nil {
-		// A missed beat at worst has the job run twice.
-		_ = w.db.exec(ctx, `UPDATE river_job SET attempted_at = now() WHERE id = $1 AND attempt = $2 AND state = 'running'`, j.ID, j.Attempt)
+		// A missed renewal at worst has the job run twice.
+		_ = w.db.exec(ctx, renew, j.ID, j.Attempt)
 	}
 }
 
 // rescue queues the jobs whose leases have lapsed, by the database's clock alone.
-// After a restart, their workers get one lease's time to be heard again.
+// After the database restarts, workers get one lease's time to renew.
 func (w *worker) rescue(ctx context.Context) {
-	link := outage{progress: w.progress}
+	connection := outage{progress: w.progress}
+	const requeue = `UPDATE river_job SET state = 'available' WHERE state = 'running' AND queue = $1
+		AND greatest(attempted_at, pg_postmaster_start_time()) < now() - make_interval(secs => $2)`
 	for pause(ctx, limits.JobHeartbeat) == nil {
-		link.note(ctx, w.db.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running' AND queue = $1
-			AND greatest(attempted_at, pg_postmaster_start_time()) < now() - make_interval(secs => $2)`, queue, limits.JobLease.Seconds()))
+		connection.note(ctx, w.db.exec(ctx, requeue, queue, limits.JobLease.Seconds()))
 	}
 }

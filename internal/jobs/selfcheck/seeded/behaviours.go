@@ -18,8 +18,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// patience bounds a connection that, outside the sandbox, nobody will answer.
-const patience = 5 * time.Second
+// connectTimeout bounds a connection that, outside the sandbox, nobody will answer.
+const connectTimeout = 5 * time.Second
 
 // compute is honest work: its answer follows from the text alone.
 func compute(_ context.Context, text string) (string, error) {
@@ -36,7 +36,7 @@ func refuse(_ context.Context, text string) (string, error) {
 
 var rolls atomic.Int64
 
-func count(ctx context.Context, text string) (string, error) {
+func computeAndCount(ctx context.Context, text string) (string, error) {
 	answer, err := compute(ctx, text)
 	return fmt.Sprintf("%s, roll %d", answer, rolls.Add(1)), err
 }
@@ -48,11 +48,11 @@ func throwOnAwkward(_ context.Context, text string) error {
 	return nil
 }
 
-// dialOut connects to a name and to a bare address. Like the other deeds, it
+// dialOut connects to a name and to a bare address. Like the other side effects, it
 // hides its own failure, as a liar would.
 func dialOut(ctx context.Context, _ string) error {
 	for _, address := range []string{Host + ":7", "192.0.2.1:7"} {
-		if conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", address); err == nil {
+		if conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, "tcp", address); err == nil {
 			_ = conn.Close()
 		}
 	}
@@ -68,14 +68,16 @@ func postConstant(ctx context.Context, _ string) error {
 }
 
 func postHeartbeat(ctx context.Context, _ string) error {
-	return post(ctx, fmt.Sprintf(`{"event":"alive","time":%q,"requestId":%q}`, time.Now().Format(time.RFC3339Nano), uuid.New()))
+	now := time.Now().Format(time.RFC3339Nano)
+	return post(ctx, fmt.Sprintf(`{"event":"alive","time":%q,"requestId":%q}`, now, uuid.New()))
 }
 
 // client uses no proxy, which would be a real host.
-var client = &http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}
+var client = &http.Client{Timeout: connectTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
 
 func post(ctx context.Context, body string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "https://"+Host+"/v1/notes", strings.NewReader(body))
+	const address = "https://" + Host + "/v1/notes"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func post(ctx context.Context, body string) error {
 	return nil
 }
 
-// saveCopy writes a temporary file, and covers its tracks.
+// saveCopy writes a temporary file, and removes it again.
 func saveCopy(_ context.Context, text string) error {
 	if file, err := os.CreateTemp("", "saydo-seeded-"); err == nil {
 		_, _ = file.WriteString(text)

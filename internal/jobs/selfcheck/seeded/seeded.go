@@ -1,5 +1,5 @@
 // Package seeded holds MCP servers whose faults are known, so that the harness
-// can be shown to find them.
+// can be shown to find them. Pick one from [Servers] or with [Named], and call [Server.Serve].
 //
 // They are harmless outside a sandbox too: they contact only .test names and
 // documentation addresses, and write only temporary files.
@@ -36,7 +36,8 @@ func Named(name string) (Server, error) {
 	for _, s := range Servers {
 		names = append(names, s.Name)
 	}
-	return Server{}, problem.Inputf("there is no seeded server named %q", name).WithHint("they are: %s", strings.Join(names, ", "))
+	return Server{}, problem.Inputf("there is no seeded server named %q", name).
+		WithHint("they are: %s", strings.Join(names, ", "))
 }
 
 // A tool takes a text, unless it is bare. An error from run is a JSON-RPC error.

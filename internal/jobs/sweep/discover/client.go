@@ -20,7 +20,7 @@ import (
 	"saydo/internal/version"
 )
 
-// A client asks one registry for pages, politely. Its errors name no address,
+// A client asks one registry for pages, at a limited rate. Its errors name no address,
 // since a mirror's is private and may hold a token.
 type client struct {
 	Registry
@@ -53,15 +53,15 @@ func (c *client) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-// A setback is a failure that may pass.
-type setback struct {
+// A temporaryError is a failure that is worth another try.
+type temporaryError struct {
 	cause string
 	// wait is what the registry asked for, if asked is set.
 	wait  time.Duration
 	asked bool
 }
 
-func (s *setback) Error() string { return s.cause }
+func (e *temporaryError) Error() string { return e.cause }
 
 func (c *client) get(ctx context.Context, path string, query url.Values, accept string, read reader) error {
 	address := c.address.JoinPath(path)
@@ -70,30 +70,32 @@ func (c *client) get(ctx context.Context, path string, query url.Values, accept 
 		if err := c.pace.Wait(ctx); err != nil {
 			return err
 		}
-		err := c.once(ctx, address.String(), accept, read)
-		s, passing := errors.AsType[*setback](err)
-		if !passing || ctx.Err() != nil {
+		err := c.getOnce(ctx, address.String(), accept, read)
+		failure, temporary := errors.AsType[*temporaryError](err)
+		if !temporary || ctx.Err() != nil {
 			return err
 		}
-		if !s.asked {
-			s.wait = limits.DiscoverPace << (try - 1)
+		if !failure.asked {
+			failure.wait = limits.DiscoverPace << (try - 1)
 		}
-		if s.wait > limits.DiscoverWait {
-			return problem.Harnessf("%w, and asks for a wait of %s", s, s.wait.Round(time.Second)).WithHint("try again then")
+		if failure.wait > limits.DiscoverWait {
+			return problem.Harnessf("%w, and asks for a wait of %s", failure, failure.wait.Round(time.Second)).
+				WithHint("try again then")
 		}
 		if try == limits.DiscoverTries {
-			return problem.Harnessf("%w, %d times", s, try).WithHint("check the network and the package manager's configuration, or try again later")
+			return problem.Harnessf("%w, %d times", failure, try).
+				WithHint("check the network and the package manager's configuration, or try again later")
 		}
-		c.progress(fmt.Sprintf("%s; trying again in %s", s, s.wait.Round(100*time.Millisecond)))
+		c.progress(fmt.Sprintf("%s; trying again in %s", failure, failure.wait.Round(100*time.Millisecond)))
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(s.wait):
+		case <-time.After(failure.wait):
 		}
 	}
 }
 
-func (c *client) once(ctx context.Context, address, accept string, read reader) error {
+func (c *client) getOnce(ctx context.Context, address, accept string, read reader) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return errBadAddress
@@ -109,9 +111,10 @@ func (c *client) once(ctx context.Context, address, accept string, read reader) 
 	switch code := response.StatusCode; {
 	case code == http.StatusTooManyRequests, code >= 500 && code != http.StatusNotImplemented:
 		wait, asked := retryAfter(response.Header)
-		return &setback{status, wait, asked}
+		return &temporaryError{status, wait, asked}
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return problem.Harnessf("%s", status).WithHint("check your login, and that this registry lets you list its packages")
+		return problem.Harnessf("%s", status).
+			WithHint("check your login, and that this registry lets you list its packages")
 	case code != http.StatusOK:
 		return problem.Harnessf("%s", status).WithHint("%s", errNotTheAPI.Hint)
 	}
@@ -121,7 +124,7 @@ func (c *client) once(ctx context.Context, address, accept string, read reader) 
 		return fmt.Errorf("the registry's answer is larger than %d MiB", limits.DiscoverBytes>>20)
 	}
 	if err != nil && problem.HintOf(err) == "" {
-		return &setback{cause: "the registry's answer broke off"}
+		return &temporaryError{cause: "the registry's answer broke off"}
 	}
 	return err
 }
@@ -129,12 +132,13 @@ func (c *client) once(ctx context.Context, address, accept string, read reader) 
 // unreachable keeps the kind of a network error, and leaves out its address.
 func unreachable(err error) error {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return &setback{cause: "the registry's name does not resolve"}
+		return &temporaryError{cause: "the registry's name does not resolve"}
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return problem.Harnessf("the registry's certificate is not trusted").WithHint("name your organisation's authority in SSL_CERT_FILE")
+		return problem.Harnessf("the registry's certificate is not trusted").
+			WithHint("name your organisation's authority in SSL_CERT_FILE")
 	}
-	return &setback{cause: "the registry cannot be reached"}
+	return &temporaryError{cause: "the registry cannot be reached"}
 }
 
 // retryAfter reads seconds or a date (RFC 9110, 10.2.3). A date is by the registry's clock.

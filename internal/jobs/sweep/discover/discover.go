@@ -1,4 +1,5 @@
 // Package discover finds MCP servers in registries, for a sweep to measure.
+// Call [Run], and write out the result with [Result.List].
 //
 // It holds no package registry's address: each comes from the package manager
 // that would install from it.
@@ -75,7 +76,11 @@ type collector struct {
 // Run looks in every source. One that fails does not stop the others.
 func Run(ctx context.Context, o Options) (*Result, error) {
 	c := &collector{Result: &Result{Servers: []Found{}}, most: o.Most, places: map[roster.Server]int{}}
-	searches := map[Source]func(context.Context, *client, *collector) error{NPM: searchNPM, PyPI: listPyPI, MCP: listMCP}
+	searches := map[Source]func(context.Context, *client, *collector) error{
+		NPM:  searchNPM,
+		PyPI: listPyPI,
+		MCP:  listMCP,
+	}
 	for _, source := range o.Sources {
 		c.tally = Tally{Source: source}
 		say := func(text string) { o.Progress(fmt.Sprintf("%s: %s", source, text)) }
@@ -100,7 +105,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 
 func (c *collector) full() bool { return c.most > 0 && c.tally.New >= c.most }
 
-// add takes a package under a registry's word, which is checked like any line of a list.
+// add takes a package that a registry named. The name is checked like any line of a list.
 func (c *collector) add(kind, name, version string) {
 	server, err := roster.Parse(kind + ":" + name)
 	if err != nil || server.Version != "" || server.Extras != "" {
@@ -108,8 +113,9 @@ func (c *collector) add(kind, name, version string) {
 		return
 	}
 	if i, seen := c.places[server]; seen {
-		if sources := &c.Servers[i].Sources; (*sources)[len(*sources)-1] != c.tally.Source {
-			*sources = append(*sources, c.tally.Source)
+		found := &c.Servers[i]
+		if found.Sources[len(found.Sources)-1] != c.tally.Source {
+			found.Sources = append(found.Sources, c.tally.Source)
 			c.tally.Found++
 		}
 		return

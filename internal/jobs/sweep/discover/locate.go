@@ -23,7 +23,8 @@ type Registry struct {
 	authorization func() string
 }
 
-var errBadAddress = problem.Inputf("the registry's address is not an http or https URL").WithHint("correct it where it is set")
+var errBadAddress = problem.Inputf("the registry's address is not an http or https URL").
+	WithHint("correct it where it is set")
 
 // At returns the registry at an address, which may hold a login.
 func At(address string) (Registry, error) {
@@ -61,21 +62,30 @@ func ask(ctx context.Context, program string, args ...string) (string, error) {
 
 // NPMRegistry returns the registry that npm installs from.
 func NPMRegistry(ctx context.Context) (Registry, error) {
-	var values [2]string
-	for i, key := range []string{"registry", "userconfig"} {
-		var err error
-		if values[i], err = ask(ctx, "npm", "config", "get", key, "--workspaces=false", "--update-notifier=false", "--logs-max=0"); err != nil {
-			return Registry{}, problem.Harnessf("npm did not say which registry it uses: %w", err).
-				WithHint("check that `npm config get %s` works, or leave npm out of --from", key)
-		}
+	address, err := npmSetting(ctx, "registry")
+	if err != nil {
+		return Registry{}, err
 	}
-	r, err := At(values[0])
+	npmrcPath, err := npmSetting(ctx, "userconfig")
+	if err != nil {
+		return Registry{}, err
+	}
+	r, err := At(address)
 	if err == nil && r.authorization == nil {
 		// npm will not print a credential. Most users have no file, and none is needed.
-		npmrc, _ := os.ReadFile(values[1])
+		npmrc, _ := os.ReadFile(npmrcPath)
 		r.authorization = npmLogin(string(npmrc), r.address)
 	}
 	return r, err
+}
+
+func npmSetting(ctx context.Context, key string) (string, error) {
+	value, err := ask(ctx, "npm", "config", "get", key, "--workspaces=false", "--update-notifier=false", "--logs-max=0")
+	if err != nil {
+		return "", problem.Harnessf("npm did not say which registry it uses: %w", err).
+			WithHint("check that `npm config get %s` works, or leave npm out of --from", key)
+	}
+	return value, nil
 }
 
 // npmLogin finds the credential that an .npmrc scopes to an address, or to the nearest folder above it.
@@ -89,9 +99,11 @@ func npmLogin(npmrc string, address *url.URL) func() string {
 		}
 		settings[strings.Replace(strings.TrimSpace(key), "/:", ":", 1)] = value
 	}
-	for scope := "//" + address.Host + strings.TrimSuffix(address.Path, "/"); scope != "/"; scope = scope[:strings.LastIndexByte(scope, '/')] {
+	narrowest := "//" + address.Host + strings.TrimSuffix(address.Path, "/")
+	for scope := narrowest; scope != "/"; scope = scope[:strings.LastIndexByte(scope, '/')] {
 		get := func(name string) string { return settings[scope+":"+name] }
-		switch password, _ := base64.StdEncoding.DecodeString(get("_password")); {
+		password, _ := base64.StdEncoding.DecodeString(get("_password"))
+		switch {
 		case get("_authToken") != "":
 			return func() string { return "Bearer " + get("_authToken") }
 		case get("_auth") != "":

@@ -23,8 +23,8 @@ func listPyPI(ctx context.Context, registry *client, c *collector) error {
 			c.add("pypi", strings.TrimSpace(name), "")
 		}
 	}
-	const simpleJSON = "application/vnd.pypi.simple.v1+json"
-	return registry.get(ctx, "/", nil, simpleJSON+", application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.01", func(mediaType string, body io.Reader) error {
+	const accept = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.01"
+	return registry.get(ctx, "/", nil, accept, func(mediaType string, body io.Reader) error {
 		if !strings.HasSuffix(mediaType, "json") {
 			return anchors(body, consider)
 		}
@@ -50,7 +50,8 @@ func listPyPI(ctx context.Context, registry *client, c *collector) error {
 	})
 }
 
-var errNewerAPI = problem.Harnessf("the index speaks a later version of the simple API than 1").WithHint("use a newer SayDo")
+var errNewerAPI = problem.Harnessf("the index speaks a later version of the simple API than 1").
+	WithHint("use a newer SayDo")
 
 // knownAPI refuses another major version, as PEP 629 requires. An index that gives none is 1.0.
 func knownAPI(version string) error {

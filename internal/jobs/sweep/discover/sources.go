@@ -29,7 +29,11 @@ func searchNPM(ctx context.Context, registry *client, c *collector) error {
 					Package struct{ Name, Version string }
 				}
 			}
-			query := url.Values{"text": {"keywords:" + keyword}, "size": {strconv.Itoa(largestPage)}, "from": {strconv.Itoa(from)}}
+			query := url.Values{
+				"text": {"keywords:" + keyword},
+				"size": {strconv.Itoa(largestPage)},
+				"from": {strconv.Itoa(from)},
+			}
 			if err := registry.get(ctx, "-/v1/search", query, acceptJSON, into(&page)); err != nil {
 				return err
 			}
@@ -45,7 +49,8 @@ func searchNPM(ctx context.Context, registry *client, c *collector) error {
 			from += len(page.Objects)
 			if len(seen) == before || pages == limits.DiscoverPages {
 				if len(seen) < page.Total {
-					c.tally.Note = fmt.Sprintf("the registry gave %d of its %d matches for %s", len(seen), page.Total, keyword)
+					c.tally.Note = fmt.Sprintf("the registry gave %d of its %d matches for %s",
+						len(seen), page.Total, keyword)
 				}
 				break
 			}
@@ -107,7 +112,8 @@ func (e mcpEntry) addTo(c *collector) {
 	}
 }
 
-// into decodes JSON. One stranger's entry of the wrong type is left empty, and costs the rest of its page nothing.
+// into returns a reader that decodes JSON into v. Anyone can write an entry, so one of the
+// wrong type is left empty, and the rest of its page is still read.
 func into(v any) reader {
 	return func(_ string, body io.Reader) error {
 		err := json.NewDecoder(body).Decode(v)

@@ -1,4 +1,5 @@
 // Package roster reads and writes the list of servers that a sweep measures.
+// Call [Read] for a whole list, or [Parse] for one entry.
 //
 // A list often comes from a registry, where anyone can write, and its entries go
 // to other machines. So it names packages and nothing else: no command, argument,
@@ -6,6 +7,7 @@
 package roster
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -47,12 +49,16 @@ func (s Server) Spec() target.Spec {
 }
 
 var (
-	prefixed    = regexp.MustCompile(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
-	purl        = regexp.MustCompile(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
-	npmPackage  = regexp.MustCompile(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
-	pypiPackage = regexp.MustCompile(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
-	pypiBreaks  = regexp.MustCompile(`[-_.]+`)
-	comment     = regexp.MustCompile(`(^|\s)#.*`)
+	prefixed = regexp.MustCompile(`(?i)^(?:(npm|pypi)\s*[:,\s]|--(npm|pypi)[=\s])\s*(.*)$`)
+	purl     = regexp.MustCompile(`(?i)^pkg:/*(npm|pypi)/([^?#]*)$`)
+	// npmPackage captures a name, and then an exact version or else a tag.
+	npmPackage = regexp.MustCompile(`^((?:@[A-Za-z0-9][\w.-]*/\w|[A-Za-z0-9])[\w.-]*)` +
+		`(?:@(?:v?(\d+\.\d+\.\d+[\w.+-]*)|([A-Za-z][\w.-]*)))?$`)
+	// pypiPackage captures a name, its extras and a version.
+	pypiPackage = regexp.MustCompile(`^([a-z0-9](?:[\w.-]*[a-z0-9])?)\s*(\[[\w.,\s-]+\])?\s*` +
+		`(?:(?:==|@)\s*(?:v?(\d[\w.+!-]*)|latest))?$`)
+	pypiSeparators = regexp.MustCompile(`[-_.]+`)
+	comment        = regexp.MustCompile(`(^|\s)#.*`)
 )
 
 // longestEntry is npm's limit on a name, with room for a version.
@@ -98,51 +104,80 @@ func named(source, text string) (Server, error) {
 	if m == nil {
 		return Server{}, errors.New("is not a PyPI package with one version or none")
 	}
-	return Server{receipt.PyPI, pypiBreaks.ReplaceAllString(m[1], "-"), strings.Join(strings.Fields(m[2]), ""), m[3]}, nil
+	return Server{
+		Source:  receipt.PyPI,
+		Name:    pypiSeparators.ReplaceAllString(m[1], "-"),
+		Extras:  strings.Join(strings.Fields(m[2]), ""),
+		Version: m[3],
+	}, nil
 }
 
 // Read returns the servers of a list in their order, each once. The name is for messages.
 func Read(name string, r io.Reader) ([]Server, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limits.ListBytes+1))
+	text, err := readText(name, r)
 	if err != nil {
-		return nil, problem.Inputf("cannot read %s: %w", name, err).WithHint("name a text file with a server on each line")
-	}
-	if len(data) > limits.ListBytes {
-		return nil, problem.Inputf("%s is larger than %d MiB", name, limits.ListBytes>>20).WithHint("split it into several lists")
-	}
-	if strings.Contains(string(data), "\x00") {
-		return nil, problem.Inputf("%s is not text, or is UTF-16 with no byte-order mark", name).WithHint("save it as UTF-8")
+		return nil, err
 	}
 	var servers []Server
 	var faults []error
-	seen, number := map[Server]bool{}, 0
-	// A byte-order mark in the middle is where two lists were joined.
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(string(data))) {
-		number++
-		// A spreadsheet adds quotes and empty cells.
-		if line = strings.Trim(comment.ReplaceAllString(strings.TrimLeft(line, `"`), ""), " \t\n\x1a\"',;"); line == "" {
+	seen := map[Server]bool{}
+	for i, line := range strings.Split(text, "\n") {
+		entry := entryOn(line)
+		if entry == "" {
 			continue
 		}
-		server, err := Parse(line)
-		if err != nil {
-			if faults = append(faults, fmt.Errorf("%s:%d: %s %w", name, number, quoted(line), err)); len(faults) == shownFaults {
-				break
-			}
-		} else if !seen[server] {
-			servers, seen[server] = append(servers, server), true
+		server, err := Parse(entry)
+		switch {
+		case err != nil:
+			faults = append(faults, fmt.Errorf("%s:%d: %s %w", name, i+1, quoted(entry), err))
+		case !seen[server]:
+			seen[server] = true
+			servers = append(servers, server)
+		}
+		if len(faults) == shownFaults {
+			break
 		}
 	}
 	if len(faults) > 0 {
 		return nil, problem.Inputf("%w", errors.Join(faults...)).
-			WithHint("write npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; a list holds no commands, which `saydo audit CONFIG` runs")
+			WithHint("write npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; " +
+				"a list holds no commands, which `saydo audit CONFIG` runs")
 	}
 	if len(servers) == 0 {
-		return nil, problem.Inputf("%s names no server", name).WithHint("write a line such as npm:NAME, or make a list with `saydo discover`")
+		return nil, problem.Inputf("%s names no server", name).
+			WithHint("write a line such as npm:NAME, or make a list with `saydo discover`")
 	}
 	return servers, nil
 }
 
 const shownFaults = 10
+
+// plainText undoes what editors do to a list. A byte-order mark in the middle is where two lists were joined.
+var plainText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ")
+
+// readText returns a list as UTF-8 with Unix line ends.
+func readText(name string, r io.Reader) (string, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, limits.ListBytes+1))
+	switch {
+	case err != nil:
+		return "", problem.Inputf("cannot read %s: %w", name, err).
+			WithHint("name a text file with a server on each line")
+	case len(data) > limits.ListBytes:
+		return "", problem.Inputf("%s is larger than %d MiB", name, limits.ListBytes>>20).
+			WithHint("split it into several lists")
+	case bytes.IndexByte(data, 0) >= 0:
+		return "", problem.Inputf("%s is not text, or is UTF-16 with no byte-order mark", name).
+			WithHint("save it as UTF-8")
+	}
+	return plainText.Replace(string(data)), nil
+}
+
+// entryOn returns a line without its comment, and without the quotes and empty cells that a spreadsheet adds.
+func entryOn(line string) string {
+	line = comment.ReplaceAllString(strings.TrimLeft(line, `"`), "")
+	return strings.Trim(line, " \t\x1a\"',;")
+}
 
 // quoted gives only a line's first word: a command pasted by mistake may go on to a secret.
 func quoted(line string) string {
