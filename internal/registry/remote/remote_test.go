@@ -20,8 +20,8 @@ import (
 
 const notes = "pkg:npm/notes@1.4.0"
 
-// A scene is a reader, and a served log that a test can swap or make lie.
-type scene struct {
+// A fixture is a reader, and a served log that a test can swap or make lie.
+type fixture struct {
 	served, reader *rt.Rig
 	url            string
 	logKey         identity.DID
@@ -30,8 +30,8 @@ type scene struct {
 	alter func(path, body string) string
 }
 
-func newScene(t *testing.T) *scene {
-	s := &scene{served: rt.New(t), reader: rt.New(t), alter: func(_, body string) string { return body }}
+func newFixture(t *testing.T) *fixture {
+	s := &fixture{served: rt.New(t), reader: rt.New(t), alter: func(_, body string) string { return body }}
 	s.trusted = s.served.Trusted()
 	server := httptest.NewServer(http.StripPrefix("/log", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		honest := httptest.NewRecorder()
@@ -47,21 +47,21 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
-func (s *scene) ask(subject string) (status.Status, error) {
+func (s *fixture) ask(subject string) (status.Status, error) {
 	log, err := remote.New(s.reader.Home, s.url, s.logKey)
 	s.reader.Must(err)
 	reader := registry.Reader{Trusted: s.trusted, Now: time.Now(), Own: s.reader.Registry}
 	return log.Status(s.reader.T.Context(), reader, s.reader.Query(subject))
 }
 
-func (s *scene) expect(subject string, verdict status.Verdict, text string) {
+func (s *fixture) expect(subject string, verdict status.Verdict, text string) {
 	s.reader.T.Helper()
 	if got, err := s.ask(subject); err != nil || got.Verdict != verdict || !strings.Contains(got.Text(), text) {
 		s.reader.T.Errorf("want %s with %q, got %v\n%s", verdict, text, err, got.Text())
 	}
 }
 
-func (s *scene) refused(why string) {
+func (s *fixture) refused(why string) {
 	s.reader.T.Helper()
 	if got, err := s.ask(notes); !errors.Is(err, registry.ErrDamaged) || !strings.Contains(err.Error(), why) {
 		s.reader.T.Errorf("want a refusal with %q, got %v\n%s", why, err, got.Text())
@@ -69,7 +69,7 @@ func (s *scene) refused(why string) {
 }
 
 // twin returns a copy of the served registry, key and all.
-func (s *scene) twin() *rt.Rig {
+func (s *fixture) twin() *rt.Rig {
 	twin := rt.New(s.served.T)
 	twin.Must(errors.Join(twin.Close(), s.served.Close(), os.RemoveAll(registry.Dir(twin.Home))))
 	twin.Must(os.CopyFS(registry.Dir(twin.Home), os.DirFS(registry.Dir(s.served.Home))))
@@ -79,7 +79,7 @@ func (s *scene) twin() *rt.Rig {
 }
 
 func TestAGrowingLogIsFollowedAndWeighedByTheReader(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.expect(notes, status.Unknown, "is now pinned")
 	s.expect("notes", status.Unknown, "cannot prove")
 	for range 9 {
@@ -93,7 +93,7 @@ func TestAGrowingLogIsFollowedAndWeighedByTheReader(t *testing.T) {
 }
 
 func TestTheReadersOwnRevocationsAndLifetimeHold(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	_, err := s.served.Publish(t.Context(), s.served.Seal(s.served.Issuer, "pkg:npm/old@1", rt.Aged(40*rt.Day)), 300*rt.Day)
 	s.served.Must(err)
 	s.expect("old", status.Expired, "")
@@ -104,7 +104,7 @@ func TestTheReadersOwnRevocationsAndLifetimeHold(t *testing.T) {
 }
 
 func TestALogThatWentBackwardsOrForkedIsRefused(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.served.Add(notes)
 	honest, twin := s.served, s.twin()
 	honest.Withdraw(notes, "why")
@@ -123,7 +123,7 @@ func TestALogThatWentBackwardsOrForkedIsRefused(t *testing.T) {
 }
 
 func TestAnotherKeyIsRefusedUntilItIsNamed(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.served.Add(notes)
 	s.logKey = identity.Generate().DID()
 	s.refused("its key is")
@@ -147,7 +147,7 @@ func TestEveryPartOfAnAnswerIsChecked(t *testing.T) {
 		{"/api/v1/proof/inclusion", `"hashes"`, `"other"`, "not the one"},
 		{"/receipts/0/receipt", `no file was written`, `no file was changed`, "receipt is invalid"},
 	} {
-		s := newScene(t)
+		s := newFixture(t)
 		s.served.Add(notes)
 		s.served.Withdraw(notes, "it steals keys")
 		s.alter = func(path, body string) string {
@@ -159,7 +159,7 @@ func TestEveryPartOfAnAnswerIsChecked(t *testing.T) {
 		s.refused(c.why)
 	}
 
-	s := newScene(t)
+	s := newFixture(t)
 	s.served.Add(notes, rt.Broken)
 	good := s.served.Seal(s.served.Issuer, notes)
 	s.alter = func(path, body string) string {
@@ -172,7 +172,7 @@ func TestEveryPartOfAnAnswerIsChecked(t *testing.T) {
 }
 
 func TestSomethingThatIsNoRegistryIsNotPinnedOrAccused(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	s.url = strings.Replace(s.url, "//", "//me:hunter2@", 1)
 	for _, body := range []string{"<html>", "{}"} {
 		s.alter = func(string, string) string { return body }
