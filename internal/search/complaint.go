@@ -164,6 +164,8 @@ var (
 	formatNames = map[string]string{"url": "uri", "datetime": "date-time"}
 	lowerBound  = regexp.MustCompile(`(?i)(at least|or equal to|>=|minimum(?: of| is)?|between|greater than|more than|>) ?(-?\d+(?:\.\d+)?)`)
 	upperBound  = regexp.MustCompile(`(?i)(at most|less than or equal to|<=|maximum(?: of| is)?|between -?[\d.]+ and|less than|exceed|<) ?(-?\d+(?:\.\d+)?)`)
+	// JSON has no number such as 01.
+	leadingZeros = regexp.MustCompile(`^(-?)0+(\d)`)
 )
 
 // keywords returns what a complaint's message asks of the value.
@@ -200,13 +202,13 @@ func (c complaint) keywords() keywords {
 		if match[1] == "<" || match[1] == "less than" {
 			high = strings.Replace(high, "maximum", "exclusiveMaximum", 1)
 		}
-		k[high] = json.Number(match[2])
+		k[high] = json.Number(leadingZeros.ReplaceAllString(match[2], "$1$2"))
 	}
 	if match := lowerBound.FindStringSubmatch(message); match != nil && !strings.Contains(message, "less than or") {
 		if match[1] == ">" || strings.HasSuffix(match[1], "than") {
 			low = strings.Replace(low, "minimum", "exclusiveMinimum", 1)
 		}
-		k[low] = json.Number(match[2])
+		k[low] = json.Number(leadingZeros.ReplaceAllString(match[2], "$1$2"))
 	}
 	return k
 }

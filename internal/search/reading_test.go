@@ -26,6 +26,7 @@ var errorsOfValidators = map[string]string{
 	`validating root: required: missing properties: ["a" "b"]`:                                                                                                     `/a {} /b {}`,
 	"json: cannot unmarshal string into Go struct field Args.size of type int":                                                                                     `/size {"type":"integer"}`,
 	"Missing required arguments: channel and text":                                                                                                                 `/channel {} /text {}`,
+	"month: Number must be between 01 and 12":                                                                                                                      `/month {"maximum":12,"minimum":1}`,
 	"It is sunny": ``,
 }
 
