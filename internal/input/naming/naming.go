@@ -1,4 +1,6 @@
 // Package naming reads the names of tools, arguments and variables as English words.
+//
+// Split a name with [Words] or [Nouns], and compare the result with a list by [AnyOf] or [EndsIn].
 package naming
 
 import (
@@ -55,4 +57,23 @@ func AnyOf(words []string, list string) bool {
 		}
 	}
 	return false
+}
+
+// OneOf is [AnyOf] for one word.
+func OneOf(word, list string) bool { return AnyOf([]string{word}, list) }
+
+// EndsIn is [AnyOf] for the last word, which says what kind of thing a name is for.
+func EndsIn(words []string, list string) bool { return AnyOf(words[max(0, len(words)-1):], list) }
+
+// Distinct returns names in their order, each once.
+func Distinct(names []string) []string {
+	var distinct []string
+	seen := map[string]bool{}
+	for _, name := range names {
+		if !seen[name] {
+			seen[name] = true
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
 }
