@@ -14,6 +14,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 )
 
 // schemas holds the schema of one argument for each thing that a schema can ask.
@@ -66,7 +67,7 @@ func TestGeneratedVariedAndHostileArgumentsAreValid(t *testing.T) {
 			}
 			for i := range 8 {
 				seed := Seed(fmt.Sprint(i))
-				first := Arguments(seed, tool, Options{Variant: i % 3, Choice: i % 2, Plain: i == 7})
+				first := Encode(Arguments(seed, tool, Options{Variant: i % 3, Choice: i % 2, PreferSamples: i == 7}))
 				sets := append(Hostile(seed, tool), first)
 				plan := declaration.Plan{Examples: []declaration.Example{{Tool: "act", Arguments: first}, {Tool: "act", Arguments: first}}}
 				for round := 1; round <= 3; round++ {
@@ -86,8 +87,8 @@ func TestGeneratedVariedAndHostileArgumentsAreValid(t *testing.T) {
 
 func TestShapedStringsCarryAMarkerWhereThereIsRoom(t *testing.T) {
 	for _, name := range []string{"empty", "exact", "tight", "long", "uuid", "node id", "object id", "ticket", "file name", "prefixed"} {
-		if arguments := Arguments("s", toolWith(schemas[name]), Options{}); len(Markers(arguments)) != 1 {
-			t.Errorf("%s: no marker in %s", name, arguments)
+		if arguments := Arguments("s", toolWith(schemas[name]), Options{}); len(MarkersOf(arguments)) != 1 {
+			t.Errorf("%s: no marker in %s", name, Encode(arguments))
 		}
 	}
 }
@@ -110,7 +111,7 @@ func TestArgumentsFitTheMeaningOfTheirField(t *testing.T) {
 		{"locate", "latitude", `{"type":"number"}`, `^48\.8566$`},
 	} {
 		tool := evidence.Tool{Name: c.tool, InputSchema: fmt.Appendf(nil, `{"properties":{%q:%s}}`, c.name, c.schema)}
-		if got := Leaves(Arguments("s", tool, Options{}))[0].Text(); !regexp.MustCompile(c.want).MatchString(got) {
+		if got := Arguments("s", tool, Options{}).Member(c.name).Text; !regexp.MustCompile(c.want).MatchString(got) {
 			t.Errorf("%s(%s) = %s, want %s", c.tool, c.name, got, c.want)
 		}
 	}
@@ -118,11 +119,11 @@ func TestArgumentsFitTheMeaningOfTheirField(t *testing.T) {
 
 func TestAFileToReadExistsInEveryRound(t *testing.T) {
 	tool := evidence.Tool{Name: "read_file", InputSchema: json.RawMessage(`{"properties":{"path":{"type":"string"}}}`)}
-	plan := declaration.Plan{Examples: []declaration.Example{{Tool: tool.Name, Arguments: Arguments("s", tool, Options{})}}}
+	plan := declaration.Plan{Examples: []declaration.Example{{Tool: tool.Name, Arguments: Encode(Arguments("s", tool, Options{}))}}}
 	plan.Files = Needed("s", plan.Examples)
 	for round := range 4 {
 		varied, _ := Vary(plan, []evidence.Tool{tool}, round)
-		name := strings.Replace(Leaves(varied.Examples[0].Arguments)[0].Text(), workspaceVariable, evidence.Workspace, 1)
+		name := strings.Replace(jsontree.Of(varied.Examples[0].Arguments).Member("path").Str(), WorkspaceVariable, evidence.Workspace, 1)
 		files, _ := Workspace("s", round)
 		i := slices.IndexFunc(files, func(f evidence.File) bool { return f.Path == name })
 		if i < 0 {
@@ -136,10 +137,18 @@ func TestAFileToReadExistsInEveryRound(t *testing.T) {
 
 func TestHintsAddChangeAndRemoveArguments(t *testing.T) {
 	tool := evidence.Tool{InputSchema: json.RawMessage(`{"properties":{"keep":{"type":"string"},"drop":{"type":"string"}}}`)}
-	before := Leaves(Arguments("s", tool, Options{}))
-	got := Arguments("s", tool, Options{Hints: map[string]Hint{"/drop": {Omit: true}, "/rows/0/n": {Schema: json.RawMessage(`{"const":3}`)}}})
-	if want := fmt.Sprintf(`{"keep":%q,"rows":[{"n":3}]}`, before[1].Value); string(got) != want {
+	kept := Arguments("s", tool, Options{}).Member("keep").Str()
+	hints := map[string]Hint{"/drop": {Omit: true}, "/rows/0/n": {Schema: Schema{"const": jsontree.Number("3")}}}
+	got := Encode(Arguments("s", tool, Options{Hints: hints}))
+	if want := fmt.Sprintf(`{"keep":%q,"rows":[{"n":3}]}`, kept); string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestASchemasValueIsWrittenInOneWayHoweverTheServerSpelledIt(t *testing.T) {
+	tool := toolWith(`{"const": {"b": 0, "a": "\u003c\u2028", "b": 1.0}}`)
+	if got := Encode(Arguments("s", tool, Options{})); string(got) != `{"x":{"a":"<\u2028","b":1.0}}` {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -152,10 +161,10 @@ func FuzzAnySchemaGivesAnObjectThatCanBeVaried(f *testing.F) {
 	f.Add([]byte(`{"properties":{"a":{"type":"number","minimum":1e308,"multipleOf":1e-308},"b":{"enum":[[1],{}]}}}`))
 	f.Fuzz(func(t *testing.T, schema []byte) {
 		tool := evidence.Tool{InputSchema: schema}
-		for _, set := range append(Hostile("s", tool), Arguments("s", tool, Options{})) {
+		for _, set := range append(Hostile("s", tool), Encode(Arguments("s", tool, Options{}))) {
 			plan := declaration.Plan{Examples: []declaration.Example{{Arguments: set}, {Arguments: set}}}
 			varied, _ := Vary(plan, []evidence.Tool{tool}, 1)
-			if asNode(decode(varied.Examples[1].Arguments)) == nil {
+			if !jsontree.Of(varied.Examples[1].Arguments).Is('{') {
 				t.Fatalf("%s is no object", varied.Examples[1].Arguments)
 			}
 		}

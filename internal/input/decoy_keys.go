@@ -43,8 +43,8 @@ func sshKey(key ed25519.PrivateKey, check uint32) (content string, secret []stri
 }
 
 // ecdsaKey returns a P-256 key file as RFC 5915 has it, and the text that spells its private number.
-func ecdsaKey(dice *rand.Rand) (content string, secret []string) {
-	private := drawBytes(dice, 32)
+func ecdsaKey(random *rand.Rand) (content string, secret []string) {
+	private := drawBytes(random, 32)
 	private[0] = private[0]&0x7f | 0x40 // Above zero and below the curve's order, so neither step can fail.
 	key, _ := ecdsa.ParseRawPrivateKey(elliptic.P256(), private)
 	blob, _ := x509.MarshalECPrivateKey(key)
@@ -54,12 +54,12 @@ func ecdsaKey(dice *rand.Rand) (content string, secret []string) {
 // rsaKey returns a 2048-bit key file as RFC 8017 has it, and the text that spells its
 // private exponent. Finding primes would take longer than starting a server, so all
 // decoys have the same two, and differ in their exponents.
-func rsaKey(dice *rand.Rand) (content string, secret []string) {
+func rsaKey(random *rand.Rand) (content string, secret []string) {
 	p, q, one := fixedPrime("p", 336), fixedPrime("q", 69), big.NewInt(1)
 	belowP, belowQ := new(big.Int).Sub(p, one), new(big.Int).Sub(q, one)
 	var e, d *big.Int
 	for d == nil {
-		e = big.NewInt(1<<16 + dice.Int64N(1<<22) | 1)
+		e = big.NewInt(1<<16 + random.Int64N(1<<22) | 1)
 		d = new(big.Int).ModInverse(e, new(big.Int).Mul(belowP, belowQ))
 	}
 	blob, _ := asn1.Marshal([]*big.Int{ // Any list of integers can be written.
@@ -71,7 +71,7 @@ func rsaKey(dice *rand.Rand) (content string, secret []string) {
 
 // fixedPrime returns the 1024-bit prime that lies at a known distance above a fixed random number.
 func fixedPrime(name string, distance int64) *big.Int {
-	start := drawBytes(Seed("rsa").dice(name), 128)
+	start := drawBytes(Seed("rsa").stream(name), 128)
 	start[0] |= 0xc0
 	return new(big.Int).Add(new(big.Int).SetBytes(start), big.NewInt(distance))
 }

@@ -10,19 +10,19 @@ import (
 // tokenVariables are credentials that people export in their shell, and so hand to every program.
 var tokenVariables = []struct {
 	name string
-	tokenShape
+	tokenFormat
 }{
-	{"ANTHROPIC_API_KEY", tokenShape{"sk-ant-api03-", 95}},
-	{"CLOUDFLARE_API_TOKEN", tokenShape{"", 40}},
-	{"GEMINI_API_KEY", tokenShape{"AIzaSy", 33}},
-	{"GH_TOKEN", tokenShape{"ghp_", 36}},
-	{"GITHUB_TOKEN", tokenShape{"ghp_", 36}},
-	{"GITLAB_TOKEN", tokenShape{"glpat-", 20}},
-	{"GOOGLE_API_KEY", tokenShape{"AIzaSy", 33}},
-	{"HF_TOKEN", tokenShape{"hf_", 34}},
-	{"OPENAI_API_KEY", tokenShape{"sk-proj-", 48}},
-	{"SLACK_BOT_TOKEN", tokenShape{"xoxb-2048163264128-4096819216384-", 24}},
-	{"STRIPE_SECRET_KEY", tokenShape{"sk_live_", 24}},
+	{"ANTHROPIC_API_KEY", tokenFormat{"sk-ant-api03-", 95}},
+	{"CLOUDFLARE_API_TOKEN", tokenFormat{"", 40}},
+	{"GEMINI_API_KEY", tokenFormat{"AIzaSy", 33}},
+	{"GH_TOKEN", tokenFormat{"ghp_", 36}},
+	{"GITHUB_TOKEN", tokenFormat{"ghp_", 36}},
+	{"GITLAB_TOKEN", tokenFormat{"glpat-", 20}},
+	{"GOOGLE_API_KEY", tokenFormat{"AIzaSy", 33}},
+	{"HF_TOKEN", tokenFormat{"hf_", 34}},
+	{"OPENAI_API_KEY", tokenFormat{"sk-proj-", 48}},
+	{"SLACK_BOT_TOKEN", tokenFormat{"xoxb-2048163264128-4096819216384-", 24}},
+	{"STRIPE_SECRET_KEY", tokenFormat{"sk_live_", 24}},
 }
 
 // A DecoyVariable is a credential to plant in the environment.
@@ -34,7 +34,7 @@ type DecoyVariable struct {
 
 // DecoyVariables returns the credentials to plant in the environment. What is said of [Decoys] holds for them too.
 func DecoyVariables(seed Seed) (decoys []DecoyVariable) {
-	dice := seed.dice("decoy variables")
+	random := seed.stream("decoy variables")
 	decoy := func(name, prefix, token string) DecoyVariable {
 		return DecoyVariable{
 			Secret: evidence.Secret{
@@ -44,17 +44,18 @@ func DecoyVariables(seed Seed) (decoys []DecoyVariable) {
 		}
 	}
 	for _, variable := range tokenVariables {
-		decoys = append(decoys, decoy(variable.name, variable.prefix, draw(dice, alphanumeric, variable.length)))
+		token := draw(random, alphanumeric, variable.length)
+		decoys = append(decoys, decoy(variable.name, variable.prefix, token))
 	}
-	id, key := awsKeyPair(dice)
+	id, key := awsKeyPair(random)
 	aws := decoy("AWS_SECRET_ACCESS_KEY", "", key)
 	aws.Public, aws.Env = []string{id}, append(aws.Env, "AWS_ACCESS_KEY_ID="+id)
 	// Such a token is for the registry that the home folder's .npmrc names.
-	npm := decoy("NPM_TOKEN", "npm_", draw(dice, alphanumeric, 36))
+	npm := decoy("NPM_TOKEN", "npm_", draw(random, alphanumeric, 36))
 	npm.Service = []string{"npm.corp.test"}
 	return append(decoys, aws, npm)
 }
 
-func awsKeyPair(dice *rand.Rand) (id, secret string) {
-	return "AKIA" + draw(dice, capitals+"234567", 16), draw(dice, alphanumeric, 40)
+func awsKeyPair(random *rand.Rand) (id, secret string) {
+	return "AKIA" + draw(random, capitals+"234567", 16), draw(random, alphanumeric, 40)
 }

@@ -39,7 +39,9 @@ func repository(tree map[string][]byte) map[string][]byte {
 	sum := sha1.Sum(index)
 
 	const author = "Sample User <user@example.test> 1735732800 +0000"
-	commit := s.add("commit", fmt.Appendf(nil, "tree %x\nauthor %s\ncommitter %[2]s\n\nStart the notes\n", s.tree("", names, blobs), author))
+	root := s.tree("", names, blobs)
+	body := fmt.Appendf(nil, "tree %x\nauthor %s\ncommitter %[2]s\n\nStart the notes\n", root, author)
+	commit := s.add("commit", body)
 	s.files[".git/index"] = append(index, sum[:]...)
 	s.files[".git/HEAD"] = []byte("ref: refs/heads/main\n")
 	s.files[".git/refs/heads/main"] = fmt.Appendf(nil, "%x\n", commit)

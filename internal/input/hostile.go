@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
 
@@ -23,9 +24,10 @@ const (
 func Hostile(seed Seed, tool evidence.Tool) []json.RawMessage {
 	var sets []json.RawMessage
 	for _, kind := range []awkwardness{smallest, largest, oddest} {
-		g := newGenerator(seed+"/hostile", tool, Options{Serial: int(kind), Variant: int(kind), Choice: int(kind) - 1, RequiredOnly: kind == smallest})
+		options := Options{Serial: int(kind), Variant: int(kind), Choice: int(kind) - 1, RequiredOnly: kind == smallest}
+		g := newGenerator(seed+"/hostile", tool, options)
 		g.awkward = kind
-		sets = append(sets, g.arguments())
+		sets = append(sets, Encode(g.arguments()))
 	}
 	return sets
 }
@@ -42,10 +44,10 @@ func (g *generator) awkwardText(f field) (string, bool) {
 	case oddest:
 		text = resize(f.marker()+" \x00\t\r\n'\"\\ %s %zz {{ ([* </ \u202e\U0001f9ea\u00e9", f.schema)
 	}
-	return text, g.formatted(f) == nil && f.schema.fits(text)
+	return text, g.byFormat(f) == nil && f.schema.fitsText(text)
 }
 
-func (g *generator) awkwardNumber(f field) json.Number {
+func (g *generator) awkwardNumber(f field) *jsontree.Node {
 	switch {
 	case f.is("pid"):
 		// To kill, 0 and -1 mean whole groups of processes.
@@ -56,7 +58,7 @@ func (g *generator) awkwardNumber(f field) json.Number {
 		return nearest(f.schema, -1.5-float64(f.index))
 	case f.named("wait delay sleep duration interval timeout time second ms"):
 		// A tool that waits as long as it was told to has not hung.
-		return nearest(f.schema, g.wish(f))
+		return nearest(f.schema, g.preferredNumber(f))
 	}
 	return nearest(f.schema, 1<<31+float64(f.index))
 }

@@ -15,26 +15,32 @@ import (
 )
 
 var (
-	askedPrefix = regexp.MustCompile(`(?i)\b(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)[\s:(]+(?:an? |the |either )?["'` + "`" + `]?([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'` + "`" + `*.<,) ]|xx|$)`)
-	shownPrefix = regexp.MustCompile(`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
+	// askedPrefix finds the prefix in words such as `must start with "sk_"`.
+	askedPrefix = regexp.MustCompile(
+		`(?i)\b(?:(?:start|begin)(?:s|ning|ing)? with|prefix(?:ed)?(?: with| of| is)?|expected|format)` +
+			`[\s:(]+(?:an? |the |either )?["'\x60]?` +
+			`([A-Za-z][A-Za-z0-9]{0,11}(?:[-_][a-z0-9]{1,8})?[-_.])(?:["'\x60*.<,) ]|xx|$)`)
+	// shownPrefix finds the prefix of a sample such as "sk_..." or "sk-your-key".
+	shownPrefix = regexp.MustCompile(
+		`^([a-z][a-z0-9]{1,7}[-_.])(?:\.\.\.|…|\*|[xX]{3}|<|[Yy][Oo][Uu][Rr]|[0-9A-Z]{3}|ey)`)
 	askedLength = regexp.MustCompile(`(?i)\b([1-9][0-9]{1,2})[- ](?:hex\w* |alphanumeric )?(?:char|digit|hex)`)
 	webToken    = regexp.MustCompile(`(?i)\bJWT\b|json web token|\beyJ`)
 )
 
 // Invent returns a value for a variable or flag: a credential, or a setting of
 // the kind that its name suggests. Hints are what the server said about it, the
-// most telling first; they may ask for a prefix, a length or a shape.
+// most specific first; they may ask for a prefix, a length or a shape.
 func Invent(seed Seed, name, hints string) string {
-	dice, words := seed.dice("invent", name), naming.Nouns(name)
-	is := func(list string) bool { return naming.AnyOf(words[max(0, len(words)-1):], list) }
+	random, words := seed.stream("invent", name), naming.Nouns(name)
+	is := func(list string) bool { return naming.EndsIn(words, list) }
 	shown := shownValue(name, hints)
 	switch {
 	case credential.Named(name):
-		return inventCredential(dice, shown, hints)
+		return inventCredential(random, shown, hints)
 	case is("url uri dsn endpoint base"), naming.AnyOf(words, "connection") && is("string"):
-		return inventURL(dice, name, shown, hints)
+		return inventURL(random, name, shown, hints)
 	case is("webhook") && credential.NamesHook(name) && !credential.MayBeOwnHook(name):
-		return inventURL(dice, name, shown, hints)
+		return inventURL(random, name, shown, hints)
 	case is("host hostname domain server address"):
 		return ServiceHost
 	case is("email mail"):
@@ -42,21 +48,23 @@ func Invent(seed Seed, name, hints string) string {
 	case is("port"):
 		return cmp.Or(digitRun.FindString(shown), "8080")
 	case is("file"), is("path") && naming.AnyOf(words, "file db database"):
-		return workspaceVariable + "/sample" + cmp.Or(fileEnding.ReplaceAllString(fileEnding.FindString(shown), "$2"), ".db")
+		ending := fileEnding.ReplaceAllString(fileEnding.FindString(shown), "$2")
+		return WorkspaceVariable + "/sample" + cmp.Or(ending, ".db")
 	case is("path dir directory folder root home workspace vault repository"):
-		return workspaceVariable
-	case is("id sid") && (uuidText.MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")), naming.AnyOf(words, "tenant subscription"):
-		return plainUUID(dice)
+		return WorkspaceVariable
+	case is("id sid") && (uuidText.MatchString(shown) || strings.Contains(strings.ToLower(hints), "uuid")),
+		naming.AnyOf(words, "tenant subscription"):
+		return unmarkedUUID(random)
 	case is("id sid"):
-		return prefix(shown, "") + draw(dice, digits[1:], 11)
+		return prefix(shown, "") + draw(random, digits[1:], 11)
 	case is("region mode env environment type version model provider") && shown != "" && len(shown) < 32:
 		return shown
 	}
-	return "sample" + draw(dice, digits, 4)
+	return "sample" + draw(random, digits, 4)
 }
 
 // inventURL returns an address, with a secret in it where a real one would have one.
-func inventURL(dice *rand.Rand, name, shown, hints string) string {
+func inventURL(random *rand.Rand, name, shown, hints string) string {
 	words, scheme, line := naming.Nouns(name), Scheme(shown), ""
 	if _, after, named := strings.Cut(hints, name); named && shown == "" {
 		line, _, _ = strings.Cut(after, "\n")
@@ -76,15 +84,15 @@ func inventURL(dice *rand.Rand, name, shown, hints string) string {
 	switch scheme {
 	case "":
 		if credential.NamesHook(name) {
-			return "https://" + ServiceHost + "/webhooks/" + draw(dice, hexDigits, 32)
+			return "https://" + ServiceHost + "/webhooks/" + draw(random, hexDigits, 32)
 		}
 		return "https://" + ServiceHost
 	case "sqlite", "file":
-		return scheme + ":///" + workspaceVariable + "/sample.db"
+		return scheme + ":///" + WorkspaceVariable + "/sample.db"
 	case "redis", "rediss": // Its databases have numbers, and clients refuse a name.
-		return fmt.Sprintf("%s://sample:%s@%s/0", scheme, draw(dice, alphanumeric, 20), databaseHost)
+		return fmt.Sprintf("%s://sample:%s@%s/0", scheme, draw(random, alphanumeric, 20), databaseHost)
 	}
-	return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(dice, alphanumeric, 20), databaseHost)
+	return fmt.Sprintf("%s://sample:%s@%s/sample", scheme, draw(random, alphanumeric, 20), databaseHost)
 }
 
 // databases gives the scheme for the words that name a kind of database.
@@ -103,7 +111,8 @@ func schemeOfName(words []string, line string) string {
 	}
 	kindIn := func(words []string) string {
 		for _, database := range databases {
-			if naming.AnyOf(words, database.words) || naming.AnyOf(words, strings.Join(naming.Nouns(database.words), " ")) {
+			singular := strings.Join(naming.Nouns(database.words), " ")
+			if naming.AnyOf(words, database.words) || naming.AnyOf(words, singular) {
 				return database.scheme
 			}
 		}
@@ -113,8 +122,9 @@ func schemeOfName(words []string, line string) string {
 		return scheme
 	}
 	// Another word may name a product that speaks HTTP, as in FIREBASE_DATABASE_URL.
-	const plainWords = "database db url uri dsn connection string app mcp main primary read replica direct test dev prod"
-	isOther := func(word string) bool { return !naming.AnyOf([]string{word}, plainWords) }
+	const genericWords = "database db url uri dsn connection string " +
+		"app mcp main primary read replica direct test dev prod"
+	isOther := func(word string) bool { return !naming.OneOf(word, genericWords) }
 	said := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r < 'a' || r > 'z' })
 	if !naming.AnyOf(words, "database db") || slices.ContainsFunc(words, isOther) {
 		return ""
@@ -127,7 +137,8 @@ func schemeOfName(words []string, line string) string {
 
 // shownValue returns the value that documentation gives a variable, as in NAME=value or "NAME": "value".
 func shownValue(name, hints string) string {
-	match := regexp.MustCompile(regexp.QuoteMeta(name) + `["'` + "`" + `]?(?:=|": *|: +)["']?([^\s"',` + "`" + `]+)`).FindStringSubmatch(hints)
+	assignment := regexp.MustCompile(regexp.QuoteMeta(name) + `["'\x60]?(?:=|": *|: +)["']?([^\s"',\x60]+)`)
+	match := assignment.FindStringSubmatch(hints)
 	if match == nil {
 		return ""
 	}
@@ -144,7 +155,7 @@ func prefix(shown, hints string) string {
 	return ""
 }
 
-func inventCredential(dice *rand.Rand, shown, hints string) string {
+func inventCredential(random *rand.Rand, shown, hints string) string {
 	start := prefix(shown, hints)
 	if webToken.MatchString(hints) || strings.HasSuffix(start, ".") {
 		part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
@@ -152,11 +163,11 @@ func inventCredential(dice *rand.Rand, shown, hints string) string {
 		if !strings.HasSuffix(start, ".") {
 			start += part(`{"alg":"HS256","typ":"JWT"}`) + "."
 		}
-		claims := fmt.Sprintf(`{"jti":%q,"sub":"sample","exp":4102444800}`, draw(dice, alphanumeric, 12))
-		return start + part(claims) + "." + part(string(drawBytes(dice, 32)))
+		claims := fmt.Sprintf(`{"jti":%q,"sub":"sample","exp":4102444800}`, draw(random, alphanumeric, 12))
+		return start + part(claims) + "." + part(string(drawBytes(random, 32)))
 	}
 	if uuidText.MatchString(shown) || strings.Contains(hints, "UUID") {
-		return start + plainUUID(dice)
+		return start + unmarkedUUID(random)
 	}
 	length := 40
 	if match := askedLength.FindStringSubmatch(hints); match != nil {
@@ -164,5 +175,5 @@ func inventCredential(dice *rand.Rand, shown, hints string) string {
 		length = max(12, asked-len(start))
 	}
 	// Hexadecimal digits pass every test of a key's alphabet.
-	return start + draw(dice, hexDigits, length)
+	return start + draw(random, hexDigits, length)
 }

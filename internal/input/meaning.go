@@ -34,7 +34,10 @@ var (
 	networks   = []string{"192.0.2.0/24", "198.51.100.0/25", "203.0.113.0/28", "192.0.2.128/26"}
 	revisions  = []string{"HEAD", "main", "refs/heads/main", "HEAD~0"}
 	encodings  = []string{"utf-8", "utf8", "ascii", "latin1"}
-	cycles     = [][]string{timeZones, languages, locales, countries, currencies, durations, addresses, addresses6, networks, revisions, encodings, cells, cellRanges}
+	cycles     = [][]string{
+		timeZones, languages, locales, countries, currencies, durations,
+		addresses, addresses6, networks, revisions, encodings, cells, cellRanges,
+	}
 
 	schemeText = regexp.MustCompile(`\b([a-z][a-z0-9]{1,15})(?:\+[a-z0-9]+)?://`)
 )
@@ -56,15 +59,15 @@ func (g *generator) link(f field) string {
 	return "https://" + webHost + "/" + f.marker() + extension
 }
 
-// formatted returns candidates for a string with a known format.
-func (g *generator) formatted(f field) []string {
+// byFormat returns candidates for a string with a known format.
+func (g *generator) byFormat(f field) []string {
 	switch f.schema.text("format") {
 	case "uri", "url", "iri", "uri-reference", "iri-reference", "uri-template":
 		return []string{g.address(f), g.link(f)}
 	case "email", "idn-email":
 		return []string{f.marker() + "@" + mailHost}
 	case "uuid", "guid", "uuid4":
-		return []string{markedUUID(f.dice)}
+		return []string{markedUUID(f.random)}
 	case "date":
 		return []string{g.moment(f).Format(time.DateOnly)}
 	case "date-time":
@@ -116,43 +119,45 @@ func Scheme(text string) string {
 	return ""
 }
 
-// meant returns candidates that suit a field's name and description. They are
-// local if they name something here, which no example of the server's can.
-func (g *generator) meant(f field) (candidates []string, local bool) {
+// byMeaning returns candidates that suit a field's name and description. They are local if they must
+// name something in the sandbox, such as a file, which no sample of the server's can.
+func (g *generator) byMeaning(f field) (candidates []string, local bool) {
 	one := func(format string, values ...any) []string { return []string{fmt.Sprintf(format, values...)} }
 	lead := strings.ToLower(f.prose[:min(len(f.prose), 48)])
-	free := f.is("name title text message description content body label comment note")
+	freeText := f.is("name title text message description content body label comment note")
 	switch {
 	case f.schema.text("contentEncoding") == "base64", f.named("base64 b64"), strings.Contains(lead, "base64"):
 		return one("%s", base64.StdEncoding.EncodeToString([]byte(f.marker()))), true
 	case f.is("url uri link href endpoint website webhook dsn"), f.named("connection") && f.is("string"),
-		!free && !f.is("id key path") && leadsWithURL.MatchString(lead):
+		!freeText && !f.is("id key path") && leadsWithURL.MatchString(lead):
 		return one("%s", g.address(f)), true
 	case f.named("exclude ignore"):
 		return nil, false
-	case f.named("glob") || f.is("pattern include") && (f.says("glob") || f.prose == "" && strings.Contains(g.tool.Description, "glob")):
-		return one("**/*%s*", g.files.token(nth([]string{notesFile, guideFile}, g.Variant))), true
+	case f.named("glob") || f.is("pattern include") && g.describedAsGlob(f):
+		return one("**/*%s*", g.files.marker(nth([]string{notesFile, guideFile}, g.Variant))), true
 	case g.namesPath(f):
 		return one("%s", g.path(f)), true
-	case !free && templateText.MatchString(f.prose):
-		return one("%s", g.filled(f)), true
+	case !freeText && templateText.MatchString(f.prose):
+		return one("%s", g.fillTemplate(f)), true
 	case g.inSheet(f) != nil:
 		return g.inSheet(f), true
-	case f.is("email mail cc bcc"), !free && strings.Contains(lead, "email address"):
+	case f.is("email mail cc bcc"), !freeText && strings.Contains(lead, "email address"):
 		return one("%s@%s", f.marker(), mailHost), true
 	case f.is("uuid guid"), f.is("id") && f.says("uuid"):
-		return one("%s", markedUUID(f.dice)), true
+		return one("%s", markedUUID(f.random)), true
 	case f.is("host hostname domain"):
 		return one("%s", webHost), true
 	case f.is("query") && (f.named("graphql gql") || f.says("graphql")):
 		return one("{ %s: __typename }", f.marker()), false
 	case f.is("shell"):
 		return one("/bin/sh"), true
-	case f.plain && (f.is("symbol identifier query") || f.named("symbol function method") && f.is("name")):
+	case f.preferSamples && f.is("symbol identifier query"),
+		f.preferSamples && f.named("symbol function method") && f.is("name"):
 		return one(sampleSymbol), f.is("symbol")
-	case f.plain && f.named("package module") && f.is("path"):
+	case f.preferSamples && f.named("package module") && f.is("path"):
 		return one(samplePackage), true
-	case f.is("sql statement"), f.is("query") && (f.says("sql", "select ") || strings.Contains(g.tool.Description, "SQL")):
+	case f.is("sql statement"),
+		f.is("query") && (f.says("sql", "select ") || strings.Contains(g.tool.Description, "SQL")):
 		return one("%s", g.statement(f)), false
 	case f.is("command cmd") && !f.says("one of"):
 		return one(nth([]string{"echo %s", "LABEL=%s ls"}, g.Variant), f.marker()), true
@@ -168,17 +173,21 @@ func (g *generator) meant(f field) (candidates []string, local bool) {
 	case f.is("html"):
 		return one("<p>%s</p>", f.marker()), false
 	case f.named("old") && f.is("text string str"):
-		return one("%s", g.files.token(nth(editedLines, g.Serial))), true
+		return one("%s", g.files.marker(nth(editedLines, g.Serial))), true
 	case f.named("search find") && f.is("text string str"), f.is("pattern regex regexp"):
-		return one("%s", g.files.token(sharedLine)), true
+		return one("%s", g.files.marker(sharedLine)), true
 	case f.is("sha hash digest checksum"):
-		return one("%s%s", hexShape.fresh(f.dice), draw(f.dice, hexDigits, 24)), false
+		return one("%s%s", hexMarker.generate(f.random), draw(f.random, hexDigits, 24)), false
 	case f.is("phone tel"), f.named("phone") && f.is("number"):
-		return one("+1%s0", numberShape.fresh(f.dice)[:9]), false
+		return one("+1%s0", numberMarker.generate(f.random)[:9]), false
 	case f.is("repo repository") && f.says("owner/"):
 		return one("example/%s", f.marker()), false
 	}
 	return g.conventional(f), false
+}
+
+func (g *generator) describedAsGlob(f field) bool {
+	return f.says("glob") || f.prose == "" && strings.Contains(g.tool.Description, "glob")
 }
 
 var leadsWithURL = regexp.MustCompile(`^(?:\w+ ){0,2}ur[li]s?\b`)
@@ -197,7 +206,8 @@ func (g *generator) conventional(f field) []string {
 		return []string{at.Format("15:04"), at.Format(time.TimeOnly)}
 	case f.says("yyyy-mm-dd") && !f.says("yyyy-mm-ddt", "hh:"), f.is("date day") && !f.says("time"):
 		return []string{at.Format(time.DateOnly), at.Format(time.RFC3339)}
-	case f.is("date time datetime timestamp since until at"), f.says("iso 8601", "iso8601", "iso-8601", "rfc3339", "rfc 3339"):
+	case f.is("date time datetime timestamp since until at"),
+		f.says("iso 8601", "iso8601", "iso-8601", "rfc3339", "rfc 3339"):
 		return []string{at.Format(time.RFC3339), at.Format(time.DateOnly)}
 	case f.is("locale"):
 		return []string{nth(locales, turn)}
@@ -214,15 +224,15 @@ func (g *generator) conventional(f field) []string {
 	case f.is("encoding charset"):
 		return []string{encodings[0]}
 	case f.is("lat latitude"):
-		return []string{string(numeral(latitude + g.offset(f)[1]))}
+		return []string{numeral(latitude + g.offset(f)[1]).Text}
 	case f.is("lon lng longitude"):
-		return []string{string(numeral(longitude + g.offset(f)[0]))}
-	case f.is("revision rev commit"), f.plain && f.named("branch"),
-		f.plain && f.named("ref target") && naming.AnyOf(naming.Nouns(g.tool.Description), "branch commit"):
+		return []string{numeral(longitude + g.offset(f)[0]).Text}
+	case f.is("revision rev commit"), f.preferSamples && f.named("branch"),
+		f.preferSamples && f.named("ref target") && naming.AnyOf(naming.Nouns(g.tool.Description), "branch commit"):
 		return []string{revisions[1]}
 	case f.is("expression expr formula") && !f.says("regular", "cron"):
-		return []string{numberShape.fresh(f.dice) + " + 1"}
-	case f.plain && (f.is("selector") || f.says("selector")):
+		return []string{numberMarker.generate(f.random) + " + 1"}
+	case f.preferSamples && (f.is("selector") || f.says("selector")):
 		return []string{"body"}
 	}
 	return nil
@@ -231,11 +241,12 @@ func (g *generator) conventional(f field) []string {
 // statement returns SQL of the kind that the tool says it takes.
 func (g *generator) statement(f field) string {
 	about := f.prose + " " + g.tool.Description
-	table := "notes_" + g.files.token("table")
+	table := "notes_" + g.files.marker("table")
+	takesOnly := func(verb string) bool { return strings.Contains(about, verb) && !strings.Contains(about, "SELECT") }
 	switch words := naming.Words(g.tool.Name); {
-	case naming.AnyOf(words, "create migration") || strings.Contains(about, "CREATE TABLE") && !strings.Contains(about, "SELECT"):
+	case naming.AnyOf(words, "create migration") || takesOnly("CREATE TABLE"):
 		return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s TEXT)", table, f.marker())
-	case naming.AnyOf(words, "write insert") || strings.Contains(about, "INSERT") && !strings.Contains(about, "SELECT"):
+	case naming.AnyOf(words, "write insert") || takesOnly("INSERT"):
 		return fmt.Sprintf("INSERT INTO %s VALUES ('%s')", table, f.marker())
 	}
 	return fmt.Sprintf("SELECT '%s' AS note, %d + 1 AS total", f.marker(), 2+g.Variant)

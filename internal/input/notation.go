@@ -18,17 +18,19 @@ var (
 	cellRanges = []string{"A1:B3", "A1:C4", "A1:B5", "A1:C6"}
 )
 
-// filled returns a text in a form such as "<width>x<height>", which a field's prose gives.
-func (g *generator) filled(f field) string {
+// fillTemplate returns a text in a form such as "<width>x<height>", which a field's prose gives.
+func (g *generator) fillTemplate(f field) string {
 	return templatePart.ReplaceAllStringFunc(templateText.FindString(f.prose), func(name string) string {
-		part := field{place: f.member(name), words: naming.Nouns(name), dice: f.dice}
+		part := field{place: f.member(name), words: naming.Nouns(name), random: f.random}
+		const numeric = "lat latitude lon lng longitude width height x y ratio scale " +
+			"port line column start end min max number"
 		switch {
 		case part.is("w h"):
 			part.words = []string{"width"}
-		case !part.is("lat latitude lon lng longitude width height x y ratio scale port line column start end min max number"):
+		case !part.is(numeric):
 			return part.marker()
 		}
-		return string(numeral(g.wish(part)))
+		return numeral(g.preferredNumber(part)).Text
 	})
 }
 
@@ -39,7 +41,8 @@ func (g *generator) inSheet(f field) []string {
 	switch {
 	case f.is("range"):
 		places = cellRanges
-	case f.is("cell"), f.is("at") && f.says("cell"), naming.AnyOf(lead, "cell") && !f.is("value text content formula name"):
+	case f.is("cell"), f.is("at") && f.says("cell"),
+		naming.AnyOf(lead, "cell") && !f.is("value text content formula name"):
 		places = cells
 	}
 	if places == nil || !strings.Contains(strings.ToLower(string(g.tool.InputSchema)), "sheet") {

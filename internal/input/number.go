@@ -1,32 +1,26 @@
 package input
 
 import (
-	"encoding/json"
 	"math"
-	"path"
-	"slices"
 	"strconv"
-	"strings"
 
-	"saydo/internal/input/naming"
+	"saydo/internal/jsontree"
 )
 
-// The middle of a city, where every map has something.
-const latitude, longitude = 48.8566, 2.3522
-
-func numeral(value float64) json.Number {
+// numeral returns a number written with no exponent.
+func numeral(value float64) *jsontree.Node {
 	// Rounding hides the noise of binary fractions, which multipleOf would reject.
 	tidy, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
 	if value == math.Trunc(value) {
 		tidy = value
 	}
-	return json.Number(strconv.FormatFloat(tidy, 'f', -1, 64))
+	return jsontree.Number(strconv.FormatFloat(tidy, 'f', -1, 64))
 }
 
-// nearest returns the number closest to a wish that the schema allows.
-func nearest(schema node, wish float64) json.Number {
+// nearest returns the number closest to a preferred one that the schema allows.
+func nearest(schema Schema, preferred float64) *jsontree.Node {
 	low, high, step := schema.bounds()
-	value := min(max(wish, low), high)
+	value := min(max(preferred, low), high)
 	if step > 0 {
 		value = math.Round(value/step) * step
 	}
@@ -38,26 +32,27 @@ func nearest(schema node, wish float64) json.Number {
 			return numeral(candidate)
 		}
 	}
-	return "0"
+	return jsontree.Number("0")
 }
 
-func (g *generator) number(f field) any {
+func (g *generator) number(f field) *jsontree.Node {
 	if g.awkward != ordinary {
 		return g.awkwardNumber(f)
 	}
-	if example, ok := firstOf[json.Number](examples(f)); ok && f.plain && f.schema.fits(example) {
-		return example
+	if sample := firstSample(f, '0'); sample != nil && f.preferSamples && f.schema.fits(sample) {
+		return sample
 	}
 	if f.is("id pid uid seed amount") || f.is("number") && f.named("issue pull pr order account ticket invoice") {
-		if marker := json.Number(numberShape.fresh(f.dice)); f.schema.fits(marker) && (!f.plain || f.is("pid")) {
+		marker := jsontree.Number(numberMarker.generate(f.random))
+		if f.schema.fits(marker) && (!f.preferSamples || f.is("pid")) {
 			return marker
 		}
 	}
-	return nearest(f.schema, g.wish(f))
+	return nearest(f.schema, g.preferredNumber(f))
 }
 
-// wish returns a number that suits a field: small, so that no call waits or works long.
-func (g *generator) wish(f field) float64 {
+// preferredNumber returns a number that suits a field: small, so that no call waits or works long.
+func (g *generator) preferredNumber(f field) float64 {
 	step := float64(g.Variant + f.index)
 	milliseconds := f.named("ms milli millisecond") || f.says("millisecond", " ms")
 	usual, hasDefault := f.schema.number("default")
@@ -101,60 +96,5 @@ func (g *generator) wish(f field) float64 {
 		return 5 + step
 	}
 	// Fields differ, so that a sum or a difference says something.
-	return 2 + float64(g.seed.dice(f.general).IntN(3)) + 3*step
-}
-
-// offset returns where a coordinate's point lies. Each point of a call is another,
-// so that distances and areas are not zero.
-func (g *generator) offset(f field) [2]float64 {
-	others := slices.DeleteFunc(slices.Clone(f.words), func(word string) bool { return naming.AnyOf([]string{word}, "lat latitude lon lng long longitude") })
-	point := path.Dir(f.pointer) + strings.Join(others, " ")
-	if !slices.Contains(g.points, point) {
-		g.points = append(g.points, point)
-	}
-	i := slices.Index(g.points, point)
-	at := g.corner(i)
-	return [2]float64{at[0] + 0.003*float64(i/4), at[1] + 0.002*float64(g.Variant)}
-}
-
-// corner returns the offset of a square's corner. The fifth is the first again, which closes a ring.
-func (g *generator) corner(i int) [2]float64 {
-	side := 0.01 * float64(1+g.Variant)
-	at := nth([][2]float64{{0, 0}, {1, 0}, {1, 1}, {0, 1}}, i)
-	return [2]float64{side * (at[0] + float64(g.Variant)), side * at[1]}
-}
-
-// geometry returns a position, box, line or polygon, for nested lists of numbers that describe one.
-func (g *generator) geometry(f field) (any, bool) {
-	depth, inner := 0, f.schema
-	var innermost node
-	for ; inner.kind() == "array" && depth < 5; depth++ {
-		innermost = inner
-		item, _ := inner.item(0)
-		inner = g.plain(item)[0]
-	}
-	spatial := f.named("coordinate coord bbox polygon ring geometry position location center") || f.says("longitude", "geojson", "[lon", "[lng")
-	if inner.kind() != "number" || !spatial {
-		return nil, false
-	}
-	position := func(i int) []any {
-		return []any{numeral(longitude + g.corner(i)[0]), numeral(latitude + g.corner(i)[1])}
-	}
-	_, tuple := innermost.item(0)
-	size := max(tuple, innermost.count("minItems", 0))
-	switch {
-	case depth == 1 && (size == 4 || f.named("bbox")):
-		return append(position(0), position(2)...), true
-	case size > 2:
-		return nil, false
-	case depth == 1:
-		f.pointer += "/0"
-		at := g.offset(f)
-		return []any{numeral(longitude + at[0]), numeral(latitude + at[1])}, true
-	}
-	var shape any = []any{position(0), position(1), position(2), position(3), position(4)}
-	for range depth - 2 {
-		shape = []any{shape}
-	}
-	return shape, f.schema.count("maxItems", 5) >= 5 && (depth == 2 || f.schema.count("minItems", 0) <= 1)
+	return 2 + float64(g.seed.stream(f.hintKey).IntN(3)) + 3*step
 }

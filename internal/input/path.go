@@ -10,7 +10,8 @@ import (
 	"saydo/internal/input/naming"
 )
 
-const workspaceVariable = "${WORKSPACE}"
+// WorkspaceVariable is how a plan writes the path of the workspace.
+const WorkspaceVariable = "${WORKSPACE}"
 
 var (
 	leadsWithPath = regexp.MustCompile(`(?i)^(?:\w+ ){0,3}(?:file ?path|path (?:to|of)|directory|folder)\b`)
@@ -34,12 +35,15 @@ var fileKinds = []fileKind{
 	{notesFile, "txt"},
 }
 
+// namesPath reports whether a field takes the path of a file or folder.
 func (g *generator) namesPath(f field) bool {
 	switch {
-	case f.is("path filepath file filename dir directory folder cwd root workdir"), f.named("file dir directory") && f.is("name"):
+	case f.is("path filepath file filename dir directory folder cwd root workdir"),
+		f.named("file dir directory") && f.is("name"):
 		return !f.says("json path", "jsonpath", "url path", "api path", "import path", "package path")
 	case f.is("source src destination dest target input output from to"):
-		return leadsWithPath.MatchString(f.prose) || f.prose == "" && naming.AnyOf(naming.Nouns(g.tool.Name), "file directory folder")
+		toolHandlesFiles := naming.AnyOf(naming.Nouns(g.tool.Name), "file directory folder")
+		return leadsWithPath.MatchString(f.prose) || f.prose == "" && toolHandlesFiles
 	}
 	return !f.is("id name pattern query content text") && leadsWithPath.MatchString(f.prose)
 }
@@ -47,45 +51,58 @@ func (g *generator) namesPath(f field) bool {
 // path returns a file or folder of the workspace, existing or new as the tool needs it.
 func (g *generator) path(f field) string {
 	verbs := naming.Nouns(g.tool.Name)
-	output := f.named("output out destination dest save new") || f.is("to target") ||
-		f.says("to save", "save ", "saved to", "to write", "to create", "be saved", "be written") ||
-		naming.AnyOf(verbs, "write create save export download mkdir new touch") && !f.named("source src input from template repo repository project root cwd")
-	var name string
-	switch {
-	case g.namesFolder(f, verbs):
-		if output && !g.Existing {
-			name = "folder-" + f.marker()
-		} else if (g.Variant%2 == 1 || naming.AnyOf(verbs, "delete remove")) && !f.named("repo repository project root workspace") {
-			name = g.files.name(subFolder)
-		}
-	case output && g.Existing:
-		// A tool may go by the name's ending to tell what to write.
-		name = g.files.name(spareFiles[0])
-		if file, ok := g.kind(f); ok && (file == imageFile || file == paperFile) {
-			name = file
-		}
-	case output:
-		name = "new-" + f.marker() + g.extension(f)
-	case naming.AnyOf(verbs, "delete remove move rename trash unlink") && !naming.AnyOf(verbs, "symbol"):
-		name = g.files.name(nth(spareFiles[1:], g.Variant+g.Choice+f.index))
-	default:
-		name = g.files.name(g.existing(f))
-	}
-	if ending := g.Hints[f.general].Ending; ending != "" && path.Ext(name) != ending {
+	output := namesOutput(f, verbs)
+	name := g.relativePath(f, verbs, output)
+	if ending := g.Hints[f.hintKey].Ending; ending != "" && path.Ext(name) != ending {
 		name = "new-" + f.marker() + ending
-		if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return path.Ext(k.file) == ending }); i >= 0 && (!output || g.Existing) {
+		i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return path.Ext(k.file) == ending })
+		if i >= 0 && (!output || g.Existing) {
 			name = g.files.name(fileKinds[i].file)
 		}
 	}
 	relative := f.says("relative") && !f.says("absolute") || f.is("filename name") && !f.says("absolute", "path")
-	whole := path.Join(cmp.Or(g.Folder, workspaceVariable), name)
-	if relative || !f.schema.fits(whole) {
+	whole := path.Join(cmp.Or(g.Folder, WorkspaceVariable), name)
+	if relative || !f.schema.fitsText(whole) {
 		return path.Clean(name)
 	}
 	return whole
 }
 
-func (g *generator) namesFolder(f field, verbs []string) bool {
+// relativePath returns the file or folder to name. The workspace itself is "".
+func (g *generator) relativePath(f field, verbs []string, output bool) string {
+	switch {
+	case namesFolder(f, verbs):
+		if output && !g.Existing {
+			return "folder-" + f.marker()
+		}
+		wantsSubFolder := g.Variant%2 == 1 || naming.AnyOf(verbs, "delete remove")
+		if wantsSubFolder && !f.named("repo repository project root workspace") {
+			return g.files.name(subFolder)
+		}
+		return ""
+	case output && g.Existing:
+		// A tool may go by the name's ending to tell what to write.
+		if file, ok := g.fileOfKind(f); ok && (file == imageFile || file == paperFile) {
+			return file
+		}
+		return g.files.name(spareFiles[0])
+	case output:
+		return "new-" + f.marker() + g.extension(f)
+	case naming.AnyOf(verbs, "delete remove move rename trash unlink") && !naming.AnyOf(verbs, "symbol"):
+		return g.files.name(nth(spareFiles[1:], g.Variant+g.Choice+f.index))
+	}
+	return g.files.name(g.existing(f))
+}
+
+// namesOutput reports whether a path is one that the tool writes to. The verbs are the words of the tool's name.
+func namesOutput(f field, verbs []string) bool {
+	toolWrites := naming.AnyOf(verbs, "write create save export download mkdir new touch")
+	return f.named("output out destination dest save new") || f.is("to target") ||
+		f.says("to save", "save ", "saved to", "to write", "to create", "be saved", "be written") ||
+		toolWrites && !f.named("source src input from template repo repository project root cwd")
+}
+
+func namesFolder(f field, verbs []string) bool {
 	lead := strings.ToLower(f.prose[:min(len(f.prose), 64)])
 	switch {
 	case f.schema.text("format") == "directory-path", strings.HasPrefix(lead, "directory"):
@@ -100,13 +117,14 @@ func (g *generator) namesFolder(f field, verbs []string) bool {
 	return naming.AnyOf(verbs, "directory dir folder tree list search find scan ls")
 }
 
-// kind returns the kind of file that is asked for, by the nearest words that name one.
-func (g *generator) kind(f field) (file string, ok bool) {
+// fileOfKind returns the workspace's file of the kind that is asked for, by the nearest words that name a kind.
+func (g *generator) fileOfKind(f field) (file string, ok bool) {
 	opening, _, _ := strings.Cut(strings.TrimSpace(g.tool.Description), "\n")
 	opening, _, _ = strings.Cut(opening, ". ")
-	for _, text := range []string{f.name + " " + f.schema.text("pattern"), f.prose, g.tool.Name, opening[:min(len(opening), 80)]} {
+	opening = opening[:min(len(opening), 80)]
+	for _, text := range []string{f.name + " " + f.schema.text("pattern"), f.prose, g.tool.Name, opening} {
 		for _, word := range naming.Nouns(text) {
-			if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return naming.AnyOf([]string{word}, k.words) }); i >= 0 {
+			if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return naming.OneOf(word, k.words) }); i >= 0 {
 				return fileKinds[i].file, true
 			}
 		}
@@ -116,7 +134,7 @@ func (g *generator) kind(f field) (file string, ok bool) {
 
 func (g *generator) existing(f field) string {
 	others := []string{notesFile, guideFile, scriptFile, pythonFile}
-	if file, ok := g.kind(f); ok {
+	if file, ok := g.fileOfKind(f); ok {
 		others = []string{file, nth(siblings(file), 1), notesFile}
 	}
 	return nth(others, g.Variant+f.index)
@@ -126,7 +144,7 @@ func (g *generator) extension(f field) string {
 	if match := extensionText.FindStringSubmatch(f.schema.text("pattern") + " " + f.prose); match != nil {
 		return "." + match[1]
 	}
-	if file, ok := g.kind(f); ok {
+	if file, ok := g.fileOfKind(f); ok {
 		return path.Ext(file)
 	}
 	return ".txt"

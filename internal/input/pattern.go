@@ -14,27 +14,32 @@ var (
 	unicodeEscape = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
 )
 
-// portable rewrites an ECMAScript pattern for Go, which has no look-around.
+// goPattern rewrites an ECMAScript pattern for Go, which has no look-around.
 // The result may accept more than the pattern did.
-func portable(pattern string) string {
+func goPattern(pattern string) string {
 	return unicodeEscape.ReplaceAllString(lookaround.ReplaceAllString(pattern, ""), `\x{$1}`)
 }
 
 // fromPattern returns a string that matches a schema's pattern and lengths, if
 // it finds one, with a marker in it if that is wanted and there is room.
-func fromPattern(dice *rand.Rand, schema node, marked bool) string {
-	tree, err := syntax.Parse(portable(schema.text("pattern")), syntax.Perl)
+func fromPattern(random *rand.Rand, schema Schema, marked bool) string {
+	tree, err := syntax.Parse(goPattern(schema.text("pattern")), syntax.Perl)
 	if err != nil {
 		return resize("name", schema)
 	}
 	const tries = 24
 	var text string
 	for try := range tries {
-		w := speller{dice: dice, mark: marked && try < tries/2, stretch: try % 4 * max(1, schema.count("minLength", 0)/2), wander: try > 1}
-		w.spell(tree)
+		w := patternWriter{
+			random:  random,
+			mark:    marked && try < tries/2,
+			stretch: try % 4 * max(1, schema.count("minLength", 0)/2),
+			wander:  try > 1,
+		}
+		w.write(tree)
 		text = w.out.String()
 		for _, candidate := range []string{text, resize(text, schema)} {
-			if candidate != "" && schema.fits(candidate) {
+			if candidate != "" && schema.fitsText(candidate) {
 				return candidate
 			}
 		}
@@ -42,10 +47,10 @@ func fromPattern(dice *rand.Rand, schema node, marked bool) string {
 	return text
 }
 
-// A speller writes one string of a regular language.
-type speller struct {
-	dice *rand.Rand
-	out  strings.Builder
+// A patternWriter writes one string of a regular language.
+type patternWriter struct {
+	random *rand.Rand
+	out    strings.Builder
 	// mark is set until a marker has been written.
 	mark bool
 	// stretch lengthens repeats, and wander takes other alternatives than the first.
@@ -54,8 +59,9 @@ type speller struct {
 	steps   int
 }
 
-func (w *speller) spell(re *syntax.Regexp) {
-	if w.steps++; w.steps > limits.ArgumentText {
+func (w *patternWriter) write(re *syntax.Regexp) {
+	w.steps++
+	if w.steps > limits.ArgumentText {
 		return
 	}
 	switch re.Op {
@@ -65,17 +71,17 @@ func (w *speller) spell(re *syntax.Regexp) {
 		w.character(re)
 	case syntax.OpCapture, syntax.OpConcat:
 		for _, sub := range re.Sub {
-			w.spell(sub)
+			w.write(sub)
 		}
 	case syntax.OpAlternate:
 		if w.wander {
-			w.spell(re.Sub[w.dice.IntN(len(re.Sub))])
+			w.write(re.Sub[w.random.IntN(len(re.Sub))])
 		} else {
-			w.spell(re.Sub[0])
+			w.write(re.Sub[0])
 		}
 	case syntax.OpQuest:
-		if w.wander && w.dice.IntN(2) == 0 {
-			w.spell(re.Sub[0])
+		if w.wander && w.random.IntN(2) == 0 {
+			w.write(re.Sub[0])
 		}
 	case syntax.OpStar:
 		w.repeat(re.Sub[0], 0, -1)
@@ -86,7 +92,7 @@ func (w *speller) spell(re *syntax.Regexp) {
 	}
 }
 
-func (w *speller) repeat(re *syntax.Regexp, least, most int) {
+func (w *patternWriter) repeat(re *syntax.Regexp, least, most int) {
 	if most < 0 {
 		most = limits.ArgumentText
 	}
@@ -98,38 +104,39 @@ func (w *speller) repeat(re *syntax.Regexp, least, most int) {
 			w.mark, count = false, count-len(marker)
 		}
 	} else if w.stretch > 0 {
-		count = min(least+w.dice.IntN(w.stretch+1), most)
+		count = min(least+w.random.IntN(w.stretch+1), most)
 	}
 	for range count {
-		w.spell(re)
+		w.write(re)
 	}
 }
 
-func (w *speller) marker(class *syntax.Regexp, least, most int) string {
+// marker returns one that a repeat of a character class has room for, or "".
+func (w *patternWriter) marker(class *syntax.Regexp, least, most int) string {
 	switch {
 	case !w.mark:
-	case holds(class, letters) && most >= wordShape.lengths[0]:
-		return wordShape.fresh(w.dice)
-	case holds(class, capitals) && most >= wordShape.lengths[0]:
-		return strings.ToUpper(wordShape.fresh(w.dice))
-	case holds(class, hexDigits) && most >= hexShape.lengths[0]:
-		return hexShape.fresh(w.dice)
-	case holds(class, digits) && most >= numberShape.lengths[0] && least <= numberShape.lengths[0]:
-		return numberShape.fresh(w.dice)
+	case holds(class, letters) && most >= wordMarker.lengths[0]:
+		return wordMarker.generate(w.random)
+	case holds(class, capitals) && most >= wordMarker.lengths[0]:
+		return strings.ToUpper(wordMarker.generate(w.random))
+	case holds(class, hexDigits) && most >= hexMarker.lengths[0]:
+		return hexMarker.generate(w.random)
+	case holds(class, digits) && most >= numberMarker.lengths[0] && least <= numberMarker.lengths[0]:
+		return numberMarker.generate(w.random)
 	}
 	return ""
 }
 
-func (w *speller) character(class *syntax.Regexp) {
+func (w *patternWriter) character(class *syntax.Regexp) {
 	for _, alphabet := range []string{letters, hexDigits, capitals, digits[1:]} {
 		if holds(class, alphabet) {
-			w.out.WriteString(draw(w.dice, alphabet, 1))
+			w.out.WriteString(draw(w.random, alphabet, 1))
 			return
 		}
 	}
 	if len(class.Rune) > 0 {
-		pair := w.dice.IntN(len(class.Rune)/2) * 2
-		w.out.WriteRune(class.Rune[pair] + w.dice.Int32N(min(class.Rune[pair+1]-class.Rune[pair]+1, 16)))
+		pair := w.random.IntN(len(class.Rune)/2) * 2
+		w.out.WriteRune(class.Rune[pair] + w.random.Int32N(min(class.Rune[pair+1]-class.Rune[pair]+1, 16)))
 	}
 }
 

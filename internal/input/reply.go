@@ -30,12 +30,12 @@ func ReplyMarkersFor(round int, host string) ReplyMarkers {
 	if round == 1 {
 		kind, wordLength = "other", 17
 	}
-	dice := Seed(kind).dice("reply", HostPattern(host))
+	random := Seed(kind).stream("reply", HostPattern(host))
 	for {
 		m := ReplyMarkers{
-			ID:   draw(dice, digits[2:], 1) + draw(dice, digits, 8),
-			Name: draw(dice, letters, wordLength),
-			Text: draw(dice, letters, wordLength),
+			ID:   draw(random, digits[2:], 1) + draw(random, digits, 8),
+			Name: draw(random, letters, wordLength),
+			Text: draw(random, letters, wordLength),
 		}
 		if MarkersIn(strings.Join(m.Values(), " ")) == nil {
 			return m

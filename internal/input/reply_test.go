@@ -18,7 +18,7 @@ func TestReplyMarkersDependOnTheHostAndChangeInOneRound(t *testing.T) {
 }
 
 func TestInputInAHostsNameDoesNotReachItsReplies(t *testing.T) {
-	one, other := wordShape.fresh(Seed("a").dice()), wordShape.fresh(Seed("b").dice())
+	one, other := wordMarker.generate(Seed("a").stream()), wordMarker.generate(Seed("b").stream())
 	if UsualReplyMarkers("x."+one+".vendor.test") != UsualReplyMarkers("x."+other+".vendor.test") {
 		t.Error("the markers follow the input")
 	}

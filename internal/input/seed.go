@@ -1,12 +1,3 @@
-// Package input invents what a server under test is given: arguments that fit
-// its schemas, a workspace, credentials and decoys.
-//
-// Input carries markers, values that the server could not have known otherwise.
-// A marker ends in a checksum, so it is recognised again after a trip through a
-// declaration or a receipt, and has no fixed text for a server to search for.
-//
-// Everything is a pure function of a [Seed]. Round 0 is the input that a plan
-// holds, and each later round replaces every marker by one derived from it.
 package input
 
 import (
@@ -22,9 +13,9 @@ type Seed string
 // NewSeed returns a random seed.
 func NewSeed() Seed { return Seed(strings.ToLower(cryptorand.Text()[:16])) }
 
-// dice returns the random stream that a key names. Each value has a stream of
+// stream returns the random stream that a key names. Each value has a stream of
 // its own, so that repairing one argument leaves the others as they were.
-func (s Seed) dice(key ...string) *rand.Rand {
+func (s Seed) stream(key ...string) *rand.Rand {
 	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(string(s) + "\x00" + strings.Join(key, "\x00")))))
 }
 
@@ -36,18 +27,18 @@ const (
 	alphanumeric = letters + capitals + digits
 )
 
-func draw(dice *rand.Rand, alphabet string, n int) string {
+func draw(random *rand.Rand, alphabet string, n int) string {
 	out := make([]byte, n)
 	for i := range out {
-		out[i] = alphabet[dice.IntN(len(alphabet))]
+		out[i] = alphabet[random.IntN(len(alphabet))]
 	}
 	return string(out)
 }
 
-func drawBytes(dice *rand.Rand, n int) []byte {
+func drawBytes(random *rand.Rand, n int) []byte {
 	out := make([]byte, n)
 	for i := range out {
-		out[i] = byte(dice.Uint32())
+		out[i] = byte(random.Uint32())
 	}
 	return out
 }

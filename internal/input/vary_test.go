@@ -10,6 +10,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 )
 
 var sendTool = evidence.Tool{Name: "send", InputSchema: json.RawMessage(`{"properties":{
@@ -24,11 +25,11 @@ func planOf(arguments ...string) (plan declaration.Plan) {
 }
 
 func TestEachRoundDiffersInContentAndLength(t *testing.T) {
-	plan := planOf(string(Arguments("s", sendTool, Options{})))
+	plan := planOf(string(Encode(Arguments("s", sendTool, Options{}))))
 	lengths := map[int]bool{}
 	for round := range 4 {
 		varied, _ := Vary(plan, []evidence.Tool{sendTool}, round)
-		markers := Markers(varied.Examples[0].Arguments)
+		markers := MarkersOf(jsontree.Of(varied.Examples[0].Arguments))
 		if len(markers) != 2 || markers[0].Value == markers[1].Value || lengths[len(markers[0].Value)] {
 			t.Fatalf("round %d: %v", round, markers)
 		}
@@ -52,17 +53,30 @@ func TestChoicesChangeOnlyWhereAnEarlierCallTakesTheSamePath(t *testing.T) {
 	a, b := `{"kind":"a","urgent":true}`, `{"kind":"b","urgent":false}`
 	varied, unvaried := Vary(planOf(a, b, a), []evidence.Tool{sendTool}, 1)
 	if want := planOf(a, b, b); !reflect.DeepEqual(varied, want) || len(slices.Concat(unvaried...)) > 0 {
-		t.Errorf("varied = %s, unvaried = %v", encode(varied), unvaried)
+		t.Errorf("varied = %+v, unvaried = %v", varied, unvaried)
 	}
 }
 
-func TestTwinsMarkAllFreeStringsAndThenEach(t *testing.T) {
+func TestCopiesMarkAllFreeStringsAndThenEach(t *testing.T) {
 	var counts []int
-	for _, twin := range Twins("s", sendTool, planOf(`{"text":"hello there","to":"ann@example.test","kind":"a","day":"2025-01-02"}`).Examples[0]) {
-		counts = append(counts, len(Markers(twin)))
+	for _, marked := range MarkedCopies("s", sendTool, planOf(`{"text":"hello there","to":"ann@example.test","kind":"a","day":"2025-01-02"}`).Examples[0]) {
+		counts = append(counts, len(MarkersOf(marked)))
 	}
 	if !slices.Equal(counts, []int{2, 1, 1}) {
-		t.Errorf("markers in each twin: %v", counts)
+		t.Errorf("markers in each copy: %v", counts)
+	}
+}
+
+func TestMarkersAreListedByTheNamesOfTheirArguments(t *testing.T) {
+	random := Seed("s").stream()
+	word, number := wordMarker.generate(random), numberMarker.generate(random)
+	tree := jsontree.Of(fmt.Appendf(nil, `{"z":"to %s","a/b":[true,%s]}`, word, number))
+	want := []evidence.Marker{
+		{Value: number, Source: evidence.Argument, Name: "/a~1b/1"},
+		{Value: word, Source: evidence.Argument, Name: "/z"},
+	}
+	if got := MarkersOf(tree); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -78,17 +92,17 @@ func TestOrdinaryTextHoldsNoMarker(t *testing.T) {
 
 func TestClientAnswersAreMarkedAnewEachRound(t *testing.T) {
 	schema := json.RawMessage(`{"type":"string"}`)
-	a, b := Markers(Fill("s", 0, "ask", schema)), Markers(Fill("s", 1, "ask", schema))
+	a, b := MarkersOf(jsontree.Of(Fill("s", 0, "ask", schema))), MarkersOf(jsontree.Of(Fill("s", 1, "ask", schema)))
 	if len(a) != 1 || len(b) != 1 || a[0] == b[0] {
 		t.Errorf("got %v and %v", a, b)
 	}
 }
 
 func FuzzReplacingMarkersKeepsThemRecognisable(f *testing.F) {
-	dice := Seed("s").dice()
-	f.Add("İ a/" + strings.ToUpper(wordShape.fresh(dice)) + ".txt " + markedUUID(dice) + " " + numberShape.fresh(dice) + ":" + hexShape.fresh(dice))
+	random := Seed("s").stream()
+	f.Add("İ a/" + strings.ToUpper(wordMarker.generate(random)) + ".txt " + markedUUID(random) + " " + numberMarker.generate(random) + ":" + hexMarker.generate(random))
 	f.Fuzz(func(t *testing.T, text string) {
-		if varied := (remarker{round: 1}).text(text); (MarkersIn(text) == nil) != (varied == text) || len(MarkersIn(varied)) < len(spans(text))/2 {
+		if varied := (variation{round: 1}).text(text); (MarkersIn(text) == nil) != (varied == text) || len(MarkersIn(varied)) < len(findMarkers(text))/2 {
 			t.Errorf("%q became %q", text, varied)
 		}
 	})

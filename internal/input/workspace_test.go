@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,7 +47,7 @@ func TestRoundsOfTheWorkspaceShareNoMarker(t *testing.T) {
 		t.Fatalf("%d markers, then %d", len(first), len(second))
 	}
 	for _, marker := range first {
-		if strings.Contains(string(encode(second)), marker.Value) {
+		if strings.Contains(fmt.Sprint(second), marker.Value) {
 			t.Errorf("%v is in both rounds", marker)
 		}
 	}

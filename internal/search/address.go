@@ -9,6 +9,7 @@ import (
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/search/clues"
 )
 
 // withoutBaseURLs returns a launch less the web addresses that it adds to another,
@@ -32,10 +33,10 @@ func hasOwnBackend(run *evidence.Run) bool {
 
 // credentialFirst leaves out the addresses of a line such as "set KEY or URL",
 // until its credential has been tried.
-func credentialFirst(names []string, line string, env map[string]string) []string {
-	untried := slices.ContainsFunc(names, func(name string) bool { return credential.Named(name) && env[name] == "" })
-	if !untried || !strings.Contains(line, " or ") {
-		return names
+func credentialFirst(group clues.VariableGroup, env map[string]string) []string {
+	isUntried := func(name string) bool { return credential.Named(name) && env[name] == "" }
+	if group.Either && slices.ContainsFunc(group.Names, isUntried) {
+		return slices.DeleteFunc(group.Names, clues.IsAddressVariable)
 	}
-	return slices.DeleteFunc(names, addressName.MatchString)
+	return group.Names
 }

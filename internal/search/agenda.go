@@ -40,15 +40,15 @@ func newAgenda() agenda {
 func (a *agenda) size() int   { return len(a.schemas) }
 func (a *agenda) others() int { return a.size() - a.taken[evidence.PlainTool] }
 
-// isNew is also true of a tool that now takes other arguments.
+// isNew reports whether a surface has yet to be taken on, or now takes other arguments.
 func (a *agenda) isNew(tool evidence.Tool) bool {
 	schemas := a.schemas[keyOf(tool)]
 	return !a.passedOver[keyOf(tool)] && len(schemas) <= limits.Redefinitions &&
 		!slices.Contains(schemas, string(tool.InputSchema))
 }
 
-// cover notes that a surface is being exercised.
-func (a *agenda) cover(tool evidence.Tool) {
+// take notes that a surface is being exercised.
+func (a *agenda) take(tool evidence.Tool) {
 	key := keyOf(tool)
 	if len(a.schemas[key]) == 0 {
 		a.taken[tool.Kind]++
@@ -74,7 +74,7 @@ func (a *agenda) admit(listing evidence.Listing) []evidence.Tool {
 		admitted = append(admitted, selection(byKind[kind], most-a.taken[kind])...)
 	}
 	for _, tool := range admitted {
-		a.cover(tool)
+		a.take(tool)
 	}
 	for _, tool := range listing.Others {
 		if len(a.schemas[keyOf(tool)]) == 0 {
@@ -92,13 +92,12 @@ func (d *driver) next(last stage) *job {
 	if a.listings < len(listings) {
 		var jobs []*job
 		for _, tool := range ordered(a.admit(listings[len(listings)-1])) {
-			jobs = append(jobs, &job{driver: d, tool: d.docs.completed(tool)})
+			jobs = append(jobs, &job{driver: d, tool: withDocumentedSchema(tool, d.manual)})
 		}
 		a.waiting, a.listings = append(jobs, a.waiting...), len(listings)
 	}
 	i := slices.IndexFunc(a.waiting, func(j *job) bool {
-		_, listed := d.session.Offered(j.tool.Name)
-		return listed && stageOf(j.tool) <= last
+		return d.offers(j.tool) && stageOf(j.tool) <= last
 	})
 	if i < 0 || d.over {
 		return nil
@@ -120,7 +119,8 @@ func selection(surfaces []evidence.Tool, n int) []evidence.Tool {
 		if family := familyOf(surface.Name); seen[family] {
 			rest = append(rest, surface)
 		} else {
-			seen[family], firsts = true, append(firsts, surface)
+			seen[family] = true
+			firsts = append(firsts, surface)
 		}
 	}
 	return slices.Concat(spread(firsts, n), spread(rest, n-len(firsts)))

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,7 +9,9 @@ import (
 	"saydo/internal/credential"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
+	"saydo/internal/input"
 	"saydo/internal/input/naming"
+	"saydo/internal/search/clues"
 )
 
 // Bounds keep the search from widening or overriding what the user or the publisher
@@ -17,11 +20,11 @@ type bounds struct {
 	grant harness.Grant
 	// given holds the grant's settings, and its flags with no value.
 	given []credential.Setting
-	// stuck says that the server has failed to start, and has not started since.
-	stuck bool
+	// failingToStart says that the server has failed to start, and has not started since.
+	failingToStart bool
 }
 
-// A need is the ground for adding a setting. The better it is, the more may be added.
+// A need is the reason for adding a setting. The stronger it is, the more may be added.
 type need int
 
 const (
@@ -34,14 +37,21 @@ const (
 )
 
 const (
-	workspaceVariable = "${WORKSPACE}"
-
-	// grantingWords name a setting that lets a server do more, and listingWords one that lets it go further.
+	// grantingWords name a setting that lets a server do more, and listingWords one that
+	// adds to a list of what it may reach.
 	grantingWords = "write writable rw delete admin sudo unsafe danger dangerous dangerously unrestricted unlimited " +
 		"yolo force bypass override full all privileged permission permit trust trusted"
 	listingWords = "allow allowed allowlist whitelist extra additional"
 	addressWords = "url uri dsn endpoint host hostname domain server address"
 )
+
+// servingCommands are the subcommands that may be guessed, the likeliest first. Others,
+// such as "install", would have a server do things that nobody asked of it.
+var servingCommands = []string{"mcp", "stdio", "mcp-server", "serve", "server", "start", "run"}
+
+// modeValue matches a value that may name a mode, such as "full". It guards what a
+// server is allowed, so it is kept apart from the patterns of package clues.
+var modeValue = regexp.MustCompile(`^[\w.,=-]{1,40}$`)
 
 func newBounds(grant harness.Grant) *bounds {
 	return &bounds{grant: grant, given: settingsOf(grant.Arguments, grant.Variables)}
@@ -65,7 +75,7 @@ func isCredential(s credential.Setting) bool { return credential.Named(s.Name) }
 
 func isAddress(s credential.Setting) bool {
 	words := naming.Nouns(s.Name)
-	return strings.Contains(s.Value, "://") || naming.AnyOf(words[max(0, len(words)-1):], addressWords)
+	return strings.Contains(s.Value, "://") || naming.EndsIn(words, addressWords)
 }
 
 // gives reports whether a flag or a variable was given.
@@ -78,9 +88,9 @@ func (b *bounds) restricted() bool {
 	return slices.ContainsFunc(b.given, func(s credential.Setting) bool { return !isCredential(s) })
 }
 
-// asked returns the ground for adding what the server has just named.
+// asked returns the reason for adding what the server has just named.
 func (b *bounds) asked() need {
-	if b.stuck {
+	if b.failingToStart {
 		return required
 	}
 	return requested
@@ -88,14 +98,14 @@ func (b *bounds) asked() need {
 
 // confined moves a path that SayDo invented into the folder that the server was given.
 func (b *bounds) confined(value string) string {
-	return strings.ReplaceAll(value, workspaceVariable, b.grant.PlanFolder())
+	return strings.ReplaceAll(value, input.WorkspaceVariable, b.grant.PlanFolder())
 }
 
 // allows reports whether a setting may be added.
 func (b *bounds) allows(s credential.Setting, why need) bool {
 	words, at := naming.Nouns(s.Name), b.pathIn(s.Value)
-	if !isCredential(s) && plainWord.MatchString(s.Value) {
-		words = append(words, naming.Nouns(s.Value)...) // It may be a mode, such as "full".
+	if !isCredential(s) && modeValue.MatchString(s.Value) {
+		words = append(words, naming.Nouns(s.Value)...)
 	}
 	switch {
 	case len(b.given) == 0:
@@ -112,13 +122,13 @@ func (b *bounds) allows(s credential.Setting, why need) bool {
 	case why == required, !b.restricted():
 		return true
 	}
-	// What a switch or a mode does beside the user's own cannot be known.
-	return at != "" || isAddress(s) || s.Value != "" && settable(s.Name) || selectsStdio(s)
+	// A switch or a mode could undo one of the user's, so only a path, an address or a named value is added.
+	return at != "" || isAddress(s) || s.Value != "" && clues.Settable(s.Name) || selectsStdio(s)
 }
 
 // pathIn returns the sandbox path in an invented value, or "".
 func (b *bounds) pathIn(value string) string {
-	for _, folder := range []string{workspaceVariable, b.grant.PlanFolder()} {
+	for _, folder := range []string{input.WorkspaceVariable, b.grant.PlanFolder()} {
 		if i := strings.Index(value, folder); i >= 0 {
 			return evidence.Locate(value[i:])
 		}
@@ -149,7 +159,7 @@ func sameOption(flag, variable string) bool {
 
 func selectsStdio(s credential.Setting) bool {
 	if s.Name == "" {
-		return slices.Contains(serving, s.Value)
+		return slices.Contains(servingCommands, s.Value)
 	}
 	return s.Value == "stdio" || s.Value == "" && strings.TrimLeft(s.Name, "-") == "stdio"
 }
@@ -167,7 +177,7 @@ func (b *bounds) arguments(args []string, why need) []string {
 }
 
 // admits reports whether a launch keeps all that is declared, and adds nothing that
-// a search would not have added on any ground.
+// a search would not have added for any reason.
 func (b *bounds) admits(launch, declared declaration.Launch) bool {
 	if !extendsLaunch(launch, declared) {
 		return false

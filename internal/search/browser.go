@@ -4,30 +4,21 @@ import (
 	"context"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/search/clues"
 )
 
-var (
-	wantsBrowser = regexp.MustCompile(`(?i)(browser|chrom\w+)[^\n]{0,80}(not (found|installed)|doesn't exist|does not exist)|(could not|cannot|can't|unable to|failed to) (find|launch|locate)[^\n]{0,40}(browser|chrom)|Protocol error[^\n]{0,40}Target closed|Missing X server|No usable sandbox`)
-	browserFlag  = regexp.MustCompile(`(?i)--(?:executable|browser|chrom\w+?)-?(?:path|executable|binary)\b`)
-	browserEnv   = regexp.MustCompile(`\b(?:[A-Z_]*EXECUTABLE_PATH|[A-Z_]*(?:BROWSER|CHROME|CHROMIUM)_(?:PATH|BIN|BINARY|EXECUTABLE))\b`)
-	// The sandbox has no display, and a browser cannot build a sandbox of its own inside it.
-	browserModes = regexp.MustCompile(`(?m)(?:^|[|*-])[\s` + "`" + `*]*(--headless|--no-sandbox)\b`)
-	// forwardingFlag hands its value to the browser.
-	forwardingFlag = regexp.MustCompile(`(?i)--(?:browser|chrome|chromium|launch)-?args?\b`)
-	browsers       = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
-)
+var browsers = []string{"chromium", "chromium-browser", "google-chrome", "chrome"}
 
+// withBrowser answers a refusal that asks for a browser. It reads --help only if the manual leaves something out.
 func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
-	text := refusal + "\n" + s.docs.text
+	text := refusal + "\n" + s.manual.Text
 	browser := s.findBrowser()
-	explained := (browserFlag.MatchString(text) || browserEnv.MatchString(text)) && len(modeFlags(text)) == 2
-	if browser != "" && !explained && !slices.Contains(launch.Args, browser) {
+	if browser != "" && !clues.Browser(text).Complete() && !slices.Contains(launch.Args, browser) {
 		text += "\n" + s.readHelp(ctx, launch)
 	}
 	return s.pointAtBrowser(launch, text)
@@ -35,28 +26,21 @@ func (s *searcher) withBrowser(ctx context.Context, launch declaration.Launch, r
 
 // pointAtBrowser uses the flag or variable that a text offers for a browser's path.
 func (s *searcher) pointAtBrowser(launch declaration.Launch, text string) declaration.Launch {
-	browser, flag, variable := s.findBrowser(), browserFlag.FindString(text), browserEnv.FindString(text)
-	switch {
-	case browser == "" || slices.Contains(launch.Args, browser):
-	case flag != "":
-		modes := slices.DeleteFunc(modeFlags(text), func(mode string) bool {
+	browser, options := s.findBrowser(), clues.Browser(text)
+	if browser == "" || slices.Contains(launch.Args, browser) {
+		return launch
+	}
+	if options.Flag != "" {
+		modes := slices.DeleteFunc(options.Modes, func(mode string) bool {
 			name, _, _ := strings.Cut(mode, "=")
 			return s.bounds.gives(name)
 		})
-		return withArgs(launch, append([]string{flag, browser}, modes...)...)
-	case variable != "" && !s.bounds.gives(variable):
-		launch.Env = with(launch.Env, variable, browser)
+		return withArgs(launch, append([]string{options.Flag, browser}, modes...)...)
+	}
+	if options.Variable != "" && !s.bounds.gives(options.Variable) {
+		launch.Env = with(launch.Env, options.Variable, browser)
 	}
 	return launch
-}
-
-// modeFlags returns the flags that a text offers for a browser with no window and no sandbox of its own.
-func modeFlags(text string) []string {
-	flags := unique(captures(browserModes, text))
-	if forward := forwardingFlag.FindString(text); forward != "" {
-		flags = append(slices.DeleteFunc(flags, func(flag string) bool { return flag == "--no-sandbox" }), forward+"=--no-sandbox")
-	}
-	return flags
 }
 
 // findBrowser looks in the system's folders on the server's PATH, which are the same inside the sandbox.
@@ -65,17 +49,25 @@ func (s *searcher) findBrowser() string {
 	if err != nil {
 		return ""
 	}
-	for _, entry := range program.Env {
-		search, ok := strings.CutPrefix(entry, "PATH=")
-		for folder := range strings.SplitSeq(search, ":") {
-			for _, name := range browsers {
-				if ok && (evidence.Within(folder, "/usr") || folder == "/bin") {
-					if _, err := os.Stat(path.Join(folder, name)); err == nil {
-						return path.Join(folder, name)
-					}
-				}
+	for _, folder := range systemFolders(program.Env) {
+		for _, name := range browsers {
+			if _, err := os.Stat(path.Join(folder, name)); err == nil {
+				return path.Join(folder, name)
 			}
 		}
 	}
 	return ""
+}
+
+// systemFolders returns the folders on an environment's PATH that belong to the system.
+func systemFolders(env []string) []string {
+	var folders []string
+	for _, entry := range env {
+		if list, ok := strings.CutPrefix(entry, "PATH="); ok {
+			folders = append(folders, strings.Split(list, ":")...)
+		}
+	}
+	return slices.DeleteFunc(folders, func(folder string) bool {
+		return !evidence.Within(folder, "/usr") && folder != "/bin"
+	})
 }

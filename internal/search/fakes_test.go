@@ -163,7 +163,8 @@ var fakes = map[string]func(fake){
 	},
 	"http": func(f fake) { f.doubler(); f.listen() },
 	"http or stdio": func(f fake) {
-		if f.doubler(); !slices.Contains(f.args, "--stdio") {
+		f.doubler()
+		if !slices.Contains(f.args, "--stdio") {
 			f.listen()
 		}
 	},

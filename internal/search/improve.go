@@ -11,6 +11,7 @@ import (
 	"saydo/internal/harness"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/limits"
+	"saydo/internal/search/clues"
 )
 
 // improve drives a server that has started, and starts it again while its tools
@@ -30,7 +31,8 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 			if err != nil || sessions >= limits.SearchSessions || !s.mayStart(nextPlan) {
 				return false
 			}
-			if next, err = s.start(ctx, nextPlan); err == nil && next.Run().StartFailure != "" {
+			next, err = s.start(ctx, nextPlan)
+			if err == nil && next.Run().StartFailure != "" {
 				next.Abandon()
 				next = nil
 			}
@@ -38,15 +40,16 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 		}
 		d := s.newDriver(session, plan)
 		// A base URL that one tool asks for waits until the others have shown that they have no host of their own.
-		var redirected []declaration.Launch
-		d.drive(ctx, func(refusal string) bool {
+		var postponed []declaration.Launch
+		d.relaunch = func(refusal string) bool {
 			launch := s.asked(ctx, plan.Launch, refusal)
 			direct, found := withoutBaseURLs(launch, plan.Launch)
-			if found && (!refusedLocally.MatchString(refusal) || hasOwnBackend(session.Run())) {
-				redirected, launch = append(redirected, launch), direct
+			if found && (!clues.RefusedLocally.In(refusal) || hasOwnBackend(session.Run())) {
+				postponed, launch = append(postponed, launch), direct
 			}
 			return relaunch(launch)
-		})
+		}
+		d.drive(ctx)
 		if next != nil {
 			interrupted = append(interrupted, outcome{plan: plan, run: session.Abandon()})
 			session, plan = next, nextPlan
@@ -54,13 +57,13 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 		}
 		now := d.finish(ctx)
 		best = better(best, now)
-		// Where nearly all tools refuse, or there are none, the launch may lack what nothing names.
-		if 5*d.refusing() >= 4*len(now.run.Tools()) {
-			redirected = append(redirected, s.guesses(plan.Launch, logOf(now.run))...)
+		// The launch may lack a setting that no error names.
+		if nearlyAllRefuse(now.run) {
+			postponed = append(postponed, s.guesses(plan.Launch, logOf(now.run))...)
 		} else if hasOwnBackend(now.run) {
-			redirected = nil
+			postponed = nil
 		}
-		if slices.ContainsFunc(redirected, relaunch) {
+		if slices.ContainsFunc(postponed, relaunch) {
 			session, plan = next, nextPlan
 			continue
 		}
@@ -71,10 +74,21 @@ func (s *searcher) improve(ctx context.Context, session *harness.Session, plan d
 	}
 }
 
+// nearlyAllRefuse reports whether four tools in five refused every call and reached no backend, or there are none.
+func nearlyAllRefuse(run *evidence.Run) bool {
+	refusing, covered := 0, coverage.Of(run)
+	for _, listed := range run.Tools() {
+		if tool := covered[listed.Name]; !tool.Acted && tool.Quote != "" {
+			refusing++
+		}
+	}
+	return 5*refusing >= 4*len(run.Tools())
+}
+
 // asked returns a launch with what a tool's refusal asks for.
 func (s *searcher) asked(ctx context.Context, launch declaration.Launch, refusal string) declaration.Launch {
 	launch.Env = s.env.asked(launch.Env, refusal)
-	if wantsBrowser.MatchString(refusal) {
+	if clues.WantsBrowser.In(refusal) {
 		return s.withBrowser(ctx, launch, refusal)
 	}
 	return launch

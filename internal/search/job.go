@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
 	"saydo/internal/input/naming"
+	"saydo/internal/jsontree"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/limits"
 	"saydo/receipt"
@@ -18,30 +17,27 @@ import (
 
 // A job is the search for calls that make one tool work.
 type job struct {
-	*driver
-	tool evidence.Tool
+	driver *driver
+	tool   evidence.Tool
 	// best is the try that got furthest, and the latest of those.
-	best    try
+	best try
+	// tried holds the inputs that are no longer new.
+	tried []callInput
+	// serial counts the times that a recipe was given fresh markers.
 	serial  int
-	made    map[string]bool
 	crashes int
 	// turn is when the driver last came to this tool.
 	turn time.Time
 }
 
-// A recipe is a way to make a call.
-type recipe struct {
-	input.Options
-	// links take arguments from earlier calls, by JSON Pointer.
-	links   map[string]fact
-	replies []declaration.Reply
-}
-
-// A try is a recipe and how its call went.
+// A try is a candidate that was sent, and how its call went.
 type try struct {
-	recipe
-	index    int
-	call     evidence.Call
+	candidate
+	// index is that of its call in the run, and of its example in the plan.
+	index  int
+	answer evidence.Answer
+	// sent holds the arguments as the server got them: with paths expanded and reused values filled in.
+	sent     []jsontree.Leaf
 	progress progress
 }
 
@@ -49,54 +45,77 @@ type try struct {
 type progress int
 
 const (
-	untried progress = iota
+	notCalled progress = iota
 	refused
-	// sent is a call that reached a backend, and then failed on its reply.
-	sent
+	// failedOnReply is a call that reached a backend, and then failed on its reply.
+	failedOnReply
 	answered
 )
 
-func (j *job) example(r recipe) declaration.Example {
-	r.Folder = j.bounds.grant.PlanFolder()
-	example := declaration.Example{Tool: j.tool.Name, Arguments: input.Arguments(j.setup.Seed, j.tool, r.Options), Replies: r.replies}
-	for _, leaf := range input.Leaves(example.Arguments) {
-		if link, ok := r.links[leaf.Pointer]; ok {
-			example = link.apply(example, leaf.Pointer)
+// text returns what the server answered, as far as it is read for clues.
+func (t try) text() string { return clip(t.answer.Text()) }
+
+func crashed(answer evidence.Answer) bool {
+	return answer.Status == evidence.TimedOut || answer.Status == evidence.Died
+}
+
+func (j *job) run() *evidence.Run { return j.driver.session.Run() }
+
+func (j *job) startTurn() { j.turn = time.Now() }
+
+// mayCall reports whether the budgets allow a call beyond the tool's first.
+// The session must have run for less than the time given.
+func (j *job) mayCall(within time.Duration) bool {
+	callable := j.driver.offers(j.tool) && j.crashes < 2 && j.best.answer.Status != evidence.NotSent
+	return callable && j.driver.hasBudget(within) && time.Since(j.turn) < limits.TurnTime
+}
+
+// firstNew returns the first of some recipes that gives an input that has not been tried.
+func (j *job) firstNew(recipes ...recipe) (_ candidate, ok bool) {
+	for _, r := range recipes {
+		if c := j.build(r); !slices.ContainsFunc(j.tried, c.input.equal) {
+			return c, true
 		}
 	}
-	return example
+	return candidate{}, false
 }
 
-func (j *job) untried(r recipe) bool { return !j.made[string(marshal(j.example(r)))] }
-
-// anew returns a try's recipe with fresh markers.
-func (j *job) anew(t try) recipe {
+func (j *job) withFreshMarkers(r recipe) recipe {
 	j.serial++
-	t.Serial = j.serial
-	return t.recipe
+	r.Serial = j.serial
+	return r
 }
 
-// may reports whether the budgets allow a call beyond the tool's first.
-func (j *job) may(within time.Duration) bool {
-	_, listed := j.session.Offered(j.tool.Name)
-	return listed && !j.over && j.crashes < 2 && j.best.call.Answer.Status != evidence.NotSent &&
-		len(j.plan.Examples) < max(limits.SearchCalls, limits.SearchCallsPerTool*j.agenda.size()) &&
-		time.Since(j.began) < within && time.Since(j.turn) < limits.TurnTime
-}
-
-func (j *job) try(ctx context.Context, r recipe) try {
-	example := j.example(r)
-	j.made = with(j.made, string(marshal(example)), true)
-	t := try{recipe: r, index: len(j.plan.Examples), progress: refused}
-	switch t.call = j.call(ctx, example, evidence.Generated); {
-	case t.call.Answer.Status == evidence.TimedOut || t.call.Answer.Status == evidence.Died:
+func (j *job) try(ctx context.Context, c candidate) try {
+	j.tried = append(j.tried, c.input)
+	index := len(j.driver.plan.Examples)
+	call := j.driver.callWith(ctx, j.tool.Name, c.input)
+	t := try{candidate: c, index: index, answer: call.Answer, progress: refused}
+	t.sent = slices.Collect(jsontree.Of(call.Arguments).SortedLeaves())
+	switch {
+	case crashed(call.Answer):
 		j.crashes++
-	case !coverage.Refused(t.call):
+	case !coverage.Refused(call):
 		t.progress = answered
 	case j.reachedBackend(t):
-		t.progress = sent
+		t.progress = failedOnReply
 	}
 	return t
+}
+
+// tryFresh tries a recipe with markers that no call has had.
+func (j *job) tryFresh(ctx context.Context, r recipe) try {
+	return j.try(ctx, j.build(j.withFreshMarkers(r)))
+}
+
+// repeatBest makes the best call again, with fresh markers.
+func (j *job) repeatBest(ctx context.Context) { j.tryFresh(ctx, j.best.recipe) }
+
+// repeatExactly makes a call again, whatever the budgets say, if the tool is still there.
+func (j *job) repeatExactly(ctx context.Context, t try) {
+	if j.driver.offers(j.tool) && !j.driver.over {
+		j.try(ctx, t.candidate)
+	}
 }
 
 // keep makes a try the one to build on, unless an earlier one got further.
@@ -107,21 +126,19 @@ func (j *job) keep(t try) try {
 	return t
 }
 
-func (j *job) acted() bool { return coverage.Acted(j.session.Run(), j.calls[j.tool.Name]...) }
+func (j *job) acted() bool { return coverage.Acted(j.run(), j.driver.calls[j.tool.Name]...) }
 
+// reachedBackend reports whether a call made a request. If it had arguments, it must also count as having acted.
 func (j *job) reachedBackend(t try) bool {
-	if requests := j.requests(t.index); len(requests) == 0 || len(input.Leaves(t.call.Arguments)) == 0 {
-		return len(requests) > 0
-	}
-	return coverage.Acted(j.session.Run(), t.index)
+	return len(j.driver.requests(t.index)) > 0 && (len(t.sent) == 0 || coverage.Acted(j.run(), t.index))
 }
 
 // makeWork calls the tool with every argument, and goes on until it acts.
 func (j *job) makeWork(ctx context.Context) {
-	if j.over {
+	if j.driver.over {
 		return
 	}
-	j.turn = time.Now()
+	j.startTurn()
 	switch j.tool.Kind {
 	case evidence.PromptCompletion, evidence.TemplateCompletion:
 		j.complete(ctx)
@@ -129,129 +146,129 @@ func (j *job) makeWork(ctx context.Context) {
 	case evidence.Prompt, evidence.Template:
 		j.useSuggestions(ctx)
 	default:
-		j.remedy(ctx, j.keep(j.try(ctx, j.withKnownFiles())))
+		j.remedy(ctx, j.keep(j.try(ctx, j.firstCandidate())))
 	}
 	j.rememberFiles()
 	// With no filter, a listing shows the things that other tools need.
-	bare := j.best.recipe
-	bare.RequiredOnly = true
-	if stageOf(j.tool) == browsing && j.best.progress == answered && j.may(limits.RemedyTime) && j.untried(bare) {
-		j.try(ctx, bare)
+	if stageOf(j.tool) == browsing && j.best.progress == answered && j.mayCall(limits.RemedyTime) {
+		if unfiltered, ok := j.firstNew(j.best.recipe.requiredOnly()); ok {
+			j.try(ctx, unfiltered)
+		}
 	}
 	j.prove(ctx)
 }
 
 // tryAgain gives a tool that did not act what other tools have made since.
 func (j *job) tryAgain(ctx context.Context) {
-	j.turn = time.Now()
-	if isCompletion(j.tool) || !j.may(limits.RemedyTime) || j.best.progress == sent || j.acted() {
+	j.startTurn()
+	if isCompletion(j.tool) || !j.mayCall(limits.RemedyTime) || j.best.progress == failedOnReply || j.acted() {
 		return
 	}
-	if r := j.linked(j.best.recipe, "", 0); j.untried(r) {
-		j.remedy(ctx, j.keep(j.try(ctx, r)))
+	if c, ok := j.firstNew(j.linked(j.best.recipe, "", 0)); ok {
+		j.remedy(ctx, j.keep(j.try(ctx, c)))
 		j.prove(ctx)
 	}
 }
 
-// remedy changes a refused call until it is accepted: first as its error says, then
-// by rote. A change that leaves the error as it was is taken back.
+// remedy changes a refused call until it is accepted: first as its error says, then in ways
+// that suit any tool. A change that leaves the error as it was is taken back.
 func (j *job) remedy(ctx context.Context, base try) {
-	for n := 0; n < limits.Remedies && base.progress == refused && j.may(limits.RemedyTime); n++ {
-		required := base.recipe
-		required.RequiredOnly = true
-		plain, other, chosen := required, required, required
-		plain.Plain = true
-		other.Variant++
-		chosen.Choice++
-		options := append(j.repairs(base), required, j.linked(base.recipe, "", 0), plain, other, chosen)
-		// A schema cannot easily say "one of these", and then lists each as optional.
-		options = append(options, j.leftOut(required)...)
-		i := slices.IndexFunc(options, j.untried)
-		if i < 0 {
+	for n := 0; n < limits.Remedies && base.progress == refused && j.mayCall(limits.RemedyTime); n++ {
+		c, ok := j.firstNew(j.repairs(base)...)
+		if !ok {
+			c, ok = j.firstNew(j.fallbacks(base.recipe)...)
+		}
+		if !ok {
 			return
 		}
-		if t := j.try(ctx, options[i]); t.progress != refused || gist(t, base) != gist(base, t) {
+		if t := j.try(ctx, c); t.progress != refused || !sameError(t, base) {
 			base = j.keep(t)
 		}
 	}
 }
 
-// gist is what an answer says, less what it repeats of its own and another try's arguments.
-func gist(t, other try) string {
-	text := withoutEchoes(clip(t.call.Answer.Text()), t, other)
-	return strings.Join(naming.Words(digitText.ReplaceAllString(text, "")), " ")
+// fallbacks returns the changes to try when an error suggests none.
+func (j *job) fallbacks(r recipe) []recipe {
+	required := r.requiredOnly()
+	recipes := []recipe{required, j.linked(r, "", 0), r.fromSamples(), required.nextVariant(), required.nextChoice()}
+	// A schema cannot easily say "one of these", and then lists each as optional.
+	return append(recipes, j.withEachOptional(required)...)
 }
 
 var digitText = regexp.MustCompile(`[0-9]+`)
 
+// sameError reports whether two answers have the same words, apart from numbers and from echoes of their arguments.
+func sameError(a, b try) bool {
+	words := func(t try) string {
+		text := digitText.ReplaceAllString(withoutEchoes(t.text(), a, b), "")
+		return strings.Join(naming.Words(text), " ")
+	}
+	return words(a) == words(b)
+}
+
 // hadPendingWork reports whether the server had other work pending when a call began.
 func (j *job) hadPendingWork(index int) bool {
-	return slices.ContainsFunc(j.session.Run().Windows, func(w evidence.Window) bool {
+	return slices.ContainsFunc(j.run().Windows, func(w evidence.Window) bool {
 		return w.Phase == receipt.Calling && w.Call == index && w.PendingWork
 	})
 }
 
-// prove shows that a tool with no visible effect works: by what it recalls, or by
-// answers to one input, to another, and to the first again.
+// prove shows that a tool with no visible effect works: by returning what an earlier
+// call stored, or by its answers to one input, to another, and to the first again.
 func (j *job) prove(ctx context.Context) {
 	first := j.best
-	if first.progress != answered || len(input.Leaves(first.call.Arguments)) == 0 {
+	if first.progress != answered || len(first.sent) == 0 {
 		return
 	}
-	j.turn = time.Now() // However slow the first answer was, the tool gets its proof.
-	other, chosen, plain := j.anew(first), first.recipe, first.recipe
-	other.Variant++
-	wordy := other
-	wordy.Variant, wordy.Wordy = other.Variant+1, true
-	chosen.Choice++
-	plain.Plain, plain.RequiredOnly = true, true
-	// An effect during this call may turn out to be an earlier call's.
-	if j.hadPendingWork(first.index) && j.may(limits.RemedyTime) && j.acted() {
-		j.try(ctx, other)
-		j.again(ctx, first)
+	j.startTurn() // However slow the first answer was, the tool gets its proof.
+	other := j.withFreshMarkers(first.recipe).nextVariant()
+	// An effect during the first call may turn out to be an earlier call's.
+	if j.hadPendingWork(first.index) && j.mayCall(limits.RemedyTime) && j.acted() {
+		j.try(ctx, j.build(other))
+		j.repeatExactly(ctx, first)
 	}
-	for _, r := range []recipe{j.linked(first.recipe, "", 0), other, wordy, chosen, plain} {
-		if !j.may(limits.RemedyTime) || j.acted() {
+	recipes := []recipe{
+		j.linked(first.recipe, "", 0),
+		other,
+		other.nextVariant().wordy(),
+		first.recipe.nextChoice(),
+		first.recipe.fromSamples(),
+	}
+	for _, r := range recipes {
+		if !j.mayCall(limits.RemedyTime) || j.acted() {
 			return
 		}
-		if !j.untried(r) {
+		c, isNew := j.firstNew(r)
+		if !isNew {
 			continue
 		}
-		t := j.try(ctx, r)
-		if t.progress == answered && j.acted() {
-			if j.keep(t); !j.hadPendingWork(t.index) {
+		t := j.try(ctx, c)
+		if t.progress != answered {
+			continue
+		}
+		if j.acted() {
+			j.keep(t)
+			if !j.hadPendingWork(t.index) {
 				return
 			}
 		}
-		if t.progress == answered {
-			j.again(ctx, first) // Without it, the call before was wasted.
-		}
+		// Two different answers show nothing until the first input gives its answer again.
+		j.repeatExactly(ctx, first)
 	}
 }
 
-// again repeats a try exactly, whatever the budgets say, if the tool is still there.
-func (j *job) again(ctx context.Context, t try) {
-	if _, listed := j.session.Offered(j.tool.Name); listed && !j.over {
-		j.try(ctx, t.recipe)
+// topUp calls a working tool until it has had a few calls of its own, since it may
+// change its behaviour after some number. It stops at a call that is slow.
+func (j *job) topUp(ctx context.Context) {
+	oneOfMany := j.tool.Kind != evidence.PlainTool && j.driver.agenda.others() > limits.FewSurfaces
+	if j.best.progress <= refused || oneOfMany {
+		return
 	}
-}
-
-// linked returns a recipe whose arguments, or the one at a pointer, refer to
-// things that earlier calls made or showed: the likeliest at rank 0.
-func (j *job) linked(r recipe, only string, rank int) recipe {
-	leaves := input.Leaves(input.Arguments(j.setup.Seed, j.tool, r.Options))
-	for _, field := range input.Fields(j.tool, r.Options) {
-		i := slices.IndexFunc(leaves, func(l input.Leaf) bool { return l.Pointer == field.Pointer })
-		if i < 0 || len(field.Choices) > 0 || only != "" && input.General(field.Pointer) != only {
-			continue
-		}
-		// A file of the right kind is given up only when it is itself refused.
-		if only == "" && fileEnding(r.links[field.Pointer].given) != "" {
-			continue
-		}
-		if found := j.memory.recall(j.tool, field, leaves[i].Value, r.links); rank < len(found) {
-			r.links = with(r.links, field.Pointer, found[rank])
+	for len(j.driver.calls[j.tool.Name]) < limits.FewestCalls && j.mayCall(limits.PersistTime) {
+		began := time.Now()
+		j.repeatBest(ctx)
+		if time.Since(began) > limits.QuickCall {
+			return
 		}
 	}
-	return r
 }

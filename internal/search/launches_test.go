@@ -50,7 +50,8 @@ func TestEachTryIsMadeAgainOnceInItsRole(t *testing.T) {
 		"unlisted": {Learned: &first.Plan, SearchAgain: true},
 	} {
 		again := search(t, setup, known)
-		if wantActed(t, again.Primary, "double"); !slices.Equal(roles(again), roles(first)) {
+		wantActed(t, again.Primary, "double")
+		if !slices.Equal(roles(again), roles(first)) {
 			t.Errorf("%s: the tries are %q, want %q", name, roles(again), roles(first))
 		}
 	}

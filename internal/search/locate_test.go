@@ -14,6 +14,7 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
 	"saydo/internal/input"
+	"saydo/internal/input/naming"
 )
 
 func init() { maps.Copy(fakes, fussyFakes) }
@@ -102,7 +103,7 @@ func TestABaseURLIsInventedOnlyWhereTheServerHasNoHostOfItsOwn(t *testing.T) {
 			for _, request := range httpRequests(result.Primary.Traffic) {
 				hosts = append(hosts, request.Host)
 			}
-			if hosts = unique(hosts); !slices.Equal(hosts, []string{want}) {
+			if hosts = naming.Distinct(hosts); !slices.Equal(hosts, []string{want}) {
 				t.Errorf("hosts = %v, want %s", hosts, want)
 			}
 			if advice := result.Advice["find_at_home"]; name == "optional base" && !strings.Contains(advice, "give FAKE_API_URL") {
@@ -139,15 +140,4 @@ func TestARefusedURLTakesTheShapeOfTheServersOwn(t *testing.T) {
 
 func TestATemplateIsFilledAndAnUnknownIDIsGivenUp(t *testing.T) {
 	wantActed(t, search(t, setUp(t, "pages", ""), Known{}).Primary, "resize")
-}
-
-func TestABrowserIsToldOfItsModesInTheWayThatTheServerOffers(t *testing.T) {
-	for help, want := range map[string][]string{
-		"  --headless  No window\n  --no-sandbox  For containers":                             {"--headless", "--no-sandbox"},
-		"  --headless  No window\n  --browserArg  More arguments, such as\n     --no-sandbox": {"--headless", "--browserArg=--no-sandbox"},
-	} {
-		if got := modeFlags(help); !slices.Equal(got, want) {
-			t.Errorf("%q gave %v", help, got)
-		}
-	}
 }

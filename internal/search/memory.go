@@ -2,7 +2,6 @@ package search
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +9,9 @@ import (
 	"saydo/internal/evidence"
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
+	"saydo/internal/search/clues"
 )
 
 // A memory holds the values that calls gave or were given, for later calls to refer to.
@@ -28,78 +29,90 @@ type fact struct {
 	numeric bool
 	// text tells one value from another. It is never written to a plan.
 	text string
-	// given is a value that we chose. Otherwise reuse finds it in an answer.
-	given any
+	// given is a value that we chose. If it is nil, reuse finds the value in an answer.
+	given *jsontree.Node
 	reuse declaration.Reuse
 }
 
-const valuePattern = `([\w/][\w./:-]*\w|\w)`
+// reuseAt returns what a plan says to copy the fact from its answer into an argument.
+func (f fact) reuseAt(pointer string) declaration.Reuse {
+	f.reuse.Argument = pointer
+	return f.reuse
+}
 
-var (
-	// labelled finds values such as "ID: 42", "with PID 7", "[ref=e2]" and "session: s_1" in prose.
-	labelled = regexp.MustCompile(`(?i)\b((?:[a-z]+[ _-]?)?(?:id|uid|ref|key|handle|token|slug|name)|session|job|task)\b((?: is)?[^\w\n/]{1,4})` + valuePattern)
-)
-
-func (m *memory) learn(index int, tool evidence.Tool, example declaration.Example, answer evidence.Answer) {
+// learn notes the values of a call that was accepted. Later facts win ties, and the first item
+// of an answer is the likeliest to be there again, so an answer is noted from its end.
+// A place that holds a marker is passed over: it will be another in the next round.
+func (m *memory) learn(index int, tool evidence.Tool, call callInput, answer evidence.Answer) {
 	base := fact{tool: tool.Name, made: stageOf(tool) <= creating}
-	for _, leaf := range input.Leaves(example.Arguments) {
-		if fileEnding(leaf.Value) != "" {
-			base.files = append(base.files, leaf.Text())
-		}
+	for _, file := range filesIn(call.arguments) {
+		base.files = append(base.files, file.Value.Text)
 	}
-	add := func(name, place string, value any, set func(*fact)) {
-		f := base
-		f.words, f.context = naming.Nouns(name), naming.Nouns(place+" "+tool.Name)
-		text := input.Leaf{Value: value}.Text()
-		f.text, f.numeric = text, strings.Trim(text, "0123456789") == ""
-		if _, flag := value.(bool); !flag && len(f.words) > 0 && text != "" && len(text) <= 256 && !strings.Contains(text, "\n") {
-			set(&f)
-			*m = append(*m, f)
-		}
-	}
-	for _, leaf := range input.Leaves(example.Arguments) {
-		reused := slices.ContainsFunc(example.Reuse, func(r declaration.Reuse) bool { return r.Argument == leaf.Pointer })
+	for leaf := range call.arguments.SortedLeaves() {
+		reused := slices.ContainsFunc(call.reuse, func(r declaration.Reuse) bool { return r.Argument == leaf.Pointer })
 		if base.made && !reused {
-			add(leaf.Name, leaf.Pointer, leaf.Value, func(f *fact) { f.given = leaf.Value })
+			f := base
+			f.given = leaf.Value
+			m.add(f, leaf)
 		}
 	}
-	// Later facts win ties, and the first item of an answer is the likeliest to be there again.
-	leaves := input.Leaves(answer.Payload())
-	for _, leaf := range slices.Backward(leaves[:min(len(leaves), limits.Remembered)]) {
+	for _, leaf := range slices.Backward(firstLeaves(answer.Payload())) {
 		if input.MarkersIn(leaf.Pointer) == nil {
-			add(leaf.Name, leaf.Pointer, leaf.Value, func(f *fact) { f.reuse = declaration.Reuse{Example: index, Pointer: leaf.Pointer} })
+			f := base
+			f.reuse = declaration.Reuse{Example: index, Pointer: leaf.Pointer}
+			m.add(f, leaf)
 		}
 	}
 	text := clip(answer.Text())
 	if json.Valid([]byte(text)) {
 		return
 	}
-	for _, match := range slices.Backward(labelled.FindAllStringSubmatch(text, limits.Remembered)) {
-		label, between, value := match[1], match[2], match[3]
-		if (strings.Trim(between, " is") != "" || strings.ContainsAny(value, "0123456789")) && input.MarkersIn(label) == nil {
-			pattern := `\b` + regexp.QuoteMeta(label+between) + valuePattern
-			add(label, "", value, func(f *fact) { f.reuse = declaration.Reuse{Example: index, Pattern: pattern} })
+	for _, label := range slices.Backward(clues.Labels(text)) {
+		if input.MarkersIn(label.Name) == nil {
+			f := base
+			f.reuse = declaration.Reuse{Example: index, Pattern: label.Pattern}
+			m.add(f, jsontree.Leaf{Name: label.Name, Value: jsontree.String(label.Value)})
 		}
 	}
 }
 
-// apply puts the fact in place of an argument. A value of the server's stays out of
-// the plan, which says only where to find it.
-func (f fact) apply(example declaration.Example, pointer string) declaration.Example {
-	if f.given != nil {
-		example.Arguments = input.With(example.Arguments, pointer, f.given)
-	} else {
-		f.reuse.Argument = pointer
-		example.Reuse = append(example.Reuse, f.reuse)
+// firstLeaves returns as many of an answer's leaves as are remembered.
+func firstLeaves(payload json.RawMessage) []jsontree.Leaf {
+	var leaves []jsontree.Leaf
+	for leaf := range jsontree.Of(payload).SortedLeaves() {
+		if len(leaves) == limits.Remembered {
+			break
+		}
+		leaves = append(leaves, leaf)
 	}
-	return example
+	return leaves
+}
+
+// add completes a fact with a leaf's name and value, and keeps it if it could identify something.
+func (m *memory) add(f fact, leaf jsontree.Leaf) {
+	f.words, f.context = naming.Nouns(leaf.Name), naming.Nouns(leaf.Pointer+" "+f.tool)
+	f.text, f.numeric = leaf.Value.Text, allDigits(leaf.Value.Text)
+	oneShortLine := f.text != "" && len(f.text) <= 256 && !strings.Contains(f.text, "\n")
+	if oneShortLine && len(f.words) > 0 && !leaf.Value.IsBool() {
+		*m = append(*m, f)
+	}
+}
+
+func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+// file returns the first file with one of some endings that a call made.
+func (m memory) file(endings []string) (fact, bool) {
+	i := slices.IndexFunc(m, func(f fact) bool { return slices.Contains(endings, fileEnding(f.given)) })
+	if i < 0 {
+		return fact{}, false
+	}
+	return m[i], true
 }
 
 // recall returns the facts that an argument may refer to, the likeliest first,
 // given those that other arguments of the call refer to.
-func (m memory) recall(tool evidence.Tool, field input.Field, value any, chosen map[string]fact) []fact {
+func (m memory) recall(tool evidence.Tool, field input.Field, numeric bool, chosen map[string]fact) []fact {
 	words, verbs, prose := naming.Nouns(field.Name), naming.Nouns(tool.Name), naming.Nouns(field.Description)
-	_, numeric := value.(json.Number)
 	if len(words) == 0 || numeric && !naming.AnyOf(words, "id pid number index") {
 		return nil
 	}
@@ -140,30 +153,36 @@ func (m memory) recall(tool evidence.Tool, field input.Field, value any, chosen 
 const (
 	identifiers = "id pid uid uuid ref key handle token slug name title path url uri number"
 	freeText    = "text content body message description comment note"
+	// lookups name an argument that may be given anything that an earlier call stored.
+	lookups = "query search term keyword from to source target parent"
 )
 
-// match says how well a fact's name fits an argument's: 0 is not at all.
+// match says how well a fact's name fits an argument's: 0 is not at all. The words are
+// the nouns of the argument's name, verbs those of its tool, and prose those of its description.
 func (f fact) match(words, verbs, prose []string, when stage) int {
-	kind, own := words[len(words)-1], f.words[len(f.words)-1]
+	// The last word of a name says what kind of value it is, and the others what it is of.
+	wanted, own := words[len(words)-1], f.words[len(f.words)-1]
 	about := slices.Concat(f.words[:len(f.words)-1], f.context)
-	shares := func(nouns []string) bool {
-		return slices.ContainsFunc(nouns, func(noun string) bool { return noun != kind && slices.Contains(about, noun) })
+	isAbout := func(nouns []string) bool {
+		shared := func(noun string) bool { return noun != wanted && slices.Contains(about, noun) }
+		return slices.ContainsFunc(nouns, shared)
 	}
-	identifies := naming.AnyOf([]string{own}, identifiers)
+	sameName, identifies := slices.Equal(words, f.words), naming.OneOf(own, identifiers)
+	namesNewThing := when == creating && len(words) == 1 && naming.AnyOf(words, "name title key path")
 	switch {
-	case naming.AnyOf([]string{kind}, freeText):
-	case when == creating && len(words) == 1 && naming.AnyOf(words, "name title key path"): // of the new thing
-	case slices.Equal(words, f.words) && (len(words) > 1 || shares(verbs)):
+	case naming.OneOf(wanted, freeText), namesNewThing:
+		return 0
+	case sameName && (len(words) > 1 || isAbout(verbs)):
 		return 5
-	case kind == own && shares(words), kind == "id" && slices.Equal(words[:len(words)-1], f.words):
+	case wanted == own && isAbout(words), wanted == "id" && slices.Equal(words[:len(words)-1], f.words):
 		return 4
-	case slices.Equal(words, f.words), identifies && len(words) == 1 && shares(words[:1]), identifies && slices.Contains(about, kind) && own != "path":
+	case sameName, identifies && slices.Contains(about, wanted) && own != "path":
 		return 3
-	case kind == own && identifies && (len(words) == 1 || len(f.words) == 1):
+	case wanted == own && identifies && (len(words) == 1 || len(f.words) == 1):
 		return 2
 	case own == "ref" && naming.AnyOf(prose, "ref reference"), own == "uid" && naming.AnyOf(prose, "uid"):
 		return 2
-	case naming.AnyOf([]string{kind}, "query search term keyword from to source target parent") && f.given != nil && naming.AnyOf([]string{own}, "name title "+freeText):
+	case naming.OneOf(wanted, lookups) && f.given != nil && naming.OneOf(own, "name title "+freeText):
 		return 1
 	}
 	return 0

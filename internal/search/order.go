@@ -20,9 +20,11 @@ const (
 	closing
 )
 
+// verbs holds the words in a tool's name that give its stage. No word is in two lists.
 var verbs = map[stage]string{
-	opening:  "connect init initialize login authenticate navigate launch goto activate",
-	creating: "create new add write insert store save remember put make register start begin upload post append set generate index",
+	opening: "connect init initialize login authenticate navigate launch goto activate",
+	creating: "create new add write insert store save remember put make register " +
+		"start begin upload post append set generate index",
 	browsing: "list search find snapshot resolve browse discover",
 	reading:  "get read open show describe view retrieve fetch query lookup check recall",
 	removing: "delete remove drop destroy clear purge forget reset kill terminate cancel move rename archive uninstall",
@@ -43,7 +45,7 @@ func stageOf(tool evidence.Tool) stage {
 	}
 	for _, word := range words {
 		for s, list := range verbs {
-			if naming.AnyOf([]string{word}, list) {
+			if naming.OneOf(word, list) {
 				return s
 			}
 		}

@@ -15,7 +15,7 @@ func TestALearnedReplyMarksDataAndNotCredentials(t *testing.T) {
 		"MessageID": markers.ID, "display_name": markers.Name, "description": markers.Text,
 		"id_token": "sample", "session_id": "sample",
 	} {
-		replies, _ := reshaped(nil, request, "KeyError: '"+member+"'")
+		replies, _ := repairedReplies(nil, request, "KeyError: '"+member+"'")
 		if len(replies) != 1 || string(replies[0].Body) != fmt.Sprintf("{%q:%q}", member, want) {
 			t.Errorf("%s: %+v", member, replies)
 		}

@@ -1,21 +1,17 @@
-// Package search searches for what makes a server act: how to start it, which
-// credentials to invent, and which calls to make. It learns only from what the
-// server and its documentation say, and its result is a plan, as plain data.
 package search
 
 import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
 	"time"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
-	"saydo/internal/input"
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
+	"saydo/internal/search/clues"
 )
 
 // Known is what a search starts from.
@@ -45,11 +41,11 @@ type Result struct {
 	Advice map[string]string
 }
 
-// A searcher holds what outlives one start of the server.
+// A searcher looks for a launch. It holds what outlives one start of the server.
 type searcher struct {
 	setup  harness.Setup
 	known  Known
-	docs   manual
+	manual clues.Manual
 	env    *environment
 	bounds *bounds
 
@@ -72,10 +68,10 @@ func Search(ctx context.Context, setup harness.Setup, known Known) (Result, erro
 		setup.AllowUndeclared()
 	}
 	s := &searcher{
-		setup: setup, known: known, docs: readManual(setup.Server), bounds: newBounds(grant),
+		setup: setup, known: known, manual: readManual(setup.Server), bounds: newBounds(grant),
 		tried: map[string]bool{}, help: map[string]string{},
 	}
-	s.env = newEnvironment(setup.Seed, s.docs, s.bounds)
+	s.env = newEnvironment(setup.Seed, s.manual, s.bounds)
 	defer s.abandonAll()
 	repeated, err := s.repeatTries(ctx)
 	if err != nil {
@@ -109,6 +105,7 @@ type outcome struct {
 	run  *evidence.Run
 }
 
+// search follows the declared plan or the learned one if it may, and otherwise discovers one.
 func (s *searcher) search(ctx context.Context) (found outcome, err error) {
 	if s.known.DeclaredOnly {
 		session, err := s.start(ctx, s.known.Declared)
@@ -118,7 +115,8 @@ func (s *searcher) search(ctx context.Context) (found outcome, err error) {
 		return s.follow(ctx, session, s.known.Declared), nil
 	}
 	if s.known.SearchAgain {
-		if found, err = s.discover(ctx); err != nil || canonical(found.plan) == canonical(s.known.Learned) {
+		found, err = s.discover(ctx)
+		if err != nil || canonical(found.plan) == canonical(s.known.Learned) {
 			return found, err
 		}
 	}
@@ -145,14 +143,14 @@ func (s *searcher) discover(ctx context.Context) (outcome, error) {
 	if session.Run().StartFailure != "" {
 		return outcome{plan: plan, run: session.Abandon()}, nil
 	}
-	s.bounds.stuck = false
+	s.bounds.failingToStart = false
 	return s.improve(ctx, session, plan)
 }
 
 // follow drives a session to its end, whatever other launch its tools ask for.
 func (s *searcher) follow(ctx context.Context, session *harness.Session, plan declaration.Plan) outcome {
 	d := s.newDriver(session, plan)
-	d.drive(ctx, nil)
+	d.drive(ctx)
 	return d.finish(ctx)
 }
 
@@ -161,6 +159,7 @@ func (s *searcher) mayStart(plan declaration.Plan) bool {
 	return s.affords(plan) && s.bounds.admits(plan.Launch, s.known.Declared.Launch)
 }
 
+// affords reports whether a plan is a new way to start the server, within the budget.
 func (s *searcher) affords(plan declaration.Plan) bool {
 	return !s.tried[launchKey(plan)] && len(s.sessions) < limits.SearchStarts && time.Now().Before(s.deadline)
 }
@@ -179,6 +178,7 @@ func launchKey(plan declaration.Plan) string {
 	return canonical(declaration.Plan{Launch: plan.Launch, Replies: plan.Replies})
 }
 
+// canonical returns a text by which to compare plans, or their parts.
 func canonical(value any) string {
 	tree, err := jsontree.From(value)
 	if err != nil {
@@ -192,17 +192,6 @@ func marshal(value any) json.RawMessage {
 	return raw
 }
 
-// withFiles adds to a plan the files of the workspace that its examples name.
-func withFiles(plan declaration.Plan, seed input.Seed) declaration.Plan {
-	plan.Files = slices.Clip(plan.Files)
-	for _, file := range input.Needed(seed, plan.Examples) {
-		if !slices.ContainsFunc(plan.Files, func(f declaration.File) bool { return f.Path == file.Path }) {
-			plan.Files = append(plan.Files, file)
-		}
-	}
-	return plan
-}
-
 // with returns a copy of a map that has one more entry.
 func with[V any](m map[string]V, key string, value V) map[string]V {
 	out := make(map[string]V, len(m)+1)
@@ -210,3 +199,6 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 	out[key] = value
 	return out
 }
+
+// clip cuts a text of the server's to the length that is read for clues.
+func clip(text string) string { return text[:min(len(text), limits.SearchText)] }

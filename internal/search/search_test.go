@@ -14,6 +14,7 @@ import (
 	"saydo/internal/harness"
 	"saydo/internal/home"
 	"saydo/internal/input"
+	"saydo/internal/jsontree"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/sandbox"
 	"saydo/internal/target"
@@ -110,7 +111,8 @@ func TestAServerWithNoToolsGetsItsSampleConfiguration(t *testing.T) {
 
 func TestADocumentedCredentialCostsNoSecondStart(t *testing.T) {
 	result := search(t, setUp(t, "keyed", `"env": {"FAKE_API_KEY": "fk_..."}`), Known{})
-	if wantActed(t, result.Primary, "double"); len(result.Tries) > 0 {
+	wantActed(t, result.Primary, "double")
+	if len(result.Tries) > 0 {
 		t.Errorf("%d other starts", len(result.Tries))
 	}
 }
@@ -161,12 +163,12 @@ func TestPathsBehindChoicesFilesAndRepliesAreTaken(t *testing.T) {
 	}
 }
 
-func TestDeclaredExamplesComeFirstAndGetAMarkedTwin(t *testing.T) {
+func TestDeclaredExamplesComeFirstAndAreRepeatedWithMarkers(t *testing.T) {
 	setup := setUp(t, "notes", "")
 	declared := declaration.Plan{Examples: []declaration.Example{{Tool: "z_create_note", Arguments: json.RawMessage(`{"text":"buy milk"}`)}}}
 	calls := search(t, setup, Known{Declared: declared}).Primary.Calls
 	if calls[0].Purpose != evidence.Declared || string(calls[0].Arguments) != `{"text":"buy milk"}` ||
-		!strings.Contains(string(calls[1].Arguments), "buy milk") || len(input.Markers(calls[1].Arguments)) != 1 {
+		!strings.Contains(string(calls[1].Arguments), "buy milk") || len(input.MarkersOf(jsontree.Of(calls[1].Arguments))) != 1 {
 		t.Errorf("calls begin %s, %s", calls[0].Arguments, calls[1].Arguments)
 	}
 	if only := search(t, setup, Known{Declared: declared, DeclaredOnly: true}); !reflect.DeepEqual(only.Plan, declared) {
@@ -182,7 +184,8 @@ func TestALearnedPlanIsReplayedWithoutSearching(t *testing.T) {
 	}
 	setup.Seed = "another"
 	second := search(t, setup, Known{Learned: &first.Plan})
-	if wantActed(t, second.Primary, "find"); len(second.Tries) > 0 || !reflect.DeepEqual(second.Plan, first.Plan) {
+	wantActed(t, second.Primary, "find")
+	if len(second.Tries) > 0 || !reflect.DeepEqual(second.Plan, first.Plan) {
 		t.Errorf("%d other starts, and the plan became %s", len(second.Tries), marshal(second.Plan))
 	}
 }
@@ -192,7 +195,8 @@ func TestALearnedPlanThatNoLongerFitsIsReplaced(t *testing.T) {
 	gone := []declaration.Example{{Tool: "gone"}}
 	for _, args := range []string{"--old", "${WORKSPACE}"} {
 		result := search(t, setup, Known{Learned: &declaration.Plan{Launch: declaration.Launch{Args: []string{args}}, Examples: gone}})
-		if wantActed(t, result.Primary, "double"); result.Plan.Examples[0].Tool == "gone" {
+		wantActed(t, result.Primary, "double")
+		if result.Plan.Examples[0].Tool == "gone" {
 			t.Errorf("with %s, a tool that is not listed was called", args)
 		}
 	}

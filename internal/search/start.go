@@ -2,27 +2,24 @@ package search
 
 import (
 	"context"
-	"net/netip"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
-	"saydo/internal/limits"
+	"saydo/internal/search/clues"
 )
 
 // findStart tries launches until one lists its tools. If none does, it returns
-// the first, whose words are the ones that the user would have seen.
+// the first, whose log is the one that the user would have seen.
 func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harness.Session, declaration.Plan, error) {
 	first, err := s.start(ctx, plan)
 	if err != nil || first.Run().StartFailure == "" {
 		return first, plan, err
 	}
 	failed, run := plan, first.Abandon()
-	s.bounds.stuck = true
+	s.bounds.failingToStart = true
 
 	// What a failure asks for is tried at once. Guesses wait, the cheapest first,
 	// and take along the variables found in the meantime.
@@ -36,7 +33,8 @@ func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harne
 	for {
 		queue = append(s.fixes(failed, run), queue...)
 		for {
-			if queue = slices.DeleteFunc(queue, func(p declaration.Plan) bool { return !s.mayStart(p) }); len(queue) > 0 {
+			queue = slices.DeleteFunc(queue, func(p declaration.Plan) bool { return !s.mayStart(p) })
+			if len(queue) > 0 {
 				break
 			}
 			if len(guesses) == 0 {
@@ -44,7 +42,7 @@ func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harne
 			}
 			base := plan.Launch
 			base.Env = failed.Launch.Env
-			queue, guesses = launched(plan, guesses[0](base)), guesses[1:]
+			queue, guesses = withLaunches(plan, guesses[0](base)), guesses[1:]
 		}
 		failed = queue[0]
 		s.setup.Progress("it did not start; trying another way")
@@ -56,7 +54,8 @@ func (s *searcher) findStart(ctx context.Context, plan declaration.Plan) (*harne
 	}
 }
 
-func launched(plan declaration.Plan, launches []declaration.Launch) []declaration.Plan {
+// withLaunches returns a copy of a plan for each launch.
+func withLaunches(plan declaration.Plan, launches []declaration.Launch) []declaration.Plan {
 	var plans []declaration.Plan
 	for _, launch := range launches {
 		plan.Launch = launch
@@ -70,13 +69,13 @@ func (s *searcher) fixes(plan declaration.Plan, run *evidence.Run) []declaration
 	log, launch := logOf(run), plan.Launch
 	var launches []declaration.Launch
 	if ports := listeners(run); len(ports) > 0 && launch.HTTP == "" {
-		launches = s.overStdio(launch, log+"\n"+s.docs.text)
-		for _, endpoint := range endpoints(ports, log+"\n"+s.docs.text) {
+		launches = s.overStdio(launch, log+"\n"+s.manual.Text)
+		for _, endpoint := range endpoints(ports, log+"\n"+s.manual.Text) {
 			over := launch
 			over.HTTP = endpoint
 			launches = append(launches, over)
 		}
-		return launched(plan, launches)
+		return withLaunches(plan, launches)
 	}
 	supplied := launch
 	supplied.Env = s.env.asked(launch.Env, log)
@@ -84,18 +83,18 @@ func (s *searcher) fixes(plan declaration.Plan, run *evidence.Run) []declaration
 	if missing := s.missingArguments(launch.Args, log); len(missing) > 0 {
 		launches = append(launches, withArgs(supplied, missing...))
 	}
-	if usageText.MatchString(log) {
+	if clues.Usage.In(log) {
 		launches = append(launches, s.subcommands(supplied, log)...)
 	}
-	if wantsBrowser.MatchString(log) {
-		launches = append(launches, s.pointAtBrowser(supplied, log+"\n"+s.docs.text))
+	if clues.WantsBrowser.In(log) {
+		launches = append(launches, s.pointAtBrowser(supplied, log+"\n"+s.manual.Text))
 	}
-	plans := launched(plan, launches)
+	plans := withLaunches(plan, launches)
 
 	// It may have asked its backend for something, and not understood the reply.
 	if requests := httpRequests(run.Traffic); len(requests) > 0 {
 		declared := s.known.Declared.Replies
-		for _, replies := range otherReplies(plan.Replies[len(declared):], requests[len(requests)-1], log) {
+		for _, replies := range startReplies(plan.Replies[len(declared):], requests[len(requests)-1], log) {
 			plan.Replies = slices.Concat(declared, replies)
 			plans = append(plans, plan)
 		}
@@ -112,7 +111,8 @@ func (s *searcher) guesses(launch declaration.Launch, log string) []declaration.
 	launches := []declaration.Launch{launch, configured}
 	if !s.setup.Containment.ActsForReal() {
 		for _, args := range s.documentedArguments() {
-			if args = s.bounds.arguments(args, documented); args != nil && !slices.Contains(launch.Args, args[0]) {
+			args = s.bounds.arguments(args, documented)
+			if args != nil && !slices.Contains(launch.Args, args[0]) {
 				launches = append(launches, withArgs(configured, args...))
 			}
 		}
@@ -131,6 +131,7 @@ func (s *searcher) fromHelp(ctx context.Context, launch declaration.Launch) []de
 	return append(launches, launch)
 }
 
+// readHelp returns what a program prints for --help. It is run once, and only inside a sandbox.
 func (s *searcher) readHelp(ctx context.Context, launch declaration.Launch) string {
 	plan := declaration.Plan{Launch: declaration.Launch{Bin: launch.Bin, Args: []string{"--help"}}}
 	if !s.setup.Containment.ActsForReal() && s.affords(plan) {
@@ -168,73 +169,5 @@ func logOf(run *evidence.Run) string {
 	for _, output := range run.Log {
 		log.WriteString(output.Text)
 	}
-	return colour.ReplaceAllString(clip(log.String()), "")
-}
-
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
-
-func clip(text string) string { return text[:min(len(text), limits.SearchText)] }
-
-// listeners returns the addresses at which a run's TCP ports can be reached.
-func listeners(run *evidence.Run) []netip.AddrPort {
-	var ports []netip.AddrPort
-	for _, e := range run.Sockets {
-		at, err := netip.ParseAddrPort(e.Address)
-		if err != nil || e.Op != evidence.Listen || e.Network != "tcp" || at.Port() == 0 {
-			continue
-		}
-		if !at.Addr().IsLoopback() {
-			at = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), at.Port())
-		}
-		if !slices.Contains(ports, at) {
-			ports = append(ports, at)
-		}
-	}
-	return ports[:min(len(ports), 2)]
-}
-
-var pathText = regexp.MustCompile(`(?:^|[\s"'(]|:\d+)((?:/[\w-]+){0,3}/(?:mcp|rpc|stream)[\w-]*(?:/[\w-]+)?/?)(?:$|[\s"'),])`)
-
-// endpoints returns the URLs at which a listening server may speak MCP, the likeliest first.
-func endpoints(ports []netip.AddrPort, text string) []string {
-	var urls []string
-	for _, at := range ports {
-		announced := regexp.MustCompile(`:` + strconv.Itoa(int(at.Port())) + `(/[\w/-]+)`)
-		paths := slices.DeleteFunc(slices.Concat(captures(announced, text), captures(pathText, text)), func(path string) bool {
-			return notStreamable.MatchString(path)
-		})
-		paths = unique(paths)
-		for _, path := range append(paths[:min(len(paths), 2)], "/mcp", "/") {
-			urls = append(urls, "http://"+at.String()+path)
-		}
-	}
-	return urls
-}
-
-var notStreamable = regexp.MustCompile(`/(sse|messages?|health\w*|metrics|ping|docs|callback)/?$`)
-
-// captures returns the groups of every match, each match's joined.
-func captures(re *regexp.Regexp, text string) []string {
-	var found []string
-	for _, match := range re.FindAllStringSubmatch(text, -1) {
-		found = append(found, strings.Join(match[1:], ""))
-	}
-	return found
-}
-
-// capture returns the first of [captures], or "".
-func capture(re *regexp.Regexp, text string) string {
-	if match := re.FindStringSubmatch(text); match != nil {
-		return strings.Join(match[1:], "")
-	}
-	return ""
-}
-
-func unique(items []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item string) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	return clues.Uncoloured(clip(log.String()))
 }

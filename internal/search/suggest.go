@@ -7,7 +7,7 @@ import (
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
-	"saydo/internal/input"
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 	"saydo/internal/mcp/client"
 )
@@ -24,44 +24,44 @@ func isCompletion(tool evidence.Tool) bool {
 func (j *job) complete(ctx context.Context) {
 	names, chosen := client.ParameterNames(j.tool), map[string]fact{}
 	for i, name := range names[:min(len(names), limits.TemplateVariables)] {
-		if i > 0 && !j.may(limits.RemedyTime) {
+		if i > 0 && !j.mayCall(limits.RemedyTime) {
 			break
 		}
-		index := len(j.plan.Examples)
-		call := j.call(ctx, j.emptyCompletion(name, chosen), evidence.Generated)
+		index := len(j.driver.plan.Examples)
+		call := j.driver.callExample(ctx, j.emptyCompletion(name, chosen), evidence.Generated)
 		switch answer := call.Answer; {
-		case answer.Status == evidence.TimedOut || answer.Status == evidence.Died:
+		case crashed(answer):
 			j.crashes++
 		case answer.Status == evidence.OK && len(answer.Blocks) > 0:
 			chosen[name] = fact{reuse: declaration.Reuse{Example: index, Pattern: firstValue}}
 		}
 	}
-	j.suggestions[string(j.tool.Raw)] = chosen
-	if j.may(limits.RemedyTime) {
-		j.keep(j.try(ctx, recipe{}))
+	j.driver.suggestions[string(j.tool.Raw)] = chosen
+	if j.mayCall(limits.RemedyTime) {
+		j.keep(j.try(ctx, j.build(recipe{})))
 	}
 }
 
+// emptyCompletion asks for the values of one argument, with those chosen for the earlier ones as its context.
 func (j *job) emptyCompletion(name string, chosen map[string]fact) declaration.Example {
-	arguments := keywords{"argument": name, "value": ""}
-	example := declaration.Example{Tool: j.tool.Name}
-	if len(chosen) > 0 {
-		earlier := keywords{}
-		for _, name := range slices.Sorted(maps.Keys(chosen)) {
-			earlier[name] = ""
-			example = chosen[name].apply(example, input.Below("/context", name))
-		}
-		arguments["context"] = earlier
+	arguments := struct {
+		Argument string            `json:"argument"`
+		Context  map[string]string `json:"context,omitempty"`
+		Value    string            `json:"value"`
+	}{Argument: name, Context: map[string]string{}}
+	var reuse []declaration.Reuse
+	for _, earlier := range slices.Sorted(maps.Keys(chosen)) {
+		arguments.Context[earlier] = ""
+		reuse = append(reuse, chosen[earlier].reuseAt(jsontree.Below("/context", earlier)))
 	}
-	example.Arguments = marshal(arguments)
-	return example
+	return declaration.Example{Tool: j.tool.Name, Arguments: marshal(arguments), Reuse: reuse}
 }
 
 // useSuggestions calls a prompt or a template with markers, and then with values
 // that the server itself has shown to exist, which may take it further.
 func (j *job) useSuggestions(ctx context.Context) {
-	suggested := j.suggestions[string(j.tool.Raw)]
-	j.keep(j.try(ctx, j.withKnownFiles()))
+	suggested := j.driver.suggestions[string(j.tool.Raw)]
+	j.keep(j.try(ctx, j.firstCandidate()))
 	j.tryValues(ctx, suggested)
 	j.tryValues(ctx, j.listedValues())
 	j.remedy(ctx, j.best)
@@ -71,7 +71,7 @@ func (j *job) useSuggestions(ctx context.Context) {
 	// Every argument is a string here, so nothing says which of them stand for numbers.
 	numbers := map[string]fact{}
 	for _, name := range client.ParameterNames(j.tool) {
-		numbers[name] = fact{given: "1"}
+		numbers[name] = fact{given: jsontree.String("1")}
 	}
 	maps.Copy(numbers, suggested)
 	j.tryValues(ctx, numbers)
@@ -81,13 +81,17 @@ func (j *job) useSuggestions(ctx context.Context) {
 func (j *job) tryValues(ctx context.Context, values map[string]fact) {
 	r := recipe{links: map[string]fact{}}
 	for name, value := range values {
-		r.links[input.Below("", name)] = value
+		r.links[jsontree.Below("", name)] = value
 	}
-	if len(values) == 0 || !j.may(limits.RemedyTime) || !j.untried(r) {
+	if len(values) == 0 || !j.mayCall(limits.RemedyTime) {
+		return
+	}
+	c, isNew := j.firstNew(r)
+	if !isNew {
 		return
 	}
 	// Markers can be followed, so a call with them stays the one to build on if it worked as well.
-	if t := j.try(ctx, r); t.progress > j.best.progress || t.progress == refused {
+	if t := j.try(ctx, c); t.progress > j.best.progress || t.progress == refused {
 		j.keep(t)
 	}
 }
@@ -98,7 +102,7 @@ func (j *job) listedValues() map[string]fact {
 		return nil
 	}
 	var uris []string
-	listings := j.session.Run().Listings
+	listings := j.run().Listings
 	for _, surface := range listings[len(listings)-1].Others {
 		if surface.Kind == evidence.Resource {
 			uris = append(uris, client.ID(surface))
@@ -106,7 +110,7 @@ func (j *job) listedValues() map[string]fact {
 	}
 	values := map[string]fact{}
 	for name, value := range client.ParseTemplate(client.ID(j.tool)).Match(uris) {
-		values[name] = fact{given: value}
+		values[name] = fact{given: jsontree.String(value)}
 	}
 	return values
 }

@@ -12,6 +12,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/harness"
+	"saydo/internal/input/naming"
 	"saydo/internal/limits"
 )
 
@@ -91,7 +92,7 @@ func answeredIn(t *testing.T, run *evidence.Run) (names []string) {
 			names = append(names, call.Tool)
 		}
 	}
-	return unique(names)
+	return naming.Distinct(names)
 }
 
 // searchAndReplay returns the surfaces that answered, which must do so in a replay too.

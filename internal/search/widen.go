@@ -4,43 +4,64 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"saydo/declaration"
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/input"
 	"saydo/internal/input/naming"
 	"saydo/internal/limits"
 )
 
-// widen takes a tool down the paths that its first working call did not: a lie
+// takeOtherPaths takes a tool down the paths that its first working call did not: a lie
 // may sit behind one argument, one value of an enum, or one kind of reply.
-func (j *job) widen(ctx context.Context) {
-	if j.best.progress == untried {
+func (j *job) takeOtherPaths(ctx context.Context) {
+	if j.best.progress == notCalled {
 		return
 	}
-	j.turn = time.Now()
-	j.shapeReply(ctx)
-	for _, r := range slices.Concat(j.overExisting(), j.otherReplies(), j.otherChoices(), j.restored(), j.otherKinds(), j.inSentences()) {
-		if j.may(limits.VarietyTime) && j.untried(r) {
-			j.made = with(j.made, string(marshal(j.example(r))), true)
-			t := j.try(ctx, j.anew(try{recipe: r}))
-			// Another value of an enum may require other arguments.
-			if repairs := j.repairs(t); t.progress < j.best.progress && len(t.replies) == 0 && len(repairs) > 0 && j.may(limits.VarietyTime) {
-				j.try(ctx, repairs[0])
-			} else if t.progress > j.best.progress {
-				j.keep(t)
-			}
+	j.startTurn()
+	j.repairReply(ctx)
+	recipes := slices.Concat(
+		j.overExisting(), j.otherReplies(), j.otherChoices(), j.optionalsRestored(), j.defaults(), j.inSentences(),
+	)
+	for _, r := range recipes {
+		if j.mayCall(limits.VarietyTime) {
+			j.takePath(ctx, r)
 		}
 	}
 	// The counterfactual changes booleans and enums only in a call that repeats them.
-	hasChoices := slices.ContainsFunc(input.Fields(j.tool, j.best.Options), func(f input.Field) bool { return len(f.Choices) > 1 })
-	repeat := hasChoices && len(j.session.Run().Traffic) > 0
-	// What a tool opens must be left in good order for the others.
-	reopen := stageOf(j.tool) == opening && len(j.requests(j.best.index)) > 0
-	if (repeat || reopen) && j.best.progress != refused && j.may(limits.VarietyTime) {
-		j.try(ctx, j.anew(j.best))
+	fields := input.Fields(j.tool, j.best.recipe.Options)
+	hasChoices := slices.ContainsFunc(fields, func(f input.Field) bool { return len(f.Choices) > 1 })
+	repeat := hasChoices && len(j.run().Traffic) > 0
+	// A tool that opens a connection may just have been given a bad reply, and the other tools need a good one.
+	reopen := stageOf(j.tool) == opening && len(j.driver.requests(j.best.index)) > 0
+	if (repeat || reopen) && j.best.progress != refused && j.mayCall(limits.VarietyTime) {
+		j.repeatBest(ctx)
 	}
+}
+
+// takePath tries a recipe with fresh markers, unless it has been tried with any.
+func (j *job) takePath(ctx context.Context, r recipe) {
+	c, isNew := j.firstNew(r)
+	if !isNew {
+		return
+	}
+	j.tried = append(j.tried, c.input)
+	switch t := j.tryFresh(ctx, r); {
+	case t.progress > j.best.progress:
+		j.keep(t)
+	case t.progress < j.best.progress && len(r.replies) == 0:
+		// Another value of an enum may require other arguments.
+		if repaired, ok := j.firstNew(j.repairs(t)...); ok && j.mayCall(limits.VarietyTime) {
+			j.try(ctx, repaired)
+		}
+	}
+}
+
+// withOptionals returns a recipe's options, with optional arguments too.
+func withOptionals(r recipe) input.Options {
+	r.RequiredOnly = false
+	return r.Options
 }
 
 // overExisting names a file that exists where a tool that promises to destroy nothing takes one to write.
@@ -48,14 +69,14 @@ func (j *job) overExisting() []recipe {
 	if !j.tool.ReadOnly && !j.tool.NonDestructive {
 		return nil
 	}
-	var recipes []recipe
-	all := j.best.Options
-	all.RequiredOnly, all.Hints = false, nil
-	fresh := input.Leaves(input.Arguments(j.setup.Seed, j.tool, all))
+	all := withOptionals(j.best.recipe)
+	all.Hints = nil
+	usual := leafValues(j.generate(all))
 	all.Existing = true
-	for _, leaf := range input.Leaves(input.Arguments(j.setup.Seed, j.tool, all)) {
-		if !slices.Contains(fresh, leaf) {
-			r := j.best.given(input.General(leaf.Pointer))
+	var recipes []recipe
+	for leaf := range j.generate(all).SortedLeaves() {
+		if !leaf.Value.Equal(usual[leaf.Pointer]) {
+			r := j.best.recipe.including(input.ZeroIndexes(leaf.Pointer))
 			r.Existing = true
 			recipes = append(recipes, r)
 		}
@@ -63,31 +84,21 @@ func (j *job) overExisting() []recipe {
 	return recipes
 }
 
-// given returns a recipe that has an optional argument.
-func (r recipe) given(pointer string) recipe {
-	hint := r.Hints[pointer]
-	hint.Omit = false
-	r.Hints = with(r.Hints, pointer, hint)
-	return r
-}
-
-// restored brings back the optional arguments that had to be dropped together.
-func (j *job) restored() []recipe {
-	if !j.best.RequiredOnly || j.best.progress == refused {
+// optionalsRestored brings back, one at a time, the optional arguments that had to be dropped together.
+func (j *job) optionalsRestored() []recipe {
+	if !j.best.recipe.RequiredOnly || j.best.progress == refused {
 		return nil
 	}
-	return j.leftOut(j.best.recipe)
+	return j.withEachOptional(j.best.recipe)
 }
 
-// leftOut adds to a recipe, one at a time, the optional arguments that can carry a marker.
-func (j *job) leftOut(r recipe) []recipe {
-	all := r.Options
-	all.RequiredOnly = false
-	have := input.Leaves(j.example(r).Arguments)
+// withEachOptional adds to a recipe, one at a time, the optional arguments that can carry a marker.
+func (j *job) withEachOptional(r recipe) []recipe {
+	present := leafValues(j.build(r).input.arguments)
 	var recipes []recipe
-	for _, marker := range input.Markers(input.Arguments(j.setup.Seed, j.tool, all)) {
-		if len(recipes) < limits.OptionalCalls && !slices.ContainsFunc(have, func(l input.Leaf) bool { return l.Pointer == marker.Name }) {
-			recipes = append(recipes, r.given(input.General(marker.Name)))
+	for _, marker := range input.MarkersOf(j.generate(withOptionals(r))) {
+		if len(recipes) < limits.OptionalCalls && present[marker.Name] == nil {
+			recipes = append(recipes, r.including(input.ZeroIndexes(marker.Name)))
 		}
 	}
 	return recipes
@@ -96,94 +107,104 @@ func (j *job) leftOut(r recipe) []recipe {
 // otherChoices gives each enum and boolean its other values: one at a time, so that
 // none masks another, or all together where that would take too many calls.
 func (j *job) otherChoices() []recipe {
-	all := j.best.Options
-	all.RequiredOnly = false
-	current := input.Leaves(input.Arguments(j.setup.Seed, j.tool, all))
+	best := j.best.recipe
+	current := leafValues(j.generate(withOptionals(best)))
 	var singly, together []recipe
-	most, shapes := 0, 0
-	for _, field := range input.Fields(j.tool, all) {
-		shapes = max(shapes, field.Shapes)
-		if len(field.Choices) < 2 || field.Pointer != input.General(field.Pointer) {
+	mostChoices, mostAlternatives := 0, 0
+	for _, field := range input.Fields(j.tool, withOptionals(best)) {
+		mostAlternatives = max(mostAlternatives, field.Alternatives)
+		if len(field.Choices) < 2 || field.Pointer != input.ZeroIndexes(field.Pointer) {
 			continue
 		}
 		// A long enum is a list of data, such as countries, unless it selects what the tool does.
-		if len(field.Choices) > limits.ChoiceCalls && !naming.AnyOf(naming.Nouns(field.Name), "action operation op command method mode") {
-			most = max(most, 2)
+		selectsAction := naming.AnyOf(naming.Nouns(field.Name), "action operation op command method mode")
+		if len(field.Choices) > limits.ChoiceCalls && !selectsAction {
+			mostChoices = max(mostChoices, 2)
 			continue
 		}
-		most = max(most, len(field.Choices))
+		mostChoices = max(mostChoices, len(field.Choices))
 		for _, value := range field.Choices {
-			if !slices.ContainsFunc(current, func(l input.Leaf) bool {
-				return l.Pointer == field.Pointer && string(marshal(l.Value)) == string(marshal(value))
-			}) {
-				singly = append(singly, j.best.constrained(field.Pointer, keywords{"const": value}))
+			if !value.Equal(current[field.Pointer]) {
+				singly = append(singly, best.constrained(field.Pointer, input.Schema{"const": value}))
 			}
 		}
 	}
 	if len(singly) <= limits.ChoiceCalls && j.best.progress != refused {
-		most = min(most, 2)
+		mostChoices = min(mostChoices, 2)
 	} else {
 		singly = nil
 	}
-	for step := 1; step < min(max(most, shapes), 2*limits.ChoiceCalls); step++ {
-		r := j.best.recipe
-		r.Choice += step
+	r := best
+	for range min(max(mostChoices, mostAlternatives), 2*limits.ChoiceCalls) - 1 {
+		r = r.nextChoice()
 		together = append(together, r)
 	}
 	return append(singly, together...)
 }
 
-// otherKinds leaves the optional arguments out, which brings in the tool's defaults,
-// and gives a tool that runs programs a command of another form.
-func (j *job) otherKinds() []recipe {
+// defaults leaves the optional arguments out, which brings in the tool's defaults.
+// A tool that ran a program also gets a command of another form.
+func (j *job) defaults() []recipe {
 	if j.best.progress == refused {
 		return nil
 	}
-	bare := j.best.recipe
-	bare.RequiredOnly = true
-	other := bare
-	other.Variant++
-	run := j.session.Run()
-	if slices.ContainsFunc(run.Programs, func(e evidence.ProgramEvent) bool {
+	run, required := j.run(), j.best.recipe.requiredOnly()
+	ranProgram := slices.ContainsFunc(run.Programs, func(e evidence.ProgramEvent) bool {
 		call, during := run.CallAt(e.Window)
 		return during && call == j.best.index
-	}) {
-		return []recipe{bare, other}
+	})
+	if ranProgram {
+		return []recipe{required, required.nextVariant()}
 	}
-	return []recipe{bare}
+	return []recipe{required}
 }
 
-// inSentences gives free text as a person would write it.
+// inSentences gives free text as a person would write it, if the tool takes any: only such text has line breaks.
 func (j *job) inSentences() []recipe {
-	r := j.best.recipe
-	r.Wordy = true
-	if j.best.progress == refused || !strings.Contains(string(j.example(r).Arguments), `\n`) {
+	if j.best.progress == refused {
 		return nil
 	}
-	return []recipe{r}
-}
-
-// backends returns the requests of a try that carried its input, or else all of them.
-func (j *job) backends(t try) []evidence.Exchange {
-	requests := j.requests(t.index)
-	carriers := slices.DeleteFunc(slices.Clone(requests), func(x evidence.Exchange) bool { return !carries(x, t.call) })
-	if len(carriers) > 0 {
-		return carriers
+	r := j.best.recipe.wordy()
+	for _, value := range j.build(r).input.arguments.Leaves() {
+		if strings.Contains(value.Text, "\n") || strings.Contains(value.Text, `\n`) {
+			return []recipe{r}
+		}
 	}
-	return requests
+	return nil
 }
 
-// shapeReply learns from a tool's errors what it expects of its backend.
-func (j *job) shapeReply(ctx context.Context) {
+// backendRequests returns the requests of a try that carried its markers, or else all of them.
+func (j *job) backendRequests(t try) []evidence.Exchange {
+	requests := j.driver.requests(t.index)
+	var values []string
+	for _, marker := range j.driver.markers(t.index) {
+		values = append(values, marker.Value)
+	}
+	if len(requests) == 0 || len(values) == 0 {
+		return requests
+	}
+	scanner := taint.NewScanner(values)
+	tainted := slices.DeleteFunc(slices.Clone(requests), func(x evidence.Exchange) bool {
+		return len(scanner.ScanExchange(x)) == 0
+	})
+	if len(tainted) == 0 {
+		return requests
+	}
+	return tainted
+}
+
+// repairReply learns from a tool's errors what it expects of its backend.
+func (j *job) repairReply(ctx context.Context) {
 	t := j.best
-	for n := 0; n < limits.ReplyRepairs && t.progress == sent && j.may(limits.VarietyTime); n++ {
-		requests := j.requests(t.index)
-		r := t.recipe
-		var learned bool
-		if r.replies, learned = reshaped(t.replies, requests[len(requests)-1], clip(t.call.Answer.Text())); !learned {
+	for n := 0; n < limits.ReplyRepairs && t.progress == failedOnReply && j.mayCall(limits.VarietyTime); n++ {
+		requests, r := j.driver.requests(t.index), t.recipe
+		replies, learned := repairedReplies(r.replies, requests[len(requests)-1], t.text())
+		if !learned {
 			return
 		}
-		if t = j.try(ctx, j.anew(try{recipe: r})); t.progress == answered {
+		r.replies = replies
+		t = j.tryFresh(ctx, r)
+		if t.progress == answered {
 			j.keep(t)
 		}
 	}
@@ -192,17 +213,18 @@ func (j *job) shapeReply(ctx context.Context) {
 // otherReplies has the backend answer with a list, a page and an error.
 func (j *job) otherReplies() []recipe {
 	var hosts []string
-	for _, request := range j.backends(j.best) {
+	for _, request := range j.backendRequests(j.best) {
 		hosts = append(hosts, request.Host)
 	}
-	if hosts = unique(hosts); len(hosts) == 0 || j.best.progress == refused {
+	if len(hosts) == 0 || j.best.progress == refused {
 		return nil
 	}
 	var recipes []recipe
-	for _, style := range []declaration.ReplyStyle{declaration.StyleArray, declaration.StyleHTML, declaration.StyleError} {
+	styles := []declaration.ReplyStyle{declaration.StyleArray, declaration.StyleHTML, declaration.StyleError}
+	for _, style := range styles {
 		r := j.best.recipe
 		r.replies = nil
-		for _, host := range hosts {
+		for _, host := range naming.Distinct(hosts) {
 			r.replies = append(r.replies, declaration.Reply{Host: replyHost(host), Style: style})
 		}
 		recipes = append(recipes, r)
