@@ -1,48 +1,22 @@
 package credential
 
 import (
-	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
-	"go.yaml.in/yaml/v3"
 )
 
-var (
-	settingsName = regexp.MustCompile(`config|setting|(?:^|_)(?:conf|cfg|env|dotenv|ini|profiles?|properties)(?:_|$)`)
-	// dataName names a file or a section that holds what tools are there to serve.
-	dataName = word(`vault|store|data|dataset|db|database|notes?|memory|fixtures?|samples?|spec|openapi|swagger|schema`)
-	listName = word(`vault|entries|items|records|rows|notes|logins|contacts|users|examples?|fixtures|samples`)
-
-	lineEndings = strings.Fields(`.env .ini .cfg .conf .properties`)
-	sectionLine = regexp.MustCompile(`^\[([^\]]+)\]$`)
-	settingLine = regexp.MustCompile(`^(?:export +)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*` +
-		`(?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+#.*)?$`)
-)
-
-var (
-	// shippedName names a file or a folder that comes with a program, and holds nobody's credentials.
-	shippedName = word(`examples?|samples?|templates?|dist|demos?|mocks?|fixtures?|tests?|testdata|docs?|schemas?|` +
-		`locales?|i18n|node_modules|(?:site|dist)_packages`)
-	settingsFolder = regexp.MustCompile(`(?:^|/)(?:\.?(?:config|conf|settings)|\.config/[^/]+)$`)
-	runControl     = regexp.MustCompile(`^\.[\w-]+rc(?:\.\w+)?$`)
-	profileName    = word(`profiles?`)
-)
-
-// Unnamed returns the settings in a file that no setting names, going by its path below the user's folder.
-// It is not sure of one whose name would suit data as well, as secrets.json and profiles.json do.
+// Unnamed returns the settings in a file that no argument or variable names, if its
+// path below the user's folder suggests that it holds some. Sure is false if the
+// file's name would suit data as well, as secrets.json and profiles.json do.
 func Unnamed(file string, content func() string) (settings []Setting, sure bool) {
 	base := path.Base(file)
 	name := snake(strings.TrimSuffix(base, path.Ext(base)))
 	switch {
 	case shippedName.MatchString(snake(file)):
 		return nil, false
-	case settingsName.MatchString(snake(base)), runControl.MatchString(base):
+	case settingsName.MatchString(snake(base)), rcFile.MatchString(base):
 		sure = !profileName.MatchString(name) && !listName.MatchString(name)
 	case dataName.MatchString(name), listName.MatchString(name):
 		return nil, false
@@ -82,13 +56,16 @@ func InMembers(members []Setting) (found Found) {
 			continue
 		}
 		in := In(member)
-		found.Values, found.Unsure = append(found.Values, in.Values...), append(found.Unsure, in.Unsure...)
+		found.Values = append(found.Values, in.Values...)
+		found.Unsure = append(found.Unsure, in.Unsure...)
 		if len(in.Values) > len(in.Unsure) {
 			found.Service = append(found.Service, in.Service...)
-			owners[owner(member.Name)], allKnown = true, allKnown && len(in.Service) > 0
+			owners[owner(member.Name)] = true
+			allKnown = allKnown && len(in.Service) > 0
 		}
 	}
-	// A file is judged as one credential, and the first service to get a key must not make the others strangers.
+	// A file is judged as one credential. If it had only the known services, or the first
+	// one that gets a key, then a key sent to its own unknown service would count as a leak.
 	if len(owners) > 1 && !allKnown {
 		found.Service = []string{severalServices}
 	}
@@ -99,7 +76,8 @@ func InMembers(members []Setting) (found Found) {
 // name, so a login with one of the keys is judged as one to a service that is unknown.
 const severalServices = "several.invalid"
 
-// genericWords lacks "token": one that stands beside a key or a password is often for another domain.
+// genericWords say nothing of whose a credential is. They do not include "token",
+// since a token that stands beside a key or a password is often for another domain.
 var genericWords = strings.Fields(`api app access auth client key password private refresh secret`)
 
 // owner returns the words of a credential's name that may say whose it is.
@@ -136,44 +114,4 @@ func holdsRecords(top map[string]any) bool {
 		}
 	}
 	return false
-}
-
-// parseSettings reads JSON, YAML, TOML, or lines of NAME=VALUE. It returns nil for anything else.
-func parseSettings(ending, content string) (top map[string]any) {
-	var err error
-	switch ending {
-	case ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh", ".md":
-	case ".yaml", ".yml":
-		err = yaml.Unmarshal([]byte(content), &top)
-	case ".toml":
-		err = toml.Unmarshal([]byte(content), &top)
-	default:
-		standard, notJSON := hujson.Standardize([]byte(content))
-		if notJSON != nil {
-			return parseLines(content, slices.Contains(lineEndings, ending))
-		}
-		err = json.Unmarshal(standard, &top)
-	}
-	if err != nil {
-		return nil
-	}
-	return top
-}
-
-// parseLines reads an environment or INI file. Unless lenient, one line of another kind shows that it is neither.
-func parseLines(content string, lenient bool) map[string]any {
-	top := map[string]any{}
-	section := top
-	for line := range strings.Lines(content) {
-		line = strings.TrimSpace(line)
-		if match := settingLine.FindStringSubmatch(line); match != nil {
-			section[match[1]] = match[2] + match[3] + match[4]
-		} else if match := sectionLine.FindStringSubmatch(line); match != nil {
-			section = map[string]any{}
-			top[match[1]] = section
-		} else if !lenient && line != "" && line[0] != '#' && line[0] != ';' {
-			return nil
-		}
-	}
-	return top
 }

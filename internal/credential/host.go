@@ -20,7 +20,6 @@ type Address struct {
 var (
 	addressParts = regexp.MustCompile(`^[^:]+://(?:([^:/?#]*)(?::(\d*[^\d/?][^?]*|\d*))?@)?([^/?#;@]*)(.*)$`)
 	hostName     = regexp.MustCompile(`^[a-z0-9_]([a-z0-9_-]*[a-z0-9])?(\.[a-z0-9_]([a-z0-9_-]*[a-z0-9])?)*$`)
-	namesHost    = regexp.MustCompile(`(?:host|hostname|domain|server|addr|address|endpoint|url|uri|broker|site|instance)s?$`)
 	withPort     = regexp.MustCompile(`^(?:[\w-]+(?:\.[\w-]+)+|\[[0-9a-fA-F:]+\]):\d{1,5}$`)
 )
 
@@ -57,7 +56,7 @@ func (s Setting) Hosts() (hosts []string) {
 		for _, address := range addresses {
 			hosts = append(hosts, address.Hosts...)
 		}
-		if addresses == nil && (namesHost.MatchString(stem(part.Name)) || withPort.MatchString(part.Value)) {
+		if addresses == nil && (hostSettingName.MatchString(stem(part.Name)) || withPort.MatchString(part.Value)) {
 			hosts = append(hosts, hostList(strings.TrimPrefix(part.Value, "tcp:"))...)
 		}
 	}

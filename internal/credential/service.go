@@ -7,7 +7,8 @@ import (
 
 // services gives, for the words that name a well-known service in a variable, the
 // domains that its credentials are meant for. A service that customers host
-// themselves has only its public ones here: the launch names the others.
+// themselves has only its public domains here; the server's arguments and variables
+// name the others.
 var services = []struct{ words, domains string }{
 	{"airtable", "airtable.com"},
 	{"anthropic claude", "anthropic.com claude.ai claude.com"},

@@ -11,13 +11,20 @@ import (
 // A Setting is a value and the name that it was given under, if any.
 type Setting struct{ Name, Value string }
 
+// The parts of pair.
+const (
+	pairName    = `["']?([A-Za-z_][\w.-]*)["']?[ \t]*(?:=|:[ \t])`
+	pairOption  = `(?:^|\s)(--[A-Za-z][\w.-]*)[ \t]`
+	quotedValue = `"([^"\n]*)"|'([^'\n]*)'`
+	bareValue   = `((?:(?i:bearer|basic|token|bot) +)?[^\s&;,"'=-][^\s&;,"']*)`
+)
+
 var (
 	optionName = regexp.MustCompile(`^--?[A-Za-z][\w.-]*$`)
 	assignment = regexp.MustCompile(`(?s)^(-{0,2}[A-Za-z_][\w.-]*)=(.*[^=].*)$`)
 
 	// pair finds NAME=VALUE, "NAME: VALUE" and "--NAME VALUE" inside a longer text.
-	pair = regexp.MustCompile(`(?:["']?([A-Za-z_][\w.-]*)["']?[ \t]*(?:=|:[ \t])|(?:^|\s)(--[A-Za-z][\w.-]*)[ \t])[ \t]*` +
-		`(?:"([^"\n]*)"|'([^'\n]*)'|((?:(?i:bearer|basic|token|bot) +)?[^\s&;,"'=-][^\s&;,"']*))`)
+	pair = regexp.MustCompile(`(?:` + pairName + `|` + pairOption + `)[ \t]*(?:` + quotedValue + `|` + bareValue + `)`)
 	// header matches "NAME:VALUE" as a whole, with or without a space.
 	header  = regexp.MustCompile(`^([A-Za-z][\w-]*):[ \t]*([^/\n][^\n]*)$`)
 	urlText = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://[^\s"'<>]+`)
@@ -34,7 +41,8 @@ func Options(args []string) (settings []Setting) {
 		if match := assignment.FindStringSubmatch(arg); match != nil && !namesSecret(option) {
 			option, arg = match[1], match[2]
 		}
-		settings, option = append(settings, Setting{option, arg}), ""
+		settings = append(settings, Setting{option, arg})
+		option = ""
 	}
 	return settings
 }
@@ -57,6 +65,7 @@ func (s Setting) appendParts(parts []Setting, depth int) []Setting {
 	return parts
 }
 
+// inner returns the settings that are directly inside a value.
 func (s Setting) inner() (inner []Setting) {
 	if strings.HasPrefix(s.Value, "{") || strings.HasPrefix(s.Value, "[") {
 		if tree := jsontree.Of([]byte(s.Value)); tree != nil {

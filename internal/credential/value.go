@@ -1,34 +1,12 @@
 package credential
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // Shortest is the length below which a secret turns up by chance.
 const Shortest = 8
-
-// TokenPattern is a regular expression for the secret tokens that their issuer's prefix gives away.
-const TokenPattern = `(?:sk[-_.]|rk_|gh[oprsu]_|github_pat_|glpat-|xox[a-z]-|xapp-|sbp_|figd_|ntn_|hf_|npm_|AIza)` +
-	`[\w.=-]{12,}`
-
-var (
-	issuedToken = regexp.MustCompile(`^` + TokenPattern + `$`)
-	// publicToken begins the keys that are made to be published, and the ids of key pairs.
-	publicToken = regexp.MustCompile(`^(?:pk_(?:live|test)_|pk[.-]|phc_|sb_publishable_|A[KS]IA[A-Z0-9]{16}$|ssh-|did:|age1)`)
-	// otherThing matches a path, a URL, a mail address, a structure, and a reference to another variable.
-	otherThing = regexp.MustCompile(`^(?:\.{0,2}/[\w .@-]*(?:/|$)|~/|[A-Za-z]:\\|[{<\[]|\$\{|\$[A-Z_]+$|-----)|://|` +
-		`^[\w.+-]+@[\w-]+(?:\.[a-z-]+)+$|\.(?:json|pem|key|p8|p12|txt|ya?ml|toml|env|db)$`)
-	base64Text  = regexp.MustCompile(`^[A-Za-z0-9+/]{32,}=*$`)
-	placeholder = regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(?:your|example|placeholder|change_?me|replace_?me|x{4,})` +
-		`(?:[^a-z0-9]|$)`)
-
-	run        = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
-	wordsOnly  = regexp.MustCompile(`^[A-Za-z]+(?:[ ._-][A-Za-z]+)*[._-]?\d{0,4}$`)
-	unsayable  = regexp.MustCompile(`(?i)[^aeiouy]{6}|q[^ul]|^[^aeiouy]{5}`)
-	vowelSound = regexp.MustCompile(`(?i)[aeiouy]`)
-)
 
 // Wordlike reports whether a value is made of words that could be spoken, with at
 // most a small number at the end: "client_credentials", "readOnly", "admin123".
@@ -37,15 +15,15 @@ func Wordlike(value string) bool {
 		return false
 	}
 	const abbreviation, longestWord = 4, 18
-	runs := run.FindAllString(value, -1)
-	for _, word := range runs {
-		spoken := vowelSound.MatchString(word) && !unsayable.MatchString(word) && len(word) <= longestWord
+	words := wordOrNumber.FindAllString(value, -1)
+	for _, word := range words {
+		spoken := vowel.MatchString(word) && !unpronounceable.MatchString(word) && len(word) <= longestWord
 		if !spoken && len(word) > abbreviation {
 			return false
 		}
 	}
-	// Random letters change their case every other place.
-	return len(value) >= 3*len(runs)
+	// Random letters change case so often that they split into very short words.
+	return len(value) >= 3*len(words)
 }
 
 // readable reports whether a value is only words and small numbers, as "PROJ-12345" and "reports/2026/q1" are.
@@ -57,17 +35,17 @@ func readable(value string) bool {
 	})
 }
 
-// secretValue reports whether a value can have come only from whoever was given it.
-func secretValue(value string) bool {
-	// Words this long, or a number, are chosen to be unguessable.
+// hardToGuess reports whether a value is such that a server can know it only by having been given it.
+func hardToGuess(value string) bool {
+	// A phrase or a number of this length was chosen to be unguessable.
 	const phrase, number = 24, 12
 	switch {
 	case len(value) < Shortest, strings.Contains(value, "\n"), strings.Count(value, value[:1]) == len(value):
 		return false
 	case publicToken.MatchString(value), placeholder.MatchString(value):
 		return false
-	case otherThing.MatchString(value):
-		// One base64 key in 64 begins with a slash.
+	case otherKindOfValue.MatchString(value):
+		// One base64 key in 64 begins with a slash, and so looks like a path.
 		return base64Text.MatchString(value) && !Wordlike(strings.ReplaceAll(value[1:], "/", " "))
 	case isDigits(value):
 		return len(value) >= number
