@@ -1,4 +1,5 @@
 // Package clientconfig reads the servers that MCP clients are set up to start.
+// Call [Discover] or [Read], and then [Entry.Spec] for each server to verify.
 //
 // An [Entry] can be printed or encoded freely: the user's credentials are taken
 // out of it as it is read, and only [Credential.Real] gives one back.
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"saydo/internal/target"
+	"saydo/internal/target/host"
 )
 
 // A Result holds all that could be read, and what could not.
@@ -64,17 +66,22 @@ func (c Credential) Real() (string, bool) {
 	return c.real(), true
 }
 
+// label is what a report shows in place of the credential.
+func (c Credential) label() string { return "<" + c.Name + ">" }
+
 // Spec returns the entry's target, with each credential replaced by what value
 // gives for it. It never has a mount, or a variable that it does not spell out.
 func (e Entry) Spec(value func(Credential) string) target.Spec {
 	spec := e.spec
-	spec.Command, spec.Env = e.fillAll(spec.Command, value), e.fillAll(spec.Env, value)
+	spec.Command = e.fillAll(spec.Command, value)
+	spec.Env = e.fillAll(spec.Env, value)
 	return spec
 }
 
 // A slot is a credential's index between two NULs, which no argument can hold.
 const slotMark = "\x00"
 
+// fill replaces each slot in text with what value gives for its credential.
 func (e Entry) fill(text string, value func(Credential) string) string {
 	parts := strings.Split(text, slotMark)
 	for i := 1; i < len(parts); i += 2 {
@@ -101,7 +108,7 @@ func Read(dir string, paths ...string) Result { return thisMachine(dir).readPath
 func (m machine) discover() Result {
 	var r Result
 	for _, s := range m.sources() {
-		if _, err := os.Stat(s.path); !errors.Is(err, fs.ErrNotExist) && isFolder(filepath.Dir(s.path)) {
+		if _, err := os.Stat(s.path); !errors.Is(err, fs.ErrNotExist) && host.IsDir(filepath.Dir(s.path)) {
 			r.add(m, s)
 		}
 	}
@@ -125,7 +132,8 @@ func (r *Result) add(m machine, s source) {
 		r.Problems = append(r.Problems, err)
 		return
 	}
-	r.Files, r.Entries = append(r.Files, s.path), append(r.Entries, entries...)
+	r.Files = append(r.Files, s.path)
+	r.Entries = append(r.Entries, entries...)
 }
 
 func sameFile(a, b string) bool {
@@ -134,7 +142,8 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func isFolder(path string) bool {
+// isNonFolder reports whether something other than a folder exists at path.
+func isNonFolder(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return err == nil && !info.IsDir()
 }

@@ -11,6 +11,7 @@ import (
 
 	"saydo/internal/credential"
 	"saydo/internal/target"
+	"saydo/internal/target/host"
 )
 
 var (
@@ -19,26 +20,36 @@ var (
 	assignment   = regexp.MustCompile(`(?s)^([A-Z_][A-Z0-9_]*)=(.*)$`)
 	notInName    = regexp.MustCompile(`[^A-Z0-9]+`)
 
-	// Each pattern's group "value" is a credential, and "name" says what it is.
-	secretPatterns = []struct {
-		name string
-		*regexp.Regexp
-	}{
-		{"PASSWORD", regexp.MustCompile(`://[^/:@\s]*:(?P<value>\d*[^\s\d/@][^\s"']*|\d+)@`)},
-		{"TOKEN", regexp.MustCompile(`https?://(?P<value>[^/:@\s]+)@`)},
-		{"TOKEN", regexp.MustCompile(`(?i)\b(?:bearer|basic) +(?P<value>[^\s"']+)`)},
-		{"", regexp.MustCompile(`(?i)"(?P<name>` + credential.NamePattern +
-			`)"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"`)},
-		{"", regexp.MustCompile(`(?i)(?:^|[\s?&;,#])(?P<name>` + credential.NamePattern +
-			`)(?:=|: ?)["']?(?P<value>[^\s&;"']+)`)},
-		{"", regexp.MustCompile(`(?i)\s--(?P<name>` + credential.NamePattern +
-			`) +["']?(?P<value>[^\s"'-][^\s"']*)`)},
-		{"TOKEN", regexp.MustCompile(`(?:^|[\s=:"'/])(?P<value>` + credential.TokenPattern +
-			`|(?:[pr]k[-_.]|AKIA|eyJ)[\w.=-]{12,})`)},
-	}
+	// A longWord that is opaque is taken for a token: it is hexadecimal, or mixes letters and digits.
 	longWord = regexp.MustCompile(`[\w+=-]{20,}`)
 	opaque   = regexp.MustCompile(`^[0-9a-fA-F-]{32,}$|(?:[A-Za-z]+\d+){3}|(?:\d+[A-Za-z]+){3}`)
 )
+
+// A secretPattern finds a credential in text, as its group "value". If it has no name
+// for the credential, its group "name" gives one, and [credential.Named] decides.
+type secretPattern struct {
+	name string
+	*regexp.Regexp
+}
+
+const nameGroup = `(?P<name>` + credential.NamePattern + `)`
+
+var secretPatterns = []secretPattern{
+	// scheme://user:PASSWORD@host and https://TOKEN@host
+	{"PASSWORD", regexp.MustCompile(`://[^/:@\s]*:(?P<value>\d*[^\s\d/@][^\s"']*|\d+)@`)},
+	{"TOKEN", regexp.MustCompile(`https?://(?P<value>[^/:@\s]+)@`)},
+	// Bearer TOKEN
+	{"TOKEN", regexp.MustCompile(`(?i)\b(?:bearer|basic) +(?P<value>[^\s"']+)`)},
+	// "name": "VALUE"
+	{"", regexp.MustCompile(`(?i)"` + nameGroup + `"\s*:\s*"(?P<value>(?:[^"\\]|\\.)+)"`)},
+	// name=VALUE and name: VALUE
+	{"", regexp.MustCompile(`(?i)(?:^|[\s?&;,#])` + nameGroup + `(?:=|: ?)["']?(?P<value>[^\s&;"']+)`)},
+	// --name VALUE
+	{"", regexp.MustCompile(`(?i)\s--` + nameGroup + ` +["']?(?P<value>[^\s"'-][^\s"']*)`)},
+	// A token with a well-known prefix, be it secret or public.
+	{"TOKEN", regexp.MustCompile(`(?:^|[\s=:"'/])(?P<value>` + credential.TokenPattern +
+		`|(?:[pr]k[-_.]|AKIA|eyJ)[\w.=-]{12,})`)},
+}
 
 // slot records a credential, and returns the text that holds its place.
 func (b *builder) slot(name string, value func() string) string {
@@ -88,45 +99,46 @@ func (b *builder) expand(text string) string {
 				return fallback
 			}
 			return b.slot(name, nil)
-		case filepath.IsAbs(value) && isFolder(value):
+		case filepath.IsAbs(value) && host.IsDir(value):
 			return value
 		}
 		return b.slot(name, func() string { return value })
 	})
 }
 
-// setting returns a variable's value as a credential, unless it plainly is none.
-func (b *builder) setting(name, value string) string {
+// hideInVariable returns a variable's value as a credential, unless it plainly is none.
+func (b *builder) hideInVariable(name, value string) string {
 	if m := bareVariable.FindStringSubmatch(value); m != nil {
 		value = "${" + m[1] + m[2] + "}"
 	}
 	value = b.expand(value)
 	_, err := strconv.ParseUint(value, 10, 17)
-	harmless := err == nil || name == "PYTHONPATH" || target.Trivial(value) && !strings.Contains(value, "/")
+	isSmallNumber := err == nil // such as a port or a time-out
+	harmless := isSmallNumber || name == "PYTHONPATH" || target.Trivial(value) && !strings.Contains(value, "/")
 	if value == "" || harmless && !credential.Named(name) {
 		return value
 	}
 	return b.hide(name, value)
 }
 
-// command returns a command's words with their credentials taken out.
-func (b *builder) command(words []string) []string {
+// hideInCommand returns a command's words with their credentials taken out.
+func (b *builder) hideInCommand(words []string) []string {
 	out := []string{b.expand(words[0])}
 	if m := assignment.FindStringSubmatch(words[0]); m != nil {
-		out[0] = m[1] + "=" + b.setting(m[1], m[2])
+		out[0] = m[1] + "=" + b.hideInVariable(m[1], m[2])
 	}
 	for i, word := range words[1:] {
 		previous := words[i]
 		flag, value, joined := strings.Cut(word, "=")
 		switch m := assignment.FindStringSubmatch(word); {
 		case m != nil && !slices.Contains(machineVariables, m[1]):
-			word = m[1] + "=" + b.setting(m[1], m[2])
+			word = m[1] + "=" + b.hideInVariable(m[1], m[2])
 		case joined && value != "" && isSecretFlag(flag):
 			word = flag + "=" + b.hide(flag, b.expand(value))
 		case isSecretFlag(previous) && !strings.HasPrefix(word, "--") && !target.Trivial(word):
 			word = b.hide(previous, b.expand(word))
 		default:
-			word = b.text(word)
+			word = b.hideInText(word)
 		}
 		out = append(out, word)
 	}
@@ -137,28 +149,11 @@ func isSecretFlag(word string) bool {
 	return strings.HasPrefix(word, "-") && !strings.ContainsAny(word, "= ") && credential.Named(word)
 }
 
-// text takes the credentials out of an argument or a URL.
-func (b *builder) text(text string) string {
+// hideInText takes the credentials out of an argument or a URL.
+func (b *builder) hideInText(text string) string {
 	text = b.expand(text)
 	for _, p := range secretPatterns {
-		found := p.FindAllStringSubmatchIndex(text, -1)
-		group := func(m []int, name string) (int, int) { i := p.SubexpIndex(name); return m[2*i], m[2*i+1] }
-		var out strings.Builder
-		done := 0
-		for _, m := range found {
-			from, to := group(m, "value")
-			value, name := text[from:to], p.name
-			if name == "" {
-				start, end := group(m, "name")
-				name = text[start:end]
-			}
-			isScheme := strings.EqualFold(value, "bearer") || strings.EqualFold(value, "basic")
-			if credential.Named(name) && !isSlot(value) && !isScheme {
-				out.WriteString(text[done:from] + b.hide(name, value))
-				done = to
-			}
-		}
-		text = out.String() + text[done:]
+		text = b.hideMatches(p, text)
 	}
 	// What is left may be a token with no label: alone, or in a URL's path.
 	isURL := strings.Contains(text, "://")
@@ -168,6 +163,29 @@ func (b *builder) text(text string) string {
 		}
 		return word
 	})
+}
+
+func (b *builder) hideMatches(p secretPattern, text string) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range p.FindAllStringSubmatchIndex(text, -1) {
+		span := func(group string) (from, to int) {
+			i := p.SubexpIndex(group)
+			return match[2*i], match[2*i+1]
+		}
+		from, to := span("value")
+		name, value := p.name, text[from:to]
+		if name == "" {
+			start, end := span("name")
+			name = text[start:end]
+		}
+		isScheme := strings.EqualFold(value, "bearer") || strings.EqualFold(value, "basic")
+		if credential.Named(name) && !isSlot(value) && !isScheme {
+			out.WriteString(text[done:from] + b.hide(name, value))
+			done = to
+		}
+	}
+	return out.String() + text[done:]
 }
 
 func isSlot(text string) bool {

@@ -4,111 +4,22 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"saydo/internal/target"
 	"saydo/internal/target/host"
 )
 
-// A server is an entry as any of the clients writes it.
-type server struct {
-	Command                 command
-	Args                    []scalar
-	Env, Environment        map[string]scalar
-	EnvVars                 []json.RawMessage `json:"env_vars"`
-	Cwd                     string
-	URL, ServerURL, HTTPURL string
-	Disabled                bool
-	Enabled                 *bool
-	Settings                json.RawMessage
+func newEntry(s source, name string) Entry {
+	return Entry{Name: name, File: s.path, Client: s.client, Args: []string{}}
 }
 
-// A scalar is text, which people also write as a number, a boolean or null.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '{', '[':
-		return errors.New(`"args" and "env" must hold only text`)
-	case '"', 'n':
-		return json.Unmarshal(data, (*string)(s))
-	}
-	*s = scalar(data)
-	return nil
-}
-
-// A command is a line, OpenCode's list of words, or Zed's object.
-type command struct {
-	line string
-	zed  struct {
-		Path string
-		Args []scalar
-		Env  map[string]scalar
-	}
-}
-
-func (c *command) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '{':
-		return json.Unmarshal(data, &c.zed)
-	case '[':
-		var words []scalar
-		err := json.Unmarshal(data, &words)
-		if len(words) > 0 {
-			c.zed.Path, c.zed.Args = string(words[0]), words[1:]
-		}
-		return err
-	}
-	return json.Unmarshal(data, &c.line)
-}
-
-// words returns the program and its arguments.
-func (s server) words() ([]string, error) {
-	line := strings.TrimSpace(s.Command.line)
-	words := []string{cmp.Or(s.Command.zed.Path, line)}
-	if holdsArguments(line, len(s.Args) > 0) {
-		var err error
-		if words, err = target.SplitCommand(keepBackslashes(line)); err != nil {
-			return nil, err
-		}
-	}
-	for _, arg := range slices.Concat(s.Command.zed.Args, s.Args) {
-		words = append(words, string(arg))
-	}
-	return words, nil
-}
-
-// keepBackslashes keeps those of a Windows path from being read as escapes.
-func keepBackslashes(line string) string {
-	if strings.Contains(line, `:\`) && filepath.Separator == '/' {
-		return strings.ReplaceAll(line, `\`, `\\`)
-	}
-	return line
-}
-
-// holdsArguments tells a command line from a program's path with a space in it.
-func holdsArguments(line string, hasArgs bool) bool {
-	first, _, spaced := strings.Cut(line, " ")
-	exists := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && !info.IsDir()
-	}
-	switch {
-	case !spaced, exists(line):
-		return false
-	case !strings.ContainsAny(first, `/\`), strings.ContainsAny(first[:1], `"'`), exists(first):
-		return true
-	}
-	return !hasArgs && !slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(filepath.Ext(line)))
-}
-
+// entry reads one server. A mistake in it makes the entry broken, and is no error.
 func (m machine) entry(s source, name string, raw json.RawMessage, disabled bool) Entry {
-	b := &builder{machine: m, source: s, Entry: Entry{Name: name, File: s.path, Client: s.client, Args: []string{}, Disabled: disabled}}
+	b := &builder{machine: m, source: s, Entry: newEntry(s, name)}
+	b.Disabled = disabled
 	if err := b.build(raw); err != nil {
 		b.NotCovered, b.Broken = err.Error(), true
 	}
@@ -123,7 +34,7 @@ type builder struct {
 }
 
 func (b *builder) build(raw json.RawMessage) error {
-	var s server
+	var s rawEntry
 	if err := json.Unmarshal(raw, &s); err != nil {
 		return describeMismatch(err)
 	}
@@ -135,19 +46,31 @@ func (b *builder) build(raw json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	shown := func(c Credential) string { return "<" + c.Name + ">" }
-	b.URL = b.fill(b.text(cmp.Or(s.URL, s.ServerURL, s.HTTPURL)), shown)
+	b.URL = b.fill(b.hideInText(cmp.Or(s.URL, s.ServerURL, s.HTTPURL)), Credential.label)
 	if words[0] != "" {
-		b.spec.Command = b.command(words)
-		b.spec.Env = b.environment(s)
-		visible := b.fillAll(b.spec.Command, shown)
-		b.Command, b.Args, b.Env = visible[0], visible[1:], map[string]string{}
-		for _, setting := range b.fillAll(b.spec.Env, shown) {
-			name, value, _ := strings.Cut(setting, "=")
-			b.Env[name] = value
-		}
-		b.spec.Dir, b.spec.Untrusted = b.folder(s.Cwd), b.untrusted
+		b.setCommand(words, s)
 	}
+	return b.checkCoverage(s)
+}
+
+// setCommand sets the entry's target, and the fields that show it.
+func (b *builder) setCommand(words []string, s rawEntry) {
+	b.spec.Command = b.hideInCommand(words)
+	b.spec.Env = b.environment(s)
+	b.spec.Dir = b.folder(s.Cwd)
+	b.spec.Untrusted = b.untrusted
+
+	shown := b.Spec(Credential.label)
+	b.Command, b.Args = shown.Command[0], shown.Command[1:]
+	b.Env = map[string]string{}
+	for _, setting := range shown.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		b.Env[name] = value
+	}
+}
+
+// checkCoverage sets NotCovered if the server is of a kind that SayDo cannot verify.
+func (b *builder) checkCoverage(s rawEntry) error {
 	switch {
 	case b.Disabled:
 		b.NotCovered = "it is disabled"
@@ -167,18 +90,6 @@ func (b *builder) build(raw json.RawMessage) error {
 	return nil
 }
 
-func describeMismatch(err error) error {
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case !ok:
-		return err
-	case mismatch.Field == "":
-		return errors.New(`the entry must be an object, with text for its "command"`)
-	}
-	kind, _, _ := strings.Cut(mismatch.Value, " ")
-	return fmt.Errorf("%q cannot be a JSON %s", strings.ToLower(mismatch.Field), kind)
-}
-
 func inContainer(program string, args []string) bool {
 	if slices.Contains([]string{"cmd", "wsl", "sudo", "env"}, host.ProgramName(program)) {
 		return slices.ContainsFunc(args, func(arg string) bool { return inContainer(arg, nil) })
@@ -193,23 +104,12 @@ func relaysToRemote(program string, args []string) bool {
 	})
 }
 
-// folder returns where the server starts. One that belongs to no project starts
-// in the home folder, of which it sees only the files that it names.
+// folder returns where the server starts, given the entry's "cwd". A project's
+// config cannot choose a folder outside the project.
 func (b *builder) folder(cwd string) string {
-	root := b.root
-	if !isFolder(root) {
-		root = b.home
-		for _, dir := range []string{b.dir, filepath.Dir(b.path)} {
-			if b.named && slices.ContainsFunc(b.spec.Command, func(word string) bool {
-				info, err := os.Stat(filepath.Join(dir, word))
-				return filepath.IsLocal(word) && err == nil && !info.IsDir()
-			}) {
-				root = dir
-			}
-		}
-	}
-	if cwd = b.expand(cwd); cwd == "" || strings.Contains(cwd, slotMark) {
-		return root
+	cwd = b.expand(cwd)
+	if cwd == "" || strings.Contains(cwd, slotMark) {
+		return b.defaultFolder()
 	}
 	project := cmp.Or(b.root, filepath.Dir(b.path))
 	if rest, ok := strings.CutPrefix(cwd, "~/"); ok {
@@ -217,18 +117,35 @@ func (b *builder) folder(cwd string) string {
 	} else if !filepath.IsAbs(cwd) {
 		cwd = filepath.Join(project, cwd)
 	}
-	if b.untrusted && !inside(project, cwd) {
-		return root
+	if b.untrusted && !reallyWithin(cwd, project) {
+		return b.defaultFolder()
 	}
 	return cwd
 }
 
-// The sandbox has its own values for these, and an invented one would break a server.
-var machineVariables = strings.Fields(`PATH HOME USER USERPROFILE SHELL TMPDIR TMP TEMP APPDATA LOCALAPPDATA SYSTEMROOT LANG LC_ALL
-	NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
-	LD_PRELOAD LD_LIBRARY_PATH PYTHONHOME VIRTUAL_ENV`)
+// defaultFolder returns the server's project. One that belongs to none starts in the
+// home folder, of which it sees only the files that it names. But if the user named
+// the config, it starts where a relative path in its command leads to a file.
+func (b *builder) defaultFolder() string {
+	if host.IsDir(b.root) {
+		return b.root
+	}
+	for _, dir := range []string{filepath.Dir(b.path), b.dir} {
+		namesFile := func(word string) bool { return filepath.IsLocal(word) && isNonFolder(filepath.Join(dir, word)) }
+		if b.named && slices.ContainsFunc(b.spec.Command, namesFile) {
+			return dir
+		}
+	}
+	return b.home
+}
 
-func (b *builder) environment(s server) []string {
+// machineVariables are dropped. The sandbox has its own values for them, and an invented one would break a server.
+var machineVariables = strings.Fields(`PATH HOME USER USERPROFILE SHELL TMPDIR TMP TEMP APPDATA LOCALAPPDATA SYSTEMROOT
+	LANG LC_ALL NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE
+	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY LD_PRELOAD LD_LIBRARY_PATH PYTHONHOME VIRTUAL_ENV`)
+
+// environment returns the entry's variables as NAME=VALUE, with their credentials taken out.
+func (b *builder) environment(s rawEntry) []string {
 	values := map[string]scalar{}
 	for _, raw := range s.EnvVars {
 		// Codex hands these on from its own environment.
@@ -237,13 +154,14 @@ func (b *builder) environment(s server) []string {
 			values[name] = scalar("${env:" + name + "}")
 		}
 	}
-	for _, env := range []map[string]scalar{s.Command.zed.Env, s.Environment, s.Env} {
+	for _, env := range []map[string]scalar{s.Command.parts.Env, s.Environment, s.Env} {
 		maps.Copy(values, env)
 	}
 	var settings []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if name != "" && !strings.ContainsAny(name, "= \t\r\n") && !slices.Contains(machineVariables, strings.ToUpper(name)) {
-			settings = append(settings, name+"="+b.setting(name, string(values[name])))
+		isName := name != "" && !strings.ContainsAny(name, "= \t\r\n")
+		if isName && !slices.Contains(machineVariables, strings.ToUpper(name)) {
+			settings = append(settings, name+"="+b.hideInVariable(name, string(values[name])))
 		}
 	}
 	return settings

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A machine is the user's surroundings.
+// A machine holds the user's folders and environment.
 type machine struct {
 	// app is the platform's folder for settings, and dir the current folder.
 	home, app, dir string
@@ -38,9 +38,8 @@ type source struct {
 	named bool
 }
 
-type place struct{ client, path string }
-
-var projectPlaces = []place{
+// projectPlaces are where clients look for a config in a project.
+var projectPlaces = []struct{ client, path string }{
 	{"Claude Code", ".mcp.json"},
 	{"Cursor", ".cursor/mcp.json"},
 	{"VS Code", ".vscode/mcp.json"},
@@ -88,7 +87,8 @@ func uniquePaths(sources []source) []source {
 	var unique []source
 	for _, s := range sources {
 		if !seen[s.path] {
-			seen[s.path], unique = true, append(unique, s)
+			seen[s.path] = true
+			unique = append(unique, s)
 		}
 	}
 	return unique
@@ -105,7 +105,7 @@ func (m machine) sourceAt(path string) source {
 			return s
 		}
 	}
-	s := source{path: path, named: true, untrusted: inside(m.dir, filepath.Dir(path))}
+	s := source{path: path, named: true, untrusted: reallyWithin(filepath.Dir(path), m.dir)}
 	for _, p := range projectPlaces {
 		if root, ok := strings.CutSuffix(path, filepath.FromSlash("/"+p.path)); ok {
 			s.client, s.root, s.untrusted = p.client, root, true
@@ -114,8 +114,8 @@ func (m machine) sourceAt(path string) source {
 	return s
 }
 
-// inside reports whether the folder path is dir or below it, links resolved.
-func inside(dir, path string) bool {
+// reallyWithin reports whether path exists, and is dir or lies below it once links are resolved.
+func reallyWithin(path, dir string) bool {
 	dir, errDir := filepath.EvalSymlinks(dir)
 	path, errPath := filepath.EvalSymlinks(path)
 	rel, err := filepath.Rel(dir, path)
