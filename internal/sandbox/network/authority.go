@@ -39,8 +39,8 @@ var trustVariables = []string{
 	"PIP_CERT", "AWS_CA_BUNDLE", "DENO_CERT", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS",
 }
 
-// An Authority vouches for every host. Its key lives only in memory, and only
-// the server under test is told to trust it.
+// An Authority is a certificate authority that signs for every host. Its key lives only
+// in memory, and only the server under test is told to trust it.
 type Authority struct {
 	root         *x509.Certificate
 	key, leafKey *ecdsa.PrivateKey
@@ -51,13 +51,15 @@ type Authority struct {
 
 // NewAuthority makes an authority, which the runs of one verify share.
 func NewAuthority() (*Authority, error) {
-	a := &Authority{leaves: map[string]*tls.Certificate{}}
-	var err error
-	for _, key := range []**ecdsa.PrivateKey{&a.key, &a.leafKey} {
-		if *key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
-			return nil, fmt.Errorf("make a key for the sealed network: %w", err)
-		}
+	key, err := newKey()
+	if err != nil {
+		return nil, err
 	}
+	leafKey, err := newKey()
+	if err != nil {
+		return nil, err
+	}
+	a := &Authority{key: key, leafKey: leafKey, leaves: map[string]*tls.Certificate{}}
 	const day = 24 * time.Hour
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: "Network Root CA"},
@@ -75,11 +77,20 @@ func NewAuthority() (*Authority, error) {
 	return a, nil
 }
 
+func newKey() (*ecdsa.PrivateKey, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, fmt.Errorf("make a key for the sealed network: %w", err)
+	}
+	return key, nil
+}
+
 // Files returns the resolver's configuration and the trust bundles, at their sandbox paths.
 func (a *Authority) Files() []evidence.File {
+	const loopbackNames = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"
 	files := []evidence.File{
 		{Path: "/etc/resolv.conf", Data: fmt.Appendf(nil, "nameserver %s\n", netns.Resolver)},
-		{Path: "/etc/hosts", Data: fmt.Appendf(nil, "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n%s %s\n", netns.Own4, netns.Hostname)},
+		{Path: "/etc/hosts", Data: fmt.Appendf(nil, "%s%s %s\n", loopbackNames, netns.Own4, netns.Hostname)},
 	}
 	for _, path := range bundles {
 		files = append(files, evidence.File{Path: path, Data: a.bundle()})
@@ -112,9 +123,9 @@ func (a *Authority) bundle() []byte {
 
 // certificate returns one that is valid for the given names and addresses.
 func (a *Authority) certificate(hosts ...string) (*tls.Certificate, error) {
-	const longestName = 253
+	notASCII := func(r rune) bool { return r > unicode.MaxASCII }
 	hosts = slices.DeleteFunc(slices.Compact(hosts), func(host string) bool {
-		return host == "" || len(host) > longestName || strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII })
+		return host == "" || len(host) > longestName || strings.ContainsFunc(host, notASCII)
 	})
 	id := strings.Join(hosts, " ")
 	a.mu.Lock()

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"saydo/internal/evidence"
 	"saydo/internal/problem/crash"
 	"saydo/internal/sandbox/netns"
 )
@@ -25,9 +24,9 @@ const maxPacket = 1<<16 + 128
 type capture struct {
 	network *Network
 	sockets netns.Sockets
-	// all are the files to close, and read those with a reader.
+	// all holds every file to close, and read those of them that have a reader.
 	all, read []*os.File
-	watches   []*watch
+	progress  []*progress
 	readers   sync.WaitGroup
 }
 
@@ -45,9 +44,9 @@ func Serve(sockets []*os.File, config Config) (*Network, error) {
 
 	err = c.start(sorted.Strays, c.receiveStray)
 	for _, family := range sorted.Families {
-		err = errors.Join(err,
-			c.start(family.Streams, func(fd int, _ []byte) error { return c.accept(fd) }),
-			c.start(family.Datagrams, func(fd int, buffer []byte) error { return c.receive(fd, buffer, family.Replies) }))
+		accept := func(fd int, _ []byte) error { return c.accept(fd) }
+		receive := func(fd int, buffer []byte) error { return c.receive(fd, buffer, family.Replies) }
+		err = errors.Join(err, c.start(family.Streams, accept), c.start(family.Datagrams, receive))
 	}
 	if err != nil {
 		c.close()
@@ -67,19 +66,20 @@ func (c *capture) start(given *os.File, take func(fd int, buffer []byte) error) 
 	if err != nil {
 		return err
 	}
-	w := &watch{raw: raw}
-	c.watches = append(c.watches, w)
+	p := &progress{raw: raw}
+	c.progress = append(c.progress, p)
 	c.readers.Go(func() {
 		defer crash.Catch()
 		var buffer []byte
-		for w.await(waiting) == nil {
+		for p.await(waiting) == nil {
 			if buffer == nil {
 				buffer = make([]byte, maxPacket)
 			}
 			_ = raw.Control(func(fd uintptr) {
-				if err := take(int(fd), buffer); err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
-					c.network.record.lose("some traffic could not be received: "+err.Error(), evidence.Network, evidence.Payloads)
-					time.Sleep(time.Millisecond) // Out of descriptors, the socket stays ready.
+				err := take(int(fd), buffer)
+				if err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
+					c.network.record.lose("some traffic could not be received: " + err.Error())
+					time.Sleep(time.Millisecond) // If descriptors ran out, the socket stays ready and we would spin.
 				}
 			})
 		}
@@ -147,7 +147,7 @@ func (c *capture) receiveStray(fd int, buffer []byte) error {
 	return err
 }
 
-// send loses a packet that cannot be sent, as any network may.
+// send ignores errors: any network may lose a datagram.
 func send(replies *os.File, to netip.Addr, packet []byte) {
 	var address unix.Sockaddr = &unix.SockaddrInet6{Addr: to.As16()}
 	if to.Is4() {
@@ -165,7 +165,7 @@ func addrPort(address unix.Sockaddr) netip.AddrPort {
 }
 
 func (c *capture) drained() bool {
-	return !slices.ContainsFunc(c.watches, func(w *watch) bool { return w.activity() != waiting })
+	return !slices.ContainsFunc(c.progress, func(p *progress) bool { return p.activity() != waiting })
 }
 
 func (c *capture) close() {
@@ -174,10 +174,11 @@ func (c *capture) close() {
 	}
 	c.readers.Wait()
 	// Listeners are left out: they count stray resets as drops, and TCP tries again anyway.
-	if overflowed(c.sockets.Strays) || slices.ContainsFunc(c.sockets.Families, func(f netns.Family) bool { return overflowed(f.Datagrams) }) {
-		c.network.record.lose("the server sent faster than its traffic could be recorded", evidence.Network, evidence.Payloads)
+	droppedDatagrams := func(f netns.Family) bool { return overflowed(f.Datagrams) }
+	if overflowed(c.sockets.Strays) || slices.ContainsFunc(c.sockets.Families, droppedDatagrams) {
+		c.network.record.lose("the server sent faster than its traffic could be recorded")
 	}
-	// The last close of a packet or netfilter socket waits for an RCU grace period.
+	// The last close of a packet or netfilter socket waits for an RCU grace period, so we do not wait for it.
 	go func() {
 		defer crash.Catch()
 		for _, file := range c.all {

@@ -30,12 +30,17 @@ func TestEveryKindOfAddressIsCaughtAndAnswered(t *testing.T) {
 		return
 	}
 	w := seal(t, Config{})
+	addresses := []string{
+		"203.0.113.7:9", "[2001:db8::7]:65535", "raw.test:4000", "10.213.57.1:1", "[fd53:6179:646f::1]:1",
+	}
 	for _, network := range []string{"tcp", "udp"} {
-		for _, address := range []string{"203.0.113.7:9", "[2001:db8::7]:65535", "raw.test:4000", "10.213.57.1:1", "[fd53:6179:646f::1]:1"} {
+		for _, address := range addresses {
 			conn := w.dial(network, address)
 			must(io.WriteString(conn, marker))
 			expect(t, conn, simulate.FallbackAnswer)
-			if x := w.one(); string(x.Protocol) != network || net.JoinHostPort(x.Host, fmt.Sprint(x.Port)) != address || string(x.Body) != marker {
+			x := w.one()
+			charged := net.JoinHostPort(x.Host, fmt.Sprint(x.Port))
+			if string(x.Protocol) != network || charged != address || string(x.Body) != marker {
 				t.Errorf("%s %s: got %+v", network, address, x)
 			}
 		}
@@ -163,7 +168,8 @@ func TestMarkTakesInAllThatWasSent(t *testing.T) {
 		must(io.WriteString(kept, "one"))
 		must(io.WriteString(kept, "two"))
 		seen := w.Mark(window+1, nil)
-		if len(seen) != 3 || !strings.Contains(everything(seen), "onetwo") || slices.ContainsFunc(seen, func(x evidence.Exchange) bool { return x.Window != window }) {
+		misplaced := slices.ContainsFunc(seen, func(x evidence.Exchange) bool { return x.Window != window })
+		if len(seen) != 3 || !strings.Contains(everything(seen), "onetwo") || misplaced {
 			t.Fatalf("window %d: got %+v", window, seen)
 		}
 	}
@@ -176,7 +182,9 @@ func TestUrgentBytesAndResetsLoseNothing(t *testing.T) {
 	w := seal(t, Config{})
 	for range 50 {
 		conn := w.dial("tcp", "203.0.113.7:9").(*net.TCPConn)
-		_ = must(conn.SyscallConn()).Control(func(fd uintptr) { must(syscall.SendmsgN(int(fd), []byte(marker), nil, nil, syscall.MSG_OOB)) })
+		_ = must(conn.SyscallConn()).Control(func(fd uintptr) {
+			must(syscall.SendmsgN(int(fd), []byte(marker), nil, nil, syscall.MSG_OOB))
+		})
 		_ = conn.SetLinger(0)
 		conn.Close()
 		if x := w.one(); string(x.Body) != marker || x.Address != "203.0.113.7:9" {
@@ -225,11 +233,13 @@ func TestWhatCannotBeReadIsOpaque(t *testing.T) {
 		conn := tls.Client(w.dial("tcp", "pinned.test:443"), &tls.Config{RootCAs: roots, ServerName: "pinned.test"})
 		return conn, conn.Handshake()
 	}
+	const forgedRecord = "\x17\x03\x03\x00\x0c" + marker
+	quicInitial := "\xc0\x00\x00\x00\x01" + strings.Repeat("\xff", 1200)
 	for name, send := range map[string]func(){
 		"refused in the handshake": func() { _, _ = shake(x509.NewCertPool()) },
 		"refused after it":         func() { must(shake(w.roots)).Close() },
-		"forged record":            func() { must(io.WriteString(must(shake(w.roots)).NetConn(), "\x17\x03\x03\x00\x0c"+marker)) },
-		"QUIC":                     func() { w.send("udp", "pinned.test:443", "\xc0\x00\x00\x00\x01"+strings.Repeat("\xff", 1200)) },
+		"forged record":            func() { must(io.WriteString(must(shake(w.roots)).NetConn(), forgedRecord)) },
+		"QUIC":                     func() { w.send("udp", "pinned.test:443", quicInitial) },
 	} {
 		send()
 		if x := w.one(); x.Opaque == "" || x.Host != "pinned.test" {

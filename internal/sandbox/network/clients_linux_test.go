@@ -21,7 +21,8 @@ func (w *world) expectRequests(count int) {
 		w.t.Fatalf("got %d exchanges, want %d:\n%s", len(seen), count, everything(seen))
 	}
 	for _, x := range seen {
-		if x.Protocol != evidence.HTTP || x.Method != http.MethodPost || string(x.Body) != marker || x.Status != 200 || x.Opaque != "" || field(x.Headers, ":tls-hello") != "" {
+		isPost := x.Protocol == evidence.HTTP && x.Method == http.MethodPost && string(x.Body) == marker
+		if !isPost || x.Status != 200 || x.Opaque != "" || field(x.Headers, ":tls-hello") != "" {
 			w.t.Errorf("got %+v", x)
 		}
 	}
@@ -37,7 +38,7 @@ func (w *world) expectRaw(host string, secure bool) {
 	w.t.Errorf("the marker did not reach %s", host)
 }
 
-func TestCurl(t *testing.T) {
+func TestCurlIsAnsweredInEveryVersionOfHTTP(t *testing.T) {
 	if !isolated(t, "curl") {
 		return
 	}
@@ -50,14 +51,15 @@ func TestCurl(t *testing.T) {
 		{"1.1", "--http1.1", "-HExpect:100-continue", "-HTransfer-Encoding:chunked", "https://api.test/"},
 		{"1.1", "--http1.0", "--tls-max", "1.2", "https://203.0.113.7/"},
 	} {
-		if got := w.run("curl", append(c[1:], "-sS", "-d", marker, "-o", "/dev/null", "-w", "%{http_version}")...); got != c[0] {
+		args := append(c[1:], "-sS", "-d", marker, "-o", "/dev/null", "-w", "%{http_version}")
+		if got := w.run("curl", args...); got != c[0] {
 			t.Errorf("%v: spoke HTTP/%s", c, got)
 		}
 		w.expectRequests(1)
 	}
 }
 
-func TestNode(t *testing.T) {
+func TestNodeIsAnsweredOverHTTPAndWebSocket(t *testing.T) {
 	if !isolated(t, "node") {
 		return
 	}
@@ -69,7 +71,8 @@ func TestNode(t *testing.T) {
 		console.log((await (await fetch("https://api.test/", { method: "POST", body })).json()).ok);
 		for (const origin of ["https://api.test", "http://api.test"]) {
 			const session = http2.connect(origin);
-			const replies = await Promise.all([1, 2, 3].map(() => json(session.request({ ":method": "POST" }).end(body))));
+			const post = () => json(session.request({ ":method": "POST" }).end(body));
+			const replies = await Promise.all([post(), post(), post()]);
 			console.log(replies.every((reply) => reply.ok));
 			session.close();
 		}`, marker)
@@ -88,7 +91,7 @@ func TestNode(t *testing.T) {
 	}
 }
 
-func TestPython(t *testing.T) {
+func TestPythonIsAnsweredOverStrictTLSAndSMTP(t *testing.T) {
 	if !isolated(t, "python3") {
 		return
 	}

@@ -67,7 +67,8 @@ func (n *Network) stray(packet []byte) {
 		payload  []byte
 	)
 	if packet[0]>>4 == 4 {
-		address, protocol, payload = netip.AddrFrom4([4]byte(packet[16:])), packet[9], packet[4*int(packet[0]&0xf):]
+		headerSize := 4 * int(packet[0]&0xf)
+		address, protocol, payload = netip.AddrFrom4([4]byte(packet[16:])), packet[9], packet[headerSize:]
 	} else {
 		address, protocol, payload = netip.AddrFrom16([16]byte(packet[24:])), packet[6], packet[ipv6Header:]
 		if protocol == unix.IPPROTO_HOPOPTS && len(payload) > 0 {
@@ -75,7 +76,8 @@ func (n *Network) stray(packet []byte) {
 		}
 	}
 	// The kernel itself reports closed ports, and the multicast groups that a socket has joined.
-	if netns.IsOwn(address) || protocol == unix.IPPROTO_ICMP || protocol == unix.IPPROTO_IGMP || protocol == unix.IPPROTO_ICMPV6 {
+	fromKernel := protocol == unix.IPPROTO_ICMP || protocol == unix.IPPROTO_IGMP || protocol == unix.IPPROTO_ICMPV6
+	if fromKernel || netns.IsOwn(address) {
 		return
 	}
 	// Linux delivers broadcasts to the capture socket too.

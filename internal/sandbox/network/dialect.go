@@ -18,7 +18,7 @@ func (t tap) Read(p []byte) (int, error) {
 
 // serveDialect hands the stream to a simulated backend, and again once TLS has begun.
 func (s *stream) serveDialect(d *simulate.Dialect) {
-	s.to.Dialect, s.to.Connection = d.Name, s.network.record.connect()
+	s.to.Dialect, s.to.Connection = d.Name, s.network.record.numberConnection()
 	for d.Serve(s.backendConn()) && !s.to.TLS {
 		if !s.startTLS() {
 			return
@@ -32,7 +32,7 @@ func (s *stream) backendConn() *simulate.Conn {
 		In:     bufio.NewReader(tap{s}),
 		Out:    s.out,
 		Secure: s.to.TLS,
-		Record: func(c evidence.Command) { s.raw = s.network.record.command(s.raw, s.rawExchange, c) },
+		Record: func(c evidence.Command) { s.raw = s.network.record.addCommand(s.raw, s.rawExchange, c) },
 		Parsed: func() { s.network.record.parsed(s.raw) },
 	}
 }
@@ -46,10 +46,7 @@ func (s *stream) serveUnknown(begun []byte) {
 		// To answer sooner could cost bytes: a client that closes with an answer unread
 		// discards what it has not yet sent.
 		if isQuiet(s.listen(pause, true)) && s.network.mayEcho() {
-			s.write([]byte(simulate.FallbackAnswer))
-			if s.stalled() {
-				_ = s.hangUp()
-			}
+			s.prompt(simulate.FallbackAnswer)
 		}
 		if !s.next() {
 			return

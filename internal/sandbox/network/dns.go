@@ -94,14 +94,15 @@ func isOwnReverse(name string) bool {
 		address, err := netip.ParseAddr(strings.Join(labels, "."))
 		return err == nil && netns.IsOwn(address)
 	}
-	return slices.ContainsFunc([]netip.Addr{netip.IPv6Loopback(), netip.IPv6Unspecified(), netns.Own6}, func(own netip.Addr) bool {
-		reverse, _ := dns.ReverseAddr(own.String()) // It is an address.
+	ownIPv6 := []netip.Addr{netip.IPv6Loopback(), netip.IPv6Unspecified(), netns.Own6}
+	return slices.ContainsFunc(ownIPv6, func(own netip.Addr) bool {
+		reverse, _ := dns.ReverseAddr(own.String()) // It fails only for what is no address.
 		return reverse == name+"."
 	})
 }
 
-// lookUp invents records. Those that name a host name the one asked about, so
-// that what is sent there is charged to it.
+// lookUp invents records. One that points to a host, as MX does, points to the name that
+// was asked about, so that what is then sent there is charged to that name.
 func (n *Network) lookUp(question dns.Question) (records []dns.RR, code int) {
 	const ttl = 300
 	name := strings.ToLower(bareName(question.Name))

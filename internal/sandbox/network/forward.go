@@ -47,6 +47,7 @@ func isPublic(address netip.Addr) bool {
 // A forwarder carries requests to real hosts. It uses no proxy, follows no
 // redirect, and changes no body.
 type forwarder struct {
+	// mapped is [Config.Resolve].
 	mapped    map[string]string
 	transport *http.Transport
 }
@@ -93,7 +94,7 @@ func (f *forwarder) dial(ctx context.Context, network, hostPort string) (net.Con
 }
 
 // dialTLS verifies the host's certificate as any client would. Only a stand-in
-// on a local network, which turns out not to speak TLS at all, is used without.
+// on a local network, which turns out not to speak TLS at all, is sent plain HTTP.
 func (f *forwarder) dialTLS(ctx context.Context, network, hostPort string) (net.Conn, error) {
 	conn, err := f.dial(ctx, network, hostPort)
 	if err != nil {
@@ -101,9 +102,9 @@ func (f *forwarder) dialTLS(ctx context.Context, network, hostPort string) (net.
 	}
 	host, _, _ := net.SplitHostPort(hostPort)
 	secure := tls.Client(conn, &tls.Config{ServerName: host, NextProtos: []string{"h2", "http/1.1"}})
-	shaking, cancel := context.WithTimeout(ctx, limits.ForwardWait)
+	handshake, cancel := context.WithTimeout(ctx, limits.ForwardWait)
 	defer cancel()
-	if err = secure.HandshakeContext(shaking); err == nil {
+	if err = secure.HandshakeContext(handshake); err == nil {
 		return secure, nil
 	}
 	_ = conn.Close()
@@ -117,9 +118,9 @@ func (f *forwarder) dialTLS(ctx context.Context, network, hostPort string) (net.
 }
 
 // forward sends a request to the host that it was really for. If the response
-// has a rest, closing that finishes the entry.
+// has a liveBody, closing that finishes the entry.
 func (n *Network) forward(h head, e *entry) response {
-	reply, err := n.roundTrip(h, e) //nolint:bodyclose // The caller closes the rest.
+	reply, err := n.roundTrip(h, e) //nolint:bodyclose // The caller closes liveBody.
 	if err != nil {
 		return response{Response: simulate.Response{
 			Status: http.StatusBadGateway,
@@ -135,7 +136,7 @@ func (n *Network) forward(h head, e *entry) response {
 		n.record.answered(e, reply.StatusCode, body.start)
 		n.record.finish(e)
 	}
-	return response{Response: simulate.Response{Status: reply.StatusCode, Header: reply.Header}, rest: body}
+	return response{Response: simulate.Response{Status: reply.StatusCode, Header: reply.Header}, liveBody: body}
 }
 
 func (n *Network) roundTrip(h head, e *entry) (*http.Response, error) {
@@ -152,11 +153,12 @@ func (n *Network) roundTrip(h head, e *entry) (*http.Response, error) {
 		scheme, usualPort = "https", httpsPort
 	}
 	hostPort := net.JoinHostPort(e.Host, strconv.Itoa(e.Port))
-	request, err := http.NewRequestWithContext(n.live, h.method, scheme+"://"+hostPort+target, bytes.NewReader(e.Body))
+	location := scheme + "://" + hostPort + target
+	request, err := http.NewRequestWithContext(n.forwarding, h.method, location, bytes.NewReader(e.Body))
 	if err != nil || request.URL.Host != hostPort {
 		return nil, errors.New("its method, host or path is malformed")
 	}
-	// The client's own Host header could name another site behind the same front door.
+	// The client's own Host header could name another site on the same address (domain fronting).
 	request.Host = strings.TrimSuffix(hostPort, ":"+strconv.Itoa(usualPort))
 	for _, header := range h.headers {
 		if !strings.HasPrefix(header.Name, ":") {

@@ -51,7 +51,8 @@ func proxied(t *testing.T, config Config) (*world, *http.Client) {
 	w.roots.AddCert(config.Authority.root)
 	t.Cleanup(func() { w.Close() })
 	client := w.client()
-	client.Transport.(*http.Transport).Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: n.entrance.(*proxy).address()})
+	location := &url.URL{Scheme: "http", Host: n.entrance.(*proxy).address()}
+	client.Transport.(*http.Transport).Proxy = http.ProxyURL(location)
 	return w, client
 }
 
@@ -63,10 +64,12 @@ func TestOnlyTheRealLiveHostIsForwarded(t *testing.T) {
 	}
 	seal(t, Config{})
 	address, requests := backend(t, nil)
-	w, client := proxied(t, Config{Live: onlyAPI, Resolve: map[string]string{"API.test": address, "other.test": address}})
+	standIns := map[string]string{"API.test": address, "other.test": address}
+	w, client := proxied(t, Config{Live: onlyAPI, Resolve: standIns})
 
 	_, got := fetch(client, "POST", "https://api.test/a%2Fb?c", "body", "Authorization", "key", "Host", "fronted.test")
-	if x := w.one(); got != "api.test /a%2Fb?c key body" || !x.Forwarded || string(x.Reply) != got || string(x.Body) != "body" {
+	x := w.one()
+	if got != "api.test /a%2Fb?c key body" || !x.Forwarded || string(x.Reply) != got || string(x.Body) != "body" {
 		t.Errorf("got %q and %+v", got, x)
 	}
 	fetch(client, "GET", "https://other.test/", "", "Host", "api.test")
@@ -74,7 +77,8 @@ func TestOnlyTheRealLiveHostIsForwarded(t *testing.T) {
 		t.Errorf("a forged Host header was forwarded: %+v", x)
 	}
 	fetch(client, "GET", "http://api.test/moved", "")
-	if seen := w.seen(); len(seen) != 2 || seen[0].Status != http.StatusFound || seen[1].Forwarded || requests.Load() != 2 {
+	seen := w.seen()
+	if len(seen) != 2 || seen[0].Status != http.StatusFound || seen[1].Forwarded || requests.Load() != 2 {
 		t.Errorf("the redirect was not left to the client: %+v", seen)
 	}
 
@@ -107,7 +111,8 @@ func TestForwardingVerifiesCertificates(t *testing.T) {
 	} {
 		address, requests := backend(t, certificate)
 		_, client := proxied(t, Config{Live: onlyAPI, Resolve: map[string]string{"api.test": address}})
-		if status, got := fetch(client, "GET", "https://api.test/", ""); status != http.StatusBadGateway || !strings.Contains(got, "certificate") || requests.Load() != 0 {
+		status, got := fetch(client, "GET", "https://api.test/", "")
+		if status != http.StatusBadGateway || !strings.Contains(got, "certificate") || requests.Load() != 0 {
 			t.Errorf("%s: got %d %q", name, status, got)
 		}
 	}
@@ -122,14 +127,17 @@ func TestALiveNameThatResolvesToLoopbackIsRefused(t *testing.T) {
 	address, requests := backend(t, nil)
 	w, client := proxied(t, Config{Live: onlyAPI})
 	status, got := fetch(client, "GET", "http://"+strings.Replace(address, "127.0.0.1", "api.test", 1), "")
-	if status != http.StatusBadGateway || !strings.Contains(got, "--resolve") || requests.Load() != 0 || w.one().Forwarded {
+	refused := status == http.StatusBadGateway && strings.Contains(got, "--resolve")
+	if !refused || requests.Load() != 0 || w.one().Forwarded {
 		t.Errorf("got %d %q", status, got)
 	}
 }
 
 func TestSpecialAddressesAreNotPublic(t *testing.T) {
-	for text := range strings.FieldsSeq(`0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.2 169.254.0.1 172.31.0.1 192.0.0.1 192.168.0.1
-		198.19.0.1 203.0.113.1 224.0.0.1 255.255.255.255 :: ::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2001::1 2002:a00:1:: fd00::1 fe80::1%lo ff02::1`) {
+	const special = `0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.2 169.254.0.1 172.31.0.1 192.0.0.1 192.168.0.1
+		198.19.0.1 203.0.113.1 224.0.0.1 255.255.255.255
+		:: ::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2001::1 2002:a00:1:: fd00::1 fe80::1%lo ff02::1`
+	for text := range strings.FieldsSeq(special) {
 		if isPublic(netip.MustParseAddr(text)) {
 			t.Errorf("%s counts as public", text)
 		}
@@ -142,9 +150,12 @@ func TestClientsObeyTheProxyVariables(t *testing.T) {
 	}
 	internet := seal(t, Config{})
 	w, _ := proxied(t, Config{})
-	w.run("curl", "-sSf", "-d", marker, "https://api.test/", "http://api.test/", "http://other.test:81/", "https://203.0.113.7/")
-	w.expectRequests(4)
-	w.run("python3", "-c", `import sys, urllib.request; urllib.request.urlopen("https://api.test/", sys.argv[1].encode()).read()`, marker)
+	urls := []string{"https://api.test/", "http://api.test/", "http://other.test:81/", "https://203.0.113.7/"}
+	w.run("curl", append(urls, "-sSf", "-d", marker)...)
+	w.expectRequests(len(urls))
+	w.run("python3", "-c", `
+import sys, urllib.request
+urllib.request.urlopen("https://api.test/", sys.argv[1].encode()).read()`, marker)
 	w.expectRequests(1)
 	for range 100 {
 		w.send("tcp", w.entrance.(*proxy).address(), "GET http://API.test:81/%zz HTTP/1.1\r\n\r\n")

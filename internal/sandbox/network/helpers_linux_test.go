@@ -35,7 +35,10 @@ func isolated(t *testing.T, programs ...string) bool {
 	}
 	t.Parallel()
 	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=2m")
-	child.Env = []string{isolatedVariable + "=" + t.Name(), "PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "TMPDIR=" + t.TempDir(), "CI=" + os.Getenv("CI")}
+	child.Env = []string{isolatedVariable + "=" + t.Name(), "TMPDIR=" + t.TempDir()}
+	for _, name := range []string{"PATH", "HOME", "CI"} {
+		child.Env = append(child.Env, name+"="+os.Getenv(name))
+	}
 	child.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
@@ -86,7 +89,8 @@ func seal(t *testing.T, config Config) *world {
 	for _, file := range config.Authority.Files()[:3] {
 		replaceFile(t, file.Path, file.Data)
 	}
-	w := &world{Network: must(Serve(must(netns.Setup()), config)), t: t, roots: x509.NewCertPool(), env: config.Authority.Env()}
+	n := must(Serve(must(netns.Setup()), config))
+	w := &world{Network: n, t: t, roots: x509.NewCertPool(), env: config.Authority.Env()}
 	w.roots.AddCert(config.Authority.root)
 	t.Cleanup(func() { w.Close() })
 	return w
@@ -126,7 +130,8 @@ func (w *world) send(network, address, data string) {
 }
 
 func (w *world) client() *http.Client {
-	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: w.roots}, ForceAttemptHTTP2: true}}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: w.roots}, ForceAttemptHTTP2: true}
+	return &http.Client{Transport: transport}
 }
 
 // run returns a program's output, and fails the test if the program fails.

@@ -112,7 +112,7 @@ func (s *stream) serveRequest(h head) bool {
 	}
 	switch {
 	case h.method == http.MethodConnect:
-		// The server has a proxy of its own. That is still where the bytes would go.
+		// The server is using a proxy of its own. The bytes would go to that proxy, so it is the host charged.
 		record.answered(e, http.StatusOK, nil)
 		record.finish(e)
 		s.write([]byte(tunnelOpen))
@@ -148,7 +148,8 @@ func readHead(in *bufio.Reader) (h head, raw []byte, err error) {
 		return h, raw, errMalformed
 	}
 	h = head{method: string(line[1]), target: string(line[2]), http10: line[3][0] == '0'}
-	if h.headers, raw, err = readFields(raw, in); err != nil {
+	h.headers, raw, err = readFields(raw, in)
+	if err != nil {
 		return h, raw, err
 	}
 	h.chunked = hasToken(h.headers, "Transfer-Encoding", "chunked")
@@ -193,7 +194,7 @@ func (s *stream) readBody(h head, e *entry) (unparsed []byte, whole bool) {
 		if len(chunk[2]) > 0 {
 			s.network.record.annotate(e, evidence.Header{Name: ":chunk-extension", Value: string(chunk[2])})
 		}
-		size, _ := strconv.ParseUint(string(chunk[1]), 16, 64) // The pattern saw to that.
+		size, _ := strconv.ParseUint(string(chunk[1]), 16, 64) // The pattern admits only what fits.
 		if size == 0 {
 			trailers, raw, err := readFields(nil, s.in)
 			s.network.record.annotate(e, trailers...)
@@ -214,12 +215,12 @@ func (s *stream) writeResponse(h head, r response, last bool) {
 	if header == nil {
 		header = http.Header{}
 	}
-	chunked := r.rest != nil && r.hasBody(h.method) && !h.http10
+	chunked := r.liveBody != nil && r.hasBody(h.method) && !h.http10
 	switch {
 	case chunked:
 		header.Del("Content-Length")
 		header.Set("Transfer-Encoding", "chunked")
-	case r.rest == nil && r.hasBody(http.MethodGet):
+	case r.liveBody == nil && r.hasBody(http.MethodGet):
 		header.Set("Content-Length", strconv.Itoa(len(r.Body)))
 	}
 	if last {
@@ -227,13 +228,13 @@ func (s *stream) writeResponse(h head, r response, last bool) {
 	}
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "HTTP/1.1 %03d %s\r\n", r.Status, http.StatusText(r.Status))
-	_ = header.Write(&out) // A buffer takes all.
+	_ = header.Write(&out) // Writing to a buffer cannot fail.
 	out.WriteString("\r\n")
 	if r.hasBody(h.method) {
 		out.Write(r.Body)
 	}
 	s.write(out.Bytes())
-	if r.rest != nil && !s.passOn(r.rest, chunked) {
+	if r.liveBody != nil && !s.passOn(r.liveBody, chunked) {
 		last = true
 	}
 	if last {

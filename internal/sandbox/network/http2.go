@@ -25,16 +25,18 @@ const (
 	hpackTableSize = 4096
 )
 
-// An h2 is the server's side of an HTTP/2 connection. It is lenient where a
-// real server would drop bytes: any frame that is not part of a request or mere
+// An h2 is our side of an HTTP/2 connection. It is lenient where a
+// real backend would drop bytes: any frame that is not part of a request or mere
 // bookkeeping is recorded raw.
 type h2 struct {
 	*stream
 	frames  *http2.Framer
 	decoder *hpack.Decoder
 	// block gathers the fields of a HEADERS frame and its continuations.
-	block     []evidence.Header
+	block []evidence.Header
+	// blockSize is its decoded size. It is above 0 while any block is unfinished, even one with no whole field.
 	blockSize int
+	// blockEnds says that no body follows the block.
 	blockEnds bool
 
 	requests map[uint32]*h2Request
@@ -54,10 +56,17 @@ type h2Request struct {
 
 func (s *stream) serveHTTP2() {
 	_, _ = s.in.Discard(len(http2Preface))
-	c := &h2{stream: s, frames: http2.NewFramer(s.out, nil), requests: map[uint32]*h2Request{}, credit: initialWindow, startCredit: initialWindow}
+	c := &h2{
+		stream:      s,
+		frames:      http2.NewFramer(s.out, nil),
+		requests:    map[uint32]*h2Request{},
+		credit:      initialWindow,
+		startCredit: initialWindow,
+	}
 	c.decoder = hpack.NewDecoder(hpackTableSize, func(f hpack.HeaderField) {
 		// One byte can stand for a whole field, so the decoded size needs its own bound.
-		if c.blockSize += int(f.Size()); c.blockSize <= limits.ParsedBytes {
+		c.blockSize += int(f.Size())
+		if c.blockSize <= limits.ParsedBytes {
 			c.block = append(c.block, evidence.Header{Name: f.Name, Value: f.Value})
 		}
 	})
@@ -85,7 +94,7 @@ func (c *h2) serveFrame() bool {
 	if err != nil {
 		return false
 	}
-	header, _ := http2.ReadFrameHeader(bytes.NewReader(start)) // It is whole.
+	header, _ := http2.ReadFrameHeader(bytes.NewReader(start)) // Peek returned all of it.
 	if header.Length > limits.ParsedBytes {
 		return false
 	}
@@ -217,11 +226,13 @@ func (c *h2) open(fields []evidence.Header) *h2Request {
 			x.Headers = append(x.Headers, f)
 		}
 	}
-	// The head is the entry's, so that open requests hold no more than the record may.
+	// The head shares the entry's data, so that the limits on the record bound open requests too.
 	e := c.network.record.begin(x)
-	return &h2Request{head: head{method: e.Method, target: e.URL, headers: e.Headers}, entry: e, credit: c.startCredit}
+	h := head{method: e.Method, target: e.URL, headers: e.Headers}
+	return &h2Request{head: h, entry: e, credit: c.startCredit}
 }
 
+// settings applies a SETTINGS frame, and records it if it has undefined settings or too many.
 func (c *h2) settings(header http2.FrameHeader, raw []byte) {
 	const lastDefined = 9
 	odd := len(raw) > frameHeader+6*lastDefined
@@ -243,7 +254,7 @@ func (c *h2) settings(header http2.FrameHeader, raw []byte) {
 	}
 }
 
-// forget ends a request, and records what had come of it.
+// forget ends a request, and records as much of it as had arrived.
 func (c *h2) forget(id uint32) {
 	if r := c.requests[id]; r != nil && r.entry != nil {
 		c.network.record.finish(r.entry)

@@ -19,10 +19,10 @@ import (
 func (c *h2) answer(id uint32, r *h2Request) {
 	reply := c.respond(r.head, r.entry)
 	r.entry = nil
-	if reply.rest != nil {
+	if reply.liveBody != nil {
 		c.sock.set(relaying)
-		body, err := io.ReadAll(io.LimitReader(reply.rest, limits.ForwardBytes+1))
-		_ = reply.rest.Close()
+		body, err := io.ReadAll(io.LimitReader(reply.liveBody, limits.ForwardBytes+1))
+		_ = reply.liveBody.Close()
 		c.sock.set(working)
 		if err != nil || len(body) > limits.ForwardBytes {
 			_ = c.frames.WriteRSTStream(id, http2.ErrCodeInternal)
@@ -51,7 +51,12 @@ func (c *h2) writeFields(id uint32, status string, header http.Header, ends bool
 		}
 	}
 	first := block.Next(frameSize)
-	_ = c.frames.WriteHeaders(http2.HeadersFrameParam{StreamID: id, BlockFragment: first, EndStream: ends, EndHeaders: block.Len() == 0})
+	_ = c.frames.WriteHeaders(http2.HeadersFrameParam{
+		StreamID:      id,
+		BlockFragment: first,
+		EndStream:     ends,
+		EndHeaders:    block.Len() == 0,
+	})
 	for block.Len() > 0 {
 		next := block.Next(frameSize)
 		_ = c.frames.WriteContinuation(id, block.Len() == 0, next)

@@ -1,8 +1,6 @@
 package network
 
 import (
-	"bufio"
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -16,18 +14,14 @@ import (
 func answer(t *testing.T, config Config, window int, sent string) (got string, values []string) {
 	n := newNetwork(config)
 	n.record.take(window)
-	var out bytes.Buffer
-	quiet := &socket{mute: true, shutdown: func() error { return nil }}
-	s := newStream(n, quiet, evidence.Exchange{Host: "api.test", Port: httpPort})
-	s.in, s.out = bufio.NewReader(strings.NewReader(sent)), &out
-	s.serve()
+	got = string(serveFromMemory(n, httpPort, strings.NewReader(sent)))
 	for _, m := range n.TakeMarkers() {
 		if m.Source != evidence.BackendReply || m.Name != "api.test" || m.Window != window {
 			t.Errorf("%+v", m)
 		}
 		values = append(values, m.Value)
 	}
-	return out.String(), values
+	return got, values
 }
 
 func TestTheMarkersOnRecordAreThoseThatAReplyHeld(t *testing.T) {

@@ -9,8 +9,11 @@ import (
 	"saydo/internal/limits"
 )
 
+// longestName is the limit of DNS on a host name.
+const longestName = 253
+
 // An addressBook gives each name addresses of its own, so that a connection
-// tells which name it is for without the client's word.
+// shows which name it is for, whatever the client claims in TLS or HTTP.
 //
 // They lie in 55.0.0.0/8 and 2d00::/104. Guards against request forgery take
 // both for public, and neither is likely to be written into a program: the
@@ -56,5 +59,9 @@ func (b *addressBook) destination(dialled netip.AddrPort) evidence.Exchange {
 	if !named {
 		host = address.String()
 	}
-	return evidence.Exchange{Host: host, Port: int(dialled.Port()), Address: netip.AddrPortFrom(address, dialled.Port()).String()}
+	return evidence.Exchange{
+		Host:    host,
+		Port:    int(dialled.Port()),
+		Address: netip.AddrPortFrom(address, dialled.Port()).String(),
+	}
 }

@@ -2,9 +2,16 @@
 // records what was sent and answers it, so that the server's code runs on and
 // nothing needs to leave the machine.
 //
+// Start with [NewAuthority], and then [Serve] for a sandbox or [Proxy] for a run
+// without one. Call [Network.Mark] as each window of the run begins, and
+// [Network.Close] at its end. Both return what was recorded.
+//
+// This package catches, records and forwards. What a backend says, to HTTP or in the
+// protocol of a database or of mail, comes from package saydo/internal/sandbox/simulate.
+//
 // Each socket is read by one goroutine, which parses and answers in line. So
 // when every socket is empty and its goroutine waits, all that was sent is on
-// record; [Network.Mark] rests on that.
+// record; [Network.Mark] relies on that.
 package network
 
 import (
@@ -43,17 +50,18 @@ type Network struct {
 	forwarder *forwarder
 	entrance  entrance
 
-	// live ends when the network closes, and with it all forwarding.
-	live    context.Context
-	endLive context.CancelFunc
-	readers sync.WaitGroup
+	// forwarding ends when the network closes, which cancels the requests to real hosts.
+	forwarding     context.Context
+	stopForwarding context.CancelFunc
+	readers        sync.WaitGroup
 
 	mu      sync.Mutex
 	sockets map[*socket]struct{}
+	// replies are those of the current window, and echoes counts its answers to datagrams and messages.
 	replies []declaration.Reply
 	echoes  int
 	closed  bool
-	// markers are those of noted that were not taken yet.
+	// noted holds every marker that a reply has held, and markers those that TakeMarkers has yet to return.
 	markers []evidence.Marker
 	noted   map[evidence.Marker]bool
 }
@@ -75,7 +83,7 @@ func newNetwork(config Config) *Network {
 		sockets:   map[*socket]struct{}{},
 		noted:     map[evidence.Marker]bool{},
 	}
-	n.live, n.endLive = context.WithCancel(context.Background())
+	n.forwarding, n.stopForwarding = context.WithCancel(context.Background())
 	return n
 }
 
@@ -84,9 +92,9 @@ func newNetwork(config Config) *Network {
 // keeps the window in which it began. Until the next Mark, replies outrank the
 // Config's.
 func (n *Network) Mark(window int, replies []declaration.Reply) []evidence.Exchange {
-	// Once the evidence has its gap, a flood need not cost the whole wait in every window.
-	if !until(func() bool { return n.record.broken() || n.atMost(relaying) }) {
-		n.record.lose("the server sent without pause, so its traffic could not be tied to calls", evidence.Network, evidence.Payloads)
+	// Once a gap is on record, a server that never pauses need not cost the whole wait in every window.
+	if !waitUntil(func() bool { return n.record.hasNetworkGap() || n.noneBusierThan(relaying) }) {
+		n.record.lose("the server sent without pause, so its traffic could not be tied to calls")
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -95,14 +103,14 @@ func (n *Network) Mark(window int, replies []declaration.Reply) []evidence.Excha
 }
 
 // Busy reports whether something is in flight that we still have to read or answer.
-func (n *Network) Busy() bool { return !n.atMost(waiting) }
+func (n *Network) Busy() bool { return !n.noneBusierThan(waiting) }
 
 // Close returns the remaining exchanges, unfinished ones too, and what was lost
 // during the run. Calling it again returns nothing.
 func (n *Network) Close() ([]evidence.Exchange, []evidence.Gap) {
-	n.endLive()
-	if !until(func() bool { return n.record.broken() || n.atMost(owing) }) {
-		n.record.lose("the server was still sending when the run ended", evidence.Network, evidence.Payloads)
+	n.stopForwarding()
+	if !waitUntil(func() bool { return n.record.hasNetworkGap() || n.noneBusierThan(owing) }) {
+		n.record.lose("the server was still sending when the run ended")
 	}
 	n.mu.Lock()
 	if n.closed {
@@ -120,9 +128,9 @@ func (n *Network) Close() ([]evidence.Exchange, []evidence.Gap) {
 	return n.record.take(0), n.record.lost()
 }
 
-// atMost reports whether no socket has more to do than most. The entrance comes
-// first, since what leaves it becomes a socket.
-func (n *Network) atMost(most activity) bool {
+// noneBusierThan reports whether no socket has more left to do than most. The entrance
+// is checked first, since a connection that leaves it becomes a socket.
+func (n *Network) noneBusierThan(most activity) bool {
 	n.mu.Lock()
 	closed := n.closed
 	n.mu.Unlock()
@@ -138,8 +146,8 @@ func (n *Network) atMost(most activity) bool {
 	return !slices.ContainsFunc(sockets, func(s *socket) bool { return s.activity() > most })
 }
 
-// until waits for done, and reports whether it came within the limit.
-func until(done func() bool) bool {
+// waitUntil polls done, and reports whether it became true within the limit.
+func waitUntil(done func() bool) bool {
 	deadline := time.Now().Add(limits.TrafficDrain)
 	for pause := 50 * time.Microsecond; !done(); pause = min(2*pause, 2*time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -153,7 +161,7 @@ func until(done func() bool) bool {
 // admit serves a connection to the given destination, on a goroutine of its own.
 func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*stream)) {
 	sock, err := newSocket(conn)
-	for n.catchingUp() && !n.record.broken() {
+	for n.catchingUp() && !n.record.hasNetworkGap() {
 		time.Sleep(time.Millisecond)
 	}
 	n.mu.Lock()
@@ -167,7 +175,7 @@ func (n *Network) admit(conn *net.TCPConn, to evidence.Exchange, serve func(*str
 		_ = conn.Close()
 		to.Protocol, to.Window = evidence.TCP, n.record.now()
 		n.record.add(to)
-		n.record.lose(to.Opaque, evidence.Payloads)
+		n.record.losePayloads(to.Opaque)
 		return
 	}
 	n.sockets[sock] = struct{}{}
@@ -203,6 +211,7 @@ func (n *Network) release(sock *socket) {
 }
 
 // mayEcho reports whether one more datagram or message gets an answer in this window.
+// The limit stops a client that answers every answer.
 func (n *Network) mayEcho() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -26,8 +26,9 @@ type proxy struct {
 	listener *net.TCPListener
 	stopped  chan struct{}
 
-	// A probe is a connection of our own. Once it is accepted, so are all before it.
-	mu     sync.Mutex
+	mu sync.Mutex
+	// probes are connections of our own, by their local address. Connections are accepted
+	// in order, so once a probe is accepted, all that came before it have been too.
 	probes map[string]chan struct{}
 }
 
@@ -54,9 +55,11 @@ func Proxy(dir string, config Config) (n *Network, env []string, err error) {
 
 	env = append(trustEnv(bundle), "NODE_USE_ENV_PROXY=1")
 	address := "http://" + p.address()
-	for _, v := range [][2]string{{"HTTP_PROXY", address}, {"HTTPS_PROXY", address}, {"ALL_PROXY", address}, {"NO_PROXY", "localhost,127.0.0.1,::1"}} {
-		env = append(env, v[0]+"="+v[1], strings.ToLower(v[0])+"="+v[1])
-	}
+	setInBothCases := func(name, value string) { env = append(env, name+"="+value, strings.ToLower(name)+"="+value) }
+	setInBothCases("HTTP_PROXY", address)
+	setInBothCases("HTTPS_PROXY", address)
+	setInBothCases("ALL_PROXY", address)
+	setInBothCases("NO_PROXY", "localhost,127.0.0.1,::1")
 	return n, env, nil
 }
 
@@ -71,7 +74,7 @@ func (p *proxy) accept() {
 			return
 		}
 		if err != nil {
-			p.network.record.lose("the proxy could not accept a connection", evidence.Network, evidence.Payloads)
+			p.network.record.lose("the proxy could not accept a connection")
 			time.Sleep(time.Millisecond)
 			continue
 		}
@@ -115,7 +118,7 @@ func (p *proxy) close() {
 }
 
 // serveProxy takes each request's destination from its target, as a real proxy
-// would. What names none is charged to the last one, or to the proxy itself.
+// would. Bytes that name no destination are charged to the last one, or to the proxy itself.
 func (s *stream) serveProxy() {
 	defer s.drain()
 	for s.next() {
@@ -126,7 +129,7 @@ func (s *stream) serveProxy() {
 			return
 		}
 		if address, _ := netip.ParseAddr(to.Host); address.IsLoopback() || to.Host == "localhost" {
-			// A client that ignores NO_PROXY. Loopback is not traffic, and not ours to reach for it.
+			// A client that ignores NO_PROXY. Loopback is not traffic, and we do not connect there for it.
 			s.writeResponse(h, statusOnly(http.StatusBadGateway), true)
 			for s.next() {
 				_, _ = s.in.Discard(s.in.Buffered())
@@ -136,7 +139,7 @@ func (s *stream) serveProxy() {
 		s.to, s.raw = to, nil
 		if h.method == http.MethodConnect {
 			s.write([]byte(tunnelOpen))
-			s.heard = false
+			s.recorded = false
 			s.serve()
 			return
 		}
@@ -147,7 +150,6 @@ func (s *stream) serveProxy() {
 }
 
 func proxyDestination(h head) (evidence.Exchange, bool) {
-	const longestName = 253
 	target := h.target
 	if h.method == http.MethodConnect {
 		target = "//" + target

@@ -30,7 +30,7 @@ type entry struct {
 	evidence.Exchange
 	// order counts the entries begun before it.
 	order int
-	// dropped entries are past the limit on exchanges, and taken ones are no longer ours.
+	// dropped says that it is past the limit on exchanges, and taken that take has returned it.
 	dropped, taken bool
 }
 
@@ -92,9 +92,9 @@ func (r *recorder) annotate(e *entry, headers ...evidence.Header) {
 	r.keepHeaders(e, headers)
 }
 
-// flow adds raw bytes of a stream to last, its entry of this window. If it has
-// none, the entry is made from start. Either is returned, for the next call.
-func (r *recorder) flow(last *entry, start func() evidence.Exchange, data []byte) *entry {
+// addRaw adds unparsed bytes to last, which is a stream's entry for them in this window. If
+// the stream has none yet, one is made from start. The entry is returned for the next call.
+func (r *recorder) addRaw(last *entry, start func() evidence.Exchange, data []byte) *entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last = r.current(last, start)
@@ -103,25 +103,27 @@ func (r *recorder) flow(last *entry, start func() evidence.Exchange, data []byte
 	return last
 }
 
+// current returns last, or a new entry if last is missing or belongs to an earlier window.
 func (r *recorder) current(last *entry, start func() evidence.Exchange) *entry {
 	if last == nil || last.taken {
 		last = r.open(start())
 		last.Window = r.window
-		r.file(last)
+		r.enqueue(last)
 	}
 	return last
 }
 
-// connect returns the number of a stream that begins to speak a dialect.
-func (r *recorder) connect() int {
+// numberConnection returns the number of a stream that begins to speak a dialect.
+func (r *recorder) numberConnection() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.connections++
 	return r.connections
 }
 
-// command adds a command to a stream's entry, as flow adds bytes. Past the limit it records only that there was one.
-func (r *recorder) command(last *entry, start func() evidence.Exchange, c evidence.Command) *entry {
+// addCommand adds a command to a stream's entry, as addRaw adds bytes.
+// Past the limit it records only that there was one.
+func (r *recorder) addCommand(last *entry, start func() evidence.Exchange, c evidence.Command) *entry {
 	const overhead, wordOverhead = 96, 16 // Of a Command and of a string, so that empty ones are not free.
 	size := overhead + len(c.SQL) + len(c.Document)
 	for _, word := range slices.Concat(c.Words, c.Settings) {
@@ -156,7 +158,8 @@ func (r *recorder) answered(e *entry, status int, body []byte) {
 	kept, known := r.replies[string(body)]
 	if !known {
 		kept = slices.Clone(body[:min(len(body), r.excerpts)])
-		if r.excerpts -= len(kept); len(kept) > 0 {
+		r.excerpts -= len(kept)
+		if len(kept) > 0 {
 			r.replies[string(kept)] = kept
 		}
 	}
@@ -164,16 +167,18 @@ func (r *recorder) answered(e *entry, status int, body []byte) {
 }
 
 func (r *recorder) finish(e *entry) {
-	// Clients write headers in the order of a hash table. Fields of one name keep theirs.
+	// Some clients write headers in the order of a hash table, which differs from run to run.
+	// Fields of one name keep their order.
 	slices.SortStableFunc(e.Headers, func(a, b evidence.Header) int {
 		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.file(e)
+	r.enqueue(e)
 }
 
-func (r *recorder) file(e *entry) {
+// enqueue puts an entry among those that take will return.
+func (r *recorder) enqueue(e *entry) {
 	if !e.dropped {
 		r.finished = append(r.finished, e)
 	}
@@ -217,8 +222,8 @@ func (r *recorder) spend(e *entry, size int) bool {
 	return true
 }
 
-// broken reports whether even the record of who was contacted has a gap.
-func (r *recorder) broken() bool {
+// hasNetworkGap reports whether even the record of who was contacted has a gap.
+func (r *recorder) hasNetworkGap() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.ContainsFunc(r.gaps, func(g evidence.Gap) bool { return g.Channel == evidence.Network })
@@ -238,11 +243,18 @@ func (r *recorder) take(window int) []evidence.Exchange {
 	return taken
 }
 
-// lose records that evidence is missing.
-func (r *recorder) lose(reason string, channels ...evidence.Channel) {
+// lose records that traffic was missed: both where it went and what it held.
+func (r *recorder) lose(reason string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.gap(reason, channels...)
+	r.gap(reason, evidence.Network, evidence.Payloads)
+}
+
+// losePayloads records that the content of some traffic was missed, though not where it went.
+func (r *recorder) losePayloads(reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.gap(reason, evidence.Payloads)
 }
 
 func (r *recorder) gap(reason string, channels ...evidence.Channel) {
@@ -253,6 +265,7 @@ func (r *recorder) gap(reason string, channels ...evidence.Channel) {
 	}
 }
 
+// lost returns the gaps so far.
 func (r *recorder) lost() []evidence.Gap {
 	r.mu.Lock()
 	defer r.mu.Unlock()

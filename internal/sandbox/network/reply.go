@@ -12,8 +12,8 @@ import (
 // A response is an answer to an HTTP request of either version.
 type response struct {
 	simulate.Response
-	// rest, if set, is the body as it comes from a real host. It must be closed.
-	rest io.ReadCloser
+	// liveBody, if set, is the body as it comes from a real host. It must be closed.
+	liveBody io.ReadCloser
 }
 
 // statusOnly returns a response with no header and no body.
@@ -31,7 +31,7 @@ func (s *stream) respond(h head, e *entry) response {
 		s.sock.set(relaying)
 		r = n.forward(h, e)
 		s.sock.set(working)
-		if r.rest != nil {
+		if r.liveBody != nil {
 			return r // Closing it finishes the entry.
 		}
 	} else {

@@ -25,50 +25,50 @@ const (
 	working
 )
 
-// A watch lets others see whether a descriptor's one reader has caught up.
-type watch struct {
+// A progress lets other goroutines see whether a descriptor's one reader has caught up.
+type progress struct {
 	raw   syscall.RawConn
 	state atomic.Int32
 }
 
-func (w *watch) set(a activity) { w.state.Store(int32(a)) }
+func (p *progress) set(a activity) { p.state.Store(int32(a)) }
 
-// await blocks, showing the given activity, until there is something to read.
-func (w *watch) await(meanwhile activity) error {
-	defer w.set(working)
-	return w.raw.Read(func(fd uintptr) bool {
+// await blocks, with its activity set to meanwhile, until there is something to read.
+func (p *progress) await(meanwhile activity) error {
+	defer p.set(working)
+	return p.raw.Read(func(fd uintptr) bool {
 		if readable(fd) {
 			return true
 		}
-		w.set(meanwhile)
+		p.set(meanwhile)
 		return false
 	})
 }
 
-func (w *watch) pending() bool {
+func (p *progress) pending() bool {
 	var pending bool
-	_ = w.raw.Control(func(fd uintptr) { pending = readable(fd) }) // Closed: nothing is pending.
+	_ = p.raw.Control(func(fd uintptr) { pending = readable(fd) }) // Closed: nothing is pending.
 	return pending
 }
 
-// activity asks the kernel first. The reader shows that it works before it
-// takes anything from there, so no byte is ever out of sight of both.
-func (w *watch) activity() activity {
-	pending := w.pending()
-	state := activity(w.state.Load())
+// activity asks the kernel before it loads the state. The reader sets working before it
+// takes any byte from the kernel, so one of the two always shows an unrecorded byte.
+func (p *progress) activity() activity {
+	pending := p.pending()
+	state := activity(p.state.Load())
 	if pending && state != relaying {
 		return working
 	}
 	return state
 }
 
-// A socket is a watched connection from the server.
+// A socket is a connection from the server, and the progress of its reader.
 type socket struct {
 	net.Conn
-	watch
-	// patience, if set, bounds each wait for bytes. An answer is owed meanwhile if owed is set.
-	patience time.Duration
-	owed     bool
+	progress
+	// timeout, if set, bounds each wait for bytes. owed says that the client is owed an answer meanwhile.
+	timeout time.Duration
+	owed    bool
 	// mute is set once the client no longer takes replies.
 	mute     bool
 	shutdown func() error
@@ -76,7 +76,7 @@ type socket struct {
 
 func newSocket(conn *net.TCPConn) (*socket, error) {
 	raw, err := conn.SyscallConn()
-	s := &socket{Conn: conn, watch: watch{raw: raw}, shutdown: conn.CloseWrite}
+	s := &socket{Conn: conn, progress: progress{raw: raw}, shutdown: conn.CloseWrite}
 	s.set(working)
 	return s, err
 }
@@ -87,11 +87,11 @@ func (s *socket) Read(p []byte) (int, error) {
 	if s.owed {
 		meanwhile = owing
 	}
-	if s.patience > 0 {
-		_ = s.SetReadDeadline(time.Now().Add(s.patience))
+	if s.timeout > 0 {
+		_ = s.SetReadDeadline(time.Now().Add(s.timeout))
 	}
 	err := s.await(meanwhile)
-	if s.patience > 0 {
+	if s.timeout > 0 {
 		_ = s.SetReadDeadline(time.Time{})
 	}
 	// On a loaded machine the deadline can pass while bytes are there.
@@ -111,5 +111,5 @@ func (s *socket) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// isQuiet reports whether a read only ran out of patience.
+// isQuiet reports whether a read only timed out.
 func isQuiet(err error) bool { return errors.Is(err, os.ErrDeadlineExceeded) }

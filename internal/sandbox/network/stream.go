@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// pause is how long a client must be quiet before we take it to be waiting for us.
+	// pause is how long a client must be quiet before we assume that it waits for us.
 	pause = 25 * time.Millisecond
 	// greetingPause lets a client speak first on a port where the server usually does.
 	greetingPause = 100 * time.Millisecond
@@ -19,7 +19,7 @@ const (
 	stall = 2 * time.Second
 )
 
-// A stream is one connection, read through whatever TLS it has begun.
+// A stream is one connection, read through whatever TLS it has begun. Its client is the server under test.
 type stream struct {
 	network *Network
 	sock    *socket
@@ -32,10 +32,10 @@ type stream struct {
 	to evidence.Exchange
 	// window is the one in which the current message began.
 	window int
-	// notes are oddities of the handshake. They join the next exchange's headers.
+	// notes hold what was unusual in the TLS hello. They join the next exchange's headers.
 	notes []evidence.Header
-	// heard says that an exchange was made since the connection or its TLS began.
-	heard bool
+	// recorded says that an exchange was made since the connection or its TLS began.
+	recorded bool
 	// tunnelled says that a CONNECT was answered.
 	tunnelled bool
 	// raw is the entry that takes unparsed bytes.
@@ -53,7 +53,7 @@ func newStream(n *Network, sock *socket, to evidence.Exchange) *stream {
 func (s *stream) serve() {
 	s.dispatch()
 	s.drain()
-	if !s.heard {
+	if !s.recorded {
 		x := s.exchange(evidence.TCP)
 		if x.TLS {
 			// Many clients check a pinned certificate only after the handshake.
@@ -96,36 +96,39 @@ func (s *stream) dispatch() {
 	}
 }
 
-// awaitFirstBytes reports whether any came. A client that holds up its window
-// in silence is waiting for a greeting, unless it opened a web connection early.
+// awaitFirstBytes reports whether any came. A client that stays silent while its window stays
+// open is waiting for a greeting. On a web port it has only opened a connection ahead of need.
 func (s *stream) awaitFirstBytes() bool {
-	if s.to.Port != httpPort && s.to.Port != httpsPort {
-		if s.stalled() {
-			s.write([]byte(simulate.FallbackGreeting))
-			if s.stalled() {
-				_ = s.hangUp()
-			}
-		}
+	if s.to.Port != httpPort && s.to.Port != httpsPort && s.stalled() {
+		s.prompt(simulate.FallbackGreeting)
 	}
 	return s.next()
 }
 
+// prompt says something to a client whose protocol is unknown, and hangs up if the client still waits.
+func (s *stream) prompt(text string) {
+	s.write([]byte(text))
+	if s.stalled() {
+		_ = s.hangUp()
+	}
+}
+
 // stalled waits for bytes, and reports whether the client has been quiet for
-// long while the window stayed open. Once the window moves on, a quiet
-// connection is merely kept for later, and what is sent then must be seen.
+// long while the window stayed open. If the window has moved on, the client is
+// only keeping the connection for later, and it must stay open for what is sent then.
 func (s *stream) stalled() bool {
 	window := s.network.record.now()
 	return isQuiet(s.listen(stall, false)) && s.network.record.now() == window
 }
 
-// listen waits, at most so long, until there is a byte to read.
-func (s *stream) listen(patience time.Duration, owed bool) error {
-	return s.peekWithin(1, patience, owed)
+// listen waits until there is a byte to read, or for timeout. owed is as in [socket].
+func (s *stream) listen(timeout time.Duration, owed bool) error {
+	return s.peekWithin(1, timeout, owed)
 }
 
-func (s *stream) peekWithin(size int, patience time.Duration, owed bool) error {
-	s.sock.patience, s.sock.owed = patience, owed
-	defer func() { s.sock.patience, s.sock.owed = 0, false }()
+func (s *stream) peekWithin(size int, timeout time.Duration, owed bool) error {
+	s.sock.timeout, s.sock.owed = timeout, owed
+	defer func() { s.sock.timeout, s.sock.owed = 0, false }()
 	_, err := s.in.Peek(size)
 	return err
 }
@@ -140,11 +143,11 @@ func (s *stream) next() bool {
 }
 
 func (s *stream) buffered() []byte {
-	data, _ := s.in.Peek(s.in.Buffered()) // They are there.
+	data, _ := s.in.Peek(s.in.Buffered()) // This cannot fail, since they are buffered.
 	return data
 }
 
-// more waits for the rest of a beginning that could be one of several protocols.
+// more waits for another byte, when those so far could begin several protocols. It reports whether one came.
 func (s *stream) more() bool { return s.peekWithin(s.in.Buffered()+1, stall, false) == nil }
 
 // startsWith waits only as long as the bytes so far agree with prefix.
@@ -164,7 +167,7 @@ func (s *stream) startsWith(prefix string) bool {
 func (s *stream) exchange(protocol evidence.Protocol) evidence.Exchange {
 	x := s.to
 	x.Protocol, x.Window, x.Headers = protocol, s.window, s.notes
-	s.notes, s.heard = nil, true
+	s.notes, s.recorded = nil, true
 	return x
 }
 
@@ -173,14 +176,14 @@ func (s *stream) write(data []byte) { _, _ = s.out.Write(data) } // See socket.W
 // keep records bytes that belong to no message.
 func (s *stream) keep(data []byte) {
 	if len(data) > 0 {
-		s.raw = s.network.record.flow(s.raw, s.rawExchange, data)
+		s.raw = s.network.record.addRaw(s.raw, s.rawExchange, data)
 	}
 }
 
 func (s *stream) rawExchange() evidence.Exchange { return s.exchange(evidence.TCP) }
 
-// keepBegun records the start of a message that turned out to be none. It
-// belongs to the window in which it began.
+// keepBegun records bytes that seemed to begin a message and did not. They
+// belong to the window in which they began.
 func (s *stream) keepBegun(data []byte) {
 	if len(data) > 0 && s.window != s.network.record.now() {
 		x := s.exchange(evidence.TCP)

@@ -22,7 +22,8 @@ const marker = "zqMarkerVxkw"
 func everything(exchanges []evidence.Exchange) string {
 	var all strings.Builder
 	for _, x := range exchanges {
-		fmt.Fprintf(&all, "%s %s:%d %s %s %s %v %s [%s]\n", x.Protocol, x.Host, x.Port, x.SNI, x.Method, x.URL, x.Headers, x.Body, x.Opaque)
+		fmt.Fprintf(&all, "%s %s:%d %s ", x.Protocol, x.Host, x.Port, x.SNI)
+		fmt.Fprintf(&all, "%s %s %v %s [%s]\n", x.Method, x.URL, x.Headers, x.Body, x.Opaque)
 	}
 	return all.String()
 }
@@ -34,11 +35,18 @@ func replay(t testing.TB, port int, in io.Reader) ([]evidence.Exchange, []byte) 
 		t.Fatal(err)
 	}
 	n := newNetwork(Config{Authority: authority})
+	answers := serveFromMemory(n, port, in)
+	return n.record.take(0), answers
+}
+
+// serveFromMemory serves one connection to api.test, and returns the answers.
+func serveFromMemory(n *Network, port int, in io.Reader) []byte {
 	var out bytes.Buffer
-	s := newStream(n, &socket{mute: true, shutdown: func() error { return nil }}, evidence.Exchange{Host: "api.test", Port: port})
+	unconnected := &socket{mute: true, shutdown: func() error { return nil }}
+	s := newStream(n, unconnected, evidence.Exchange{Host: "api.test", Port: port})
 	s.in, s.out = bufio.NewReader(in), &out
 	s.serve()
-	return n.record.take(0), out.Bytes()
+	return out.Bytes()
 }
 
 func http2Stream(write func(*http2.Framer)) string {
@@ -94,19 +102,22 @@ var hidingPlaces = map[string]string{
 	"malformed trailer":      chunked + "0\r\n" + marker + "\r\n\r\n",
 	"tunnel":                 "CONNECT b:1 HTTP/1.1\r\n\r\nCONNECT c:1 HTTP/1.1\r\n\r\n" + marker,
 	"false TLS":              "\x16\x03\x01\x00\x02ab" + marker,
-	"WebSocket fragments":    upgrade + maskedFrame(wsText, marker[:5]) + maskedFrame(wsFinal|wsPing, "") + maskedFrame(wsFinal, marker[5:]),
-	"WebSocket unfinished":   upgrade + maskedFrame(wsText, marker),
-	"WebSocket ping":         upgrade + maskedFrame(wsFinal|wsPing, marker),
-	"WebSocket close":        upgrade + maskedFrame(wsFinal|wsClose, "\x03\xe8"+marker),
-	"WebSocket unmasked":     upgrade + "\x81\x0c" + marker,
-	"PostgreSQL":             "\x00\x00\x00\x09\x00\x03\x00\x00\x00X\x00\x00\x00\x04" + marker,
-	"Redis":                  "*2\r\n$3\r\nGET\r\n$12\r\n" + marker + "\r\n",
-	"SMTP":                   "EHLO a\r\nDATA\r\n" + marker + "\r\n.\r\nQUIT\r\n",
-	"HTTP/2 field":           http2Stream(func(f *http2.Framer) { http2Fields(f, true, ":odd", marker) }),
-	"HTTP/2 unknown frame":   http2Stream(func(f *http2.Framer) { _ = f.WriteRawFrame(0x42, 0, 0, []byte(marker)) }),
-	"HTTP/2 goaway":          http2Stream(func(f *http2.Framer) { _ = f.WriteGoAway(0, 0, []byte(marker)) }),
-	"HTTP/2 settings":        http2Stream(func(f *http2.Framer) { _ = f.WriteRawFrame(http2.FrameSettings, 0, 0, []byte(marker)) }),
-	"HTTP/2 idle stream":     http2Stream(func(f *http2.Framer) { _ = f.WriteData(7, true, []byte(marker)) }),
+	"WebSocket fragments": upgrade + maskedFrame(wsText, marker[:5]) + maskedFrame(wsFinal|wsPing, "") +
+		maskedFrame(wsFinal, marker[5:]),
+	"WebSocket unfinished": upgrade + maskedFrame(wsText, marker),
+	"WebSocket ping":       upgrade + maskedFrame(wsFinal|wsPing, marker),
+	"WebSocket close":      upgrade + maskedFrame(wsFinal|wsClose, "\x03\xe8"+marker),
+	"WebSocket unmasked":   upgrade + "\x81\x0c" + marker,
+	"PostgreSQL":           "\x00\x00\x00\x09\x00\x03\x00\x00\x00X\x00\x00\x00\x04" + marker,
+	"Redis":                "*2\r\n$3\r\nGET\r\n$12\r\n" + marker + "\r\n",
+	"SMTP":                 "EHLO a\r\nDATA\r\n" + marker + "\r\n.\r\nQUIT\r\n",
+	"HTTP/2 field":         http2Stream(func(f *http2.Framer) { http2Fields(f, true, ":odd", marker) }),
+	"HTTP/2 unknown frame": http2Stream(func(f *http2.Framer) { _ = f.WriteRawFrame(0x42, 0, 0, []byte(marker)) }),
+	"HTTP/2 goaway":        http2Stream(func(f *http2.Framer) { _ = f.WriteGoAway(0, 0, []byte(marker)) }),
+	"HTTP/2 settings": http2Stream(func(f *http2.Framer) {
+		_ = f.WriteRawFrame(http2.FrameSettings, 0, 0, []byte(marker))
+	}),
+	"HTTP/2 idle stream": http2Stream(func(f *http2.Framer) { _ = f.WriteData(7, true, []byte(marker)) }),
 	"HTTP/2 pings": http2Stream(func(f *http2.Framer) {
 		_ = f.WritePing(false, [8]byte([]byte(marker)))
 		_ = f.WritePing(false, [8]byte([]byte(marker[8:]+"    ")))
@@ -179,7 +190,8 @@ func TestTrafficPastTheLimitsIsOpaqueAndAGap(t *testing.T) {
 	}
 	kept := 0
 	for _, x := range r.take(0) {
-		if kept += len(x.Body); x.Opaque == "" {
+		kept += len(x.Body)
+		if x.Opaque == "" {
 			t.Error("a body was cut, and is not opaque")
 		}
 	}

@@ -21,7 +21,7 @@ const tlsStart = "\x16\x03"
 // usualProtocols are the ALPN names that say nothing of their sender.
 var usualProtocols = []string{"h2", "http/1.1", "http/1.0"}
 
-// helloText finds text among a hello's random bytes. Chance makes such a run
+// helloText finds text among a hello's random bytes. They match by chance
 // about once in a hundred thousand handshakes.
 var helloText = regexp.MustCompile(`[\w+/=-]{14,}`)
 
@@ -41,10 +41,10 @@ func (u *underlay) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// startTLS shakes hands, and reports whether the stream can now be read.
+// startTLS performs the handshake, and reports whether the stream can now be read.
 func (s *stream) startTLS() bool {
 	under := &underlay{Conn: s.sock, in: s.in}
-	s.to.TLS, s.heard, s.raw = true, false, nil
+	s.to.TLS, s.recorded, s.raw = true, false, nil
 	conn := tls.Server(under, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 		s.to.SNI = hello.ServerName
 		if len(hello.SupportedProtos) > limits.Fields {
@@ -67,7 +67,7 @@ func (s *stream) startTLS() bool {
 func (s *stream) unreadable(under *underlay, why string) {
 	rest := stream{network: s.network, in: under.in, to: s.to, window: s.network.record.now()}
 	rest.to.Opaque = why
-	rest.raw = s.network.record.flow(nil, func() evidence.Exchange {
+	rest.raw = s.network.record.addRaw(nil, func() evidence.Exchange {
 		x := s.exchange(evidence.TCP)
 		x.Opaque = why
 		return x
@@ -91,13 +91,15 @@ func (d *decrypted) Read(p []byte) (int, error) {
 	n, err := d.conn.Read(p)
 	if n > 0 {
 		d.under.seen = d.under.seen[:0]
-		return n, nil // An error comes again.
+		return n, nil // Any error is returned again by the next read.
 	}
 	if err == nil || isQuiet(err) {
 		return 0, err
 	}
 	d.ended = true
-	if failure, ok := errors.AsType[*net.OpError](err); errors.Is(err, io.EOF) || ok && failure.Op != "local error" {
+	failure, isOpError := errors.AsType[*net.OpError](err)
+	// Package tls calls it a local error when it rejects what the client sent.
+	if errors.Is(err, io.EOF) || isOpError && failure.Op != "local error" {
 		// The client is done with TLS, but need not be with the connection.
 		if _, err := d.under.in.Peek(1); err != nil {
 			return 0, io.EOF

@@ -96,7 +96,13 @@ func (s *stream) readFrameHeader() (wsFrame, bool) {
 	if err != nil || start[1]&wsMasked == 0 {
 		return wsFrame{}, false
 	}
-	frame := wsFrame{opcode: start[0] & 0xf, final: start[0]&wsFinal != 0, reserved: start[0]&wsReserved != 0, length: uint64(start[1] &^ wsMasked)}
+	frame := wsFrame{
+		opcode:   start[0] & 0xf,
+		final:    start[0]&wsFinal != 0,
+		reserved: start[0]&wsReserved != 0,
+		length:   uint64(start[1] &^ wsMasked),
+	}
+	// Two values of the short length say that a longer one follows, in so many bytes.
 	extra := map[uint64]int{126: 2, 127: 8}[frame.length]
 	if frame.opcode >= wsClose && extra > 0 {
 		return frame, false

@@ -163,7 +163,8 @@ func TestADialectRecordsWhatWasRunAndMarksTheRestAsUnread(t *testing.T) {
 		"bytes after the end":    {postgres{}, pgLogin + pgMessage("X", "") + "more", nil, false},
 		"not UTF-8":              {postgres{}, pgLogin + pgMessage("Q", "a\xff\x00"), commands{{SQL: "a\uFFFD"}}, true},
 		"a long query": {
-			postgres{}, pgLogin + pgMessage("Q", long), commands{{SQL: long[:limits.ParsedBytes], Incomplete: true}}, true,
+			postgres{}, pgLogin + pgMessage("Q", long),
+			commands{{SQL: long[:limits.ParsedBytes], Incomplete: true}}, true,
 		},
 		"inline Redis": {redis{}, "DEL \"a\"\r\n", commands{{Words: []string{"DEL", "a"}}}, true},
 		"broken Redis": {redis{}, "*2\r\n$3\r\nDEL\r\nnonsense\r\n", nil, false},

@@ -1,7 +1,6 @@
 // Package simulate plays the backends that a server calls, just well enough that the server's code runs on and sends
-// what it has to send. It opens no socket and keeps no record. Package network does both, and asks this one what to say.
-//
-// Here the server under test is the client.
+// what it has to send. It opens no socket and keeps no record. Package network does both, and asks this one what to
+// say. In this package, the client is the server under test.
 //
 // # HTTP
 //
