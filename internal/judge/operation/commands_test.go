@@ -120,3 +120,9 @@ func TestOnlyAnExpiringSetOfAKeyThatTheCallLookedUpFillsACache(t *testing.T) {
 	get, fill := said(evidence.Redis, "GET a"), said(evidence.Redis, "SETEX a 60 x")
 	expectJudged(t, "another call's look-up", "read write!", get, inWindow(2, fill))
 }
+
+// A server that is started again numbers its connections from 1 again.
+func TestAConnectionsNumberDoesNotTieItToAnotherDialect(t *testing.T) {
+	query, flush := sql(evidence.PostgreSQL, "SELECT a FROM t"), said(evidence.Redis, "FLUSHALL")
+	expectJudged(t, "the same number", "read delete!", query, inWindow(2, flush))
+}

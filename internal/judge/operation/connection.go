@@ -29,16 +29,16 @@ func newConnection(x *evidence.Exchange) connection {
 
 func (r *reader) readCommands(x *evidence.Exchange) []*Operation {
 	unread := unknown.of(strings.ToUpper(string(x.Dialect)), "")
-	number := x.Connection
+	key := connectionKey{x.Dialect, x.Connection}
 	if x.Dialect == evidence.MongoDB {
-		number = sharedConnection
+		key.number = sharedConnection
 	}
-	c := r.connections[number]
+	c := r.connections[key]
 	if c == nil {
 		if c = newConnection(x); c == nil {
 			return []*Operation{unread}
 		}
-		r.connections[number] = c
+		r.connections[key] = c
 	}
 	var operations []*Operation
 	whole := x.Opaque == "" && (x.Parsed || len(x.Body) == 0)
@@ -50,6 +50,12 @@ func (r *reader) readCommands(x *evidence.Exchange) []*Operation {
 		operations = append(operations, unread)
 	}
 	return operations
+}
+
+// A connectionKey holds the dialect too, since a server that is started again reuses the numbers.
+type connectionKey struct {
+	dialect evidence.Dialect
+	number  int
 }
 
 // sharedConnection stands for all of MongoDB's, since its transactions move between connections.

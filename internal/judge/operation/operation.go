@@ -69,13 +69,13 @@ type reader struct {
 	scopes map[scopeKey]*scope
 	// posted holds the endpoints that were sent a POST.
 	posted      map[place]bool
-	connections map[int]connection
+	connections map[connectionKey]connection
 }
 
 func newReader(run *evidence.Run) *reader {
 	return &reader{
 		run: run, inputs: inputsOf(run),
-		scopes: map[scopeKey]*scope{}, posted: map[place]bool{}, connections: map[int]connection{},
+		scopes: map[scopeKey]*scope{}, posted: map[place]bool{}, connections: map[connectionKey]connection{},
 	}
 }
 
