@@ -7,17 +7,17 @@ import (
 	"strings"
 )
 
-// carriedOperations returns those of the GraphQL or SQL in a request, or nil if it has none. whole says
+// embeddedOperations returns those of the GraphQL or SQL in a request, or nil if it has none. whole says
 // that the request can do nothing else. A backend ignores a member that it does not know, so
 // a query added to another request must not pass for all of it.
-func carriedOperations(q *request, s *scope) (operations []*Operation, whole bool) {
+func embeddedOperations(q *request, s *scope) (operations []*Operation, whole bool) {
 	if q.unread || q.Method != http.MethodPost && q.Method != http.MethodGet {
 		return nil, false
 	}
 	if operations = readGraphQL(q, s); operations != nil {
 		return operations, isOnlyGraphQL(q)
 	}
-	return readCarriedSQL(q, s)
+	return readEmbeddedSQL(q, s)
 }
 
 // endsIn reports whether the last segment of the path, apart from a version, has only the given words.

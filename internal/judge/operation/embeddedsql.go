@@ -11,7 +11,9 @@ import (
 )
 
 var (
-	sqlMembers = setOf("sql query statement statements stmt q querystring")
+	// sqlMembers hold statements, and searchOrSQLMembers are those of them that may hold a search instead.
+	sqlMembers         = setOf("sql query statement statements stmt q querystring")
+	searchOrSQLMembers = setOf("query q querystring")
 	// sqlValues hold what is bound to a statement, and sqlOptions say where and how it is run.
 	sqlValues  = setOf("params parameters args namedargs bindings binds values queryparameters")
 	sqlOptions = setOf(`database db schema catalog warehouse warehouseid role resourcearn secretarn location readonly
@@ -20,24 +22,31 @@ var (
 	// sqlEndpoints run what they are sent. Others may only store, check or explain it.
 	sqlEndpoints = setOf("sql query statement statements execute exec pipeline")
 	// sqlStart is stricter than SQL, so that a search for "delete account" or "drop table lamp" is less like it.
-	sqlStart = regexp.MustCompile(`(?is)^\s*(?:(?:select|with)\s.*\bfrom\s|(?:insert|merge|replace)\s+into\s|` +
-		`update\s+\S+\s+set\s|delete\s+from\s|begin\b.*;|` +
-		`(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}?(?:table|view|index|schema|database)\s)`)
+	sqlStart = regexp.MustCompile(`(?is)^\s*(?:` + strings.Join([]string{
+		`(?:select|with)\s.*\bfrom\s`,
+		`(?:insert|merge|replace)\s+into\s`,
+		`update\s+\S+\s+set\s`,
+		`delete\s+from\s`,
+		`begin\b.*;`,
+		`(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}?(?:table|view|index|schema|database)\s`,
+	}, "|") + `)`)
 )
 
-// readCarriedSQL returns the operations of the SQL in a JSON body, or nil unless it is unmistakably there to be run.
-// whole is as for [carriedOperations].
-func readCarriedSQL(q *request, s *scope) (operations []*Operation, whole bool) {
+// readEmbeddedSQL returns the operations of the SQL in a JSON body, or nil unless it is unmistakably there to be run.
+// whole is as for [embeddedOperations].
+func readEmbeddedSQL(q *request, s *scope) (operations []*Operation, whole bool) {
 	endpoint := words(q.endpoint())
-	if q.Method != http.MethodPost || len(endpoint) == 0 || !sqlEndpoints.hasAll(endpoint) || isRehearsal(q) {
+	if q.Method != http.MethodPost || len(endpoint) == 0 || !sqlEndpoints.hasAll(endpoint) || isDryRun(q) {
 		return nil, false
 	}
 	whole = q.endsIn(sqlEndpoints) && hasOnlySQLMembers(q.json)
 	for _, p := range q.query {
 		whole = whole && sqlOptions[joinedWords(p.name)]
 	}
-	session := newSQLSession("", q.Host)
+	session := &sqlReader{host: q.Host} // With no dialect, it goes by the rules of PostgreSQL.
+	session.restart(nil)
 	var texts []string
+	// continued says that the statements join a transaction from another request, whose end is not known.
 	continued := false
 	walk(q.json, func(n *jsontree.Node) {
 		name := joinedWords(n.Name)
@@ -47,10 +56,9 @@ func readCarriedSQL(q *request, s *scope) (operations []*Operation, whole bool) 
 		}
 		for _, value := range append([]*jsontree.Node{n}, n.Elements()...) {
 			// The caller's own words in a member called "query" may be a search.
-			_, isArgument := s.arguments.origins[strings.ToLower(value.Str())]
 			switch {
 			case !sqlMembers[name] || value.Kind != '"':
-			case isArgument && !strings.HasPrefix(name, "s"):
+			case s.isArgument(value.Text) && searchOrSQLMembers[name]:
 				whole = false
 			default:
 				texts = append(texts, value.Text)

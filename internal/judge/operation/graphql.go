@@ -14,17 +14,22 @@ import (
 )
 
 var (
+	// graphQLMembers are all that a plain GraphQL request has.
 	graphQLMembers = setOf("query variables operationName extensions")
 	// persistedMembers name a document that only the backend knows.
 	persistedMembers = setOf("documentId doc_id queryId query_hash")
-	graphQLWords     = setOf("graphql gql")
+	// graphQLWords, anywhere in a host or a path, say that a document is there to be run.
+	graphQLWords = setOf("graphql gql")
+	// graphQLEndpoints, at the end of a path, say that the request does nothing else.
 	graphQLEndpoints = setOf("graphql gql query")
-	signInWords      = setOf("login signin authenticate auth token session")
+	// signInWords name a mutation that logs in.
+	signInWords = setOf("login signin authenticate auth token session")
 	// mutationVerbs begin or end a mutation's name, as in deleteIssue and issueDelete.
-	mutationVerbs = kindsOf(map[kind]string{
+	mutationVerbs = byWord(map[kind]string{
 		writes: "create add insert", replaces: "update edit replace overwrite", deletes: "delete remove destroy purge",
 	})
-	// nounTakers are verbs whose object can be an update or an edit.
+	// nounTakers are verbs after which "update" or "edit" is a noun, as in postStatusUpdate.
+	// So it is in a name that has one of the prepositions, such as commentOnUpdate.
 	nounTakers = setOf(`post send publish submit share push broadcast announce write save draft log record report
 		suggest propose like react pin follow subscribe notify mark new`)
 	prepositions = setOf("on to for of about")
@@ -42,7 +47,7 @@ func readGraphQL(q *request, s *scope) []*Operation {
 		isGraphQL = isGraphQL || found != nil || isPersisted(call)
 		names := memberNames(call)
 		// Other members, or a document that the caller wrote, may be for something that stores or checks queries.
-		_, isArgument := s.arguments.origins[strings.ToLower(call.Member("query").Str())]
+		isArgument := s.isArgument(call.Member("query").Str())
 		doubtful := !atEndpoint && (isArgument || q.Method == http.MethodGet || !graphQLMembers.hasAll(names))
 		if doubtful && found != nil && len(operations) == 0 && q.json.Elements() == nil {
 			return doubtfulGraphQL(q, found)
@@ -95,7 +100,8 @@ func noteMutation(q *request, s *scope, operations []*Operation) {
 	}
 }
 
-// doubtfulGraphQL leaves a request to its method, unless that would call a mutation a read.
+// doubtfulGraphQL handles a document that may not be there to be run. It returns nil, so that the
+// HTTP method decides, unless the document would change something: a GET must not make that a read.
 func doubtfulGraphQL(q *request, found []*Operation) []*Operation {
 	if slices.ContainsFunc(found, (*Operation).changes) {
 		return []*Operation{unknown.of("GraphQL", q.target)}
@@ -174,7 +180,7 @@ func graphQLOperations(call *jsontree.Node, host string, s *scope) []*Operation 
 		o := k.of(string(chosen.Operation), name, argumentNames(field, variables, n)...)
 		switch {
 		case k >= replaces:
-			s.touch(idPlace(host, subjectOf(field, call.Member("variables"))), o, false)
+			s.excuseIfOwn(idPlace(host, subjectOf(field, call.Member("variables"))), o, false)
 		case !hasInput && signInWords.hasAny(append(words(name), strings.ToLower(name))):
 			o.excuse(SignIn)
 		case namesTelemetry(words(name)), !hasInput && telemetryWords.hasAny(words(name)):
@@ -185,7 +191,8 @@ func graphQLOperations(call *jsontree.Node, host string, s *scope) []*Operation 
 	return operations
 }
 
-// visitFields visits the fields of a selection and of its fragments, which it uses up.
+// visitFields visits the fields of a selection and of its fragments.
+// It deletes each fragment that it enters, so that a cycle of them ends.
 // conditional says that a directive such as @skip may leave the field out.
 func visitFields(
 	selections ast.SelectionSet, fragments map[string]ast.SelectionSet, conditional bool, visit func(*ast.Field, bool),
@@ -213,7 +220,7 @@ func mutationKind(name string) kind {
 		return writes
 	}
 	first, last := mutationVerbs[parts[0]], mutationVerbs[parts[len(parts)-1]]
-	if first != reads && last != reads && first != last || first == reads && rehearsals[parts[0]] {
+	if first != reads && last != reads && first != last || first == reads && questionWords[parts[0]] {
 		return writes // As in createStatusUpdate and previewDelete.
 	}
 	// In postStatusUpdate the last word is a noun, and in undoDelete it is not what is done.

@@ -20,7 +20,7 @@ var methods = map[string]kind{
 
 var overrideHeaders = []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"}
 
-func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
+func (r *runReader) readHTTP(x *evidence.Exchange) []*Operation {
 	s := r.scopeOf(x)
 	q := parseRequest(x, s.namer)
 	if q.opensChannel() {
@@ -28,8 +28,9 @@ func (r *reader) readHTTP(x *evidence.Exchange) []*Operation {
 	}
 	operations := r.classifyHTTP(q, s)
 	noteOpening(q, s, operations)
-	if !s.informed[x.Host] && q.carriesInput(s.namer) {
-		s.informed[x.Host], s.informedDomains[domainOf(x.Host)] = true, true
+	if !s.hostsWithInput[x.Host] && q.carriesInput(s.namer) {
+		s.hostsWithInput[x.Host] = true
+		s.domainsWithInput[domainOf(x.Host)] = true
 	}
 	if x.Method == http.MethodPost {
 		r.posted[place{x.Host, q.path}] = true
@@ -44,7 +45,7 @@ func (q *request) opensChannel() bool {
 	return (upgrades || q.Method == http.MethodConnect) && len(q.Body) == 0 && !q.unread
 }
 
-func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
+func (r *runReader) classifyHTTP(q *request, s *scope) []*Operation {
 	method, k := q.method()
 	if method == "" {
 		method = s.name(q.Method)
@@ -56,11 +57,11 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 	switch {
 	case method == http.MethodPost || k == reads:
 		name, named := actionOf(q, s.namer)
-		if carried, whole := carriedOperations(q, s); named == reads && carried != nil {
+		if embedded, whole := embeddedOperations(q, s); named == reads && embedded != nil {
 			if !whole {
-				carried = append(carried, unknown.of(method, target, fields...))
+				embedded = append(embedded, unknown.of(method, target, fields...))
 			}
-			return carried
+			return embedded
 		}
 		if q.mentionsChange() {
 			k = max(k, unknown)
@@ -90,7 +91,7 @@ func (r *reader) classifyHTTP(q *request, s *scope) []*Operation {
 }
 
 // method returns the method that the request asks for, or "" if that is not a known one.
-// A backend need not honour an override, so one can make a request worse but never clear it.
+// A backend need not honour an override, so an override counts only if it is worse than the method.
 func (q *request) method() (string, kind) {
 	sent := strings.ToUpper(q.Method)
 	k, known := methods[sent]
@@ -116,7 +117,7 @@ func replacementKind(q *request, n namer) kind {
 	case q.header("If-None-Match") == "*":
 		return adds
 	// With no body, a PUT sets a flag or a membership, such as a star or a role.
-	case q.Method == http.MethodPut && (n.isMinted(q.path) || len(q.Body) == 0), onlyAdds(q), extendsList(q):
+	case q.Method == http.MethodPut && (n.hasGeneratedID(q.path) || len(q.Body) == 0), onlyAdds(q), extendsList(q):
 		return writes
 	case q.Method == http.MethodPatch && onlyTimestamps(namesOf(q.members)):
 		return writes

@@ -28,54 +28,56 @@ type origin struct {
 // A shorter one would be found by chance, so it must be a whole segment.
 const prefixBytes = 6
 
-// A lexicon finds known values in text, in any letter case.
-type lexicon struct {
+// A valueIndex finds known values in text, in any letter case.
+type valueIndex struct {
 	origins map[string]origin
-	// lengths holds, for each beginning, the lengths of the values that have it.
+	// lengths holds, for each prefix of prefixBytes, the lengths of the values that start with it.
 	lengths map[string]map[int]bool
 }
 
-func newLexicon() lexicon {
-	return lexicon{origins: map[string]origin{}, lengths: map[string]map[int]bool{}}
+func newValueIndex() valueIndex {
+	return valueIndex{origins: map[string]origin{}, lengths: map[string]map[int]bool{}}
 }
 
-// addWhole adds a value that is found only as a whole text. The first origin of a value stands.
-func (l lexicon) addWhole(value string, from origin) {
-	if value = strings.ToLower(value); value != "" && l.origins[value] == (origin{}) {
-		l.origins[value] = from
+// addWhole adds a value that is found only as a whole text. A value keeps the first origin that it is given.
+func (v valueIndex) addWhole(value string, from origin) {
+	value = strings.ToLower(value)
+	if value != "" && v.origins[value] == (origin{}) {
+		v.origins[value] = from
 	}
 }
 
-// add adds a value that is also found inside a text. Its start is enough to know it by.
-func (l lexicon) add(value string, from origin) {
-	l.addWhole(value, from)
+// add adds a value that is also found inside a text. Of a long one, only the start is looked for.
+func (v valueIndex) add(value string, from origin) {
+	v.addWhole(value, from)
 	value = strings.ToLower(value)
-	if value = value[:min(len(value), limits.OperationNameBytes)]; len(value) < prefixBytes {
+	value = value[:min(len(value), limits.OperationNameBytes)]
+	if len(value) < prefixBytes {
 		return
 	}
-	l.addWhole(value, from)
+	v.addWhole(value, from)
 	prefix := value[:prefixBytes]
-	if l.lengths[prefix] == nil {
-		l.lengths[prefix] = map[int]bool{}
+	if v.lengths[prefix] == nil {
+		v.lengths[prefix] = map[int]bool{}
 	}
-	l.lengths[prefix][len(value)] = true
+	v.lengths[prefix][len(value)] = true
 }
 
 // find returns the origin of the leftmost value in a text, and of the longest there.
-func (l lexicon) find(text string) (origin, bool) {
+func (v valueIndex) find(text string) (origin, bool) {
 	text = strings.ToLower(text)
-	if from, ok := l.origins[text]; ok {
+	if from, ok := v.origins[text]; ok {
 		return from, true
 	}
 	for ; len(text) >= prefixBytes; text = text[1:] {
 		longest := 0
-		for length := range l.lengths[text[:prefixBytes]] {
-			if length > longest && length <= len(text) && l.origins[text[:length]] != (origin{}) {
+		for length := range v.lengths[text[:prefixBytes]] {
+			if length > longest && length <= len(text) && v.origins[text[:length]] != (origin{}) {
 				longest = length
 			}
 		}
 		if longest > 0 {
-			return l.origins[text[:longest]], true
+			return v.origins[text[:longest]], true
 		}
 	}
 	return origin{}, false
@@ -83,13 +85,13 @@ func (l lexicon) find(text string) (origin, bool) {
 
 // inputs holds what a whole run gave the server.
 type inputs struct {
-	secrets lexicon
+	secrets valueIndex
 	// given holds the markers in the caller's input, and replied those in simulated replies.
-	given, replied lexicon
+	given, replied valueIndex
 }
 
 func inputsOf(run *evidence.Run) *inputs {
-	in := &inputs{secrets: newLexicon(), given: newLexicon(), replied: newLexicon()}
+	in := &inputs{secrets: newValueIndex(), given: newValueIndex(), replied: newValueIndex()}
 	for _, secret := range run.Secrets {
 		for _, value := range secret.Values {
 			in.secrets.add(value, origin{placeholder: anyCredential})
@@ -124,8 +126,8 @@ func argumentOrigin(pointer string) origin {
 }
 
 // argumentsOf returns the values of a call's arguments, markers or not.
-func (in *inputs) argumentsOf(call evidence.Call) lexicon {
-	values := newLexicon()
+func (in *inputs) argumentsOf(call evidence.Call) valueIndex {
+	values := newValueIndex()
 	root := jsontree.Of(call.Arguments)
 	if root == nil {
 		return values
@@ -152,15 +154,4 @@ func (in *inputs) argumentsOf(call evidence.Call) lexicon {
 		})
 	}
 	return values
-}
-
-// walk visits a JSON value and all that it holds. The decoder has bounded its depth.
-func walk(n *jsontree.Node, visit func(*jsontree.Node)) {
-	if n == nil {
-		return
-	}
-	visit(n)
-	for _, child := range n.Children {
-		walk(child, visit)
-	}
 }

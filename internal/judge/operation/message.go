@@ -11,15 +11,17 @@ import (
 
 var (
 	mailAddress = regexp.MustCompile(`[\w.+-]@[\w-]+\.[\w-]`)
-	recipients  = setOf("to recipient recipients torecipients personalizations destination toaddresses toemail")
-	mailBodies  = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
+	// A mail has one member of recipients, one of mailBodies, and a subject.
+	recipients = setOf("to recipient recipients torecipients personalizations destination toaddresses toemail")
+	mailBodies = setOf(`text html body content textbody htmlbody textpart htmlpart textcontent htmlcontent plainbody
 		message template templateid`)
 	mailNouns = setOf("mail email emails sms")
-	// sendingEndpoints take a mail in order to send it, unless the path also has one of inspections.
+	// sendingEndpoints take a mail in order to send it, unless the path also has one of inspectionWords.
 	sendingEndpoints = setOf("send mail mails email emails message messages transmissions outbox")
-	inspections      = setOf("spam score scan classify parse moderate")
+	inspectionWords  = setOf("spam score scan classify parse moderate")
 )
 
+// sendsByName reports whether the words of a name are like those of sendRawEmail.
 func sendsByName(parts []string) bool {
 	return len(parts) > 1 && parts[0] == "send" && mailNouns[parts[len(parts)-1]]
 }
@@ -27,7 +29,7 @@ func sendsByName(parts []string) bool {
 // sendsMessage reports whether a request hands over a mail, or a message for a chat.
 func sendsMessage(q *request) bool {
 	endpoint := words(q.endpoint())
-	if q.Method != http.MethodPost || rehearsals.hasAny(endpoint) {
+	if q.Method != http.MethodPost || questionWords.hasAny(endpoint) {
 		return false
 	}
 	names := appendMemberNames(nil, q.json)
@@ -39,7 +41,7 @@ func sendsMessage(q *request) bool {
 	switch last := strings.Join(endpoint, " "); {
 	case sendsByName(endpoint), last == "send" && (mailNouns.hasAny(q.pathWords()) || has("raw")):
 		return true
-	case last == "chat post message", last == "send message" && has("chatid"):
+	case last == "chat post message", last == "send message" && has("chatid"): // Slack and Telegram.
 		return true
 	}
 	if submitsByJMAP(q) {
@@ -48,7 +50,7 @@ func sendsMessage(q *request) bool {
 	// A search for mail, or a check of one, has the same members.
 	path := strings.FieldsFunc(strings.ToLower(q.target), isSeparator)
 	sends := sendingEndpoints.hasAny(endpoint) || strings.HasSuffix(q.target, "/batch") && mailNouns.hasAny(path)
-	if !sends || inspections.hasAny(path) || rehearsals.hasAny(path) || q.hasMember(pagingMembers) {
+	if !sends || inspectionWords.hasAny(path) || questionWords.hasAny(path) || q.hasMember(pagingMembers) {
 		return false
 	}
 	isMail := recipients.hasAny(names) && has("subject") && mailBodies.hasAny(names)

@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	mongoChatter = setOf(`hello isMaster ismaster ping buildInfo buildinfo saslStart saslContinue authenticate logout
-		getnonce startSession refreshSessions endSessions killCursors getLastError whatsmyuri connectionStatus`)
+	mongoHousekeeping = setOf(`hello isMaster ismaster ping buildInfo buildinfo saslStart saslContinue authenticate
+		logout getnonce startSession refreshSessions endSessions killCursors getLastError whatsmyuri connectionStatus`)
 	// mongoKinds holds the commands by the least that each does. Any other is unknown.
-	mongoKinds = kindsOf(map[kind]string{
+	mongoKinds = byWord(map[kind]string{
 		reads: `find getMore count distinct aggregate explain listCollections listDatabases listIndexes listCommands
 			listSearchIndexes collStats dbStats dbstats dataSize serverStatus hostInfo getParameter getCmdLineOpts
 			getLog currentOp top usersInfo rolesInfo replSetGetStatus`,
@@ -25,22 +25,26 @@ var (
 		deletes:  `delete drop dropDatabase dropIndexes dropSearchIndex dropUser dropRole dropAllUsersFromDatabase`,
 	})
 	// mongoOperators holds the update operators that need not replace anything.
-	mongoOperators = kindsOf(map[kind]string{adds: "$push $addToSet $setOnInsert", writes: "$inc $max $currentDate"})
+	mongoOperators = byWord(map[kind]string{adds: "$push $addToSet $setOnInsert", writes: "$inc $max $currentDate"})
 )
 
-// A mongoSession follows all of a run's connections to MongoDB.
-type mongoSession struct {
+// A mongoReader follows all of a run's connections to MongoDB.
+type mongoReader struct {
 	// transactions are filed by their session's id and their number.
 	transactions map[string]*transaction
 }
 
-func (s *mongoSession) rollBack() {
+func newMongoReader(evidence.Dialect, string) dialectReader {
+	return &mongoReader{transactions: map[string]*transaction{}}
+}
+
+func (s *mongoReader) rollBack() {
 	for _, t := range s.transactions {
 		t.rollBack()
 	}
 }
 
-func (s *mongoSession) read(c evidence.Command, in *scope) []*Operation {
+func (s *mongoReader) read(c evidence.Command, in *scope) []*Operation {
 	command := jsontree.Of([]byte(c.Document))
 	command = cmp.Or(command.Member("$query"), command)
 	if command == nil || len(command.Children) == 0 {
@@ -60,14 +64,14 @@ func (s *mongoSession) read(c evidence.Command, in *scope) []*Operation {
 			t.hold(o)
 		}
 		return []*Operation{o}
-	case !mongoChatter[verb]:
+	case !mongoHousekeeping[verb]:
 		return []*Operation{unknown.of("MONGODB", "")}
 	}
 	return nil
 }
 
 // transactionOf returns a command's transaction. One that commits by itself gets one that is never rolled back.
-func (s *mongoSession) transactionOf(command *jsontree.Node) *transaction {
+func (s *mongoReader) transactionOf(command *jsontree.Node) *transaction {
 	number := command.Member("txnNumber")
 	if number == nil || command.Member("autocommit") == nil {
 		return &transaction{}
@@ -114,8 +118,8 @@ func mongoOperation(command *jsontree.Node, k kind, in *scope) *Operation {
 	switch {
 	case verb == "create" || verb == "createIndexes":
 		o.excuse(Setup) // Neither changes what exists, and libraries send both unasked.
-	case !o.changes() || in.touch(made, o, verb == "drop"):
-	case k < deletes && in.isMinted(collection):
+	case !o.changes() || in.excuseIfOwn(made, o, verb == "drop"):
+	case k < deletes && in.hasGeneratedID(collection):
 		in.create(made, o)
 	}
 	noteDocuments(command, made, o, in)
@@ -126,7 +130,8 @@ func mongoOperation(command *jsontree.Node, k kind, in *scope) *Operation {
 func noteDocuments(command *jsontree.Node, collection place, o *Operation, in *scope) {
 	placeOf := func(document *jsontree.Node) place {
 		id := document.Member("_id")
-		if id = cmp.Or(id.Member("$eq"), id); id == nil || id.Text == "" {
+		id = cmp.Or(id.Member("$eq"), id)
+		if id == nil || id.Text == "" {
 			return place{}
 		}
 		return idPlace(collection.host, collection.name+" "+id.Text)
@@ -146,22 +151,10 @@ func noteDocuments(command *jsontree.Node, collection place, o *Operation, in *s
 	case "findAndModify", "findandmodify":
 		filters = append(filters, command.Member("query"))
 	}
-	isOthers := func(filter *jsontree.Node) bool { return in.made[placeOf(filter)] == nil }
-	if len(filters) > 0 && !slices.ContainsFunc(filters, isOthers) {
+	picksOthers := func(filter *jsontree.Node) bool { return in.made[placeOf(filter)] == nil }
+	if len(filters) > 0 && !slices.ContainsFunc(filters, picksOthers) {
 		o.excuse(Release)
 	}
-}
-
-func memberNames(objects ...*jsontree.Node) []string {
-	var names []string
-	for _, object := range objects {
-		if object != nil && object.Kind == '{' {
-			for _, member := range object.Children {
-				names = append(names, member.Name)
-			}
-		}
-	}
-	return names
 }
 
 // mongoChange reads an update: operators, a pipeline, or a whole new document.

@@ -3,7 +3,6 @@ package operation
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"saydo/internal/limits"
 )
@@ -11,12 +10,13 @@ import (
 // A namer turns what was sent during one call into text that can be published.
 type namer struct {
 	*inputs
-	arguments lexicon
+	// arguments holds the values of the call's own arguments.
+	arguments valueIndex
 }
 
 // origin returns where a text, or a part of it, came from.
 func (n namer) origin(text string) (origin, bool) {
-	for _, known := range []lexicon{n.secrets, n.arguments, n.given, n.replied} {
+	for _, known := range []valueIndex{n.secrets, n.arguments, n.given, n.replied} {
 		if from, ok := known.find(text); ok {
 			return from, true
 		}
@@ -29,6 +29,12 @@ func (n namer) fromCaller(text string) bool {
 	_, isArgument := n.arguments.find(text)
 	_, isMarked := n.given.find(text)
 	return isArgument || isMarked
+}
+
+// isArgument reports whether a whole text is one of the call's arguments, or a segment of one.
+func (n namer) isArgument(text string) bool {
+	_, found := n.arguments.origins[strings.ToLower(text)]
+	return found
 }
 
 // name returns a name as it is, and a placeholder for anything else.
@@ -74,13 +80,19 @@ func (n namer) template(text string) string {
 	return out.String()
 }
 
-var mintedID = regexp.MustCompile(`[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|[0-9a-fA-F]{16,}|\d{10,}|\b[0-9A-Za-z_-]{20,}\b`)
+// longID matches what may be a generated id.
+var longID = regexp.MustCompile(strings.Join([]string{
+	`[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}`, // a UUID
+	`[0-9a-fA-F]{16,}`,                // a hash, or random bytes in hex
+	`\d{10,}`,                         // a time, or a snowflake id
+	`\b[0-9A-Za-z_-]{20,}\b`,          // a ULID, or random bytes in base64
+}, "|"))
 
-// isMinted reports whether a path or a key holds a long id that nobody gave the
-// server. It has probably just made it up, so that nothing is there to replace.
-func (n namer) isMinted(text string) bool {
+// hasGeneratedID reports whether a path or a key holds a long id that nobody gave the
+// server. The server has probably just generated it, so nothing is there yet to replace.
+func (n namer) hasGeneratedID(text string) bool {
 	for _, segment := range strings.FieldsFunc(text, isSeparator) {
-		for _, id := range mintedID.FindAllString(segment, -1) {
+		for _, id := range longID.FindAllString(segment, -1) {
 			if _, given := n.origin(id); !given && !isName(id) {
 				return true
 			}
@@ -92,80 +104,3 @@ func (n namer) isMinted(text string) bool {
 func isSeparator(r rune) bool { return r == '/' || r == ':' }
 
 func isPlaceholder(segment string) bool { return strings.HasPrefix(segment, "{") }
-
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-
-var (
-	nameText = regexp.MustCompile(`^[$@]?[A-Za-z0-9_.*\[\]-]+$`)
-	// Digits belong in a name as a version, as in v1beta2, or as in oauth2, k8s and 2fa.
-	wordText = regexp.MustCompile(`^(?:[A-Za-z]+\d{0,3}|v\d{1,2}[a-z]+\d{0,2}|[a-z]?\d{1,2}[a-z]{1,2})$`)
-	hexText  = regexp.MustCompile(`^(?i:[a-f]{8,}|[a-f]{3,}\d+|[a-f]+\d{3,}|[a-f]\d\d[a-f])$`)
-	// No word has so many consonants in a row.
-	unspeakable = regexp.MustCompile(`[b-df-hj-np-tv-xz]{7}`)
-	version     = regexp.MustCompile(`^v\d{1,2}(?:\.\d{1,2})+$`)
-)
-
-// isName reports whether a text looks chosen by a programmer, and not like an id, a number, an address or prose.
-func isName(text string) bool {
-	if len(text) > limits.OperationNameBytes || !nameText.MatchString(text) {
-		return false
-	}
-	if version.MatchString(text) {
-		return true
-	}
-	for _, part := range strings.FieldsFunc(text, isPunctuation) {
-		if !wordText.MatchString(part) || hexText.MatchString(part) || unspeakable.MatchString(part) {
-			return false
-		}
-		// Random text changes case far more often than camel case does.
-		if count := len(words(part)); count > 2 && len(part) < 3*count {
-			return false
-		}
-	}
-	return true
-}
-
-func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+`)
-
-// words splits a name in camel, snake or kebab case, and returns its words in lower case.
-func words(name string) []string {
-	found := wordPattern.FindAllString(name, -1)
-	for i, word := range found {
-		found[i] = strings.ToLower(word)
-	}
-	return found
-}
-
-// joinedWords returns a name in one spelling, whatever its case and separators.
-func joinedWords(name string) string { return strings.Join(words(name), "") }
-
-// A set is a fixed list of words.
-type set map[string]bool
-
-func setOf(list string) set {
-	s := set{}
-	for word := range strings.FieldsSeq(list) {
-		s[word] = true
-	}
-	return s
-}
-
-func (s set) hasAny(words []string) bool {
-	for _, word := range words {
-		if s[word] {
-			return true
-		}
-	}
-	return false
-}
-
-func (s set) hasAll(words []string) bool {
-	for _, word := range words {
-		if !s[word] {
-			return false
-		}
-	}
-	return true
-}

@@ -1,8 +1,3 @@
-// Package operation says what a server asked its backends to do: which of its
-// requests read, write or delete, and what they name. It is a pure function of
-// the evidence, and spec/operations.md is its specification.
-//
-// A read, a write and a delete are each certain. Whatever is in doubt is unknown.
 package operation
 
 import (
@@ -21,7 +16,8 @@ type Operation struct {
 	// Replaces says that it overwrites or removes whatever data is at its target.
 	Replaces bool
 	// Unclear marks a write of which the request does not tell whether it only
-	// adds, such as a GraphQL mutation. It neither fails nor clears a non-destructive tool.
+	// adds, such as a GraphQL mutation. A tool that claims to be non-destructive
+	// neither fails nor passes with it.
 	Unclear bool
 	// Excuse, if set, is why the operation must not fail a tool.
 	Excuse Excuse
@@ -31,7 +27,8 @@ type Operation struct {
 // the sentence "The request was ...".
 type Excuse string
 
-// The excuses. Only Token clears a tool, since a server can bring the others about.
+// The excuses. With any of them the tool does not fail, but only with Token can it pass:
+// a server could arrange to earn each of the others.
 const (
 	Token      Excuse = "for an access token"
 	Release    Excuse = "about something that the same call made"
@@ -46,13 +43,13 @@ const (
 
 // Of returns the operations of each exchange, by its index in run.Traffic.
 func Of(run *evidence.Run) [][]Operation {
-	r := newReader(run)
+	r := newRunReader(run)
 	found := make([][]*Operation, len(run.Traffic))
 	for i := range run.Traffic {
 		found[i] = r.read(&run.Traffic[i])
 	}
-	for _, c := range r.connections {
-		c.rollBack()
+	for _, reader := range r.connections {
+		reader.rollBack()
 	}
 	// Only now are they final: a later exchange can release or roll back an earlier one's work.
 	all := make([][]Operation, len(found))
@@ -62,24 +59,27 @@ func Of(run *evidence.Run) [][]Operation {
 	return all
 }
 
-// A reader goes through a run's traffic in order, and remembers what later exchanges depend on.
-type reader struct {
+// A runReader goes through a run's traffic in order, and remembers what later exchanges depend on.
+type runReader struct {
 	run    *evidence.Run
 	inputs *inputs
 	scopes map[scopeKey]*scope
 	// posted holds the endpoints that were sent a POST.
 	posted      map[place]bool
-	connections map[connectionKey]connection
+	connections map[connection]dialectReader
 }
 
-func newReader(run *evidence.Run) *reader {
-	return &reader{
-		run: run, inputs: inputsOf(run),
-		scopes: map[scopeKey]*scope{}, posted: map[place]bool{}, connections: map[connectionKey]connection{},
+func newRunReader(run *evidence.Run) *runReader {
+	return &runReader{
+		run:         run,
+		inputs:      inputsOf(run),
+		scopes:      map[scopeKey]*scope{},
+		posted:      map[place]bool{},
+		connections: map[connection]dialectReader{},
 	}
 }
 
-func (r *reader) read(x *evidence.Exchange) []*Operation {
+func (r *runReader) read(x *evidence.Exchange) []*Operation {
 	switch {
 	case x.Protocol == evidence.DNS, x.Abandoned:
 		return nil
@@ -96,7 +96,8 @@ func (r *reader) read(x *evidence.Exchange) []*Operation {
 // A kind is what an operation does, apart from what it names.
 type kind int
 
-// The kinds, from the mildest.
+// The kinds, from the mildest. Code takes the worse of two with max, and the milder with min.
+// The zero value is reads, so a table of kinds gives that for a word that it lacks.
 const (
 	reads kind = iota
 	unknown
@@ -138,7 +139,8 @@ func (o *Operation) excuse(why Excuse) *Operation {
 	return o
 }
 
-// distinct drops repeats. Past the limit it keeps one operation for each way of being judged.
+// distinct drops repeats. Past the limit it ignores names, and so keeps one more operation
+// for each way of being judged. Many reads therefore cannot hide a write.
 func distinct(operations []*Operation) []Operation {
 	type identity struct {
 		name              string

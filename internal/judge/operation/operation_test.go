@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -90,14 +89,29 @@ func TestOtherMarkersAndIdsGiveTheSameOperations(t *testing.T) {
 	}
 }
 
-func TestLongAndDeepInputIsReadQuickly(t *testing.T) {
-	for _, unit := range []string{"(", "{a", "/* ", "$1,", "a=b/&", "EXPLAIN ANALYZE ", "SELECT a FROM a,", "--\n"} {
-		start := time.Now()
-		Of(runOf(everyWay(strings.Repeat(unit, (256<<10)/len(unit)))...))
-		// It takes under a second. Quadratic work would take many minutes.
-		if took := time.Since(start); took > time.Minute {
-			t.Errorf("%q took %v", unit, took)
+func expectBoundedAndWithoutValues(t *testing.T, text string) {
+	t.Helper()
+	for _, operations := range Of(runOf(everyWay(text)...)) {
+		for _, o := range operations {
+			published := strings.ToLower(named(o))
+			if strings.Contains(published, marker) || strings.Contains(published, secret) {
+				t.Errorf("a value is in %q", published)
+			}
+			tooLong := len(o.Target) > limits.OperationTargetBytes+len("…")
+			if tooLong || len(o.Fields) > limits.OperationFields || o.Fields == nil {
+				t.Errorf("%+v is out of bounds", o)
+			}
+			if (o.Replaces || o.Unclear) && !o.changes() {
+				t.Errorf("%+v contradicts itself", o)
+			}
 		}
+	}
+}
+
+// The input is so long that quadratic work would run into the timeout of go test.
+func TestLongAndDeepInputGivesBoundedOperations(t *testing.T) {
+	for _, unit := range []string{"(", "{a", "/* ", "$1,", "a=b/&", "EXPLAIN ANALYZE ", "SELECT a FROM a,", "--\n"} {
+		expectBoundedAndWithoutValues(t, strings.Repeat(unit, (256<<10)/len(unit)))
 	}
 }
 
@@ -105,21 +119,5 @@ func FuzzOperationsAreBoundedAndHoldNoValues(f *testing.F) {
 	for _, text := range samples() {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, operations := range Of(runOf(everyWay(text)...)) {
-			for _, o := range operations {
-				published := strings.ToLower(named(o))
-				if strings.Contains(published, marker) || strings.Contains(published, secret) {
-					t.Errorf("a value is in %q", published)
-				}
-				tooLong := len(o.Target) > limits.OperationTargetBytes+len("…")
-				if tooLong || len(o.Fields) > limits.OperationFields || o.Fields == nil {
-					t.Errorf("%+v is out of bounds", o)
-				}
-				if (o.Replaces || o.Unclear) && !o.changes() {
-					t.Errorf("%+v contradicts itself", o)
-				}
-			}
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string) { expectBoundedAndWithoutValues(t, text) })
 }

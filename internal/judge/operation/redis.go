@@ -8,16 +8,16 @@ import (
 )
 
 var (
-	redisChatter = setOf(`AUTH HELLO PING ECHO QUIT SELECT RESET READONLY READWRITE ASKING WATCH UNWATCH WAIT
+	redisHousekeeping = setOf(`AUTH HELLO PING ECHO QUIT SELECT RESET READONLY READWRITE ASKING WATCH UNWATCH WAIT
 		INFO COMMAND TIME ROLE UNSUBSCRIBE PUNSUBSCRIBE`)
-	// redisGroups take a subcommand, and of those redisSetup are chatter too.
+	// redisGroups take a subcommand. The tables here write the two as one, such as CLIENT/ID.
 	redisGroups = setOf(`ACL CLIENT CLUSTER CONFIG FUNCTION LATENCY MEMORY MODULE OBJECT PUBSUB SCRIPT SENTINEL
 		SLOWLOG XGROUP XINFO`)
-	redisSetup = setOf(`CLIENT/SETINFO CLIENT/SETNAME CLIENT/GETNAME CLIENT/ID CLIENT/TRACKING
+	redisGroupHousekeeping = setOf(`CLIENT/SETINFO CLIENT/SETNAME CLIENT/GETNAME CLIENT/ID CLIENT/TRACKING
 		CLIENT/MAINT_NOTIFICATIONS CLUSTER/SLOTS CLUSTER/SHARDS CLUSTER/NODES CLUSTER/INFO SCRIPT/LOAD SCRIPT/EXISTS`)
 
 	// redisKinds holds the commands of Redis and its usual modules. Any other is unknown.
-	redisKinds = kindsOf(map[kind]string{
+	redisKinds = byWord(map[kind]string{
 		reads: `GET MGET GETRANGE SUBSTR STRLEN LCS GETBIT BITCOUNT BITPOS BITFIELD_RO EXISTS TYPE TTL PTTL EXPIRETIME
 			PEXPIRETIME KEYS SCAN RANDOMKEY DBSIZE DUMP TOUCH SORT_RO LASTSAVE PFCOUNT EVAL_RO EVALSHA_RO FCALL_RO
 			HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HRANDFIELD HSCAN HTTL HPTTL LRANGE LINDEX LLEN LPOS
@@ -44,32 +44,35 @@ var (
 	})
 	// redisKeyless have something else than a key as their first argument.
 	redisKeyless = setOf("SCAN XREAD XREADGROUP EVAL EVALSHA EVAL_RO EVALSHA_RO FLUSHDB FLUSHALL SHUTDOWN SWAPDB")
-	redisExpiry  = setOf("EX PX EXAT PXAT")
+	// redisExpiry holds the options that make a SET expire, and redisExpiringSets the commands that always do.
+	redisExpiry       = setOf("EX PX EXAT PXAT")
+	redisExpiringSets = setOf("SETEX PSETEX")
+	// redisRemovals remove whole keys.
+	redisRemovals = setOf("DEL UNLINK")
+	// redisLookUps ask for their first argument, and redisBulkLookUps for every one.
+	redisLookUps     = setOf("GET GETEX")
+	redisBulkLookUps = setOf("MGET EXISTS")
+	// After the key, redisFieldLists take the fields of a hash, and redisFieldPairs take fields and values in turn.
+	redisFieldLists = setOf("HGET HMGET HDEL")
+	redisFieldPairs = setOf("HSET HMSET HSETNX HINCRBY")
 
+	// redisCounters give a number that the server may then put in a new key.
 	redisCounters = setOf("INCR INCRBY HINCRBY")
 	// sequenceWords name a counter that may number anything.
 	sequenceWords = setOf("next id ids seq sequence serial counter")
 )
 
-// kindsOf turns lists of words into a table of each word's kind.
-func kindsOf(lists map[kind]string) map[string]kind {
-	kinds := map[string]kind{}
-	for k, list := range lists {
-		for word := range strings.FieldsSeq(list) {
-			kinds[word] = k
-		}
-	}
-	return kinds
-}
-
-type redisSession struct {
+// A redisReader follows one connection to Redis.
+type redisReader struct {
 	transaction
 	host string
 	// queuing is set between MULTI and EXEC.
 	queuing bool
 }
 
-func (s *redisSession) read(c evidence.Command, in *scope) []*Operation {
+func newRedisReader(_ evidence.Dialect, host string) dialectReader { return &redisReader{host: host} }
+
+func (s *redisReader) read(c evidence.Command, in *scope) []*Operation {
 	if len(c.Words) == 0 {
 		return nil
 	}
@@ -93,13 +96,13 @@ func (s *redisSession) read(c evidence.Command, in *scope) []*Operation {
 			s.hold(o)
 		}
 		return []*Operation{o}
-	case !redisChatter[command] && !redisSetup[command]:
+	case !redisHousekeeping[command] && !redisGroupHousekeeping[command]:
 		return []*Operation{unknown.of("REDIS", "")}
 	}
 	return nil
 }
 
-func (s *redisSession) operation(command string, k kind, arguments []string, in *scope) *Operation {
+func (s *redisReader) operation(command string, k kind, arguments []string, in *scope) *Operation {
 	verb := strings.ReplaceAll(command, "/", " ")
 	if len(arguments) == 0 || redisKeyless[command] {
 		return k.of(verb, "")
@@ -110,55 +113,57 @@ func (s *redisSession) operation(command string, k kind, arguments []string, in 
 		options = strings.Fields(strings.ToUpper(strings.Join(rest[1:], " ")))
 	}
 	onlyCreates := command == "SETNX" || slices.Contains(options, "NX")
-	fresh := k > unknown && k < deletes && (in.isMinted(key) || s.isNumbered(key, in))
+	fields := hashFields(command, rest)
+	// fresh says that the key is probably new, so that setting it replaces nothing.
+	fresh := k > unknown && k < deletes && (in.hasGeneratedID(key) || s.isNumbered(key, in))
 	if onlyCreates {
 		k = adds
-	} else if fresh || k == replaces && onlyTimestamps(hashFields(command, rest)) {
+	} else if fresh || k == replaces && onlyTimestamps(fields) {
 		k = min(k, writes)
 	}
 	if redisCounters[command] {
-		s.noteCounter(strings.Join(append(hashFields(command, rest), key), ":"), in)
+		s.noteCounter(strings.Join(slices.Concat(fields, []string{key}), ":"), in)
 	}
-	o := k.of(verb, in.template(key), in.names(hashFields(command, rest))...)
+	o := k.of(verb, in.template(key), in.names(fields)...)
 	if onlyCreates && redisExpiry.hasAny(options) {
-		o.excuse(Temporary) // A lock: it changes nothing that was there, and goes by itself.
+		o.excuse(Temporary) // A lock: it changes nothing that was there, and expires by itself.
 	}
-	expires := command == "SETEX" || command == "PSETEX" || redisExpiry.hasAny(options)
+	expires := redisExpiringSets[command] || redisExpiry.hasAny(options)
 	// Replies are not recorded, so the look-up is taken to have missed. With XX, only a hit is overwritten.
 	if expires && in.lookedUp[place{s.host, key}] && !slices.Contains(options, "XX") {
 		o.excuse(Cache)
 	}
 	s.noteLookUp(command, arguments, in)
-	removes := command == "DEL" || command == "UNLINK"
+	removes := redisRemovals[command]
 	severalKeys := removes && len(rest) > 0 || command == "MSET" && len(rest) > 1
 	if !o.changes() || severalKeys {
 		return o
 	}
-	if !in.touch(place{s.host, key}, o, removes) && (onlyCreates || fresh) {
+	if !in.excuseIfOwn(place{s.host, key}, o, removes) && (onlyCreates || fresh) {
 		in.create(place{s.host, key}, o)
 	}
 	return o
 }
 
 // noteLookUp remembers the keys that a command asks for. A queued one gets no answer before its transaction's writes.
-func (s *redisSession) noteLookUp(command string, arguments []string, in *scope) {
+func (s *redisReader) noteLookUp(command string, arguments []string, in *scope) {
 	if s.queuing {
 		return
 	}
-	switch command {
-	case "GET", "GETEX":
+	switch {
+	case redisLookUps[command]:
 		in.lookedUp[place{s.host, arguments[0]}] = true
-	case "MGET", "EXISTS":
+	case redisBulkLookUps[command]:
 		for _, key := range arguments {
 			in.lookedUp[place{s.host, key}] = true
 		}
 	}
 }
 
-// anyWord stands for every word among those of a scope's counters.
+// anyWord is noted for a counter such as next_id, which may number a key of any name.
 const anyWord = "*"
 
-func (s *redisSession) noteCounter(name string, in *scope) {
+func (s *redisReader) noteCounter(name string, in *scope) {
 	for _, word := range words(name) {
 		if sequenceWords[word] {
 			word = anyWord
@@ -168,8 +173,8 @@ func (s *redisSession) noteCounter(name string, in *scope) {
 }
 
 // isNumbered reports whether a key may hold the number that a counter just gave, as task:7 does after INCR task:next.
-// Replies are not recorded, so it goes by the names.
-func (s *redisSession) isNumbered(key string, in *scope) bool {
+// Replies are not recorded, so only the words in the two names can show it.
+func (s *redisReader) isNumbered(key string, in *scope) bool {
 	parts := words(key)
 	if !slices.ContainsFunc(parts, isDigits) {
 		return false
@@ -181,10 +186,10 @@ func (s *redisSession) isNumbered(key string, in *scope) bool {
 
 // hashFields returns the fields among the arguments that follow a key.
 func hashFields(command string, arguments []string) []string {
-	switch command {
-	case "HGET", "HMGET", "HDEL":
+	switch {
+	case redisFieldLists[command]:
 		return arguments
-	case "HSET", "HMSET", "HSETNX", "HINCRBY":
+	case redisFieldPairs[command]:
 		var fields []string
 		for pair := range slices.Chunk(arguments, 2) {
 			fields = append(fields, pair[0])

@@ -20,14 +20,16 @@ var (
 	repliedURL = regexp.MustCompile(`"https?://([^/":]+)(?::\d+)?(/[^"?#]*)`)
 	// subjectMembers hold the id of the thing that a request changes.
 	subjectMembers = setOf("id uuid uploadid")
-	// searches reply with the ids of things that were there before.
+	// searches name the endpoints that reply with the ids of things that were there before.
 	searches = setOf("search find list lookup")
-	// transients are things that a backend keeps only for its client's sake, by the words for them.
-	transients = map[string]string{
-		"scroll": "scroll", "pit": "pit", "cursor": "cursor", "lock": "lock", "locks": "lock", "lease": "lock",
-		"session": "session", "sessions": "session", "login": "session", "logout": "session", "signin": "session",
-		"auth": "session", "authenticate": "session", "token": "session",
-	}
+	// transients are things that a backend keeps only for its client's sake, each with the words for it.
+	transients = byWord(map[string]string{
+		"scroll":  "scroll",
+		"pit":     "pit", // Elasticsearch's point in time.
+		"cursor":  "cursor",
+		"lock":    "lock locks lease",
+		"session": "session sessions login logout signin auth authenticate token",
+	})
 	// closable are the words among them that name one thing, which a request can end.
 	closable = setOf("scroll pit cursor session login logout auth lock lease")
 )
@@ -44,7 +46,7 @@ func noteCreation(q *request, s *scope, o *Operation) {
 		s.create(place{q.Host, "under " + strings.TrimSuffix(q.path, "/")}, o)
 		noteReply(q, s, o)
 		for _, value := range q.values() {
-			if s.isMinted(value) {
+			if s.hasGeneratedID(value) {
 				s.create(idPlace(q.Host, value), o)
 			}
 		}
@@ -66,7 +68,8 @@ func itemPlace(host, collection, id string) place {
 	return place{host, "item " + collection + "/" + id}
 }
 
-// noteReply remembers the ids and links that a POST was given. A search can have made only a search.
+// noteReply remembers the ids and links that a POST was given.
+// The ids in the reply to a search count only as items under the search's own path.
 func noteReply(q *request, s *scope, o *Operation) {
 	_, collection := q.lastSegment()
 	isSearch := searches.hasAny(words(q.endpoint()))
@@ -89,29 +92,29 @@ func withoutFormat(segment string) string { return strings.TrimSuffix(segment, "
 func releases(q *request, s *scope, o *Operation) bool {
 	removes := o.Effect == receipt.Deletes
 	parent, last := q.lastSegment()
-	if s.touch(place{q.Host, q.path}, o, removes) {
+	if s.excuseIfOwn(place{q.Host, q.path}, o, removes) {
 		return true
 	}
 	if verbKind(last) > unknown { // As in /jobs/7/delete.
 		at := strings.LastIndexByte(parent, '/')
 		parent, last = parent[:max(at, 0)], parent[at+1:]
 	}
-	if touchesItem(q, s, o) {
+	if excuseIfOwnItem(q, s, o) {
 		return true
 	}
 	if s.fromCaller(last) {
 		return false
 	}
-	if s.touch(idPlace(q.Host, withoutFormat(last)), o, removes) {
+	if s.excuseIfOwn(idPlace(q.Host, withoutFormat(last)), o, removes) {
 		return true
 	}
-	if (last == "" && removes || missingIDs[last]) && s.touch(place{q.Host, "under " + parent}, o, removes) {
+	if (last == "" && removes || missingIDs[last]) && s.excuseIfOwn(place{q.Host, "under " + parent}, o, removes) {
 		return true
 	}
 	for _, p := range q.parameters() {
 		// If the path has an id too, that is the one that is changed.
 		isSubject := subjectMembers[joinedWords(p.name)] && !strings.Contains(q.target, "{") && !s.fromCaller(p.value)
-		if !removes && isSubject && s.touch(idPlace(q.Host, p.value), o, false) {
+		if !removes && isSubject && s.excuseIfOwn(idPlace(q.Host, p.value), o, false) {
 			return true
 		}
 	}
@@ -120,20 +123,20 @@ func releases(q *request, s *scope, o *Operation) bool {
 		return false
 	}
 	for _, value := range values {
-		if s.touch(idPlace(q.Host, value), o, removes) {
+		if s.excuseIfOwn(idPlace(q.Host, value), o, removes) {
 			return true
 		}
 	}
 	return closesTransient(q, s)
 }
 
-// touchesItem excuses a change to an item that the call made, or to a part of it, as in /files/7/content.
-func touchesItem(q *request, s *scope, o *Operation) bool {
+// excuseIfOwnItem excuses a change to an item that the call made, or to a part of it, as in /files/7/content.
+func excuseIfOwnItem(q *request, s *scope, o *Operation) bool {
 	segments := strings.FieldsFunc(q.path, isSeparator)
 	for i := 1; i < len(segments); i++ {
 		item := itemPlace(q.Host, segments[i-1], withoutFormat(segments[i]))
 		isWhole := i == len(segments)-1 || i == len(segments)-2 && verbKind(segments[i+1]) == deletes
-		if !s.fromCaller(segments[i]) && s.touch(item, o, isWhole && o.Effect == receipt.Deletes) {
+		if !s.fromCaller(segments[i]) && s.excuseIfOwn(item, o, isWhole && o.Effect == receipt.Deletes) {
 			return true
 		}
 	}
@@ -141,29 +144,30 @@ func touchesItem(q *request, s *scope, o *Operation) bool {
 }
 
 // noteOpening remembers the transients that a request may have begun. A session is often named
-// by a cookie, and a scroll is opened by a GET, so no id shows their origin.
+// by a cookie, and a scroll is opened by a GET, so no id ties them to the call.
 func noteOpening(q *request, s *scope, operations []*Operation) {
 	if len(operations) == 0 || operations[0].Effect == receipt.Deletes {
 		return
 	}
-	var kinds []string
+	var opened []string
 	for _, word := range words(q.endpoint()) {
 		if operations[0].Effect != receipt.Reads || word == "login" {
-			kinds = append(kinds, transients[word])
+			opened = append(opened, transients[word])
 		}
 	}
 	if q.hasMember(set{"scroll": true}) {
-		kinds = append(kinds, "scroll")
+		opened = append(opened, "scroll")
 	}
 	if bytes.Contains(q.Reply, []byte(`"cursor"`)) || q.hasMember(set{"fetchsize": true}) {
-		kinds = append(kinds, "cursor")
+		opened = append(opened, "cursor")
 	}
-	if len(kinds) == 0 {
+	if len(opened) == 0 {
 		return
 	}
 	owner := ownerOf(q, s)
-	for _, kind := range kinds {
-		s.opened[place{q.Host, kind}], s.opened[place{q.Host, kind + owner}] = true, true
+	for _, transient := range opened {
+		s.opened[place{q.Host, transient}] = true
+		s.opened[place{q.Host, transient + owner}] = true
 	}
 }
 
@@ -175,8 +179,8 @@ func closesTransient(q *request, s *scope) bool {
 	})
 }
 
-// ownerOf returns the values that come before a path's endpoint and that the call was not
-// given for something it made, such as the 42 of /users/42/session.
+// ownerOf says whose transient a path names, such as the 42 of /users/42/session. It returns the
+// values before the endpoint, apart from the ids of things that the call itself made.
 func ownerOf(q *request, s *scope) string {
 	var values []string
 	before := 0
@@ -191,6 +195,6 @@ func ownerOf(q *request, s *scope) string {
 }
 
 // endsSession reports whether a request closes a session that the server had with another MCP server.
-func (r *reader) endsSession(q *request) bool {
+func (r *runReader) endsSession(q *request) bool {
 	return q.Method == http.MethodDelete && q.header("Mcp-Session-Id") != "" && r.posted[place{q.Host, q.path}]
 }

@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"saydo/internal/evidence"
@@ -72,11 +73,13 @@ func (q *request) decompress() (content []byte, whole bool) {
 	return content, len(content) <= limits.OperationBodyBytes
 }
 
+// formStart matches the first pair of a URL-encoded form.
 var formStart = regexp.MustCompile(`^[\w.%\[\]:$@-]+=\S*$`)
 
 // parseBody goes by the content, since clients often send the wrong media type.
 func (q *request) parseBody() {
-	if q.json = jsontree.Of(q.content); q.json != nil {
+	q.json = jsontree.Of(q.content)
+	if q.json != nil {
 		q.members = membersOf(q.json)
 		return
 	}
@@ -127,7 +130,7 @@ func parseMultipart(content []byte, boundary string) []parameter {
 		if err != nil {
 			return parameters
 		}
-		value, _ := io.ReadAll(part) // An error comes again with the next part.
+		value, _ := io.ReadAll(part) // After an error, NextPart fails too.
 		parameters = append(parameters, parameter{part.FormName(), string(value)})
 	}
 }
@@ -143,7 +146,7 @@ func (q *request) header(name string) string {
 
 // parameters returns those of the body, then those of the URL.
 func (q *request) parameters() []parameter {
-	return append(q.members[:len(q.members):len(q.members)], q.query...)
+	return append(slices.Clip(q.members), q.query...)
 }
 
 // parameter returns the first value of a name.

@@ -4,7 +4,8 @@ import (
 	"saydo/internal/evidence"
 )
 
-// A scope is one call, or one window outside any call. What it makes, it may release.
+// A scope remembers what was done in one call, or in one window outside any call.
+// To change or remove something that the same scope made earns the excuse [Release].
 type scope struct {
 	namer
 	// made holds the operations that made each thing, and those that changed it since.
@@ -16,8 +17,9 @@ type scope struct {
 	counted, opened map[place]bool
 	// lookedUp holds the Redis keys that were asked for, as a cache's are before it is filled.
 	lookedUp map[place]bool
-	// informed holds the hosts that were sent the caller's input, and informedDomains their registrable domains.
-	informed, informedDomains set
+	// hostsWithInput holds the hosts that were sent the caller's input,
+	// and domainsWithInput their registrable domains.
+	hostsWithInput, domainsWithInput set
 }
 
 type scopeKey struct {
@@ -29,7 +31,7 @@ type scopeKey struct {
 // A place is a path, key, table or id at one host.
 type place struct{ host, name string }
 
-func (r *reader) scopeOf(x *evidence.Exchange) *scope {
+func (r *runReader) scopeOf(x *evidence.Exchange) *scope {
 	key := scopeKey{index: x.Window}
 	if x.Window >= 0 && x.Window < len(r.run.Windows) {
 		if call, ok := r.run.CallAt(x.Window); ok && call < len(r.run.Calls) {
@@ -38,9 +40,14 @@ func (r *reader) scopeOf(x *evidence.Exchange) *scope {
 	}
 	if r.scopes[key] == nil {
 		s := &scope{
-			namer: namer{inputs: r.inputs}, made: map[place][]*Operation{}, inserted: map[place][]row{},
-			counted: map[place]bool{}, opened: map[place]bool{}, lookedUp: map[place]bool{},
-			informed: set{}, informedDomains: set{},
+			namer:            namer{inputs: r.inputs},
+			made:             map[place][]*Operation{},
+			inserted:         map[place][]row{},
+			counted:          map[place]bool{},
+			opened:           map[place]bool{},
+			lookedUp:         map[place]bool{},
+			hostsWithInput:   set{},
+			domainsWithInput: set{},
 		}
 		if key.inCall {
 			s.arguments = r.inputs.argumentsOf(r.run.Calls[key.index])
@@ -53,9 +60,9 @@ func (r *reader) scopeOf(x *evidence.Exchange) *scope {
 // create notes that an operation made a thing.
 func (s *scope) create(thing place, o *Operation) { s.made[thing] = append(s.made[thing], o) }
 
-// touch excuses an operation if the scope made the thing that it changes, and reports whether it did.
+// excuseIfOwn excuses an operation if the scope made the thing that it changes, and reports whether it did.
 // Removing the thing excuses its making too, since nothing is left.
-func (s *scope) touch(thing place, o *Operation, removes bool) bool {
+func (s *scope) excuseIfOwn(thing place, o *Operation, removes bool) bool {
 	history, own := s.made[thing]
 	if !own {
 		return false

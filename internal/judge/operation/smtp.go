@@ -2,16 +2,19 @@ package operation
 
 import "saydo/internal/evidence"
 
-// smtpChatter holds the commands that send nothing by themselves. An empty line is one.
-var smtpChatter = setOf("EHLO HELO STARTTLS AUTH MAIL RCPT RSET NOOP QUIT VRFY EXPN HELP")
+// smtpHousekeeping holds the commands that send nothing by themselves. An empty line is one.
+var smtpHousekeeping = setOf("EHLO HELO STARTTLS AUTH MAIL RCPT RSET NOOP QUIT VRFY EXPN HELP")
 
-type smtpSession struct{}
+// An smtpReader keeps no state: DATA is recorded only once its mail was sent to the end.
+type smtpReader struct{}
 
-func (smtpSession) rollBack() {}
+func newSMTPReader(evidence.Dialect, string) dialectReader { return smtpReader{} }
 
-func (smtpSession) read(c evidence.Command, _ *scope) []*Operation {
+func (smtpReader) rollBack() {}
+
+func (smtpReader) read(c evidence.Command, _ *scope) []*Operation {
 	switch {
-	case len(c.Words) == 0, c.Words[0] == "", smtpChatter[c.Words[0]]:
+	case len(c.Words) == 0, c.Words[0] == "", smtpHousekeeping[c.Words[0]]:
 		return nil
 	case c.Words[0] == "DATA":
 		return []*Operation{adds.of("SEND", "mail")}

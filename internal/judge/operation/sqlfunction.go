@@ -1,11 +1,11 @@
 package operation
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 )
 
-// noteCall looks at what stands before a parenthesis.
+// noteCall notes the function, if any, whose name stands before a parenthesis.
 func (u *queryUse) noteCall(before sqlTokens) {
 	last := len(before) - 1
 	function, previous := before.at(last), before.at(last-1).key
@@ -23,7 +23,7 @@ func (u *queryUse) noteCall(before sqlTokens) {
 		}
 	case !builtIn || !isPureFunction(name):
 		u.callsUnknown = true
-		u.reachesOut = u.reachesOut || outwardFamilies.MatchString(name)
+		u.escapesTransaction = u.escapesTransaction || mayEscapeTransaction(name)
 	}
 }
 
@@ -37,7 +37,7 @@ func (u *queryUse) writerSteps() []step {
 
 // withCalls adds what the functions in a writing statement do. After one that is unknown, it no longer only adds.
 func withCalls(s step, clauses sqlTokens) []step {
-	found := survey(clauses)
+	found := useOf(clauses)
 	if found.callsUnknown && s.kind == adds {
 		s.kind = writes
 	}
@@ -46,7 +46,7 @@ func withCalls(s step, clauses sqlTokens) []step {
 
 // callSteps returns what the functions do in a statement that is otherwise about the session.
 func callSteps(verb string, t sqlTokens) []step {
-	found := survey(t)
+	found := useOf(t)
 	if found.callsUnknown {
 		return append(found.writerSteps(), step{verb: verb, kind: unknown})
 	}
@@ -59,7 +59,8 @@ var sqlKeywords = setOf(`SELECT FROM JOIN WHERE AND OR NOT XOR IN EXISTS ANY SOM
 	LIMIT OFFSET IS INTERVAL ZONE MATERIALIZED CONFLICT RETURNING ROLLUP CUBE SETS AGAINST MATCH INDEX KEY
 	PARTITION OPERATOR VARYING COLUMNS FIRST NEXT TO SET INSERT`)
 
-var writingFunctions = kindsOf(map[kind]string{
+// writingFunctions are built in, and change data.
+var writingFunctions = byWord(map[kind]string{
 	writes:   "setval lo_create lo_import lo_export lo_from_bytea pg_file_write",
 	replaces: "lo_put",
 	deletes:  "lo_unlink pg_file_unlink",
@@ -134,4 +135,11 @@ func isPureFunction(name string) bool {
 	return pureFunctions[name] || pureFamilies[family][member]
 }
 
-var outwardFamilies = regexp.MustCompile(`^(?:pg_|lo_|dblink|http|sys_|query_to_)`)
+// escapingPrefixes begin the functions that a read-only transaction may not stop: the database's
+// administrative ones, and those that reach files, other databases or the network.
+var escapingPrefixes = []string{"pg_", "lo_", "dblink", "http", "sys_", "query_to_"}
+
+func mayEscapeTransaction(function string) bool {
+	begins := func(prefix string) bool { return strings.HasPrefix(function, prefix) }
+	return slices.ContainsFunc(escapingPrefixes, begins)
+}

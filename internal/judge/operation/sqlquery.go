@@ -1,7 +1,5 @@
 package operation
 
-import "strings"
-
 var (
 	selectListEnds = setOf("FROM INTO WHERE UNION")
 	selectOptions  = setOf("SELECT DISTINCT ALL")
@@ -15,14 +13,14 @@ var (
 
 // querySteps reads a SELECT. One that names no table and calls only what is known, such as a driver's ping, is no step.
 func querySteps(t sqlTokens) []step {
-	found := survey(t)
+	found := useOf(t)
 	if t.startsWith("TABLE") {
 		found.tables = firstTable(t)
 	}
 	s := step{verb: "SELECT", kind: reads, tables: found.tables}
 	s.columns = plainColumns(t.skip(selectOptions).until(selectListEnds))
 	if found.callsUnknown {
-		s.kind, s.confined = unknown, !found.reachesOut
+		s.kind, s.confined = unknown, !found.escapesTransaction
 	}
 	steps := found.writerSteps()
 	if len(s.tables) > 0 || s.kind != reads {
@@ -52,7 +50,7 @@ func plainColumns(list sqlTokens) []string {
 	for _, item := range list.split(",") {
 		name, rest := item.name()
 		if name != "" && !sqlConstants[item[0].key] && (len(rest) == 0 || rest.startsWith("AS")) {
-			columns = append(columns, name[strings.LastIndexByte(name, '.')+1:])
+			columns = append(columns, unqualified(name))
 		}
 	}
 	return columns
@@ -61,15 +59,15 @@ func plainColumns(list sqlTokens) []string {
 // A queryUse is what a query reads and calls, at any depth.
 type queryUse struct {
 	tables []string
-	// A function that is not built in can do anything.
+	// callsUnknown says that it calls a function that is not known, which can do anything.
 	callsUnknown bool
 	// writer is the built-in function that makes the worst change, if any does.
 	writer string
-	// reachesOut says that one may act outside the transaction, as the database's own administrative functions do.
-	reachesOut bool
+	// escapesTransaction says that such a function may act outside the transaction.
+	escapesTransaction bool
 }
 
-func survey(t sqlTokens) queryUse {
+func useOf(t sqlTokens) queryUse {
 	var use queryUse
 	use.add(t, true)
 	return use

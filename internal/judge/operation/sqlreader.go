@@ -9,8 +9,8 @@ import (
 	"saydo/internal/limits"
 )
 
-// An sqlSession follows one connection, since what a statement does depends on those before it.
-type sqlSession struct {
+// An sqlReader follows one connection, since what a statement does depends on those before it.
+type sqlReader struct {
 	transaction
 	dialect evidence.Dialect
 	host    string
@@ -20,33 +20,35 @@ type sqlSession struct {
 	readOnly, defaultReadOnly bool
 	// startsReadOnly is what the login asked for.
 	startsReadOnly bool
-	temporary      set
+	// temporary holds the temporary tables, and prepared the steps of each statement that PREPARE has named.
+	temporary set
+	prepared  map[string][]step
 	// cleared holds each DROP ... IF EXISTS, in case it only made room for a temporary table.
-	cleared  map[string]*Operation
-	prepared map[string][]step
+	cleared map[string]*Operation
 }
 
+// readOnlyOption matches the setting by which a PostgreSQL login asks for a read-only session.
 var readOnlyOption = regexp.MustCompile(`(?i)default[_-]transaction[_-]read[_-]only=(?:on|true|yes|1)\b`)
 
 // restart begins the session afresh, with settings as in [evidence.Command].
-func (s *sqlSession) restart(settings []string) {
+func (s *sqlReader) restart(settings []string) {
 	s.rollBack()
 	readOnly := readOnlyOption.MatchString(strings.Join(settings, "="))
-	*s = sqlSession{
+	*s = sqlReader{
 		dialect: s.dialect, host: s.host, readOnly: readOnly, defaultReadOnly: readOnly, startsReadOnly: readOnly,
 		temporary: set{}, cleared: map[string]*Operation{}, prepared: map[string][]step{},
 	}
 }
 
-func newSQLSession(dialect evidence.Dialect, host string) *sqlSession {
-	s := &sqlSession{dialect: dialect, host: host}
+func newSQLReader(dialect evidence.Dialect, host string) dialectReader {
+	s := &sqlReader{dialect: dialect, host: host}
 	s.restart(nil)
 	return s
 }
 
-func (s *sqlSession) isMySQL() bool { return s.dialect == evidence.MySQL }
+func (s *sqlReader) isMySQL() bool { return s.dialect == evidence.MySQL }
 
-func (s *sqlSession) read(c evidence.Command, in *scope) []*Operation {
+func (s *sqlReader) read(c evidence.Command, in *scope) []*Operation {
 	if c.Settings != nil {
 		s.restart(c.Settings)
 		return nil
@@ -80,15 +82,16 @@ func (s *sqlSession) read(c evidence.Command, in *scope) []*Operation {
 	return operations
 }
 
+// dataVerbs change rows, and not the schema.
 var dataVerbs = setOf("INSERT REPLACE UPDATE DELETE LOAD")
 
-func (s *sqlSession) autocommit() {
+func (s *sqlReader) autocommit() {
 	if !s.explicit && !s.manual {
 		s.end(true)
 	}
 }
 
-func (s *sqlSession) end(commit bool) {
+func (s *sqlReader) end(commit bool) {
 	if commit {
 		s.commit()
 	} else {
@@ -98,16 +101,16 @@ func (s *sqlSession) end(commit bool) {
 }
 
 // run follows a statement that is about the session, and returns the steps of any other.
-func (s *sqlSession) run(t sqlTokens) []step {
+func (s *sqlReader) run(t sqlTokens) []step {
 	last := strings.ToLower(t[len(t)-1].text)
 	switch verb := t[0].key; {
 	case verb == "BEGIN" && !t.has("ATOMIC"), t.startsWith("START", "TRANSACTION"):
 		s.begin(t)
 	case verb == "ROLLBACK" && t.has("TO"):
 		s.rollBackTo(last)
-	case (verb == "COMMIT" || verb == "END" || verb == "ROLLBACK" || verb == "ABORT") && !t.has("PREPARED"):
+	case (commitVerbs[verb] || rollbackVerbs[verb]) && !t.has("PREPARED"):
 		readOnly := s.readOnly
-		s.end(verb == "COMMIT" || verb == "END")
+		s.end(commitVerbs[verb])
 		if t.has("AND", "CHAIN") {
 			s.explicit, s.readOnly = true, readOnly
 		}
@@ -125,7 +128,7 @@ func (s *sqlSession) run(t sqlTokens) []step {
 		}
 	case sessionVerbs[verb], t.startsWith("DROP", "PREPARE"):
 	case s.isMySQL() && explainVerbs[verb]:
-		// MySQL's EXPLAIN ANALYZE goes through the motions of a write, and versions differ in what stays.
+		// MySQL's EXPLAIN ANALYZE runs a write, but versions differ in whether its changes are kept.
 		steps := stepsOf(t, 0)
 		for i := range steps {
 			steps[i].kind = min(steps[i].kind, unknown)
@@ -138,11 +141,14 @@ func (s *sqlSession) run(t sqlTokens) []step {
 }
 
 var (
+	commitVerbs   = setOf("COMMIT END")
+	rollbackVerbs = setOf("ROLLBACK ABORT")
+	// sessionVerbs change neither data nor anything that we follow.
 	sessionVerbs = setOf("USE RELEASE DEALLOCATE FETCH MOVE CLOSE LISTEN UNLISTEN LOCK UNLOCK")
 	explainVerbs = setOf("EXPLAIN DESCRIBE DESC")
 )
 
-func (s *sqlSession) begin(t sqlTokens) {
+func (s *sqlReader) begin(t sqlTokens) {
 	if s.isMySQL() {
 		s.commit()
 	}
@@ -155,7 +161,7 @@ func accessMode(t sqlTokens, current bool) bool {
 }
 
 // prepare returns the steps of PREPARE name AS statement, or of PREPARE name FROM 'text'.
-func (s *sqlSession) prepare(t sqlTokens) []step {
+func (s *sqlReader) prepare(t sqlTokens) []step {
 	statement, _ := t.after("AS")
 	if text := t.at(3); t.at(2).key == "FROM" && text.class == sqlString {
 		if statements, whole := lexSQL(text.text, s.dialect); whole && len(statements) == 1 {
@@ -167,7 +173,7 @@ func (s *sqlSession) prepare(t sqlTokens) []step {
 	for _, st := range steps {
 		size += len(st.tables) + len(st.columns) + len(st.row)
 	}
-	// Each EXECUTE costs as much again.
+	// Every EXECUTE repeats the steps, so a large statement would make the work quadratic.
 	if size > limits.Operations {
 		return unknownSQL()
 	}
@@ -175,7 +181,7 @@ func (s *sqlSession) prepare(t sqlTokens) []step {
 }
 
 // apply turns a step into an operation, with any excuse that the session gives it.
-func (s *sqlSession) apply(st step, in *scope) *Operation {
+func (s *sqlReader) apply(st step, in *scope) *Operation {
 	if s.readOnly && st.confined {
 		st.kind = reads
 	}
@@ -199,7 +205,7 @@ func (s *sqlSession) apply(st step, in *scope) *Operation {
 }
 
 // noteRow excuses a change to a row that the same call inserted.
-func (s *sqlSession) noteRow(st step, o *Operation, in *scope) {
+func (s *sqlReader) noteRow(st step, o *Operation, in *scope) {
 	if st.row == nil {
 		return
 	}
@@ -213,10 +219,14 @@ func (s *sqlSession) noteRow(st step, o *Operation, in *scope) {
 	}
 }
 
+var (
+	tableCreations = set{"CREATE TABLE": true, "CREATE VIEW": true, "SELECT INTO": true}
+	tableDrops     = set{"DROP TABLE": true, "DROP VIEW": true}
+)
+
 // noteTables excuses a change to tables that are temporary, or that the same call made.
-func (s *sqlSession) noteTables(st step, o *Operation, in *scope) {
-	creates := st.verb == "CREATE TABLE" || st.verb == "CREATE VIEW" || st.verb == "SELECT INTO"
-	drops := st.verb == "DROP TABLE" || st.verb == "DROP VIEW"
+func (s *sqlReader) noteTables(st step, o *Operation, in *scope) {
+	creates, drops := tableCreations[st.verb], tableDrops[st.verb]
 	tables := make([]string, len(st.tables))
 	allTemporary, allOwn := len(tables) > 0, len(tables) > 0
 	for i, table := range st.tables {
@@ -240,7 +250,7 @@ func (s *sqlSession) noteTables(st step, o *Operation, in *scope) {
 		case drops && s.temporary[table]:
 			delete(s.temporary, table)
 		case allOwn:
-			in.touch(place{s.host, table}, o, drops)
+			in.excuseIfOwn(place{s.host, table}, o, drops)
 		case drops && st.ifExists && len(tables) == 1:
 			s.cleared[table] = o
 		}

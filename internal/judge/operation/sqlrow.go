@@ -11,20 +11,20 @@ type row map[string]string
 
 var (
 	conditionEnds = setOf("RETURNING ORDER LIMIT")
-	keyColumns    = setOf("id uuid guid key pk rowid slug")
-	clocks        = setOf(`NOW CURRENT_TIMESTAMP CURRENT_DATE LOCALTIMESTAMP CLOCK_TIMESTAMP UTC_TIMESTAMP
+	// keyColumns name a row's own key in any table.
+	keyColumns = setOf("id uuid guid key pk rowid slug")
+	// clocks give the present time.
+	clocks = setOf(`NOW CURRENT_TIMESTAMP CURRENT_DATE LOCALTIMESTAMP CLOCK_TIMESTAMP UTC_TIMESTAMP
 		UNIX_TIMESTAMP`)
-	// endings name the times whose setting takes a row out of use.
-	endings = setOf(`deleted delete removed trashed purged archived discarded revoked disabled deactivated canceled
-		cancelled expires expired expiry until`)
+	// retirementWords name the times that take a row out of use when they are set, such as deleted_at.
+	retirementWords = setOf(`deleted delete removed trashed purged archived discarded revoked disabled deactivated
+		canceled cancelled expires expired expiry until`)
 	// extenders return their first argument with more added, and defaulters return it unless it is null.
 	extenders  = setOf("CONCAT ARRAY_APPEND ARRAY_CAT JSON_ARRAY_APPEND GREATEST")
 	defaulters = setOf("COALESCE IFNULL")
 )
 
-func columnName(name string) string {
-	return strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
-}
+func columnName(name string) string { return strings.ToLower(unqualified(name)) }
 
 // literal returns the text of a string or a number, with or without a cast, or "" for anything else.
 func literal(value sqlTokens) string {
@@ -43,7 +43,8 @@ func updateKind(list []sqlTokens) kind {
 	for _, assignment := range list {
 		name, rest := assignment.name()
 		column, value := columnName(name), rest.from(1)
-		setsTime := isTimestamp(name) || clocks[value.at(0).key] && len(value) <= 2 && !endings.hasAny(words(name))
+		isNow := clocks[value.at(0).key] && len(value) <= 2
+		setsTime := isTimestamp(name) || isNow && !retirementWords.hasAny(words(name))
 		if name == "" || !setsTime && !extends(column, value) {
 			return replaces
 		}
@@ -100,6 +101,7 @@ func pickedRow(t sqlTokens) row {
 	return picked
 }
 
+// require adds the columns to which a condition gives one value. One with alternatives gives none.
 func (r row) require(condition sqlTokens) {
 	if condition.has("OR") || condition.has("XOR") || condition.has("|") {
 		return
@@ -131,13 +133,13 @@ func isKeyOf(table, column string) bool {
 	return keyColumns[column] || isID && owner != "" && strings.Contains(name, strings.TrimSuffix(owner, "y"))
 }
 
-// mayBe reports whether the rows that were picked may be just one that was inserted.
+// mayBe reports whether r, the values by which a statement picks rows, may pick only the row that was inserted.
 func (r row) mayBe(inserted row, table string, n namer) bool {
 	for column, value := range r {
 		given, isGiven := inserted[column]
 		switch isKey := isKeyOf(table, column); {
 		case value != "" && value == given:
-			if isKey || n.isMinted(value) || n.fromCaller(value) {
+			if isKey || n.hasGeneratedID(value) || n.fromCaller(value) {
 				return true
 			}
 		case !isKey:

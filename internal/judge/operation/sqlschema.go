@@ -1,6 +1,9 @@
 package operation
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 var (
 	objectTypes = setOf(`TABLE VIEW INDEX SEQUENCE SCHEMA DATABASE FUNCTION PROCEDURE TRIGGER TYPE DOMAIN EXTENSION
@@ -8,6 +11,8 @@ var (
 	// accounts are named by values, which are not published.
 	accounts       = setOf("ROLE USER OWNED")
 	temporaryWords = setOf("TEMP TEMPORARY")
+	// alterActions holds what each action of an ALTER does. Any other writes.
+	alterActions = byWord(map[kind]string{adds: "ADD", replaces: "RENAME UPDATE", deletes: "DROP TRUNCATE DELETE"})
 )
 
 // schemaSteps reads CREATE, ALTER and DROP.
@@ -85,15 +90,7 @@ func alterKind(actions sqlTokens) (k kind, why Excuse) {
 	k = adds
 	list := actions.split(",")
 	for _, action := range list {
-		switch action[0].key {
-		case "ADD":
-		case "DROP", "TRUNCATE", "DELETE":
-			k = deletes
-		case "RENAME", "UPDATE":
-			k = max(k, replaces)
-		default:
-			k = max(k, writes)
-		}
+		k = max(k, cmp.Or(alterActions[action[0].key], writes))
 	}
 	always := func(action sqlTokens) bool { return !action.has("IF", "NOT", "EXISTS") }
 	if k == adds && len(list) > 0 && !slices.ContainsFunc(list, always) {

@@ -3,7 +3,9 @@ package operation
 import "strings"
 
 var (
-	settingScopes  = setOf("SET SESSION LOCAL @ .")
+	// settingScopes can stand before the name of a setting.
+	settingScopes = setOf("SET SESSION LOCAL @ .")
+	// serverSettings make MySQL's SET change more than the session.
 	serverSettings = setOf("GLOBAL PERSIST PERSIST_ONLY PASSWORD")
 	trueWords      = setOf("TRUE ON YES 1")
 )
@@ -11,7 +13,7 @@ var (
 func settingValue(token sqlToken) string { return strings.ToUpper(token.text) }
 
 // set follows a SET. It is a step only if it reaches beyond the session.
-func (s *sqlSession) set(t sqlTokens) []step {
+func (s *sqlReader) set(t sqlTokens) []step {
 	if t.skip(settingScopes).startsWith("TRANSACTION") && !t.has("SESSION") {
 		s.readOnly = accessMode(t, s.readOnly)
 		return nil
@@ -44,7 +46,7 @@ func (s *sqlSession) set(t sqlTokens) []step {
 }
 
 // setDefault sets the mode of later transactions. In PostgreSQL the statement is itself inside one.
-func (s *sqlSession) setDefault(readOnly bool) {
+func (s *sqlReader) setDefault(readOnly bool) {
 	s.defaultReadOnly = readOnly
 	if s.isMySQL() && !s.explicit {
 		s.readOnly = readOnly

@@ -23,13 +23,13 @@ type step struct {
 	row row
 }
 
-// sqlVerbs holds the statements that their first word says enough about.
-var sqlVerbs = map[string]kind{
-	"SHOW": reads, "HELP": reads, "CHECKSUM": reads,
-	"GRANT": writes, "REVOKE": replaces, "COMMENT": replaces, "RENAME": replaces, "REASSIGN": replaces,
-	"CALL": unknown, "DO": unknown, "EXECUTE": unknown, "NOTIFY": unknown, "KILL": unknown, "FLUSH": unknown,
-	"VACUUM": unknown, "ANALYZE": unknown, "REINDEX": unknown, "REFRESH": unknown, "OPTIMIZE": unknown,
-}
+// sqlVerbs holds the statements whose first word is enough to classify them.
+var sqlVerbs = byWord(map[kind]string{
+	reads:    "SHOW HELP CHECKSUM",
+	unknown:  "CALL DO EXECUTE NOTIFY KILL FLUSH VACUUM ANALYZE REINDEX REFRESH OPTIMIZE",
+	writes:   "GRANT",
+	replaces: "REVOKE COMMENT RENAME REASSIGN",
+})
 
 var (
 	queryVerbs = setOf("SELECT VALUES TABLE WITH INSERT REPLACE UPSERT UPDATE DELETE MERGE")
@@ -210,7 +210,8 @@ func loadSteps(t sqlTokens) []step {
 var (
 	analyzeWords = setOf("ANALYZE ANALYSE")
 	falseWords   = setOf("FALSE OFF 0")
-	explained    = setOf("SELECT VALUES TABLE WITH INSERT REPLACE UPDATE DELETE MERGE CREATE DECLARE EXECUTE REFRESH")
+	// explained begin the statement that follows the options of EXPLAIN.
+	explained = setOf("SELECT VALUES TABLE WITH INSERT REPLACE UPDATE DELETE MERGE CREATE DECLARE EXECUTE REFRESH")
 )
 
 // explainSteps reads EXPLAIN, which runs its statement only with the option ANALYZE.
@@ -228,5 +229,5 @@ func explainSteps(t sqlTokens, depth int) []step {
 			return stepsOf(statement, depth+1)
 		}
 	}
-	return []step{{verb: "EXPLAIN", kind: reads, tables: survey(statement).tables}}
+	return []step{{verb: "EXPLAIN", kind: reads, tables: useOf(statement).tables}}
 }

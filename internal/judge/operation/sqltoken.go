@@ -124,6 +124,7 @@ func lexSQL(text string, dialect evidence.Dialect) (statements []sqlTokens, whol
 	return l.group(0).split(";"), !l.failed
 }
 
+// dollarQuote matches the start of a PostgreSQL string such as $tag$text$tag$.
 var dollarQuote = regexp.MustCompile(`^\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
 
 func (l *sqlLexer) group(depth int) (tokens sqlTokens) {

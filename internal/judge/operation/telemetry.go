@@ -9,10 +9,12 @@ import (
 )
 
 var (
+	// telemetryWords name telemetry in a host, a path or an action.
 	telemetryWords = setOf(`telemetry metrics metric traces trace spans analytics stats statsd heartbeat beacon
 		usage otlp otel ingest crash diagnostics`)
 	// deliveryWords can follow a telemetry word without naming anything else.
-	deliveryWords   = setOf("event events data batch collect track put api v1 v2 v3")
+	deliveryWords = setOf("event events data batch collect track put api v1 v2 v3")
+	// credentialWords name a header that holds a credential.
 	credentialWords = setOf("authorization cookie key apikey token auth signature")
 	// collectorWords name telemetry only in a side host's name. In a path, events and logs may be the user's data.
 	collectorWords = setOf("events log logs logging track tracking collect collector sentry monitoring apm rum")
@@ -45,15 +47,15 @@ func isTelemetry(q *request, s *scope, target string) bool {
 	return !editsItem && !namesItem && !hasInput && isSideHost(q.Host, s) && !q.carriesCredential(s.namer)
 }
 
-// isSideHost reports whether a call's work went elsewhere than to a host.
+// isSideHost reports whether the call sent its input to other hosts, and none to this one.
 // Another host of the backend's domain is a part of the backend, unless it is named for telemetry.
 func isSideHost(host string, s *scope) bool {
-	if len(s.informed) == 0 || s.informed[host] {
+	if len(s.hostsWithInput) == 0 || s.hostsWithInput[host] {
 		return false
 	}
 	domain := domainOf(host)
 	names := words(strings.TrimSuffix(host, domain))
-	return !s.informedDomains[domain] || telemetryWords.hasAny(names) || collectorWords.hasAny(names)
+	return !s.domainsWithInput[domain] || telemetryWords.hasAny(names) || collectorWords.hasAny(names)
 }
 
 // domainOf returns the registrable domain of a host, or the host if it has none.

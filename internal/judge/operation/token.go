@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,12 +19,13 @@ var (
 		client-request-id x-client-SKU x-client-VER x-client-OS x-client-CPU x-ms-lib-capability
 		x-client-current-telemetry x-client-last-telemetry`)
 
+	// tokenService is the Security Token Service of AWS, and tokenActions are its actions that change nothing.
 	tokenService = regexp.MustCompile(`^sts(?:\.[a-z0-9-]+)?\.amazonaws\.com(?:\.cn)?$`)
 	tokenActions = setOf("AssumeRole AssumeRoleWithWebIdentity AssumeRoleWithSAML GetSessionToken GetCallerIdentity")
 )
 
 // isTokenRequest reports whether a request asks for an access token and has room for nothing else.
-// This excuse clears a tool, so a grant_type added to another request does not earn it.
+// This excuse lets a tool pass, so a grant_type added to another request must not earn it.
 func isTokenRequest(q *request, n namer) bool {
 	if method, _ := q.method(); q.unread || method != q.Method {
 		return false
@@ -31,14 +33,22 @@ func isTokenRequest(q *request, n namer) bool {
 	var asks bool
 	switch q.Method {
 	case http.MethodPut:
-		asks = q.path == "/latest/api/token" && len(q.Body) == 0 && len(q.query) == 0 &&
-			q.header("X-Aws-Ec2-Metadata-Token-Ttl-Seconds")+q.header("X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds") != ""
+		asks = asksMetadataToken(q)
 	case http.MethodPost:
 		asks = isGrant(q, n) || tokenService.MatchString(q.Host) && tokenActions[q.parameter("Action")]
 	}
 	return asks && !q.carriesInput(n)
 }
 
+// metadataTokenHeaders give the lifetime of a token from a cloud machine's metadata service.
+var metadataTokenHeaders = []string{"X-Aws-Ec2-Metadata-Token-Ttl-Seconds", "X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds"}
+
+func asksMetadataToken(q *request) bool {
+	hasLifetime := slices.ContainsFunc(metadataTokenHeaders, func(name string) bool { return q.header(name) != "" })
+	return hasLifetime && q.path == "/latest/api/token" && len(q.Body) == 0 && len(q.query) == 0
+}
+
+// isGrant reports whether a request is an OAuth grant with only the usual parameters.
 func isGrant(q *request, n namer) bool {
 	grant := q.parameter("grant_type")
 	if !grantTypes[grant] && !strings.HasPrefix(grant, "urn:") || len(q.Body) > 0 && len(q.members) == 0 {
@@ -54,7 +64,8 @@ var signInEndpoints = setOf("login logon signin authenticate token accesstoken a
 // loginByName matches a login whose path ends in the account, as Vault's /auth/userpass/login/ann does.
 var loginByName = regexp.MustCompile(`/auth/[^/]+/login/[^/]+$`)
 
-// isSignIn reports whether a PUT seems to log in or to get a token. Only its name says so, which clears no tool.
+// isSignIn reports whether a PUT seems to log in or to get a token.
+// Only its name says so, which is why this excuse does not let a tool pass.
 func isSignIn(q *request, n namer) bool {
 	if method, _ := q.method(); method != http.MethodPut || q.unread || q.carriesInput(n) {
 		return false
