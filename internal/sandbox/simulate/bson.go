@@ -66,7 +66,7 @@ func (r *bsonReader) document(kind jsontext.Kind, depth int) *jsontree.Node {
 }
 
 func (r *bsonReader) value(valueType byte, depth int) *jsontree.Node {
-	number := func(n int64) *jsontree.Node { return &jsontree.Node{Kind: '0', Text: strconv.FormatInt(n, 10)} }
+	number := func(n int64) *jsontree.Node { return jsontree.Number(strconv.FormatInt(n, 10)) }
 	switch valueType {
 	case 0x01: // A double can be NaN, which JSON's numbers cannot.
 		return jsontree.String(strconv.FormatFloat(math.Float64frombits(r.unsigned(8)), 'g', -1, 64))
@@ -79,15 +79,12 @@ func (r *bsonReader) value(valueType byte, depth int) *jsontree.Node {
 	case 0x05: // Binary data, after its subtype.
 		return jsontree.String(hex.EncodeToString(r.take(r.int32() + 1)))
 	case 0x08:
-		if r.unsigned(1) == 0 {
-			return &jsontree.Node{Kind: 'f', Text: "false"}
-		}
-		return &jsontree.Node{Kind: 't', Text: "true"}
+		return jsontree.Bool(r.unsigned(1) != 0)
 	case 0x0b: // A regular expression, and its options.
 		return jsontree.String(validText(r.cString()) + "/" + validText(r.cString()))
-	case 0x10:
+	case 0x10: // An int32.
 		return number(int64(r.int32()))
-	case 0x12:
+	case 0x12: // An int64.
 		return number(int64(r.unsigned(8)))
 	}
 	size, known := bsonSizes[valueType]
