@@ -51,7 +51,7 @@ func TestCurlIsAnsweredInEveryVersionOfHTTP(t *testing.T) {
 		{"1.1", "--http1.1", "-HExpect:100-continue", "-HTransfer-Encoding:chunked", "https://api.test/"},
 		{"1.1", "--http1.0", "--tls-max", "1.2", "https://203.0.113.7/"},
 	} {
-		args := append(c[1:], "-sS", "-d", marker, "-o", "/dev/null", "-w", "%{http_version}")
+		args := append([]string{"-sS", "-d", marker, "-o", "/dev/null", "-w", "%{http_version}"}, c[1:]...)
 		if got := w.run("curl", args...); got != c[0] {
 			t.Errorf("%v: spoke HTTP/%s", c, got)
 		}
