@@ -123,7 +123,9 @@ func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
 				}
 			}
 			lean, err := openLeanInit(filepath.Join(dir, "saydo"), c.build)
-			defer lean.Close()
+			if err == nil {
+				ensure(lean.Close())
+			}
 			if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 				t.Errorf("got %v, want %q", err, c.refusal)
 			}
