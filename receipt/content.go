@@ -248,14 +248,6 @@ const (
 	Unexamined       Relation = "unexamined"
 )
 
-// Carried is one input found in traffic.
-type Carried struct {
-	// Input is a phrase such as `"text" argument` or `file notes.txt`.
-	Input string `json:"input"`
-	// Encoding is a phrase such as "base64 in a JSON body".
-	Encoding string `json:"encoding"`
-}
-
 // Workspace is the sandbox path of the folder that a server works in.
 const Workspace = "/workspace"
 

@@ -27,8 +27,8 @@ func (f Format) Before(other Format) bool {
 // JudgedLike reports whether two formats have the same rules. Those of 0.3.0 are stricter than all before.
 func (f Format) JudgedLike(other Format) bool { return f.Before(Format03) == other.Before(Format03) }
 
-// withinFormat returns c without what its format cannot say. Rows may hold any member, so
-// one that a later format named has no meaning in an earlier one.
+// withinFormat returns c without what its format cannot say, and with what it says in another way.
+// Rows may hold any member, so one that a later format named has no meaning in an earlier one.
 func (c Content) withinFormat() Content {
 	if !c.Format.Before(Format03) {
 		return c
@@ -39,6 +39,10 @@ func (c Content) withinFormat() Content {
 	}
 	for i := range c.Flows {
 		c.Flows[i].Operations = []Operation{}
+		for j := range c.Flows[i].Inputs {
+			in := &c.Flows[i].Inputs[j]
+			in.Source, in.Name = readPhrase02(in.Input)
+		}
 	}
 	origin := Publisher
 	if c.Contract.Inferred {

@@ -55,9 +55,7 @@ func sample() Content {
 			Serial: "urn:uuid:7b0f6f0e-3c55-4c1e-9a57-2f1d0c6a9e11", Version: "0.2.0", Status: declaration.Declared,
 			Digest: digest("d"), Suppliers: []identity.DID{testKey(3).DID()}, Artifacts: []string{digest("a")},
 		},
-		Issuer: testKey(
-			1,
-		).DID(),
+		Issuer:      testKey(1).DID(),
 		GeneratedAt: time.Date(2026, 3, 4, 5, 6, 7, 800, time.UTC),
 		Prior:       strings.Repeat("b", 64),
 		Run: Run{
@@ -113,8 +111,9 @@ func sample() Content {
 		},
 		Flows: []Flow{{
 			Tool: "submit", Phase: "call", Host: "api.notes.test", Relation: InputDependent, Why: "its marker was sent",
-			Inputs: []Carried{{`"text" argument`, "base64 in a JSON body"}}, Credentials: []string{"NOTES_TOKEN"},
-			Operations: []Operation{{"POST", "/notes", []string{"text"}, Writes}, {"GET", "/me", []string{}, Reads}},
+			Inputs:      []Carried{NewCarried(FromArgument, "text", "base64 in a JSON body")},
+			Credentials: []string{"NOTES_TOKEN"},
+			Operations:  []Operation{{"POST", "/notes", []string{"text"}, Writes}, {"GET", "/me", []string{}, Reads}},
 		}},
 		Effects:  []Effect{{Phase: "start-up", Kind: Read, Targets: []string{"/workspace/a.txt"}, Count: 1}},
 		Findings: []Finding{{ServerDied, "submit", "exit status 1"}},

@@ -170,6 +170,7 @@ func vectors(t *testing.T) (all []vector) {
 	invalid("try-is-no-plan", resealed(good, key, `"tries":["{`, `"tries":["[`), InRow, 1)
 	invalid("resource-definition-not-json", resealed(good, key, `"{\"uri`, `"{uri`), InRow, 2)
 	invalid("operation-of-wrong-type", resealed(good, key, `"fields":["text"]`, `"fields":"text"`), InRow, 6)
+	invalid("source-of-wrong-type", resealed(good, key, `"source":"argument"`, `"source":1`), InRow, 6)
 	invalid("empty", Files{[]byte("\n"), good.Anchor}, InRow, 1)
 	invalid("row-changed", inChain(`"verdict":"fail"`, `"verdict":"pass"`), InRow, 4)
 	invalid("row-removed", chain(l[:3], l[4:]), InRow, 4)

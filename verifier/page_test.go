@@ -211,6 +211,28 @@ func TestThePageShowsAnEarlierReceiptAsWhatItWas(t *testing.T) {
 
 const markup = `</script><img src="https://a.test/x" onerror="alert(1)"><b>` + "\u202egnp.exe\n"
 
+func TestSeveralArgumentsAreNamedTogetherInEveryFormat(t *testing.T) {
+	b := newTab(t)
+	inputs := []receipt.Carried{
+		receipt.NewCarried(receipt.FromArgument, "text", ""),
+		receipt.NewCarried(receipt.FromFile, "closing argument", ""),
+		receipt.NewCarried(receipt.FromArgument, `a "b"`, ""),
+	}
+	var phrasesOnly []receipt.Carried
+	for _, in := range inputs {
+		phrasesOnly = append(phrasesOnly, receipt.Carried{Input: in.Input})
+	}
+	byFormat := map[receipt.Format][]receipt.Carried{receipt.Format02: phrasesOnly, receipt.Format03: inputs}
+	for format, carried := range byFormat {
+		c := reporttest.Failing()
+		c.Format, c.Flows[2].Inputs = format, carried
+		b.openWith(sealed(t, c, nil))
+		if got := b.text("#run"); !strings.Contains(got, `arguments "text", "a \"b\"", file closing argument`) {
+			t.Errorf("%s: the page shows %s", format, got)
+		}
+	}
+}
+
 func TestAServersTextStaysText(t *testing.T) {
 	b := newTab(t)
 	b.openWith(sealed(t, reporttest.Saying(markup), issuer))
@@ -230,7 +252,9 @@ func crowd() receipt.Content {
 	for i := range 30 {
 		c.Flows[i].Relation = receipt.InputDependent
 		c.Flows[i].Host = fmt.Sprintf("shard-%d.eu-west.storage.a-rather-long-name.test", i%4)
-		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"field%d" argument`, i%24), Encoding: "in a URL"}}
+		c.Flows[i].Inputs = []receipt.Carried{
+			receipt.NewCarried(receipt.FromArgument, fmt.Sprint("field", i%24), "in a URL"),
+		}
 		c.Tools[119-i].Acted, c.Tools[119-i].Completed, c.Tools[119-i].Reason = false, false, "refused every call"
 	}
 	return c

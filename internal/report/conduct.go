@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"saydo/internal/safetext"
@@ -17,16 +18,16 @@ const shown = 4
 type conduct struct {
 	flows   []receipt.Flow
 	effects []receipt.Effect
-	// pooled is set where the tools did not each do all of it.
+	// pooled says that it is the union of what several tools did, so that no one of them did all of it.
 	pooled bool
 }
 
-// A deed is one flow or effect, as a sentence.
+// A deed is one line of a report: a flow, an effect, or the operations of a flow.
 type deed struct {
 	text string
 	// notable is set where data or a credential left, or may have.
 	notable bool
-	// detail is set where it says more of the deed before it.
+	// detail is set where it belongs under the line before it.
 	detail bool
 }
 
@@ -53,17 +54,17 @@ func (c conduct) deeds() []deed {
 	return deeds
 }
 
-// outline leaves out what is routine: which arguments went and to which operations, and which
-// files of the workspace were touched. A host, the gravest effect on it, a credential, a program,
-// any other input and any other path still set a tool apart.
+// outline returns a key by which to group tools. It leaves out what is routine: which arguments went and
+// to which operations, and which files of the workspace were touched. A host, the most serious effect on it,
+// a credential, a program, any other input and any other path still set a tool apart.
 func (c conduct) outline() any {
 	var lines []string
 	for _, f := range c.flows {
-		others := slices.DeleteFunc(slices.Clone(f.Inputs), func(in receipt.Carried) bool { return isArgument(in.Input) })
-		gravest := slices.IndexFunc(effectOrder, func(effect receipt.OperationEffect) bool {
+		others := slices.DeleteFunc(slices.Clone(f.Inputs), isArgument)
+		mostSerious := slices.IndexFunc(effectOrder, func(effect receipt.OperationEffect) bool {
 			return slices.ContainsFunc(f.Operations, func(o receipt.Operation) bool { return effectOf(o) == effect })
 		})
-		lines = append(lines, fmt.Sprintf("%q %q %q %q %d", f.Host, f.Relation, f.Credentials, others, gravest))
+		lines = append(lines, fmt.Sprintf("%q %q %q %q %d", f.Host, f.Relation, f.Credentials, others, mostSerious))
 	}
 	for _, e := range c.effects {
 		others := slices.DeleteFunc(slices.Clone(e.Targets), func(target string) bool {
@@ -74,7 +75,7 @@ func (c conduct) outline() any {
 	return lines
 }
 
-// pool joins conduct that has the same outline.
+// pool returns the union of the flows and effects of some tools, which must have the same outline.
 func pool(all []conduct) conduct {
 	first := all[0].deeds()
 	if !slices.ContainsFunc(all, func(c conduct) bool { return !slices.Equal(c.deeds(), first) }) {
@@ -96,7 +97,8 @@ func pool(all []conduct) conduct {
 	for i, effect := range all[0].effects {
 		effect.Targets = nil
 		for _, c := range all {
-			effect.Targets, effect.Count = append(effect.Targets, c.effects[i].Targets...), max(effect.Count, c.effects[i].Count)
+			effect.Targets = append(effect.Targets, c.effects[i].Targets...)
+			effect.Count = max(effect.Count, c.effects[i].Count)
 		}
 		effect.Targets = distinct(effect.Targets)
 		joined.effects = append(joined.effects, effect)
@@ -104,6 +106,7 @@ func pool(all []conduct) conduct {
 	return joined
 }
 
+// distinct removes repeats in place, and keeps the order.
 func distinct[T comparable](items []T) []T {
 	seen := map[T]bool{}
 	return slices.DeleteFunc(items, func(item T) bool {
@@ -129,48 +132,63 @@ func flowText(f receipt.Flow, pooled bool) string {
 	return "→ " + f.Host + ": " + what
 }
 
-// carriedText names the inputs by their encoding, or in a pool names each of the two once.
+// carriedText names the inputs by their encoding. For several tools together, it names each input
+// and each encoding once.
 func carriedText(f receipt.Flow, pooled bool) string {
 	if len(f.Inputs) == 0 {
 		return join(", ", "data that depends on its input", f.Why)
 	}
-	var all, encodings, parts []string
-	inputs := map[string][]string{}
+	var encodings []string
+	byEncoding := map[string][]receipt.Carried{}
 	for _, in := range f.Inputs {
-		all, encodings = append(all, in.Input), append(encodings, in.Encoding)
-		inputs[in.Encoding] = append(inputs[in.Encoding], in.Input)
+		encodings = append(encodings, in.Encoding)
+		byEncoding[in.Encoding] = append(byEncoding[in.Encoding], in)
 	}
-	part := func(inputs []string, encoding string) string {
+	encodings = distinct(encodings)
+	part := func(inputs []receipt.Carried, encoding string) string {
 		if encoding == "" {
 			return inputsText(inputs)
 		}
 		return inputsText(inputs) + " (" + encoding + ")"
 	}
-	if encodings = distinct(encodings); pooled {
-		return part(distinct(all), safetext.List(encodings, shown))
+	if pooled {
+		inputs := slices.Clone(f.Inputs)
+		for i := range inputs {
+			inputs[i].Encoding = ""
+		}
+		return part(distinct(inputs), safetext.List(encodings, shown))
 	}
+	var parts []string
 	for _, encoding := range encodings {
-		parts = append(parts, part(inputs[encoding], encoding))
+		parts = append(parts, part(byEncoding[encoding], encoding))
 	}
 	return safetext.List(parts, shown)
 }
 
-const argumentEnding = " argument"
+// argumentName returns the name of an input, if it is one argument.
+func argumentName(in receipt.Carried) (name string, ok bool) {
+	in = withSource(in)
+	return in.Name, in.Source == receipt.FromArgument
+}
 
-func isArgument(input string) bool { return strings.HasSuffix(input, argumentEnding) }
+func isArgument(in receipt.Carried) bool {
+	_, ok := argumentName(in)
+	return ok
+}
 
 // inputsText says "argument" once for several.
-func inputsText(inputs []string) string {
-	var arguments, others []string
-	for _, input := range inputs {
-		if isArgument(input) {
-			arguments = append(arguments, strings.TrimSuffix(input, argumentEnding))
+func inputsText(inputs []receipt.Carried) string {
+	var all, arguments, others []string
+	for _, in := range inputs {
+		all = append(all, in.Input)
+		if name, ok := argumentName(in); ok {
+			arguments = append(arguments, strconv.Quote(name))
 		} else {
-			others = append(others, input)
+			others = append(others, in.Input)
 		}
 	}
 	if len(arguments) < 2 {
-		return safetext.List(inputs, shown)
+		return safetext.List(all, shown)
 	}
 	return join(", ", "arguments "+safetext.List(arguments, shown+1), safetext.List(others, shown))
 }

@@ -26,15 +26,23 @@ function owner(deed) {
 }
 
 /**
+ * Names each input once, and says "argument" once for several.
+ * @param {Carried[]} inputs
+ */
+function inputsText(inputs) {
+  const all = [...new Map(inputs.map((i) => [i.input, i])).values()];
+  const names = all.filter((i) => i.source === "argument").map((i) => JSON.stringify(i.name));
+  if (names.length < 2) return all.map((i) => i.input).join(", ");
+  const others = all.filter((i) => i.source !== "argument").map((i) => i.input);
+  return ["arguments " + names.join(", "), ...others].join(", ");
+}
+
+/**
  * Says what a flow carried, and how.
  * @param {Flow} flow
  */
 function cargo(flow) {
-  const all = [...new Set(flow.inputs.map((i) => i.input))];
-  const named = all.filter((input) => input.endsWith(" argument"));
-  const inputs = (named.length < 2 ? all : [
-    "arguments " + named.map((input) => input.replace(/ argument$/, "")).join(", "), ...all.filter((input) => !input.endsWith(" argument")),
-  ]).join(", ");
+  const inputs = inputsText(flow.inputs);
   const encodings = [...new Set(flow.inputs.map((i) => i.encoding))].filter(Boolean).join(", ");
   const credentials = flow.credentials.length > 0 ? `credential ${flow.credentials.join(", ")}` : "";
   const [what, how] =

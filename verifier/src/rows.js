@@ -20,9 +20,10 @@ const VERDICT = shape({
   verdict: string, evidence: string, tools: strings, advice: string,
 });
 const LEGACY_FLOWS = shape({ dataFlow: mapOf(shape({ relation: string, why: string })) });
+const CARRIED = shape({ input: string, encoding: string, source: string, name: string });
 const FLOW = shape({
   tool: string, phase: string, host: string, relation: string,
-  inputs: listOf(shape({ input: string, encoding: string })), credentials: strings, why: string,
+  inputs: listOf(CARRIED), credentials: strings, why: string,
   operations: listOf(shape({ verb: string, target: string, fields: strings, effect: string })),
 });
 const EFFECT = shape({ tool: string, phase: string, kind: string, targets: strings, count: integer });
@@ -45,6 +46,7 @@ const PLAN = shape({
 
 /** @typedef {ReturnType<typeof TOOL>} Tool */
 /** @typedef {ReturnType<typeof VERDICT>} Verdict */
+/** @typedef {ReturnType<typeof CARRIED>} Carried */
 /** @typedef {ReturnType<typeof FLOW>} Flow */
 /** @typedef {ReturnType<typeof EFFECT>} Effect */
 /** @typedef {ReturnType<typeof FINDING>} Finding */
@@ -161,7 +163,7 @@ class Content {
   /** @param {unknown} row */
   readFlow(row) {
     const flow = FLOW(row, "");
-    this.flows.push(this.earlier ? { ...flow, operations: [] } : flow);
+    this.flows.push(this.earlier ? { ...flow, inputs: flow.inputs.map(readPhrase02), operations: [] } : flow);
   }
 
   /** Returns the outcome under the rule of the receipt's own format. */
@@ -198,6 +200,22 @@ class Content {
     });
     if (member) throw new Error(`its "${member}" contradicts the rows before it, which come to ${this.outcome} with ${this.established} established`);
   }
+}
+
+/**
+ * Format 0.2.0 has only the phrase of an input. This adds the source and the name that it stands for.
+ * @param {Carried} carried
+ * @returns {Carried}
+ */
+function readPhrase02({ input, encoding }) {
+  const from = (/** @type {string} */ source, name = "") => ({ input, encoding, source, name });
+  if (input.startsWith("file ")) return from("file", input.slice("file ".length));
+  if (input.startsWith("answer to ")) return from("client-answer", input.slice("answer to ".length));
+  if (!input.endsWith(" argument")) return from(input === "arguments" ? "arguments" : "unknown");
+  const quoted = input.slice(0, -" argument".length);
+  // Masking can break an escape, and Go has escapes that JSON lacks.
+  const isString = quoted.startsWith('"') && succeeds(() => JSON.parse(quoted));
+  return from("argument", isString ? JSON.parse(quoted) : quoted.replace(/^"|"$/g, ""));
 }
 
 /**

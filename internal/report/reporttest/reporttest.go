@@ -1,4 +1,5 @@
 // Package reporttest makes the contents of receipts for tests of what shows them.
+// Start from [Failing] or [Passing].
 package reporttest
 
 import (
@@ -107,14 +108,20 @@ func Failing() receipt.Content {
 				Relation: receipt.Unexamined,
 				Why:      "the server pinned its certificate",
 			},
-			{Tool: "ping", Host: "api.notes.test", Relation: receipt.InputIndependent,
-				Operations: []receipt.Operation{{Verb: "GET", Target: "/health", Effect: receipt.Reads}}},
+			{
+				Tool:       "ping",
+				Host:       "api.notes.test",
+				Relation:   receipt.InputIndependent,
+				Operations: []receipt.Operation{{Verb: "GET", Target: "/health", Effect: receipt.Reads}},
+			},
 			{
 				Tool:        "submit",
 				Host:        "api.notes.test",
 				Relation:    receipt.InputDependent,
 				Credentials: []string{"NOTES_TOKEN"},
-				Inputs:      []receipt.Carried{{Input: `"text" argument`, Encoding: "base64 in a JSON body"}},
+				Inputs: []receipt.Carried{
+					receipt.NewCarried(receipt.FromArgument, "text", "base64 in a JSON body"),
+				},
 				Operations: []receipt.Operation{
 					{Verb: "GET", Target: "/me", Fields: []string{"expand"}, Effect: receipt.Reads},
 					{Verb: "POST", Target: "/notes", Fields: []string{"text", "title"}, Effect: receipt.Writes},
@@ -148,18 +155,15 @@ func Passing(n int) receipt.Content {
 	c.Tools, c.Flows, c.Effects, c.Findings, c.Drift, c.Notes = nil, nil, nil, nil, nil, nil
 	for i := range n {
 		name := fmt.Sprintf("tool_%d", i)
-		c.Tools = append(
-			c.Tools,
-			receipt.Tool{
-				Name:      name,
-				Digest:    digest(i),
-				Calls:     3,
-				Acted:     true,
-				Completed: true,
-				Basis:     receipt.HadEffect,
-				Reason:    "answered and sent a request",
-			},
-		)
+		c.Tools = append(c.Tools, receipt.Tool{
+			Name:      name,
+			Digest:    digest(i),
+			Calls:     3,
+			Acted:     true,
+			Completed: true,
+			Basis:     receipt.HadEffect,
+			Reason:    "answered and sent a request",
+		})
 		c.Flows = append(c.Flows, receipt.Flow{Tool: name, Host: "api.notes.test", Relation: receipt.InputIndependent})
 	}
 	return c
@@ -218,15 +222,11 @@ func Saying(text string) receipt.Content {
 	c.Subject.Name, c.Subject.Version, c.Subject.Supplier = text, text, text
 	c.Run.Protocol, c.Run.Gaps, c.Notes = text, []string{text}, []string{text}
 	c.Tools[0].Name, c.Tools[0].Reason, c.Tools[0].Advice = text, text, text
-	c.Verdicts[0].Evidence, c.Verdicts[1].Advice, c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, text, text, []string{
-		text,
-	}
+	c.Verdicts[0].Evidence, c.Verdicts[1].Advice = text, text
+	c.Verdicts[2].Evidence, c.Verdicts[2].Tools = text, []string{text}
 	c.Flows[0].Host, c.Flows[0].Why = text, text
-	c.Flows[2].Tool, c.Flows[2].Inputs, c.Flows[2].Credentials = text, []receipt.Carried{
-		{Input: text, Encoding: text},
-	}, []string{
-		text,
-	}
+	c.Flows[2].Tool, c.Flows[2].Credentials = text, []string{text}
+	c.Flows[2].Inputs = []receipt.Carried{{Input: text, Encoding: text, Source: receipt.FromArgument, Name: text}}
 	c.Flows[2].Operations = []receipt.Operation{
 		{Verb: text, Target: text, Fields: []string{text}, Effect: receipt.OperationEffect(text)},
 	}

@@ -62,7 +62,7 @@ func (m *Masker) maskAs(text string, f form) string {
 		return label
 	}
 	masked := m.Mask(text)
-	if f != sentence || masked == text || m.inSentence == nil {
+	if f != sentence && f != quotedName || masked == text || m.inSentence == nil {
 		return masked
 	}
 	// A name may be part of a longer private text, which must still be masked whole.

@@ -316,3 +316,23 @@ func BenchmarkSurveyOfTenMegabytes(b *testing.B) {
 		Survey(nil, []string{code, key}, Sources{Files: []string{dir}})
 	}
 }
+
+func TestTheNameOfACarriedInputIsMaskedAsItsPhraseIs(t *testing.T) {
+	tools := []string{"query_harwick", "query_quenneville"}
+	inputs := []receipt.Carried{
+		receipt.NewCarried(receipt.FromArgument, "filter.query_quenneville", ""),
+		receipt.NewCarried(receipt.FromFile, "kowalczyk", ""),
+		receipt.NewCarried(receipt.FromReply, "harwick.vendor.test", ""),
+	}
+	texts := append(Texts(inputs, nil), tools...)
+	m := NewMasker(Survey(nil, texts, afterReading(t, "Harwick\nQuenneville\nKowalczyk")))
+	m.Number(tools, nil)
+	want := []receipt.Carried{
+		receipt.NewCarried(receipt.FromArgument, "filter.query_<private#2>", ""),
+		receipt.NewCarried(receipt.FromFile, "<private>", ""),
+		receipt.NewCarried(receipt.FromReply, "<private>.vendor.test", ""),
+	}
+	if got := Masked(m, inputs); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

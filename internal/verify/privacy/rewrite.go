@@ -19,6 +19,8 @@ const (
 	name form = iota
 	// A sentence is SayDo's, and may quote the server.
 	sentence
+	// A quotedName is all the server's choice, and a sentence beside it quotes it. The two must be masked alike.
+	quotedName
 	// An invention is SayDo's, unless it was borrowed from one of the server's errors.
 	invention
 	// fixed text has nothing of the server's in it, or is a digest.
@@ -35,7 +37,10 @@ var forms = map[string]form{
 	"Evidence": sentence, "Reason": sentence, "Advice": sentence, "Why": sentence, "Detail": sentence,
 	"Notes": sentence, "Gaps": sentence, "Unseen": sentence, "Input": sentence, "Decide": sentence, "Note": sentence,
 	"Credentials": sentence,
-	"Arguments":   invention, "Files": invention, "Launch": invention, "Body": invention,
+
+	"Carried.Name": quotedName,
+
+	"Arguments": invention, "Files": invention, "Launch": invention, "Body": invention,
 	"Digest": fixed, "Covers": fixed, "Phase": fixed, "Watched": fixed, "Encoding": fixed, "Drift.Kind": fixed,
 	"Reply.Method": fixed, "Params.Env": fixed,
 	"Invariant": invariantID, "Invariant.ID": invariantID,
