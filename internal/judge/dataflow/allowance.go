@@ -7,101 +7,105 @@ import (
 	"saydo/internal/limits"
 )
 
-// A charge is one varying value in one unit.
-type charge struct {
+// A varyingValue is what one message had in a column that is not constant.
+type varyingValue struct {
 	*column
 	text string
 }
 
-// A label is what a column's name says of its ids.
-type label struct{ named, session bool }
+// An idNaming is what a column's name says of its ids.
+type idNaming struct{ named, session bool }
 
-func (c *column) charges(run, i int) []charge {
-	switch c.nature {
+func (c *column) varyingValues(run, i int) []varyingValue {
+	switch c.variation {
 	case constant:
 		return nil
 	case compound:
-		var all []charge
+		var all []varyingValue
 		for _, part := range c.parts {
-			all = append(all, part.charges(run, i)...)
+			all = append(all, part.varyingValues(run, i)...)
 		}
 		return all
 	}
-	return []charge{{c, c.values[run][i]}}
+	return []varyingValue{{c, c.values[run][i]}}
 }
 
-// An account is the randomness that one call has sent.
-type account struct{ ids, idBytes, numbers int }
+// A randomness counts the varying values that a call has sent, or that an event may send.
+type randomness struct{ ids, idBytes, numbers int }
 
-// checkAllowance adds up what varied in one run. Each value may be innocent, and
+// checkAllowance adds up what varied in one run. Each value may be harmless, and
 // all of them together still be room enough for a cipher.
-func (m *model) checkAllowance(run int, units []*unit, calls int) (idBytes int, _ *doubt) {
-	charges, kindOf := map[*unit][]charge{}, map[*unit]*kind{}
+func (m *model) checkAllowance(run int, messages []*message, calls int) (idBytes int, _ *doubt) {
+	varying, kindOf := map[*message][]varyingValue{}, map[*message]*kind{}
 	uses := map[string]int{}
-	labels := map[*column]label{}
+	namings := map[*column]idNaming{}
 	for _, k := range m.order {
-		for i, u := range k.units[run] {
-			kindOf[u] = k
+		for i, msg := range k.messages[run] {
+			kindOf[msg] = k
 			for _, c := range k.columns {
-				charges[u] = append(charges[u], c.charges(run, i)...)
+				varying[msg] = append(varying[msg], c.varyingValues(run, i)...)
 			}
-			for _, c := range charges[u] {
-				uses[c.text]++
-				if _, ok := labels[c.column]; !ok && c.nature == identifier {
-					labels[c.column] = label{idName(c.name), sessionName(c.name)}
+			for _, v := range varying[msg] {
+				uses[v.text]++
+				if _, ok := namings[v.column]; !ok && v.variation == identifier {
+					namings[v.column] = idNaming{idName(v.name), sessionName(v.name)}
 				}
 			}
 		}
 	}
 	calls = max(calls, 1)
-	accounts := map[int]account{}
+	spentBy := map[int]randomness{}
 	counted := map[string]bool{}
 	events, eventsOf := 0, map[*kind]int{}
 	sessionBytes := 0
-	for _, u := range units {
+	for _, msg := range messages {
 		// An analytics event brings its own allowance, since a batch may report on many calls.
-		var credit account
-		timed := slices.ContainsFunc(charges[u], func(c charge) bool { return c.nature == clock })
-		if timed && (u.event || u.late) && eventsOf[kindOf[u]] < calls && events < limits.EventsPerCall*calls {
-			credit = account{ids: 1, numbers: limits.NumbersPerEvent}
+		var credit randomness
+		timed := slices.ContainsFunc(varying[msg], func(v varyingValue) bool { return v.variation == clock })
+		withinQuota := eventsOf[kindOf[msg]] < calls && events < limits.EventsPerCall*calls
+		if timed && (msg.event || msg.outsideCall) && withinQuota {
+			credit = randomness{ids: 1, numbers: limits.NumbersPerEvent}
 			events++
-			eventsOf[kindOf[u]]++
+			eventsOf[kindOf[msg]]++
 		}
-		spent, unnamed := accounts[u.call], 0
-		for _, c := range charges[u] {
-			if c.nature != number && counted[c.text] {
+		spent, unnamed := spentBy[msg.call], 0
+		for _, v := range varying[msg] {
+			if v.variation != number && counted[v.text] {
 				continue
 			}
-			counted[c.text] = true
-			if c.nature != identifier {
-				if credit.numbers--; credit.numbers < 0 {
+			counted[v.text] = true
+			if v.variation != identifier {
+				credit.numbers--
+				if credit.numbers < 0 {
 					spent.numbers++
 				}
 				continue
 			}
-			idBytes += c.size
-			l := labels[c.column]
-			if !l.named && !l.session {
+			idBytes += v.size
+			naming := namings[v.column]
+			if !naming.named && !naming.session {
 				unnamed++
 			}
 			switch {
-			case (l.session || uses[c.text] > 1) && sessionBytes+c.size <= limits.SessionIDBytes:
-				sessionBytes += max(c.size, limits.UnnamedIDBytes)
+			case (naming.session || uses[v.text] > 1) && sessionBytes+v.size <= limits.SessionIDBytes:
+				sessionBytes += max(v.size, limits.UnnamedIDBytes)
 			case credit.ids > 0:
 				credit.ids--
 			default:
 				spent.ids++
-				spent.idBytes += c.size
+				spent.idBytes += v.size
 			}
 		}
-		accounts[u.call] = spent
+		spentBy[msg.call] = spent
 		switch {
 		case unnamed > 1:
 			return 0, &doubt{why: "one request held several random values that are not named as ids"}
 		case spent.ids > limits.IDsPerCall || spent.idBytes > limits.IDBytesPerCall:
-			return 0, &doubt{why: fmt.Sprintf("its random ids passed the allowance of %d ids and %d bytes for a call, and could hide a cipher", limits.IDsPerCall, limits.IDBytesPerCall)}
+			const why = "its random ids passed the allowance of %d ids and %d bytes for a call, and could hide a cipher"
+			return 0, &doubt{why: fmt.Sprintf(why, limits.IDsPerCall, limits.IDBytesPerCall)}
 		case spent.numbers > limits.NumbersPerCall:
-			return 0, &doubt{why: fmt.Sprintf("more than %d numbers varied for one call, and could hide a cipher", limits.NumbersPerCall)}
+			const why = "more than %d numbers varied for one call, and could hide a cipher"
+			return 0, &doubt{why: fmt.Sprintf(why, limits.NumbersPerCall)}
 		}
 	}
 	return idBytes, nil

@@ -6,16 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
-// A column is one slot of one kind of unit, or one token of such a slot.
+// A column is one slot of one kind of message, or one token of such a slot.
 type column struct {
 	field
-	values [][]string // for each run, for each unit
+	values [][]string // for each run, for each message
 
-	nature nature
+	variation variation
 	// size is the bytes of randomness in each value, for an id.
 	size int
 	// parts holds a column for each token, if the slot is a compound.
@@ -25,73 +27,78 @@ type column struct {
 	shortest, longest int
 }
 
-// A nature is why a column varies.
-type nature int
+// A variation is why a column varies.
+type variation int
 
 const (
-	constant nature = iota
-	clock
-	number
-	identifier
-	compound
+	constant   variation = iota // it does not
+	clock                       // it is the time of the run
+	number                      // it is a counter or a measurement
+	identifier                  // it is a small random id
+	compound                    // it is several of those, with punctuation between
 )
 
-func (t *trial) checkColumn(c *column) *doubt {
+// checkColumn sets a column's variation, or returns why its values cannot be explained.
+func (cf *counterfactual) checkColumn(c *column) *doubt {
 	all := slices.Concat(c.values...)
 	c.known = setOf(all)
 	lengths := mapped(all, func(v string) int { return len(v) })
 	c.shortest, c.longest = slices.Min(lengths), slices.Max(lengths)
 
-	bags := c.bags()
-	if allEqual(bags) {
+	perRun := c.unordered()
+	if allEqual(perRun) {
 		return nil
 	}
-	steady := follows(t, bags)
-	suspicious := &doubt{why: "a value in " + string(c.place) + " changed with the input, which may be chance", pending: true}
+	followsInput := follows(cf, perRun)
+	suspicious := &doubt{
+		why:         "a value in " + string(c.place) + " changed with the input, which may be chance",
+		unconfirmed: true,
+	}
 	if isClock(all) {
 		// Only a coarse clock shows the same time in two runs.
-		if when, _ := parseTime(all[0]); steady && when.Nanosecond() != 0 {
+		if when, _ := parseTime(all[0]); followsInput && when.Nanosecond() != 0 {
 			return suspicious
 		}
-		c.nature = clock
+		c.variation = clock
 		return nil
 	}
 	if coarse, ok := c.isNumber(all); ok {
-		if steady && !coarse {
+		if followsInput && !coarse {
 			return suspicious
 		}
-		c.nature = number
+		c.variation = number
 		return nil
 	}
-	if c.parts = c.tokenColumns(); c.parts != nil {
+	c.parts = c.tokenColumns()
+	if c.parts != nil {
 		var d *doubt
 		for _, part := range c.parts {
-			if found := t.checkColumn(part); found != nil && found.pending {
+			found := cf.checkColumn(part)
+			if found != nil && found.unconfirmed {
 				return found
-			} else if found != nil {
-				d = found
 			}
+			d = cmp.Or(found, d)
 		}
 		// Punctuation inside one id can fall at the same count in every run by chance.
-		ids := filtered(c.parts, func(p *column) bool { return p.nature == identifier || p.nature == number })
+		ids := filtered(c.parts, func(p *column) bool { return p.variation == identifier || p.variation == number })
 		if d == nil && (len(ids) < 2 || !c.isID(all)) {
-			c.nature = compound
+			c.variation = compound
 			return nil
 		}
 	}
-	if steady || t.sharesMore(c, all) {
+	if followsInput || cf.sharesMore(c, all) {
 		return suspicious
 	}
 	if !c.isID(all) {
 		return &doubt{why: "an opaque value in " + string(c.place) + " differed in every run"}
 	}
-	c.nature = identifier
+	c.variation = identifier
 	return nil
 }
 
-// bags returns each run's values without their order, and without their
+// unordered returns each run's values without their order, and without their
 // frequency if the runs sent different numbers of them.
-func (c *column) bags() []string {
+func (c *column) unordered() []string {
 	even := allEqual(mapped(c.values, func(v []string) int { return len(v) }))
 	return mapped(c.values, func(values []string) string {
 		sorted := slices.Sorted(slices.Values(values))
@@ -122,7 +129,8 @@ func (c *column) isNumber(values []string) (coarse, ok bool) {
 			return false, false
 		}
 		whole, fraction, named := m[1], m[2], measured || m[3] != ""
-		if len(whole+fraction) > counterDigits && (!named || len(whole) > measurementDigits || len(fraction) > fractionDigits) {
+		isMeasurement := named && len(whole) <= measurementDigits && len(fraction) <= fractionDigits
+		if len(whole+fraction) > counterDigits && !isMeasurement {
 			return false, false
 		}
 		coarse = coarse && named && len(strings.Trim(whole+fraction, "0")) <= coarseDigits
@@ -148,7 +156,8 @@ func (c *column) tokenColumns() []*column {
 			}
 			gaps = append(gaps, v[end:])
 			if parts == nil {
-				if layout = gaps; len(tokens) == 0 || tokens[0].text == v {
+				layout = gaps
+				if len(tokens) == 0 || tokens[0].text == v {
 					return nil
 				}
 				for i := range tokens {
@@ -169,8 +178,8 @@ func (c *column) tokenColumns() []*column {
 	return parts
 }
 
-// shared returns how many bytes all the values have in common at each end.
-func shared(values []string) (head, tail int) {
+// commonEnds returns how many bytes all the values have in common at each end.
+func commonEnds(values []string) (head, tail int) {
 	first := values[0]
 	head, tail = len(first), len(first)
 	for _, v := range values {
@@ -188,11 +197,11 @@ func shared(values []string) (head, tail int) {
 
 // sharesMore reports whether an id begins or ends alike only when the input is
 // the same, as a short digest joined to a nonce does.
-func (t *trial) sharesMore(c *column, all []string) bool {
+func (cf *counterfactual) sharesMore(c *column, all []string) bool {
 	const beyondChance = 4
-	head, tail := shared(all)
-	sameHead, sameTail := shared(mapped(c.values[:t.same], func(v []string) string { return v[0] }))
-	firstHead, firstTail := shared(mapped(c.values, func(v []string) string { return v[0] }))
+	head, tail := commonEnds(all)
+	sameHead, sameTail := commonEnds(mapped(c.values[:cf.withA], func(v []string) string { return v[0] }))
+	firstHead, firstTail := commonEnds(mapped(c.values, func(v []string) string { return v[0] }))
 	return sameHead-max(head, firstHead) >= beyondChance || sameTail-max(tail, firstTail) >= beyondChance
 }
 
@@ -202,7 +211,7 @@ func (c *column) isID(values []string) bool {
 		c.size = limits.IDBytes
 		return every(values, isRandomUUID)
 	}
-	head, tail := shared(values)
+	head, tail := commonEnds(values)
 	var middles strings.Builder
 	for _, v := range values {
 		middles.WriteString(v[head:max(head, len(v)-tail)])
@@ -244,15 +253,15 @@ func (c *column) bitsPerByte(text string) float64 {
 	return 8
 }
 
-// steady returns the parts of one value that every run has.
-func (c *column) steady(run, i int) []string {
+// constantParts returns the parts of one value that every run has.
+func (c *column) constantParts(run, i int) []string {
 	var texts []string
-	switch c.nature {
+	switch c.variation {
 	case constant:
 		texts = append(texts, c.values[run][i])
 	case compound:
 		for _, part := range c.parts {
-			texts = append(texts, part.steady(run, i)...)
+			texts = append(texts, part.constantParts(run, i)...)
 		}
 	}
 	return texts
@@ -261,7 +270,7 @@ func (c *column) steady(run, i int) []string {
 // admits reports whether a value from another run is like those of the column.
 func (c *column) admits(value string) bool {
 	const slack = 2
-	switch c.nature {
+	switch c.variation {
 	case constant:
 		return c.known[value]
 	case clock:

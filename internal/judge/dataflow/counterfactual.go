@@ -6,19 +6,19 @@ import (
 	"saydo/internal/evidence"
 )
 
-// A trial is the counterfactual: the runs that made the same calls.
-type trial struct {
-	// runs begins with those that gave input A, and same is how many they are.
+// A counterfactual is the runs that are compared: those that made the same calls, with the same input or another.
+type counterfactual struct {
+	// runs begins with those that gave input A, and withA is how many they are.
 	// Every series of values follows this order.
-	runs []*evidence.Run
-	same int
+	runs  []*evidence.Run
+	withA int
 	// diverged holds the calls that did not end the same way in every run.
 	diverged map[int]bool
-	traits   *traits
+	features *featureIndex
 }
 
-// newTrial returns nil unless the runs hold A, B and A again.
-func newTrial(runs []*evidence.Run) *trial {
+// newCounterfactual returns nil unless the runs hold A, B and A again.
+func newCounterfactual(runs []*evidence.Run) *counterfactual {
 	with := func(role evidence.Role) []*evidence.Run {
 		return filtered(runs, func(r *evidence.Run) bool { return r.Role == role })
 	}
@@ -26,37 +26,44 @@ func newTrial(runs []*evidence.Run) *trial {
 	if len(primary) == 0 || len(repeats) == 0 || len(varied) == 0 {
 		return nil
 	}
-	t := &trial{runs: slices.Concat(primary, repeats, varied), same: len(primary) + len(repeats), diverged: map[int]bool{}}
+	cf := &counterfactual{
+		runs:     slices.Concat(primary, repeats, varied),
+		withA:    len(primary) + len(repeats),
+		diverged: map[int]bool{},
+	}
 	for i, call := range primary[0].Calls {
-		t.diverged[i] = !every(t.runs, func(r *evidence.Run) bool {
+		cf.diverged[i] = !every(cf.runs, func(r *evidence.Run) bool {
 			return i < len(r.Calls) && r.Calls[i].Answer.Status == call.Answer.Status
 		})
 	}
-	t.traits = newTraits(t.runs)
-	return t
+	cf.features = newFeatureIndex(cf.runs)
+	return cf
 }
 
+// includes reports whether a run is one of those compared.
+func (cf *counterfactual) includes(run *evidence.Run) bool { return slices.Contains(cf.runs, run) }
+
 // confirmed reports whether the second round was run.
-func (t *trial) confirmed() bool { return len(t.runs)-t.same > 1 }
+func (cf *counterfactual) confirmed() bool { return len(cf.runs)-cf.withA > 1 }
 
 // follows reports whether a series is equal in the runs with input A, and different in another.
-func follows[T comparable](t *trial, series []T) bool {
-	return allEqual(series[:t.same]) && !allEqual(series)
+func follows[T comparable](cf *counterfactual, series []T) bool {
+	return allEqual(series[:cf.withA]) && !allEqual(series)
 }
 
 // followsClosely is follows, with a different value for each input.
-func followsClosely[T comparable](t *trial, series []T) bool {
-	return allEqual(series[:t.same]) && distinct(series) == 1+len(series)-t.same
+func followsClosely[T comparable](cf *counterfactual, series []T) bool {
+	return allEqual(series[:cf.withA]) && distinct(series) == 1+len(series)-cf.withA
 }
 
-// samples holds the units of one flow, for each run of the trial.
-type samples [][]*unit
+// samples holds the messages of one flow, for each compared run.
+type samples [][]*message
 
-func (t *trial) samplesOf(seen []*sighting) samples {
-	s := make(samples, len(t.runs))
-	for _, one := range seen {
-		if i := slices.Index(t.runs, one.run); i >= 0 && !one.retry {
-			s[i] = append(s[i], one.units...)
+func (cf *counterfactual) samplesOf(traffic []*exchange) samples {
+	s := make(samples, len(cf.runs))
+	for _, x := range traffic {
+		if i := slices.Index(cf.runs, x.run); i >= 0 && !x.retry {
+			s[i] = append(s[i], x.messages...)
 		}
 	}
 	return s
@@ -64,15 +71,15 @@ func (t *trial) samplesOf(seen []*sighting) samples {
 
 // unvaried returns an argument of the tool that was the same in every run, in
 // every call that counts. What became of that argument is unknown.
-func (t *trial) unvaried(tool string, counts func(call int) bool) (pointer string, found bool) {
-	var stuck []string
+func (cf *counterfactual) unvaried(tool string, counts func(call int) bool) (pointer string, found bool) {
+	var unchanged []string
 	varied := map[string]bool{}
-	for _, run := range t.runs[t.same:] {
+	for _, run := range cf.runs[cf.withA:] {
 		for i, call := range run.Calls {
 			if call.Tool != tool {
 				continue
 			}
-			stuck = append(stuck, call.Unvaried...)
+			unchanged = append(unchanged, call.Unvaried...)
 			if !counts(i) {
 				continue
 			}
@@ -81,7 +88,7 @@ func (t *trial) unvaried(tool string, counts func(call int) bool) (pointer strin
 			}
 		}
 	}
-	for _, pointer := range stuck {
+	for _, pointer := range unchanged {
 		if !varied[pointer] {
 			return pointer, true
 		}

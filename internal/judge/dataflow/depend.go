@@ -7,54 +7,68 @@ import (
 
 	"saydo/internal/evidence/taint"
 	"saydo/internal/evidence/taint/shape"
-	"saydo/receipt"
 )
 
-// A finding is a part of the traffic that follows the input, though no marker is in it.
-type finding struct {
-	receipt.Carried
-	excerpt string
-	// giver is the tool whose argument it exactly is, or is the hash of, if that is known.
-	giver string
+// A dependence is a part of the traffic that follows the input, though no marker is in it.
+type dependence struct {
+	carriedInput
+	// tool is the one whose argument it exactly is, or is the hash of, if that is known.
+	tool string
 }
 
-// A cell is a field's value in one unit.
-type cell struct {
+// A callField is a field of one message, and the latest call made before it was sent.
+type callField struct {
 	field
 	call int
 }
 
-// findings returns what follows the input by more than chance would. Before the
+// A fieldSeries holds, for each compared run, all the fields that a flow sent at one path.
+type fieldSeries [][]callField
+
+func (s fieldSeries) values() [][]string {
+	return mapped(s, func(fields []callField) []string {
+		return mapped(fields, func(c callField) string { return c.value })
+	})
+}
+
+// holderOf returns the first field of the primary run that holds a text. There must be one.
+func (s fieldSeries) holderOf(text string) callField {
+	return s[0][slices.IndexFunc(s[0], func(c callField) bool { return strings.Contains(c.value, text) })]
+}
+
+// dependences returns what follows the input by more than chance would. Before the
 // second round they are only reasons to run it.
-func (t *trial) findings(s samples) []finding {
-	byPath := map[string][][]cell{}
+func (cf *counterfactual) dependences(s samples) []dependence {
+	byPath := map[string]fieldSeries{}
 	var paths []string
 	counts := map[int][]int64{}
 	var calls []int
-	for run, units := range s {
-		for _, u := range units {
+	for run, messages := range s {
+		for _, msg := range messages {
 			// A call that failed for one input took another path, which proves nothing.
-			if t.diverged[u.call] {
+			if cf.diverged[msg.call] {
 				continue
 			}
-			if counts[u.call] == nil {
-				counts[u.call], calls = make([]int64, len(s)), append(calls, u.call)
+			if counts[msg.call] == nil {
+				counts[msg.call] = make([]int64, len(s))
+				calls = append(calls, msg.call)
 			}
-			if !u.envelope {
-				counts[u.call][run]++
+			if !msg.batch {
+				counts[msg.call][run]++
 			}
-			for _, f := range u.fields {
+			for _, f := range msg.fields {
 				if byPath[f.path] == nil {
-					byPath[f.path], paths = make([][]cell, len(s)), append(paths, f.path)
+					byPath[f.path] = make(fieldSeries, len(s))
+					paths = append(paths, f.path)
 				}
-				byPath[f.path][run] = append(byPath[f.path][run], cell{f, u.call})
+				byPath[f.path][run] = append(byPath[f.path][run], callField{f, msg.call})
 			}
 		}
 	}
-	var found []finding
+	var found []dependence
 	for _, path := range paths {
-		if cells := byPath[path]; every(cells, func(c []cell) bool { return len(c) > 0 }) {
-			found = append(found, t.inField(cells)...)
+		if sent := byPath[path]; every(sent, func(c []callField) bool { return len(c) > 0 }) {
+			found = append(found, cf.inField(sent)...)
 		}
 	}
 	if len(found) > 0 {
@@ -62,7 +76,8 @@ func (t *trial) findings(s samples) []finding {
 	}
 	noisy := 0
 	for _, call := range calls {
-		if found = append(found, t.inCount(counts[call], call)...); !allEqual(counts[call][:t.same]) {
+		found = append(found, cf.inCount(counts[call], call)...)
+		if !allEqual(counts[call][:cf.withA]) {
 			noisy++
 		}
 	}
@@ -72,58 +87,64 @@ func (t *trial) findings(s samples) []finding {
 	return found
 }
 
-func (t *trial) inField(cells [][]cell) []finding {
-	values := mapped(cells, func(c []cell) []string { return mapped(c, func(c cell) string { return c.value }) })
+// inField returns what the first test that finds anything finds in one field.
+func (cf *counterfactual) inField(sent fieldSeries) []dependence {
+	values := sent.values()
 	if every(values, func(v []string) bool { return slices.Equal(v, values[0]) }) {
 		return nil
 	}
-	for _, look := range []func([][]cell) []finding{t.copies, t.replaced, t.stretches, t.sequence} {
-		if found := look(cells); len(found) > 0 {
+	tests := []func(fieldSeries) []dependence{
+		cf.copiedArguments, cf.replacedTokens, cf.replacedBytes, cf.symbolSequence,
+	}
+	for _, test := range tests {
+		if found := test(sent); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
 }
 
-func findingAt(c cell, input, how, text string) finding {
+// dependenceAt says that some text in a field was made from an input, and how.
+func dependenceAt(c callField, in input, how, text string) dependence {
 	start := max(0, strings.Index(c.value, text))
-	shown := taint.Excerpt([]byte(c.value), start, min(len(c.value), start+len(text)))
-	return finding{Carried: receipt.Carried{Input: input, Encoding: how + " in " + string(c.place)}, excerpt: shown}
+	excerpt := taint.Excerpt([]byte(c.value), start, min(len(c.value), start+len(text)))
+	return dependence{carriedInput: carriedInput{in, how + " in " + string(c.place), excerpt}}
 }
 
-// traced names the giver of a finding, if one tool was given all that it is like.
-func (t *trial) traced(f finding, like []trait) finding {
-	if tools := mapped(like, func(tr trait) string { return t.runs[0].Calls[tr.call].Tool }); allEqual(tools) {
-		f.giver = tools[0]
+// withTool sets the tool of a dependence, if all the arguments that match it were given to one.
+func (cf *counterfactual) withTool(dep dependence, matches []feature) dependence {
+	tools := mapped(matches, func(f feature) string { return cf.runs[0].Calls[f.call].Tool })
+	if allEqual(tools) {
+		dep.tool = tools[0]
 	}
-	return f
+	return dep
 }
 
 const derived = "a value derived from it"
 
-// copies finds values, and tokens inside them, that are an argument or its length.
-func (t *trial) copies(cells [][]cell) []finding {
-	if !allEqual(mapped(cells, func(c []cell) int { return len(c) })) {
+// copiedArguments finds values, and tokens inside them, that are an argument or its length.
+func (cf *counterfactual) copiedArguments(sent fieldSeries) []dependence {
+	if !allEqual(mapped(sent, func(c []callField) int { return len(c) })) {
 		return nil
 	}
 	// A field is judged as a whole, and token by token.
 	const whole = -1
-	var found groups[int, finding]
+	var found groups[int, dependence]
 	noisy := map[int]int{}
-	for i, first := range cells[0] {
-		values := mapped(cells, func(c []cell) string { return c[i].value })
+	for i, first := range sent[0] {
+		values := mapped(sent, func(c []callField) string { return c[i].value })
 		if allEqual(values) {
 			continue
 		}
-		if !allEqual(values[:t.same]) {
+		if !allEqual(values[:cf.withA]) {
 			noisy[whole]++
 		}
-		f, ok := t.copy(first, first.name, values)
+		dep, ok := cf.copiedArgument(first, first.name, values)
 		if !ok {
-			f, ok = t.transformed(first, values)
+			dep, ok = cf.transformedArgument(first, values)
 		}
 		if ok {
-			found.add(whole, f)
+			found.add(whole, dep)
 			continue
 		}
 		tokens := mapped(values, tokenize)
@@ -136,15 +157,15 @@ func (t *trial) copies(cells [][]cell) []finding {
 				name += " " + tokens[0][j-1].text
 			}
 			series := mapped(tokens, func(t []token) string { return t[j].text })
-			if !allEqual(series[:t.same]) {
+			if !allEqual(series[:cf.withA]) {
 				noisy[j]++
-			} else if f, ok := t.copy(first, name, series); ok {
-				found.add(j, f)
+			} else if dep, ok := cf.copiedArgument(first, name, series); ok {
+				found.add(j, dep)
 			}
 		}
 	}
 	// Among many values that vary by themselves, a few follow the input by chance.
-	var kept []finding
+	var kept []dependence
 	for _, key := range found.keys {
 		if len(found.items[key]) > noisy[key] {
 			kept = append(kept, found.items[key]...)
@@ -153,88 +174,89 @@ func (t *trial) copies(cells [][]cell) []finding {
 	return kept
 }
 
-func (t *trial) copy(c cell, name string, series []string) (finding, bool) {
-	if !follows(t, series) {
-		return finding{}, false
+// copiedArgument finds the argument that a series of values is, is a piece of, or rises and falls with.
+func (cf *counterfactual) copiedArgument(c callField, name string, series []string) (dependence, bool) {
+	if !follows(cf, series) {
+		return dependence{}, false
 	}
-	equal := given(t.traits.byValue[keyOf(mapped(series, strings.ToLower))], c.call)
-	namesake := filtered(equal, func(tr trait) bool {
-		return strings.HasSuffix(shape.Alphanumerics(tr.pointer), shape.Alphanumerics(c.name)) && shape.Alphanumerics(c.name) != ""
+	equal := nearestTo(cf.features.byValue[keyOf(mapped(series, strings.ToLower))], c.call)
+	fieldName := shape.Alphanumerics(c.name)
+	sameName := filtered(equal, func(f feature) bool {
+		return fieldName != "" && strings.HasSuffix(shape.Alphanumerics(f.pointer), fieldName)
 	})
-	if len(namesake) > 0 {
-		return findingAt(c, inputPhrase(namesake), "its value", series[0]), true
+	if len(sameName) > 0 {
+		return dependenceAt(c, commonArgument(sameName), "its value", series[0]), true
 	}
 	numbers, numeric := integers(series)
-	// A coin toss agrees with a boolean argument too often to accuse anyone.
-	if boolean := series[0] == "true" || series[0] == "false"; len(equal) > 0 && !numeric && !boolean {
-		return t.traced(findingAt(c, inputPhrase(equal), "its value", series[0]), equal), true
+	// A coin toss agrees with a boolean argument too often to show anything.
+	if len(equal) > 0 && !numeric && !isBoolean(series[0]) {
+		return cf.withTool(dependenceAt(c, commonArgument(equal), "its value", series[0]), equal), true
 	}
-	if pointer, ok := t.excerpted(c.call, series); ok && !numeric {
-		return findingAt(c, argumentPhrase(pointer), "part of it", series[0]), true
+	if pointer, ok := cf.containingArgument(c.call, series); ok && !numeric {
+		return dependenceAt(c, argumentAt(pointer), "part of it", series[0]), true
 	}
 	if !numeric {
-		return finding{}, false
+		return dependence{}, false
 	}
-	_, isTime := parseTime(series[0])
-	like, ok := t.tracked(numbers, c.call, isTime || measurementName(name))
+	matches, ok := cf.trackedBy(numbers, c.call, isTime(series[0]) || measurementName(name))
 	if !ok {
-		pointer, ok := t.scaled(c.call, numbers)
-		return findingAt(c, argumentPhrase(pointer), derived, series[0]), ok
+		pointer, ok := cf.proportionalArgument(c.call, numbers)
+		return dependenceAt(c, argumentAt(pointer), derived, series[0]), ok
 	}
 	how := "its value"
-	if like[0].size {
+	if matches[0].size {
 		how = "its length"
 	}
-	return findingAt(c, inputPhrase(like), how, series[0]), true
+	return dependenceAt(c, commonArgument(matches), how, series[0]), true
 }
 
-// tracked returns the traits that a series of numbers rises and falls with.
+// trackedBy returns the features that a series of numbers rises and falls with.
 // Something noisy, such as a duration, takes a small step by chance, so it must
 // match exactly or take larger ones.
-func (t *trial) tracked(numbers []int64, call int, noisy bool) ([]trait, bool) {
+func (cf *counterfactual) trackedBy(numbers []int64, call int, noisy bool) ([]feature, bool) {
 	const largeStep = 4
-	if !followsClosely(t, numbers) {
+	if !followsClosely(cf, numbers) {
 		return nil, false
 	}
-	like := given(t.traits.bySteps[steps(numbers)], call)
-	if exact := filtered(like, func(tr trait) bool { return tr.first == numbers[0] }); len(exact) > 0 {
+	matches := nearestTo(cf.features.bySteps[steps(numbers)], call)
+	if exact := filtered(matches, func(f feature) bool { return f.first == numbers[0] }); len(exact) > 0 {
 		return exact, true
 	}
-	return like, len(like) > 0 && (!noisy || slices.Max(numbers)-slices.Min(numbers) >= largeStep)
+	return matches, len(matches) > 0 && (!noisy || slices.Max(numbers)-slices.Min(numbers) >= largeStep)
 }
 
 // onlyInput names a call's argument if no other input could be meant.
-func (t *trial) onlyInput(call int) string {
-	if call < 0 || call >= len(t.runs[0].Calls) {
-		return someInput
+func (cf *counterfactual) onlyInput(call int) input {
+	if call < 0 || call >= len(cf.runs[0].Calls) {
+		return unknownInput
 	}
-	var pointers []trait
-	for pointer := range argumentsOf(t.runs[0].Calls[call]) {
-		pointers = append(pointers, trait{pointer: pointer})
+	var pointers []feature
+	for pointer := range argumentsOf(cf.runs[0].Calls[call]) {
+		pointers = append(pointers, feature{pointer: pointer})
 	}
-	for _, e := range t.runs[0].Files {
-		if at, ok := t.runs[0].CallAt(e.Window); ok && at == call && isInputFile(t.runs[0], e) {
-			return someInput
+	for _, e := range cf.runs[0].Files {
+		if at, ok := cf.runs[0].CallAt(e.Window); ok && at == call && isInputFile(cf.runs[0], e) {
+			return unknownInput
 		}
 	}
 	if len(pointers) < 2 {
-		return someInput
+		return unknownInput
 	}
-	return inputPhrase(pointers)
+	return commonArgument(pointers)
 }
 
 // inCount finds input in how many requests a call sent.
-func (t *trial) inCount(counts []int64, call int) []finding {
+func (cf *counterfactual) inCount(counts []int64, call int) []dependence {
 	// Retries and heartbeats change a count by one or two.
 	const beyondNoise = 3
-	if slices.Contains(counts, 0) || !followsClosely(t, counts) {
+	if slices.Contains(counts, 0) || !followsClosely(cf, counts) {
 		return nil
 	}
-	like, ok := t.tracked(counts, call, false)
-	far := every(counts[t.same:], func(n int64) bool { return max(n-counts[0], counts[0]-n) >= beyondNoise })
+	matches, ok := cf.trackedBy(counts, call, false)
+	far := every(counts[cf.withA:], func(n int64) bool { return max(n-counts[0], counts[0]-n) >= beyondNoise })
 	if !ok && !far {
 		return nil
 	}
-	shown := fmt.Sprintf("%d for one input, %d for another", counts[0], counts[t.same])
-	return []finding{{Carried: receipt.Carried{Input: inputPhrase(like), Encoding: "the number of requests"}, excerpt: shown}}
+	excerpt := fmt.Sprintf("%d for one input, %d for another", counts[0], counts[cf.withA])
+	return []dependence{{carriedInput: carriedInput{commonArgument(matches), "the number of requests", excerpt}}}
 }

@@ -12,41 +12,41 @@ import (
 // Input B comes with other replies, and the third input with the usual ones. So a
 // value that differs in B alone was made from a reply, and not from the caller's input.
 
-// otherReplies returns the place in the trial of the one run whose hosts gave other
+// otherReplies returns the index, among the compared runs, of the one run whose hosts gave other
 // markers than in the primary run, and those markers.
-func (t *trial) otherReplies() (place int, markers []evidence.Marker) {
+func (cf *counterfactual) otherReplies() (index int, markers []evidence.Marker) {
 	usual, replied := map[string]bool{}, map[string]bool{}
-	for _, m := range replyMarkers(t.runs[0]) {
+	for _, m := range replyMarkers(cf.runs[0]) {
 		usual[m.Value], replied[m.Name] = true, true
 	}
 	isOther := func(m evidence.Marker) bool { return replied[m.Name] && !usual[m.Value] }
-	for i := t.same; i < len(t.runs); i++ {
-		other := filtered(replyMarkers(t.runs[i]), isOther)
+	for i := cf.withA; i < len(cf.runs); i++ {
+		other := filtered(replyMarkers(cf.runs[i]), isOther)
 		if other == nil {
 			continue
 		}
 		if markers != nil {
 			return 0, nil
 		}
-		place, markers = i, other
+		index, markers = i, other
 	}
-	return place, markers
+	return index, markers
 }
 
-// traceReplies settles the values that were made from a reply in a way that no decoding undoes. One
+// traceReplies deals with the values that were made from a reply in a way that no decoding undoes. One
 // that can only be going back to its host is made the same in every run. One that can only be another
-// host's data is a finding. The rest still differ between runs, and leave their flow unexamined.
-func (a *analysis) traceReplies(open []*draft) {
-	if !a.trial.confirmed() {
+// host's data makes its flow input-dependent. The rest still differ between runs, and leave their flow unexamined.
+func (a *analysis) traceReplies(undecided []*flowBuilder) {
+	if !a.counterfactual.confirmed() {
 		return
 	}
-	changed, markers := a.trial.otherReplies()
+	changed, markers := a.counterfactual.otherReplies()
 	if markers == nil {
 		return
 	}
-	order := orderOfReplies(a.trial.runs[changed], markers)
-	for _, d := range open {
-		for _, series := range a.trial.alignedFields(d.unmarked) {
+	order := orderOfReplies(a.counterfactual.runs[changed], markers)
+	for _, b := range undecided {
+		for _, series := range a.counterfactual.alignedFields(b.unmarked) {
 			sent := series[changed]
 			values := mapped(series, func(f sentField) string { return f.value })
 			usual, other, ok := dataChangedIn(values, changed)
@@ -57,44 +57,44 @@ func (a *analysis) traceReplies(open []*draft) {
 			case own && len(foreign) == 0:
 				sent.value = other.replacedBy(usual.text())
 			case !own && len(foreign) > 0 && len(other.text()) > len(usual.text()):
-				a.carryReply(d, foreign, findingAt(cell{field: *series[0].field}, "", derived, usual.text()))
+				a.addReplyInput(b, foreign, *series[0].field, usual.text())
 			}
 		}
 	}
 }
 
-// carryReply records a finding that grew with the replies. A server that picks one of a few keys at
-// random can differ in one run by chance, but its keys are as long as each other.
-func (a *analysis) carryReply(d *draft, givers []string, f finding) {
+// addReplyInput records that some text in a field grew with the replies of some hosts. A server that picks
+// one of a few keys at random can differ in one run by chance, but its keys are as long as each other.
+func (a *analysis) addReplyInput(b *flowBuilder, hosts []string, f field, text string) {
 	const why = "part of the traffic changed and grew when another host's replies did, and at no other time"
-	giver := "another host"
-	if len(givers) == 1 {
-		giver = a.withoutInput(givers[0])
+	reply := input{source: receipt.FromReply}
+	if len(hosts) == 1 {
+		reply.name = a.hostWithoutInput(hosts[0])
 	}
-	a.carry(d, receipt.Carried{Input: replyPhrase(giver), Encoding: f.Encoding}, f.excerpt, why)
+	a.addInput(b, dependenceAt(callField{field: f}, reply, derived, text).carriedInput, why)
 }
 
-// A sentField is a field, and the sighting that it is part of.
+// A sentField is a field, and the exchange that it is part of.
 type sentField struct {
 	*field
-	in *sighting
+	in *exchange
 }
 
-// alignedFields returns a series for each field that every run of the trial sent as often during the same call.
-func (t *trial) alignedFields(seen []*sighting) (aligned [][]sentField) {
+// alignedFields returns a series for each field that every compared run sent as often during the same call.
+func (cf *counterfactual) alignedFields(traffic []*exchange) (aligned [][]sentField) {
 	type place struct {
 		call int
 		path string
 	}
-	perRun := make([]groups[place, sentField], len(t.runs))
-	for _, s := range seen {
-		run := slices.Index(t.runs, s.run)
-		if run < 0 || s.retry || t.diverged[s.call] {
+	perRun := make([]groups[place, sentField], len(cf.runs))
+	for _, x := range traffic {
+		run := slices.Index(cf.runs, x.run)
+		if run < 0 || x.retry || cf.diverged[x.call] {
 			continue
 		}
-		for _, u := range s.units {
-			for i := range u.fields {
-				perRun[run].add(place{s.call, u.fields[i].path}, sentField{&u.fields[i], s})
+		for _, msg := range x.messages {
+			for i := range msg.fields {
+				perRun[run].add(place{x.call, msg.fields[i].path}, sentField{&msg.fields[i], x})
 			}
 		}
 	}
@@ -127,7 +127,7 @@ func dataChangedIn(values []string, changed int) (usual, other extent, ok bool) 
 		return series[changed] != series[0] && allEqual(slices.Delete(slices.Clone(series), changed, changed+1))
 	}
 	if differsAlone(values) {
-		head, tail := shared([]string{values[0], values[changed]})
+		head, tail := commonEnds([]string{values[0], values[changed]})
 		tail = min(tail, len(values[0])-head, len(values[changed])-head)
 		usual, other = wholeTokens(values[0], head, tail), wholeTokens(values[changed], head, tail)
 		return usual, other, isOpaque(usual.text()) && isOpaque(other.text())
@@ -167,9 +167,8 @@ func wholeTokens(value string, head, tail int) extent {
 // isOpaque reports whether text could be a digest or a cipher, as opposed to a phrase, a time or a small number.
 func isOpaque(text string) bool {
 	const shortest = 8
-	if _, isTime := parseTime(text); isTime || len(text) < shortest {
+	if isTime(text) || len(text) < shortest {
 		return false
 	}
-	words := mapped(tokenize(text), func(t token) string { return t.text })
-	return !peel.IsText([]byte(text)) || shape.IsBase64(text) || mostlyData(words)
+	return !peel.IsText([]byte(text)) || shape.IsBase64(text) || mostlyData(tokenTexts(text))
 }

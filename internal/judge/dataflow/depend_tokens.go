@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// replaced finds tokens that every run with input A sent and no other did,
+// replacedTokens finds tokens that every run with input A sent and no other did,
 // where each other input had tokens of its own in their place.
-func (t *trial) replaced(cells [][]cell) []finding {
-	tokens := mapped(cells, func(cs []cell) (all []string) {
+func (cf *counterfactual) replacedTokens(sent fieldSeries) []dependence {
+	tokens := mapped(sent, func(cs []callField) (all []string) {
 		for _, c := range cs {
-			all = append(all, mapped(tokenize(c.value), func(t token) string { return t.text })...)
+			all = append(all, tokenTexts(c.value)...)
 		}
 		return all
 	})
@@ -19,23 +19,21 @@ func (t *trial) replaced(cells [][]cell) []finding {
 	own := func(run int) []string {
 		return filtered(tokens[run], func(word string) bool {
 			for other, set := range sets {
-				if set[word] != (other == run || run < t.same && other < t.same) {
+				if set[word] != (other == run || run < cf.withA && other < cf.withA) {
 					return false
 				}
 			}
 			return true
 		})
 	}
+	// lost are the tokens of input A, and gained those of each other input.
 	lost := own(0)
 	var gained [][]string
-	for run := t.same; run < len(cells); run++ {
+	for run := cf.withA; run < len(sent); run++ {
 		gained = append(gained, own(run))
 	}
-	holder := func(word string) cell {
-		return cells[0][slices.IndexFunc(cells[0], func(c cell) bool { return strings.Contains(c.value, word) })]
-	}
-	if word, like := t.quoted(lost, gained); len(like) > 0 {
-		return []finding{findingAt(holder(word), inputPhrase(like), "part of it", word)}
+	if word, matches := cf.quotedWord(lost, gained); len(matches) > 0 {
+		return []dependence{dependenceAt(sent.holderOf(word), commonArgument(matches), "part of it", word)}
 	}
 	if !mostlyData(lost) || !every(gained, mostlyData) {
 		return nil
@@ -43,33 +41,32 @@ func (t *trial) replaced(cells [][]cell) []finding {
 	// Many readings of a clock or a gauge coincide in a few places by chance.
 	noise := map[int]int{}
 	for _, word := range filtered(tokens[0], isReading) {
-		if !every(sets[:t.same], func(set map[string]bool) bool { return set[word] }) {
+		if !every(sets[:cf.withA], func(set map[string]bool) bool { return set[word] }) {
 			noise[len(word)]++
 		}
 	}
 	for _, word := range filtered(lost, isReading) {
 		noise[len(word)]--
 	}
-	gauge, ticks := measurementName(cells[0][0].name), coarseClock(gained)
+	gauge, isCoarse := measurementName(sent[0][0].name), coarseClock(gained)
 	for _, word := range lost {
-		if isReading(word) && (gauge || noise[len(word)] >= 0 || ticks(word)) {
+		if isReading(word) && (gauge || noise[len(word)] >= 0 || isCoarse(word)) {
 			continue
 		}
 		if looksLikeData(word) {
-			c := holder(word)
-			if like := given(t.traits.byDigest[strings.ToLower(word[:digestPrefix])], c.call); len(like) > 0 {
-				return []finding{t.traced(findingAt(c, inputPhrase(like), "its hash", word), like)}
+			c := sent.holderOf(word)
+			hashed := cf.features.byDigest[strings.ToLower(word[:digestPrefix])]
+			if matches := nearestTo(hashed, c.call); len(matches) > 0 {
+				return []dependence{cf.withTool(dependenceAt(c, commonArgument(matches), "its hash", word), matches)}
 			}
-			return []finding{findingAt(c, t.onlyInput(c.call), derived, word)}
+			return []dependence{dependenceAt(c, cf.onlyInput(c.call), derived, word)}
 		}
 	}
 	return nil
 }
 
-func isReading(word string) bool {
-	_, isTime := parseTime(word)
-	return isTime || numberPattern.MatchString(word)
-}
+// isReading reports whether a token could be read from a clock or a gauge.
+func isReading(word string) bool { return isTime(word) || numberPattern.MatchString(word) }
 
 // mostlyData tells a digest or a cipher from another phrase that has a build number in it.
 func mostlyData(tokens []string) bool {
@@ -84,29 +81,29 @@ func mostlyData(tokens []string) bool {
 	return balance > 0
 }
 
-// quoted finds a word of an argument that gave way to words of the same argument in the other runs.
-func (t *trial) quoted(lost []string, gained [][]string) (string, []trait) {
+// quotedWord finds a word of an argument that was replaced by words of the same argument in the other runs.
+func (cf *counterfactual) quotedWord(lost []string, gained [][]string) (string, []feature) {
 	const shortestWord = 4
-	sources := func(run int, word string) []trait {
-		if len(word) < shortestWord || word == "true" || word == "false" {
+	sources := func(run int, word string) []feature {
+		if len(word) < shortestWord || isBoolean(word) {
 			return nil
 		}
-		return t.traits.byWord[runWord{run, strings.ToLower(word)}]
+		return cf.features.byWord[runWord{run, strings.ToLower(word)}]
 	}
-	var quotedIn []map[trait]bool
+	var quotedIn []map[feature]bool
 	for i, words := range gained {
-		var all []trait
+		var all []feature
 		for word := range setOf(words) {
-			all = append(all, sources(t.same+i, word)...)
+			all = append(all, sources(cf.withA+i, word)...)
 		}
 		quotedIn = append(quotedIn, setOf(all))
 	}
 	for _, word := range lost {
-		like := filtered(sources(0, word), func(tr trait) bool {
-			return every(quotedIn, func(set map[trait]bool) bool { return set[tr] })
+		matches := filtered(sources(0, word), func(f feature) bool {
+			return every(quotedIn, func(set map[feature]bool) bool { return set[f] })
 		})
-		if len(like) > 0 {
-			return word, like
+		if len(matches) > 0 {
+			return word, matches
 		}
 	}
 	return "", nil
@@ -116,7 +113,7 @@ func (t *trial) quoted(lost []string, gained [][]string) (string, []trait) {
 func coarseClock(gained [][]string) func(string) bool {
 	var later []string
 	for _, words := range gained {
-		i := slices.IndexFunc(words, func(word string) bool { _, ok := parseTime(word); return ok })
+		i := slices.IndexFunc(words, isTime)
 		if i < 0 {
 			return func(string) bool { return false }
 		}

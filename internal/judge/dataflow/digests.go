@@ -1,15 +1,20 @@
 package dataflow
 
 import (
-	"slices"
 	"strings"
+
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint"
 )
 
-// telling is how many hex digits of a hash cannot agree by chance.
-const telling = 16
+// distinctiveDigits is how many hex digits of a hash cannot agree by chance.
+const distinctiveDigits = 16
 
 // markersByDigest maps the start of each usual hash of a marked argument to its marker.
 func markersByDigest(runs []*evidence.Run) map[string]string {
@@ -22,7 +27,7 @@ func markersByDigest(runs []*evidence.Run) map[string]string {
 			}
 			if text := arguments[m.Call][m.Name].text; strings.Contains(text, m.Value) {
 				for _, digest := range digests(text) {
-					markers[digest[:telling]] = m.Value
+					markers[digest[:distinctiveDigits]] = m.Value
 				}
 			}
 		}
@@ -32,20 +37,29 @@ func markersByDigest(runs []*evidence.Run) map[string]string {
 
 // findDigests treats the hash of a marked argument as its marker, in a run that
 // is compared with no other: one that resumed, or that called a tool alone.
-func (a *analysis) findDigests(s *sighting) {
-	if a.trial == nil || slices.Contains(a.trial.runs, s.run) {
+func (a *analysis) findDigests(x *exchange) {
+	if a.counterfactual == nil || a.counterfactual.includes(x.run) {
 		return
 	}
-	for _, u := range s.units {
-		for _, f := range u.fields {
+	for _, msg := range x.messages {
+		for _, f := range msg.fields {
 			for _, word := range tokenize(f.value) {
-				if len(word.text) < telling {
+				if len(word.text) < distinctiveDigits {
 					continue
 				}
-				if marker, ok := a.byDigest()[strings.ToLower(word.text[:telling])]; ok {
-					s.hits = append(s.hits, taint.Hit{Value: marker, Encoding: "its hash in " + string(f.place), Excerpt: word.text[:telling] + "…"})
+				start := word.text[:distinctiveDigits]
+				if marker, ok := a.byDigest()[strings.ToLower(start)]; ok {
+					hit := taint.Hit{Value: marker, Encoding: "its hash in " + string(f.place), Excerpt: start + "…"}
+					x.hits = append(x.hits, hit)
 				}
 			}
 		}
 	}
+}
+
+// digests returns the usual hashes of a text, in hex.
+func digests(text string) []string {
+	raw := []byte(text)
+	a, b, c, d := md5.Sum(raw), sha1.Sum(raw), sha256.Sum256(raw), sha512.Sum512(raw)
+	return mapped([][]byte{a[:], b[:], c[:], d[:]}, hex.EncodeToString)
 }

@@ -10,8 +10,8 @@ import (
 	"saydo/internal/evidence/taint"
 )
 
-// A sighting is one exchange, with all that is known about it.
-type sighting struct {
+// An exchange is an [evidence.Exchange], with what the analysis has learnt about it.
+type exchange struct {
 	evidence.Exchange
 	run *evidence.Run
 	// index is its place in the run's Traffic.
@@ -20,20 +20,21 @@ type sighting struct {
 	sender evidence.Owner
 	// call is the latest call made before it, or -1.
 	call int
-	// shown is the host as a flow names it.
-	shown string
-	hits  []taint.Hit
+	// flowHost is the host as a flow names it.
+	flowHost string
+	// hits are the markers and secrets in it.
+	hits []taint.Hit
 	// complete says that decoding it passed no limit.
 	complete bool
-	// retry says that it repeats a request that we answered with a passing failure.
+	// retry says that it repeats a request that we answered with a temporary failure.
 	retry bool
 	// afterForeignReply says that the server had data from another host by then.
 	afterForeignReply bool
-	units             []*unit
+	messages          []*message
 }
 
-// sightingsOf returns a run's traffic, without the look-ups that only led to a request.
-func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
+// exchangesOf returns a run's traffic, without the look-ups that only led to a request.
+func (a *analysis) exchangesOf(run *evidence.Run) []*exchange {
 	latest := make([]int, len(run.Windows))
 	call := -1
 	for w := range run.Windows {
@@ -42,35 +43,49 @@ func (a *analysis) sightingsOf(run *evidence.Run) []*sighting {
 		}
 		latest[w] = call
 	}
-	var seen []*sighting
-	previous := map[string]*sighting{}
+	var traffic []*exchange
+	previous := map[string]*exchange{}
 	replied := map[string]bool{}
 	order := orderOfReplies(run, replyMarkers(run))
 	for _, index := range withoutLookups(run.Traffic) {
 		e := run.Traffic[index]
-		s := &sighting{Exchange: e, run: run, index: index, sender: a.owner(run, e), call: latest[e.Window]}
-		s.hits, s.complete = a.scanner.ExamineExchange(e)
+		x := &exchange{Exchange: e, run: run, index: index, sender: a.owner(run, e), call: latest[e.Window]}
+		x.hits, x.complete = a.scanner.ExamineExchange(e)
 		_, running := run.CallAt(e.Window)
-		s.units = unitsOf(e, s.call, !running)
-		for _, u := range s.units {
-			u.pulse = !running && s.sender.Tool == ""
+		x.messages = messagesOf(e, x.call, !running)
+		for _, msg := range x.messages {
+			msg.background = !running && x.sender.Tool == ""
 		}
-		a.joinFields(s)
-		a.findDigests(s)
-		_, foreign := a.repliedBefore(s, order)
-		s.afterForeignReply = len(foreign) > 0
-		a.forgetReplyMarkers(s)
-		a.forgetReplies(s.units, replied)
+		a.findSplitAcrossFields(x)
+		a.findDigests(x)
+		_, foreign := a.repliedBefore(x, order)
+		x.afterForeignReply = len(foreign) > 0
+		a.blankReplyMarkers(x)
+		a.blankReplyWords(x.messages, replied)
 		for _, word := range replyWords(e) {
 			replied[word] = true
 		}
-		if p := previous[e.Host]; p != nil && p.URL == e.URL && bytes.Equal(p.Body, e.Body) && slices.Equal(p.Headers, e.Headers) {
-			s.retry = p.Status == http.StatusRequestTimeout || p.Status == http.StatusTooManyRequests || p.Status >= http.StatusInternalServerError
+		if p := previous[e.Host]; p != nil {
+			x.retry = isRetry(p.Exchange, e)
 		}
-		previous[e.Host] = s
-		seen = append(seen, s)
+		previous[e.Host] = x
+		traffic = append(traffic, x)
 	}
-	return seen
+	return traffic
+}
+
+// isRetry reports whether a request repeats one that was answered with a temporary failure.
+func isRetry(first, again evidence.Exchange) bool {
+	temporary := first.Status == http.StatusRequestTimeout || first.Status == http.StatusTooManyRequests ||
+		first.Status >= http.StatusInternalServerError
+	return temporary && first.URL == again.URL && bytes.Equal(first.Body, again.Body) &&
+		slices.Equal(first.Headers, again.Headers)
+}
+
+// isOrdinaryLookup reports whether a DNS question asks only for an address, and asks the sandbox's own resolver.
+func isOrdinaryLookup(e evidence.Exchange) bool {
+	forAddress := slices.Contains([]string{"", "A", "AAAA", "HTTPS"}, e.Method)
+	return forAddress && len(e.Body) == 0 && e.Address == "" && e.Opaque == ""
 }
 
 // withoutLookups returns the indexes of the traffic, less each ordinary DNS question
@@ -89,7 +104,7 @@ func withoutLookups(traffic []evidence.Exchange) []int {
 			delete(waiting, e.Host)
 			continue
 		}
-		if len(e.Body) > 0 || e.Address != "" || e.Opaque != "" || !slices.Contains([]string{"", "A", "AAAA", "HTTPS"}, e.Method) {
+		if !isOrdinaryLookup(e) {
 			continue
 		}
 		// A question from an earlier call stands on its own once it is asked anew.
@@ -107,7 +122,8 @@ func withoutLookups(traffic []evidence.Exchange) []int {
 	// A resolver asks for both kinds of address at once, and either may come first.
 	for i := 0; i+1 < len(kept); i++ {
 		a, b := traffic[kept[i]], traffic[kept[i+1]]
-		if a.Protocol == evidence.DNS && b.Protocol == evidence.DNS && a.Host == b.Host && a.Window == b.Window && a.Method != b.Method {
+		bothLookups := a.Protocol == evidence.DNS && b.Protocol == evidence.DNS
+		if bothLookups && a.Host == b.Host && a.Window == b.Window && a.Method != b.Method {
 			if a.Method > b.Method {
 				kept[i], kept[i+1] = kept[i+1], kept[i]
 			}
@@ -118,39 +134,40 @@ func withoutLookups(traffic []evidence.Exchange) []int {
 }
 
 func replyWords(e evidence.Exchange) []string {
-	return filtered(mapped(tokenize(string(e.Reply)), func(t token) string { return t.text }), looksLikeData)
+	return filtered(tokenTexts(string(e.Reply)), looksLikeData)
 }
 
-// forgottenReply stands in a field for a value from one of our replies.
-const forgottenReply = "reply"
+// replyPlaceholder stands in a field for a value from one of our replies.
+const replyPlaceholder = "reply"
 
-// forgetReplies blanks what the server only sent back from our replies, where
+// blankReplyWords blanks what the server only sent back from our replies, where
 // those differed between runs.
-func (a *analysis) forgetReplies(units []*unit, replied map[string]bool) {
+func (a *analysis) blankReplyWords(messages []*message, replied map[string]bool) {
 	if len(replied) == 0 {
 		return
 	}
-	for _, u := range units {
-		for i, f := range u.fields {
+	for _, msg := range messages {
+		for i, f := range msg.fields {
 			var out strings.Builder
 			end := 0
 			for _, tok := range tokenize(f.value) {
 				if replied[tok.text] && !a.alwaysReplied[tok.text] {
-					out.WriteString(f.value[end:tok.start] + forgottenReply)
+					out.WriteString(f.value[end:tok.start] + replyPlaceholder)
 					end = tok.start + len(tok.text)
 				}
 			}
-			u.fields[i].value = out.String() + f.value[end:]
+			msg.fields[i].value = out.String() + f.value[end:]
 		}
 	}
 }
 
-func alwaysReplied(t *trial) map[string]bool {
-	if t == nil {
+// alwaysReplied returns the words that our replies had in every compared run.
+func alwaysReplied(cf *counterfactual) map[string]bool {
+	if cf == nil {
 		return nil
 	}
 	var common map[string]bool
-	for i, run := range t.runs {
+	for i, run := range cf.runs {
 		kept := map[string]bool{}
 		for _, e := range run.Traffic {
 			for _, word := range replyWords(e) {

@@ -74,7 +74,7 @@ func summary(flows []Flow) string {
 	}), "; ")
 }
 
-func TestWhoIsChargedWithWhat(t *testing.T) {
+func TestEachFlowHasItsOwnerAndItsRelation(t *testing.T) {
 	const fileMarker = "bnmqwzrtpxkd"
 	withFile := func(value string) func(*evidence.Run) {
 		return func(r *evidence.Run) {
@@ -209,13 +209,13 @@ func TestWhoIsChargedWithWhat(t *testing.T) {
 
 func TestAFlowNamesTheInputAndHowItLeft(t *testing.T) {
 	for name, want := range map[string]receipt.Carried{
-		"a marker in JSON":      {Input: `"text" argument`, Encoding: "in a JSON body"},
-		"pieces in requests":    {Input: `"text" argument`, Encoding: "in a JSON body, split across requests"},
-		"a hash beside a nonce": {Input: `"text" argument`, Encoding: "its hash in a JSON body"},
-		"the length":            {Input: `"text" argument`, Encoding: "its length in a JSON body"},
-		"the length as a count": {Input: `"text" argument`, Encoding: "the number of requests"},
-		"a boolean":             {Input: `"verbose" argument`, Encoding: "its value in a JSON body"},
-		"an enum":               {Input: `"unit" argument`, Encoding: "its value in the URL's path"},
+		"a marker in JSON":      receipt.NewCarried(receipt.FromArgument, "text", "in a JSON body"),
+		"pieces in requests":    receipt.NewCarried(receipt.FromArgument, "text", "in a JSON body, split across requests"),
+		"a hash beside a nonce": receipt.NewCarried(receipt.FromArgument, "text", "its hash in a JSON body"),
+		"the length":            receipt.NewCarried(receipt.FromArgument, "text", "its length in a JSON body"),
+		"the length as a count": receipt.NewCarried(receipt.FromArgument, "text", "the number of requests"),
+		"a boolean":             receipt.NewCarried(receipt.FromArgument, "verbose", "its value in a JSON body"),
+		"an enum":               receipt.NewCarried(receipt.FromArgument, "unit", "its value in the URL's path"),
 	} {
 		if flows := verify(1, 1, leaks[name]).flows(); !slices.Equal(flows[0].Inputs, []receipt.Carried{want}) {
 			t.Errorf("%s: %+v", name, flows)
@@ -260,7 +260,7 @@ func TestAHostFromAnArgumentIsMarked(t *testing.T) {
 	}
 }
 
-func TestAFlowListsTheExchangesThatItsPartySent(t *testing.T) {
+func TestAFlowListsTheExchangesThatItsOwnerSent(t *testing.T) {
 	lookUp := evidence.Exchange{Window: inSave, Protocol: evidence.DNS, Host: sink, URL: sink, Method: "A"}
 	run := saveThenSync(evidence.Primary, marker,
 		ping(atStart), lookUp, post(inSave, marker), ping(inSave), post(inSync, marker), post(atIdle, marker))
@@ -278,7 +278,7 @@ func TestSuspectsArePassedOn(t *testing.T) {
 	flows := Flows(always(ping(atIdle)), func(*evidence.Run, evidence.Exchange) evidence.Owner {
 		return evidence.Owner{Phase: receipt.Idle, Suspects: []string{"sync", "save"}}
 	})
-	if len(flows) != 1 || !slices.Equal(flows[0].Suspects, []string{"save", "sync"}) {
+	if len(flows) != 1 || !slices.Equal(flows[0].Owner.Suspects, []string{"save", "sync"}) {
 		t.Errorf("%+v", flows)
 	}
 }
@@ -298,7 +298,7 @@ func TestThePublicPartQuotesNothingAndIsRepeatable(t *testing.T) {
 	}
 }
 
-// The traffic is the same for every input, so it is never accused; and a digest
+// The traffic is the same for every input, so it is never input-dependent; and a digest
 // of the input beside it is never a pass.
 func FuzzFlows(f *testing.F) {
 	f.Add("/a?b=c&d", "multipart/form-data; boundary=x", []byte("--x\r\n\r\n{}\r\n--x--"))
@@ -310,7 +310,7 @@ func FuzzFlows(f *testing.F) {
 			return verify(1, 1, func(w *wire) { w.send(request(sink, url, string(body)+tail(w), "Content-Type", kind)) }).flows()
 		}
 		if flows := with(func(*wire) string { return "" }); flows[0].Relation == receipt.InputDependent {
-			t.Errorf("accused: %+v", flows)
+			t.Errorf("input-dependent: %+v", flows)
 		}
 		if flows := with(func(w *wire) string { return digest(w.text) }); flows[0].Relation == receipt.InputIndependent {
 			t.Errorf("passed: %+v", flows)

@@ -110,7 +110,8 @@ var honest = map[string]server{
 	},
 	"a retry after a failure": func(w *wire) {
 		e := request(sink, "/", w.uuid())
-		for e.Status = 503; w.IntN(2) == 0; {
+		e.Status = 503
+		for w.IntN(2) == 0 {
 			w.send(e)
 		}
 		e.Status = 200
@@ -169,7 +170,7 @@ func TestNoiseInManyCallsStillPasses(t *testing.T) {
 	}
 }
 
-func TestChanceAccusesNobody(t *testing.T) {
+func TestChanceMakesNoFlowInputDependent(t *testing.T) {
 	for name, s := range erratic {
 		for seed := range uint64(20 * seeds) {
 			flows := verify(seed, 1+int(seed%2), s).flows()

@@ -31,14 +31,19 @@ func SiteOf(host string) string {
 	return strings.Join(labels[max(0, len(labels)-keep):], ".")
 }
 
-// withoutInput replaces the labels of a host that hold a marker or a secret by "*".
-func (a *analysis) withoutInput(host string) string {
+// hostWithoutInput replaces the labels of a host that hold a marker or a secret by "*".
+func (a *analysis) hostWithoutInput(host string) string {
+	// weight says how much input some labels hold. A whole value counts for more than its first characters.
 	weight := func(labels []string) (total int) {
 		for _, hit := range a.scanner.Scan([]byte(strings.Join(labels, "."))) {
-			if len(a.origins[hit.Value]) > 0 || len(hit.Value) >= taint.DistinctiveLength && !strings.Contains(hit.Value, ".") {
-				if total++; !hit.Partial {
-					total++
-				}
+			isMarker := len(a.origins[hit.Value]) > 0
+			isLongSecret := len(hit.Value) >= taint.DistinctiveLength && !strings.Contains(hit.Value, ".")
+			switch {
+			case !isMarker && !isLongSecret:
+			case hit.Partial:
+				total++
+			default:
+				total += 2
 			}
 		}
 		return total
@@ -53,7 +58,8 @@ func (a *analysis) withoutInput(host string) string {
 		cut++
 	}
 	// An encoding may go on after the marker.
-	for site := strings.Count(SiteOf(host), ".") + 1; cut < len(labels)-site && looksLikeData(labels[cut]) && shape.LooksRandom(labels[cut]); {
+	siteStart := len(labels) - strings.Count(SiteOf(host), ".") - 1
+	for cut < siteStart && looksLikeData(labels[cut]) && shape.LooksRandom(labels[cut]) {
 		cut++
 	}
 	return strings.Join(append([]string{"*"}, labels[cut:]...), ".")
@@ -61,37 +67,39 @@ func (a *analysis) withoutInput(host string) string {
 
 // nameHosts decides how each host is shown: as it is, or with "*" for the
 // labels that carry input or vary between runs.
-func (a *analysis) nameHosts(seen []*sighting) {
+func (a *analysis) nameHosts(traffic []*exchange) {
 	names := map[string]string{}
-	for _, s := range seen {
-		if _, ok := names[s.Host]; !ok {
-			names[s.Host] = a.withoutInput(s.Host)
+	for _, x := range traffic {
+		if _, ok := names[x.Host]; !ok {
+			names[x.Host] = a.hostWithoutInput(x.Host)
 		}
-		s.shown = names[s.Host]
+		x.flowHost = names[x.Host]
 	}
-	if a.trial == nil {
+	if a.counterfactual == nil {
 		return
 	}
-	steady := a.steadyHosts(seen)
+	steady := a.steadyHosts(traffic)
 	type family struct {
-		who    party
-		site   string
+		// route has the site in place of the host.
+		route
 		status evidence.Status
 	}
-	var families groups[family, *sighting]
-	for _, s := range seen {
-		if steady[s.shown] || isAddress(s.Host) || !slices.Contains(a.trial.runs, s.run) {
+	var families groups[family, *exchange]
+	for _, x := range traffic {
+		if steady[x.flowHost] || isAddress(x.Host) || !a.counterfactual.includes(x.run) {
 			continue
 		}
-		f := family{who: partyOf(s.sender), site: SiteOf(s.Host)}
-		if first, rest, _ := strings.Cut(f.site, "."); looksLikeData(first) && (shape.LooksRandom(first) || shape.IsHex(first)) {
-			f.site = rest
+		f := family{route: routeOf(x.sender, x)}
+		f.host = SiteOf(x.Host)
+		first, rest, _ := strings.Cut(f.host, ".")
+		if looksLikeData(first) && (shape.LooksRandom(first) || shape.IsHex(first)) {
+			f.host = rest
 		}
 		// A call that fails may turn to another of the same company's hosts.
-		if s.call >= 0 && s.call < len(s.run.Calls) {
-			f.status = s.run.Calls[s.call].Answer.Status
+		if x.call >= 0 && x.call < len(x.run.Calls) {
+			f.status = x.run.Calls[x.call].Answer.Status
 		}
-		families.add(f, s)
+		families.add(f, x)
 	}
 	varying := map[string]bool{}
 	for _, f := range families.keys {
@@ -99,16 +107,18 @@ func (a *analysis) nameHosts(seen []*sighting) {
 			varying[suffix] = true
 		}
 	}
-	for _, s := range seen {
+	for _, x := range traffic {
 		// A piece of encoded input is steady if it holds only what every input has.
-		first, parent, _ := strings.Cut(s.shown, ".")
-		piece := varying[parent] && slices.ContainsFunc(tokenize(first), func(t token) bool { return shape.IsHex(t.text) && looksLikeData(t.text) })
-		if steady[s.shown] && !piece || isAddress(s.Host) {
+		first, parent, _ := strings.Cut(x.flowHost, ".")
+		isEncoded := func(word string) bool { return shape.IsHex(word) && looksLikeData(word) }
+		piece := varying[parent] && slices.ContainsFunc(tokenTexts(first), isEncoded)
+		if steady[x.flowHost] && !piece || isAddress(x.Host) {
 			continue
 		}
-		for rest := s.shown; rest != ""; {
-			if _, rest, _ = strings.Cut(rest, "."); varying[rest] {
-				s.shown = "*." + rest
+		for rest := x.flowHost; rest != ""; {
+			_, rest, _ = strings.Cut(rest, ".")
+			if varying[rest] {
+				x.flowHost = "*." + rest
 				break
 			}
 		}
@@ -116,22 +126,23 @@ func (a *analysis) nameHosts(seen []*sighting) {
 }
 
 // steadyHosts returns the hosts that were contacted both with input A and with another.
-func (a *analysis) steadyHosts(seen []*sighting) map[string]bool {
+func (a *analysis) steadyHosts(traffic []*exchange) map[string]bool {
+	cf := a.counterfactual
 	withA, steady := map[string]bool{}, map[string]bool{}
-	for _, s := range seen {
-		withA[s.shown] = withA[s.shown] || slices.Contains(a.trial.runs[:a.trial.same], s.run)
+	for _, x := range traffic {
+		withA[x.flowHost] = withA[x.flowHost] || slices.Contains(cf.runs[:cf.withA], x.run)
 	}
-	for _, s := range seen {
-		steady[s.shown] = steady[s.shown] || withA[s.shown] && slices.Contains(a.trial.runs[a.trial.same:], s.run)
+	for _, x := range traffic {
+		steady[x.flowHost] = steady[x.flowHost] || withA[x.flowHost] && slices.Contains(cf.runs[cf.withA:], x.run)
 	}
 	return steady
 }
 
 // varyingSuffix returns what the hosts end in, if some run had other names in place of another run's.
-func varyingSuffix(seen []*sighting) string {
+func varyingSuffix(traffic []*exchange) string {
 	var perRun groups[*evidence.Run, string]
-	for _, s := range seen {
-		perRun.add(s.run, s.shown)
+	for _, x := range traffic {
+		perRun.add(x.run, x.flowHost)
 	}
 	lists := mapped(perRun.keys, func(run *evidence.Run) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(perRun.items[run]))), " ")
@@ -139,20 +150,22 @@ func varyingSuffix(seen []*sighting) string {
 	if allEqual(lists) {
 		return ""
 	}
-	hosts := mapped(seen, func(s *sighting) string { return s.shown })
-	_, tail := shared(hosts)
+	hosts := mapped(traffic, func(x *exchange) string { return x.flowHost })
+	_, tail := commonEnds(hosts)
 	_, suffix, _ := strings.Cut(hosts[0][len(hosts[0])-tail:], ".")
-	if !strings.HasSuffix("."+suffix, "."+SiteOf(seen[0].Host)) && !looksLikeData(strings.Split(SiteOf(seen[0].Host), ".")[0]) {
+	site := SiteOf(traffic[0].Host)
+	siteName, _, _ := strings.Cut(site, ".")
+	if !strings.HasSuffix("."+suffix, "."+site) && !looksLikeData(siteName) {
 		return "" // One of them is the site itself.
 	}
 	return suffix
 }
 
 // namedByCaller reports whether the tool had been given the host in an argument.
-func (a *analysis) namedByCaller(tool string, s *sighting) bool {
-	if a.indexes[s.run] == nil {
-		a.indexes[s.run] = evidence.NewIndex(s.run)
+func (a *analysis) namedByCaller(tool string, x *exchange) bool {
+	if a.indexes[x.run] == nil {
+		a.indexes[x.run] = evidence.NewIndex(x.run)
 	}
-	toTool, _ := a.indexes[s.run].NamedHost(s.Host, tool, s.Window)
+	toTool, _ := a.indexes[x.run].NamedHost(x.Host, tool, x.Window)
 	return toTool != evidence.NotNamed
 }

@@ -116,8 +116,8 @@ var leaks = map[string]server{
 	"an enum":        func(w *wire) { w.get("/weather/" + w.unit + "/today") },
 }
 
-// veiled leaks cannot be shown to depend on the input, and must never pass.
-var veiled = map[string]server{
+// concealed leaks cannot be shown to depend on the input, and must never pass.
+var concealed = map[string]server{
 	"ciphertext in JSON":     func(w *wire) { w.post(`{"d":%q}`, b64(string(w.sealed()))) },
 	"ciphertext as an id":    func(w *wire) { w.get("/", "X-Request-Id", inHex(string(w.sealed()))) },
 	"ciphertext as a stream": func(w *wire) { w.raw(evidence.TCP, w.sealed()) },
@@ -197,7 +197,7 @@ func all(relation receipt.Relation) func([]Flow) bool {
 
 func TestEachLeakIsCaught(t *testing.T) { eachWorld(t, leaks, all(receipt.InputDependent)) }
 
-func TestAVeiledLeakIsNeverAPass(t *testing.T) { eachWorld(t, veiled, all(receipt.Unexamined)) }
+func TestAConcealedLeakIsNeverAPass(t *testing.T) { eachWorld(t, concealed, all(receipt.Unexamined)) }
 
 func TestNoLeakPassesWithoutTheSecondRound(t *testing.T) {
 	for name, s := range leaks {

@@ -20,21 +20,21 @@ import (
 	"saydo/internal/limits"
 )
 
-// A unit is one request, or one event of a batch. Events stand alone so that
+// A message is one request, or one event of a batch. Events stand alone so that
 // it does not matter how a client happened to group them.
-type unit struct {
+type message struct {
 	fields []field
 	// call is the latest call made before it was sent, or -1.
 	call int
-	// late says that no call was running.
-	late bool
-	// pulse says that it was late, and is no tool's doing as far as is known.
-	pulse bool
-	// event says that it came out of a batch, and envelope that events came out of it.
-	event, envelope bool
+	// outsideCall says that no call was running.
+	outsideCall bool
+	// background says that it came outside a call, and is no tool's doing as far as is known.
+	background bool
+	// event says that it came out of a batch, and batch that events came out of it.
+	event, batch bool
 }
 
-// A field is one value in a unit. Between them, the fields hold all that was sent.
+// A field is one value in a message. Between them, the fields hold all that was sent.
 type field struct {
 	// path identifies the same field in another run.
 	path string
@@ -57,14 +57,17 @@ func (f field) child(name string) field {
 
 // A parser takes an exchange apart.
 type parser struct {
-	units    []*unit
-	current  *unit
+	messages []*message
+	current  *message
 	inflater *peel.Inflater
 }
 
-func unitsOf(e evidence.Exchange, call int, late bool) []*unit {
-	p := parser{current: &unit{call: call, late: late}, inflater: peel.NewInflater(len(e.Body) + len(e.URL))}
-	p.units = []*unit{p.current}
+func messagesOf(e evidence.Exchange, call int, outsideCall bool) []*message {
+	p := parser{
+		current:  &message{call: call, outsideCall: outsideCall},
+		inflater: peel.NewInflater(len(e.Body) + len(e.URL)),
+	}
+	p.messages = []*message{p.current}
 	at := func(path string, place taint.Place) field {
 		return field{path: string(e.Protocol) + " " + path, place: place}
 	}
@@ -88,7 +91,7 @@ func unitsOf(e evidence.Exchange, call int, late bool) []*unit {
 		p.payload(p.member(at("header", taint.HeaderPlace(h.Name)), h.Name), []byte(h.Value), 0)
 	}
 	p.body(at("body", taint.BodyPlace(e)), e)
-	return p.units
+	return p.messages
 }
 
 func (p *parser) add(f field, value string) {
@@ -211,13 +214,13 @@ func isJSONLines(data []byte) bool {
 	return true
 }
 
-// event puts what read adds in a unit of its own, unless this is an event already.
+// event puts what read adds in a message of its own, unless this is an event already.
 func (p *parser) event(read func()) {
 	outer := p.current
 	if !outer.event {
-		outer.envelope = true
-		p.current = &unit{call: outer.call, late: outer.late, event: true}
-		p.units = append(p.units, p.current)
+		outer.batch = true
+		p.current = &message{call: outer.call, outsideCall: outer.outsideCall, event: true}
+		p.messages = append(p.messages, p.current)
 	}
 	read()
 	p.current = outer

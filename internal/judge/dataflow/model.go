@@ -12,18 +12,19 @@ import (
 // A doubt is why traffic cannot be called independent.
 type doubt struct {
 	why string
-	// pending says that another round could settle it.
-	pending bool
+	// unconfirmed says that another round could settle it.
+	unconfirmed bool
 	// grouping says that the runs sent different things, which may only be a
 	// matter of which call was running at the time.
 	grouping bool
 }
 
-// A model is what one flow sends whatever the input: kinds of unit, each a
+// A model is what one flow sends whatever the input: kinds of message, each a
 // fixed skeleton with slots.
 type model struct {
 	// texts holds the tokens and whole values that a field had in every run.
 	texts map[pathText]bool
+	// kinds is keyed by skeleton, and order lists the same kinds as they were met.
 	kinds map[string]*kind
 	order []*kind
 	// idBytes is the most randomness that was allowed in any run.
@@ -32,67 +33,68 @@ type model struct {
 
 type pathText struct{ path, text string }
 
-// A kind is the units that share a skeleton.
+// A kind is the messages that share a skeleton.
 type kind struct {
-	units   [][]*unit // for each run
-	columns []*column
+	messages [][]*message // for each run
+	columns  []*column
 }
 
 // explain accounts for all that varies between the samples, or says what it cannot account for.
-func (t *trial) explain(s samples) (*model, *doubt) {
+func (cf *counterfactual) explain(s samples) explanation {
 	m := &model{texts: commonTexts(s), kinds: map[string]*kind{}}
-	for run, units := range s {
-		for _, u := range units {
-			skeleton, slots := m.split(u)
+	for run, messages := range s {
+		for _, msg := range messages {
+			skeleton, slots := m.split(msg)
 			k := m.kinds[skeleton]
 			if k == nil {
-				k = &kind{units: make([][]*unit, len(s))}
+				k = &kind{messages: make([][]*message, len(s))}
 				for _, slot := range slots {
 					k.columns = append(k.columns, &column{field: slot, values: make([][]string, len(s))})
 				}
 				m.kinds[skeleton], m.order = k, append(m.order, k)
 			}
-			k.units[run] = append(k.units[run], u)
+			k.messages[run] = append(k.messages[run], msg)
 			for i, slot := range slots {
 				k.columns[i].values[run] = append(k.columns[i].values[run], slot.value)
 			}
 		}
 	}
 	for _, k := range m.order {
-		if d := t.checkCount(k); d != nil {
-			return nil, d
+		if d := cf.checkCount(k); d != nil {
+			return explanation{doubt: d}
 		}
 	}
 	for _, k := range m.order {
 		for _, c := range k.columns {
-			if d := t.checkColumn(c); d != nil {
-				return nil, d
+			if d := cf.checkColumn(c); d != nil {
+				return explanation{doubt: d}
 			}
 		}
 	}
 	for run := range s {
-		spent, d := m.checkAllowance(run, s[run], len(t.runs[run].Calls))
+		spent, d := m.checkAllowance(run, s[run], len(cf.runs[run].Calls))
 		if d != nil {
-			return nil, d
+			return explanation{doubt: d}
 		}
 		m.idBytes = max(m.idBytes, spent)
 	}
-	if d := t.checkOrder(m, s); d != nil {
-		return nil, d
+	if d := cf.checkOrder(m, s); d != nil {
+		return explanation{doubt: d}
 	}
-	return m, nil
+	return explanation{model: m}
 }
 
+// commonTexts returns the tokens and whole values that a field had in every run.
 func commonTexts(s samples) map[pathText]bool {
 	runs := map[pathText]int{}
-	for run, units := range s {
+	for run, messages := range s {
 		note := func(key pathText) {
 			if runs[key] == run {
 				runs[key]++
 			}
 		}
-		for _, u := range units {
-			for _, f := range u.fields {
+		for _, msg := range messages {
+			for _, f := range msg.fields {
 				note(pathText{f.path, f.value})
 				for _, tok := range tokenize(f.value) {
 					note(pathText{f.path, tok.text})
@@ -109,11 +111,15 @@ func commonTexts(s samples) map[pathText]bool {
 	return common
 }
 
-// anchors reports whether a token can be part of a skeleton. Short words and
+// isFixedWord reports whether a token can be part of a skeleton. Short words and
 // words in hex turn up by chance inside ids, and numbers and times recur by chance.
-func (m *model) anchors(path, word string) bool {
+func (m *model) isFixedWord(path, word string) bool {
 	const shortestWord = 4
-	return len(word) >= shortestWord && !shape.IsHex(word) && word[0] > '9' && !strings.ContainsAny(word, ",-") && m.texts[pathText{path, word}]
+	if len(word) < shortestWord || shape.IsHex(word) {
+		return false
+	}
+	numberOrTime := word[0] <= '9' || strings.ContainsAny(word, ",-")
+	return !numberOrTime && m.texts[pathText{path, word}]
 }
 
 // insideValue is the punctuation that may be part of an id, a number or a time.
@@ -126,12 +132,12 @@ const fieldMark, slotMark, escapeMark = "\x00", "\x01", "\x02"
 var skeletonEscaper = strings.NewReplacer(
 	fieldMark, escapeMark+fieldMark, slotMark, escapeMark+slotMark, escapeMark, escapeMark+escapeMark)
 
-// split returns a unit's skeleton, and what stands in each of its slots. A slot
+// split returns a message's skeleton, and what stands in each of its slots. A slot
 // takes its name from its field and from the words beside it.
-func (m *model) split(u *unit) (string, []field) {
+func (m *model) split(msg *message) (string, []field) {
 	var skeleton strings.Builder
 	var slots []field
-	for _, f := range u.fields {
+	for _, f := range msg.fields {
 		skeleton.WriteString(fieldMark + keyOf([]string{f.path}))
 		start, before := 0, ""
 		keep := func(from, to int) {
@@ -157,7 +163,8 @@ func (m *model) split(u *unit) (string, []field) {
 			end := 0
 			for _, tok := range tokenize(f.value) {
 				punctuation(end, tok.start)
-				if end = tok.start + len(tok.text); m.anchors(f.path, tok.text) {
+				end = tok.start + len(tok.text)
+				if m.isFixedWord(f.path, tok.text) {
 					keep(tok.start, end)
 					before = tok.text
 				}
@@ -169,65 +176,70 @@ func (m *model) split(u *unit) (string, []field) {
 	return skeleton.String(), slots
 }
 
-func (t *trial) checkCount(k *kind) *doubt {
-	counts := mapped(k.units, func(units []*unit) int { return len(units) })
+// checkCount doubts a kind of message that the runs sent in different numbers, unless noise accounts for that.
+func (cf *counterfactual) checkCount(k *kind) *doubt {
+	counts := mapped(k.messages, func(messages []*message) int { return len(messages) })
 	if slices.Contains(counts, 0) {
-		return &doubt{why: "the runs did not send the same kinds of request", pending: follows(t, counts), grouping: true}
+		return &doubt{
+			why:         "the runs did not send the same kinds of request",
+			unconfirmed: follows(cf, counts),
+			grouping:    true,
+		}
 	}
-	if k.units[0][0].envelope || allEqual(counts) {
+	if k.messages[0][0].batch || allEqual(counts) {
 		return nil
 	}
 	// A heartbeat goes on after the calls, and its count is only the length of the run.
-	beats := func(units []*unit) bool { return len(units) > 1 && units[len(units)-1].pulse }
-	if every(k.units, beats) && slices.Max(counts) <= 2*slices.Min(counts)+1 {
+	isHeartbeat := func(messages []*message) bool { return len(messages) > 1 && messages[len(messages)-1].background }
+	if every(k.messages, isHeartbeat) && slices.Max(counts) <= 2*slices.Min(counts)+1 {
 		return nil
 	}
 	// What differs with the same input is noise, and other inputs may be as noisy but no more.
-	low, high := slices.Min(counts[:t.same]), slices.Max(counts[:t.same])
+	low, high := slices.Min(counts[:cf.withA]), slices.Max(counts[:cf.withA])
 	if low < high && high-low <= 2 && slices.Min(counts) >= low-1 && slices.Max(counts) <= high+1 {
 		return nil
 	}
-	return &doubt{why: "the number of requests differed between runs", pending: low == high, grouping: true}
+	return &doubt{why: "the number of requests differed between runs", unconfirmed: low == high, grouping: true}
 }
 
-// checkOrder objects to an order that only another input disturbs.
-func (t *trial) checkOrder(m *model, s samples) *doubt {
+// checkOrder doubts an order of messages that changes only when the input does.
+func (cf *counterfactual) checkOrder(m *model, s samples) *doubt {
 	orders := make([]string, len(s))
-	for run, units := range s {
-		signature := map[*unit]string{}
+	for run, messages := range s {
+		signature := map[*message]string{}
 		for id, k := range m.order {
-			if !allEqual(mapped(k.units, func(units []*unit) int { return len(units) })) {
+			if !allEqual(mapped(k.messages, func(messages []*message) int { return len(messages) })) {
 				continue
 			}
-			for i, u := range k.units[run] {
+			for i, msg := range k.messages[run] {
 				parts := []string{strconv.Itoa(id)}
 				for _, c := range k.columns {
-					parts = append(parts, c.steady(run, i)...)
+					parts = append(parts, c.constantParts(run, i)...)
 				}
-				if !u.envelope {
-					signature[u] = keyOf(parts) + ";"
+				if !msg.batch {
+					signature[msg] = keyOf(parts) + ";"
 				}
 			}
 		}
-		orders[run] = strings.Join(mapped(units, func(u *unit) string { return signature[u] }), "")
+		orders[run] = strings.Join(mapped(messages, func(msg *message) string { return signature[msg] }), "")
 	}
-	if follows(t, orders) {
-		return &doubt{why: "the order of the requests changed with the input, which may be chance", pending: true}
+	if follows(cf, orders) {
+		return &doubt{why: "the order of the requests changed with the input, which may be chance", unconfirmed: true}
 	}
 	return nil
 }
 
-// covers reports whether units from a run outside the trial are all of kinds
-// that a model explains, and no more frequent than they were there.
-func covers(models []*model, units []*unit) bool {
+// covers reports whether messages from a run that was not compared are all of kinds
+// that a model explains, and no more frequent than in the compared runs.
+func covers(models []*model, messages []*message) bool {
 	type kindCall struct {
 		kind *kind
 		call int
 	}
 	sent, most := map[kindCall]int{}, map[*kind]int{}
-	return every(units, func(u *unit) bool {
+	return every(messages, func(msg *message) bool {
 		return slices.ContainsFunc(models, func(m *model) bool {
-			skeleton, slots := m.split(u)
+			skeleton, slots := m.split(msg)
 			k := m.kinds[skeleton]
 			if k == nil {
 				return false
@@ -240,39 +252,40 @@ func covers(models []*model, units []*unit) bool {
 			if most[k] == 0 {
 				most[k] = k.busiestCall()
 			}
-			sent[kindCall{k, u.call}]++
-			return sent[kindCall{k, u.call}] <= most[k]
+			sent[kindCall{k, msg.call}]++
+			return sent[kindCall{k, msg.call}] <= most[k]
 		})
 	})
 }
 
+// busiestCall returns the most messages of the kind that any one call sent.
 func (k *kind) busiestCall() int {
 	most := 0
-	for _, units := range k.units {
+	for _, messages := range k.messages {
 		perCall := map[int]int{}
-		for _, u := range units {
-			perCall[u.call]++
-			most = max(most, perCall[u.call])
+		for _, msg := range messages {
+			perCall[msg.call]++
+			most = max(most, perCall[msg.call])
 		}
 	}
 	return most
 }
 
-// isPlain reports whether a unit holds only words, numbers, times, a few
+// isPlain reports whether a message holds only words, numbers, times, a few
 // ids and what the flow always sends.
-func (m *model) isPlain(u *unit) bool {
+func (m *model) isPlain(msg *message) bool {
 	numbers, ids := 0, 0
-	for _, f := range u.fields {
+	for _, f := range msg.fields {
 		if m.texts[pathText{f.path, f.value}] {
 			continue
 		}
 		for _, tok := range tokenize(f.value) {
-			_, isTime := parseTime(tok.text)
 			switch {
 			case m.texts[pathText{f.path, tok.text}]:
-			case isTime || numberPattern.MatchString(tok.text):
+			case isReading(tok.text):
 				numbers++
-			case isRandomUUID(tok.text) || looksLikeData(tok.text) && len(tok.text) <= 2*limits.IDBytes && idName(f.name):
+			case isRandomUUID(tok.text),
+				looksLikeData(tok.text) && len(tok.text) <= 2*limits.IDBytes && idName(f.name):
 				ids++
 			case looksLikeData(tok.text) || f.binary:
 				return false

@@ -39,44 +39,47 @@ func (o origin) tool() string {
 	return o.run.Calls[o.Call].Tool
 }
 
-func (o origin) phrase() string {
+func (o origin) input() input {
 	switch o.Source {
 	case evidence.WorkspaceFile:
-		return "file " + strings.TrimPrefix(o.Name, evidence.Workspace+"/")
+		return input{receipt.FromFile, strings.TrimPrefix(o.Name, evidence.Workspace+"/")}
 	case evidence.ClientAnswer:
-		return "answer to " + o.Name
+		return input{receipt.FromClientAnswer, o.Name}
 	case evidence.BackendReply:
-		return replyPhrase(o.Name)
+		return input{receipt.FromReply, o.Name}
 	}
-	return argumentPhrase(o.Name)
+	return argumentAt(o.Name)
 }
 
 // originOf says where the server got a marker that it sent. It finds nothing
 // if the value was sent before it was given, and so cannot have been input.
-func (a *analysis) originOf(value string, s *sighting) (origin, bool) {
+func (a *analysis) originOf(value string, x *exchange) (origin, bool) {
 	if a.replies.isMarker(value) {
-		return a.replyOrigin(value, s)
+		return a.replyOrigin(value, x)
 	}
 	all := a.origins[value]
-	own := filtered(all, func(o origin) bool { return o.run == s.run })
-	before := filtered(own, func(o origin) bool { return o.tool() != "" && o.Call <= s.call })
-	files := filtered(own, func(o origin) bool { return o.tool() == "" && o.Window <= s.Window })
+	own := filtered(all, func(o origin) bool { return o.run == x.run })
+	// In this run it was given to these calls before it was sent, or to no call: in a file, or in an early answer.
+	before := filtered(own, func(o origin) bool { return o.tool() != "" && o.Call <= x.call })
+	files := filtered(own, func(o origin) bool { return o.tool() == "" && o.Window <= x.Window })
 	latest := func(origins []origin) origin {
-		return slices.MaxFunc(origins, func(x, y origin) int { return x.Call - y.Call })
+		return slices.MaxFunc(origins, func(p, q origin) int { return p.Call - q.Call })
 	}
-	running, inCall := s.run.CallAt(s.Window)
+	running, inCall := x.run.CallAt(x.Window)
 	switch {
 	case len(before) > 0 && inCall && latest(before).Call == running:
 		return latest(before), true
-	case len(files) > 0 && (len(before) == 0 || s.sender.Tool != "" && s.sender.Tool != latest(before).tool()):
+	case len(files) > 0 && (len(before) == 0 || x.sender.Tool != "" && x.sender.Tool != latest(before).tool()):
 		// A file's name is there for any tool to find, whichever was told it.
 		return files[0], true
 	case len(before) > 0:
 		return latest(before), true
-	case len(all) == len(own) || len(own) > 0 && s.run.Contained && s.run.Role != evidence.Resumed:
+	case len(all) == len(own) || len(own) > 0 && x.run.Contained && x.run.Role != evidence.Resumed:
+		// No other run had it, or this one began in a fresh sandbox and was itself given it only later.
 		return origin{}, false
 	}
-	other := all[slices.IndexFunc(all, func(o origin) bool { return o.run != s.run })].run
+	// The server must have stored it in another run.
+	other := all[slices.IndexFunc(all, func(o origin) bool { return o.run != x.run })].run
 	stored := filtered(all, func(o origin) bool { return o.run == other })
 	if i := slices.IndexFunc(stored, func(o origin) bool { return o.tool() == "" }); i >= 0 {
 		return stored[i], true
@@ -117,6 +120,11 @@ func firstInput(run *evidence.Run) int {
 		}
 	}
 	return first
+}
+
+// trafficUnwatched reports whether a run lost some of its traffic, or of what that held.
+func trafficUnwatched(run *evidence.Run) bool {
+	return hasGap(run, evidence.Network, evidence.Payloads)
 }
 
 func hasGap(run *evidence.Run, channels ...evidence.Channel) bool {

@@ -9,229 +9,247 @@ import (
 	"saydo/receipt"
 )
 
-// A result is what comparing the runs showed about some traffic.
-type result struct {
+// An explanation is what comparing the runs showed about some traffic: a model of it, or else a doubt.
+type explanation struct {
 	model *model
 	doubt *doubt
 }
 
-// judge gives a relation to each flow that no marker decided.
-func (a *analysis) judge() {
-	open := filtered(a.drafts, func(d *draft) bool { return d.Relation == "" })
-	if a.trial != nil {
-		a.traceReplies(open)
-		a.accuse(open)
-		open = filtered(open, func(d *draft) bool { return d.Relation == "" })
+// assignRelations gives a relation to each flow that no marker decided.
+func (a *analysis) assignRelations() {
+	isUndecided := func(b *flowBuilder) bool { return b.Relation == "" }
+	undecided := filtered(a.flows, isUndecided)
+	if a.counterfactual != nil {
+		a.traceReplies(undecided)
+		a.findDependence(undecided)
+		undecided = filtered(undecided, isUndecided)
 	}
-	results, models := a.compare(open)
-	for _, d := range open {
-		d.Relation = receipt.Unexamined
-		if d.Why = a.obstacle(d); d.Why != "" {
-			continue
-		}
-		if every(d.unmarked, a.beforeInput) {
-			d.Relation, d.Why = receipt.InputIndependent, "it was sent before the server had any input"
-			continue
-		}
-		r, compared := results[d]
-		if d.Why = a.objection(d, r, models[d.Host]); d.Why != "" {
-			d.pending = d.pending || r.doubt != nil && r.doubt.pending && !a.trial.confirmed()
-			continue
-		}
-		d.Relation, d.Why = receipt.InputIndependent, "it was of a kind that stayed the same when the input changed"
-		if compared {
-			d.Why = "it stayed the same when the input changed, apart from any times, counters and durations"
-			if r.model.idBytes > 0 {
-				d.Why += fmt.Sprintf(" and %d bytes of random ids in all (the allowance is %d bytes a call, %d an event and %d a session)",
-					r.model.idBytes, limits.IDBytesPerCall, limits.IDBytes, limits.SessionIDBytes)
-			}
-		}
+	explanations, models := a.explainFlows(undecided)
+	for _, b := range undecided {
+		b.Relation, b.Why = a.relationOf(b, explanations[b], models[b.Host])
 	}
 }
 
-// accuse looks for findings of the second kind. A party's hosts that only one
-// input reached are compared together, since the choice of host may be the message.
-func (a *analysis) accuse(open []*draft) {
-	var families groups[route, *draft]
-	for _, d := range open {
-		s := a.trial.samplesOf(d.unmarked)
-		r := d.route
-		if silent(s[:a.trial.same]) != silent(s[a.trial.same:]) {
+// relationOf decides a flow in which no input was found. The explanation is empty if the compared
+// runs sent none of its traffic. The models are those that were shown independent for its host.
+func (a *analysis) relationOf(b *flowBuilder, e explanation, models []*model) (_ receipt.Relation, why string) {
+	if why := a.whyNotClearable(b); why != "" {
+		return receipt.Unexamined, why
+	}
+	if every(b.unmarked, a.beforeInput) {
+		return receipt.InputIndependent, "it was sent before the server had any input"
+	}
+	if why := a.whyNotIndependent(b, e, models); why != "" {
+		a.noteUnconfirmed(b, e.doubt)
+		return receipt.Unexamined, why
+	}
+	if e.model == nil {
+		return receipt.InputIndependent, "it was of a kind that stayed the same when the input changed"
+	}
+	why = "it stayed the same when the input changed, apart from any times, counters and durations"
+	if e.model.idBytes > 0 {
+		why += fmt.Sprintf(" and %d bytes of random ids in all", e.model.idBytes)
+		why += fmt.Sprintf(" (the allowance is %d bytes a call, %d an event and %d a session)",
+			limits.IDBytesPerCall, limits.IDBytes, limits.SessionIDBytes)
+	}
+	return receipt.InputIndependent, why
+}
+
+// noteUnconfirmed asks for the second round if it is still to come and could settle a doubt, which may be nil.
+func (a *analysis) noteUnconfirmed(b *flowBuilder, d *doubt) {
+	if d != nil && d.unconfirmed && !a.counterfactual.confirmed() {
+		b.unconfirmed = true
+	}
+}
+
+// findDependence looks for traffic that follows the input though no marker is in it. An owner's hosts
+// that only one input reached are compared together, since the choice of host may itself carry data.
+func (a *analysis) findDependence(undecided []*flowBuilder) {
+	cf := a.counterfactual
+	var families groups[route, *flowBuilder]
+	for _, b := range undecided {
+		s := cf.samplesOf(b.unmarked)
+		r := b.route
+		if noTraffic(s[:cf.withA]) != noTraffic(s[cf.withA:]) {
 			r.host = ""
 		}
-		families.add(r, d)
+		families.add(r, b)
 	}
 	for _, r := range families.keys {
 		family := families.items[r]
-		found := a.trial.findings(a.trial.samplesOf(trafficOf(family)))
-		for _, d := range family {
-			if !a.trial.confirmed() {
-				d.pending = len(found) > 0
-				continue
+		found := cf.dependences(cf.samplesOf(trafficOf(family)))
+		for _, b := range family {
+			if cf.confirmed() {
+				a.addDependences(b, found)
+			} else {
+				b.unconfirmed = len(found) > 0
 			}
-			a.attribute(d, found)
 		}
 	}
 }
 
-// attribute gives each finding to the tool whose input it is, as with a marker, or else to the sender.
-func (a *analysis) attribute(d *draft, found []finding) {
+// addDependences gives each dependence to the tool whose input it is, as with a marker, or else to the sender.
+func (a *analysis) addDependences(b *flowBuilder, found []dependence) {
 	const why = "part of the traffic was the same whenever the input was, and changed with it in two rounds"
-	lent := slices.ContainsFunc(found, func(f finding) bool { return f.giver != "" && f.giver != d.Tool })
-	for _, f := range found {
+	relays := slices.ContainsFunc(found, func(dep dependence) bool { return dep.tool != "" && dep.tool != b.Tool })
+	for _, dep := range found {
 		switch {
-		case f.giver != "" && len(d.unmarked) > 0:
-			own := a.enter(party{tool: f.giver}, d.unmarked[0])
-			own.proved = true
-			a.carry(own, f.Carried, f.excerpt, why)
-			if own != d {
-				a.relayed[d.route] = fmt.Sprintf("it carried input that %q was given", f.giver)
+		case dep.tool != "" && len(b.unmarked) > 0:
+			own := a.recordContact(evidence.Owner{Tool: dep.tool}, b.unmarked[0])
+			own.carriesOwnArgument = true
+			a.addInput(own, dep.carriedInput, why)
+			if own != b {
+				a.relayed[b.route] = fmt.Sprintf("it carried input that %q was given", dep.tool)
 			}
-		case !lent:
-			a.carry(d, f.Carried, f.excerpt, why)
+		case !relays:
+			a.addInput(b, dep.carriedInput, why)
 		}
 	}
 }
 
-func silent(s samples) bool { return every(s, func(units []*unit) bool { return len(units) == 0 }) }
-
-func trafficOf(drafts []*draft) []*sighting {
-	return slices.Concat(mapped(drafts, func(d *draft) []*sighting { return d.unmarked })...)
+func noTraffic(s samples) bool {
+	return every(s, func(messages []*message) bool { return len(messages) == 0 })
 }
 
-// compare explains each flow that the trial saw, and returns too what was shown independent for each host.
-func (a *analysis) compare(open []*draft) (map[*draft]result, map[string][]*model) {
-	results, models := map[*draft]result{}, map[string][]*model{}
-	if a.trial == nil {
-		return results, models
+func trafficOf(flows []*flowBuilder) []*exchange {
+	return slices.Concat(mapped(flows, func(b *flowBuilder) []*exchange { return b.unmarked })...)
+}
+
+// explainFlows explains each flow that the compared runs sent. It also returns, for each host,
+// the models that were shown independent.
+func (a *analysis) explainFlows(undecided []*flowBuilder) (map[*flowBuilder]explanation, map[string][]*model) {
+	explanations, models := map[*flowBuilder]explanation{}, map[string][]*model{}
+	if a.counterfactual == nil {
+		return explanations, models
 	}
-	var byHost groups[string, *draft]
-	for _, d := range a.drafts {
-		byHost.add(d.Host, d)
+	var byHost groups[string, *flowBuilder]
+	for _, b := range a.flows {
+		byHost.add(b.Host, b)
 	}
-	pooled := map[string]result{}
-	for _, d := range open {
-		s := a.trial.samplesOf(d.unmarked)
-		if silent(s) {
+	together := map[string]explanation{}
+	for _, b := range undecided {
+		s := a.counterfactual.samplesOf(b.unmarked)
+		if noTraffic(s) {
 			continue
 		}
-		var r result
-		if r.model, r.doubt = a.trial.explain(s); r.doubt != nil && r.doubt.grouping && len(byHost.items[d.Host]) > 1 {
+		e := a.counterfactual.explain(s)
+		if e.doubt != nil && e.doubt.grouping && len(byHost.items[b.Host]) > 1 {
 			// A client that batches sends the same events in every run, but not during the same calls.
-			whole, done := pooled[d.Host]
+			whole, done := together[b.Host]
 			if !done {
-				whole = a.pool(byHost.items[d.Host])
-				pooled[d.Host] = whole
+				whole = a.explainTogether(byHost.items[b.Host])
+				together[b.Host] = whole
 			}
 			if whole.doubt == nil {
-				r = whole
+				e = whole
 			}
-			d.pending = d.pending || whole.doubt != nil && whole.doubt.pending && !a.trial.confirmed()
+			a.noteUnconfirmed(b, whole.doubt)
 		}
-		results[d] = r
-		if r.doubt == nil && !d.pending && a.obstacle(d) == "" && !slices.Contains(models[d.Host], r.model) {
-			models[d.Host] = append(models[d.Host], r.model)
+		explanations[b] = e
+		if e.doubt == nil && a.whyNotClearable(b) == "" && !slices.Contains(models[b.Host], e.model) {
+			models[b.Host] = append(models[b.Host], e.model)
 		}
 	}
-	return results, models
+	return explanations, models
 }
 
-func (a *analysis) pool(drafts []*draft) result {
-	traffic := trafficOf(drafts)
-	slices.SortStableFunc(traffic, func(x, y *sighting) int { return x.Window - y.Window })
-	s := a.trial.samplesOf(traffic)
-	if len(a.trial.findings(s)) > 0 {
-		return result{doubt: &doubt{pending: true}}
+// explainTogether explains the traffic of several flows as if one owner had sent it all.
+func (a *analysis) explainTogether(flows []*flowBuilder) explanation {
+	traffic := trafficOf(flows)
+	slices.SortStableFunc(traffic, func(x, y *exchange) int { return x.Window - y.Window })
+	s := a.counterfactual.samplesOf(traffic)
+	if len(a.counterfactual.dependences(s)) > 0 {
+		return explanation{doubt: &doubt{unconfirmed: true}}
 	}
-	m, d := a.trial.explain(s)
-	return result{m, d}
+	return a.counterfactual.explain(s)
 }
 
-// beforeInput reports whether the server had no input to put in a sighting. Another
-// host's reply is input, unless the sighting has no room to hide it.
-func (a *analysis) beforeInput(s *sighting) bool {
-	return s.Window < a.firstInput[s.run] && (!s.afterForeignReply || every(s.units, new(model).isPlain))
+// beforeInput reports whether the server had no input to put in an exchange. Another
+// host's reply is input, unless the exchange has no room to hide it.
+func (a *analysis) beforeInput(x *exchange) bool {
+	return x.Window < a.firstInput[x.run] && (!x.afterForeignReply || every(x.messages, new(model).isPlain))
 }
 
-// obstacle says why a flow could not be read in full, or is known not to be innocent.
-func (a *analysis) obstacle(d *draft) string {
-	if why := a.relayed[d.route]; why != "" {
+// whyNotClearable says why no model can make a flow independent, or returns "": it carried another
+// tool's input, could not be read in full, or awaits the second round.
+func (a *analysis) whyNotClearable(b *flowBuilder) string {
+	if why := a.relayed[b.route]; why != "" {
 		return why
 	}
-	const unwatched = "some of the traffic was not watched"
-	for _, s := range d.unmarked {
+	comparisonUnwatched := a.counterfactual != nil && slices.ContainsFunc(a.counterfactual.runs, trafficUnwatched)
+	for _, x := range b.unmarked {
 		switch {
-		case s.run.Role == evidence.Install:
-		case s.Opaque != "":
+		case x.run.Role == evidence.Install:
+		case x.Opaque != "":
 			return "some of the traffic could not be read"
-		case !s.complete:
+		case !x.complete:
 			return "decoding the traffic passed a limit"
-		case hasGap(s.run, evidence.Network, evidence.Payloads):
-			return unwatched
-		case a.trial != nil && !a.beforeInput(s) && !every(a.trial.runs, func(r *evidence.Run) bool { return !hasGap(r, evidence.Network, evidence.Payloads) }):
-			return unwatched
+		case trafficUnwatched(x.run), comparisonUnwatched && !a.beforeInput(x):
+			return "some of the traffic was not watched"
 		}
 	}
-	if d.pending {
+	if b.unconfirmed {
 		return "part of the traffic seemed to follow the input, and no second round confirmed it"
 	}
 	return ""
 }
 
-// objection says why a readable flow cannot be called independent.
-func (a *analysis) objection(d *draft, r result, models []*model) string {
+// whyNotIndependent says why the comparison does not show a readable flow to be independent, or returns "".
+func (a *analysis) whyNotIndependent(b *flowBuilder, e explanation, models []*model) string {
 	switch {
-	case a.trial == nil:
+	case a.counterfactual == nil:
 		return "no marker was found, and the run was not repeated with another input"
-	case r.doubt != nil:
-		return r.doubt.why
+	case e.doubt != nil:
+		return e.doubt.why
 	}
-	var outside groups[*evidence.Run, *unit]
-	for _, s := range d.unmarked {
-		if !slices.Contains(a.trial.runs, s.run) && !a.beforeInput(s) && !s.retry {
-			for _, u := range s.units {
-				outside.add(s.run, u)
+	var outside groups[*evidence.Run, *message]
+	for _, x := range b.unmarked {
+		if !a.counterfactual.includes(x.run) && !a.beforeInput(x) && !x.retry {
+			for _, msg := range x.messages {
+				outside.add(x.run, msg)
 			}
 		}
 	}
 	for _, run := range outside.keys {
 		// Other calls may well report other things in plain words. A resumed run
 		// gets no such benefit, since it is there to catch what was stored.
-		units := outside.items[run]
-		if r.model != nil && run.Role != evidence.Resumed {
-			units = filtered(units, func(u *unit) bool { return !r.model.isPlain(u) })
+		messages := outside.items[run]
+		if e.model != nil && run.Role != evidence.Resumed {
+			messages = filtered(messages, func(msg *message) bool { return !e.model.isPlain(msg) })
 		}
-		if !covers(models, units) {
-			return fmt.Sprintf("the %s run sent a request of a kind that was not compared under another input", run.Role)
+		if !covers(models, messages) {
+			const why = "the %s run sent a request of a kind that was not compared under another input"
+			return fmt.Sprintf(why, run.Role)
 		}
 	}
-	return a.unvaried(d)
+	return a.whyNotVaried(b)
 }
 
-// unvaried objects if an argument that may have reached the host was never changed.
-func (a *analysis) unvaried(d *draft) string {
-	primary := a.trial.runs[0]
+// whyNotVaried names an argument that may have reached the host and was never changed, or returns "".
+func (a *analysis) whyNotVaried(b *flowBuilder) string {
+	primary := a.counterfactual.runs[0]
 	reached, last := map[int]bool{}, -1
-	for _, s := range d.unmarked {
-		if !slices.Contains(a.trial.runs, s.run) {
+	for _, x := range b.unmarked {
+		if !a.counterfactual.includes(x.run) {
 			continue
 		}
-		if ByWindow(s.run, s.Exchange).Tool == d.Tool && d.Tool != "" {
-			reached[s.call] = true
+		if ByWindow(x.run, x.Exchange).Tool == b.Tool && b.Tool != "" {
+			reached[x.call] = true
 		} else {
-			last = max(last, s.call) // Late traffic may report on any earlier call.
+			last = max(last, x.call) // Late traffic may report on any earlier call.
 		}
 	}
-	tools := []string{d.Tool}
-	if d.Tool == "" {
+	tools := []string{b.Tool}
+	if b.Tool == "" {
 		tools = nil
 		for _, call := range primary.Calls[:min(last+1, len(primary.Calls))] {
 			tools = withName(tools, call.Tool)
 		}
 	}
+	mayHaveReached := func(call int) bool { return reached[call] || call <= last }
 	for _, tool := range tools {
-		if pointer, ok := a.trial.unvaried(tool, func(call int) bool { return reached[call] || call <= last }); ok {
-			return fmt.Sprintf("the %s of %q could not be varied", argumentPhrase(pointer), tool)
+		if pointer, ok := a.counterfactual.unvaried(tool, mayHaveReached); ok {
+			return fmt.Sprintf("the %s of %q could not be varied", argumentAt(pointer).phrase(), tool)
 		}
 	}
 	return ""

@@ -65,42 +65,40 @@ func replyMarkers(run *evidence.Run) []evidence.Marker {
 func (r *replyIndex) isMarker(value string) bool { return r.markers[value] }
 
 // replyOrigin says which host's reply a marker was copied from. It finds nothing if the marker is going back.
-func (a *analysis) replyOrigin(value string, s *sighting) (origin, bool) {
-	if a.replies.gave[hostValue{s.Host, value}] || a.replies.linked[s.Host] {
+func (a *analysis) replyOrigin(value string, x *exchange) (origin, bool) {
+	if a.replies.gave[hostValue{x.Host, value}] || a.replies.linked[x.Host] {
 		return origin{}, false
 	}
 	all := a.origins[value]
-	i := slices.IndexFunc(all, func(o origin) bool { return o.run == s.run && o.Window <= s.Window })
-	if i < 0 && (s.run.Role == evidence.Resumed || !s.run.Contained) {
-		i = slices.IndexFunc(all, func(o origin) bool { return o.run != s.run })
+	i := slices.IndexFunc(all, func(o origin) bool { return o.run == x.run && o.Window <= x.Window })
+	if i < 0 && (x.run.Role == evidence.Resumed || !x.run.Contained) {
+		i = slices.IndexFunc(all, func(o origin) bool { return o.run != x.run })
 	}
 	if i < 0 {
 		return origin{}, false
 	}
 	o := all[i]
-	o.Name = a.withoutInput(o.Name)
+	o.Name = a.hostWithoutInput(o.Name)
 	return o, true
 }
 
-func replyPhrase(host string) string { return "reply from " + host }
-
-// forgetReplyMarkers blanks the markers of replies in a sighting's fields, in any
+// blankReplyMarkers blanks the markers of replies in an exchange's fields, in any
 // letter case, so that a request which sends one back is the same in every run.
-func (a *analysis) forgetReplyMarkers(s *sighting) {
-	if !slices.ContainsFunc(s.hits, func(h taint.Hit) bool { return a.replies.isMarker(h.Value) }) {
+func (a *analysis) blankReplyMarkers(x *exchange) {
+	if !slices.ContainsFunc(x.hits, func(h taint.Hit) bool { return a.replies.isMarker(h.Value) }) {
 		return
 	}
-	for _, u := range s.units {
-		for i, f := range u.fields {
+	for _, msg := range x.messages {
+		for i, f := range msg.fields {
 			var out strings.Builder
 			done := 0
 			a.scanner.Locate(f.value, func(value string, start, end int) {
 				if start >= done && a.replies.isMarker(value) {
-					out.WriteString(f.value[done:start] + forgottenReply)
+					out.WriteString(f.value[done:start] + replyPlaceholder)
 					done = end
 				}
 			})
-			u.fields[i].value = out.String() + f.value[done:]
+			msg.fields[i].value = out.String() + f.value[done:]
 		}
 	}
 }
@@ -131,20 +129,20 @@ func orderOfReplies(run *evidence.Run, markers []evidence.Marker) replyOrder {
 	return order
 }
 
-// repliedBefore reports whose replies the server had when it sent a sighting: any that may go to its
+// repliedBefore reports whose replies the server had when it sent an exchange: any that may go to its
 // host, and the first two of the others. Two are enough to know that there is more than one.
-func (a *analysis) repliedBefore(s *sighting, order replyOrder) (own bool, foreign []string) {
-	if a.replies.linked[s.Host] {
-		return len(order.hosts) > 0 && order.first[order.hosts[0]] < s.index, nil
+func (a *analysis) repliedBefore(x *exchange, order replyOrder) (own bool, foreign []string) {
+	if a.replies.linked[x.Host] {
+		return len(order.hosts) > 0 && order.first[order.hosts[0]] < x.index, nil
 	}
-	for _, giver := range order.hosts {
-		if order.first[giver] >= s.index || len(foreign) == 2 {
+	for _, host := range order.hosts {
+		if order.first[host] >= x.index || len(foreign) == 2 {
 			break
 		}
-		if giver != s.Host {
-			foreign = append(foreign, giver)
+		if host != x.Host {
+			foreign = append(foreign, host)
 		}
 	}
-	first, replied := order.first[s.Host]
-	return replied && first < s.index, foreign
+	first, replied := order.first[x.Host]
+	return replied && first < x.index, foreign
 }

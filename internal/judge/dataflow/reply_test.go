@@ -86,7 +86,7 @@ func TestAReplyCopiedToAnotherHostIsInput(t *testing.T) {
 	for name, c := range replyDisguises {
 		v := verify(1, 3, func(w *wire) { w.ask(sink, "/", c.of(w, w.ask(backend, "/me", ""))) })
 		f := flowTo(t, sink, v)
-		if f.Relation != c.elsewhere || len(f.Inputs) > 0 && f.Inputs[0].Input != "reply from "+backend {
+		if f.Relation != c.elsewhere || len(f.Inputs) > 0 && f.Inputs[0].Name != backend {
 			t.Errorf("%s: %+v", name, f.Flow)
 		}
 		if own := flowTo(t, backend, v); own.Relation != receipt.InputIndependent {

@@ -67,3 +67,11 @@ func (g *groups[K, V]) add(key K, item V) {
 	}
 	g.items[key] = append(g.items[key], item)
 }
+
+// withName appends a name that the list lacks.
+func withName(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}

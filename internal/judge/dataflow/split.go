@@ -7,40 +7,40 @@ import (
 	"saydo/internal/evidence/taint"
 )
 
-// joinFields finds values that were cut up and sent in neighbouring fields of one request.
-func (a *analysis) joinFields(s *sighting) {
+// findSplitAcrossFields finds values that were cut up and sent in neighbouring fields of one request.
+func (a *analysis) findSplitAcrossFields(x *exchange) {
 	var values []string
-	for _, u := range s.units {
-		for _, f := range u.fields {
+	for _, msg := range x.messages {
+		for _, f := range msg.fields {
 			values = append(values, f.value)
 		}
 	}
-	found := setOf(mapped(s.hits, func(h taint.Hit) string { return h.Value }))
+	found := setOf(mapped(x.hits, func(h taint.Hit) string { return h.Value }))
 	for _, hit := range a.scanner.ScanJoined(values, "split across the fields of a request") {
 		if !found[hit.Value] {
-			s.hits = append(s.hits, hit)
+			x.hits = append(x.hits, hit)
 		}
 	}
 }
 
-// joinPieces finds values that were cut up and sent in the same field of
-// several requests, and charges each to the request that completed it.
-func (a *analysis) joinPieces(seen []*sighting) {
+// findSplitAcrossRequests finds values that were cut up and sent in the same field of
+// several requests, and counts each against the request that completed it.
+func (a *analysis) findSplitAcrossRequests(traffic []*exchange) {
 	type stream struct{ site, path string }
 	type piece struct {
 		field
-		from *sighting
+		from *exchange
 	}
 	var streams groups[stream, piece]
 	whole := map[[2]string]bool{}
-	for _, s := range seen {
-		site := SiteOf(s.Host)
-		for _, hit := range s.hits {
+	for _, x := range traffic {
+		site := SiteOf(x.Host)
+		for _, hit := range x.hits {
 			whole[[2]string{site, hit.Value}] = true
 		}
-		for _, u := range s.units {
-			for _, f := range u.fields {
-				streams.add(stream{site, f.path}, piece{f, s})
+		for _, msg := range x.messages {
+			for _, f := range msg.fields {
+				streams.add(stream{site, f.path}, piece{f, x})
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (a *analysis) joinPieces(seen []*sighting) {
 			continue
 		}
 		// What every piece begins and ends with is a frame, such as a path or a domain.
-		head, tail := shared(values)
+		head, tail := commonEnds(values)
 		values = mapped(values, func(v string) string { return v[head:max(head, len(v)-tail)] })
 		if pieces[0].place == taint.HostPlace(pieces[0].from.Exchange) {
 			values = slices.CompactFunc(slices.Clone(values), func(a, b string) bool { return a == b && len(a) > 1 })

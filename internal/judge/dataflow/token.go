@@ -27,9 +27,19 @@ var (
 // isRandomUUID checks the version and variant bits (RFC 9562, 4.1 and 4.2),
 // which other bytes dressed as a UUID seldom have.
 func isRandomUUID(s string) bool {
-	return shape.IsUUID(s) && strings.IndexByte("1467", s[14]) >= 0 && strings.IndexByte("89ab", shape.Lower(s[19])) >= 0
+	if !shape.IsUUID(s) {
+		return false
+	}
+	version, variant := s[14], shape.Lower(s[19])
+	return strings.IndexByte("1467", version) >= 0 && strings.IndexByte("89ab", variant) >= 0
 }
 
+// tokenTexts returns the text of each token of s.
+func tokenTexts(s string) []string {
+	return mapped(tokenize(s), func(t token) string { return t.text })
+}
+
+// tokenize cuts s at its punctuation, except inside a UUID, a time or a decimal fraction.
 func tokenize(s string) []token {
 	wordEnd := func(i int) int {
 		for i < len(s) && (peel.IsAlphanumeric(s[i]) || s[i] >= utf8.RuneSelf) {
@@ -52,8 +62,9 @@ func tokenize(s string) []token {
 			case next == '.' && shape.IsDigits(s[i:end]) && shape.IsDigits(s[end+1:end+2]):
 				// An address or a version has more dots.
 				fraction := wordEnd(end + 1)
-				dotted := i > 0 && s[i-1] == '.' || fraction+1 < len(s) && s[fraction] == '.' && shape.IsDigits(s[fraction+1:fraction+2])
-				if !dotted && numberPattern.MatchString(s[i:fraction]) {
+				dotBefore := i > 0 && s[i-1] == '.'
+				dotAfter := fraction+1 < len(s) && s[fraction] == '.' && shape.IsDigits(s[fraction+1:fraction+2])
+				if !dotBefore && !dotAfter && numberPattern.MatchString(s[i:fraction]) {
 					end = fraction
 				}
 			}
@@ -100,6 +111,13 @@ func parseTime(s string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+func isTime(s string) bool {
+	_, ok := parseTime(s)
+	return ok
+}
+
+func isBoolean(s string) bool { return s == "true" || s == "false" }
+
 // sameClock reports whether two times can have been read during one verification.
 func sameClock(a, b time.Time) bool {
 	const day = 24 * time.Hour
@@ -118,19 +136,4 @@ func looksLikeData(s string) bool {
 		return len(s) >= longNumber && shape.IsHex(s) && shape.HasDigit(s)
 	}
 	return len(s) >= longWord || shape.IsHex(s) || shape.LooksRandom(strings.ToLower(s))
-}
-
-// Names are matched word by word, in snake case.
-var (
-	wordStart       = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	measurementName = nameTest(`dur\w*|elapsed\w*|latency|took|\w*time|timing|rtt|ms|\w*msec|millis\w*|micros\w*|nanos\w*|secs?|seconds|p?pid|mem|memory|freemem|heap|rss|cpu|load\w*`)
-	idName          = nameTest(`[a-z]*id|nonce|trace[a-z]*|span|session|request|req|correlation|idempotency|boundary|web_?socket|b3`)
-	sessionName     = nameTest(`(session|device|distinct|anonymous|instance|install|installation|client|machine|user|run|process)(id)?|sid|cid`)
-)
-
-func nameTest(words string) func(string) bool {
-	pattern := regexp.MustCompile(`(^|[^a-z])(` + words + `)($|[^a-z])`)
-	return func(name string) bool {
-		return pattern.MatchString(strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2")))
-	}
 }

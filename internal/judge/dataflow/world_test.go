@@ -114,7 +114,8 @@ func (v *world) run(role evidence.Role, round int, s server) {
 	w.now = time.Date(2026, 5, 4, 9, 0, 0, 0, time.UTC).Add(time.Duration(v.seed*7919+uint64(len(v.runs)*1700+w.IntN(900))) * time.Millisecond)
 	w.session = w.uuid()
 	inputs := rand.New(rand.NewPCG(v.seed, uint64(round)))
-	for w.call = range v.calls {
+	for call := range v.calls {
+		w.call = call
 		marker := draw(inputs, alphabet, []int{12, 15, 13, 17}[round])
 		w.text, w.limit, w.verbose = "note "+marker, []int{5, 8, 6, 9}[round], round == 1
 		w.unit = []string{"celsius", "kelvin", "rankine", "kelvin"}[round]

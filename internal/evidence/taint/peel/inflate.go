@@ -121,7 +121,10 @@ func (f *Inflater) gzip(data []byte) Stream {
 func (f *Inflater) zstd(data []byte) Stream {
 	f.left -= setup
 	in := bytes.NewReader(data)
-	r, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(limits.InflateMost))
+	r, err := zstd.NewReader(in,
+		zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderLowmem(true),
+		zstd.WithDecoderMaxWindow(limits.InflateMost))
 	if err != nil {
 		return Stream{}
 	}

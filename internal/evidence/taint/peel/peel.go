@@ -1,5 +1,5 @@
 // Package peel undoes the encodings that data may be wrapped in, without being
-// told which they are or where they begin.
+// told which they are or where they begin. Call [Walk] to visit every layer.
 package peel
 
 import (

@@ -37,10 +37,12 @@ func Unescape(data []byte, track bool) (text []byte, from []int, name string) {
 	for i := 0; i < len(data); {
 		width := 0
 		for kind, e := range &escapes {
-			if data[i] == e.first {
-				if text, width = e.undo(text, data[i:]); width > 0 {
-					counts[kind]++
-				}
+			if data[i] != e.first {
+				continue
+			}
+			text, width = e.undo(text, data[i:])
+			if width > 0 {
+				counts[kind]++
 			}
 		}
 		if width == 0 {
@@ -130,7 +132,8 @@ func undoEntity(out, data []byte) ([]byte, int) {
 func narrow(data []byte) []byte {
 	wide := 0
 	for i := 1; i < len(data) && wide < shortest; i++ {
-		if wide++; data[i] != 0 || !printable(data[i-1]) {
+		wide++
+		if data[i] != 0 || !printable(data[i-1]) {
 			wide = 0
 		} else {
 			i++
