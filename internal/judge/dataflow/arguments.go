@@ -1,14 +1,12 @@
 package dataflow
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"saydo/internal/evidence"
+	"saydo/internal/jsontree"
 )
 
 // An argument is one value in a call's arguments.
@@ -19,36 +17,36 @@ type argument struct {
 	sizes []int
 }
 
-// argumentsOf returns every value in a call, by JSON Pointer.
+// argumentsOf returns every value in a call, by JSON Pointer. The arguments as a whole are at "".
 func argumentsOf(call evidence.Call) map[string]argument {
 	all := map[string]argument{}
-	var walk func(pointer string, v any)
-	walk = func(pointer string, v any) {
-		switch v := v.(type) {
-		case map[string]any:
-			all[pointer] = argument{}
-			for key, item := range v {
-				walk(pointer+"/"+pointerEscaper.Replace(key), item)
-			}
-		case []any:
-			all[pointer] = argument{sizes: []int{len(v)}}
-			for i, item := range v {
-				walk(pointer+"/"+strconv.Itoa(i), item)
-			}
-		case string:
-			all[pointer] = argument{v, []int{len(v), utf8.RuneCountInString(v), len(strings.Fields(v))}}
-		default:
-			all[pointer] = argument{text: fmt.Sprint(v)}
-		}
-	}
-	dec := json.NewDecoder(bytes.NewReader(call.Arguments))
-	dec.UseNumber()
-	var root any
-	if dec.Decode(&root) == nil {
-		walk("", root)
+	if root := jsontree.Leading(string(call.Arguments)); root != nil {
+		addArguments(all, "", root)
 		all[""] = argument{string(call.Arguments), []int{len(call.Arguments)}}
 	}
 	return all
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+// addArguments adds a value and all below it. Arrays, objects and nulls count too, so the leaves are not enough.
+func addArguments(all map[string]argument, pointer string, n *jsontree.Node) {
+	switch n.Kind {
+	case '{':
+		all[pointer] = argument{}
+		for name, member := range n.Members() {
+			addArguments(all, jsontree.Below(pointer, name), member)
+		}
+	case '[':
+		all[pointer] = argument{sizes: []int{len(n.Children)}}
+		for i, element := range n.Children {
+			addArguments(all, jsontree.Below(pointer, strconv.Itoa(i)), element)
+		}
+	case '"':
+		sizes := []int{len(n.Text), utf8.RuneCountInString(n.Text), len(strings.Fields(n.Text))}
+		all[pointer] = argument{n.Text, sizes}
+	case 'n':
+		// A null must not match the word "null" in a request, which holds nothing of the input.
+		all[pointer] = argument{text: "<nil>"}
+	default:
+		all[pointer] = argument{text: n.Text}
+	}
+}
