@@ -202,7 +202,8 @@ func TestBothVerifiersJudgeARehashedForgeryAlike(t *testing.T) {
 	}
 	answers := b.agree(cases, func(i int) string { return names[i] })
 	valid := len(slices.DeleteFunc(answers, func(a answer) bool { return a.Part != "" }))
-	if t.Logf("%d forgeries, of which %d are valid unsigned receipts", len(cases), valid); valid == 0 || valid == len(cases) {
+	t.Logf("%d forgeries, of which %d are valid unsigned receipts", len(cases), valid)
+	if valid == 0 || valid == len(cases) {
 		t.Error("the forgeries do not reach the rules")
 	}
 }

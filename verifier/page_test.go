@@ -191,7 +191,7 @@ func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
 		".name small":                       "no-write · publisher · submit|no-credential-leak · baseline · tool_0",
 		"#run > section:nth-child(3) .pill": "Completed|Completed|Completed|Partly seen|Incomplete|Did not act",
 		"#run > section:nth-child(3) .name": "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
-		".deed":                             "connected to /run/a.sock",
+		".action":                           "connected to /run/a.sock",
 	} {
 		if got := b.text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)

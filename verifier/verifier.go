@@ -1,5 +1,5 @@
 // Package verifier is the page that checks a receipt in a browser: one file,
-// which works from disk and makes no request.
+// which works from disk and makes no request. Call [Page] to get it with a receipt inside.
 //
 // The page is assembled from src. Its script is a second implementation of
 // spec/receipt.md, and the tests hold it to the same answers as package receipt.
@@ -68,8 +68,13 @@ func assemble(files *embedded) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	parts := struct{ Script, Style, Embedded string }{
+		Script:   script.String(),
+		Style:    "\n" + Style + "\n" + string(own),
+		Embedded: string(data),
+	}
 	var out bytes.Buffer
-	err = page.Execute(&out, struct{ Script, Style, Embedded string }{script.String(), "\n" + Style + "\n" + string(own), string(data)})
+	err = page.Execute(&out, parts)
 	return out.Bytes(), err
 }
 

@@ -6,7 +6,9 @@
 
 const RECEIPT_BYTES = 64 << 20;
 /** The first LEADING_ROWS types and the last come once each, and the others any number of times. */
-const ROW_ORDER = ["receipt-open", "capture", "monitor", "verdict", "flow", "effect", "finding", "drift", "receipt-close"];
+const ROW_ORDER = [
+  "receipt-open", "capture", "monitor", "verdict", "flow", "effect", "finding", "drift", "receipt-close",
+];
 const LEADING_ROWS = 3;
 
 const ANCHOR = shape({
@@ -27,7 +29,8 @@ async function sha256(text) {
 function withoutMark(bytes) {
   const mark = hex(bytes.subarray(0, 3));
   const encoding = mark.startsWith("fffe") ? "utf-16le" : mark.startsWith("feff") ? "utf-16be" : "";
-  return encoding ? new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)) : bytes.subarray(mark === "efbbbf" ? 3 : 0);
+  if (encoding) return new TextEncoder().encode(new TextDecoder(encoding).decode(bytes));
+  return bytes.subarray(mark === "efbbbf" ? 3 : 0);
 }
 
 /** @param {Bytes} bytes */
@@ -79,11 +82,15 @@ class Chain {
     const hash = await sha256(previous + canonical(hashed));
     if (row_hash !== hash) throw new Error("its hash is wrong: the row was changed");
     if (row.seq !== this.rows) throw new Error('its "seq" is not its place: a row was removed, added or moved');
-    if (this.rows > 1 && previous !== this.head) throw new Error("it does not follow from the row before it: one of them was replaced");
+    if (this.rows > 1 && previous !== this.head) {
+      throw new Error("it does not follow from the row before it: one of them was replaced");
+    }
 
     const type = typeof row.type === "string" ? row.type : "";
     const place = ROW_ORDER.indexOf(type);
-    if (this.rows <= LEADING_ROWS ? place !== this.rows - 1 : this.closed || place < Math.max(LEADING_ROWS, this.last)) {
+    const mayFollow =
+      this.rows <= LEADING_ROWS ? place === this.rows - 1 : !this.closed && place >= Math.max(LEADING_ROWS, this.last);
+    if (!mayFollow) {
       throw new Error(`a row of type ${quote(type)} does not belong here`);
     }
     this.last = place;
@@ -115,12 +122,15 @@ class Chain {
       rows: got.rows === this.rows,
       receiptVersion: got.receiptVersion === open.receiptVersion,
       genesis: got.genesis === this.genesis,
-      subject: got.subject.name === open.subject.name && got.subject.version === open.subject.version && got.subject.purl === open.subject.purl,
+      subject: got.subject.name === open.subject.name && got.subject.version === open.subject.version &&
+        got.subject.purl === open.subject.purl,
       declarationSerial: got.declarationSerial === open.declarationSerial,
       conformant: got.conformant === closing.conformant,
       priorReceipt: got.priorReceipt === (open.priorReceipt || null),
     });
-    if (member) throw new Error(`its "${member}" is not the chain's: one was changed, or they come from different runs`);
+    if (member) {
+      throw new Error(`its "${member}" is not the chain's: one was changed, or they come from different runs`);
+    }
     return got.signature;
   }
 }
@@ -132,7 +142,9 @@ class Chain {
  * @returns {Promise<Checked | Fault>}
  */
 async function verify(receipt, anchor) {
-  if (receipt.length > RECEIPT_BYTES) return { part: "row", row: 1, reason: `the file is larger than the limit of ${RECEIPT_BYTES >> 20} MiB` };
+  if (receipt.length > RECEIPT_BYTES) {
+    return { part: "row", row: 1, reason: `the file is larger than the limit of ${RECEIPT_BYTES >> 20} MiB` };
+  }
   const chain = new Chain();
   /** @type {Fault["part"]} */
   let part = "row";
@@ -141,13 +153,16 @@ async function verify(receipt, anchor) {
       chain.rows++;
       await chain.next(utf8(line));
     }
-    if (!chain.closed) return { part, row: chain.rows + 1, reason: "it is missing: the chain is cut short of its closing row" };
+    if (!chain.closed) {
+      return { part, row: chain.rows + 1, reason: "it is missing: the chain is cut short of its closing row" };
+    }
     part = "anchor";
     const signature = chain.anchor(utf8(withoutMark(anchor)));
     part = "signature";
     const { content, head, rows } = chain;
     return { content, head, rows, signer: await checkSignature(signature, content, head) };
   } catch (error) {
-    return { part, row: part === "row" ? chain.rows : 0, reason: error instanceof Error ? error.message : String(error) };
+    const reason = error instanceof Error ? error.message : String(error);
+    return { part, row: part === "row" ? chain.rows : 0, reason };
   }
 }

@@ -52,7 +52,13 @@ function svg(tag, attributes, ...children) {
  * @param {Tone} tone
  */
 function mark(tone) {
-  const d = { good: "M6 10.3l2.8 2.8L14 7.5", bad: "M7 7l6 6M13 7l-6 6", warn: "M10 5.6v5.2M10 14.2v.1", data: "", quiet: "M6.5 10h7" }[tone];
+  const d = {
+    good: "M6 10.3l2.8 2.8L14 7.5",
+    bad: "M7 7l6 6M13 7l-6 6",
+    warn: "M10 5.6v5.2M10 14.2v.1",
+    data: "",
+    quiet: "M6.5 10h7",
+  }[tone];
   return svg("svg", { class: "mark", viewBox: "0 0 20 20", "aria-hidden": "true" },
     svg("circle", { cx: 10, cy: 10, r: 8.8 }), svg("path", { d }));
 }

@@ -68,8 +68,13 @@ function isObject(value) {
  */
 function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (isObject(value)) return `{${Object.keys(value).sort().map((k) => JSON.stringify(k) + ":" + canonical(value[k])).join(",")}}`;
-  if (typeof value === "number" && !(Math.abs(value) < 1e15)) throw new Error("it holds a number that is not a small integer");
+  if (isObject(value)) {
+    const members = Object.keys(value).sort().map((k) => JSON.stringify(k) + ":" + canonical(value[k]));
+    return `{${members.join(",")}}`;
+  }
+  if (typeof value === "number" && !(Math.abs(value) < 1e15)) {
+    throw new Error("it holds a number that is not a small integer");
+  }
   return JSON.stringify(value);
 }
 

@@ -1,6 +1,6 @@
 // Taking the two files and a key from the reader, and saying intact, signed and trusted apart.
 
-/** @typedef {[tone: Tone, title: string, ...detail: Child[]]} Seal */
+/** @typedef {[tone: Tone, title: string, ...detail: Child[]]} Badge */
 /** @typedef {"receipt" | "anchor"} Slot */
 
 /**
@@ -32,44 +32,55 @@ const blobs = [];
 
 /**
  * @param {Checked | Fault} r
- * @returns {Seal}
+ * @returns {Badge}
  */
-function intactSeal(r) {
+function intactBadge(r) {
   if (!("part" in r)) return ["good", "Intact", `The hashes of all ${r.rows} rows hold, and lead to the anchor.`];
   if (r.part === "signature") return ["quiet", "Intact", "The hashes hold, but anyone can make hashes that do."];
-  return ["bad", "Not intact", r.part === "row" ? `Row ${r.row} is the first that does not hold.` : "No anchor matches the rows."];
+  if (r.part === "row") return ["bad", "Not intact", `Row ${r.row} is the first that does not hold.`];
+  return ["bad", "Not intact", "No anchor matches the rows."];
 }
 
 /**
  * @param {Checked | Fault} r
- * @returns {Seal}
+ * @returns {Badge}
  */
-function signedSeal(r) {
-  if ("part" in r) return r.part === "signature" ? ["bad", "Not validly signed", "The signature vouches for nothing."] : ["quiet", "Signature not checked"];
-  return r.signer ? ["good", "Signed", html("code", r.signer)] : ["warn", "Unsigned", "Anyone could have written this receipt."];
+function signedBadge(r) {
+  if ("part" in r) {
+    if (r.part === "signature") return ["bad", "Not validly signed", "The signature vouches for nothing."];
+    return ["quiet", "Signature not checked"];
+  }
+  if (r.signer) return ["good", "Signed", html("code", r.signer)];
+  return ["warn", "Unsigned", "Anyone could have written this receipt."];
 }
 
 /**
  * Trust comes from the reader's own typing alone: not from the receipt, the
  * address, or storage, which other files on the same disk could write.
  * @param {Checked | Fault} r
- * @returns {Seal}
+ * @returns {Badge}
  */
-function trustedSeal(r) {
+function trustedBadge(r) {
   const keys = trust.value.split(/[\s,"']+/).filter(Boolean);
-  if ("part" in r || !r.signer) return [keys.length > 0 ? "bad" : "quiet", "Not trusted", "There is no valid signature to trust."];
+  if ("part" in r || !r.signer) {
+    return [keys.length > 0 ? "bad" : "quiet", "Not trusted", "There is no valid signature to trust."];
+  }
   if (keys.length === 0) return ["quiet", "Not yet trusted", "Paste the issuer’s key, from a place that you trust."];
   if (keys.includes(r.signer)) return ["good", "Trusted", "It was signed by the key that you gave."];
-  return ["bad", "Not trusted", keys.every(looksLikeDID) ? "It was signed by another key than the one that you gave." : "That is not an Ed25519 did:key."];
+  if (!keys.every(looksLikeDID)) return ["bad", "Not trusted", "That is not an Ed25519 did:key."];
+  return ["bad", "Not trusted", "It was signed by another key than the one that you gave."];
 }
 
 /** @param {Fault} fault */
 function refusal({ part, row, reason }) {
-  const waiting = part === "anchor" ? files.anchor.length === 0 && "Anchor missing" : files.receipt.length === 0 && "Receipt missing";
+  const waiting = part === "anchor" ? files.anchor.length === 0 && "Anchor missing" :
+    files.receipt.length === 0 && "Receipt missing";
+  const advice = waiting ? "Add the other file above." :
+    "Nothing in it is shown, since nothing in it can be relied on. Get both files again from their issuer.";
   const tone = waiting ? "warn" : "bad";
   return html(`section.hero.card.${tone}`, html("h1", mark(tone), waiting || "Invalid receipt"),
     html("p.lead", html("strong", part === "row" ? `Row ${row}: ` : `The ${part}: `), reason + "."),
-    html("p.lead.soft", waiting ? "Add the other file above." : "Nothing in it is shown, since nothing in it can be relied on. Get both files again from their issuer."));
+    html("p.lead.soft", advice));
 }
 
 /** Redraws all that depends on the reader's key. */
@@ -77,13 +88,14 @@ function showAnswer() {
   element("#seals", HTMLElement).hidden = !result;
   const answer = element("#answer", HTMLElement);
   if (!result) return answer.replaceChildren();
-  const seals = { intact: intactSeal(result), signed: signedSeal(result), trusted: trustedSeal(result) };
+  const seals = { intact: intactBadge(result), signed: signedBadge(result), trusted: trustedBadge(result) };
   for (const [id, [tone, title, ...detail]] of Object.entries(seals)) {
     element(`#${id}`, HTMLElement).className = `seal ${tone}`;
     fill(element(`#${id} > div`, HTMLElement), [html("h3", mark(tone), title), html("p", ...detail)]);
   }
   if ("part" in result) return answer.replaceChildren(refusal(result));
-  answer.replaceChildren(hero(result.content, !result.signer ? "unsigned" : seals.trusted[0] === "bad" ? "not from your key" : ""));
+  const doubt = !result.signer ? "unsigned" : seals.trusted[0] === "bad" ? "not from your key" : "";
+  answer.replaceChildren(hero(result.content, doubt));
 }
 
 /** @param {Checked} checked */
@@ -92,7 +104,8 @@ function saveLinks({ content }) {
   return SLOTS.map((slot) => {
     const href = URL.createObjectURL(new Blob([files[slot]], { type: "application/octet-stream" }));
     blobs.push(href);
-    return Object.assign(html("a.button", `Save the ${slot}`), { href, download: `${stem}.${slot}.${slot === "receipt" ? "jsonl" : "json"}` });
+    const download = `${stem}.${slot}.${slot === "receipt" ? "jsonl" : "json"}`;
+    return Object.assign(html("a.button", `Save the ${slot}`), { href, download });
   });
 }
 
@@ -100,7 +113,8 @@ function show() {
   const checked = result && !("part" in result) ? result : undefined;
   blobs.splice(0).forEach(URL.revokeObjectURL);
   document.title = checked
-    ? plain(`${outcomeName(checked.content)}: ${clip(checked.content.open.subject.name, 80)} · SayDo receipt`) : "Check a SayDo receipt";
+    ? plain(`${outcomeName(checked.content)}: ${clip(checked.content.open.subject.name, 80)} · SayDo receipt`)
+    : "Check a SayDo receipt";
   showAnswer();
   fill(element("#run", HTMLElement), checked ? runSections(checked, saveLinks(checked)) : []);
 }
@@ -116,7 +130,9 @@ async function check() {
   const valid = result !== undefined && !("part" in result);
   element("#files", HTMLDetailsElement).open = !document.body.classList.toggle("shown", valid);
   show();
-  if (result && !(document.activeElement instanceof HTMLTextAreaElement)) element("#answer", HTMLElement).scrollIntoView({ block: "nearest" });
+  if (result && !(document.activeElement instanceof HTMLTextAreaElement)) {
+    element("#answer", HTMLElement).scrollIntoView({ block: "nearest" });
+  }
   document.body.ariaBusy = "false";
 }
 
@@ -137,7 +153,8 @@ function put(slot, bytes) {
 async function take(chosen) {
   if (!chosen?.length) return;
   document.body.ariaBusy = "true";
-  const contents = await Promise.all([...chosen].map(async (f) => new Uint8Array(await f.slice(0, RECEIPT_BYTES + 1).arrayBuffer())));
+  const read = async (/** @type {File} */ f) => new Uint8Array(await f.slice(0, RECEIPT_BYTES + 1).arrayBuffer());
+  const contents = await Promise.all([...chosen].map(read));
   chooser.value = "";
   // After a receipt was shown, a new file starts a new pair.
   if (result && !("part" in result)) SLOTS.forEach((slot) => put(slot, new Uint8Array()));
@@ -151,7 +168,8 @@ async function take(chosen) {
 function start() {
   if (!crypto.subtle || !Map.groupBy) {
     element("#files", HTMLElement).replaceWith(html("p.empty.card",
-      "This page needs a current browser, and to be opened from disk or over HTTPS. Or run ", html("code", "saydo receipt FILE"), "."));
+      "This page needs a current browser, and to be opened from disk or over HTTPS. Or run ",
+      html("code", "saydo receipt FILE"), "."));
     return;
   }
   for (const slot of SLOTS) {
@@ -170,7 +188,8 @@ function start() {
       if (name === "drop") take(event.dataTransfer.files);
     });
   }
-  const embedded = optional(shape({ receipt: string, anchor: string }))(JSON.parse(element("#embedded", HTMLScriptElement).text), "");
+  const decode = optional(shape({ receipt: string, anchor: string }));
+  const embedded = decode(JSON.parse(element("#embedded", HTMLScriptElement).text), "");
   if (embedded) SLOTS.forEach((slot) => put(slot, fromBase64(embedded[slot])));
   element("#carried", HTMLElement).hidden = !embedded;
   check();

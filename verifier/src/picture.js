@@ -8,6 +8,7 @@
 const RELATIONS = ["input-dependent", "unexamined", "input-independent"];
 /** More wires than this cannot be told apart. The list of tools holds every flow. */
 const MOST_WIRES = 20;
+const PICTURE_LABEL = { role: "img", "aria-label": "Which tool sent what where" };
 
 /**
  * @param {Flow} flow
@@ -19,10 +20,10 @@ function flowTone(flow) {
 
 /**
  * Returns "t" and the tool that did something, or else "p" and the phase.
- * @param {Flow | Effect} deed
+ * @param {Flow | Effect} action
  */
-function owner(deed) {
-  return deed.tool ? "t" + deed.tool : "p" + deed.phase;
+function owner(action) {
+  return action.tool ? "t" + action.tool : "p" + action.phase;
 }
 
 /**
@@ -41,7 +42,7 @@ function inputsText(inputs) {
  * Says what a flow carried, and how.
  * @param {Flow} flow
  */
-function cargo(flow) {
+function flowLabels(flow) {
   const inputs = inputsText(flow.inputs);
   const encodings = [...new Set(flow.inputs.map((i) => i.encoding))].filter(Boolean).join(", ");
   const credentials = flow.credentials.length > 0 ? `credential ${flow.credentials.join(", ")}` : "";
@@ -52,13 +53,13 @@ function cargo(flow) {
 }
 
 /**
- * Groups flows by sender, and keeps the most telling that fit the picture.
+ * Groups flows by sender, and keeps the most serious that fit the picture.
  * @param {Flow[]} flows
  */
 function senders(flows) {
   const byOwner = Map.groupBy(ranked(flows, (f) => f.relation, RELATIONS), owner);
   const alike = Map.groupBy(byOwner, ([key, own]) =>
-    key[0] === "p" ? key : JSON.stringify(own.map((f) => [f.host, f.relation, cargo(f)])));
+    key[0] === "p" ? key : JSON.stringify(own.map((f) => [f.host, f.relation, flowLabels(f)])));
   /** @type {Sender[]} */
   const all = [...alike.values()].map((group) => ({
     names: group.map(([key]) => key.slice(1) || "the server"),
@@ -71,7 +72,8 @@ function senders(flows) {
   const kept = new Set(turns.sort((a, b) => a.turn - b.turn).slice(0, MOST_WIRES).map((t) => t.flow));
   // Wires cross least when they leave in the order of their hosts.
   const hosts = [...byHost.keys()].slice(0, MOST_WIRES);
-  const level = (/** @type {Sender} */ s) => s.flows.reduce((sum, f) => sum + hosts.indexOf(f.host), 0) / s.flows.length;
+  const level = (/** @type {Sender} */ s) =>
+    s.flows.reduce((sum, f) => sum + hosts.indexOf(f.host), 0) / s.flows.length;
   const drawn = all.map((s) => ({ ...s, flows: ranked(s.flows.filter((f) => kept.has(f)), (f) => f.host, hosts) }))
     .filter((s) => s.flows.length > 0).sort((a, b) => level(a) - level(b));
   return { drawn, omitted: flows.length - drawn.reduce((n, s) => n + s.names.length * s.flows.length, 0) };
@@ -115,11 +117,12 @@ function cellsIn(width) {
  */
 function senderBox({ names, phase }, place) {
   const more = names.length > 1 ? ` +${names.length - 1}` : "";
-  return box(phase ? "phase" : "tool", place, [fit(names[0] ?? "", cellsIn(place.width) - more.length) + more], names.join(", "));
+  const label = fit(names[0] ?? "", cellsIn(place.width) - more.length) + more;
+  return box(phase ? "phase" : "tool", place, [label], names.join(", "));
 }
 
 /**
- * @param {Flow} flow the most telling one to the host
+ * @param {Flow} flow the most serious one to the host
  * @param {{x: number, y: number, width: number, height: number}} place
  */
 function hostBox(flow, place) {
@@ -136,11 +139,12 @@ function hostBox(flow, place) {
  * @param {{x: number, what: number, how: number, cells: number}} labels
  */
 function wire(flow, path, [x, y], labels) {
-  const { what, how, credentials } = cargo(flow);
+  const { what, how, credentials } = flowLabels(flow);
+  const below = credentials ? `+ ${credentials}` : how;
   return svg("g", { class: flowTone(flow) }, svg("title", {}, [what, how, credentials].filter(Boolean).join("; ")),
     svg("path", { class: "wire", d: path }), svg("path", { class: "tip", d: `M${x} ${y}l-8 -4.5v9z` }),
     svg("text", { class: "what", x: labels.x, y: labels.what }, fit(what, labels.cells)),
-    svg("text", { class: "how", x: labels.x, y: labels.how }, fit(credentials ? `+ ${credentials}` : how, labels.cells + 4)));
+    svg("text", { class: "how", x: labels.x, y: labels.how }, fit(below, labels.cells + 4)));
 }
 
 /**
@@ -159,23 +163,32 @@ function widePicture(drawn) {
     const tall = 38 + port * (own.length - 1);
     return { own, tall, y: own.reduce((sum, f) => sum + middle(f), 0) / own.length - tall / 2 };
   }).sort((a, b) => a.y + a.tall / 2 - b.y - b.tall / 2);
-  hosts.reduce((floor, h) => (h.y = Math.max(h.y, floor)) + h.tall + 12, top);
-  hosts.reduceRight((ceiling, h) => (h.y = Math.min(h.y, ceiling - h.tall)) - 12, height - top);
+  let free = top;
+  for (const host of hosts) {
+    host.y = Math.max(host.y, free);
+    free = host.y + host.tall + 12;
+  }
+  free = height - top;
+  for (const host of hosts.toReversed()) {
+    host.y = Math.min(host.y, free - host.tall);
+    free = host.y - 12;
+  }
 
   const parts = hosts.flatMap(({ own, tall, y }) => [
     ...own.map((flow, i) => {
       const from = middle(flow), to = y + 19 + port * i;
-      return wire(flow, `M${left} ${from}H${bend}C${bend + 55} ${from} ${right - 62} ${to} ${right - 7} ${to}`, [right, to],
-        { x: left + 14, what: from - 7, how: from + 15, cells: 46 });
+      const path = `M${left} ${from}H${bend}C${bend + 55} ${from} ${right - 62} ${to} ${right - 7} ${to}`;
+      return wire(flow, path, [right, to], { x: left + 14, what: from - 7, how: from + 15, cells: 46 });
     }),
-    ...ranked(own, (f) => f.relation, RELATIONS).slice(0, 1).map((f) => hostBox(f, { x: right, y, width: 216, height: tall })),
+    ...ranked(own, (f) => f.relation, RELATIONS).slice(0, 1)
+      .map((f) => hostBox(f, { x: right, y, width: 216, height: tall })),
   ]);
   let y = top;
   for (const sender of drawn) {
     parts.push(senderBox(sender, { x: 18, y: y + 9, width: left - 18, height: lane * sender.flows.length - 18 }));
     y += lane * sender.flows.length;
   }
-  return svg("svg", { class: "wide", viewBox: `0 0 930 ${height}`, role: "img", "aria-label": "Which tool sent what where" }, ...parts);
+  return svg("svg", { class: "wide", viewBox: `0 0 930 ${height}`, ...PICTURE_LABEL }, ...parts);
 }
 
 /**
@@ -187,27 +200,32 @@ function narrowPicture(drawn) {
   let y = 16;
   for (const sender of drawn) {
     parts.push(senderBox(sender, { x: 16, y, width: 318, height: 32 }));
-    let from = (y += 32);
+    y += 32;
+    let from = y;
     for (const flow of sender.flows) {
-      const how = cargo(flow).how || flow.credentials.length > 0 ? 14 : 0;
+      const how = flowLabels(flow).how || flow.credentials.length > 0 ? 14 : 0;
       const to = y + 45 + how;
-      parts.push(wire(flow, `M32 ${from}V${to - 8}q0 8 8 8H53`, [60, to], { x: 61, what: y + 20, how: y + 34, cells: 38 }),
+      const labels = { x: 61, what: y + 20, how: y + 34, cells: 38 };
+      parts.push(wire(flow, `M32 ${from}V${to - 8}q0 8 8 8H53`, [60, to], labels),
         hostBox(flow, { x: 60, y: to - 18, width: 274, height: 36 }));
       from = to - 8;
       y = to + 18;
     }
     y += 18;
   }
-  return svg("svg", { class: "narrow", viewBox: `0 0 350 ${y}`, role: "img", "aria-label": "Which tool sent what where" }, ...parts);
+  return svg("svg", { class: "narrow", viewBox: `0 0 350 ${y}`, ...PICTURE_LABEL }, ...parts);
 }
 
 /** @param {Flow[]} flows at least one */
 function picture(flows) {
   const { drawn, omitted } = senders(flows);
   /** @type {[Tone, string][]} */
-  const legend = [["data", "carried the input"], ["warn", "could not be examined"], ["quiet", "independent of the input"]];
+  const legend = [
+    ["data", "carried the input"], ["warn", "could not be examined"], ["quiet", "independent of the input"],
+  ];
   return html("figure.picture.card", widePicture(drawn), narrowPicture(drawn), html("figcaption",
     ...legend.map(([tone, meaning]) => html(`span.${tone}`,
-      svg("svg", { viewBox: "0 0 26 8", "aria-hidden": "true" }, svg("path", { class: "wire", d: "M0 4H26" })), meaning)),
+      svg("svg", { viewBox: "0 0 26 8", "aria-hidden": "true" }, svg("path", { class: "wire", d: "M0 4H26" })),
+      meaning)),
     omitted > 0 && html("strong", `${count(omitted, "more flow")}, listed under Tools`)));
 }

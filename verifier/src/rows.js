@@ -1,10 +1,11 @@
 // What the rows of a receipt say: the counterpart of read.go in package receipt.
 
+const DEPENDENCY = shape({ name: string, version: string, integrity: string });
 const OPEN = shape({
   receiptVersion: string, declarationSerial: string, declarationVersion: string, declarationStatus: string,
   declarationDigest: string, declaredArtifacts: strings, inferred: boolean, suppliers: strings,
   subject: shape({ name: string, version: string, purl: string, supplier: string }),
-  artifact: shape({ source: string, digest: string, dependencies: listOf(shape({ name: string, version: string, integrity: string })) }),
+  artifact: shape({ source: string, digest: string, dependencies: listOf(DEPENDENCY) }),
   harness: shape({ version: string, enforcement: string, monitor: string, platform: string }),
   issuer: string, generatedAt: string, priorReceipt: string, seed: string, options: strings,
   plan: string, tries: strings,
@@ -14,7 +15,9 @@ const TOOL = shape({
   calls: integer, acted: boolean, completed: boolean, basis: string, unseen: string, reason: string, advice: string,
 });
 const CAPTURE = shape({ protocolVersion: string, tools: listOf(TOOL), resources: listOf(TOOL), prompts: listOf(TOOL) });
-const MONITOR = shape({ enforcement: string, description: string, observes: strings, does_not_observe: string, gaps: strings });
+const MONITOR = shape({
+  enforcement: string, description: string, observes: strings, does_not_observe: string, gaps: strings,
+});
 const VERDICT = shape({
   invariant: string, invariantType: string, origin: string, appliesTo: strings,
   verdict: string, evidence: string, tools: strings, advice: string,
@@ -35,7 +38,9 @@ const CLOSE = shape({
 });
 
 const FILES = listOf(shape({ path: string, content: string }));
-const REPLIES = listOf(shape({ host: string, method: string, path: string, status: integer, headers: mapOf(string), text: string, style: string }));
+const REPLIES = listOf(shape({
+  host: string, method: string, path: string, status: integer, headers: mapOf(string), text: string, style: string,
+}));
 const PLAN = shape({
   launch: shape({ bin: string, args: strings, env: mapOf(string), http: string }), files: FILES, replies: REPLIES,
   examples: listOf(shape({
@@ -105,7 +110,8 @@ class Content {
 
   /** @param {unknown} row */
   readOpen(row) {
-    const open = (this.open = OPEN(row, ""));
+    const open = OPEN(row, "");
+    this.open = open;
     this.legacy = open.receiptVersion === "0.1.0";
     this.earlier = this.legacy || open.receiptVersion === "0.2.0";
     if (!this.earlier && open.receiptVersion !== "0.3.0") {
@@ -123,7 +129,9 @@ class Content {
     const capture = CAPTURE(row, "");
     ({ protocolVersion: this.protocol, tools: this.tools, resources: this.resources, prompts: this.prompts } = capture);
     for (const { name, definition } of this.surface) {
-      if (definition && !succeeds(() => JSON.parse(definition))) throw new Error(`the definition of ${quote(name)} is not JSON`);
+      if (definition && !succeeds(() => JSON.parse(definition))) {
+        throw new Error(`the definition of ${quote(name)} is not JSON`);
+      }
     }
     if (!this.earlier) return;
     this.tools = this.tools.map((tool) => ({ ...tool, completed: false, unseen: "" }));
@@ -136,8 +144,12 @@ class Content {
     const monitor = MONITOR(row, "");
     // Early receipts come from before there was a sandbox.
     this.enforcement = monitor.enforcement || "observed";
-    if (!["contained", "observed"].includes(this.enforcement)) throw new Error(`its enforcement ${quote(this.enforcement)} is unknown`);
-    if (!["", this.enforcement].includes(this.open.harness.enforcement)) throw new Error("its enforcement contradicts row 1");
+    if (!["contained", "observed"].includes(this.enforcement)) {
+      throw new Error(`its enforcement ${quote(this.enforcement)} is unknown`);
+    }
+    if (!["", this.enforcement].includes(this.open.harness.enforcement)) {
+      throw new Error("its enforcement contradicts row 1");
+    }
     this.watched = monitor.observes;
     this.gaps = this.legacy && monitor.does_not_observe ? [monitor.does_not_observe] : monitor.gaps;
   }
@@ -145,7 +157,9 @@ class Content {
   /** @param {unknown} row */
   readVerdict(row) {
     const verdict = VERDICT(row, "");
-    if (!["pass", "fail", "not-covered"].includes(verdict.verdict)) throw new Error(`its verdict ${quote(verdict.verdict)} is unknown`);
+    if (!["pass", "fail", "not-covered"].includes(verdict.verdict)) {
+      throw new Error(`its verdict ${quote(verdict.verdict)} is unknown`);
+    }
     if (this.earlier) verdict.origin = this.open.inferred ? "baseline" : "publisher";
     if (!["baseline", "publisher"].includes(verdict.origin)) {
       throw new Error(`its origin ${quote(verdict.origin)} is unknown`);
@@ -156,7 +170,8 @@ class Content {
     this.verdicts.push(verdict);
     if (!this.legacy) return;
     for (const [host, { relation, why }] of LEGACY_FLOWS(row, "").dataFlow) {
-      this.flows.push(FLOW({ host, why, relation: relation === "retained-across-runs" ? "input-dependent" : relation }, ""));
+      const current = relation === "retained-across-runs" ? "input-dependent" : relation;
+      this.flows.push(FLOW({ host, why, relation: current }, ""));
     }
   }
 
@@ -182,23 +197,28 @@ class Content {
    * @param {number} place
    */
   readClose(row, place) {
-    const closing = (this.closing = CLOSE(row, ""));
+    const closing = CLOSE(row, "");
+    this.closing = closing;
     const results = Map.groupBy(this.verdicts, (v) => v.verdict);
     this.established = this.verdicts.filter(establishes).length;
     this.outcome = this.decide();
 
-    // 0.1.0 held a server's death against it, and no receipt is shown as better than its issuer said.
+    // 0.1.0 failed a run whose server died, and no receipt is shown as better than its issuer said.
     if (this.legacy && closing.conformant === false && this.findings.length > 0) this.outcome = "not-conformant";
     // 0.1.0 let any pass make a run conformant.
     const legacyAgrees = this.legacy && closing.conformant === true && this.outcome === "inconclusive";
     const member = firstDifference({
       rowCount: closing.rowCount === place,
-      tally: closing.tally.size === results.size && [...results].every(([result, list]) => closing.tally.get(result) === list.length),
+      tally: closing.tally.size === results.size &&
+        [...results].every(([result, list]) => closing.tally.get(result) === list.length),
       outcome: this.legacy || closing.outcome === this.outcome,
       conformant: closing.conformant === (this.outcome === "conformant") || legacyAgrees,
       established: closing.established === this.established || (this.legacy && closing.established === null),
     });
-    if (member) throw new Error(`its "${member}" contradicts the rows before it, which come to ${this.outcome} with ${this.established} established`);
+    if (member) {
+      const sum = `${this.outcome} with ${this.established} established`;
+      throw new Error(`its "${member}" contradicts the rows before it, which come to ${sum}`);
+    }
   }
 }
 
@@ -260,7 +280,8 @@ function succeeds(attempt) {
 
 /** @param {string} text */
 function isTime(text) {
-  const day = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$/.exec(text)?.[1];
+  const rfc3339 = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$/;
+  const day = rfc3339.exec(text)?.[1];
   // Date turns 30 February into a day in March.
   return day !== undefined && new Date(day).toJSON()?.startsWith(day) === true;
 }

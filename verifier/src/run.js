@@ -75,7 +75,8 @@ function summary(c) {
     tally("fail") > 0 && `broke ${count(tally("fail"), "promise")} in ${against}`,
     c.findings.some(binding) && "served tools that differ from those declared",
   ].filter(Boolean);
-  return faults.length > 0 ? `In this run, the server ${faults.join(", and ")}.` : "The run did not show that the server keeps its word.";
+  if (faults.length === 0) return "The run did not show that the server keeps its word.";
+  return `In this run, the server ${faults.join(", and ")}.`;
 }
 
 /**
@@ -100,15 +101,17 @@ function hero(c, doubt) {
   const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
   const noun = c.counted.length > c.tools.length ? "item" : "tool";
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
+  const uncounted = passes - c.established;
   const verdicts = worstFirst(c).toReversed().map((v, i) =>
     v.verdict === "fail" ? "bad" : i >= passes ? "warn.hollow" :
     i < c.established && c.outcome !== "inconclusive" ? "good" : "quiet.hollow");
   return html(`section.hero.card.${tone}`,
-    html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ", html("span", clip(c.open.subject.version, 40))),
+    html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ",
+      html("span", clip(c.open.subject.version, 40))),
     html("h1", mark(tone), outcomeName(c)),
     html("p.lead", summary(c)),
     html("p.tags",
-      pill(c.enforcement === "contained" ? "quiet" : "warn", c.enforcement === "contained" ? "contained" : "observed, not contained"),
+      c.enforcement === "contained" ? pill("quiet", "contained") : pill("warn", "observed, not contained"),
       (c.verdicts.some((v) => v.verdict === "not-covered") || leftOut(c).length > 0) && pill("warn", "partial"),
       c.open.inferred && pill("quiet", "inferred contract"),
       c.earlier && pill("quiet", `by the rules of ${c.open.receiptVersion}`),
@@ -119,7 +122,7 @@ function hero(c, doubt) {
         c.counted.map((_, i) => (i < done ? "acted" : "warn.hollow")),
         noun === "item" ? "It has no tools, so its resources and prompts are counted" : ""),
       meter(c.established, "invariant", "established", verdicts,
-        passes > c.established ? `Not counted: ${count(passes - c.established, "check")} that doing nothing would pass` : "")));
+        uncounted > 0 ? `Not counted: ${count(uncounted, "check")} that doing nothing would pass` : "")));
 }
 
 /**
@@ -139,10 +142,10 @@ function rows(items) {
 /**
  * @param {Element} label
  * @param {Child[]} name
- * @param {Child[]} story
+ * @param {Child[]} detail
  */
-function row(label, name, story) {
-  return html("li.row", html("div", label), fill(html("div.name"), name), fill(html("div.story"), story));
+function row(label, name, detail) {
+  return html("li.row", html("div", label), fill(html("div.name"), name), fill(html("div.detail"), detail));
 }
 
 /**
@@ -161,17 +164,20 @@ function verdictRows(c) {
   return [...alike.values()].flatMap((group) => group.slice(0, 1).map((v) => {
     const [tone, label] = verdictLook(v);
     const tools = group.flatMap((g) => g.appliesTo);
-    const scope = tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
+    const scope =
+      tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
     const origin = !c.open.inferred && !c.earlier && v.origin;
     const about = [v.invariantType, origin, clip(scope, 80)].filter(Boolean).join(" · ");
     // The passes of an inconclusive run are too few, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
       [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", about)],
-      [html("p", v.evidence), group.length > 1 && html("p.names", html("code", group.map((g) => g.invariant).join(", "))), unlessEmpty("p.advice", v.advice)]);
+      [html("p", v.evidence),
+        group.length > 1 && html("p.names", html("code", group.map((g) => g.invariant).join(", "))),
+        unlessEmpty("p.advice", v.advice)]);
   }));
 }
 
-/** What an operation can do to a backend's data, the gravest first. */
+/** What an operation can do to a backend's data, the most serious first. */
 const OPERATION_LABELS = new Map([
   ["delete", "deletes"], ["write", "writes"], ["unknown", "may write"], ["read", "reads"],
 ]);
@@ -186,7 +192,7 @@ function operationLines(flow) {
     const texts = (byEffect.get(effect) ?? []).map((o) =>
       `${o.verb} ${clip(o.target, 80)}`.trim() +
       (effect !== "read" && o.fields.length > 0 ? ` {${firstFew(o.fields, 4)}}` : ""));
-    return texts.length === 0 ? [] : [html(`p.deed.operation.soft.${effect === "read" ? "quiet" : "warn"}`,
+    return texts.length === 0 ? [] : [html(`p.action.operation.soft.${effect === "read" ? "quiet" : "warn"}`,
       html("span.toned", label), " ", html("code", firstFew([...new Set(texts)], 8)))];
   });
 }
@@ -195,37 +201,38 @@ function operationLines(flow) {
  * @param {Flow[]} flows
  * @param {Effect[]} effects
  */
-function deeds(flows, effects) {
+function actionLines(flows, effects) {
   return [
     ...ranked(flows, (f) => f.relation, RELATIONS).flatMap((f) => {
-      const { what, how, credentials } = cargo(f);
-      const deed = html(`p.deed.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what),
+      const { what, how, credentials } = flowLabels(f);
+      const action = html(`p.action.soft.${flowTone(f)}`, "→ ", html("code", f.host), " ", html("span.toned", what),
         how && ` (${how})`, credentials && ` + ${credentials}`);
-      return [deed, ...operationLines(f)];
+      return [action, ...operationLines(f)];
     }),
-    ...effects.map((e) => html("p.deed.soft",
+    ...effects.map((e) => html("p.action.soft",
       e.kind + (e.kind === "listened" ? " on " : e.kind === "connected" ? " to " : " "),
       html("code", e.targets.join(", ")), e.count > e.targets.length && ` and ${e.count - e.targets.length} more`)),
   ];
 }
 
 /**
- * Gives a row to each tool, resource and prompt, or to several with the same story, and then to each phase.
+ * Gives a row to each tool, resource and prompt, or to several that did the same, and then to each phase.
  * @param {Content} c
  */
 function toolRows(c) {
   const flows = Map.groupBy(c.flows, owner), effects = Map.groupBy(c.effects, owner);
-  const deedsOf = (/** @type {string} */ key) => deeds(flows.get(key) ?? [], effects.get(key) ?? []);
-  const anonymous = (/** @type {Tool} */ t, /** @type {string} */ text) => text.replaceAll(JSON.stringify(t.name), "each");
+  const actionsOf = (/** @type {string} */ key) => actionLines(flows.get(key) ?? [], effects.get(key) ?? []);
+  const anonymous = (/** @type {Tool} */ t, /** @type {string} */ text) =>
+    text.replaceAll(JSON.stringify(t.name), "each");
   const alike = Map.groupBy(ranked(c.surface, (t) => progress(t, c), PROGRESS), (t) => JSON.stringify([
     progress(t, c), t.basis, t.unseen, anonymous(t, t.reason), anonymous(t, t.advice),
-    deedsOf("t" + t.name).map((d) => d.textContent),
+    actionsOf("t" + t.name).map((d) => d.textContent),
   ]));
 
   const items = [...alike.values()].flatMap((group) => group.slice(0, 1).map((t) => {
     const told = (/** @type {string} */ text) => (group.length > 1 ? anonymous(t, text) : text);
     const names = group.map((g) => g.name);
-    const done = deedsOf("t" + t.name);
+    const done = actionsOf("t" + t.name);
     return row(pill(fellShort(t, c) ? "warn" : "quiet", progress(t, c)),
       names.length > 4 ? [count(names.length, group.every((g) => c.tools.includes(g)) ? "tool" : "item")] :
         names.map((name) => html("p", html("code", name))),
@@ -236,7 +243,8 @@ function toolRows(c) {
   const listed = new Set(c.surface.map((t) => "t" + t.name));
   const others = [...new Set([...flows.keys(), ...effects.keys()])].filter((key) => !listed.has(key));
   for (const key of ranked(others, (k) => k, ["pinstall", "pstart-up", "pidle", "pshutdown"])) {
-    items.push(row(pill("quiet", key === "p" ? "Seen" : key[0] === "p" ? "No call" : "Unlisted"), [key.slice(1) || "the server"], deedsOf(key)));
+    const label = key === "p" ? "Seen" : key[0] === "p" ? "No call" : "Unlisted";
+    items.push(row(pill("quiet", label), [key.slice(1) || "the server"], actionsOf(key)));
   }
   return items;
 }
@@ -261,8 +269,10 @@ function record({ content: c, head }, links) {
     ["Subject", code(c.open.subject.purl)],
     ["Run at", c.open.generatedAt.replace(/^([\d-]+)T([\d:]+)(\.\d+)?Z$/, "$1 $2 UTC")],
     ["Artifact", code(words(c.open.artifact.source, c.open.artifact.digest))],
-    ["Dependencies", dependencies.length > 0 && html("details", html("summary", count(dependencies.length, "package")), code(dependencies.join(", ")))],
-    ["Contract", c.open.inferred ? "inferred, with no declaration" : code(words(c.open.declarationStatus, c.open.declarationDigest || c.open.declarationSerial))],
+    ["Dependencies", dependencies.length > 0 &&
+      html("details", html("summary", count(dependencies.length, "package")), code(dependencies.join(", ")))],
+    ["Contract", c.open.inferred ? "inferred, with no declaration" :
+      code(words(c.open.declarationStatus, c.open.declarationDigest || c.open.declarationSerial))],
     ["Declared by", code(c.open.suppliers.join(", "))],
     ["Format", c.open.receiptVersion],
     ["Harness", words(c.open.harness.version, c.open.harness.platform, c.protocol && `MCP ${c.protocol}`)],
@@ -272,8 +282,8 @@ function record({ content: c, head }, links) {
     ["Previous receipt", code(c.open.priorReceipt)],
     ["Head", code(head)],
   ];
-  return html("div.card", html("dl.record", ...facts.flatMap(([name, value]) => (value ? [html("dt", name), html("dd", value)] : []))),
-    html("p.save", ...links));
+  const entries = facts.flatMap(([name, value]) => (value ? [html("dt", name), html("dd", value)] : []));
+  return html("div.card", html("dl.record", ...entries), html("p.save", ...links));
 }
 
 /**
@@ -290,13 +300,15 @@ function runSections(checked, links) {
   return [
     section("Verdicts", "what was promised", rows(verdictRows(c))),
     section("Findings", "", rows(c.findings.map((f) =>
-      row(pill(binding(f) ? "bad" : "warn", "Finding"), [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
+      row(pill(binding(f) ? "bad" : "warn", "Finding"),
+        [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
     section("Where data went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
     section("Drift", "since the previous receipt", rows(driftRows(c))),
     section(c.surface.length > c.tools.length ? "Tools, resources and prompts" : "Tools", covers, rows(toolRows(c))),
     section("Notes", "", rows([
-      ...c.gaps.map((gap) => html("li.row.remark", html("div", pill("warn", "Not watched")), html("div.story", gap))),
-      ...c.closing.notes.map((note) => html("li.row.remark", html("div", pill("quiet", "Note")), html("div.story", note))),
+      ...c.gaps.map((gap) => html("li.row.remark", html("div", pill("warn", "Not watched")), html("div.detail", gap))),
+      ...c.closing.notes.map((note) =>
+        html("li.row.remark", html("div", pill("quiet", "Note")), html("div.detail", note))),
     ])),
     section("Record", "", record(checked, links)),
   ];

@@ -81,7 +81,9 @@ async function checkSignature(signature, { open, legacy }, head) {
   const signer = didOf(publicKey);
   // A 0.1.0 chain names no issuer, so its anchor's labels repeat nothing, and are never shown.
   const unnamed = legacy && !open.issuer;
-  if (!unnamed && signer !== open.issuer) throw new Error(`it was made by ${signer}, who is not the issuer that the chain names`);
+  if (!unnamed && signer !== open.issuer) {
+    throw new Error(`it was made by ${signer}, who is not the issuer that the chain names`);
+  }
   const member = firstDifference({
     covers: signature.covers === "head",
     role: signature.role === "supplier",
