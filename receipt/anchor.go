@@ -75,7 +75,7 @@ func signatureOf(open openRow, signer identity.DID, value []byte) *signature {
 	}
 }
 
-// A comparison is one member of an anchor, and whether it is what it must be.
+// A comparison is one member of an anchor or a row, and whether it is what it must be.
 type comparison struct {
 	member string
 	same   bool
@@ -94,10 +94,12 @@ func samePointee[T comparable](a, b *T) bool {
 	return a == b || a != nil && b != nil && *a == *b
 }
 
+const anchorMissing = "is missing, so nothing says where the chain ends or who signed it"
+
 // checkAnchor compares an anchor with the chain, and returns who signed it.
 func (r *reader) checkAnchor(data []byte) (identity.DID, error) {
 	if strings.TrimSpace(string(data)) == "" {
-		return "", &Invalid{Part: InAnchor, Reason: "it is missing, so nothing says where the chain ends or who signed it"}
+		return "", &Invalid{Part: InAnchor, Reason: "it " + anchorMissing}
 	}
 	var got anchor
 	if err := jsonv2.Unmarshal(data, &got); err != nil {
@@ -114,7 +116,8 @@ func (r *reader) checkAnchor(data []byte) (identity.DID, error) {
 		comparison{"conformant", samePointee(got.Conformant, want.Conformant)},
 		comparison{"priorReceipt", samePointee(got.Prior, want.Prior)},
 	); member != "" {
-		return "", &Invalid{Part: InAnchor, Reason: fmt.Sprintf("its %q is not the chain's: one was changed, or they come from different runs", member)}
+		reason := fmt.Sprintf("its %q is not the chain's: one was changed, or they come from different runs", member)
+		return "", &Invalid{Part: InAnchor, Reason: reason}
 	}
 	signer, err := r.checkSignature(got.Signature)
 	if err != nil {

@@ -1,6 +1,9 @@
 // Package receipt writes and verifies the hash-chained, signed record of one
 // run. The format is specified in spec/receipt.md.
 //
+// Call [Seal] to write a [Content] as a receipt. Call [Load] to read one from disk, or [Verify] on
+// files that are already in memory. Neither says whether its signer is to be trusted.
+//
 // A receipt is made to be published. It holds names, hosts, sandbox paths,
 // counts, digests and what the harness invented, and never a user's value, a
 // host path, or bytes of a request or a result.

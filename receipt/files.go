@@ -27,7 +27,8 @@ type Files struct{ Receipt, Anchor []byte }
 // means the file beside the receipt. If there is no anchor, the error wraps an [Invalid].
 func ReadFiles(receiptPath, anchorPath string) (Files, error) {
 	if stem, ok := strings.CutSuffix(receiptPath, AnchorSuffix); ok {
-		return Files{}, problem.Inputf("%s is an anchor", receiptPath).WithHint("name its receipt, %s", stem+ReceiptSuffix)
+		return Files{}, problem.Inputf("%s is an anchor", receiptPath).
+			WithHint("name its receipt, %s", stem+ReceiptSuffix)
 	}
 	chain, err := jsontree.ReadFile(receiptPath, limits.ReceiptBytes)
 	if err != nil {
@@ -39,10 +40,11 @@ func ReadFiles(receiptPath, anchorPath string) (Files, error) {
 	}
 	anchor, err := jsontree.ReadFile(anchorPath, limits.AnchorBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = &Invalid{Part: InAnchor, Reason: anchorPath + " is missing, so nothing says where the chain ends or who signed it"}
+		err = &Invalid{Part: InAnchor, Reason: anchorPath + " " + anchorMissing}
 	}
 	if err != nil {
-		return Files{}, problem.Inputf("%w", err).WithHint("a receipt comes with a file ending in %s: put it beside the receipt", AnchorSuffix)
+		return Files{}, problem.Inputf("%w", err).
+			WithHint("a receipt comes with a file ending in %s: put it beside the receipt", AnchorSuffix)
 	}
 	return Files{chain, anchor}, nil
 }

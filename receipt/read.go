@@ -226,7 +226,7 @@ func (r *reader) readClose(line []byte) error {
 	if c.Legacy && row.Conformant != nil {
 		switch {
 		case !*row.Conformant && len(c.Findings) > 0:
-			// 0.1.0 held a server's death against it, and no receipt is shown as better than its issuer said.
+			// 0.1.0 failed a run whose server died, and no receipt is shown as better than its issuer said.
 			c.Outcome, conformant = NotConformant, false
 		case *row.Conformant && c.Outcome == Inconclusive:
 			conformant = true // 0.1.0 let any pass make a run conformant

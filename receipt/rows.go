@@ -32,7 +32,11 @@ const (
 
 // rowOrder is the order of a receipt. The first leadingRows types and the last
 // come once each, and the others any number of times.
-var rowOrder = []rowType{openType, captureType, monitorType, verdictType, flowType, effectType, findingType, driftType, closeType}
+var rowOrder = []rowType{
+	openType, captureType, monitorType,
+	verdictType, flowType, effectType, findingType, driftType,
+	closeType,
+}
 
 const leadingRows = 3
 

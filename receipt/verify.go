@@ -68,11 +68,13 @@ func Verify(f Files) (*Receipt, error) {
 
 func verify(f Files) (*Receipt, error) {
 	if len(f.Receipt) > limits.ReceiptBytes {
-		return nil, &Invalid{InRow, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", limits.ReceiptBytes>>20)}
+		reason := fmt.Sprintf("the file is larger than the limit of %d MiB", limits.ReceiptBytes>>20)
+		return nil, &Invalid{InRow, 1, reason}
 	}
 	clean := Files{Anchor: jsontree.Text(f.Anchor)}
 	var r reader
-	for line := range bytes.FieldsFuncSeq(jsontree.Text(f.Receipt), func(c rune) bool { return c == '\n' || c == '\r' }) {
+	endsLine := func(c rune) bool { return c == '\n' || c == '\r' }
+	for line := range bytes.FieldsFuncSeq(jsontree.Text(f.Receipt), endsLine) {
 		if len(bytes.Trim(line, " \t")) == 0 {
 			continue
 		}
@@ -125,9 +127,17 @@ func (r *reader) next(row *jsontree.Node, line []byte) error {
 		return fmt.Errorf("a row of type %s does not belong here", clip(string(kind)))
 	}
 	r.last, r.head = kind, row.Member("row_hash").Str()
-	if err := r.read(kind, line); err != nil || r.rows > 1 {
+	if err := r.read(kind, line); err != nil {
 		return err
 	}
+	if r.rows == 1 {
+		return r.checkGenesis(previous)
+	}
+	return nil
+}
+
+// checkGenesis takes the "prev_hash" of the first row.
+func (r *reader) checkGenesis(previous string) error {
 	r.genesis = r.open.genesis(genesisPrefix)
 	if early := r.open.genesis(earlyGenesisPrefix); r.content.Legacy && previous == hash(early, nil) {
 		r.genesis = early
@@ -187,5 +197,5 @@ func describe(err error) string {
 	return err.Error()
 }
 
-// clip quotes a stranger's text for an error.
+// clip quotes untrusted text for an error.
 func clip(s string) string { return strconv.Quote(safetext.Clip(s, 80)) }

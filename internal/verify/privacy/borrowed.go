@@ -13,7 +13,7 @@ import (
 func Borrowed(runs []*evidence.Run) func(value string) bool {
 	offered := map[string]bool{}
 	for _, run := range runs {
-		// An error that repeats what it was sent offers nothing.
+		// A word that an error only repeats from a call is not the server's suggestion.
 		sent := map[string]bool{}
 		offer := func(text string) {
 			eachWord([]byte(text), func(folded []byte, _, _ int) {

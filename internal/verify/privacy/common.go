@@ -18,7 +18,7 @@ func common(word string) bool {
 	return len(word) < 3 || words[word] || words[strings.TrimSuffix(word, "s")]
 }
 
-// mayBeName reports whether a word is too short to tell alone, but may be half of a name such as "Li Wu".
+// mayBeName reports whether a word is too short to identify anyone alone, but may be half of a name such as "Li Wu".
 func mayBeName(w word) bool {
 	return len(w.folded) == 2 && !shape.HasDigit(w.folded) && !commonWords()[w.folded]
 }

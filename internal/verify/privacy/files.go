@@ -22,7 +22,7 @@ var (
 		.c .cc .cpp .h .swift .lua .jar .class .dll .so .node .wasm`)
 	manifests      = strings.Fields(`package.json pyproject.toml setup.cfg deno.json go.mod cargo.toml server.json`)
 	libraryFolders = strings.Fields(`node_modules site-packages`)
-	// derived files hold nothing that the files beside them do not.
+	// Derived files hold nothing that the files beside them do not.
 	derivedEndings = strings.Fields(`.pyc .map .d.ts .lock -lock.json -lock.yaml .sum .tsbuildinfo`)
 	derivedFolders = strings.Fields(`.git __pycache__ .mypy_cache .ruff_cache .pytest_cache`)
 	manuals        = strings.Fields(`readme changelog license contributing`)
@@ -43,7 +43,7 @@ func isProgram(data []byte) bool {
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
 
-// A reader searches files, each once, until it has had its fill.
+// A reader searches files, each once, until it reaches a limit.
 type reader struct {
 	*survey
 	done map[string]bool
@@ -75,7 +75,7 @@ func (r *reader) read(path string) []byte {
 	return data
 }
 
-// walk visits a file, or all below a folder, but for the folders that skip names.
+// walk visits a file, or all below a folder, except the folders for which skip is true.
 func (r *reader) walk(root string, skip func(folder string) bool, visit func(path string)) {
 	// What cannot be listed here, the server could not list either.
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
@@ -111,7 +111,7 @@ func (s *survey) searchUser(from Sources) {
 	}
 	for _, tree := range from.Code {
 		if tree.Kind == target.ProjectTree {
-			r.walk(tree.Path, isNotProjects, func(path string) { r.searchProjectFile(tree, path) })
+			r.walk(tree.Path, isLibraryOrDerived, func(path string) { r.searchProjectFile(tree, path) })
 		}
 	}
 	for _, path := range from.Files {
@@ -130,12 +130,12 @@ func (s *survey) searchUser(from Sources) {
 			}
 		}
 	}
-	s.blind = s.blind || r.exhausted()
+	s.incomplete = s.incomplete || r.exhausted()
 
 	// Few servers read links, so a folder too large for this is no reason to mask every word.
 	links := s.newReader(0)
 	for _, folder := range from.Mounted {
-		links.walk(folder, isNotProjects, links.searchLink)
+		links.walk(folder, isLibraryOrDerived, links.searchLink)
 	}
 }
 
@@ -146,7 +146,8 @@ func (r *reader) searchLink(path string) {
 	}
 }
 
-// searchValue takes a path name by name: that the user's file lies in our workspace is no phrase of theirs.
+// searchValue searches each name of a path alone. The sandbox's folder and the user's file in it
+// are no phrase of the user's.
 func (r *reader) searchValue(value string) {
 	if !strings.HasPrefix(value, "/") {
 		r.searchText([]byte(value))
@@ -157,7 +158,7 @@ func (r *reader) searchValue(value string) {
 	}
 }
 
-func isNotProjects(folder string) bool {
+func isLibraryOrDerived(folder string) bool {
 	name := filepath.Base(folder)
 	return slices.Contains(libraryFolders, name) || slices.Contains(derivedFolders, name)
 }
@@ -239,10 +240,10 @@ func describesTools(data []byte) bool {
 
 // The first bytes of compressed files.
 var (
-	// unpackable are gzip, zip, bzip2 and zlib.
-	unpackable = []string{"\x1f\x8b", "PK\x03\x04", "BZh9", "\x78\x01", "\x78\x9c", "\x78\xda"}
-	// sealed are xz, Zstandard, LZ4, 7z, RAR and git's packs, which a server may read though we cannot.
-	sealed = []string{
+	// readableArchives are gzip, zip, bzip2 and zlib.
+	readableArchives = []string{"\x1f\x8b", "PK\x03\x04", "BZh9", "\x78\x01", "\x78\x9c", "\x78\xda"}
+	// unreadableArchives are xz, Zstandard, LZ4, 7z, RAR and git's packs, which a server may read though we cannot.
+	unreadableArchives = []string{
 		"\xfd7zXZ\x00", "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf", "Rar!\x1a", "PACK\x00",
 	}
 )
@@ -260,8 +261,8 @@ func (r *reader) searchText(data []byte) {
 			r.index.scan(layer, inData)
 		}
 	}
-	compressed := hasMagic(data, unpackable)
-	r.blind = r.blind || hasMagic(data, sealed)
+	compressed := hasMagic(data, readableArchives)
+	r.incomplete = r.incomplete || hasMagic(data, unreadableArchives)
 	if len(data) <= r.decodable && (len(data) <= limits.SettingsFileBytes || compressed) {
 		r.decodable -= len(data)
 		complete := peel.Walk(data, func(layer peel.Layer) {
@@ -269,10 +270,10 @@ func (r *reader) searchText(data []byte) {
 				scan(layer.Data)
 			}
 		})
-		r.blind = r.blind || compressed && !complete
+		r.incomplete = r.incomplete || compressed && !complete
 		return
 	}
-	r.blind = r.blind || compressed
+	r.incomplete = r.incomplete || compressed
 	scan(data)
 	if plain, _, escapes := peel.Unescape(data, false); escapes != "" {
 		scan(plain)
@@ -292,7 +293,7 @@ func (s *survey) searchCode(trees []target.CodeTree, settled func() bool) {
 			if tree.Kind != kind || r.exhausted() || settled() {
 				continue
 			}
-			skip := func(folder string) bool { return kind == target.PackageTree && isNotProjects(folder) }
+			skip := func(folder string) bool { return kind == target.PackageTree && isLibraryOrDerived(folder) }
 			r.walk(tree.Path, skip, func(path string) {
 				wanted := kind == target.PackageTree || isCode(path) || filepath.Ext(path) == ".json"
 				if wanted && !hasEnding(path, derivedEndings) {

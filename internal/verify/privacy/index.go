@@ -22,7 +22,7 @@ const (
 	inJoined
 )
 
-// gramLength is the size of the pieces by which a word is found inside another.
+// gramLength is the size of the n-grams by which a word is found inside another.
 const gramLength = 6
 
 // An index holds the terms of a text to publish, and where else each was seen. Other
@@ -43,7 +43,7 @@ func newIndex() *index {
 func (x *index) add(words []word) {
 	for i, w := range words {
 		x.addWord(w.folded)
-		eachHump([]byte(w.spelled), func(part []byte) { x.addTerm(string(bytes.ToLower(part))) })
+		eachCamelPart([]byte(w.spelled), func(part []byte) { x.addTerm(string(bytes.ToLower(part))) })
 		for n := 2; n <= longestPhrase && i+n <= len(words); n++ {
 			x.addTerm(phrase(words[i : i+n]))
 			if number := groupedNumber(words[i : i+n]); number != "" {
@@ -102,7 +102,7 @@ func (x *index) scan(data []byte, where place) {
 		if where&(inOwn|inLibrary) != where {
 			x.scanGrams(folded, where)
 		}
-		eachHump(data[start:end], func(part []byte) {
+		eachCamelPart(data[start:end], func(part []byte) {
 			lower = lower[:0]
 			for _, c := range part {
 				lower = append(lower, c|0x20)

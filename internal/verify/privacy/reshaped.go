@@ -12,7 +12,7 @@ func (s *survey) isReshaped(w word) bool {
 	if s.impersonal || s.index.seen(w.folded)&inLibrary != 0 {
 		return false
 	}
-	// A long stretch tells even with a little added, such as a country's dialling code.
+	// A long stretch identifies the user even with a little added, such as a country's dialling code.
 	const long, added = 9, 3
 	shared := s.index.overlap(w.folded, inJoined)
 	if s.index.seen(w.folded)&inJoined != 0 || shared == len(w.folded) ||

@@ -35,11 +35,12 @@ type Sources struct {
 	Unwatched bool
 	// Mounted are the user's folders that the server could see. No event shows that it read a link in one.
 	Mounted []string
-	// Impersonal says that the user gave a published package no value and no file, so a likeness is chance.
+	// Impersonal says that the user gave a published package no value and no file, so that any resemblance
+	// to their data is chance.
 	Impersonal bool
 }
 
-// A survey traces the words of some texts.
+// A survey finds out where the words of some texts came from.
 type survey struct {
 	index *index
 	// texts holds each reading of each text.
@@ -49,8 +50,8 @@ type survey struct {
 	// secrets holds the credentials that were recognised in the user's files.
 	secrets map[string]bool
 	hidden  map[string]bool
-	// blind says that some of what the server could have read was not searched.
-	blind bool
+	// incomplete says that some of what the server could have read was not searched.
+	incomplete bool
 	// impersonal is [Sources.Impersonal].
 	impersonal bool
 }
@@ -76,7 +77,7 @@ func Survey(private map[string]string, texts []string, from Sources) map[string]
 
 	s := &survey{
 		index: newIndex(), secrets: map[string]bool{}, hidden: map[string]bool{},
-		blind: from.Unwatched, impersonal: from.Impersonal,
+		incomplete: from.Unwatched, impersonal: from.Impersonal,
 	}
 	for _, path := range from.Hidden {
 		s.hidden[path] = true
@@ -90,7 +91,8 @@ func Survey(private map[string]string, texts []string, from Sources) map[string]
 	}
 	s.searchUser(from)
 	settled := func() bool {
-		return len(s.privateTerms()) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(plainValues)), s.unexplained)
+		return len(s.privateTerms()) == 0 &&
+			!slices.ContainsFunc(slices.Collect(maps.Keys(plainValues)), s.isPrivateValue)
 	}
 	s.searchCode(from.Code, settled)
 
@@ -100,7 +102,7 @@ func Survey(private map[string]string, texts []string, from Sources) map[string]
 		}
 	}
 	for value, label := range plainValues {
-		if s.unexplained(value) {
+		if s.isPrivateValue(value) {
 			found[value] = label
 		}
 	}
@@ -157,18 +159,18 @@ func (s *survey) addMeanings(words []word, meanings []string) {
 func (s *survey) privateTerms() map[string]bool {
 	private := map[string]bool{}
 	for _, words := range s.texts {
-		for _, term := range s.privateIn(words, s.blind) {
+		for _, term := range s.privateIn(words, s.incomplete) {
 			private[term] = true
 		}
 	}
 	for _, token := range s.encoded {
 		// A wrong guess at an encoding yields short words by chance.
-		const telling = 5
-		tells := func(meaning []word) bool {
+		const distinctive = 5
+		revealing := func(meaning []word) bool {
 			terms := s.privateIn(meaning, false)
-			return slices.ContainsFunc(terms, func(term string) bool { return len(term) >= telling })
+			return slices.ContainsFunc(terms, func(term string) bool { return len(term) >= distinctive })
 		}
-		if !slices.ContainsFunc(token.meanings, tells) {
+		if !slices.ContainsFunc(token.meanings, revealing) {
 			continue
 		}
 		for _, w := range token.words {
@@ -180,11 +182,11 @@ func (s *survey) privateTerms() map[string]bool {
 	return private
 }
 
-// privateIn returns the private terms of one text. If blind, any word may be the user's.
-func (s *survey) privateIn(words []word, blind bool) (terms []string) {
+// privateIn returns the private terms of one text. If the search was incomplete, any word may be the user's.
+func (s *survey) privateIn(words []word, incomplete bool) (terms []string) {
 	hidden := make([]bool, len(words))
 	for i, w := range words {
-		hidden[i] = !s.isOwn(w) && (blind || s.isUsers(w) || s.isReshaped(w)) && !s.isLibrarys(words, i)
+		hidden[i] = !s.isOwn(w) && (incomplete || s.isFromUser(w) || s.isReshaped(w)) && !s.isFromLibrary(words, i)
 		if hidden[i] {
 			terms = append(terms, w.folded)
 		}
@@ -197,9 +199,9 @@ func (s *survey) privateIn(words []word, blind bool) (terms []string) {
 			if seen&(inOwn|inLibrary) != 0 {
 				continue
 			}
-			tells := n == longestPhrase || slices.ContainsFunc(part, isUncommon) ||
+			revealing := n == longestPhrase || slices.ContainsFunc(part, isUncommon) ||
 				!s.impersonal && slices.ContainsFunc(part, mayBeName)
-			if seen&inData != 0 && tells && !slices.Contains(hidden[i:i+n], true) || s.isRegrouped(part) {
+			if seen&inData != 0 && revealing && !slices.Contains(hidden[i:i+n], true) || s.isRegrouped(part) {
 				terms = append(terms, phrase(part))
 			}
 		}
@@ -214,37 +216,38 @@ func (s *survey) isOwn(w word) bool {
 		s.index.overlap(w.folded, inProgram) == len(w.folded)
 }
 
-// isLibrarys reports whether a dependency has a word beside the same neighbour, or has a text that is only that word.
-func (s *survey) isLibrarys(words []word, i int) bool {
+// isFromLibrary reports whether a dependency has a word beside the same neighbour. A word that is
+// opaque, or is the whole text, needs no neighbour.
+func (s *survey) isFromLibrary(words []word, i int) bool {
 	has := func(from, to int) bool {
 		return from >= 0 && to <= len(words) && s.index.seen(phrase(words[from:to]))&inLibrary != 0
 	}
 	return has(i, i+1) && (len(words) == 1 || words[i].opaque()) || has(i-1, i+1) || has(i, i+2)
 }
 
-// isUsers reports whether a word, or a telling part of it, is in the user's data.
-func (s *survey) isUsers(w word) bool {
+// isFromUser reports whether a word, or a distinctive part of it, is in the user's data.
+func (s *survey) isFromUser(w word) bool {
 	if s.index.seen(w.folded)&inData != 0 || s.index.overlap(w.folded, inRecords) == len(w.folded) {
 		return true
 	}
 	// A key may be clipped, or joined to other text. Hexadecimal digits match by chance for longer.
-	telling := 8
+	distinctive := 8
 	if strings.Trim(w.folded, "0123456789abcdef") == "" {
-		telling = 10
+		distinctive = 10
 	}
-	if s.index.overlap(w.folded, inData|inMixed) >= min(telling, len(w.folded)) && w.opaque() {
+	if s.index.overlap(w.folded, inData|inMixed) >= min(distinctive, len(w.folded)) && w.opaque() {
 		return true
 	}
 	found := false
-	eachHump([]byte(w.spelled), func(hump []byte) {
-		part := string(bytes.ToLower(hump))
+	eachCamelPart([]byte(w.spelled), func(spelled []byte) {
+		part := string(bytes.ToLower(spelled))
 		found = found || s.index.seen(part)&(inData|inOwn|inLibrary) == inData && !common(part) && !w.opaque()
 	})
 	return found
 }
 
-// unexplained reports whether a value is more than common words, or words that the server's code has in that order.
-func (s *survey) unexplained(value string) bool {
+// isPrivateValue reports whether a value has an uncommon word, and is no phrase of the server's code.
+func (s *survey) isPrivateValue(value string) bool {
 	words := plainWords(value)
 	if !slices.ContainsFunc(words, isUncommon) {
 		return false

@@ -38,7 +38,8 @@ func eachWord(data []byte, visit func(folded []byte, start, end int)) {
 		switch {
 		case i == len(data):
 		case data[i] < utf8.RuneSelf:
-			if inWord = peel.IsAlphanumeric(data[i]); inWord {
+			inWord = peel.IsAlphanumeric(data[i])
+			if inWord {
 				folded = append(folded, data[i]|0x20) // A digit has that bit already.
 			}
 		default:
@@ -47,7 +48,8 @@ func eachWord(data []byte, visit func(folded []byte, start, end int)) {
 			if width == 1 {
 				r = rune(data[i]) // What is not UTF-8 is most often Latin-1.
 			}
-			if inWord = unicode.In(r, unicode.L, unicode.N, unicode.M); inWord {
+			inWord = unicode.In(r, unicode.L, unicode.N, unicode.M)
+			if inWord {
 				folded = appendFolded(folded, r)
 			}
 		}
@@ -73,8 +75,8 @@ func appendFolded(folded []byte, r rune) []byte {
 	return folded
 }
 
-// eachHump visits the parts of a camel-case word, and nothing of any other.
-func eachHump(spelled []byte, visit func(part []byte)) {
+// eachCamelPart visits the parts of a camel-case word, and nothing of any other.
+func eachCamelPart(spelled []byte, visit func(part []byte)) {
 	start := 0
 	for i := 1; i < len(spelled); i++ {
 		if spelled[i]-'A' < 26 && spelled[i-1]-'a' < 26 {
