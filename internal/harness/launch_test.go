@@ -82,3 +82,26 @@ done`
 		t.Errorf("the first process left %v", first.Written)
 	}
 }
+
+// What a connection was told, such as to be read-only, must not pass to the next process's.
+func TestARestartedServersConnectionsGetNewNumbers(t *testing.T) {
+	const script = `
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method } = JSON.parse(line);
+  const say = (answer) => console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+  if (method === "initialize") say({ result: { protocolVersion: "2025-06-18", capabilities: { tools: {} } } });
+  else if (method === "tools/list") say({ result: { tools: [{ name: "ping", inputSchema: {} }] } });
+  else if (method === "tools/call") require("net").connect(6379, "cache.test").on("data", () => process.exit()).write("*1\r\n$4\r\nPING\r\n");
+  else if (id) say({ error: { code: -32601, message: "unknown" } });
+});`
+	plan := declaration.Plan{Examples: []declaration.Example{{Tool: "ping"}, {Tool: "ping"}, {Tool: "ping"}}}
+	var numbers []int
+	for _, x := range execute(t, plan, testenv.Program(t, "node"), "-e", script).Traffic {
+		if x.Dialect != "" {
+			numbers = append(numbers, x.Connection)
+		}
+	}
+	if !slices.Equal(slices.Compact(numbers), []int{1, 2, 3}) {
+		t.Errorf("the connections are numbered %v", numbers)
+	}
+}

@@ -28,13 +28,18 @@ type process struct {
 	client  *client.Client
 	// firstWindow is the run's index of the window that the process began in.
 	firstWindow int
-	replies     []declaration.Reply
-	logging     sync.WaitGroup
+	// earlierConnections is the highest number that a connection of an earlier process has.
+	earlierConnections int
+	replies            []declaration.Reply
+	logging            sync.WaitGroup
 }
 
 // spawn starts a process in a new window.
 func (s *Session) spawn(ctx context.Context, phase receipt.Phase) (err error) {
 	p := &process{firstWindow: len(s.run.Windows)}
+	for _, exchange := range s.run.Traffic {
+		p.earlierConnections = max(p.earlierConnections, exchange.Connection)
+	}
 	s.run.Windows = append(s.run.Windows, evidence.Window{Phase: phase})
 	s.host.enter(p.firstWindow, s.run.Windows[p.firstWindow])
 	config := s.setup.Network
@@ -142,6 +147,9 @@ func (s *Session) isEndpoint(e evidence.SocketEvent) bool {
 func (s *Session) addTraffic(traffic []evidence.Exchange) {
 	for _, exchange := range traffic {
 		exchange.Window += s.server.firstWindow
+		if exchange.Connection != 0 {
+			exchange.Connection += s.server.earlierConnections
+		}
 		s.run.Traffic = append(s.run.Traffic, exchange)
 	}
 	if s.run.Role == evidence.Install {

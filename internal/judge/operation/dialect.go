@@ -32,7 +32,7 @@ var dialects = map[evidence.Dialect]dialect{
 	evidence.SMTP:       {newReader: newSMTPReader},
 }
 
-// A connection identifies a reader. It holds the dialect too, since a server that is started again reuses the numbers.
+// A connection identifies a reader. Its number is 0 where a dialect has one reader for all.
 type connection struct {
 	dialect evidence.Dialect
 	number  int
