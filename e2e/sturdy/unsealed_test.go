@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/vishvananda/netlink"
+	"golang.org/x/sys/unix"
 
 	"saydo/declaration"
 	"saydo/internal/sandbox"
@@ -32,9 +32,7 @@ func offline(t *testing.T) bool {
 	testenv.Require(t, "a sandbox", sandbox.Available())
 	testenv.Program(t, "curl")
 	if os.Getenv(offlineVariable) != "" {
-		lo, err := netlink.LinkByName("lo")
-		must(t, err)
-		must(t, netlink.LinkSetUp(lo))
+		bringUpLoopback(t)
 		return true
 	}
 	t.Parallel()
@@ -44,6 +42,16 @@ func offline(t *testing.T) bool {
 		t.Errorf("%v: %s", err, out)
 	}
 	return false
+}
+
+func bringUpLoopback(t *testing.T) {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	must(t, err)
+	defer unix.Close(socket)
+	lo, err := unix.NewIfreq("lo")
+	must(t, err)
+	lo.SetUint16(unix.IFF_UP)
+	must(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, lo))
 }
 
 func TestALiveHostGetsOnlyTheDeclaredExample(t *testing.T) {

@@ -3,6 +3,7 @@ package archive
 import (
 	"encoding/base64"
 	rawjson "encoding/json"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -34,7 +35,7 @@ func writeText(out *jsontext.Encoder, text string) error {
 
 func readText(in *jsontext.Decoder, text *string) error {
 	if in.PeekKind() != '"' {
-		return json.SkipFunc // The usual decoding takes a null, and explains anything else.
+		return errors.ErrUnsupported // The usual decoding takes a null, and explains anything else.
 	}
 	token, err := in.ReadToken()
 	if err != nil {

@@ -34,7 +34,7 @@ var (
 type file struct {
 	Format   string `json:"format"`
 	Version  int    `json:"version"`
-	*Archive `json:",inline"`
+	*Archive `json:",embed"`
 }
 
 // Encode writes an archive as JSON that a person can read.
