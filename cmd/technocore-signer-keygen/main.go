@@ -28,7 +28,8 @@ Environment:
   TECHNOCORE_KEY_PASSPHRASE  encrypt with this passphrase, without asking
 `
 
-const backUp = "Back this file up now. The key cannot be recovered, and without it you lose this identity and its rooms.\n" +
+const backUp = "Back this file up now. The key cannot be recovered, " +
+	"and without it you lose this identity and its rooms.\n" +
 	"Never paste it into a chat, and keep it out of your agent's reach."
 
 func main() {
@@ -43,7 +44,8 @@ func main() {
 
 func run(encrypt, asJSON bool) error {
 	if flag.NArg() > 0 {
-		return problem.Inputf("this program takes no arguments").WithHint("to choose the file, set %s", signer.EnvKeyFile)
+		return problem.Inputf("this program takes no arguments").
+			WithHint("to choose the file, set %s", signer.EnvKeyFile)
 	}
 	path, err := signer.KeyFile()
 	if err != nil {
@@ -61,10 +63,13 @@ func run(encrypt, asJSON bool) error {
 		}
 	}
 	key := identity.Generate()
-	if err := identity.Create(path, key, passphrase); errors.Is(err, fs.ErrExist) {
+	err = identity.Create(path, key, passphrase)
+	if errors.Is(err, fs.ErrExist) {
 		return taken
-	} else if err != nil {
-		return problem.Harnessf("%w", err).WithHint("set %s to a path in a folder that you can write", signer.EnvKeyFile)
+	}
+	if err != nil {
+		return problem.Harnessf("%w", err).
+			WithHint("set %s to a path in a folder that you can write", signer.EnvKeyFile)
 	}
 	return announce(created{DID: key.DID(), Path: path, Encrypted: passphrase != "", Advice: backUp}, asJSON)
 }
@@ -104,7 +109,8 @@ func askTwice() (string, error) {
 		answers[i] = string(answer)
 	}
 	if answers[0] == "" || answers[0] != answers[1] {
-		return "", problem.Inputf("the passphrases are empty or differ, and no key was made").WithHint("run the command again")
+		return "", problem.Inputf("the passphrases are empty or differ, and no key was made").
+			WithHint("run the command again")
 	}
 	return answers[0], nil
 }

@@ -54,7 +54,7 @@ func (s Signature) Bytes() ([]byte, error) {
 	return raw, nil
 }
 
-// A Seal is what makes a write a signed one.
+// A Seal is the three members that a signed write adds to an unsigned one.
 type Seal struct {
 	DID   identity.DID `json:"did"`
 	Nonce Nonce        `json:"nonce"`

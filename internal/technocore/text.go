@@ -1,7 +1,3 @@
-// Package technocore speaks the signed-write protocol of technocore-chat (https://github.com/flop-labs/technocore-chat).
-//
-// Anyone can write to that service, and its replies quote what they wrote. No error from this package holds any text
-// of a reply.
 package technocore
 
 import (
@@ -53,7 +49,8 @@ var roomName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,47}$`)
 // ParseRoom checks a room name.
 func ParseRoom(name string) (Room, error) {
 	if !roomName.MatchString(name) {
-		return "", errors.New("a room name is 1 to 48 lower-case letters, digits, - or _, and starts with a letter or digit")
+		return "", errors.New("a room name is 1 to 48 lower-case letters, digits, - or _, " +
+			"and starts with a letter or digit")
 	}
 	return Room(name), nil
 }

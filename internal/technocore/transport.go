@@ -18,7 +18,7 @@ import (
 	"saydo/internal/limits"
 )
 
-// do sends a request, sits out short rate limits, and returns the body of a success.
+// do sends a request, waits out short rate limits, and returns the body of a success.
 func (c *Client) do(ctx context.Context, method, path, query string, body []byte) (reply []byte, err error) {
 	for range limits.SignerAttempts {
 		if held := c.holds.wait(ctx, everything, method, method+path); held != nil {
@@ -105,6 +105,7 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
+// everything is the scope of a hold on all requests.
 const everything = "*"
 
 // holds remembers each Retry-After, so that later calls respect it too. A scope is everything, a method, or a method
@@ -134,7 +135,8 @@ func (h *holds) wait(ctx context.Context, scopes ...string) error {
 		return nil
 	}
 	refusal := &Refusal{Reason: RateLimited, RetryAfter: wait}
-	if deadline, ok := ctx.Deadline(); wait > limits.SignerWait || ok && wait > time.Until(deadline) {
+	deadline, hasDeadline := ctx.Deadline()
+	if wait > limits.SignerWait || hasDeadline && wait > time.Until(deadline) {
 		return refusal
 	}
 	if Pause(ctx, wait) != nil {

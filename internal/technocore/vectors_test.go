@@ -83,7 +83,8 @@ func readVectors(t *testing.T) (vectorFile, map[string]*identity.Key) {
 	}
 	keys := map[string]*identity.Key{}
 	for _, id := range v.Identities {
-		if keys[id.Name], err = identity.Parse(fmt.Appendf(nil, `{"seed": %q}`, id.Seed)); err != nil {
+		keys[id.Name], err = identity.Parse(fmt.Appendf(nil, `{"seed": %q}`, id.Seed))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

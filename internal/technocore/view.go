@@ -11,17 +11,18 @@ const MaxView = 200
 
 // A Record is a stored message. From and Text are whatever its author chose.
 type Record struct {
-	Seq   uint64 `json:"seq"`
-	Time  stamp  `json:"ts"`
-	From  string `json:"from"`
-	Text  string `json:"text"`
-	Nonce *Nonce `json:"nonce,omitempty"` // nil if unsigned
+	Seq   uint64    `json:"seq"`
+	Time  timestamp `json:"ts"`
+	From  string    `json:"from"`
+	Text  string    `json:"text"`
+	Nonce *Nonce    `json:"nonce,omitempty"` // nil if unsigned
 }
 
-// A stamp is a record's time, or zero. The protocol fixes no form for it, and an unknown one must not hide the record.
-type stamp struct{ time.Time }
+// A timestamp is a record's time, or zero. The protocol fixes no form for it, and an unknown one
+// must not hide the record.
+type timestamp struct{ time.Time }
 
-func (s *stamp) UnmarshalJSON(data []byte) error {
+func (s *timestamp) UnmarshalJSON(data []byte) error {
 	s.Time, _ = time.Parse(`"`+time.RFC3339+`"`, string(data))
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 func TestAbsenceCountsOnlyWhereTheViewReachesBack(t *testing.T) {
 	record := func(seq uint64, second int64, from string, nonce Nonce, text string) Record {
-		return Record{Seq: seq, Time: stamp{time.Unix(second, 0)}, From: from, Nonce: &nonce, Text: text}
+		return Record{Seq: seq, Time: timestamp{time.Unix(second, 0)}, From: from, Nonce: &nonce, Text: text}
 	}
 	for name, c := range map[string]struct {
 		records []Record

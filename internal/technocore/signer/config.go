@@ -48,13 +48,15 @@ func ConfigFromEnv() (Config, error) {
 func KeyFile() (string, error) {
 	name := cmp.Or(strings.TrimSpace(os.Getenv(EnvKeyFile)), "~/.technocore/key.json")
 	if identity.IsPasted(name) {
-		return "", problem.Inputf("%s holds a key, where the name of its file belongs", EnvKeyFile).WithHint("save it in a file, and name that")
+		return "", problem.Inputf("%s holds a key, where the name of its file belongs", EnvKeyFile).
+			WithHint("save it in a file, and name that")
 	}
 	// A client's configuration file passes through no shell, so "~" arrives as typed.
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return "", problem.Inputf("cannot find the home folder: %w", err).WithHint("set %s to an absolute path", EnvKeyFile)
+			return "", problem.Inputf("cannot find the home folder: %w", err).
+				WithHint("set %s to an absolute path", EnvKeyFile)
 		}
 		name = filepath.Join(home, rest)
 	}
@@ -69,7 +71,8 @@ type Policy []string
 // mistake closes every room instead of opening them.
 func ParsePolicy(list string) (Policy, error) {
 	policy := Policy{}
-	for pattern := range strings.FieldsFuncSeq(strings.ToLower(list), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+	for pattern := range strings.FieldsFuncSeq(strings.ToLower(list), isSeparator) {
 		if _, err := technocore.ParseRoom(strings.ReplaceAll(pattern, "*", "x")); err != nil {
 			return nil, problem.Inputf("entry %d of %s: %w", len(policy)+1, EnvRooms, err).
 				WithHint("separate names with commas, as in lobby,d-team-*")

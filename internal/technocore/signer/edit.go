@@ -21,6 +21,8 @@ type edit struct {
 	check string
 }
 
+// apply reads the note, changes it and writes it back, until that succeeds, cannot succeed or has been tried enough.
+// Each read also shows whether the previous write landed.
 func (s *Signer) apply(ctx context.Context, e edit) (outcome, error) {
 	var (
 		value string

@@ -20,7 +20,7 @@ func TestNonceIsOnDiskBeforeTheRequestLeaves(t *testing.T) {
 	onDisk := make(chan technocore.Nonce, 1)
 	r.service.Break(script(after(func() {
 		saved, _ := openSidecar(r.sidecarPath(), os.DevNull)
-		onDisk <- saved.Last[laneOf(r.did, kindMessage, "lobby")]
+		onDisk <- saved.Last[sequenceOf(r.did, kindMessage, "lobby")]
 	}, served)))
 	sent := r.say("lobby", "hello").Nonce
 	equal(t, "nonce", (<-onDisk).String(), sent)

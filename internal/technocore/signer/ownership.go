@@ -19,7 +19,9 @@ var (
 )
 
 // sealOwnership signs for one of a room's two ownership notes, above the counter that all its owners share.
-func (t *turn) sealOwnership(ctx context.Context, room technocore.Room, note technocore.NoteName, value string) (*technocore.Seal, error) {
+func (t *turn) sealOwnership(
+	ctx context.Context, room technocore.Room, note technocore.NoteName, value string,
+) (*technocore.Seal, error) {
 	counter, err := t.client.Counter(ctx, room)
 	if err != nil {
 		return nil, err
@@ -29,15 +31,19 @@ func (t *turn) sealOwnership(ctx context.Context, room technocore.Room, note tec
 		return nil, err
 	}
 	if nonce == technocore.MaxNonce {
-		return nil, errors.New("the room's counter has one nonce left, and spending it would freeze the room for ever; choose another room")
+		return nil, errors.New("the room's counter has one nonce left, " +
+			"and spending it would freeze the room for ever; choose another room")
 	}
-	seal, err := t.sign(entry{Kind: kindOwnership, Room: room, Nonce: nonce, Payload: technocore.NotePayload(note, nonce, value)})
+	payload := technocore.NotePayload(note, nonce, value)
+	seal, err := t.sign(entry{Kind: kindOwnership, Room: room, Nonce: nonce, Payload: payload})
 	return &seal, err
 }
 
 // editOwnership applies change to one of a room's ownership notes.
-func (s *Signer) editOwnership(ctx context.Context, key *identity.Key, room technocore.Room, note technocore.NoteName,
-	change func(current string) (string, error)) (outcome, error) {
+func (s *Signer) editOwnership(
+	ctx context.Context, key *identity.Key, room technocore.Room, note technocore.NoteName,
+	change func(current string) (string, error),
+) (outcome, error) {
 	if !room.Is(technocore.Ownable) {
 		return outcome{}, errNotOwnable
 	}
@@ -75,7 +81,8 @@ func (s *Signer) claimRoom(ctx context.Context, in roomInput) (claimResult, erro
 	var owner identity.DID
 	// The only value that is ever signed for an owner note is the signer's own DID, so no room can be given away.
 	result.outcome, err = s.editOwnership(ctx, key, room, room.OwnerNote(), func(current string) (string, error) {
-		if owner = identity.DID(current); owner != "" {
+		owner = identity.DID(current)
+		if owner != "" {
 			return "", errOwned
 		}
 		return string(key.DID()), nil
@@ -94,15 +101,18 @@ func (s *Signer) claimRoom(ctx context.Context, in roomInput) (claimResult, erro
 }
 
 // inheritedWriters looks for an allow-list that outlived the room's last owner.
-func (s *Signer) inheritedWriters(ctx context.Context, room technocore.Room, owner identity.DID) (count int, detail string) {
+// It returns how many keys that lets in, and what to tell the caller.
+func (s *Signer) inheritedWriters(ctx context.Context, room technocore.Room, owner identity.DID) (int, string) {
 	list, err := s.client.Note(ctx, room.WritersNote())
 	if err != nil {
 		return 0, "An earlier owner's list of writers may still apply, and could not be read. Check with room_status."
 	}
-	if count = len(without(technocore.Writers(list), owner)); count > 0 {
-		detail = "An earlier owner's list still lets other keys post here. To clear it, call allow_writers with mode replace and no dids."
+	count := len(without(technocore.Writers(list), owner))
+	if count == 0 {
+		return 0, ""
 	}
-	return count, detail
+	return count, "An earlier owner's list still lets other keys post here. " +
+		"To clear it, call allow_writers with mode replace and no dids."
 }
 
 type mode string
@@ -142,7 +152,8 @@ func (s *Signer) allowWriters(ctx context.Context, in allowInput) (allowResult, 
 		}
 		result.Writers = without(in.Mode.apply(technocore.Writers(list), named), key.DID())
 		if len(result.Writers) > technocore.MaxWriters {
-			return "", fmt.Errorf("the list would have %d writers, and a room holds %d; remove some first", len(result.Writers), technocore.MaxWriters)
+			return "", fmt.Errorf("the list would have %d writers, and a room holds %d; remove some first",
+				len(result.Writers), technocore.MaxWriters)
 		}
 		if len(result.Writers) == 0 {
 			return string(key.DID()), nil // the service refuses an empty list

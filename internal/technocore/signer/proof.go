@@ -71,7 +71,8 @@ func verifyMessage(_ context.Context, in verifyInput) (verifyResult, error) {
 	}
 	signature, err := technocore.Signature(in.Sig).Bytes()
 	if err != nil {
-		return verifyResult{}, fmt.Errorf("sig: %w. A record with no sig cannot be checked, which does not make it forged", err)
+		return verifyResult{}, fmt.Errorf("sig: %w. A record with no sig cannot be checked, "+
+			"which does not make it forged", err)
 	}
 	payload, swept, err := in.payload()
 	if err != nil {

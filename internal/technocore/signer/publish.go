@@ -44,9 +44,10 @@ func (s *Signer) publishDIDNote(ctx context.Context, in publishInput) (publishRe
 	did, note := key.DID(), technocore.IdentityNote(key.DID())
 	result := publishResult{
 		DID: did, Path: note.Path(),
-		Caveat: "The note is unsigned and anyone can overwrite it, so it proves nothing alone. It expires after seven days without a write.",
+		Caveat: "The note is unsigned and anyone can overwrite it, so it proves nothing alone. " +
+			"It expires after seven days without a write.",
 	}
-	result.outcome, err = s.apply(ctx, edit{note: note, check: "Repeating the call is safe.", change: func(current string) (string, error) {
+	change := func(current string) (string, error) {
 		// The new note hides a legacy one from readers, so it takes over that note's tokens.
 		if current == "" {
 			var err error
@@ -57,12 +58,15 @@ func (s *Signer) publishDIDNote(ctx context.Context, in publishInput) (publishRe
 		kept, ours := otherTokens(current, did, tokens)
 		result.KeptTokens, result.Replaced = len(kept), current != "" && !ours
 		result.KeptMailbox = hasLabel(kept, mailboxLabel)
-		value, err := technocore.Sweep(strings.Join(slices.Concat([]string{string(did)}, tokens, kept), " "), technocore.MaxNote)
+		words := slices.Concat([]string{string(did)}, tokens, kept)
+		value, err := technocore.Sweep(strings.Join(words, " "), technocore.MaxNote)
 		if err != nil {
-			return "", fmt.Errorf("with the words that the note already holds, %w; overwrite %s with an unsigned write first", err, note.Path())
+			return "", fmt.Errorf("with the words that the note already holds, %w; "+
+				"overwrite %s with an unsigned write first", err, note.Path())
 		}
 		return value, nil
-	}})
+	}
+	result.outcome, err = s.apply(ctx, edit{note: note, change: change, check: "Repeating the call is safe."})
 	return result, err
 }
 

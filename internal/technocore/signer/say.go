@@ -56,7 +56,7 @@ func (s *Signer) saySigned(ctx context.Context, in sayInput) (sayResult, error) 
 }
 
 // A message is one text on its way into a room, at most once. While a copy may have landed, only the very same bytes
-// are sent again; a new nonce is signed only when the old one is known to be dead.
+// are sent again; a new nonce is signed only when the old copy is known never to land.
 type message struct {
 	*turn
 	unsettled
@@ -73,7 +73,9 @@ var errEarlierCall = errors.New("an earlier call sent this text and never learne
 // deliver takes over from an earlier call that left the same text unsettled, even one that was killed: the natural
 // response to "unknown" is to call again.
 func (m *message) deliver(ctx context.Context) (outcome, error) {
-	maps.DeleteFunc(m.nonces.Unsettled, func(_ string, u unsettled) bool { return m.now().Sub(u.Sent).Abs() > limits.SignerDoubt })
+	maps.DeleteFunc(m.nonces.Unsettled, func(_ string, u unsettled) bool {
+		return m.now().Sub(u.Sent).Abs() > limits.SignerDoubt
+	})
 	earlier, resumed := m.nonces.Unsettled[m.digest()]
 	if resumed {
 		m.unsettled, m.doubt = earlier, errEarlierCall
@@ -82,7 +84,8 @@ func (m *message) deliver(ctx context.Context) (outcome, error) {
 	err := m.send(ctx)
 	if err != nil && m.doubt != nil {
 		left := (limits.SignerDoubt - m.now().Sub(m.Sent).Abs()).Truncate(time.Second)
-		next := fmt.Sprintf("For the next %v, calling say_signed with the same room and text checks again and does not post it twice.", left)
+		next := fmt.Sprintf("For the next %v, calling say_signed with the same room and text "+
+			"checks again and does not post it twice.", left)
 		return unknown(err, next), nil //nolint:nilerr // an error would say that it did not land
 	}
 	delete(m.nonces.Unsettled, m.digest())
@@ -91,13 +94,16 @@ func (m *message) deliver(ctx context.Context) (outcome, error) {
 	case err != nil:
 		return outcome{}, fmt.Errorf("nothing was posted: %w", err)
 	case resumed && m.Seal == earlier.Seal:
-		return outcome{Status: statusWritten, Detail: "This completed an earlier call with the same text. It was posted once."}, nil
+		const detail = "This completed an earlier call with the same text. It was posted once."
+		return outcome{Status: statusWritten, Detail: detail}, nil
 	}
 	return outcome{Status: statusWritten}, nil
 }
 
+// digest is the message's key among the sidecar's unsettled ones.
 func (m *message) digest() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s\n%s", m.key.DID(), m.client.URL(), m.room, m.text)))
+	fields := fmt.Appendf(nil, "%s\n%s\n%s\n%s", m.key.DID(), m.client.URL(), m.room, m.text)
+	return fmt.Sprintf("%x", sha256.Sum256(fields))
 }
 
 // send returns nil once the message is in the room.
@@ -168,7 +174,8 @@ func (m *message) signAnew() error {
 	}
 	m.Sent = m.now()
 	payload := technocore.MessagePayload(m.room, nonce.String(), m.text)
-	if m.Seal, err = m.sign(entry{Kind: kindMessage, Room: m.room, Nonce: nonce, Payload: payload}); err != nil {
+	m.Seal, err = m.sign(entry{Kind: kindMessage, Room: m.room, Nonce: nonce, Payload: payload})
+	if err != nil {
 		return err
 	}
 	m.nonces.Unsettled[m.digest()] = m.unsettled

@@ -13,17 +13,19 @@ import (
 	"saydo/internal/technocore"
 )
 
-// A lane is one sequence of nonces. It names no instance, because a signature is valid on all of them.
-type lane string
+// A sequence names the nonces that must rise: those of one key, for one kind of write to one room.
+// It names no instance, because a signature is valid on all of them.
+type sequence string
 
-func laneOf(did identity.DID, kind entryKind, room technocore.Room) lane {
-	return lane(fmt.Sprintf("%s %s %s", did, kind, room))
+func sequenceOf(did identity.DID, kind entryKind, room technocore.Room) sequence {
+	return sequence(fmt.Sprintf("%s %s %s", did, kind, room))
 }
 
-// A sidecar is what a key's writers must agree on. Only the holder of the turn reads or writes it.
+// A sidecar is the file beside the key that holds what its writers must agree on.
+// Only the holder of the turn reads or writes it.
 type sidecar struct {
 	path string
-	Last map[lane]technocore.Nonce `json:"last"`
+	Last map[sequence]technocore.Nonce `json:"last"`
 	// Unsettled holds the messages that may have left with no known outcome, by a digest of key, place and text.
 	Unsettled map[string]unsettled `json:"unsettled"`
 }
@@ -44,14 +46,15 @@ func openSidecar(path, journal string) (*sidecar, error) {
 	if json.Unmarshal(data, s) == nil && s.Last != nil && s.Unsettled != nil {
 		return s, nil
 	}
-	s.Last, s.Unsettled = map[lane]technocore.Nonce{}, map[string]unsettled{}
+	s.Last, s.Unsettled = map[sequence]technocore.Nonce{}, map[string]unsettled{}
 	return s, readJournal(journal, s.spend)
 }
 
+// spend records that the nonce of an entry is used.
 func (s *sidecar) spend(e entry) {
 	if e.Kind != kindProof {
-		lane := laneOf(e.DID, e.Kind, e.Room)
-		s.Last[lane] = max(s.Last[lane], e.Nonce)
+		name := sequenceOf(e.DID, e.Kind, e.Room)
+		s.Last[name] = max(s.Last[name], e.Nonce)
 	}
 }
 

@@ -1,7 +1,8 @@
 // Package signer gives an agent a did:key identity on technocore-chat, as MCP tools from which only signatures leave.
+// Call [ConfigFromEnv], [New], and then [Signer.Server].
 //
-// Three files stand beside the key: the last nonce for each room (key.json.nonces), everything ever signed
-// (key.json.journal), and a lock that makes the key's writers take turns (key.json.lock).
+// Three files stand beside the key: the sidecar, with the last nonce for each room (key.json.nonces); the journal of
+// everything ever signed (key.json.journal); and a lock that makes the key's writers take turns (key.json.lock).
 package signer
 
 import (
@@ -66,18 +67,20 @@ func (s *Signer) key() (*identity.Key, error) {
 	return s.loaded, nil
 }
 
-// explain addresses the owner, since a model that tried to repair the key would read it.
+// explain says what to do about a key that cannot be loaded. It addresses the owner, since a model that tried to
+// repair the key would read it.
 func (s *Signer) explain(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("there is no key at %s. The owner can run technocore-signer-keygen to make one, or set %s to an existing one",
+		return fmt.Errorf("there is no key at %s. "+
+			"The owner can run technocore-signer-keygen to make one, or set %s to an existing one",
 			s.config.KeyFile, EnvKeyFile)
 	case errors.Is(err, identity.ErrEncrypted), errors.Is(err, identity.ErrPassphrase):
-		return fmt.Errorf("%w. The owner must put the passphrase in %s, in this server's configuration and not in the conversation",
-			err, EnvPassphrase)
+		return fmt.Errorf("%w. The owner must put the passphrase in %s, "+
+			"in this server's configuration and not in the conversation", err, EnvPassphrase)
 	case errors.Is(err, identity.ErrDamaged):
-		return fmt.Errorf("%w. The owner can restore it from a backup, or move it aside and run technocore-signer-keygen for a new identity",
-			err)
+		return fmt.Errorf("%w. The owner can restore it from a backup, "+
+			"or move it aside and run technocore-signer-keygen for a new identity", err)
 	}
 	return fmt.Errorf("%w. The owner should check %s and the file's permissions", err, EnvKeyFile)
 }
@@ -99,7 +102,7 @@ func (s *Signer) keyFor(texts ...string) (*identity.Key, error) {
 	return key, nil
 }
 
-// admit applies the owner's policy to a write of texts in the named room.
+// admit returns the key and the room for a write of texts, if the owner's policy allows it.
 func (s *Signer) admit(name string, texts ...string) (*identity.Key, technocore.Room, error) {
 	key, err := s.keyFor(append(texts, name)...)
 	if err != nil {
@@ -110,7 +113,8 @@ func (s *Signer) admit(name string, texts ...string) (*identity.Key, technocore.
 		return nil, "", err
 	}
 	if !s.config.Rooms.Allows(room) {
-		return nil, "", fmt.Errorf("refused: the owner has not listed %s in %s; whoami shows the rooms that may be written", room, EnvRooms)
+		return nil, "", fmt.Errorf("refused: the owner has not listed %s in %s; "+
+			"whoami shows the rooms that may be written", room, EnvRooms)
 	}
 	return key, room, nil
 }

@@ -29,13 +29,12 @@ func (s *Signer) takeTurn(ctx context.Context, key *identity.Key) (*turn, error)
 		}
 		return nil, stateError(err)
 	}
-	t := &turn{Signer: s, key: key, lock: lock}
-	var err error
-	if t.nonces, err = openSidecar(s.sidecarPath(), s.journalPath()); err != nil {
-		t.end()
+	nonces, err := openSidecar(s.sidecarPath(), s.journalPath())
+	if err != nil {
+		_ = lock.Unlock()
 		return nil, stateError(err)
 	}
-	return t, nil
+	return &turn{Signer: s, key: key, lock: lock, nonces: nonces}, nil
 }
 
 func (t *turn) end() { _ = t.lock.Unlock() }
@@ -44,13 +43,14 @@ func (s *Signer) sidecarPath() string { return s.config.KeyFile + ".nonces" }
 func (s *Signer) journalPath() string { return s.config.KeyFile + ".journal" }
 
 func stateError(err error) error {
-	return fmt.Errorf("cannot keep state beside the key, so nothing was sent: %w. The owner should make that folder writable", err)
+	return fmt.Errorf("cannot keep state beside the key, so nothing was sent: %w. "+
+		"The owner should make that folder writable", err)
 }
 
 // nextNonce picks a nonce above floor and above all that the key has used in the room. It follows the clock where it
 // can, which keeps it ahead even when every file is lost, and in step with other programs that hold the same key.
 func (t *turn) nextNonce(kind entryKind, room technocore.Room, floor technocore.Nonce) (technocore.Nonce, error) {
-	last := max(floor, t.nonces.Last[laneOf(t.key.DID(), kind, room)])
+	last := max(floor, t.nonces.Last[sequenceOf(t.key.DID(), kind, room)])
 	if last >= technocore.MaxNonce {
 		return 0, fmt.Errorf("the last possible nonce has been used in %s; choose another room", room)
 	}

@@ -29,9 +29,9 @@ func Fenced(m *testing.M) int {
 			_ = os.Unsetenv(name)
 		}
 	}
-	for name, value := range map[string]string{"HTTP_PROXY": proxy.URL, "HTTPS_PROXY": proxy.URL, "TECHNOCORE_KEY_FILE": os.DevNull} {
-		_ = os.Setenv(name, value)
-	}
+	_ = os.Setenv("HTTP_PROXY", proxy.URL)
+	_ = os.Setenv("HTTPS_PROXY", proxy.URL)
+	_ = os.Setenv("TECHNOCORE_KEY_FILE", os.DevNull)
 	// net/http reads those variables once, and the MCP SDK makes it do so before TestMain.
 	choose := httpproxy.FromEnvironment().ProxyFunc()
 	http.DefaultTransport.(*http.Transport).Proxy = func(r *http.Request) (*url.URL, error) { return choose(r.URL) }

@@ -42,18 +42,21 @@ func (s *Server) writeNote(name technocore.NoteName, write Write) reply {
 	if write.DID != "" {
 		nonce, objection = verify(write, name.Namespace+"|"+name.Key, value)
 	}
-	if objection = cmp.Or(objection, s.mayWrite(name, write.DID, value)); objection.status != 0 {
+	objection = cmp.Or(objection, s.mayWrite(name, write.DID, value))
+	if objection.status != 0 {
 		return objection
 	}
 	// The nonce is spent even if the condition then fails.
 	if counter := technocore.Room(name.Key).CounterNote(); write.DID != "" {
 		if last, err := technocore.ParseNonce(s.notes[counter]); err == nil && nonce <= last {
-			return refuse(http.StatusForbidden, "nonce %s was already used here (last %s)", write.Nonce, s.notes[counter])
+			return refuse(http.StatusForbidden, "nonce %s was already used here (last %s)",
+				write.Nonce, s.notes[counter])
 		}
 		s.notes[counter] = write.Nonce
 	}
 	if current := s.notes[name]; write.IfAbsent && current != "" || write.If != nil && *write.If != current {
-		return refuse(http.StatusConflict, "condition failed\ncurrent value follows (%d chars):\n%s", utf8.RuneCountInString(current), current)
+		return refuse(http.StatusConflict, "condition failed\ncurrent value follows (%d chars):\n%s",
+			utf8.RuneCountInString(current), current)
 	}
 	s.notes[name] = value
 	return jsonReply(struct {

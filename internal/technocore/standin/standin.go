@@ -1,5 +1,7 @@
 // Package standin is a technocore instance for tests. It verifies signatures, keeps the nonce and ownership rules, and
-// lets a test break any exchange. It has the lanes that the signer uses: POST for writes, and JSON for room reads.
+// lets a test break any exchange. It has only what the signer uses: POST for writes, and JSON for room reads.
+//
+// Call [Fenced] from TestMain, and [New] in each test.
 package standin
 
 import (
@@ -53,7 +55,7 @@ func New(t testing.TB) *Server {
 	return s
 }
 
-// Break passes every later request through fault. Nil mends the server.
+// Break passes every later request through fault. Nil removes the fault.
 func (s *Server) Break(fault Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,7 +119,7 @@ func (s *Server) route(r *http.Request, write Write) http.Handler {
 	return mux
 }
 
-// A reply with no status is no objection.
+// A reply is an answer to a request. A check that passes returns the zero value.
 type reply struct {
 	status int
 	body   string
