@@ -21,8 +21,8 @@ func (k Key) AppearsIn(text string) bool {
 	for _, spelling := range k.spellings() {
 		// Fixed halves, not a sliding window, with which someone who knew a part could guess the rest digit by digit.
 		spelling = lettersAndDigits(spelling)
-		middle := len(spelling) / 2
-		if middle >= shortestMatch && (strings.Contains(text, spelling[:middle]) || strings.Contains(text, spelling[middle:])) {
+		front, back := spelling[:len(spelling)/2], spelling[len(spelling)/2:]
+		if len(front) >= shortestMatch && (strings.Contains(text, front) || strings.Contains(text, back)) {
 			return true
 		}
 	}
@@ -37,8 +37,10 @@ func (k Key) spellings() []string {
 		strings.TrimPrefix(fmt.Sprintf("%#v", seed), "[]byte"), // 0x1, with no leading zero
 		fmt.Sprintf("%d", seed),
 		base58.Encode(seed),
-		string(FromPublicKey(seed))[len("did:key:z6Mk"):], // posing as a public key
-		base58.Encode(k.private())[:40],                   // the digits of seed-then-public-key that the seed alone decides
+		// The seed, given as if it were a public key.
+		string(FromPublicKey(seed))[len("did:key:z6Mk"):],
+		// The seed followed by the public key, as far as the seed alone decides the digits.
+		base58.Encode(k.private())[:40],
 		base32.StdEncoding.EncodeToString(seed[:30]),
 	}
 	// Inside a longer base64 text, such as PKCS #8 or an encoded key file, the key may start at any offset.

@@ -1,4 +1,5 @@
 // Package identity names Ed25519 keys by did:key, and keeps their private halves in files.
+// Get a [Key] from [Generate] or [Load] to sign, and a [DID] from [ParseDID] to verify.
 //
 // It is the only package that holds private bytes. A [Key] signs, but cannot be printed, logged or marshalled, and no
 // error from this package quotes a key file.

@@ -50,7 +50,8 @@ func Parse(data []byte) (*Key, error) {
 	// The decoder's own errors quote the input.
 	if err := json.Unmarshal(text, &file); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, damaged(fmt.Sprintf("its JSON breaks on line %d", 1+bytes.Count(text[:syntax.Offset], []byte("\n"))))
+			line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
+			return nil, damaged(fmt.Sprintf("its JSON breaks on line %d", line))
 		}
 		return nil, damaged(`it must be a JSON object whose "did", "seed" and "pub" are strings`)
 	}
@@ -61,9 +62,11 @@ func Parse(data []byte) (*Key, error) {
 }
 
 // pastedKey matches a key file's contents, however a shell has mangled them, and a bare seed in hex or base64.
-var pastedKey = regexp.MustCompile(`(?s)\{.*\b(seed|d)\W*:|-----BEGIN |^["'\s]*([[:xdigit:]]{64,}|[\w-]{43}|[\w+/-]{43}=)["'\s]*$`)
+var pastedKey = regexp.MustCompile(`(?s)\{.*\b(seed|d)\W*:|-----BEGIN |` +
+	`^["'\s]*([[:xdigit:]]{64,}|[\w-]{43}|[\w+/-]{43}=)["'\s]*$`)
 
-// IsPasted reports whether what should be the name of a key file looks like the key itself, which no message may repeat.
+// IsPasted reports whether what should be the name of a key file looks like the key itself,
+// which no message may repeat.
 func IsPasted(name string) bool { return pastedKey.MatchString(name) }
 
 // decodeText undoes what editors and shells add to a file: a byte-order mark, UTF-16, blank lines around it.

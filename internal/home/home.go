@@ -1,5 +1,6 @@
 // Package home holds the files that SayDo keeps for a user, under $SAYDO_HOME or else in
 // the usual folders: where they are, the user's own key, and the keys that the user trusts.
+// Call [Open] first, or [Signer] if only a key is needed.
 package home
 
 import (
@@ -20,16 +21,21 @@ type Folders struct {
 // Open finds the user's folders and creates them, private, if they are missing.
 func Open() (Folders, error) {
 	folders, err := locate()
-	for _, dir := range []string{folders.Data, folders.Cache} {
-		if err == nil {
-			err = os.MkdirAll(dir, 0o700)
-		}
+	if err == nil {
+		err = folders.create()
 	}
 	if err != nil {
 		return Folders{}, problem.Harnessf("no folder for SayDo's state: %w", err).
 			WithHint("set SAYDO_HOME to a folder that you can write to")
 	}
 	return folders, nil
+}
+
+func (f Folders) create() error {
+	if err := os.MkdirAll(f.Data, 0o700); err != nil {
+		return err
+	}
+	return os.MkdirAll(f.Cache, 0o700)
 }
 
 func locate() (Folders, error) {

@@ -47,7 +47,8 @@ func Signer(path string) (*identity.Key, error) {
 		return f.Issuer()
 	}
 	if identity.IsPasted(path) {
-		return nil, problem.Inputf("a key was given where the name of its file belongs").WithHint("save it in a file, and name that")
+		return nil, problem.Inputf("a key was given where the name of its file belongs").
+			WithHint("save it in a file, and name that")
 	}
 	key, err := identity.Load(path, passphrase)
 	if err != nil {
@@ -58,6 +59,7 @@ func Signer(path string) (*identity.Key, error) {
 
 func passphrase() (string, error) { return os.Getenv(PassphraseVariable), nil }
 
+// keyProblem replaces the hint of an error that a passphrase would cure.
 func keyProblem(p *problem.Error) error {
 	if errors.Is(p, identity.ErrEncrypted) || errors.Is(p, identity.ErrPassphrase) {
 		return p.WithHint("put its passphrase in %s", PassphraseVariable)

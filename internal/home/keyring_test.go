@@ -17,7 +17,8 @@ func TestRunsAtOnceShareOneKeyAndLoseNoTrust(t *testing.T) {
 	for i := range issuers {
 		runs.Go(func() {
 			key, err := folders.Issuer()
-			if added[i] = identity.Generate().DID(); err != nil || folders.Trust(added[i]) != nil {
+			added[i] = identity.Generate().DID()
+			if err != nil || folders.Trust(added[i]) != nil {
 				t.Errorf("run %d failed: %v", i, err)
 				return
 			}

@@ -16,7 +16,8 @@ import (
 // if it has never been opened here: reading a receipt signs nothing.
 func (f Folders) ownDID() (identity.DID, error) {
 	note, _ := os.ReadFile(f.didPath())
-	if name, digest, _ := strings.Cut(strings.TrimSpace(string(note)), " "); digest != "" && digest == f.keyFileDigest() {
+	name, digest, _ := strings.Cut(strings.TrimSpace(string(note)), " ")
+	if digest != "" && digest == f.keyFileDigest() {
 		return identity.ParseDID(name)
 	}
 	key, err := f.Issuer()

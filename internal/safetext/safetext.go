@@ -1,5 +1,6 @@
 // Package safetext turns text from strangers into text that a terminal or a log
-// shows and does not obey.
+// shows and does not obey. Pass all such text through [Line], or through [Excerpt]
+// to shorten it too. [Clip], [List] and [Count] only shape text, and escape nothing.
 package safetext
 
 import (
@@ -32,7 +33,8 @@ var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 func Clip(s string, n int) string {
 	count, cut := 0, 0
 	for i := range s {
-		if count++; count == n {
+		count++
+		if count == n {
 			cut = i
 		} else if count > n {
 			return s[:cut] + "…"
@@ -43,7 +45,9 @@ func Clip(s string, n int) string {
 
 // Excerpt returns the start of s as one safe line, with runs of white space folded.
 func Excerpt(s string, n int) string {
-	return Line(Clip(strings.Join(strings.Fields(Clip(s, 16*n)), " "), n))
+	start := Clip(s, 16*n) // Enough to fill n after folding, without splitting megabytes into words.
+	folded := strings.Join(strings.Fields(start), " ")
+	return Line(Clip(folded, n))
 }
 
 // List joins the first few items, and counts the rest.
