@@ -2,7 +2,7 @@ package limits
 
 import "time"
 
-// Bounds on decoding what a server sent. Traffic that passes one is unexamined.
+// Bounds on decoding what a server sent. Traffic that exceeds one is reported as unexamined.
 const (
 	// DecodeDepth is how many encodings may be nested. Real clients reach four.
 	DecodeDepth = 10
@@ -46,7 +46,7 @@ const (
 const (
 	// FlowInputs is how many inputs a flow names; the rest are counted.
 	FlowInputs = 12
-	// ExcerptContext is how many bytes an excerpt shows on each side of a find.
+	// ExcerptContext is how many bytes an excerpt shows on each side of a marker that was found.
 	ExcerptContext = 24
 )
 

@@ -21,6 +21,6 @@ const (
 	DeclarationFaults = 50
 	// PatternMatch bounds one search with a schema's pattern that needs backtracking.
 	PatternMatch = 250 * time.Millisecond
-	// DefinitionChanges is how many changes to one definition a drift spells out.
+	// DefinitionChanges is how many changes to one definition a report of drift lists.
 	DefinitionChanges = 8
 )

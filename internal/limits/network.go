@@ -23,11 +23,11 @@ const (
 	// HTTP2Streams may be open on one connection. The client is told so.
 	HTTP2Streams = 100
 	// ReplyExcerptBytes of each reply are kept, and ReplyExcerptsBytes in a run.
-	// They are not the server's doing, so to lose them is no gap.
+	// The server did not send them, so losing some records no gap.
 	ReplyExcerptBytes  = 16 << 10
 	ReplyExcerptsBytes = 2 << 20
 	// Echoes are the datagrams and WebSocket messages answered in one window, so
-	// that a client which answers every answer comes to rest.
+	// that a client which answers every answer does not go on for ever.
 	Echoes = 64
 	// Certificates are cached for a verify. Others are made again when asked for.
 	Certificates = 1000

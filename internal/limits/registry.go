@@ -3,7 +3,7 @@ package limits
 import "time"
 
 const (
-	// ClaimLifetime is how long a run stands for its subject, unless its publisher says
+	// ClaimLifetime is how long a published run stays valid, unless its publisher says
 	// otherwise. Dependencies move under a pinned package within weeks.
 	ClaimLifetime = 30 * 24 * time.Hour
 	// LongestClaim bounds what a publisher may ask for, since no claim is for ever.
@@ -42,6 +42,6 @@ const (
 	// LastAnswers is how long our MCP servers go on answering once their input has
 	// ended. A look-up fits many times over, and a client that left is not waited on for a whole check.
 	LastAnswers = 10 * time.Second
-	// InspectedBytes bounds a definition that an agent asks about. It would fill a model's context.
+	// InspectedBytes bounds a definition that an agent asks about. One this large would fill a model's context.
 	InspectedBytes = 1 << 20
 )

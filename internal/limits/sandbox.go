@@ -2,7 +2,7 @@ package limits
 
 import "time"
 
-// What a process tree may use. Passing one of the first five ends the run.
+// What a process tree may use. Exceeding one of the first five ends the run.
 const (
 	// TreeMemory is the private and shared memory of all processes, in bytes. A
 	// headless browser with a few pages takes a quarter of it.
@@ -33,7 +33,7 @@ const (
 	MountCopyFiles = 200_000
 )
 
-// What the tracer keeps of a run. Passing one of these records a gap.
+// What the tracer keeps of a run. Exceeding one of these records a gap.
 const (
 	// EventBytes is the room for each of reads, changes, programs and sockets:
 	// some 50,000 ordinary events.

@@ -23,7 +23,8 @@ const (
 	HostileItems = 50
 )
 
-// Bounds on the search for a plan. Counts come first, so that a search repeats.
+// Bounds on the search for a plan. The counts are meant to be reached before the times,
+// so that a search with the same seed makes the same calls.
 const (
 	// SearchStarts is how often a server is started in all, and SearchSessions how
 	// many of those starts may go on to call its tools.
@@ -31,7 +32,7 @@ const (
 	SearchSessions = 4
 	// OptionalCredentials is how many are invented only because the documentation names them.
 	OptionalCredentials = 8
-	// FewestCalls gives a server that changes after a few calls the chance to.
+	// FewestCalls is the least that a working tool gets, since a server may misbehave only after a few calls.
 	FewestCalls = 5
 	// Remedies is how often a refused call is changed and tried again.
 	Remedies = 8
@@ -46,7 +47,8 @@ const (
 	TwinCalls     = 5
 	// SearchCalls is the number of calls after which each tool gets only its first.
 	SearchCalls = 800
-	// SearchCallsPerTool raises that for a server with hundreds of tools, so that each can still be proved.
+	// SearchCallsPerTool raises that for a server with hundreds of tools, so that each can still
+	// get the calls that show it to act.
 	SearchCallsPerTool = 4
 	// Remembered is how many values of one answer later calls can reuse.
 	Remembered = 200
@@ -63,6 +65,6 @@ const (
 	VarietyTime = 60 * time.Second
 	RemedyTime  = 120 * time.Second
 	SearchTime  = 180 * time.Second
-	// TurnTime keeps one slow tool from using the time of the others.
+	// TurnTime bounds the search's calls to one tool, so that a slow one does not use the time of the others.
 	TurnTime = 8 * time.Second
 )

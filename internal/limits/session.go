@@ -28,7 +28,8 @@ const (
 	StartTime = 30 * time.Second
 	// CallTime is the default wait for one answer.
 	CallTime = 20 * time.Second
-	// Hangs is how many calls of a run may take all of CallTime. Later ones get HurriedCallTime.
+	// Hangs is how many tools of a run may take all of CallTime. After that every call gets
+	// HurriedCallTime, as does any further call to a tool that has taken it all.
 	Hangs           = 2
 	HurriedCallTime = 3 * time.Second
 	// StallTime is how long a server may sleep with nothing to wake it before an
@@ -37,7 +38,7 @@ const (
 	StallTime      = 3 * time.Second
 	ProbeStallTime = 200 * time.Millisecond
 	// After an answer, the harness waits at most SettleTime for running work and
-	// for timers due within SettleHorizon. A server that never rests gets BusySettleTime.
+	// for timers due within SettleHorizon. A server that is never idle gets BusySettleTime.
 	SettleHorizon  = 50 * time.Millisecond
 	SettleTime     = time.Second
 	BusySettleTime = 100 * time.Millisecond
@@ -54,7 +55,7 @@ const (
 const (
 	// Restarts bounds how often one run replaces a server that died or hung.
 	Restarts = 12
-	// SoloRuns bounds the runs that look for the owner of a late effect.
+	// SoloRuns bounds the runs that call some tools alone, to find which caused a late effect.
 	SoloRuns = 16
 	// ParallelRuns is how many sandboxes run at once. They mostly wait for timers.
 	ParallelRuns = 4
@@ -71,10 +72,10 @@ const SchemaSteps = 200_000
 const ComparedText = 256 << 10
 
 // SoftMemory is where saydo's collector starts to work harder, so that garbage
-// does not double what it holds. It fails nothing.
+// does not double what it holds. Exceeding it is no error.
 const SoftMemory = 64 << 20
 
-// ComparedStretches is how many distinct stretches of a run's traffic to one host
+// ComparedStretches is how many distinct short substrings of a run's traffic to one host
 // are searched for a credential under a cipher.
 const ComparedStretches = 1 << 20
 

@@ -8,7 +8,7 @@ const (
 	SignerCall = 50 * time.Second
 	// SignerRequest bounds one request, so that a call has time to read back after two that hang.
 	SignerRequest = 10 * time.Second
-	// SignerWait is the longest Retry-After that a call sits out; a longer one is handed to the caller.
+	// SignerWait is the longest Retry-After that a call waits out; a longer one is handed to the caller.
 	// The service's default budgets refill a token every two seconds or sooner.
 	SignerWait = 15 * time.Second
 	// SignerAttempts bounds how often one call sends its write.

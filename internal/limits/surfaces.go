@@ -2,14 +2,14 @@ package limits
 
 import "time"
 
-// Bounds on exercising what a server offers beside its first tools.
+// Bounds on exercising resources, prompts, completions, and tools that appear after the first listing.
 const (
 	// SurfaceSample is how many resources are read, and as many templates, prompts
 	// and completions of each kind are called. The rest are listed, and not covered.
 	SurfaceSample = 50
 	// LateSample is how many more of each kind are called if they appear later.
 	LateSample = 10
-	// FewSurfaces is the most of them that each get FewestCalls, as tools do.
+	// If a server has no more than FewSurfaces of them, each gets FewestCalls, as tools do.
 	FewSurfaces = 10
 	// TemplateVariables is how many arguments of one prompt or template are completed.
 	TemplateVariables = 8
@@ -28,7 +28,7 @@ const (
 	UnadvertisedTime = 2 * time.Second
 )
 
-// Bounds on carrying on over HTTP.
+// Bounds on recovering from a broken HTTP session or stream.
 const (
 	// Resends is how often one request is sent again, after its session has expired
 	// or, where streams cannot be resumed, its stream has broken.

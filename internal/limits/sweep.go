@@ -26,7 +26,7 @@ const (
 	JobFaults = 3
 	// JobRetry is the pause after such a fault. The job then joins the back of the queue.
 	JobRetry = 2 * time.Second
-	// JobStarts is how often a job may be started at all. It ends one that takes its worker with it.
+	// JobStarts is how often a job may be started at all. It ends one that keeps killing its worker.
 	JobStarts = 10
 )
 
