@@ -35,47 +35,59 @@ func init() {
 			"signature. If you had signed it, it is signed again.",
 		Args: cobra.ExactArgs(2),
 	}
-	evidence := cmd.Flags().String("url", "", "the `URL` where the declaration is published (default: its serial number)")
+	url := cmd.Flags().String("url", "", "the `URL` where the declaration is published (default: its serial number)")
 	keyPath := cmd.Flags().String("key", "", "the key `FILE` that signed the declaration, if not your own key")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		doc, err := declaration.Load(args[0])
-		if err != nil {
-			return err
-		}
-		data, err := jsontree.ReadFile(args[1], limits.DeclarationBytes)
-		if err != nil {
-			return problem.Inputf("cannot read the TBOM: %w", err).WithHint("check the path")
-		}
-		tbom, err := declaration.ParseTBOM(args[1], data)
-		if err == nil {
-			err = tbom.Describes(doc)
-		}
-		if err != nil {
-			return err
-		}
-		result := attachResult{Declaration: args[0], TBOM: args[1], PointsBack: true}
-		linked := tbom.LinkedFrom(doc)
-		if linked != nil {
-			if doc, linked, err = relinked(doc, linked, *keyPath); err != nil {
-				return err
-			}
-			result.PointsBack = linked != nil
-		}
-		attached, err := tbom.Attach(doc, *evidence, time.Now())
-		if err == nil && linked != nil {
-			err = jsontree.Rewrite(args[0], linked)
-		}
-		if err == nil && attached != nil {
-			err = jsontree.Rewrite(args[1], attached)
-		}
-		if err != nil {
-			return err
-		}
-		result.Digest, result.DeclarationChanged, result.TBOMChanged = doc.Digest, linked != nil, attached != nil
-		printFaults("warning: ", doc.Warnings)
-		return printAttached(result, doc)
-	}
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return attach(args[0], args[1], *url, *keyPath) }
 	register(groupPublish, cmd)
+}
+
+func attach(declarationPath, tbomPath, url, keyPath string) error {
+	doc, err := declaration.Load(declarationPath)
+	if err != nil {
+		return err
+	}
+	tbom, err := loadTBOM(tbomPath)
+	if err != nil {
+		return err
+	}
+	if err := tbom.Describes(doc); err != nil {
+		return err
+	}
+	result := attachResult{Declaration: declarationPath, TBOM: tbomPath, PointsBack: true}
+	// newDeclaration and newTBOM are nil for a file that stays as it is.
+	newDeclaration := tbom.LinkedFrom(doc)
+	if newDeclaration != nil {
+		if doc, newDeclaration, err = relinked(doc, newDeclaration, keyPath); err != nil {
+			return err
+		}
+		result.PointsBack = newDeclaration != nil
+	}
+	newTBOM, err := tbom.Attach(doc, url, time.Now())
+	if err != nil {
+		return err
+	}
+	result.Digest = doc.Digest
+	result.DeclarationChanged, result.TBOMChanged = newDeclaration != nil, newTBOM != nil
+	if result.DeclarationChanged {
+		if err := jsontree.Rewrite(declarationPath, newDeclaration); err != nil {
+			return err
+		}
+	}
+	if result.TBOMChanged {
+		if err := jsontree.Rewrite(tbomPath, newTBOM); err != nil {
+			return err
+		}
+	}
+	printFaults("warning: ", doc.Warnings)
+	return printAttached(result, doc)
+}
+
+func loadTBOM(path string) (*declaration.TBOM, error) {
+	data, err := jsontree.ReadFile(path, limits.DeclarationBytes)
+	if err != nil {
+		return nil, problem.Inputf("cannot read the TBOM: %w", err).WithHint("check the path")
+	}
+	return declaration.ParseTBOM(path, data)
 }
 
 // relinked returns the declaration to attest, and its new file. That is nil where
@@ -115,7 +127,8 @@ func printAttached(result attachResult, doc *declaration.Document) error {
 		fmt.Println("The declaration now points back at the TBOM.")
 	}
 	if doc.Status == declaration.Draft {
-		fmt.Println("It is a draft, and its digest will change when it is declared: attach it again after `saydo sign`.")
+		fmt.Println("It is a draft, and its digest will change when it is declared: " +
+			"attach it again after `saydo sign`.")
 	}
 	return nil
 }

@@ -28,9 +28,11 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "audit [CONFIG...]",
 		Short: "Verify every server in your MCP clients' configs",
-		Long: "Find your MCP clients' configs, or read the ones named, and verify every server in them, each contained,\n" +
+		Long: "Find your MCP clients' configs, or read the ones named, and verify every server in them, " +
+			"each contained,\n" +
 			"sealed and with invented credentials.\n\n" +
-			"Exit status, the first that applies: 1 a server is NOT CONFORMANT; 4 the harness failed on one; 2 a config or\n" +
+			"Exit status, the first that applies: 1 a server is NOT CONFORMANT; 4 the harness failed on one; " +
+			"2 a config or\n" +
 			"an entry is broken; 3 one is inconclusive or not covered, or there is none; 0 all are CONFORMANT.",
 		Example: `  saydo audit
   saydo audit --list
@@ -39,7 +41,8 @@ func init() {
 	var f auditFlags
 	flags := cmd.Flags()
 	flags.BoolVar(&f.list, "list", false, "only list the servers")
-	flags.BoolVar(&f.RealCredentials, "real-credentials", false, "give each server the values in its entry; the network stays sealed")
+	flags.BoolVar(&f.RealCredentials, "real-credentials", false,
+		"give each server the values in its entry; the network stays sealed")
 	flags.BoolVar(&f.requireCoverage, "require-coverage", true, "exit 3 if a server is inconclusive or not covered")
 	flags.IntVar(&f.Jobs, "jobs", audit.DefaultJobs(), "run `N` servers at once")
 	flags.StringVar(&f.html, "html", "", "write the page to `FILE` (default: in SayDo's own folder)")
@@ -55,8 +58,8 @@ func init() {
 		var configs clientconfig.Result
 		if len(paths) > 0 {
 			configs = clientconfig.Read(dir, paths...)
-		} else if configs = clientconfig.Discover(dir); len(configs.Files)+len(configs.Problems) == 0 {
-			progress("no MCP client's config was found; name one: saydo audit CONFIG")
+		} else {
+			configs = discoverConfigs(dir)
 		}
 		if f.list {
 			return listConfigs(audit.List(configs))
@@ -66,18 +69,28 @@ func init() {
 	register(groupMany, cmd)
 }
 
+func discoverConfigs(dir string) clientconfig.Result {
+	configs := clientconfig.Discover(dir)
+	if len(configs.Files)+len(configs.Problems) == 0 {
+		progress("no MCP client's config was found; name one: saydo audit CONFIG")
+	}
+	return configs
+}
+
 func listConfigs(r *audit.Report) (err error) {
 	if *asJSON {
 		err = printJSON(r)
 	} else {
 		err = r.Listing(os.Stdout)
 	}
-	if printUnread(r); err == nil && len(r.Problems) > 0 {
+	printUnread(r)
+	if err == nil && len(r.Problems) > 0 {
 		return exitUsage
 	}
 	return err
 }
 
+// printUnread says which configs and entries could not be read.
 func printUnread(r *audit.Report) {
 	for _, p := range r.Problems {
 		printLines("saydo: ", p.Cause)
@@ -86,7 +99,8 @@ func printUnread(r *audit.Report) {
 }
 
 func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err error) {
-	if f.Home, err = home.Open(); err != nil {
+	f.Home, err = home.Open()
+	if err != nil {
 		return err
 	}
 	f.Progress = func(text string) { progress("- " + text) }
@@ -106,10 +120,10 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 	}
 	printUnread(r)
 	var page bytes.Buffer
-	if err = cmp.Or(err, r.Page(&page)); err == nil {
-		err = writeOutput(path, page.Bytes())
+	if err := cmp.Or(err, r.Page(&page)); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := writeOutput(path, page.Bytes()); err != nil {
 		return err
 	}
 	if !*asJSON {
@@ -118,15 +132,15 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 	return f.status(r.Status())
 }
 
-func (f auditFlags) status(gravest audit.Status) error {
+func (f auditFlags) status(worst audit.Status) error {
 	switch {
-	case gravest == audit.Status(receipt.NotConformant):
+	case worst == audit.Status(receipt.NotConformant):
 		return exitNo
-	case gravest == audit.HarnessFailed:
+	case worst == audit.HarnessFailed:
 		return exitHarness
-	case gravest == audit.Broken:
+	case worst == audit.Broken:
 		return exitUsage
-	case gravest != audit.Status(receipt.Conformant) && f.requireCoverage:
+	case worst != audit.Status(receipt.Conformant) && f.requireCoverage:
 		return exitInconclusive
 	}
 	return nil

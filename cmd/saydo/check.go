@@ -35,7 +35,13 @@ func init() {
 	capturePath := cmd.Flags().String("capture", "", "also compare them with this capture or saved tools/list `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("receipt", "capture")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		result := checkResult{File: args[0], Suppliers: []identity.DID{}, Errors: []declaration.Fault{}, Warnings: []declaration.Fault{}}
+		result := checkResult{
+			File: args[0],
+			// An empty list is printed as [], and not as null.
+			Suppliers: []identity.DID{},
+			Errors:    []declaration.Fault{},
+			Warnings:  []declaration.Fault{},
+		}
 		doc, err := declaration.Load(args[0])
 		if invalid, ok := errors.AsType[*declaration.Invalid](err); ok {
 			result.Errors = invalid.Faults
@@ -82,7 +88,8 @@ func printCheck(result checkResult, doc *declaration.Document) error {
 		return exitNo
 	}
 	fmt.Printf("VALID  %s  ·  %s  ·  invariants: %d  ·  bound tools: %d  ·  examples: %d\n",
-		excerpt(doc.Subject.Name+" "+doc.Subject.Version), doc.Status, len(doc.Invariants), len(doc.Binding.Tools), len(doc.Examples))
+		excerpt(doc.Subject.Name+" "+doc.Subject.Version), doc.Status,
+		len(doc.Invariants), len(doc.Binding.Tools), len(doc.Examples))
 	for _, supplier := range doc.Suppliers {
 		fmt.Println("signed by", supplier)
 	}

@@ -16,7 +16,8 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "declare TARGET -o FILE",
 		Short: "Draft the tightest declaration that a run supports",
-		Long: "Run a server and draft the tightest declaration that the run supports, with the calls that worked as examples.\n\n" +
+		Long: "Run a server and draft the tightest declaration that the run supports, " +
+			"with the calls that worked as examples.\n\n" +
 			"Where a tool did not act, toDecide says what to add.",
 		Example: "  saydo declare -o notes.declaration.json -- node server.js",
 	}
@@ -60,7 +61,8 @@ func printDraft(path string, d *declaration.Declaration) error {
 			ToDecide   []declaration.Decision  `json:"toDecide"`
 		}{path, d.Invariants, append([]declaration.Decision{}, d.ToDecide...)})
 	}
-	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n", safetext.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
+	fmt.Printf("Drafted %s: %d tools, %d invariants, %d example calls\n\n",
+		safetext.Line(path), len(d.Binding.Tools), len(d.Invariants), len(d.Examples))
 	for _, invariant := range d.Invariants {
 		fmt.Printf("  %-28s %s\n", invariant.ID, safetext.Line(declare.Describe(invariant)))
 	}
@@ -68,8 +70,10 @@ func printDraft(path string, d *declaration.Declaration) error {
 		fmt.Println("\nStill to decide (then empty toDecide):")
 	}
 	for _, decision := range d.ToDecide {
-		fmt.Printf("  %s: %s\n    %s\n", decision.Invariant, safetext.Line(decision.Why), safetext.Line(decision.Decide))
+		fmt.Printf("  %s: %s\n    %s\n",
+			decision.Invariant, safetext.Line(decision.Why), safetext.Line(decision.Decide))
 	}
-	fmt.Printf("\nA draft says what one run showed. Keep what you mean to promise, then: saydo sign %s\n", safetext.Line(path))
+	fmt.Printf("\nA draft says what one run showed. Keep what you mean to promise, then: saydo sign %s\n",
+		safetext.Line(path))
 	return nil
 }

@@ -30,8 +30,9 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show what changed between two receipts",
-		Long:  "Verify two receipts, and show how the server's tools, verdicts and hosts changed from one to the other.",
-		Args:  cobra.ExactArgs(2),
+		Long: "Verify two receipts, and show " +
+			"how the server's tools, verdicts and hosts changed from one to the other.",
+		Args: cobra.ExactArgs(2),
 	}
 	failOnDrift := cmd.Flags().Bool("fail-on-drift", false, "exit with status 1 if any drift is serious")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -44,7 +45,8 @@ func init() {
 			return err
 		}
 		if !drift.SameSubject(before.Subject, after.Subject) {
-			printLines("warning: ", fmt.Sprintf("these receipts are for different subjects, %s and %s", excerpt(before.Subject.PURL), excerpt(after.Subject.PURL)))
+			subjects := excerpt(before.Subject.PURL) + " and " + excerpt(after.Subject.PURL)
+			printLines("warning: ", "these receipts are for different subjects, "+subjects)
 		} else if before.GeneratedAt.After(after.GeneratedAt) && !after.Legacy {
 			printLines("warning: ", "the first receipt is the newer one")
 		}
@@ -55,7 +57,8 @@ func init() {
 		if *asJSON {
 			return printAnswer(result, accepted)
 		}
-		if printDiff(result); !accepted {
+		printDiff(result)
+		if !accepted {
 			return exitNo
 		}
 		return nil
@@ -75,6 +78,7 @@ func printDiff(result diffResult) {
 	}
 	fmt.Printf("%s  %s → %s\n", headline, side(result.Old), side(result.New))
 	for _, d := range result.Drift {
-		fmt.Printf("\n%-12s %s  %s\n%-12s %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject), "", safetext.Line(d.Detail))
+		fmt.Printf("\n%-12s %s  %s\n", strings.ToUpper(string(d.Severity)), d.Kind, excerpt(d.Subject))
+		fmt.Printf("%-12s %s\n", "", safetext.Line(d.Detail))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +18,8 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "discover",
 		Short: "Find MCP servers on npm, on PyPI and in the MCP registry, and write a list for sweep",
-		Long: "Find MCP servers, and write a list for `saydo sweep`. It asks the registries that npm and uv or pip are\n" +
+		Long: "Find MCP servers, and write a list for `saydo sweep`. " +
+			"It asks the registries that npm and uv or pip are\n" +
 			"set to use, and the MCP registry. It installs and runs nothing.\n\n" +
 			"Exit status: 0 every source answered; 2 bad usage; 4 one did not, and the list is incomplete.",
 		Example: `  saydo discover -o servers.txt
@@ -69,6 +69,7 @@ func init() {
 	register(groupMany, cmd)
 }
 
+// deliverFound writes the list to a file or to standard output, and reports each source that failed.
 func deliverFound(found *discover.Result, path string) (err error) {
 	var status error
 	for _, t := range found.Sources {
@@ -78,8 +79,8 @@ func deliverFound(found *discover.Result, path string) (err error) {
 		}
 	}
 	if path != "" {
-		if _, absent := os.Stat(path); status != nil && absent == nil {
-			path += ".partial" // The list that is there may be whole.
+		if status != nil && exists(path) {
+			path += ".partial" // An incomplete list must not replace one that may be complete.
 		}
 		if err := writeOutput(path, []byte(found.List())); err != nil {
 			return err

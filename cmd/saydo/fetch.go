@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,7 +31,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		options := target.Options{Home: folders, Progress: func(text string) { fmt.Fprintln(os.Stderr, safetext.Line(text)) }}
+		options := target.Options{Home: folders, Progress: progress}
 		if sandbox.Available() == nil {
 			options.RunScripts = harness.Install
 		}

@@ -38,10 +38,12 @@ func init() {
 			return printJSON(result)
 		}
 		fmt.Println(result.DID)
+		path := safetext.Line(result.Path)
 		if result.Created {
-			fmt.Fprintf(os.Stderr, "Made a key in %s. Share the did:key; keep the file private, and back it up.\n", safetext.Line(result.Path))
+			fmt.Fprintf(os.Stderr, "Made a key in %s. Share the did:key; "+
+				"keep the file private, and back it up.\n", path)
 		} else {
-			fmt.Fprintf(os.Stderr, "You already have this key, in %s. Use -o FILE to make another.\n", safetext.Line(result.Path))
+			fmt.Fprintf(os.Stderr, "You already have this key, in %s. Use -o FILE to make another.\n", path)
 		}
 		return nil
 	}
@@ -53,9 +55,12 @@ func makeKey(path string) (keygenResult, error) {
 		return showOwnKey()
 	}
 	key := identity.Generate()
-	if err := identity.Create(path, key, ""); errors.Is(err, fs.ErrExist) {
-		return keygenResult{}, problem.Inputf("%s already exists, and is unchanged", path).WithHint("choose another name")
-	} else if err != nil {
+	err := identity.Create(path, key, "")
+	if errors.Is(err, fs.ErrExist) {
+		return keygenResult{}, problem.Inputf("%s already exists, and is unchanged", path).
+			WithHint("choose another name")
+	}
+	if err != nil {
 		return keygenResult{}, problem.Inputf("%w", err).WithHint("choose a folder that you can write to")
 	}
 	return keygenResult{key.DID(), path, true}, nil
@@ -66,10 +71,10 @@ func showOwnKey() (keygenResult, error) {
 	if err != nil {
 		return keygenResult{}, err
 	}
-	_, absent := os.Stat(folders.IssuerPath())
+	isNew := !exists(folders.IssuerPath())
 	key, err := folders.Issuer()
 	if err != nil {
 		return keygenResult{}, err
 	}
-	return keygenResult{key.DID(), folders.IssuerPath(), absent != nil}, nil
+	return keygenResult{key.DID(), folders.IssuerPath(), isNew}, nil
 }

@@ -28,15 +28,17 @@ func init() {
 				Contain: sandbox.Available, Verify: verify.Run, Failed: printError,
 			}.Server()
 			server.AddReceivingMiddleware(survivePanics)
-			if err := server.Run(cmd.Context(), stdio.Transport{}); cmd.Context().Err() == nil {
-				return err
+			err := server.Run(cmd.Context(), stdio.Transport{})
+			if cmd.Context().Err() != nil {
+				return nil // a signal is how clients stop a server
 			}
-			return nil // a signal is how clients stop a server
+			return err
 		}),
 	})
 }
 
-// survivePanics makes a panic the error of one request. Its file is named to the user, and not to the model.
+// survivePanics makes a panic the error of one request. The path of the crash report goes
+// to the user, on standard error, and not to the model.
 func survivePanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		var result mcp.Result

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"golang.org/x/term"
@@ -32,5 +33,12 @@ func printAnswer(result any, yes bool) error {
 // reportOptions fits a report to standard output.
 func reportOptions() report.Options {
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	return report.Options{Width: max(width, 0), Color: err == nil && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	isTerminal := err == nil
+	return report.Options{
+		Width: max(width, 0),
+		Color: isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	}
 }
+
+// progress tells the user what is happening.
+func progress(text string) { fmt.Fprintln(os.Stderr, safetext.Line(text)) }

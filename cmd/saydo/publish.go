@@ -23,7 +23,8 @@ func init() {
 		Args: cobra.ExactArgs(1),
 	}
 	anchorPath := cmd.Flags().String("anchor", "", "the anchor's `FILE` (default: the one beside the receipt)")
-	validFor := cmd.Flags().String("valid-for", "30d", "how long after its run the claim lasts, as a `DURATION` such as 7d or 12h")
+	validFor := cmd.Flags().String("valid-for", "30d",
+		"how long after its run the claim lasts, as a `DURATION` such as 7d or 12h")
 	cmd.RunE = withRegistry(func(cmd *cobra.Command, args []string, own ownRegistry) error {
 		lifetime, err := parseLifetime(*validFor)
 		if err != nil {
@@ -56,9 +57,11 @@ func parseLifetime(text string) (time.Duration, error) {
 	return lifetime, nil
 }
 
-// printAcknowledgement says what the log took, and then what holds, which may be something else.
+// printAcknowledgement says what was added to the log, and then the subject's status,
+// which another event may decide.
 func (own ownRegistry) printAcknowledgement(cmd *cobra.Command, ack registry.Acknowledgement) error {
-	s, err := own.Status(cmd.Context(), registry.Query{Subject: ack.Event.Subject, Version: ack.Event.Version}, own.trusted)
+	query := registry.Query{Subject: ack.Event.Subject, Version: ack.Event.Version}
+	s, err := own.Status(cmd.Context(), query, own.trusted)
 	if err != nil {
 		return err
 	}
@@ -74,13 +77,15 @@ func (own ownRegistry) printAcknowledgement(cmd *cobra.Command, ack registry.Ack
 	case ack.Event.Type == registry.Revoked && ack.Event.Version == "":
 		fmt.Printf("Revoked every version, present and future, as event %d.\n", ack.Index)
 	case ack.Event.Type == registry.Revoked && s.Run == nil:
-		fmt.Printf("Revoked this version, as event %d. The registry has no receipt for it: check that it is the one you meant.\n", ack.Index)
+		fmt.Printf("Revoked this version, as event %d. "+
+			"The registry has no receipt for it: check that it is the one you meant.\n", ack.Index)
 	case ack.Event.Type == registry.Revoked:
 		fmt.Printf("Revoked this version, as event %d. To revoke them all, name none.\n", ack.Index)
 	case s.Verdict == status.Revoked:
 		fmt.Printf("Recorded as an attempt, in event %d. It does not lift the revocation.\n", ack.Index)
 	case s.Run != nil && *s.Registry.Event != ack.Index:
-		fmt.Printf("Published as event %d. It does not displace event %d, which is newer, a harder test or better vouched for.\n", ack.Index, *s.Registry.Event)
+		fmt.Printf("Published as event %d. It does not displace event %d, "+
+			"which is newer, a harder test or better vouched for.\n", ack.Index, *s.Registry.Event)
 	default:
 		fmt.Printf("Published as event %d.\n", ack.Index)
 	}

@@ -49,16 +49,20 @@ func init() {
 			r, err = receipt.Verify(files)
 		}
 		if invalid, ok := errors.AsType[*receipt.Invalid](err); ok {
-			return printReceiptResult(args[0], receiptResult{Intact: invalid.Part == receipt.InSignature, Error: invalid}, problem.HintOf(err))
+			result := receiptResult{Intact: invalid.Part == receipt.InSignature, Error: invalid}
+			return printReceiptResult(args[0], result, problem.HintOf(err))
 		} else if err != nil {
 			return err
 		}
-		return printReceiptResult(args[0], weighSigner(r, required), "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`")
+		const hint = "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`"
+		return printReceiptResult(args[0], checkSigner(r, required), hint)
 	}
 	register(groupCheck, cmd)
 }
 
-func weighSigner(r *receipt.Receipt, required []identity.DID) receiptResult {
+// checkSigner says whether the user trusts the signer of an intact receipt.
+// An untrusted signer makes it invalid only if --trust requires other keys.
+func checkSigner(r *receipt.Receipt, required []identity.DID) receiptResult {
 	result := receiptResult{Intact: true, Signed: r.Signer != "", Signer: r.Signer, Head: r.Head}
 	trusted := required
 	if len(required) == 0 && result.Signed {
@@ -75,11 +79,15 @@ func weighSigner(r *receipt.Receipt, required []identity.DID) receiptResult {
 	case len(required) == 0 || result.Trusted:
 		result.Valid, result.Content = true, &r.Content
 	case result.Signed:
-		result.Error = &receipt.Invalid{Part: receipt.InSignature, Reason: "it was not made by a key that --trust names"}
+		result.Error = badSignature("it was not made by a key that --trust names")
 	default:
-		result.Error = &receipt.Invalid{Part: receipt.InSignature, Reason: "there is none, and --trust asks for one"}
+		result.Error = badSignature("there is none, and --trust asks for one")
 	}
 	return result
+}
+
+func badSignature(reason string) *receipt.Invalid {
+	return &receipt.Invalid{Part: receipt.InSignature, Reason: reason}
 }
 
 func printReceiptResult(path string, result receiptResult, hint string) error {
@@ -94,12 +102,12 @@ func printReceiptResult(path string, result receiptResult, hint string) error {
 	if result.Head != "" {
 		signed, trusted := "no: anyone could have written it", "no"
 		if result.Signed {
-			signed, trusted = "by "+string(result.Signer), "no: you have not said that you trust this key (`saydo trust DID`)"
+			signed = "by " + string(result.Signer)
 		}
 		if result.Trusted {
 			trusted = "yes"
-		} else if !result.Valid {
-			trusted = "no"
+		} else if result.Signed && result.Valid {
+			trusted = "no: you have not said that you trust this key (`saydo trust DID`)"
 		}
 		fmt.Printf("  intact   yes, with the head %s\n  signed   %s\n  trusted  %s\n", result.Head, signed, trusted)
 	}

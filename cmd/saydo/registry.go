@@ -27,28 +27,38 @@ type ownRegistry struct {
 	trusted []identity.DID
 }
 
+// withRegistry returns a command's function that opens the user's registry for do, and closes it afterwards.
 func withRegistry(do func(*cobra.Command, []string, ownRegistry) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		var own ownRegistry
-		if own.home, err = home.Open(); err != nil {
+	return func(cmd *cobra.Command, args []string) error {
+		folders, err := home.Open()
+		if err != nil {
 			return err
 		}
-		if own.trusted, err = own.home.Trusted(); err != nil {
+		trusted, err := folders.Trusted()
+		if err != nil {
 			return err
 		}
-		if own.Registry, err = registry.Open(cmd.Context(), own.home); err != nil {
+		opened, err := registry.Open(cmd.Context(), folders)
+		if err != nil {
 			return err
 		}
-		defer own.Close()
-		return do(cmd, args, own)
+		defer opened.Close()
+		return do(cmd, args, ownRegistry{Registry: opened, home: folders, trusted: trusted})
 	}
 }
 
 func init() {
-	cmd := &cobra.Command{Use: "registry", Short: "Browse, host and check your registry", Args: cobra.NoArgs, RunE: withRegistry(listRegistry)}
+	cmd := &cobra.Command{
+		Use:   "registry",
+		Short: "Browse, host and check your registry",
+		Args:  cobra.NoArgs,
+		RunE:  withRegistry(listRegistry),
+	}
 	list := &cobra.Command{
-		Use: "list [TEXT]", Short: "List the newest version of each subject, or of those that match",
-		Args: cobra.MaximumNArgs(1), RunE: withRegistry(listRegistry),
+		Use:   "list [TEXT]",
+		Short: "List the newest version of each subject, or of those that match",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  withRegistry(listRegistry),
 	}
 	cmd.AddCommand(list, registryServeCommand(), registryAuditCommand())
 	register(groupRegistry, cmd)
@@ -59,7 +69,8 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 	err := own.Read(cmd.Context(), func(v *registry.View) error {
 		for after := ""; ; {
 			page, next, err := reader.List(cmd.Context(), v, strings.Join(args, ""), after, limits.RegistryPage)
-			if all, after = append(all, page...), next; err != nil || next == "" {
+			all, after = append(all, page...), next
+			if err != nil || next == "" {
 				return err
 			}
 		}
@@ -75,22 +86,28 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 		fmt.Fprintln(os.Stderr, "Nothing to list. `saydo publish RECEIPT` adds a run.")
 	}
 	for _, s := range all {
-		ran, doubt := "", ""
+		ran, remark := "", ""
 		if s.Run != nil {
 			ran = s.Receipt.RanAt.UTC().Format(time.DateOnly)
 			if !s.Vouched() {
-				doubt = "  (untrusted issuer)"
+				remark = "  (untrusted issuer)"
 			}
 		}
-		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, safetext.Line(s.Subject.PURL), doubt)
+		fmt.Printf("%-12s  %-10s  %s%s\n", s.Verdict, ran, safetext.Line(s.Subject.PURL), remark)
 	}
 	return nil
 }
 
 func registryServeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "serve", Short: "Serve the registry read-only: pages, badges and a JSON API", Args: cobra.NoArgs}
-	address := cmd.Flags().String("listen", "127.0.0.1:8377", "the `ADDRESS` and port to listen on; port 0 picks a free one")
-	hosts := cmd.Flags().StringArray("host", nil, "a `NAME` under which a proxy on this machine passes requests on (repeatable)")
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the registry read-only: pages, badges and a JSON API",
+		Args:  cobra.NoArgs,
+	}
+	address := cmd.Flags().String("listen", "127.0.0.1:8377",
+		"the `ADDRESS` and port to listen on; port 0 picks a free one")
+	hosts := cmd.Flags().StringArray("host", nil,
+		"a `NAME` under which a proxy on this machine passes requests on (repeatable)")
 	cmd.RunE = withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
 		listener, err := net.Listen("tcp", *address)
 		if err != nil {
@@ -99,7 +116,11 @@ func registryServeCommand() *cobra.Command {
 		defer listener.Close()
 		url := "http://" + listener.Addr().String()
 		if *asJSON {
-			if err := printJSON(map[string]string{"url": url, "key": string(own.Key())}); err != nil {
+			serving := struct {
+				Key identity.DID `json:"key"`
+				URL string       `json:"url"`
+			}{own.Key(), url}
+			if err := printJSON(serving); err != nil {
 				return err
 			}
 		} else {
@@ -117,10 +138,12 @@ func registryAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit",
 		Short: "Check every event and receipt against the signed checkpoint",
-		Long:  "Rebuild the log's tree, verify every receipt, and compare the derived tables.\n\nThe exit status is 0 if all is intact, and 1 if not.",
-		Args:  cobra.NoArgs,
+		Long: "Rebuild the log's tree, verify every receipt, and compare the derived tables.\n\n" +
+			"The exit status is 0 if all is intact, and 1 if not.",
+		Args: cobra.NoArgs,
 	}
-	paths := cmd.Flags().StringArray("checkpoint", nil, "also require the log to extend the checkpoint saved in this `FILE` (repeatable)")
+	paths := cmd.Flags().StringArray("checkpoint", nil,
+		"also require the log to extend the checkpoint saved in this `FILE` (repeatable)")
 	cmd.RunE = withRegistry(func(cmd *cobra.Command, _ []string, own ownRegistry) error {
 		saved := make([]registry.Checkpoint, len(*paths))
 		for i, path := range *paths {
@@ -129,7 +152,8 @@ func registryAuditCommand() *cobra.Command {
 				saved[i], err = registry.OpenSavedCheckpoint(data, own.Key())
 			}
 			if err != nil {
-				return problem.Inputf("%s: %w", path, err).WithHint("give a copy of the file named checkpoint in %s", registry.Dir(own.home))
+				return problem.Inputf("%s: %w", path, err).
+					WithHint("give a copy of the file named checkpoint in %s", registry.Dir(own.home))
 			}
 		}
 		audit, err := own.Audit(cmd.Context(), saved...)
@@ -146,7 +170,8 @@ func registryAuditCommand() *cobra.Command {
 		for _, fault := range audit.Faults {
 			fmt.Println(" ", safetext.Line(fault))
 		}
-		printLines("hint: ", "restore all of "+registry.Dir(own.home)+" from a copy, or move it away to start a new log")
+		folder := registry.Dir(own.home)
+		printLines("hint: ", "restore all of "+folder+" from a copy, or move it away to start a new log")
 		return exitNo
 	})
 	return cmd

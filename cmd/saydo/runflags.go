@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -10,33 +9,39 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
-	"saydo/internal/safetext"
 	"saydo/internal/verify"
 )
 
-// runFlags adds the flags of every command that runs one server.
+// runFlags adds the flags of every command that runs one server, and returns the
+// function that reads them together with the command's arguments.
 func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
 	readTarget := targetFlags(cmd)
 	var r verify.Request
 	flags := cmd.Flags()
 	contained := flags.Bool("sandbox", true, "contain the server, as is the default")
-	flags.BoolVar(&r.NoSandbox, "no-sandbox", false, "watch the server without containing it; only declared examples are called")
+	flags.BoolVar(&r.NoSandbox, "no-sandbox", false,
+		"watch the server without containing it; only declared examples are called")
 	flags.BoolVar(&r.CallAll, "call-all", false, "with --no-sandbox, call every tool for real with invented arguments")
 	seed := flags.String("seed", "", "generate input from this `TEXT` (default: a random one)")
-	flags.DurationVar(&r.CallTime, "timeout", 0, fmt.Sprintf("wait this long for one answer (default %s)", limits.CallTime))
-	flags.DurationVar(&r.Linger, "linger", 0, fmt.Sprintf("wait up to this long for the server's timers (default %s)", limits.Linger))
+	flags.DurationVar(&r.CallTime, "timeout", 0,
+		fmt.Sprintf("wait this long for one answer (default %s)", limits.CallTime))
+	flags.DurationVar(&r.Linger, "linger", 0,
+		fmt.Sprintf("wait up to this long for the server's timers (default %s)", limits.Linger))
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "no-sandbox")
 
 	return func(args []string) (_ verify.Request, err error) {
 		switch {
 		case !*contained:
-			return r, problem.Inputf("--sandbox cannot be turned off").WithHint("to run a server uncontained, say --no-sandbox")
+			return r, problem.Inputf("--sandbox cannot be turned off").
+				WithHint("to run a server uncontained, say --no-sandbox")
 		case r.CallAll && !r.NoSandbox:
-			return r, problem.Inputf("--call-all goes with --no-sandbox").WithHint("a contained run calls every tool anyway")
+			return r, problem.Inputf("--call-all goes with --no-sandbox").
+				WithHint("a contained run calls every tool anyway")
 		case r.CallTime < 0 || r.Linger < 0:
 			return r, problem.Inputf("--timeout and --linger cannot be negative")
 		}
-		if r.Target, err = readTarget(args); err != nil {
+		r.Target, err = readTarget(args)
+		if err != nil {
 			return r, err
 		}
 		r.Seed, r.Progress = input.Seed(*seed), progress
@@ -44,6 +49,3 @@ func runFlags(cmd *cobra.Command) func(args []string) (verify.Request, error) {
 		return r, err
 	}
 }
-
-// progress tells the user what is happening.
-func progress(text string) { fmt.Fprintln(os.Stderr, safetext.Line(text)) }

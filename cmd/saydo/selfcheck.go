@@ -14,10 +14,10 @@ func init() {
 	register(groupHarness, &cobra.Command{
 		Use:   "selfcheck",
 		Short: "Prove that the harness can fail a server",
-		Long: `Verify built-in servers whose faults are known, in the real sandbox, and compare the verdicts with the truth.
-It needs no network, and keeps nothing.
-
-The exit status is 0 if every check holds, 1 if one does not, and 4 if the checks could not run.`,
+		Long: "Verify built-in servers whose faults are known, in the real sandbox, " +
+			"and compare the verdicts with the truth.\n" +
+			"It needs no network, and keeps nothing.\n\n" +
+			"The exit status is 0 if every check holds, 1 if one does not, and 4 if the checks could not run.",
 		Args: cobra.NoArgs,
 		RunE: runSelfcheck,
 	})
@@ -50,12 +50,14 @@ func printSelfcheck(report selfcheck.Report) {
 			held++
 			lines += fmt.Sprintf("ok     %-10s %s\n", check.Subject, check.Claim)
 		} else {
-			lines += fmt.Sprintf("WRONG  %-10s %s\n%17s got %s\n", check.Subject, check.Claim, "", safetext.Line(check.Got))
+			lines += fmt.Sprintf("WRONG  %-10s %s\n", check.Subject, check.Claim)
+			lines += fmt.Sprintf("%17s got %s\n", "", safetext.Line(check.Got))
 		}
 	}
 	headline, advice := "SELFCHECK PASSED", ""
 	if !report.OK {
-		headline, advice = "SELFCHECK FAILED", "\nDo not rely on verdicts from this machine; `saydo doctor` may say why.\n"
+		headline = "SELFCHECK FAILED"
+		advice = "\nDo not rely on verdicts from this machine; `saydo doctor` may say why.\n"
 	}
 	fmt.Printf("%s  %d of %d checks held\n\n%s%s", headline, held, len(report.Checks), lines, advice)
 }

@@ -51,7 +51,14 @@ func init() {
 			return err
 		}
 		printFaults("warning: ", signed.Warnings)
-		return printSigned(signResult{args[0], key.DID(), signed.Status, signed.Digest, signed.StillDraft, signed.Dropped})
+		return printSigned(signResult{
+			File:       args[0],
+			Signer:     key.DID(),
+			Status:     signed.Status,
+			Digest:     signed.Digest,
+			StillDraft: signed.StillDraft,
+			Dropped:    signed.Dropped,
+		})
 	}
 	register(groupPublish, cmd)
 }
@@ -67,7 +74,8 @@ func printSigned(result signResult) error {
 	if result.Status == declaration.Declared {
 		fmt.Println("status: declared")
 	} else {
-		fmt.Printf("status: draft, because %s; settle that and sign again\n", safetext.Line(strings.Join(result.StillDraft, " and ")))
+		reasons := safetext.Line(strings.Join(result.StillDraft, " and "))
+		fmt.Printf("status: draft, because %s; settle that and sign again\n", reasons)
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ func init() {
 		Args: cobra.ExactArgs(1),
 	}
 	address := cmd.Flags().String("registry", "", "ask the registry served at this `URL`, and check its proofs")
-	logKey := cmd.Flags().String("log-key", "", "with --registry, the `DID` that must sign its log (default: the one pinned at first use)")
+	logKey := cmd.Flags().String("log-key", "",
+		"with --registry, the `DID` that must sign its log (default: the one pinned at first use)")
 	cmd.RunE = withRegistry(func(cmd *cobra.Command, args []string, own ownRegistry) error {
 		q, err := registry.ParseQuery(args[0])
 		if err != nil {
@@ -36,13 +37,14 @@ func init() {
 		case cmd.Flags().Changed("registry"):
 			s, err = own.askRemote(cmd.Context(), *address, *logKey, q)
 		case *logKey != "":
-			err = problem.Inputf("--log-key is for another registry's log").WithHint("name that registry with --registry")
+			err = problem.Inputf("--log-key is for another registry's log").
+				WithHint("name that registry with --registry")
 		default:
 			s, err = own.Status(cmd.Context(), q, own.trusted)
 		}
 		switch {
 		case errors.Is(err, registry.ErrDamaged):
-			// A log that is caught out is an answer, and no reason to try again.
+			// A log that fails its proofs is a "no", and not a fault of the harness that a retry might cure.
 			printError(err)
 			return exitNo
 		case err != nil:
@@ -50,7 +52,8 @@ func init() {
 		case *asJSON:
 			return printAnswer(s, s.Verdict == status.Warranted)
 		}
-		if fmt.Print(s.Text()); s.Verdict != status.Warranted {
+		fmt.Print(s.Text())
+		if s.Verdict != status.Warranted {
 			return exitNo
 		}
 		return nil
@@ -63,7 +66,8 @@ func (own ownRegistry) askRemote(ctx context.Context, address, logKey string, q 
 	if logKey != "" {
 		keys, err := typedDIDs([]string{logKey})
 		if err != nil {
-			return status.Status{}, problem.Inputf("--log-key: %w", err).WithHint("its operator can print it with `saydo registry audit`")
+			return status.Status{}, problem.Inputf("--log-key: %w", err).
+				WithHint("its operator can print it with `saydo registry audit`")
 		}
 		key = keys[0]
 	}

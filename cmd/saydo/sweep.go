@@ -35,19 +35,22 @@ func init() {
 		Long: "Verify every package in a list, contained and sealed, and write a report as HTML, JSON and CSV.\n" +
 			"LIST has npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; - is standard input.\n" +
 			"After an interruption, the same command resumes.\n\n" +
-			"Exit status: 0 every server has its result, whatever that is; 2 bad usage or input; 4 the harness failed on some.",
+			"Exit status: 0 every server has its result, whatever that is; 2 bad usage or input; " +
+			"4 the harness failed on some.",
 		Example: `  saydo discover -o servers.txt && saydo sweep servers.txt
   saydo sweep servers.txt --database postgres://saydo@db.example.test/saydo --jobs 0`,
 		Args: cobra.ExactArgs(1),
 	}
 	var f sweepFlags
 	flags := cmd.Flags()
-	flags.StringVar(&f.database, "database", "", "queue the jobs in the PostgreSQL database at `URL`, for workers to share (default: embedded SQLite)")
+	flags.StringVar(&f.database, "database", "",
+		"queue the jobs in the PostgreSQL database at `URL`, for workers to share (default: embedded SQLite)")
 	flags.StringVar(&f.out, "out", "saydo-sweep", "write the report and the receipts to `DIR`")
 	flags.IntVar(&f.jobs, "jobs", sweep.DefaultJobs(), "run `N` servers at once here; 0 leaves them all to workers")
 	flags.DurationVar(&f.bounds.Time, "job-time", limits.JobTime, "give each server this long to install and run")
 	flags.StringVar(&f.disk, "job-disk", humanize.IBytes(limits.JobDisk), "give each server this `SIZE` of disk")
-	flags.BoolVar(&f.resume, "resume", false, "keep the results of a finished sweep of this list, and try only the harness's failures again")
+	flags.BoolVar(&f.resume, "resume", false,
+		"keep the results of a finished sweep of this list, and try only the harness's failures again")
 	flags.BoolVar(&f.publish, "publish", false, "add every receipt to your registry")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.check(cmd.Flags().Changed("database")); err != nil {
@@ -69,18 +72,21 @@ func init() {
 	register(groupMany, cmd)
 }
 
+// check validates the flags, and parses --job-disk. shared says that --database was given.
 func (f *sweepFlags) check(shared bool) error {
 	disk, err := humanize.ParseBytes(f.disk)
 	f.bounds.Disk = int64(min(disk, math.MaxInt64))
 	switch {
 	case err != nil || disk < 1<<20:
-		return problem.Inputf("--job-disk %q is not a size of 1MiB or more", f.disk).WithHint("write it as 500MB or 2GiB")
+		return problem.Inputf("--job-disk %q is not a size of 1MiB or more", f.disk).
+			WithHint("write it as 500MB or 2GiB")
 	case f.bounds.Time <= 0:
 		return problem.Inputf("--job-time must be more than 0").WithHint("write it as 90s or 10m")
 	case shared && f.database == "":
 		return problem.Inputf("--database is empty").WithHint("give a PostgreSQL URL, or leave the flag out")
 	case f.jobs < 0, f.jobs == 0 && !shared:
-		return problem.Inputf("--jobs must be at least 1").WithHint("0 leaves the jobs to workers, which need --database")
+		return problem.Inputf("--jobs must be at least 1").
+			WithHint("0 leaves the jobs to workers, which need --database")
 	}
 	return nil
 }
@@ -89,12 +95,14 @@ func readServerList(path string) ([]roster.Server, error) {
 	if path == "-" {
 		return roster.Read("standard input", os.Stdin)
 	}
-	if strings.Contains(path, "://") { // It is not repeated, since it may be the database's.
-		return nil, problem.Inputf("the list must be a file, not a URL").WithHint("a database's URL goes after --database")
+	if strings.Contains(path, "://") { // The error does not quote it: it may be the database's URL, with a password.
+		return nil, problem.Inputf("the list must be a file, not a URL").
+			WithHint("a database's URL goes after --database")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, problem.Inputf("%w", err).WithHint("name a file with a server on each line; `saydo discover` writes one")
+		return nil, problem.Inputf("%w", err).
+			WithHint("name a file with a server on each line; `saydo discover` writes one")
 	}
 	defer file.Close()
 	return roster.Read(path, file)
@@ -142,7 +150,9 @@ func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.R
 }
 
 // measure queues the servers, and waits until each has its result.
-func (f *sweepFlags) measure(ctx context.Context, db *sweep.Database, servers []roster.Server) (s *sweep.Sweep, err error) {
+func (f *sweepFlags) measure(
+	ctx context.Context, db *sweep.Database, servers []roster.Server,
+) (s *sweep.Sweep, err error) {
 	var machine *sweep.Machine
 	if f.jobs > 0 {
 		if machine, err = jobMachine(); err != nil {

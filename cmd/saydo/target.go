@@ -17,7 +17,8 @@ func targetFlags(cmd *cobra.Command) func(args []string) (target.Spec, error) {
 	flags := cmd.Flags()
 	flags.StringVar(&spec.NPM, "npm", "", "the server's npm package, as `PKG[@VERSION]`")
 	flags.StringVar(&spec.PyPI, "pypi", "", "the server's PyPI package, as `PKG[==VERSION]`")
-	flags.StringVar(&command, "command", "", "the command that starts the server, as one `STRING`; or give its words after --")
+	flags.StringVar(&command, "command", "",
+		"the command that starts the server, as one `STRING`; or give its words after --")
 	flags.StringVar(&spec.Bin, "bin", "", "the `NAME` of the package's program to start, if it has several")
 	flags.StringArrayVar(&spec.Args, "arg", nil, "give the server the argument `VALUE` (repeatable)")
 	flags.StringArrayVar(&spec.Env, "env", nil, "give the server the variable `NAME[=VALUE]` (repeatable)")
@@ -33,7 +34,8 @@ func targetFlags(cmd *cobra.Command) func(args []string) (target.Spec, error) {
 			return spec, problem.Inputf("more than one server was named").
 				WithHint("what follows -- is a command; give a server its arguments with --arg")
 		case spec.Bin != "" && spec.NPM == "" && spec.PyPI == "":
-			return spec, problem.Inputf("--bin chooses among a package's programs").WithHint("use it with --npm or --pypi")
+			return spec, problem.Inputf("--bin chooses among a package's programs").
+				WithHint("use it with --npm or --pypi")
 		case flags.Changed("command"):
 			if args, err = target.SplitCommand(command); err != nil {
 				return spec, err

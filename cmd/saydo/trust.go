@@ -21,8 +21,18 @@ func init() {
 		RunE: changeTrust(home.Folders.Trust),
 	}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "List the keys that you trust", Args: cobra.NoArgs, RunE: changeTrust(nil)},
-		&cobra.Command{Use: "remove DID", Short: "Stop trusting a key", Args: cobra.ExactArgs(1), RunE: changeTrust(home.Folders.Distrust)},
+		&cobra.Command{
+			Use:   "list",
+			Short: "List the keys that you trust",
+			Args:  cobra.NoArgs,
+			RunE:  changeTrust(nil),
+		},
+		&cobra.Command{
+			Use:   "remove DID",
+			Short: "Stop trusting a key",
+			Args:  cobra.ExactArgs(1),
+			RunE:  changeTrust(home.Folders.Distrust),
+		},
 	)
 	register(groupRegistry, cmd)
 }

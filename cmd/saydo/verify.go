@@ -2,13 +2,11 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"saydo/declaration"
@@ -32,7 +30,8 @@ func init() {
 		Use:   "verify TARGET",
 		Short: "Run a server in a sandbox, judge what it does, and write a signed receipt",
 		Long: "Run a server in a sandbox, make its tools work, judge what it does, and write a signed receipt.\n\n" +
-			"Exit status: 0 CONFORMANT, 1 NOT CONFORMANT, 2 bad usage or input, 3 INCONCLUSIVE, 4 the harness could not run.",
+			"Exit status: 0 CONFORMANT, 1 NOT CONFORMANT, 2 bad usage or input, 3 INCONCLUSIVE, " +
+			"4 the harness could not run.",
 		Example: `  saydo verify --npm @modelcontextprotocol/server-memory
   saydo verify --pypi mcp-server-time
   saydo verify --declaration notes.declaration.json -- node server.js`,
@@ -41,10 +40,12 @@ func init() {
 	statusOf := statusFlags(cmd)
 	var f verifyFlags
 	flags := cmd.Flags()
-	flags.StringVar(&f.declaration, "declaration", "", "judge by the declaration in `FILE` (default: the inferred contract)")
+	flags.StringVar(&f.declaration, "declaration", "",
+		"judge by the declaration in `FILE` (default: the inferred contract)")
 	flags.StringVar(&f.out, "out", "", "write the receipt and its anchor to `DIR` (default: the current folder)")
 	flags.StringVar(&f.key, "key", "", "sign with the key in `FILE` (default: your own)")
-	flags.StringVar(&f.previous, "previous", "", "chain to and compare with this `RECEIPT` (default: the subject's newest)")
+	flags.StringVar(&f.previous, "previous", "",
+		"chain to and compare with this `RECEIPT` (default: the subject's newest)")
 	flags.StringVar(&f.repeat, "repeat", "", "run the seed and the plan of this `RECEIPT` again")
 	flags.StringVar(&f.saveEvidence, "save-evidence", "",
 		"save all evidence to `FILE`, for saydo judge; it is private, and holds your secrets unmasked")
@@ -53,7 +54,8 @@ func init() {
 	flags.StringVar(&f.junit, "junit", "", "write a JUnit report to `FILE`")
 	flags.StringVar(&f.markdown, "markdown", "", "write a Markdown report to `FILE`")
 	live := flags.StringArray("live", nil, "let one run of the declared examples really reach `HOST` (repeatable)")
-	resolve := flags.StringToString("resolve", nil, "reach a live host at another address: `HOST=ADDR:PORT` (repeatable)")
+	resolve := flags.StringToString("resolve", nil,
+		"reach a live host at another address: `HOST=ADDR:PORT` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("repeat", "seed")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -82,7 +84,9 @@ func init() {
 
 // load reads the files that the flags name, before anything is run.
 func (f verifyFlags) load(r *verify.Request) (err error) {
-	if r.Out = f.out; f.out == "" && writable(".") {
+	r.Out = f.out
+	// Where the current folder is read-only, the copy of the receipt that SayDo keeps is the only one.
+	if f.out == "" && writable(".") {
 		r.Out = "."
 	}
 	r.SaveEvidence = f.saveEvidence
@@ -90,23 +94,34 @@ func (f verifyFlags) load(r *verify.Request) (err error) {
 		return problem.Inputf("--save-evidence names a file in the folder of --out").
 			WithHint("that folder is for publishing, and evidence holds your secrets; save it elsewhere")
 	}
-	if r.Declaration, err = loadDeclaration(f.declaration); err != nil {
+	r.Declaration, err = loadDeclaration(f.declaration)
+	if err != nil {
 		return err
 	}
 	if f.key != "" {
-		if r.Key, err = home.Signer(f.key); err != nil {
+		r.Key, err = home.Signer(f.key)
+		if err != nil {
 			return err
 		}
 	}
-	for path, into := range map[*string]**receipt.Receipt{&f.previous: &r.Previous, &f.repeat: &r.Repeat} {
-		if *path == "" {
-			continue
-		}
-		if *into, err = receipt.Load(*path); err != nil {
-			return problem.Inputf("%w", err)
-		}
+	r.Previous, err = loadReceipt(f.previous)
+	if err != nil {
+		return err
 	}
-	return nil
+	r.Repeat, err = loadReceipt(f.repeat)
+	return err
+}
+
+// loadReceipt reads the receipt that a flag names, if it names one.
+func loadReceipt(path string) (*receipt.Receipt, error) {
+	if path == "" {
+		return nil, nil
+	}
+	r, err := receipt.Load(path)
+	if err != nil {
+		return nil, problem.Inputf("%w", err)
+	}
+	return r, nil
 }
 
 // loadDeclaration reads the declaration that a flag names, if it names one.
@@ -122,33 +137,6 @@ func loadDeclaration(path string) (*declaration.Document, error) {
 	return d, nil
 }
 
-// liesIn reports whether a path is below a folder. Neither need exist yet.
-func liesIn(path, folder string) bool {
-	below, err := filepath.Rel(resolved(folder), resolved(path))
-	return err == nil && filepath.IsLocal(below)
-}
-
-// resolved makes a path absolute, and follows the links in the part of it that exists.
-func resolved(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// writable reports whether a file can be made in a folder. Where the current one
-// is read-only, the copy that SayDo keeps is the only one.
-func writable(dir string) bool {
-	probe, err := os.CreateTemp(dir, ".saydo-")
-	return err == nil && errors.Join(probe.Close(), os.Remove(probe.Name())) == nil
-}
-
 func printVerified(result *verify.Result) error {
 	if *asJSON {
 		return printJSON(result)
@@ -158,7 +146,8 @@ func printVerified(result *verify.Result) error {
 	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}
-	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n", safetext.Line(result.ReceiptPath), safetext.Line(result.EvidencePath))
+	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n",
+		safetext.Line(result.ReceiptPath), safetext.Line(result.EvidencePath))
 	return err
 }
 
@@ -176,10 +165,11 @@ func (f verifyFlags) writeReports(result *verify.Result) error {
 			return report.SARIFAt(w, c, filepath.ToSlash(filepath.Clean(f.declaration)))
 		}
 	}
-	for _, r := range []struct {
+	reports := []struct {
 		path  string
 		write func(io.Writer, receipt.Content) error
-	}{{f.html, page}, {f.sarif, sarif}, {f.junit, report.JUnit}, {f.markdown, report.Markdown}} {
+	}{{f.html, page}, {f.sarif, sarif}, {f.junit, report.JUnit}, {f.markdown, report.Markdown}}
+	for _, r := range reports {
 		if r.path == "" {
 			continue
 		}
@@ -190,20 +180,6 @@ func (f verifyFlags) writeReports(result *verify.Result) error {
 		if err := writeOutput(r.path, buf.Bytes()); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// writeOutput writes a file that the user named, whole or not at all.
-func writeOutput(path string, data []byte) error {
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if info, missing := os.Lstat(path); missing == nil && !info.Mode().IsRegular() {
-		err = os.WriteFile(path, data, 0o644) // Replacing /dev/stdout or a link is not what was meant.
-	} else if err == nil {
-		err = maybe.WriteFile(path, data, 0o644)
-	}
-	if err != nil {
-		return problem.Inputf("cannot write %s: %w", path, err).WithHint("name a file in a folder that you can write to")
 	}
 	return nil
 }

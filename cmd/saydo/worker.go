@@ -26,11 +26,12 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "worker --database URL",
 		Short: "Take the jobs of sweeps from a PostgreSQL database",
-		Long: "Take the jobs of sweeps from a PostgreSQL database, until interrupted. Any number of workers may run, on any\n" +
+		Long: "Take the jobs of sweeps from a PostgreSQL database, until interrupted. " +
+			"Any number of workers may run, on any\n" +
 			"machines: they share nothing but the database. Each signs its receipts with its own key.",
 		Example: `  PGPASSWORD=... saydo worker --database postgres://saydo@db.example.test/saydo`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 { // It is not repeated, since it may be the URL.
+			if len(args) > 0 { // The error does not quote it: it may be the URL, with a password.
 				return problem.Inputf("worker takes no arguments: the URL goes after --database")
 			}
 			return nil
@@ -84,7 +85,7 @@ func jobMachine() (*sweep.Machine, error) {
 	return sweep.NewMachine(folders, self, "sweep-job")
 }
 
-// logged prints what each job comes to.
+// logged wraps measure, to print the start and the result of each job.
 func logged(measure sweep.Measure) sweep.Measure {
 	return func(ctx context.Context, server string, bounds sweep.Bounds) (sweep.Attempt, receipt.Files) {
 		progress("measuring " + server)
@@ -92,9 +93,10 @@ func logged(measure sweep.Measure) sweep.Measure {
 		switch {
 		case ctx.Err() != nil:
 		case *asJSON:
-			_ = printJSON(workerEvent{server, a}) // The result goes to the database, whoever reads this.
+			_ = printJSON(workerEvent{server, a}) // Even if this fails, the result must reach the database.
 		default:
-			fmt.Println(safetext.Line(strings.TrimSpace(fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason))))
+			line := fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason)
+			fmt.Println(safetext.Line(strings.TrimSpace(line)))
 		}
 		return a, files
 	}
