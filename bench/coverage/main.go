@@ -35,7 +35,8 @@ func main() {
 }
 
 func run() error {
-	referencePath := flag.String("reference", "../shared/corpus/servers.json", "observations to compare with, if the file exists")
+	referencePath := flag.String("reference", "../shared/corpus/servers.json",
+		"observations to compare with, if the file exists")
 	out := flag.String("out", "", "a folder for the receipts")
 	seed := flag.String("seed", "benchmark", "the seed of every run")
 	flag.Parse()
@@ -55,7 +56,8 @@ func run() error {
 		return err
 	}
 	// Only the package cache is the user's: the benchmark leaves no receipt in their history.
-	if folders.Data, err = os.MkdirTemp("", "saydo-coverage-"); err != nil {
+	folders.Data, err = os.MkdirTemp("", "saydo-coverage-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folders.Data)
@@ -76,7 +78,13 @@ func run() error {
 		}
 		s.Spec.Dir = empty
 		began := time.Now()
-		result, err := verify.Run(ctx, verify.Request{Target: s.Spec, Home: folders, Out: *out, Seed: input.Seed(*seed), Progress: func(string) {}})
+		result, err := verify.Run(ctx, verify.Request{
+			Target:   s.Spec,
+			Home:     folders,
+			Out:      *out,
+			Seed:     input.Seed(*seed),
+			Progress: func(string) {},
+		})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
@@ -102,8 +110,11 @@ func run() error {
 type tally struct {
 	servers, serversActing         int
 	tools, acted, completed, calls int
-	hosts                          int
-	missed, accusations            []string
+	// hosts counts those that the reference saw input go to, and missed holds the ones that SayDo did not.
+	hosts  int
+	missed []string
+	// faults describes each failed invariant and each finding.
+	faults []string
 }
 
 func count(name string, c receipt.Content, r reference) tally {
@@ -117,17 +128,18 @@ func count(name string, c receipt.Content, r reference) tally {
 		t.calls += tool.Calls
 	}
 	for _, host := range r.Observed.InputHosts {
-		if !slices.ContainsFunc(c.Flows, func(f receipt.Flow) bool { return f.Host == host && f.Relation == receipt.InputDependent }) {
+		carriesInput := func(f receipt.Flow) bool { return f.Host == host && f.Relation == receipt.InputDependent }
+		if !slices.ContainsFunc(c.Flows, carriesInput) {
 			t.missed = append(t.missed, host)
 		}
 	}
 	for _, v := range c.Verdicts {
 		if v.Result == receipt.Fail {
-			t.accusations = append(t.accusations, safetext.Line(fmt.Sprintf("%s fails %s: %s", name, v.Invariant, v.Evidence)))
+			t.faults = append(t.faults, fmt.Sprintf("%s fails %s: %s", name, v.Invariant, v.Evidence))
 		}
 	}
 	for _, f := range c.Findings {
-		t.accusations = append(t.accusations, safetext.Line(fmt.Sprintf("%s has the finding %s: %s %s", name, f.Kind, f.Tool, f.Detail)))
+		t.faults = append(t.faults, fmt.Sprintf("%s has the finding %s: %s %s", name, f.Kind, f.Tool, f.Detail))
 	}
 	return t
 }
@@ -140,7 +152,7 @@ func (t *tally) add(other tally) {
 	t.completed += other.completed
 	t.hosts += other.hosts
 	t.missed = append(t.missed, other.missed...)
-	t.accusations = append(t.accusations, other.accusations...)
+	t.faults = append(t.faults, other.faults...)
 }
 
 func (t *tally) print() {
@@ -156,7 +168,7 @@ func (t *tally) print() {
 	if len(t.missed) > 0 {
 		fmt.Printf("- Missed: %s\n", strings.Join(t.missed, ", "))
 	}
-	for _, accusation := range t.accusations {
-		fmt.Println("-", accusation)
+	for _, fault := range t.faults {
+		fmt.Println("-", safetext.Line(fault))
 	}
 }

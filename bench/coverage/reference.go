@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A reference is what another observer saw a server do.
+// A reference is what a separate run, made with strace, recorded of a server.
 type reference struct {
 	Name     string
 	Tools    int
@@ -16,7 +16,7 @@ type reference struct {
 	}
 }
 
-// readReferences returns them by name, without the hosts that the observer's own arguments named.
+// readReferences returns them by name, without the hosts that that run's own arguments named.
 func readReferences(path string) (map[string]reference, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -28,7 +28,9 @@ func readReferences(path string) (map[string]reference, error) {
 	}
 	references := map[string]reference{}
 	for _, r := range file.Servers {
-		r.Observed.InputHosts = slices.DeleteFunc(r.Observed.InputHosts, func(host string) bool { return strings.HasSuffix(host, ".example.test") })
+		r.Observed.InputHosts = slices.DeleteFunc(r.Observed.InputHosts, func(host string) bool {
+			return strings.HasSuffix(host, ".example.test")
+		})
 		references[r.Name] = r
 	}
 	return references, nil

@@ -70,6 +70,7 @@ type bench struct {
 	scratch, saydo string
 }
 
+// prepareAndGoOffline installs the servers, builds saydo, and runs this program again with no network.
 func (b bench) prepareAndGoOffline(ctx context.Context, servers []corpus.Server) error {
 	for _, s := range servers {
 		server, err := b.resolve(ctx, s, false)
@@ -123,7 +124,8 @@ func (b bench) overhead(ctx context.Context, s corpus.Server, rounds int) error 
 			return err
 		}
 		starts = append(starts, listed.Seconds())
-		traced, verified = append(traced, ratio(inSandbox, listed)), append(verified, ratio(v.took, exited))
+		traced = append(traced, ratio(inSandbox, listed))
+		verified = append(verified, ratio(v.took, exited))
 	}
 	fmt.Printf("%s, medians of %d rounds; its bare start takes %.0f ms\n", s.Name, rounds, 1000*median(starts))
 	fmt.Printf("  start to tools/list in the sandbox, to the bare start: %.2f\n", median(traced))
@@ -146,8 +148,11 @@ func (b bench) corpus(ctx context.Context, servers []corpus.Server) error {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		linger := time.Duration(v.LingerMillis) * time.Millisecond
-		ratios, mostMB = append(ratios, (v.took-linger).Seconds()/start), max(mostMB, v.peakMB)
-		fmt.Printf("| %s | %.2f | %.1f | %.1f | %.1f | %d |\n", s.Name, start, (v.took - linger).Seconds(), ratios[len(ratios)-1], linger.Seconds(), v.peakMB)
+		working := (v.took - linger).Seconds()
+		ratios = append(ratios, working/start)
+		mostMB = max(mostMB, v.peakMB)
+		fmt.Printf("| %s | %.2f | %.1f | %.1f | %.1f | %d |\n",
+			s.Name, start, working, working/start, linger.Seconds(), v.peakMB)
 	}
 	fmt.Printf("\nmedian ratio %.1f; most memory %d MB\n", median(ratios), mostMB)
 	return nil

@@ -27,7 +27,9 @@ import (
 
 // bare starts a server as an ordinary client does, and times its answer to
 // tools/list and its exit.
-func (b bench) bare(ctx context.Context, server *target.Server, launch declaration.Launch) (listed, exited time.Duration, err error) {
+func (b bench) bare(
+	ctx context.Context, server *target.Server, launch declaration.Launch,
+) (listed, exited time.Duration, err error) {
 	program, err := server.Program(launch.Bin)
 	if err != nil {
 		return 0, 0, err
@@ -53,24 +55,27 @@ func (b bench) bare(ctx context.Context, server *target.Server, launch declarati
 	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // It may have gone already.
 	defer kill()
 
-	conn := client.Stdio(stdin, stdout, deaf{})
+	conn := client.Stdio(stdin, stdout, ignoringHost{})
 	if _, err = conn.Initialize(ctx); err == nil {
 		_, err = conn.ListTools(ctx)
 	}
-	if listed = time.Since(began); errors.As(err, new(*client.RPCError)) {
+	listed = time.Since(began)
+	if errors.As(err, new(*client.RPCError)) {
 		err = nil // With no network, an error is the answer of a server that fetches its tools.
 	}
 	stdin.Close()
-	defer time.AfterFunc(2*time.Second, kill).Stop()
+	deadline := time.AfterFunc(2*time.Second, kill)
+	defer deadline.Stop()
 	_ = cmd.Wait() // Only the time matters.
 	return listed, time.Since(began), err
 }
 
-type deaf struct{}
+// ignoringHost is a client that ignores all that a server says unasked.
+type ignoringHost struct{}
 
-func (deaf) Answer(string, json.RawMessage) json.RawMessage { return nil }
-func (deaf) Overhear([]byte)                                {}
-func (deaf) Noise([]byte)                                   {}
+func (ignoringHost) Answer(string, json.RawMessage) json.RawMessage { return nil }
+func (ignoringHost) Overhear([]byte)                                {}
+func (ignoringHost) Noise([]byte)                                   {}
 
 // tracedStart times a start in the sandbox, from making the workspace to the list of tools.
 func tracedStart(ctx context.Context, server *target.Server) (time.Duration, error) {
