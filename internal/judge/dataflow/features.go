@@ -115,10 +115,11 @@ func steps(numbers []int64) string {
 func integers(texts []string) ([]int64, bool) {
 	numbers := make([]int64, len(texts))
 	for i, text := range texts {
-		var err error
-		if numbers[i], err = strconv.ParseInt(text, 10, 64); err != nil {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
 			return nil, false
 		}
+		numbers[i] = n
 	}
 	return numbers, true
 }

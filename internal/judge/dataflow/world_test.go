@@ -25,7 +25,6 @@ const (
 
 var (
 	b64      = tainttest.Base64
-	b32      = tainttest.Base32
 	inHex    = tainttest.Hex
 	compress = tainttest.Compress
 	chunks   = tainttest.Chunks
