@@ -6,6 +6,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/evidencetest"
+	"saydo/receipt"
 )
 
 func init() {
@@ -36,5 +37,17 @@ func TestALogLineThatArrivesLateAccusesNoBystander(t *testing.T) {
 	r.Secrets, r.Log = secrets, []evidence.Output{{Window: 2, Text: vendorKey}}
 	if got := verdict(declaration.SecretScope, params{Env: "VENDOR_API_KEY"}, "tool", r.End()); got.Result != uncovered {
 		t.Errorf("got %s (%s)", got.Result, got.Evidence)
+	}
+}
+
+func TestASecretWithZeroBytesIsLookedForWhole(t *testing.T) {
+	const utf16Key = "T\x00n\x005\x00g\x00R\x008\x00y\x00a\x00"
+	for logged, want := range map[string]receipt.Result{"read a file": pass, utf16Key: fail} {
+		r := worked("")
+		r.Secrets = []evidence.Secret{{Kind: evidence.Real, Name: keyFile, Values: []string{utf16Key}}}
+		r.Log = []evidence.Output{{Window: 1, Text: logged}}
+		if got := verdict(declaration.SecretScope, params{File: keyFile}, "tool", r.End()); got.Result != want {
+			t.Errorf("%q: %s (%s), want %s", logged, got.Result, got.Evidence, want)
+		}
 	}
 }
