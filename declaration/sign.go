@@ -81,7 +81,8 @@ func Sign(name string, data []byte, key *identity.Key, now time.Time) (*Signed, 
 	kept.Children = append(kept.Children, own)
 	src.root.Set("signatures", kept)
 	signed.Data = src.encode()
-	if signed.Document, err = Parse(name, signed.Data); err != nil {
+	signed.Document, err = Parse(name, signed.Data)
+	if err != nil {
 		return nil, err
 	}
 	return signed, nil

@@ -129,7 +129,7 @@ func describe(offences []ownedOffence, mostClauses int) string {
 	for _, o := range offences {
 		if e := (entry{o.heading(), keyOf(o.offence)}); !seen[e] {
 			seen[e] = true
-			phrases[e.heading] = append(phrases[e.heading], o.offence.String())
+			phrases[e.heading] = append(phrases[e.heading], o.String())
 		}
 	}
 	var clauses []string

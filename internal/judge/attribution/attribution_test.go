@@ -112,8 +112,9 @@ func TestTheFirstRuleThatAppliesNamesTheOwner(t *testing.T) {
 			lastCause(write(call(timerOfA(), "b", "c").Idle()), quiet(), writing("a"), writing("b")),
 			Cause{Owner: evidence.Owner{Tool: "b"}, Untried: []string{"c"}},
 		},
-		"9: the running tool is not ruled out": {lastCause(write(call(timerOfA(), "b")), quiet(), writing("a")), doubtful("b")},
-		"9: a settled tool is no suspect":      {lastCause(write(call(call(server(), "c", "a").Timer(), "b"))), doubtful("b", "a")},
+		"9: the running tool is not ruled out":         {lastCause(write(call(timerOfA(), "b")), quiet(), writing("a")), doubtful("b")},
+		"9: every tool with work pending is a suspect": {lastCause(write(call(timerOfA(), "b", "c"))), doubtful("c", "a", "b")},
+		"9: a settled tool is no suspect":              {lastCause(write(call(call(server(), "c", "a").Timer(), "b"))), doubtful("b", "a")},
 		"10: the suspects that are left": {
 			lastCause(write(call(timerOfA(), "b").Idle()), quiet(), quiet("a")), causedByNoTool(receipt.Idle, "b"),
 		},
