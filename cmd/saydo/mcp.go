@@ -30,7 +30,7 @@ func init() {
 			server.AddReceivingMiddleware(survivePanics)
 			err := server.Run(cmd.Context(), stdio.Transport{})
 			if cmd.Context().Err() != nil {
-				return nil // a signal is how clients stop a server
+				return nil //nolint:nilerr // a signal is how clients stop a server
 			}
 			return err
 		}),
