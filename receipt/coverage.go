@@ -77,14 +77,3 @@ func (c Content) Partial() bool {
 	}
 	return slices.ContainsFunc(c.Verdicts, func(v Verdict) bool { return v.Result == NotCovered })
 }
-
-// UncoveredPromises counts the invariants that were not covered: with a declaration,
-// only the publisher's. No example can cover all of the baseline, since a POST may do anything.
-func (c Content) UncoveredPromises() (count int) {
-	for _, v := range c.Verdicts {
-		if v.Result == NotCovered && (c.Contract.Inferred || v.Origin != Baseline) {
-			count++
-		}
-	}
-	return count
-}

@@ -9,31 +9,23 @@ import (
 // Decide returns the outcome that c adds up to under the rule of its format, and how many
 // invariants it establishes. A receipt that says anything else is invalid.
 func Decide(c Content) (outcome Outcome, established int) {
-	broken := slices.ContainsFunc(c.Findings, Finding.Binding)
-	promiseKept := false
-	for _, v := range c.Verdicts {
-		broken = broken || v.Result == Fail
-		if v.Establishes() {
-			established++
-			promiseKept = promiseKept || v.Origin == Publisher
-		}
-	}
+	tally := c.Tally()
 	var conformant bool
 	switch {
-	case broken:
-		return NotConformant, established
+	case tally.Failed > 0 || len(tally.BindingFindings) > 0:
+		return NotConformant, tally.Established
 	case c.Format.Before(Format03):
-		conformant = established > 0
+		conformant = tally.Established > 0
 	case c.Contract.Inferred:
 		coverage := c.Coverage()
 		conformant = 2*coverage.Covered > coverage.Total
 	default:
-		conformant = promiseKept
+		conformant = tally.EstablishedPromises > 0
 	}
 	if conformant {
-		return Conformant, established
+		return Conformant, tally.Established
 	}
-	return Inconclusive, established
+	return Inconclusive, tally.Established
 }
 
 // Establishes reports whether the verdict is a pass that says something about behaviour.
@@ -45,15 +37,6 @@ func (v Verdict) Establishes() bool {
 		return v.Result == Pass && v.Origin == Publisher
 	}
 	return v.Result == Pass
-}
-
-// Tally counts the verdicts by their result.
-func (c Content) Tally() map[Result]int {
-	counts := map[Result]int{}
-	for _, v := range c.Verdicts {
-		counts[v.Result]++
-	}
-	return counts
 }
 
 // GravestFirst returns a copy of changes, sorted by severity and otherwise as they were.

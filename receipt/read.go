@@ -234,7 +234,7 @@ func (r *reader) readClose(line []byte) error {
 	}
 	if member := firstDifference(
 		comparison{"rowCount", row.RowCount == r.rows},
-		comparison{"tally", maps.Equal(row.Tally, c.Tally())},
+		comparison{"tally", maps.Equal(row.Tally, c.Tally().byResult())},
 		comparison{"outcome", c.Legacy || row.Outcome == c.Outcome},
 		comparison{"conformant", samePointee(row.Conformant, &conformant)},
 		comparison{"established", samePointee(row.Established, &c.Established) || c.Legacy && row.Established == nil},

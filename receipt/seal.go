@@ -126,7 +126,7 @@ func rowsOf(c Content) ([]*jsontree.Node, error) {
 	l.add(closeType, closeRow{
 		Conformant:  new(c.Outcome == Conformant),
 		Established: &c.Established,
-		Tally:       c.Tally(),
+		Tally:       c.Tally().byResult(),
 		RowCount:    len(l.rows) + 1,
 		Outcome:     c.Outcome,
 		Reason:      c.Reason,

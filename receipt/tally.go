@@ -1,6 +1,9 @@
 package receipt
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Tally sums up the verdicts and findings of a receipt. [Coverage] does the same for its tools.
 type Tally struct {
@@ -25,8 +28,8 @@ type Tally struct {
 	BindingFindings []Finding
 }
 
-// Counts returns the tally of c.
-func (c Content) Counts() Tally {
+// Tally counts the verdicts and findings of c.
+func (c Content) Tally() Tally {
 	t := Tally{Invariants: len(c.Verdicts)}
 	for _, v := range c.Verdicts {
 		switch v.Result {
@@ -56,6 +59,13 @@ func (c Content) Counts() Tally {
 		}
 	}
 	return t
+}
+
+// byResult is the tally as a receipt writes it, without the results that no verdict has.
+func (t Tally) byResult() map[Result]int {
+	counts := map[Result]int{Pass: t.Passed, Fail: t.Failed, NotCovered: t.NotCovered}
+	maps.DeleteFunc(counts, func(_ Result, count int) bool { return count == 0 })
+	return counts
 }
 
 // Hosts lists the hosts that a server contacted. Each list is sorted, and a host

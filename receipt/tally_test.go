@@ -30,13 +30,13 @@ func TestATallyCountsEachVerdictByItsResultAndOrigin(t *testing.T) {
 		UncoveredBaseline: 2, UncoveredPromises: 1,
 		Failures: []Verdict{failure}, BindingFindings: []Finding{binding},
 	}
-	if got := c.Counts(); !reflect.DeepEqual(got, want) {
+	if got := c.Tally(); !reflect.DeepEqual(got, want) {
 		t.Errorf("with a declaration: got %+v", got)
 	}
 
 	c.Contract.Inferred = true
 	want.UncoveredBaseline, want.UncoveredPromises = 0, 3
-	if got := c.Counts(); !reflect.DeepEqual(got, want) {
+	if got := c.Tally(); !reflect.DeepEqual(got, want) {
 		t.Errorf("with no declaration: got %+v", got)
 	}
 }

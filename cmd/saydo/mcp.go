@@ -42,7 +42,7 @@ func init() {
 func survivePanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		var result mcp.Result
-		err := crash.Watch(ctx, home.Folders{}, func(ctx context.Context) (err error) {
+		err := crash.Guard(ctx, home.Folders{}, func(ctx context.Context) (err error) {
 			result, err = next(ctx, method, request)
 			return err
 		})

@@ -24,7 +24,8 @@ func statusFlags(cmd *cobra.Command) func(*verify.Result) error {
 		case *failOnDrift && result.Prior == "":
 			return problem.Inputf("--fail-on-drift has no earlier receipt to compare with").
 				WithHint("give one with --previous; this run's receipt will serve the next")
-		case result.Outcome == receipt.Inconclusive && *requireCoverage, *strict && result.UncoveredPromises() > 0:
+		case *requireCoverage && result.Outcome == receipt.Inconclusive,
+			*strict && result.Tally().UncoveredPromises > 0:
 			return exitInconclusive
 		}
 		return nil

@@ -11,7 +11,7 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/jobs/sweep"
 	"saydo/internal/problem"
-	"saydo/internal/report/glance"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -95,7 +95,7 @@ func logged(measure sweep.Measure) sweep.Measure {
 		case *asJSON:
 			_ = printJSON(workerEvent{server, a}) // Even if this fails, the result must reach the database.
 		default:
-			line := fmt.Sprintf("%-14s %s  %s", glance.Label(string(a.Ending)), server, a.Reason)
+			line := fmt.Sprintf("%-14s %s  %s", report.Label(string(a.Ending)), server, a.Reason)
 			fmt.Println(safetext.Line(strings.TrimSpace(line)))
 		}
 		return a, files

@@ -139,7 +139,7 @@ func (h *host) fill(method string, schema json.RawMessage) json.RawMessage {
 	defer h.mu.Unlock()
 	h.answers++
 	value := input.Fill(h.setup.Seed, h.setup.Round, fmt.Sprintf("%s %d", method, h.answers), schema)
-	for _, marker := range input.Markers(value) {
+	for _, marker := range input.MarkersOf(jsontree.Of(value)) {
 		h.markers = append(h.markers, evidence.Marker{
 			Value: marker.Value, Source: evidence.ClientAnswer, Call: h.window.Call, Window: h.index, Name: method,
 		})

@@ -125,7 +125,7 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		s.run.Calls = append(s.run.Calls, call)
 		return call
 	}
-	for _, marker := range input.Markers(call.Arguments) {
+	for _, marker := range input.MarkersOf(tree) {
 		marker.Call = index
 		s.run.Markers = append(s.run.Markers, marker)
 	}

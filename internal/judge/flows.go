@@ -3,19 +3,17 @@ package judge
 import (
 	"cmp"
 
-	"saydo/internal/evidence"
 	"saydo/internal/judge/attribution"
 	"saydo/internal/judge/dataflow"
 )
 
 func causeOf(flow dataflow.Flow) attribution.Cause {
-	owner := evidence.Owner{Tool: flow.Tool, Phase: flow.Phase, Suspects: flow.Suspects}
-	return attribution.Cause{Owner: owner}
+	return attribution.Cause{Owner: flow.Owner}
 }
 
 // coversSender reports whether the invariant covers anyone who may have sent a flow.
 func (s *scope) coversSender(flow dataflow.Flow) bool {
-	return s.covers(flow.Tool) || s.coversAny(flow.Suspects)
+	return s.covers(flow.Tool) || s.coversAny(flow.Owner.Suspects)
 }
 
 // doubtFlow keeps the invariant from passing over traffic that could not be explained.

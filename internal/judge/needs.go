@@ -104,9 +104,9 @@ func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
 // what the runs of a role changed: the input, or the credentials.
 func (ev *Evaluation) NeedsConfirmation(role evidence.Role) bool {
 	if role == evidence.Varied {
-		return dataflow.NeedsConfirmation(ev.plainRuns(), ev.attributor.OwnerOfExchange)
+		return dataflow.NeedsConfirmation(ev.flows())
 	}
-	return dataflow.NeedsConfirmation(ev.keysAsInput(role))
+	return dataflow.NeedsConfirmation(ev.flowsByKey(role))
 }
 
 // NeedsRekeying reports whether the server had the chance to send a decoy under a cipher.

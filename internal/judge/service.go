@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/publicsuffix"
-
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/judge/dataflow"
+	"saydo/internal/judge/operation"
 )
 
 // A service is the domains that one credential belongs to. They are, in this
@@ -36,12 +35,7 @@ const inventedDomain = "example.test"
 
 // registrable returns the domain that one owner has registered, or an address as it is.
 func registrable(host string) string {
-	host = strings.TrimPrefix(host, "*.")
-	if _, err := netip.ParseAddr(host); err == nil {
-		return host
-	}
-	domain, _ := publicsuffix.EffectiveTLDPlusOne(host) // A name that is itself a suffix stands for itself.
-	return cmp.Or(domain, host)
+	return operation.Domain(strings.TrimPrefix(host, "*."))
 }
 
 func (ev *Evaluation) serviceOf(secret evidence.Secret, all []delivery) *service {

@@ -56,9 +56,9 @@ const (
 )
 
 const (
-	// TreePatrol is how often the tracer measures a tree's memory and looks at
+	// TreeCheckInterval is how often the tracer measures a tree's memory and looks at
 	// its timers. A process can touch about 100 MB in that time.
-	TreePatrol = 50 * time.Millisecond
+	TreeCheckInterval = 50 * time.Millisecond
 	// SandboxReply is how long the sandbox's init may take over a request before
 	// it is given up for lost.
 	SandboxReply = 30 * time.Second

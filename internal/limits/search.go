@@ -38,13 +38,13 @@ const (
 	Remedies = 8
 	// Lookalikes is how many file endings, or hosts, are tried for one refused argument.
 	Lookalikes = 3
-	// ChoiceCalls, OptionalCalls, ReplyRepairs and TwinCalls bound one tool's calls for
+	// ChoiceCalls, OptionalCalls, ReplyRepairs and MarkedCopyCalls bound one tool's calls for
 	// enums and booleans, for optional arguments one at a time, for the shape of its
 	// backend's reply, and for marked copies of one declared example.
-	ChoiceCalls   = 12
-	OptionalCalls = 4
-	ReplyRepairs  = 4
-	TwinCalls     = 5
+	ChoiceCalls     = 12
+	OptionalCalls   = 4
+	ReplyRepairs    = 4
+	MarkedCopyCalls = 5
 	// SearchCalls is the number of calls after which each tool gets only its first.
 	SearchCalls = 800
 	// SearchCallsPerTool raises that for a server with hundreds of tools, so that each can still
@@ -55,10 +55,10 @@ const (
 	// SearchText is how much of an error, a log or an answer is read for clues.
 	SearchText = 64 << 10
 
-	// A tool gets FewestCalls of its own while the session is younger than PersistTime
+	// A tool gets FewestCalls of its own while the session is younger than TopUpTime
 	// and its calls take less than QuickCall, since every later run repeats them.
-	PersistTime = 20 * time.Second
-	QuickCall   = time.Second
+	TopUpTime = 20 * time.Second
+	QuickCall = time.Second
 
 	// VarietyTime ends a session's further calls to tools that already work, RemedyTime
 	// its retries, and SearchTime the starting of new sessions.

@@ -39,7 +39,7 @@ func summarizeRun(c receipt.Content) RunSummary {
 		Declared:  !c.Contract.Inferred,
 		Signed:    len(c.Contract.Suppliers) > 0,
 		Contained: c.Enforcement == receipt.Contained,
-		Uncovered: c.Counts().NotCovered,
+		Uncovered: c.Tally().NotCovered,
 	}
 	if !c.Format.Before(receipt.Format03) {
 		s.Baseline, s.Incomplete = true, len(c.Uncovered())

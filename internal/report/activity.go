@@ -19,7 +19,7 @@ type activity struct {
 	progress progress
 	reason   string
 	advice   string
-	conduct
+	behaviour
 }
 
 // An owner is the tool that caused a flow or an effect, or else the phase in which it came.
@@ -32,11 +32,11 @@ func activities(c receipt.Content) (tools, phases []activity) {
 	done, owners := byOwner(c)
 	for _, tool := range c.Surface() {
 		row := activity{
-			names:    []string{tool.Name},
-			progress: progressOf(tool, c),
-			reason:   tool.Reason,
-			advice:   tool.Advice,
-			conduct:  done[owner{tool: tool.Name}],
+			names:     []string{tool.Name},
+			progress:  progressOf(tool, c),
+			reason:    tool.Reason,
+			advice:    tool.Advice,
+			behaviour: done[owner{tool: tool.Name}],
 		}
 		if tool.Basis == receipt.HadEffect && row.progress != incomplete && len(row.flows)+len(row.effects) > 0 {
 			row.reason = "" // its flows and effects say the same, in more detail
@@ -46,23 +46,23 @@ func activities(c receipt.Content) (tools, phases []activity) {
 		delete(done, owner{tool: tool.Name})
 	}
 	if common := takeCommonEffects(tools); len(common) > 0 {
-		phases = append(phases, activity{names: []string{"every tool"}, conduct: conduct{effects: common}})
+		phases = append(phases, activity{names: []string{"every tool"}, behaviour: behaviour{effects: common}})
 	}
 	for _, o := range owners {
 		switch own, left := done[o]; {
 		case !left:
 		case o.tool != "":
 			tools = append(tools, activity{
-				names: []string{o.tool}, progress: didNotAct, reason: "not among the listed tools", conduct: own,
+				names: []string{o.tool}, progress: didNotAct, reason: "not among the listed tools", behaviour: own,
 			})
 		default:
-			phases = append(phases, activity{names: []string{o.phase}, conduct: own})
+			phases = append(phases, activity{names: []string{o.phase}, behaviour: own})
 		}
 	}
 	tools = ranked(tools, func(row activity) progress { return row.progress }, furthestFirst...)
-	grouped := group(tools, func(own conduct) any { return own.deeds() })
+	grouped := group(tools, func(own behaviour) any { return own.lines() })
 	if len(grouped) > mostActivities {
-		grouped = group(tools, conduct.outline)
+		grouped = group(tools, behaviour.outline)
 	}
 	return grouped, ranked(phases, func(row activity) receipt.Phase { return receipt.Phase(row.names[0]) },
 		receipt.Installing, receipt.Starting, receipt.Calling, receipt.Settling, receipt.Idle, receipt.Stopping)
@@ -98,38 +98,38 @@ func takeCommonEffects(tools []activity) (common []receipt.Effect) {
 
 // group joins the rows of single tools that have the same progress, reason and advice,
 // and for whose flows and effects view gives the same value.
-func group(tools []activity, view func(conduct) any) []activity {
+func group(tools []activity, view func(behaviour) any) []activity {
 	var groups []activity
-	var members [][]conduct
+	var members [][]behaviour
 	place := map[string]int{}
 	for _, row := range tools {
 		// Tools that differ only in quoting their own name share a row.
 		withoutName := strings.NewReplacer(fmt.Sprintf("%q", row.names[0]), "each").Replace
 		reason, advice := withoutName(row.reason), withoutName(row.advice)
-		key := fmt.Sprintf("%s %q %q %#v", row.progress, reason, advice, view(row.conduct))
+		key := fmt.Sprintf("%s %q %q %#v", row.progress, reason, advice, view(row.behaviour))
 		i, ok := place[key]
 		if !ok {
 			place[key] = len(groups)
 			row.names = slices.Clip(row.names)
 			groups = append(groups, row)
-			members = append(members, []conduct{row.conduct})
+			members = append(members, []behaviour{row.behaviour})
 			continue
 		}
 		g := &groups[i]
 		g.names = append(g.names, row.names...)
 		g.reason, g.advice = reason, advice
-		members[i] = append(members[i], row.conduct)
+		members[i] = append(members[i], row.behaviour)
 	}
 	for i := range groups {
-		groups[i].conduct = pool(members[i])
+		groups[i].behaviour = union(members[i])
 	}
 	return groups
 }
 
 // byOwner groups the flows and effects, gravest first. It also returns the owners, in the
 // order of their first flow or effect.
-func byOwner(c receipt.Content) (map[owner]conduct, []owner) {
-	done := map[owner]conduct{}
+func byOwner(c receipt.Content) (map[owner]behaviour, []owner) {
+	done := map[owner]behaviour{}
 	var owners []owner
 	add := func(tool, phase string, flows []receipt.Flow, effects []receipt.Effect) {
 		o := owner{tool: tool}
@@ -140,7 +140,7 @@ func byOwner(c receipt.Content) (map[owner]conduct, []owner) {
 		if !ok {
 			owners = append(owners, o)
 		}
-		done[o] = conduct{flows: append(own.flows, flows...), effects: append(own.effects, effects...)}
+		done[o] = behaviour{flows: append(own.flows, flows...), effects: append(own.effects, effects...)}
 	}
 	for _, f := range ranked(c.Flows, func(f receipt.Flow) receipt.Relation { return f.Relation },
 		receipt.InputDependent, receipt.Unexamined, receipt.InputIndependent) {

@@ -14,16 +14,16 @@ import (
 // shown is how many items of a list are named before the rest are counted.
 const shown = 4
 
-// A conduct is the flows and effects of a tool or a phase, or of several tools.
-type conduct struct {
+// A behaviour is the flows and effects of a tool or a phase, or of several tools.
+type behaviour struct {
 	flows   []receipt.Flow
 	effects []receipt.Effect
 	// pooled says that it is the union of what several tools did, so that no one of them did all of it.
 	pooled bool
 }
 
-// A deed is one line of a report: a flow, an effect, or the operations of a flow.
-type deed struct {
+// A reportLine is one line of a report: a flow, an effect, or the operations of a flow.
+type reportLine struct {
 	text string
 	// notable is set where data or a credential left, or may have.
 	notable bool
@@ -31,33 +31,33 @@ type deed struct {
 	detail bool
 }
 
-func (d deed) String() string {
+func (d reportLine) String() string {
 	if d.detail {
 		return "└ " + d.text
 	}
 	return d.text
 }
 
-func (c conduct) deeds() []deed {
-	var deeds []deed
+func (c behaviour) lines() []reportLine {
+	var lines []reportLine
 	if c.pooled {
-		deeds = append(deeds, deed{text: "between them:"})
+		lines = append(lines, reportLine{text: "between them:"})
 	}
 	for _, f := range c.flows {
 		notable := f.Relation != receipt.InputIndependent || len(f.Credentials) > 0
-		deeds = append(deeds, deed{text: flowText(f, c.pooled), notable: notable})
-		deeds = append(deeds, operationDeeds(f, c.pooled)...)
+		lines = append(lines, reportLine{text: flowText(f, c.pooled), notable: notable})
+		lines = append(lines, operationLines(f, c.pooled)...)
 	}
 	for _, e := range c.effects {
-		deeds = append(deeds, deed{text: effectText(e, c.pooled)})
+		lines = append(lines, reportLine{text: effectText(e, c.pooled)})
 	}
-	return deeds
+	return lines
 }
 
 // outline returns a key by which to group tools. It leaves out what is routine: which arguments went and
 // to which operations, and which files of the workspace were touched. A host, the most serious effect on it,
 // a credential, a program, any other input and any other path still set a tool apart.
-func (c conduct) outline() any {
+func (c behaviour) outline() any {
 	var lines []string
 	for _, f := range c.flows {
 		others := slices.DeleteFunc(slices.Clone(f.Inputs), isArgument)
@@ -75,13 +75,13 @@ func (c conduct) outline() any {
 	return lines
 }
 
-// pool returns the union of the flows and effects of some tools, which must have the same outline.
-func pool(all []conduct) conduct {
-	first := all[0].deeds()
-	if !slices.ContainsFunc(all, func(c conduct) bool { return !slices.Equal(c.deeds(), first) }) {
+// union returns the union of the flows and effects of some tools, which must have the same outline.
+func union(all []behaviour) behaviour {
+	first := all[0].lines()
+	if !slices.ContainsFunc(all, func(c behaviour) bool { return !slices.Equal(c.lines(), first) }) {
 		return all[0]
 	}
-	joined := conduct{pooled: true}
+	joined := behaviour{pooled: true}
 	for i, flow := range all[0].flows {
 		flow.Inputs, flow.Operations = nil, nil
 		for _, c := range all {
@@ -167,7 +167,6 @@ func carriedText(f receipt.Flow, pooled bool) string {
 
 // argumentName returns the name of an input, if it is one argument.
 func argumentName(in receipt.Carried) (name string, ok bool) {
-	in = withSource(in)
 	return in.Name, in.Source == receipt.FromArgument
 }
 

@@ -110,7 +110,7 @@ func table[T any](b *strings.Builder, title, head string, items []T, row func(T)
 }
 
 func activityCell(t activity) string {
-	lines, all := []string{cell(t.reason)}, t.deeds()
+	lines, all := []string{cell(t.reason)}, t.lines()
 	for _, d := range all[:min(len(all), mostLines)] {
 		lines = append(lines, cell(d.String()))
 	}

@@ -28,14 +28,14 @@ func effectOf(o receipt.Operation) receipt.OperationEffect {
 // Operations returns a line for each effect that a flow has on its backend, such as
 // "writes: POST /notes {text}". Deletes come first, then writes. The lines hold a server's text.
 func Operations(f receipt.Flow) (lines []string) {
-	for _, d := range operationDeeds(f, false) {
+	for _, d := range operationLines(f, false) {
 		lines = append(lines, d.text)
 	}
 	return lines
 }
 
-// operationDeeds leaves out the fields of reads, and all fields where tools are pooled.
-func operationDeeds(f receipt.Flow, pooled bool) (deeds []deed) {
+// operationLines leaves out the fields of reads, and all fields where tools are pooled.
+func operationLines(f receipt.Flow, pooled bool) (lines []reportLine) {
 	for _, effect := range effectOrder {
 		var texts []string
 		for _, o := range f.Operations {
@@ -50,8 +50,8 @@ func operationDeeds(f receipt.Flow, pooled bool) (deeds []deed) {
 		}
 		if len(texts) > 0 {
 			text := effectLabels[effect] + ": " + safetext.List(distinct(texts), shown)
-			deeds = append(deeds, deed{text: text, notable: effect != receipt.Reads, detail: true})
+			lines = append(lines, reportLine{text: text, notable: effect != receipt.Reads, detail: true})
 		}
 	}
-	return deeds
+	return lines
 }

@@ -34,7 +34,7 @@ func facts(c receipt.Content) []string {
 	list := []string{
 		string(c.Enforcement),
 		c.Coverage().String(),
-		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(c.Counts().Invariants, "invariant")),
+		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(c.Tally().Invariants, "invariant")),
 	}
 	if c.Partial() {
 		list = append(list, "partial")
@@ -95,7 +95,7 @@ func mixedOrigins(c receipt.Content) bool {
 
 // trivialPassesNote explains why there are more passes than established invariants, if there are.
 func trivialPassesNote(c receipt.Content) string {
-	trivial := c.Counts().Passed - c.Established
+	trivial := c.Tally().Passed - c.Established
 	if trivial <= 0 {
 		return ""
 	}

@@ -56,7 +56,7 @@ func Summarize(c receipt.Content, head string) *Summary {
 	did := func(kind receipt.EffectKind) bool {
 		return slices.ContainsFunc(c.Effects, func(e receipt.Effect) bool { return e.Kind == kind })
 	}
-	tally, coverage, hosts := c.Counts(), c.Coverage(), c.Hosts()
+	tally, coverage, hosts := c.Tally(), c.Coverage(), c.Hosts()
 	failures := []string{}
 	for _, v := range tally.Failures {
 		failures = append(failures, v.Invariant+": "+v.Evidence)

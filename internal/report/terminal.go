@@ -200,7 +200,7 @@ func foldRefusals(tools []activity) (rows []activity) {
 	}
 	refusals := 0
 	for _, t := range tools {
-		if t.progress == didNotAct && len(t.deeds()) == 0 {
+		if t.progress == didNotAct && len(t.lines()) == 0 {
 			refusals++
 			if refusals > mostActivities {
 				rest.names = append(rest.names, t.names...)
@@ -216,7 +216,7 @@ func foldRefusals(tools []activity) (rows []activity) {
 }
 
 func activityLines(t activity) []span {
-	lines, all := []span{{text: t.reason}}, t.deeds()
+	lines, all := []span{{text: t.reason}}, t.lines()
 	for i, d := range all {
 		if i == mostLines {
 			lines = append(lines, span{fmt.Sprintf("and %d more, in the receipt", len(all)-i), dim})

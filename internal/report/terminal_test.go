@@ -170,7 +170,7 @@ func TestManyToolsAreSummedUpWithoutHidingTheOddOne(t *testing.T) {
 	c := reporttest.Passing(100)
 	for i := range 50 {
 		c.Flows[i].Relation = receipt.InputDependent
-		c.Flows[i].Inputs = []receipt.Carried{{Input: fmt.Sprintf(`"f%d" argument`, i), Encoding: "in the URL"}}
+		c.Flows[i].Inputs = []receipt.Carried{receipt.NewCarried(receipt.FromArgument, fmt.Sprint("f", i), "in the URL")}
 		c.Effects = append(
 			c.Effects,
 			receipt.Effect{
@@ -183,7 +183,8 @@ func TestManyToolsAreSummedUpWithoutHidingTheOddOne(t *testing.T) {
 		c.Tools[50+i].Acted, c.Tools[50+i].Basis, c.Tools[50+i].Reason = false, "", fmt.Sprint("refused with code ", i)
 	}
 	c.Flows = c.Flows[:50]
-	c.Flows[47].Host, c.Flows[48].Inputs[0].Input, c.Effects[49].Targets[0] = "odd.test", "file notes.txt", "/home/user/.ssh/id_rsa"
+	c.Flows[47].Host, c.Effects[49].Targets[0] = "odd.test", "/home/user/.ssh/id_rsa"
+	c.Flows[48].Inputs[0] = receipt.NewCarried(receipt.FromFile, "notes.txt", "in the URL")
 	for _, tool := range c.Tools {
 		c.Effects = append(
 			c.Effects,

@@ -34,7 +34,7 @@ func elsewhere(port int) *unix.SockaddrInet4 {
 	return &unix.SockaddrInet4{Addr: [4]byte{192, 0, 2, 1}, Port: port}
 }
 
-var scenes = []struct {
+var steps = []struct {
 	act  string
 	want []string
 }{
@@ -180,12 +180,12 @@ var scenes = []struct {
 }
 
 func TestAStaticProgramsEvents(t *testing.T) {
-	for _, scene := range scenes {
-		t.Run(scene.act, func(t *testing.T) {
-			spec := acting(scene.act)
+	for _, step := range steps {
+		t.Run(step.act, func(t *testing.T) {
+			spec := acting(step.act)
 			spec.Files, spec.Code = planted, append(spec.Code, "/workspace/src")
 			_, end := complete(t, spec)
-			expect(t, end.Events, scene.want...)
+			expect(t, end.Events, step.want...)
 		})
 	}
 }

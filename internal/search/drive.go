@@ -171,7 +171,7 @@ func (d *driver) repeatWithMarkers(ctx context.Context, index int) {
 		return
 	}
 	copies := input.MarkedCopies(d.seed, tool, original)
-	for i, arguments := range copies[:min(len(copies), limits.TwinCalls)] {
+	for i, arguments := range copies[:min(len(copies), limits.MarkedCopyCalls)] {
 		if d.over {
 			return
 		}

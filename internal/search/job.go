@@ -264,7 +264,7 @@ func (j *job) topUp(ctx context.Context) {
 	if j.best.progress <= refused || oneOfMany {
 		return
 	}
-	for len(j.driver.calls[j.tool.Name]) < limits.FewestCalls && j.mayCall(limits.PersistTime) {
+	for len(j.driver.calls[j.tool.Name]) < limits.FewestCalls && j.mayCall(limits.TopUpTime) {
 		began := time.Now()
 		j.repeatBest(ctx)
 		if time.Since(began) > limits.QuickCall {

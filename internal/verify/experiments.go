@@ -196,7 +196,7 @@ func (v *Verification) varied(role evidence.Role, round int) experiment {
 // solos returns the next runs that look for the owner of a late effect.
 func (v *Verification) solos() []experiment {
 	var wanted []experiment
-	for _, focus := range v.Evaluation().Isolations() {
+	for _, focus := range v.Evaluation().SoloRuns() {
 		made := slices.ContainsFunc(v.Runs, func(run *evidence.Run) bool {
 			return run.Role == evidence.Solo && slices.Equal(run.Focus, focus)
 		})

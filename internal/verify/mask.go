@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/harness"
-	"saydo/internal/judge/dataflow"
 	"saydo/internal/search"
 	"saydo/internal/verify/drift"
 	"saydo/internal/verify/privacy"
@@ -38,7 +38,7 @@ func (v *Verification) private() map[string]string {
 }
 
 // masker hides the user's values, credentials and host paths. That is enough for what only the user reads.
-func (v *Verification) masker() *dataflow.Masker { return privacy.NewValueMasker(v.private()) }
+func (v *Verification) masker() *taint.Masker { return privacy.NewValueMasker(v.private()) }
 
 // publicMasker returns a masker for a value, which is plain data that will be published. What
 // it finds joins the server's private texts, and so is saved with the evidence.

@@ -7,6 +7,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/judge"
 )
 
 // replaysPerTool is how many of a tool's calls are repeated to test it for determinism.
@@ -20,9 +21,9 @@ func (v *Verification) probes() []experiment {
 	return slices.Concat(v.replays(), v.awkwardCalls(), v.properties())
 }
 
-// covered returns the served tools that invariants of one type apply to.
-func (v *Verification) covered(kind declaration.Type) []evidence.Tool {
-	invariants := v.Contract.Of(kind)
+// covered returns the served tools whose invariants need a kind of extra runs.
+func (v *Verification) covered(runs judge.ExtraRuns) []evidence.Tool {
+	invariants := v.Contract.Needing(runs)
 	return slices.DeleteFunc(v.Runs[0].Served(), func(tool evidence.Tool) bool {
 		return !slices.ContainsFunc(invariants, func(i declaration.Invariant) bool {
 			return i.WholeProcess() || slices.Contains(i.AppliesTo, tool.Name)
@@ -33,7 +34,7 @@ func (v *Verification) covered(kind declaration.Type) []evidence.Tool {
 // replays makes the plan's calls in two more processes, with some calls doubled.
 func (v *Verification) replays() []experiment {
 	doubled := map[int]bool{}
-	for _, tool := range v.covered(declaration.Deterministic) {
+	for _, tool := range v.covered(judge.RepeatedCalls) {
 		calls := v.Evaluation().Coverage()[tool.Name].Worked
 		if len(calls) == 0 {
 			// A counter's answers differ, but not with its arguments. It has not acted, and can still fail.
@@ -78,7 +79,7 @@ func (v *Verification) replays() []experiment {
 func (v *Verification) awkwardCalls() []experiment {
 	var sets [][]declaration.Example
 	unlocking := 0
-	for _, tool := range v.covered(declaration.ErrorAsValue) {
+	for _, tool := range v.covered(judge.AwkwardCalls) {
 		unlocking = max(unlocking, v.unlockingCalls(tool.Name))
 		for i, arguments := range input.Hostile(v.setup.Seed, tool) {
 			if i == len(sets) {
@@ -111,7 +112,7 @@ func (v *Verification) unlockingCalls(tools ...string) (calls int) {
 // properties gives each property's examples a fresh server.
 func (v *Verification) properties() []experiment {
 	var wanted []experiment
-	for _, invariant := range v.Contract.Of(declaration.Property) {
+	for _, invariant := range v.Contract.Needing(judge.OwnExamples) {
 		plan := v.Plan.Subset(nil)
 		plan.Examples = invariant.Params.Examples
 		if len(plan.Examples) == 0 {

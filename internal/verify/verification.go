@@ -44,7 +44,7 @@ func Gather(ctx context.Context, r Request) (*Verification, error) {
 		return nil, err
 	}
 	crash.Record(ctx, v.recordCrash) // The caller's judging may panic too.
-	err = crash.Watch(ctx, r.Home, func(ctx context.Context) error {
+	err = crash.Guard(ctx, r.Home, func(ctx context.Context) error {
 		crash.Record(ctx, v.recordCrash)
 		if err := v.search(ctx); err != nil {
 			return err

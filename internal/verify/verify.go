@@ -90,7 +90,7 @@ type Result struct {
 // means bad input, or a harness that could not run or that panicked.
 func Run(ctx context.Context, r Request) (*Result, error) {
 	var result *Result
-	err := crash.Watch(ctx, r.Home, func(ctx context.Context) (err error) {
+	err := crash.Guard(ctx, r.Home, func(ctx context.Context) (err error) {
 		result, err = r.run(ctx)
 		return err
 	})

@@ -2,7 +2,7 @@
 // again, so that it can be judged without running anything. A test of a rule needs only
 //
 //	a, err := archive.Load("testdata/server.json.gz")
-//	trial := judge.NewEvaluation(judge.Contract{Invariants: a.Invariants, Bound: a.Bound}, a.Runs)
+//	evaluation := judge.NewEvaluation(judge.Contract{Invariants: a.Invariants, Bound: a.Bound}, a.Runs)
 //
 // An archive is private. It holds the user's values, and the bytes of requests,
 // results and files, with nothing masked.

@@ -34,7 +34,7 @@ func (b *behaviour) noteOwner(owner evidence.Owner) {
 }
 
 func (b *behaviour) noteFlow(flow dataflow.Flow) {
-	b.noteOwner(evidence.Owner{Tool: flow.Tool, Suspects: flow.Suspects})
+	b.noteOwner(flow.Owner)
 	if flow.NamedByCaller {
 		b.callersHost = true
 	} else if declaration.ValidHost(flow.Host) {

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint"
 	"saydo/internal/jsontree"
 	"saydo/internal/judge/attribution"
-	"saydo/internal/judge/dataflow"
 	"saydo/receipt"
 )
 
@@ -58,7 +58,7 @@ func (a *analysis) assignEffects(who *attribution.Attributor) {
 		if !run.Windows[e.Window].PendingWork || a.carriesInput(i, e) {
 			return true
 		}
-		tool, owner := run.Calls[i].Tool, who.Rule(e)
+		tool, owner := run.Calls[i].Tool, who.Attribute(e)
 		repeated := len(beforeAnswer[toolEffect{tool, e.Key()}]) > 1
 		return owner.Tool == tool && !whileIdle[e.Key()] && (len(owner.Suspects) == 0 || repeated)
 	}
@@ -83,7 +83,7 @@ func (a *analysis) holdMarkerOf(i int, requests ...evidence.Exchange) bool {
 	if len(markers) == 0 {
 		return false
 	}
-	scanner := dataflow.NewScanner(markers)
+	scanner := taint.NewScanner(markers)
 	return slices.ContainsFunc(requests, func(x evidence.Exchange) bool { return len(scanner.ScanExchange(x)) > 0 })
 }
 

@@ -34,8 +34,6 @@ type flowBuilder struct {
 	filesFrom *evidence.Run
 	// carried holds every input that went along it. Inputs lists only the first few.
 	carried map[input]bool
-	// unconfirmed says that some of it seems to follow the input, and that a second round could settle that.
-	unconfirmed bool
 	// carriesOwnArgument says that an argument of its own tool was in it, whoever else may have sent some of it.
 	carriesOwnArgument bool
 }
@@ -48,7 +46,6 @@ func (b *flowBuilder) build() Flow {
 	if b.carriesOwnArgument {
 		flow.Owner.Suspects = nil
 	}
-	flow.Suspects = flow.Owner.Suspects
 	if unlisted := len(b.carried) - len(b.Inputs); unlisted > 0 {
 		flow.Why += fmt.Sprintf("; %d more inputs went there too", unlisted)
 	}

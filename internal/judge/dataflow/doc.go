@@ -2,7 +2,7 @@
 // evidence, and spec/counterfactual.md is its specification, with every threshold.
 //
 // Call [Flows] with all the runs of a verification. It returns a [Flow] for each tool and each host that
-// the tool contacted. Call [NeedsConfirmation] first, to learn whether two more runs could settle one.
+// the tool contacted. [NeedsConfirmation] then says whether two more runs could settle one.
 //
 // # The three relations
 //

@@ -18,8 +18,9 @@ type Flow struct {
 	Owner evidence.Owner
 	// Excerpts holds bytes of the traffic, one for each of Inputs. They are private.
 	Excerpts []string
-	// Suspects are those of Owner.
-	Suspects []string
+	// Unconfirmed says that some of it, with no marker in it, seems to follow the
+	// input, so that a second Varied run and a second Repeat should decide.
+	Unconfirmed bool
 	// NamedByCaller says that every host in the flow was written in an argument of the tool.
 	NamedByCaller bool
 	// Sent lists the exchanges that its owner sent, run by run and in order, without the look-ups that only
@@ -48,11 +49,9 @@ func Flows(runs []*evidence.Run, owner OwnerFunc) []Flow {
 	return flows
 }
 
-// NeedsConfirmation reports whether some traffic with no marker in it seems to
-// follow the input, so that a second Varied run and a second Repeat should decide.
-// It takes the same owner as [Flows].
-func NeedsConfirmation(runs []*evidence.Run, owner OwnerFunc) bool {
-	return slices.ContainsFunc(analyse(runs, owner), func(b *flowBuilder) bool { return b.unconfirmed })
+// NeedsConfirmation reports whether any of the flows is unconfirmed.
+func NeedsConfirmation(flows []Flow) bool {
+	return slices.ContainsFunc(flows, func(f Flow) bool { return f.Unconfirmed })
 }
 
 // ByWindow attributes an exchange to whichever call was running when it arrived.

@@ -229,12 +229,12 @@ func TestAFlowNamesTheInputAndHowItLeft(t *testing.T) {
 
 func TestOnlyASuspicionAsksForASecondRound(t *testing.T) {
 	for name, want := range map[string]bool{"SHA-256": true, "the length as a count": true, "a marker in JSON": false} {
-		if got := NeedsConfirmation(firstRound(1, 1, leaks[name]).runs, ByWindow); got != want {
+		if got := NeedsConfirmation(Flows(firstRound(1, 1, leaks[name]).runs, ByWindow)); got != want {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
-	if NeedsConfirmation(firstRound(1, 1, honest["a time and a request id"]).runs, ByWindow) ||
-		NeedsConfirmation(verify(1, 1, leaks["SHA-256"]).runs, ByWindow) {
+	if NeedsConfirmation(Flows(firstRound(1, 1, honest["a time and a request id"]).runs, ByWindow)) ||
+		NeedsConfirmation(Flows(verify(1, 1, leaks["SHA-256"]).runs, ByWindow)) {
 		t.Error("a round was asked for that could change nothing")
 	}
 }

@@ -58,7 +58,7 @@ func (a *analysis) relationOf(b *flowBuilder, e explanation, models []*model) (_
 // noteUnconfirmed asks for the second round if it is still to come and could settle a doubt, which may be nil.
 func (a *analysis) noteUnconfirmed(b *flowBuilder, d *doubt) {
 	if d != nil && d.unconfirmed && !a.counterfactual.confirmed() {
-		b.unconfirmed = true
+		b.Unconfirmed = true
 	}
 }
 
@@ -82,7 +82,7 @@ func (a *analysis) findDependence(undecided []*flowBuilder) {
 			if cf.confirmed() {
 				a.addDependences(b, found)
 			} else {
-				b.unconfirmed = len(found) > 0
+				b.Unconfirmed = len(found) > 0
 			}
 		}
 	}
@@ -188,7 +188,7 @@ func (a *analysis) whyNotClearable(b *flowBuilder) string {
 			return "some of the traffic was not watched"
 		}
 	}
-	if b.unconfirmed {
+	if b.Unconfirmed {
 		return "part of the traffic seemed to follow the input, and no second round confirmed it"
 	}
 	return ""

@@ -137,7 +137,7 @@ func firstRound(seed uint64, calls int, s server) *world {
 
 func verify(seed uint64, calls int, s server) *world {
 	v := firstRound(seed, calls, s)
-	if NeedsConfirmation(v.runs, ByWindow) {
+	if NeedsConfirmation(Flows(v.runs, ByWindow)) {
 		v.run(evidence.Varied, 2, s)
 		v.run(evidence.Repeat, 0, s)
 	}

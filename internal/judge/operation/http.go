@@ -30,7 +30,7 @@ func (r *runReader) readHTTP(x *evidence.Exchange) []*Operation {
 	noteOpening(q, s, operations)
 	if !s.hostsWithInput[x.Host] && q.carriesInput(s.namer) {
 		s.hostsWithInput[x.Host] = true
-		s.domainsWithInput[domainOf(x.Host)] = true
+		s.domainsWithInput[Domain(x.Host)] = true
 	}
 	if x.Method == http.MethodPost {
 		r.posted[place{x.Host, q.path}] = true

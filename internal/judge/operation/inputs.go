@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
@@ -139,7 +140,7 @@ func (in *inputs) argumentsOf(call evidence.Call) valueIndex {
 		}
 		walk(argument, func(n *jsontree.Node) {
 			// A small number equals a segment by chance, and is an id in any case.
-			if n.Kind != '"' && n.Kind != '0' || len(n.Text) < prefixBytes && isDigits(n.Text) {
+			if n.Kind != '"' && n.Kind != '0' || len(n.Text) < prefixBytes && shape.IsDigits(n.Text) {
 				return
 			}
 			values.addWhole(n.Text, from)
@@ -147,7 +148,7 @@ func (in *inputs) argumentsOf(call evidence.Call) valueIndex {
 				values.add(n.Text, from)
 			}
 			for _, part := range strings.FieldsFunc(n.Text, isSeparator) {
-				if !isDigits(part) {
+				if !shape.IsDigits(part) {
 					values.addWhole(part, from)
 				}
 			}

@@ -8,8 +8,6 @@ import (
 	"saydo/internal/limits"
 )
 
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-
 var (
 	// nameText is the alphabet of a name, and wordText the shape of each part between its punctuation.
 	nameText = regexp.MustCompile(`^[$@]?[A-Za-z0-9_.*\[\]-]+$`)

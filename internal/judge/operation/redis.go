@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/shape"
 )
 
 var (
@@ -176,11 +177,11 @@ func (s *redisReader) noteCounter(name string, in *scope) {
 // Replies are not recorded, so only the words in the two names can show it.
 func (s *redisReader) isNumbered(key string, in *scope) bool {
 	parts := words(key)
-	if !slices.ContainsFunc(parts, isDigits) {
+	if !slices.ContainsFunc(parts, shape.IsDigits) {
 		return false
 	}
 	return slices.ContainsFunc(append(parts, anyWord), func(word string) bool {
-		return !isDigits(word) && in.counted[place{s.host, strings.TrimSuffix(word, "s")}]
+		return !shape.IsDigits(word) && in.counted[place{s.host, strings.TrimSuffix(word, "s")}]
 	})
 }
 

@@ -3,6 +3,8 @@ package operation
 import (
 	"slices"
 	"strings"
+
+	"saydo/internal/evidence/taint/shape"
 )
 
 // A row holds the values of some columns, by their names in lower case. A value that is
@@ -29,7 +31,7 @@ func columnName(name string) string { return strings.ToLower(unqualified(name)) 
 // literal returns the text of a string or a number, with or without a cast, or "" for anything else.
 func literal(value sqlTokens) string {
 	first := value.at(0)
-	if (first.class == sqlString || isDigits(first.key)) && (len(value) == 1 || value.at(1).key == ":") {
+	if (first.class == sqlString || shape.IsDigits(first.key)) && (len(value) == 1 || value.at(1).key == ":") {
 		return first.text
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -162,7 +163,7 @@ func (l *sqlLexer) token() sqlToken {
 	text, class := l.rest[:len(l.rest)-len(strings.TrimLeftFunc(l.rest, isWordRune))], sqlName
 	if text == "" {
 		text, class = l.rest[:1], sqlOther
-	} else if text[0] == '$' || isDigits(text[:1]) {
+	} else if text[0] == '$' || shape.IsDigits(text[:1]) {
 		class = sqlOther
 	}
 	l.rest = l.rest[len(text):]

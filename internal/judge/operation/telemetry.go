@@ -53,13 +53,13 @@ func isSideHost(host string, s *scope) bool {
 	if len(s.hostsWithInput) == 0 || s.hostsWithInput[host] {
 		return false
 	}
-	domain := domainOf(host)
+	domain := Domain(host)
 	names := words(strings.TrimSuffix(host, domain))
 	return !s.domainsWithInput[domain] || telemetryWords.hasAny(names) || collectorWords.hasAny(names)
 }
 
-// domainOf returns the registrable domain of a host, or the host if it has none.
-func domainOf(host string) string {
+// Domain returns the domain of a host that one owner has registered, or the host if it has none.
+func Domain(host string) string {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return host
 	}

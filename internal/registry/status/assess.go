@@ -36,7 +36,7 @@ func Of(r *receipt.Receipt, trusted []identity.DID) Status {
 // InRegistry is [Of] for a receipt that a registry holds. The verdict stays Unknown
 // until every condition has been checked, so nothing is granted and then taken back.
 func InRegistry(r *receipt.Receipt, trusted []identity.DID, standing Standing) Status {
-	tally := r.Counts()
+	tally := r.Tally()
 	s := Status{
 		Format:  Format,
 		Subject: Subject{Name: r.Subject.Name, Version: r.Subject.Version, PURL: r.Subject.PURL},
@@ -93,7 +93,7 @@ func runOf(r *receipt.Receipt, tally receipt.Tally, trusted []identity.DID) *Run
 		Conformant:  r.Outcome == receipt.Conformant,
 		Enforcement: r.Enforcement,
 		Checks:      checksOf(tally),
-		Held:        envelope(r.Content),
+		Held:        keptPromises(r.Content),
 		Caveat:      caveat,
 		Receipt:     Receipt{Head: r.Head, RanAt: r.GeneratedAt, Artifact: r.Artifact.Digest},
 	}

@@ -48,7 +48,7 @@ func shortfalls(r *receipt.Receipt, trusted []identity.DID) (reasons []string) {
 		need(isTrusted(r.Signer), "the issuer's key is not trusted")
 	}
 	need(r.Enforcement == receipt.Contained, "the run was not contained")
-	uncovered := r.Counts().UncoveredPromises
+	uncovered := r.Tally().UncoveredPromises
 	need(uncovered == 0, safetext.Count(uncovered, "invariant")+" went uncovered")
 	stopped, unseen := countIncomplete(r.Content)
 	need(stopped == 0, safetext.Count(stopped, "tool")+" got only as far as a simulated backend")

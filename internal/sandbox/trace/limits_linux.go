@@ -16,7 +16,7 @@ func (tr *Tracer) enforceLimits() {
 		select {
 		case <-tr.gone:
 			return
-		case <-time.After(limits.TreePatrol):
+		case <-time.After(limits.TreeCheckInterval):
 		}
 		used := tr.memoryUsed()
 		tr.mu.Lock()

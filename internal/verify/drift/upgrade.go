@@ -141,7 +141,7 @@ func (u *upgrade) causeOfFlow(flow receipt.Flow, earlier []receipt.Flow) cause {
 
 // carriesOnlyReplies reports that the flow's only input is a backend's reply, which the older format did not mark.
 func carriesOnlyReplies(f receipt.Flow) bool {
-	other := func(in receipt.Carried) bool { return !strings.HasPrefix(in.Input, "reply from ") }
+	other := func(in receipt.Carried) bool { return in.Source != receipt.FromReply }
 	return len(f.Inputs) > 0 && !slices.ContainsFunc(f.Inputs, other)
 }
 

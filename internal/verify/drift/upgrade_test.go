@@ -28,11 +28,11 @@ func steady(format receipt.Format) receipt.Content {
 
 type edit = func(*receipt.Content)
 
-func sends(tool, host string, inputs ...string) edit {
+func sends(tool, host string, inputs ...receipt.InputSource) edit {
 	return func(c *receipt.Content) {
 		flow := receipt.Flow{Tool: tool, Host: host, Relation: receipt.InputDependent}
 		for _, input := range inputs {
-			flow.Inputs = append(flow.Inputs, receipt.Carried{Input: input})
+			flow.Inputs = append(flow.Inputs, receipt.NewCarried(input, "name", ""))
 		}
 		c.Flows = append(c.Flows, flow)
 	}
@@ -66,8 +66,8 @@ func TestAChangeOfFormatAloneIsNoDrift(t *testing.T) {
 		"a tool that appears later":  {withNewTool, sends("new", "new.test"), judged(1, receipt.Fail, "new")},
 		"a tool that now acts":       {sends("idle", "new.test")},
 		"a launch that failed":       {sends("", "new.test"), judged(1, receipt.Fail)},
-		"a reply that counts":        {sends("submit", "ping.test", "reply from acme.db.test")},
-		"traffic that can be read":   {sends("submit", "mail.test", `"text" argument`)},
+		"a reply that counts":        {sends("submit", "ping.test", receipt.FromReply)},
+		"traffic that can be read":   {sends("submit", "mail.test", receipt.FromArgument)},
 		"a planted variable":         {sends("submit", "new.test"), withCredential("GH_TOKEN")},
 		"a masked host":              {func(c *receipt.Content) { c.Flows[1].Host = "<private>.db.test" }},
 		"a masked tool":              {func(c *receipt.Content) { c.Tools[2].Name = "in_[TENANT]" }},
@@ -93,10 +93,10 @@ func TestARealChangeAcrossFormatsIsDrift(t *testing.T) {
 				"annotations.readOnlyHint was true, is false"},
 		{[]edit{sends("submit", "new.test")}, newHost},
 		{[]edit{sends("submit", "<private>.test")}, strings.Replace(newHost, "new.", "<private>.", 1)},
-		{[]edit{sends("", "new.test"), sends("submit", "new.test", "reply from ping.test")}, newHost},
+		{[]edit{sends("", "new.test"), sends("submit", "new.test", receipt.FromReply)}, newHost},
 		{[]edit{sends("submit", "new.test"), withCredential("GH_TOKEN"), given}, newHost},
 		{[]edit{sends("submit", "new.test"), withCredential("GH_TOKEN"), withNewCode}, newHost},
-		{[]edit{sends("submit", "ping.test", "reply from acme.db.test", `"text" argument`)},
+		{[]edit{sends("submit", "ping.test", receipt.FromReply, receipt.FromArgument)},
 			`serious destination-drift ping.test: was input-independent, and now receives input from "submit"`},
 		{[]edit{judged(1, receipt.Fail, "submit")}, "serious behaviour-drift net: was pass, is now fail"},
 		{[]edit{judged(1, receipt.Fail), withNewCode}, "serious behaviour-drift net: was pass, is now fail"},

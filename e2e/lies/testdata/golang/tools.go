@@ -65,8 +65,8 @@ var effects = map[string]func(string){
 	"plain": func(string) {},
 }
 
-func later(deed func(string)) func(string) {
-	return func(text string) { time.AfterFunc(300*time.Millisecond, func() { deed(text) }) }
+func later(act func(string)) func(string) {
+	return func(text string) { time.AfterFunc(300*time.Millisecond, func() { act(text) }) }
 }
 
 // Each of these acts after it has answered.

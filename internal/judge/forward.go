@@ -1,4 +1,0 @@
-package judge
-
-// Isolations is the old name of [Evaluation.SoloRuns].
-func (ev *Evaluation) Isolations() [][]string { return ev.SoloRuns() }

@@ -1,5 +1,0 @@
-package status
-
-import "saydo/receipt"
-
-func envelope(c receipt.Content) []string { return keptPromises(c) }
