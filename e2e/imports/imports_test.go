@@ -39,6 +39,10 @@ var rules = []rule{{
 	never:  []string{"internal/sandbox", "internal/harness"},
 	except: []string{"internal/sandbox/contain"},
 }, {
+	name:  "a simulated backend knows nothing of how traffic is caught",
+	these: []string{"internal/sandbox/simulate"},
+	never: []string{"internal/sandbox/network", "internal/sandbox/netns"},
+}, {
 	name:  "clues are read from text alone",
 	these: []string{"internal/search/clues"},
 	never: []string{"internal/harness", "internal/sandbox", "internal/target"},
