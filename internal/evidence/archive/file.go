@@ -32,9 +32,9 @@ var (
 
 // A file is an archive as it is written.
 type file struct {
-	Format   string `json:"format"`
-	Version  int    `json:"version"`
-	*Archive `json:",embed"`
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	*Archive
 }
 
 // Encode writes an archive as JSON that a person can read.
