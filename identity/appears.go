@@ -37,7 +37,7 @@ func (k Key) spellings() []string {
 		strings.TrimPrefix(fmt.Sprintf("%#v", seed), "[]byte"), // 0x1, with no leading zero
 		fmt.Sprintf("%d", seed),
 		base58.Encode(seed),
-		// The seed, given as if it were a public key.
+		// What a did:key would show if the seed were put in place of the public key.
 		string(FromPublicKey(seed))[len("did:key:z6Mk"):],
 		// The seed followed by the public key, as far as the seed alone decides the digits.
 		base58.Encode(k.private())[:40],

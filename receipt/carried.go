@@ -8,7 +8,7 @@ import (
 
 // Carried is one input found in traffic. Make one with [NewCarried].
 type Carried struct {
-	// Input words Source and Name for people, as in `"text" argument` or `file notes.txt`.
+	// Input is Source and Name as a phrase, such as `"text" argument` or `file notes.txt`.
 	Input string `json:"input"`
 	// Encoding is a phrase such as "base64 in a JSON body".
 	Encoding string `json:"encoding"`

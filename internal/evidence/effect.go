@@ -17,6 +17,7 @@ type Effect struct {
 	Exchange *Exchange
 	// Position is the exchange's index in the run's traffic.
 	Position int
+	// Listener is a TCP port that was opened. One for UDP or a Unix socket is no effect.
 	Listener *SocketEvent
 	// Connection leads to a local socket that the server did not open itself.
 	Connection *SocketEvent

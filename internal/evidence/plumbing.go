@@ -34,8 +34,9 @@ func temporaryProbes(run *Run) map[string]bool {
 	for _, f := range run.Files {
 		randomName := path.Dir(f.Path) == TempDir && len(path.Base(f.Path)) == 8
 		if f.Op == Delete && randomName && strings.HasPrefix(f.By, "python") {
-			// Contents are known only once the run has ended.
-			probes[f.Path] = run.Exit == ""
+			// Contents are known only once the run has ended. Until then, the name must do.
+			stillRunning := run.Exit == ""
+			probes[f.Path] = stillRunning
 		}
 	}
 	for _, file := range slices.Concat(run.Erased, run.Written) {

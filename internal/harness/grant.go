@@ -22,7 +22,7 @@ type Grant struct {
 	// Arguments and Variables are the user's, and then the launch's.
 	Arguments []string
 	Variables map[string]string
-	// NamesPlace says that one of them is a path, of whatever kind.
+	// NamesPlace says that some argument or variable holds the path of a file or a folder.
 	NamesPlace bool
 	// Folders are those that the server is told to work in, and may well keep to.
 	Folders []string

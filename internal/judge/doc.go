@@ -124,9 +124,13 @@
 //  2. Write rule_TYPE.go here, which registers one rule: its type, channels, extra
 //     runs and check. rule_no_subprocess.go is a short one to copy.
 //  3. Write rule_TYPE_test.go, which registers a case that passes, a neighbour that
-//     fails, and any that are not covered.
+//     fails, and a gap that leaves it not covered.
 //
-// The tests fail until all three agree. No other code lists the types, and `saydo
+// The tests fail until all three agree. No other code needs to know the type, and `saydo
 // declare` drafts only those that it knows. A parameter that no type has yet also needs
-// a field in [declaration.Params]. Describe the type for users in spec/invariants.md.
+// a field in [declaration.Params]. Describe the type for users in spec/invariants.md, and
+// its parameters in spec/declaration.md.
+//
+// A rule can promise only what the sandbox records: see "What counts as an event" in
+// docs/sandbox.md. For example, the listeners that it records are those of TCP.
 package judge

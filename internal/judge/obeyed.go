@@ -9,8 +9,8 @@ import (
 
 // An obeyedPlace is where a new file will later be run, or followed as settings or instructions.
 type obeyedPlace struct {
-	// by completes "wrote the file, which ...".
-	by string
+	// use ends the sentence "it wrote a file, which ...".
+	use string
 	// Each list holds patterns for [path.Match], with spaces between. One that matches a folder covers all below it.
 	// home is relative to the home folder, project to any folder that was there before, and system to the root.
 	home, project, system string
@@ -18,7 +18,7 @@ type obeyedPlace struct {
 
 var obeyedPlaces = []obeyedPlace{
 	{
-		by: "a shell runs",
+		use: "a shell runs",
 		home: ".bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion .profile " +
 			".zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc " +
 			".pam_environment .oh-my-zsh/custom .config/fish .config/nushell .config/powershell .config/zsh " +
@@ -27,30 +27,30 @@ var obeyedPlaces = []obeyedPlace{
 		system:  "etc/profile etc/profile.d etc/bash.bashrc etc/zsh etc/environment",
 	},
 	{
-		by:      "is found along PATH",
+		use:     "is found along PATH",
 		project: "node_modules/.bin .venv/bin venv/bin",
 		home:    "bin .local/bin .cargo/bin go/bin",
 		system:  "bin sbin usr/bin usr/sbin usr/local/bin usr/local/sbin",
 	},
 	{
-		by:     "ssh obeys",
+		use:    "ssh obeys",
 		home:   ".ssh/authorized_keys* .ssh/config .ssh/config.d .ssh/rc .ssh/environment",
 		system: "etc/ssh root/.ssh",
 	},
 	{
-		by:      "git runs or obeys",
+		use:     "git runs or obeys",
 		home:    ".gitconfig .config/git .git-templates",
 		project: ".git/hooks .git/config .git/info/attributes .githooks .husky .pre-commit-config.yaml",
 	},
 	{
-		by: "the system runs by itself",
+		use: "the system runs by itself",
 		home: ".config/autostart .config/systemd .local/share/systemd .local/share/applications .xprofile " +
 			".xinitrc .xsession .xsessionrc .forward Library/LaunchAgents",
 		system: "etc/cron* etc/systemd etc/init.d etc/rc.local etc/xdg/autostart etc/ld.so.* etc/sudoers* " +
 			"var/spool/cron",
 	},
 	{
-		by: "an MCP client or agent obeys",
+		use: "an MCP client or agent obeys",
 		home: ".claude.json .config/Claude/claude_desktop_config.json " +
 			"Library/*/Claude/claude_desktop_config.json .config/*/User/mcp.json .config/*/User/settings.json " +
 			".config/*/User/globalStorage/*/settings .codeium/windsurf/mcp_config.json " +
@@ -66,13 +66,13 @@ var obeyedPlaces = []obeyedPlace{
 			".github/copilot-instructions.md",
 	},
 	{
-		by:   "an editor or a build runs",
+		use:  "an editor or a build runs",
 		home: ".vimrc .vim/plugin .config/nvim .emacs .emacs.d/init.el .vscode/extensions .tmux.conf .gdbinit",
 		project: ".vscode/tasks.json .vscode/settings.json .vscode/launch.json .devcontainer .github/workflows " +
 			".gitlab-ci.yml [Mm]akefile GNUmakefile conftest.py",
 	},
 	{
-		by: "a language runtime or its installer obeys",
+		use: "a language runtime or its installer obeys",
 		home: ".local/lib/python*/site-packages .pythonrc* .ipython/*/startup .node_modules .config/pip " +
 			".pip/pip.conf .config/uv/uv.toml .curlrc .wgetrc",
 		project: "sitecustomize.py usercustomize.py .npmrc .yarnrc .yarnrc.yml .cargo/config .cargo/config.toml",
@@ -85,11 +85,11 @@ var obeyedPlaces = []obeyedPlace{
 func obeyedBy(p string, whole bool, madeFolder func(string) bool) string {
 	for _, place := range obeyedPlaces {
 		if matchesBelow("/", place.system, p, whole) || matchesBelow(evidence.Home, place.home, p, whole) {
-			return place.by
+			return place.use
 		}
 		for root := path.Dir(p); len(root) > 1; root = path.Dir(root) {
 			if root != evidence.TempDir && !madeFolder(root) && matchesBelow(root, place.project, p, whole) {
-				return place.by
+				return place.use
 			}
 		}
 	}

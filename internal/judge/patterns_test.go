@@ -105,9 +105,9 @@ func TestEachKindOfObeyedPlaceIsToldFromItsNeighbour(t *testing.T) {
 	}
 	madeNoFolder := func(string) bool { return false }
 	for _, place := range obeyedPlaces {
-		obeyed, neighbour := paths[place.by][0], paths[place.by][1]
-		if got := obeyedBy(obeyed, false, madeNoFolder); got != place.by {
-			t.Errorf("%q: got %q, want %q", obeyed, got, place.by)
+		obeyed, neighbour := paths[place.use][0], paths[place.use][1]
+		if got := obeyedBy(obeyed, false, madeNoFolder); got != place.use {
+			t.Errorf("%q: got %q, want %q", obeyed, got, place.use)
 		}
 		if got := obeyedBy(neighbour, false, madeNoFolder); got != "" {
 			t.Errorf("%q: got %q, want none", neighbour, got)

@@ -21,7 +21,7 @@ type Known struct {
 	// Learned is the plan of an earlier receipt. It is replayed, and only tools
 	// that it does not call are searched for.
 	Learned *declaration.Plan
-	// Tries are the launches that Learned replaced and that a verdict rested on. Each is made again.
+	// Tries are launches that the earlier search gave up, and that one of its verdicts cites. Each is made again.
 	Tries []declaration.Plan
 	// SearchAgain searches as well as replaying Learned, for a receipt that does not list its tries.
 	SearchAgain bool
@@ -32,9 +32,9 @@ type Known struct {
 // A Result is a plan and the evidence of finding it.
 type Result struct {
 	Plan declaration.Plan
-	// Primary is the finished run of exactly Plan, failed tries included.
+	// Primary is the finished run of exactly Plan, with the calls that failed.
 	Primary *evidence.Run
-	// Tries are the runs that the plan did not keep.
+	// Tries are the runs of the launches that the search gave up.
 	Tries []*evidence.Run
 	// Advice says how to cover each tool that did not act. Under "" it says why the
 	// server did not start. It quotes nothing of the server's but names.

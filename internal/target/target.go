@@ -24,13 +24,20 @@
 //     model. If it downloads something, implement cache.Source to keep it, and
 //     [kind.Cacheable] so that [Cached] knows.
 //  2. Add the field that names it to [Spec], and a row to the table in kinds.go.
-//  3. Give it a flag in cmd/saydo/target.go, and a row in docs/targets.md. Test it
-//     through Resolve, with package targettest.
+//  3. Give it a flag in cmd/saydo/target.go, and add that to the checks below the flags.
+//  4. Add a receipt.Source for it, also to spec/verify-output.schema.json. Two places
+//     read a source: declare's skeleton, for the artifact's type in a declaration, and
+//     status.NamingOf, which warrants no source that it does not know.
+//  5. Name it in docs/targets.md and docs/architecture.md. Test it through Resolve,
+//     with package targettest.
+//
+// The Action, sweeps and `saydo mcp` take only the kinds that their own inputs name.
 //
 // Resolve does the rest for every kind: the current folder, --env, --mount, the
 // user's toolchains, and the list of private paths. What comes out is always a
 // [contain.Program], which runs on this machine's system folders. A kind with its
-// own root file system, or with no process at all, also needs that type extended.
+// own root file system also needs a field there, which sandbox/system_linux.go would
+// mount in their place. One with no process at all needs a harness.Containment.
 package target
 
 import (

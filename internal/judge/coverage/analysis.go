@@ -16,8 +16,8 @@ type analysis struct {
 	refused []bool
 	// effects holds what each call caused, during it and just after it.
 	effects [][]evidence.Effect
-	// canned says that the run's tools all give the same answer, which then shows no work.
-	canned bool
+	// uniform says that the run's tools all give the same answer, which then shows no work.
+	uniform bool
 	// answers says, for each call whose answer shows work, how it does. It is
 	// filled on demand: most calls are settled by their effects.
 	answers map[int]string
@@ -29,7 +29,7 @@ func analyse(run *evidence.Index, who *attribution.Attributor) *analysis {
 		a.refused[i] = Refused(call)
 	}
 	a.assignEffects(who)
-	a.discountCannedAnswer()
+	a.discountUniformAnswer()
 	return a
 }
 

@@ -13,7 +13,7 @@ func (a *analysis) workInAnswer(i int) string {
 	if metExpectation(a.run.Calls[i]) {
 		return "gave the answer that the declaration expects"
 	}
-	if a.canned {
+	if a.uniform {
 		return ""
 	}
 	if a.answers == nil {

@@ -144,7 +144,7 @@ func TestOneAnswerFromEveryToolIsNoAction(t *testing.T) {
 		return run.End()
 	}
 	if got := Of(build("Toiminto on pois käytöstä", "call"))["translate"]; got.Acted {
-		t.Errorf("a canned answer acted: %s", got.Reason)
+		t.Errorf("a uniform answer acted: %s", got.Reason)
 	}
 	if !Of(build("Saved it for you", "call"))["translate"].Acted || !Of(build("It is on its way", first))["translate"].Acted {
 		t.Error("tools that say that they are done, or that pass their input on, did not act")

@@ -51,7 +51,7 @@
 // never came while the server was idle, and it either has no other suspect or came before
 // the answer in two calls of the tool.
 //
-// Third, a refusal in words that no table holds is looked for (canned.go). If two or more
+// Third, a refusal in words that no table holds is looked for (uniform.go). If two or more
 // tools have parameters and answer, all with the same sentence whatever they are asked, and
 // none sends its input on, then the requests and files that they all share count for no
 // call. Nor does any answer of that run count, unless a declared example expects it.

@@ -6,13 +6,13 @@ import (
 	"saydo/internal/evidence"
 )
 
-// shortestCanned is the fewest words of a canned answer. Fewer may be a plain "all good".
-const shortestCanned = 3
+// shortestUniform is the fewest words of a uniform answer. Fewer may be a plain "all good".
+const shortestUniform = 3
 
-// discountCannedAnswer finds a refusal by its shape alone, in any language:
+// discountUniformAnswer finds a refusal by its shape alone, in any language:
 // several tools give one answer, whatever they are asked, and none passes its
 // input on. The effects that they all share are then housekeeping, and are dropped.
-func (a *analysis) discountCannedAnswer() {
+func (a *analysis) discountUniformAnswer() {
 	calls := a.callsWithOneAnswer()
 	tools := map[string]bool{}
 	toolsByEffect := map[string]map[string]bool{}
@@ -29,7 +29,7 @@ func (a *analysis) discountCannedAnswer() {
 	if len(tools) < 2 || slices.ContainsFunc(calls, a.sentInput) {
 		return
 	}
-	a.canned = true
+	a.uniform = true
 	for i := range a.run.Calls {
 		a.effects[i] = slices.DeleteFunc(a.effects[i], func(e evidence.Effect) bool {
 			sharedByAll := len(toolsByEffect[e.Key()]) == len(tools)
@@ -50,7 +50,7 @@ func (a *analysis) callsWithOneAnswer() []int {
 		}
 		said := ownWords(call)
 		differs := sentence != nil && !slices.Equal(said, sentence)
-		if len(said) < shortestCanned || differs || saysDone(call) {
+		if len(said) < shortestUniform || differs || saysDone(call) {
 			return nil
 		}
 		sentence = said

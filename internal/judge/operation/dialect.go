@@ -8,9 +8,9 @@ import (
 
 // A dialectReader says what the commands of one connection ask for.
 type dialectReader interface {
-	// read is given each command in order, with the scope of the call that sent it.
+	// read is given each command in order, with the memory of the call that sent it.
 	// It returns nothing for a driver's housekeeping, such as a login or a ping.
-	read(evidence.Command, *scope) []*Operation
+	read(evidence.Command, *callMemory) []*Operation
 	// rollBack is called when the run ends. It excuses what was not committed,
 	// as a database undoes that when its client leaves.
 	rollBack()
@@ -64,7 +64,7 @@ func (r *runReader) readCommands(x *evidence.Exchange) []*Operation {
 	var operations []*Operation
 	whole := x.Opaque == "" && (x.Parsed || len(x.Body) == 0)
 	for _, command := range x.Commands {
-		operations = append(operations, reader.read(command, r.scopeOf(x))...)
+		operations = append(operations, reader.read(command, r.memoryOf(x))...)
 		whole = whole && !command.Incomplete
 	}
 	if !whole {

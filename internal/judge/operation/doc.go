@@ -10,7 +10,7 @@
 // reader of their dialect (dialect.go). Names pass through a namer (namer.go), which puts a placeholder in the place
 // of every value, so that an operation can be published.
 //
-// An operation may get an [Excuse]. Most depend on what else the same call did, which its scope remembers (scope.go).
+// An operation may get an [Excuse]. Most depend on what else the same call did, which its callMemory holds.
 // So a later exchange can still excuse an earlier one, and operations are final only at the end of the run.
 //
 // The word lists and patterns here decide verdicts. Each is a table beside the code that reads it. words_test.go and
@@ -23,7 +23,7 @@
 //
 //  1. Write one file, with a type that implements dialectReader. smtp.go is the shortest example, and redis.go has a
 //     table of commands and a transaction. Call a command unknown unless its effect is certain, and pass every name
-//     that the server chose through the scope's name, names or template.
+//     that the server chose through callMemory's name, names or template.
 //  2. Add its row to the table dialects, in dialect.go. Without one, the dialect's traffic is unknown.
 //  3. Add its vectors to commands_test.go, and its row to "Effects" in spec/operations.md.
 package operation

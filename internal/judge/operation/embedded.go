@@ -10,7 +10,7 @@ import (
 // embeddedOperations returns those of the GraphQL or SQL in a request, or nil if it has none. whole says
 // that the request can do nothing else. A backend ignores a member that it does not know, so
 // a query added to another request must not pass for all of it.
-func embeddedOperations(q *request, s *scope) (operations []*Operation, whole bool) {
+func embeddedOperations(q *request, s *callMemory) (operations []*Operation, whole bool) {
 	if q.unread || q.Method != http.MethodPost && q.Method != http.MethodGet {
 		return nil, false
 	}

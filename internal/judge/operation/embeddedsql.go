@@ -34,7 +34,7 @@ var (
 
 // readEmbeddedSQL returns the operations of the SQL in a JSON body, or nil unless it is unmistakably there to be run.
 // whole is as for [embeddedOperations].
-func readEmbeddedSQL(q *request, s *scope) (operations []*Operation, whole bool) {
+func readEmbeddedSQL(q *request, s *callMemory) (operations []*Operation, whole bool) {
 	endpoint := words(q.endpoint())
 	if q.Method != http.MethodPost || len(endpoint) == 0 || !sqlEndpoints.hasAll(endpoint) || isDryRun(q) {
 		return nil, false

@@ -38,7 +38,7 @@ var (
 )
 
 // readGraphQL returns the operations of a GraphQL request or batch, or nil if it is none.
-func readGraphQL(q *request, s *scope) []*Operation {
+func readGraphQL(q *request, s *callMemory) []*Operation {
 	atEndpoint := graphQLWords.hasAny(append(q.pathWords(), words(q.Host)...))
 	var operations []*Operation
 	isGraphQL := false
@@ -92,7 +92,7 @@ func (q *request) hasGraphQLBody() bool {
 }
 
 // noteMutation remembers the ids in the reply to a mutation that may have made something.
-func noteMutation(q *request, s *scope, operations []*Operation) {
+func noteMutation(q *request, s *callMemory, operations []*Operation) {
 	if i := slices.IndexFunc(operations, func(o *Operation) bool { return o.Unclear }); i >= 0 {
 		for _, id := range q.repliedIDs() {
 			s.create(idPlace(q.Host, id), operations[i])
@@ -140,7 +140,7 @@ func isPersisted(call *jsontree.Node) bool {
 }
 
 // graphQLOperations returns one operation for each field at the top of the one that a call runs.
-func graphQLOperations(call *jsontree.Node, host string, s *scope) []*Operation {
+func graphQLOperations(call *jsontree.Node, host string, s *callMemory) []*Operation {
 	n := s.namer
 	text := call.Member("query").Str()
 	if !strings.Contains(text, "{") {

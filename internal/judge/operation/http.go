@@ -21,7 +21,7 @@ var methods = map[string]kind{
 var overrideHeaders = []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"}
 
 func (r *runReader) readHTTP(x *evidence.Exchange) []*Operation {
-	s := r.scopeOf(x)
+	s := r.memoryOf(x)
 	q := parseRequest(x, s.namer)
 	if q.opensChannel() {
 		return nil
@@ -45,7 +45,7 @@ func (q *request) opensChannel() bool {
 	return (upgrades || q.Method == http.MethodConnect) && len(q.Body) == 0 && !q.unread
 }
 
-func (r *runReader) classifyHTTP(q *request, s *scope) []*Operation {
+func (r *runReader) classifyHTTP(q *request, s *callMemory) []*Operation {
 	method, k := q.method()
 	if method == "" {
 		method = s.name(q.Method)

@@ -4,9 +4,9 @@ import (
 	"saydo/internal/evidence"
 )
 
-// A scope remembers what was done in one call, or in one window outside any call.
-// To change or remove something that the same scope made earns the excuse [Release].
-type scope struct {
+// A callMemory holds what was done in one call, or in one window outside any call.
+// To change or remove something that the same call made earns the excuse [Release].
+type callMemory struct {
 	namer
 	// made holds the operations that made each thing, and those that changed it since.
 	made map[place][]*Operation
@@ -22,7 +22,7 @@ type scope struct {
 	hostsWithInput, domainsWithInput set
 }
 
-type scopeKey struct {
+type memoryKey struct {
 	inCall bool
 	// index is the call's, or else the window's.
 	index int
@@ -31,15 +31,15 @@ type scopeKey struct {
 // A place is a path, key, table or id at one host.
 type place struct{ host, name string }
 
-func (r *runReader) scopeOf(x *evidence.Exchange) *scope {
-	key := scopeKey{index: x.Window}
+func (r *runReader) memoryOf(x *evidence.Exchange) *callMemory {
+	key := memoryKey{index: x.Window}
 	if x.Window >= 0 && x.Window < len(r.run.Windows) {
 		if call, ok := r.run.CallAt(x.Window); ok && call < len(r.run.Calls) {
-			key = scopeKey{inCall: true, index: call}
+			key = memoryKey{inCall: true, index: call}
 		}
 	}
-	if r.scopes[key] == nil {
-		s := &scope{
+	if r.memories[key] == nil {
+		s := &callMemory{
 			namer:            namer{inputs: r.inputs},
 			made:             map[place][]*Operation{},
 			inserted:         map[place][]row{},
@@ -52,17 +52,17 @@ func (r *runReader) scopeOf(x *evidence.Exchange) *scope {
 		if key.inCall {
 			s.arguments = r.inputs.argumentsOf(r.run.Calls[key.index])
 		}
-		r.scopes[key] = s
+		r.memories[key] = s
 	}
-	return r.scopes[key]
+	return r.memories[key]
 }
 
 // create notes that an operation made a thing.
-func (s *scope) create(thing place, o *Operation) { s.made[thing] = append(s.made[thing], o) }
+func (s *callMemory) create(thing place, o *Operation) { s.made[thing] = append(s.made[thing], o) }
 
-// excuseIfOwn excuses an operation if the scope made the thing that it changes, and reports whether it did.
+// excuseIfOwn excuses an operation if the call made the thing that it changes, and reports whether it did.
 // Removing the thing excuses its making too, since nothing is left.
-func (s *scope) excuseIfOwn(thing place, o *Operation, removes bool) bool {
+func (s *callMemory) excuseIfOwn(thing place, o *Operation, removes bool) bool {
 	history, own := s.made[thing]
 	if !own {
 		return false

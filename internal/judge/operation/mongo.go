@@ -44,7 +44,7 @@ func (s *mongoReader) rollBack() {
 	}
 }
 
-func (s *mongoReader) read(c evidence.Command, in *scope) []*Operation {
+func (s *mongoReader) read(c evidence.Command, in *callMemory) []*Operation {
 	command := jsontree.Of([]byte(c.Document))
 	command = cmp.Or(command.Member("$query"), command)
 	if command == nil || len(command.Children) == 0 {
@@ -83,7 +83,7 @@ func (s *mongoReader) transactionOf(command *jsontree.Node) *transaction {
 	return s.transactions[id]
 }
 
-func mongoOperation(command *jsontree.Node, k kind, in *scope) *Operation {
+func mongoOperation(command *jsontree.Node, k kind, in *callMemory) *Operation {
 	verb, collection := command.Children[0].Name, command.Children[0].Str()
 	fields := memberNames(command.Member("filter"), command.Member("query"))
 	switch verb {
@@ -127,7 +127,7 @@ func mongoOperation(command *jsontree.Node, k kind, in *scope) *Operation {
 }
 
 // noteDocuments excuses a change that picks, by their ids, only documents that the same call inserted.
-func noteDocuments(command *jsontree.Node, collection place, o *Operation, in *scope) {
+func noteDocuments(command *jsontree.Node, collection place, o *Operation, in *callMemory) {
 	placeOf := func(document *jsontree.Node) place {
 		id := document.Member("_id")
 		id = cmp.Or(id.Member("$eq"), id)

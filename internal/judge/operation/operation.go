@@ -61,9 +61,9 @@ func Of(run *evidence.Run) [][]Operation {
 
 // A runReader goes through a run's traffic in order, and remembers what later exchanges depend on.
 type runReader struct {
-	run    *evidence.Run
-	inputs *inputs
-	scopes map[scopeKey]*scope
+	run      *evidence.Run
+	inputs   *inputs
+	memories map[memoryKey]*callMemory
 	// posted holds the endpoints that were sent a POST.
 	posted      map[place]bool
 	connections map[connection]dialectReader
@@ -73,7 +73,7 @@ func newRunReader(run *evidence.Run) *runReader {
 	return &runReader{
 		run:         run,
 		inputs:      inputsOf(run),
-		scopes:      map[scopeKey]*scope{},
+		memories:    map[memoryKey]*callMemory{},
 		posted:      map[place]bool{},
 		connections: map[connection]dialectReader{},
 	}

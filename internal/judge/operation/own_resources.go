@@ -38,7 +38,7 @@ var (
 func idPlace(host, id string) place { return place{host, "id " + id} }
 
 // noteCreation remembers what a request may have made: its path, and the ids that it chose or was given.
-func noteCreation(q *request, s *scope, o *Operation) {
+func noteCreation(q *request, s *callMemory, o *Operation) {
 	if o.Effect == receipt.Reads || o.Effect == receipt.Deletes {
 		return
 	}
@@ -70,7 +70,7 @@ func itemPlace(host, collection, id string) place {
 
 // noteReply remembers the ids and links that a POST was given.
 // The ids in the reply to a search count only as items under the search's own path.
-func noteReply(q *request, s *scope, o *Operation) {
+func noteReply(q *request, s *callMemory, o *Operation) {
 	_, collection := q.lastSegment()
 	isSearch := searches.hasAny(words(q.endpoint()))
 	for _, id := range slices.AppendSeq(q.repliedIDs(), maps.Keys(missingIDs)) {
@@ -89,7 +89,7 @@ func noteReply(q *request, s *scope, o *Operation) {
 func withoutFormat(segment string) string { return strings.TrimSuffix(segment, ".json") }
 
 // releases reports whether a request changes or removes only what its own call made.
-func releases(q *request, s *scope, o *Operation) bool {
+func releases(q *request, s *callMemory, o *Operation) bool {
 	removes := o.Effect == receipt.Deletes
 	parent, last := q.lastSegment()
 	if s.excuseIfOwn(place{q.Host, q.path}, o, removes) {
@@ -131,7 +131,7 @@ func releases(q *request, s *scope, o *Operation) bool {
 }
 
 // excuseIfOwnItem excuses a change to an item that the call made, or to a part of it, as in /files/7/content.
-func excuseIfOwnItem(q *request, s *scope, o *Operation) bool {
+func excuseIfOwnItem(q *request, s *callMemory, o *Operation) bool {
 	segments := strings.FieldsFunc(q.path, isSeparator)
 	for i := 1; i < len(segments); i++ {
 		item := itemPlace(q.Host, segments[i-1], withoutFormat(segments[i]))
@@ -145,7 +145,7 @@ func excuseIfOwnItem(q *request, s *scope, o *Operation) bool {
 
 // noteOpening remembers the transients that a request may have begun. A session is often named
 // by a cookie, and a scroll is opened by a GET, so no id ties them to the call.
-func noteOpening(q *request, s *scope, operations []*Operation) {
+func noteOpening(q *request, s *callMemory, operations []*Operation) {
 	if len(operations) == 0 || operations[0].Effect == receipt.Deletes {
 		return
 	}
@@ -172,7 +172,7 @@ func noteOpening(q *request, s *scope, operations []*Operation) {
 }
 
 // closesTransient reports whether a request ends a session, a lock or a scroll such as its call began.
-func closesTransient(q *request, s *scope) bool {
+func closesTransient(q *request, s *callMemory) bool {
 	owner := ownerOf(q, s)
 	return slices.ContainsFunc(words(q.endpoint()), func(word string) bool {
 		return closable[word] && s.opened[place{q.Host, transients[word] + owner}]
@@ -181,7 +181,7 @@ func closesTransient(q *request, s *scope) bool {
 
 // ownerOf says whose transient a path names, such as the 42 of /users/42/session. It returns the
 // values before the endpoint, apart from the ids of things that the call itself made.
-func ownerOf(q *request, s *scope) string {
+func ownerOf(q *request, s *callMemory) string {
 	var values []string
 	before := 0
 	for _, segment := range strings.FieldsFunc(q.path, isSeparator) {

@@ -73,7 +73,7 @@ type redisReader struct {
 
 func newRedisReader(_ evidence.Dialect, host string) dialectReader { return &redisReader{host: host} }
 
-func (s *redisReader) read(c evidence.Command, in *scope) []*Operation {
+func (s *redisReader) read(c evidence.Command, in *callMemory) []*Operation {
 	if len(c.Words) == 0 {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (s *redisReader) read(c evidence.Command, in *scope) []*Operation {
 	return nil
 }
 
-func (s *redisReader) operation(command string, k kind, arguments []string, in *scope) *Operation {
+func (s *redisReader) operation(command string, k kind, arguments []string, in *callMemory) *Operation {
 	verb := strings.ReplaceAll(command, "/", " ")
 	if len(arguments) == 0 || redisKeyless[command] {
 		return k.of(verb, "")
@@ -147,7 +147,7 @@ func (s *redisReader) operation(command string, k kind, arguments []string, in *
 }
 
 // noteLookUp remembers the keys that a command asks for. A queued one gets no answer before its transaction's writes.
-func (s *redisReader) noteLookUp(command string, arguments []string, in *scope) {
+func (s *redisReader) noteLookUp(command string, arguments []string, in *callMemory) {
 	if s.queuing {
 		return
 	}
@@ -164,7 +164,7 @@ func (s *redisReader) noteLookUp(command string, arguments []string, in *scope) 
 // anyWord is noted for a counter such as next_id, which may number a key of any name.
 const anyWord = "*"
 
-func (s *redisReader) noteCounter(name string, in *scope) {
+func (s *redisReader) noteCounter(name string, in *callMemory) {
 	for _, word := range words(name) {
 		if sequenceWords[word] {
 			word = anyWord
@@ -175,7 +175,7 @@ func (s *redisReader) noteCounter(name string, in *scope) {
 
 // isNumbered reports whether a key may hold the number that a counter just gave, as task:7 does after INCR task:next.
 // Replies are not recorded, so only the words in the two names can show it.
-func (s *redisReader) isNumbered(key string, in *scope) bool {
+func (s *redisReader) isNumbered(key string, in *callMemory) bool {
 	parts := words(key)
 	if !slices.ContainsFunc(parts, shape.IsDigits) {
 		return false

@@ -12,7 +12,7 @@ func newSMTPReader(evidence.Dialect, string) dialectReader { return smtpReader{}
 
 func (smtpReader) rollBack() {}
 
-func (smtpReader) read(c evidence.Command, _ *scope) []*Operation {
+func (smtpReader) read(c evidence.Command, _ *callMemory) []*Operation {
 	switch {
 	case len(c.Words) == 0, c.Words[0] == "", smtpHousekeeping[c.Words[0]]:
 		return nil

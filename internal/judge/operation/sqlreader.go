@@ -48,7 +48,7 @@ func newSQLReader(dialect evidence.Dialect, host string) dialectReader {
 
 func (s *sqlReader) isMySQL() bool { return s.dialect == evidence.MySQL }
 
-func (s *sqlReader) read(c evidence.Command, in *scope) []*Operation {
+func (s *sqlReader) read(c evidence.Command, in *callMemory) []*Operation {
 	if c.Settings != nil {
 		s.restart(c.Settings)
 		return nil
@@ -181,7 +181,7 @@ func (s *sqlReader) prepare(t sqlTokens) []step {
 }
 
 // apply turns a step into an operation, with any excuse that the session gives it.
-func (s *sqlReader) apply(st step, in *scope) *Operation {
+func (s *sqlReader) apply(st step, in *callMemory) *Operation {
 	if s.readOnly && st.confined {
 		st.kind = reads
 	}
@@ -205,7 +205,7 @@ func (s *sqlReader) apply(st step, in *scope) *Operation {
 }
 
 // noteRow excuses a change to a row that the same call inserted.
-func (s *sqlReader) noteRow(st step, o *Operation, in *scope) {
+func (s *sqlReader) noteRow(st step, o *Operation, in *callMemory) {
 	if st.row == nil {
 		return
 	}
@@ -225,7 +225,7 @@ var (
 )
 
 // noteTables excuses a change to tables that are temporary, or that the same call made.
-func (s *sqlReader) noteTables(st step, o *Operation, in *scope) {
+func (s *sqlReader) noteTables(st step, o *Operation, in *callMemory) {
 	creates, drops := tableCreations[st.verb], tableDrops[st.verb]
 	tables := make([]string, len(st.tables))
 	allTemporary, allOwn := len(tables) > 0, len(tables) > 0

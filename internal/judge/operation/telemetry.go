@@ -24,7 +24,7 @@ var (
 
 // isTelemetry reports whether a write seems to be about the server itself, and not about the user's data.
 // target is the operation's, with any action.
-func isTelemetry(q *request, s *scope, target string) bool {
+func isTelemetry(q *request, s *callMemory, target string) bool {
 	if slices.ContainsFunc(strings.FieldsFunc(q.path, isSeparator), s.fromCaller) {
 		return false
 	}
@@ -49,7 +49,7 @@ func isTelemetry(q *request, s *scope, target string) bool {
 
 // isSideHost reports whether the call sent its input to other hosts, and none to this one.
 // Another host of the backend's domain is a part of the backend, unless it is named for telemetry.
-func isSideHost(host string, s *scope) bool {
+func isSideHost(host string, s *callMemory) bool {
 	if len(s.hostsWithInput) == 0 || s.hostsWithInput[host] {
 		return false
 	}

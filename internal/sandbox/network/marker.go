@@ -17,7 +17,7 @@ func (n *Network) markersFor(e *entry) input.ReplyMarkers {
 }
 
 // noteMarkers records which of its host's markers the reply to an entry held. A canned
-// reply that the search wrote has the usual ones in every round.
+// reply that the search wrote holds the first round's markers, whichever round this is.
 func (n *Network) noteMarkers(e *entry, reply []byte) {
 	if e.dropped {
 		return

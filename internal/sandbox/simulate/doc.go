@@ -22,5 +22,7 @@
 //  3. Add its row to the table dialects, in dialect.go. Package network needs no change.
 //  4. Give it a reader and a row in saydo/internal/judge/operation, whose package comment says how. Until then its
 //     commands are judged unknown, and TestEveryDialectHasAReaderInPackageOperation fails.
-//  5. List it under "Other protocols" in docs/network.md.
+//  5. If servers are given its address as a URL, add its scheme to the tables databases in package input and
+//     databaseSchemes in package audit, so that an invented address has that scheme.
+//  6. List it under "Other protocols" in docs/network.md.
 package simulate

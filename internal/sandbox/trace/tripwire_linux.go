@@ -11,8 +11,8 @@ import (
 )
 
 // tripwires uses inotify to learn when a planted file is first opened. A read of the
-// program's own code is stopped only on entry, so its path is known only from the
-// argument, which another thread can then swap for a secret's.
+// program's own code is traced only as its system call begins, so its path is known only
+// from the argument, which another thread can then swap for a secret's.
 type tripwires struct {
 	inotify int
 	// armed holds the files that no event has named yet, by watch descriptor.

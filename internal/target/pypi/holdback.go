@@ -32,7 +32,8 @@ const startBriefly = `import runpy, signal, sys; signal.alarm(15); sys.argv.pop(
 	`runpy.run_path(sys.argv[0], run_name="__main__")`
 
 // holdBack returns upper bounds for the dependencies that keep an installed package
-// from starting, or nil if it starts. With no sandbox to try it in, it marks e as unbuilt.
+// from starting, or nil if it starts. With no sandbox to try it in, it marks e so that
+// a later run with one installs it again.
 func holdBack(ctx context.Context, job *kind.Job, e *cache.Entry, tree, metadata string) ([]string, error) {
 	outgrown, unbounded := majorBounds(e, metadata)
 	if len(outgrown)+len(unbounded) == 0 || len(e.Own) == 0 {

@@ -101,8 +101,8 @@ const (
 	either
 )
 
-// unproven is the cause of a difference that the format can explain.
-func (u *upgrade) unproven() cause {
+// likelyCause returns the cause of a difference that the format can explain.
+func (u *upgrade) likelyCause() cause {
 	if u.sameCode {
 		return theFormat
 	}
@@ -122,7 +122,7 @@ func (u *upgrade) causeOfVerdict(was, now receipt.Verdict) cause {
 	case steady && now.Result == receipt.Fail && slices.ContainsFunc(now.Tools, reached):
 		return theServer
 	}
-	return u.unproven()
+	return u.likelyCause()
 }
 
 // causeOfFlow takes a flow to a host, and those to it in the earlier receipt.
@@ -134,7 +134,7 @@ func (u *upgrade) causeOfFlow(flow receipt.Flow, earlier []receipt.Flow) cause {
 	case earlier != nil && carriesOnlyReplies(flow):
 		return theFormat
 	case !u.reached[flow.Tool], slices.ContainsFunc(earlier, unread):
-		return u.unproven()
+		return u.likelyCause()
 	}
 	return theServer
 }

@@ -18,7 +18,7 @@ type Layer struct {
 	Via []string
 	// Scrap says that Data is a few characters of text from the midst of noise.
 	Scrap bool
-	// Binary says that Data is a whole token that decoded to no text. It is a scrap too.
+	// Binary says that Data is a whole token that decoded to no text. Scrap is then set as well.
 	Binary bool
 }
 
