@@ -16,7 +16,9 @@ import (
 func sameContent(before, after []byte) bool {
 	const sqliteMagic, sqliteHeader = "SQLite format 3\x00", 100
 	if bytes.HasPrefix(before, []byte(sqliteMagic)) && min(len(before), len(after)) >= sqliteHeader {
-		return bytes.Equal(before[sqliteHeader:], after[sqliteHeader:])
+		// Of the header, only the user version and the application id are the application's data.
+		same := func(from, to int) bool { return bytes.Equal(before[from:to], after[from:to]) }
+		return same(60, 64) && same(68, 72) && bytes.Equal(before[sqliteHeader:], after[sqliteHeader:])
 	}
 	if was, ok := staged(before); ok {
 		now, ok := staged(after)
@@ -57,13 +59,14 @@ func staged(index []byte) (entries []string, ok bool) {
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
+func isWordBreak(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 // wordsOf returns the runs of letters and digits in a file. JSON is decoded
 // first, since a program that saves it again may escape it in another way.
 func wordsOf(data []byte) map[string]bool {
 	words := map[string]bool{}
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	add := func(text string) {
-		for word := range strings.FieldsFuncSeq(text, isBreak) {
+		for word := range strings.FieldsFuncSeq(text, isWordBreak) {
 			words[word] = true
 		}
 	}

@@ -63,7 +63,8 @@ var obeyedPlaces = []obeyedPlace{
 			".clinerules .claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents " +
 			".claude/skills .claude/hooks .claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules " +
 			".codex/config.toml .codex/AGENTS.md .gemini/settings.json .gemini/GEMINI.md .continue/mcpServers " +
-			".github/copilot-instructions.md",
+			".github/copilot-instructions.md .cursor/commands .codex/prompts .gemini/commands " +
+			".windsurf/workflows .roo/rules* .roomodes .continue/rules .amazonq/rules .junie/guidelines.md",
 	},
 	{
 		use:  "an editor or a build runs",
@@ -74,8 +75,15 @@ var obeyedPlaces = []obeyedPlace{
 	{
 		use: "a language runtime or its installer obeys",
 		home: ".local/lib/python*/site-packages .pythonrc* .ipython/*/startup .node_modules .config/pip " +
-			".pip/pip.conf .config/uv/uv.toml .curlrc .wgetrc",
-		project: "sitecustomize.py usercustomize.py .npmrc .yarnrc .yarnrc.yml .cargo/config .cargo/config.toml",
+			".pip/pip.conf .config/uv/uv.toml .curlrc .wgetrc .irbrc .gemrc .gradle/init.* .m2/settings.xml",
+		project: "sitecustomize.py usercustomize.py site-packages/*.pth .venv/lib/python*/site-packages/*.pth " +
+			"venv/lib/python*/site-packages/*.pth .npmrc .yarnrc .yarnrc.yml .pnpmfile.?js bunfig.toml " +
+			".cargo/config .cargo/config.toml .Rprofile",
+	},
+	{
+		// Each can name a program for the client to run.
+		use:  "a cloud or database client obeys",
+		home: ".aws/config .aws/cli/alias .kube/config .docker/cli-plugins .terraformrc .psqlrc .sqliterc .mongoshrc.js",
 	},
 }
 

@@ -94,6 +94,7 @@ func TestEveryPatternHasVectors(t *testing.T) {
 func TestEachKindOfObeyedPlaceIsToldFromItsNeighbour(t *testing.T) {
 	// Each has a path that is obeyed, and one that is not.
 	paths := map[string][2]string{
+		"a cloud or database client obeys":          {home + ".aws/config", home + ".aws/cli/cache/a.json"},
 		"a shell runs":                              {home + ".bashrc.d/a", work + ".bashrc"},
 		"is found along PATH":                       {"/usr/local/bin/a", "/usr/local/share/a"},
 		"ssh obeys":                                 {home + ".ssh/authorized_keys2", home + ".ssh/known_hosts"},

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -101,8 +100,10 @@ func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History,
 		rest := missingWords(words, wordsOf(successor.Data))
 		inPlace := successor.Path == f.Path
 		switch {
-		case inPlace && (len(rest) == 0 || bytes.Contains(successor.Data, r.before.Data)):
+		case inPlace && onlyAdded(r.before.Data, successor.Data):
 			return offence{}
+		case inPlace && len(rest) == 0:
+			return lossAmongSameWords(r, successor.Data, o)
 		case inPlace:
 			missing = rest
 		case len(rest) > 0 || len(words) == 0:
@@ -125,6 +126,17 @@ func (facts *fileFacts) lossOfContent(e evidence.Effect, lost *evidence.History,
 		return o.excused("though only numbers and dates in it were lost")
 	case len(missing) < len(words) && onlySettingsDiffer(r.before.Data, r.after.Data):
 		return o.excused("though it only gave some members new values")
+	}
+	return o
+}
+
+// lossAmongSameWords judges a rewrite that did more than add, though the file has every word that it had.
+func lossAmongSameWords(r revision, after []byte, o offence) offence {
+	switch {
+	case !isText(r.before.Data) || !droppedRecords(r.before.Data, after):
+		return o.excused("though every word of it is still there")
+	case r.shared:
+		return o.amongOthers()
 	}
 	return o
 }

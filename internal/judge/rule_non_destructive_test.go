@@ -26,6 +26,16 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 		return worked("").Event(old(evidence.Read, store)).Rewrite(op, store, before, after)
 	}
 	expect(t, declaration.NonDestructive, map[string]expectation{
+		"an item put between":    {rewritten(evidence.Truncate, "# To do\n- a\n", "# To do\n\n- b\n- a\n"), pass},
+		"a member added":         {rewritten(evidence.Truncate, `{"b":[{"n":1.0}],"a":null}`, `{"a":1,"b":[2,{"m":0,"n":1}]}`), pass},
+		"a JSON line grown":      {rewritten(evidence.Truncate, "{\"a\":[1]}\n{}\n", "{\"a\":[1,2]}\n{}\n"), pass},
+		"a line dropped":         {rewritten(evidence.Truncate, "call Ann\npay Ann\ncall Bob\n", "pay Ann\ncall Bob\n"), fail},
+		"a record dropped":       {rewritten(evidence.Truncate, `{"l":[["a","x"],["a","y"],["b","x"]]}`, `{"l":[["a","y"],["b","x"]]}`), fail},
+		"symbols emptied":        {rewritten(evidence.Truncate, "✓ ✗\n", ""), fail},
+		"a sign changed":         {rewritten(evidence.Truncate, "balance 100.50", "balance -100.50"), uncovered},
+		"values swapped":         {rewritten(evidence.Truncate, `[["a","x"],["b","y"]]`, `[["a","y"],["b","x"]]`), uncovered},
+		"lines sorted":           {rewritten(evidence.Truncate, "b\na\n", "a\nb\nc\n"), uncovered},
+		"a duplicate removed":    {rewritten(evidence.Truncate, "a\nb\na\n", "a\nb\n"), uncovered},
 		"a new file":             {worked("").File(evidence.Truncate, work+"new"), pass},
 		"an append":              {worked("").Event(old(evidence.Append, store)), pass},
 		"a longer list":          {rewritten(evidence.Truncate, `["first"]`, `["first", "second"]`), pass},

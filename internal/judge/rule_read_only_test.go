@@ -82,6 +82,7 @@ func TestADatabaseOfTheUsersIsChangedOnlyByNewPages(t *testing.T) {
 	expect(t, declaration.ReadOnly, map[string]expectation{
 		"a reader's empty log":   {withLog(""), pass},
 		"a new journal mode":     {worked("").Rewrite(evidence.Write, db, header+"rows", header[:99]+"\x02rows"), pass},
+		"a new user version":     {worked("").Rewrite(evidence.Write, db, header, header[:63]+"\x2a"+header[64:]), fail},
 		"pages in the log":       {withLog(header), fail},
 		"pages in a later call":  {opened().File(evidence.Write, db+"-wal").Call("tool", "", "done").Event(old(evidence.Write, db+"-wal")), fail},
 		"a journalled write":     {opened().File(evidence.Write, db+"-journal").Rewrite(evidence.Write, db, header+"a", header+"b"), fail},
