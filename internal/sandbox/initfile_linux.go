@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,6 +94,10 @@ func ownerOf(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid 
 func checkBuild(lean *os.File, build string) error {
 	if build == "" {
 		return errors.New("cannot be matched with saydo, which was not built from an unchanged commit")
+	}
+	// A stranger's file of that name, as in a checkout or among downloads, must not be run.
+	if info, err := buildinfo.Read(lean); err != nil || info.Path != "saydo/cmd/"+leanInitName {
+		return errors.New("is another program")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limits.SandboxReply)
 	defer cancel()

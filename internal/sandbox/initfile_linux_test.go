@@ -95,18 +95,21 @@ func TestTheLeanInitRunsASandbox(t *testing.T) {
 }
 
 func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
+	built := must(os.ReadFile(filepath.Join(filepath.Dir(installLeanInit(t, "one")), leanInitName)))
 	for name, c := range map[string]struct {
 		spoil func(path string) error
 		build string
 		// refusal is part of the error, or "" if the file must be chosen.
 		refusal string
-		runs    bool
+		// genuine takes the real program, in place of a script that must never run.
+		genuine bool
 	}{
-		"the same build":       {build: "one", runs: true},
-		"another build":        {build: "two", refusal: "another build", runs: true},
+		"the same build":       {build: "one", genuine: true},
+		"another build":        {build: "two", refusal: "another build", genuine: true},
 		"an unknown build":     {refusal: "unchanged commit"},
+		"another program":      {build: "one", refusal: "another program"},
 		"missing":              {spoil: os.Remove, build: "one", refusal: "there is no"},
-		"not executable":       {spoil: chmod(0o644), build: "one", refusal: "does not run"},
+		"not executable":       {spoil: chmod(0o644), build: "one", refusal: "does not run", genuine: true},
 		"writable by a group":  {spoil: chmod(0o775), build: "one", refusal: "changed by others"},
 		"writable by everyone": {spoil: chmod(0o757), build: "one", refusal: "changed by others"},
 		"another user's":       {spoil: giveAway, build: "one", refusal: "another user"},
@@ -116,7 +119,11 @@ func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := folderWith(t, map[string]string{"saydo": ""})
 			path, witness := filepath.Join(dir, leanInitName), filepath.Join(dir, "ran")
-			ensure(os.WriteFile(path, []byte("#!/bin/sh\n: >'"+witness+"'\necho one\n"), 0o755))
+			content := []byte("#!/bin/sh\n: >'" + witness + "'\necho one\n")
+			if c.genuine {
+				content = built
+			}
+			ensure(os.WriteFile(path, content, 0o755))
 			if c.spoil != nil {
 				if err := c.spoil(path); err != nil {
 					t.Skipf("this user cannot make such a file: %v", err)
@@ -129,8 +136,8 @@ func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
 			if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 				t.Errorf("got %v, want %q", err, c.refusal)
 			}
-			if _, err := os.Stat(witness); (err == nil) != c.runs {
-				t.Errorf("it ran: %v, want %v", err == nil, c.runs)
+			if _, err := os.Stat(witness); err == nil {
+				t.Error("the script ran")
 			}
 		})
 	}
