@@ -129,7 +129,8 @@ func TestALeanInitIsChosenOnlyIfItIsTrustedAndOfTheSameBuild(t *testing.T) {
 					t.Skipf("this user cannot make such a file: %v", err)
 				}
 			}
-			lean, err := openLeanInit(filepath.Join(dir, "saydo"), c.build)
+			superviseAs(t, c.build)
+			lean, err := openLeanInit(filepath.Join(dir, "saydo"), Build())
 			if err == nil {
 				ensure(lean.Close())
 			}
