@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"strings"
 
 	"saydo/declaration"
@@ -28,6 +29,9 @@ func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 		o, known := s.hintOffences[hintOn{s.Type, i}]
 		if !known {
 			o = find(s.effects[i])
+			if o.exists() && o.excuse == "" && s.maySaveNewToken(s.effects[i]) {
+				o = o.excused("which holds its credential, and it had got a new token")
+			}
 			s.hintOffences[hintOn{s.Type, i}] = o
 		}
 		if o.baselineOnly && s.origin == receipt.Publisher {
@@ -35,6 +39,26 @@ func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 		}
 		return o
 	})
+}
+
+// maySaveNewToken reports whether an effect rewrites a file of credentials that the server
+// was given, after a request for a token. OAuth clients do so whichever tool is running.
+func (s *scope) maySaveNewToken(e evidence.Effect) bool {
+	f := e.File
+	if f == nil || !f.Op.Fills() || !s.files(e.Run).remains(f) {
+		return false
+	}
+	given := func(secret evidence.Secret) bool { return secret.Kind != evidence.Decoy && secret.Name == f.Path }
+	if !slices.ContainsFunc(e.Run.Secrets, given) {
+		return false
+	}
+	asksForToken := func(op operation.Operation) bool { return op.Excuse == operation.Token }
+	for i, operations := range s.operations(e.Run) {
+		if e.Run.Traffic[i].Window <= e.Window && slices.ContainsFunc(operations, asksForToken) {
+			return true
+		}
+	}
+	return false
 }
 
 // An operationTest says whether an operation at a backend certainly breaks a hint, or else may.

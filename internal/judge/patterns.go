@@ -24,9 +24,10 @@ var (
 	// loginWord matches the text around a value, if that labels it as a credential.
 	loginWord = regexp.MustCompile(`(?i)auth|key|token|secret|passw|credential`)
 	// domainAffix matches what a company adds to its name for another domain, as in
-	// dropboxapi.com. A zero byte stands for the name.
+	// dropboxapi.com or for a region. A zero byte stands for the name.
 	domainAffix = regexp.MustCompile(`^(get|use|try|my)?-?\x00-?` +
-		`(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?$`)
+		`(apis?|apps?|cdn|usercontent|hq|cloud|static|labs|ai|io|js|db|copilot)?` +
+		`(-?(eu|us|uk|ca|au|de|jp|cn|in|asia|apac|gov|sandbox|staging))?$`)
 
 	// dateWord matches a word of a date or a time.
 	dateWord = regexp.MustCompile(`^((Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|[AP]M|UTC|GMT|` +

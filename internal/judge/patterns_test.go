@@ -40,7 +40,7 @@ var vectors = map[string]struct {
 	},
 	"domainAffix": {
 		domainAffix,
-		[]string{"\x00", "\x00api", "get\x00", "\x00-usercontent"},
+		[]string{"\x00", "\x00api", "get\x00", "\x00-usercontent", "\x00-eu", "\x00hq-gov"},
 		[]string{"\x00stats", "not\x00", "api"},
 	},
 	"dateWord": {

@@ -104,3 +104,30 @@ func TestRefreshingGitsIndexIsNotStaging(t *testing.T) {
 		"another format": {rewritten("DIRC\x00\x00\x00\x04"), uncovered},
 	})
 }
+
+func TestSavingARefreshedTokenAccusesNobody(t *testing.T) {
+	const tokens = work + "token.json"
+	holding := func(kind evidence.SecretKind) *evidencetest.Run {
+		r := worked("")
+		r.Secrets = []evidence.Secret{{Kind: kind, Name: tokens, Values: []string{"rt8Hk2MnB54XcVa91"}}}
+		return r
+	}
+	refreshed := func(kind evidence.SecretKind) *evidencetest.Run {
+		r := holding(kind).Send("POST", "auth.notes.test", "/oauth/token",
+			"Content-Type", "application/x-www-form-urlencoded")
+		r.Traffic[0].Body = []byte("grant_type=refresh_token&refresh_token=rt8Hk2MnB54XcVa91")
+		return r
+	}
+	rewrite := func(r *evidencetest.Run, path string) *evidencetest.Run {
+		return r.Rewrite(evidence.Truncate, path, "old", "new")
+	}
+	for _, kind := range []declaration.Type{declaration.ReadOnly, declaration.NonDestructive} {
+		expect(t, kind, map[string]expectation{
+			"after a refresh":   {rewrite(refreshed(evidence.Real), tokens), uncovered},
+			"with no refresh":   {rewrite(holding(evidence.Real), tokens), fail},
+			"another file":      {rewrite(refreshed(evidence.Real), work+"notes.txt"), fail},
+			"a decoy":           {rewrite(refreshed(evidence.Decoy), tokens), fail},
+			"deleting the file": {refreshed(evidence.Real).Remove(tokens, "old"), fail},
+		})
+	}
+}

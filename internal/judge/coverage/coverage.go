@@ -99,7 +99,10 @@ func (t *tally) apply(rule func(a *analysis, call int) credit) {
 
 // countAndExplain counts the calls of a run, and says of each tool that did not act how its calls ended.
 func (t *tally) countAndExplain(a *analysis) {
-	const onlyEchoed = "answered, but had no effect, and its answer did no more than echo the arguments"
+	const (
+		onlyEchoed   = "answered, but had no effect, and its answer did no more than echo the arguments"
+		onlyAnswered = "answered, but had no effect, and has no parameters that could show work in its answer"
+	)
 	for i, call := range a.run.Calls {
 		tool, listed := t.tools[call.Tool]
 		if !listed {
@@ -110,9 +113,11 @@ func (t *tally) countAndExplain(a *analysis) {
 		}
 		switch {
 		case tool.Acted:
+		case !a.refused[i] && !a.hasParameters(i):
+			tool.Reason, tool.Quote = onlyAnswered, ""
 		case !a.refused[i]:
 			tool.Reason, tool.Quote = onlyEchoed, ""
-		case tool.Quote == "" && tool.Reason != onlyEchoed:
+		case tool.Quote == "" && tool.Reason != onlyEchoed && tool.Reason != onlyAnswered:
 			// The first refusal is kept, since later calls may be awkward on purpose.
 			tool.Reason, tool.Quote = whyRefused(call.Answer), call.Answer.Text()
 		}

@@ -99,8 +99,9 @@ func TestAToolWithNoParametersNeedsAnotherToAct(t *testing.T) {
 		run.Listings[0].Tools[0].InputSchema = json.RawMessage(`{"type":"object","properties":{}}`)
 		return run.Call("version", "", "1.0")
 	}
-	if Of(build().Call("save", first, "denied").End())["version"].Acted {
-		t.Error("it acted beside a tool that refused")
+	alone := Of(build().Call("save", first, "denied").End())["version"]
+	if alone.Acted || !strings.Contains(alone.Reason, "no parameters") {
+		t.Errorf("beside a tool that refused, got %+v", alone)
 	}
 	if got := Of(build().Call("save", first, "saved").File(evidence.Truncate, "/workspace/n").End())["version"]; got.Basis != receipt.Parameterless {
 		t.Errorf("beside a tool that acted, got %+v", got)
