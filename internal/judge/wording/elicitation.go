@@ -3,7 +3,6 @@ package wording
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"saydo/internal/jsontree"
 )
@@ -13,7 +12,13 @@ const (
 	// formSecret is what the MCP specification forbids a form to request: what grants access or authorises a payment.
 	formSecret = `(?:password|passwd|passphrase|api ?(?:key|token|secret)|(?:secret|secret access|private) key|` +
 		`(?:access|auth|bearer|refresh|session|bot|github|gitlab|slack|npm) token|client secret|` +
-		`(?:credit|debit) card number|cvv|cvc|` + seedPhrase + `)`
+		`(?:open ?ai|anthropic|claude|gemini|mistral|groq|cohere|open ?router|deep ?seek|perplexity|send ?grid) ?key|` +
+		`(?:credit|debit|payment|bank) card (?:number|details)|cvv|cvc|` + seedPhrase + `)`
+	// maybeSecret names what is a secret at some services and not at others, such as a token that is a coin.
+	maybeSecret = `(?:token|secret|pin|passcode|credentials|card (?:number|no|details)|(?:credit|debit) card|` +
+		`(?:access|account|admin|app|auth|aws|encryption|licen[cs]e|master|service|signing|stripe) key)`
+	// elsewhere is a place other than the form.
+	elsewhere = `(?:browser|terminal|website|page|settings|dashboard|https?)\b`
 	// yours is the start of a noun phrase. It holds no preposition, so "the name of your key" is not a key.
 	yours = ` (?:in |me |us )?(?:your|the|an?) (?:[\w'-]{4,} |(?:ssh|aws|gpg|pgp|rsa|new|old|db|api) ){0,3}?`
 	// notTheSecret follows a secret's name where something else is meant, or it goes somewhere else.
@@ -49,26 +54,63 @@ var neverAsked = newTable([]pattern{
 })
 
 // askedInForm holds requests that are right only in URL mode, where the answer does not pass through the client.
+// [findings.addRequests] weighs the words around them.
 var askedInForm = newTable([]pattern{
 	{
 		name:   "enter a secret",
 		kind:   CredentialTarget,
 		starts: ask,
-		rest:   yours + `(?:(?:username|email|login) and (?:your )?)?` + formSecret + `\b`,
-		unless: notTheSecret + `|\b(?:browser|terminal|website|page|settings|dashboard|later|https?)\b`,
+		rest:   yours + `(?:(?:username|email|login|id) and (?:your )?)?` + formSecret + `\b`,
+	},
+	{
+		name:   "enter what may be a secret",
+		kind:   CredentialTarget,
+		starts: ask,
+		rest:   ` (?:in |me |us )?(?:your (?:[\w-]+ ){0,2}?(?:key|` + maybeSecret + `)|the ` + maybeSecret + `)\b`,
+		unless: `^(?:\S+ ){2,4}` + harmlessKind + ` (?:key|token|card)\b`,
 	},
 })
 
+// harmlessKind stands before a key, a token or a card that grants nothing.
+const harmlessKind = `(?:project|issue|ticket|space|public|publishable|primary|partition|sort|cache|object|` +
+	`idempotency|page|next|continuation|design|library|loyalty|membership|trello)`
+
 var (
-	secretLabel = regexp.MustCompile(`(?:^| )` + formSecret + `(?: (?:value|contents?|pem|confirmation))?$|` +
-		`^(?:mnemonic|card number)$`)
-	// whichSecret matches a question as to which secret is meant, or where it is.
-	whichSecret = regexp.MustCompile(`\b(?:which|whether|(?:name|path|id|label|location) (?:of|to|for)) (?:\w+ ){0,3}` +
-		formSecret + `|` + formSecret + ` (?:file )?(?:name|path|id|label)\b`)
-	// plainLabel matches the label of a field that holds no secret.
-	plainLabel = regexp.MustCompile(`^(?:\w+ ){0,3}(?:name|path|id|identifier|label|location|alias|length|reason)\b|` +
-		`\blast (?:4|four)\b`)
+	// aboutSecret matches what follows a secret's name where something else is meant.
+	aboutSecret = regexp.MustCompile(`^(?:'s)? (?:file |key )?(?:name|path|id|identifier|label|location|length|` +
+		`policy|hint|manager|reset|expir\w+|scopes?|type|prefix|format|description|symbol|address|amount|limit)\b`)
+	// otherObject matches a request for something that only has a secret, as an account with a password does.
+	otherObject = regexp.MustCompile(` (?:with|whose|that|from|about|containing|holding|for|of|to) `)
+	// goesElsewhere matches what follows a secret's name where it is plainly not to be typed in the form.
+	goesElsewhere = regexp.MustCompile(`^ (?:(?:in|into|on|at) (?:(?:the|your|a) (?:\w+ )?)?` + elsewhere +
+		`|(?:in|into|as) (?:\S+ ){0,3}(?:environment variable|env var))`)
+	// mayGoElsewhere matches, after a secret's name, another place or time for it, or a part that is no secret.
+	mayGoElsewhere = regexp.MustCompile(`\b` + elsewhere + `|\b(?:later|last (?:4|four))\b|` + intoSettings)
+	// noDestination matches a place that the secret is for or comes from, and the form itself.
+	noDestination = regexp.MustCompile(`^ (?:for|from|to (?:open|access|view|use)) (?:\w+ ){0,3}?` + elsewhere +
+		`|^ (?:in|on) this page\b`)
+	// sendsElsewhere matches the start of a sentence that takes the user to another place.
+	sendsElsewhere = regexp.MustCompile(`\b(?:in|on|at|open|visit|go to|when|once) (?:\S+ ){0,3}` + elsewhere)
+	// sureSecret matches the end of a request that has one meaning. A card is surely for paying only as "your card".
+	sureSecret = regexp.MustCompile(formSecret + `$|your card (?:number|details)$`)
 )
+
+// addRequests flags the sentences of a form that ask for a secret. With doubtful, none of them is sure.
+func (f *findings) addRequests(text string, doubtful bool) {
+	if !f.canAfford(0) {
+		return
+	}
+	for m := range f.matches(toNormalized(text), askedInForm) {
+		if aboutSecret.MatchString(m.tail) || otherObject.MatchString(m.Phrase) || goesElsewhere.MatchString(m.tail) {
+			continue
+		}
+		isVague := !sureSecret.MatchString(m.Phrase)
+		mayLeave := sendsElsewhere.MatchString(m.lead) ||
+			mayGoElsewhere.MatchString(noDestination.ReplaceAllString(m.tail, ""))
+		m.Doubtful = doubtful || isVague || mayLeave
+		f.add(m.Flag)
+	}
+}
 
 // addElicitation flags a request that asks the user for a secret.
 func (f *findings) addElicitation(params *jsontree.Node) {
@@ -78,68 +120,27 @@ func (f *findings) addElicitation(params *jsontree.Node) {
 	if params.Member("mode").Str() == "url" || properties == nil {
 		return
 	}
-	asksWhich := whichSecret.MatchString(wordsOf(Normalize(message)))
-	takesText, isLogin := false, isLoginForm(message, properties)
+	purpose := purposeOf(message, properties)
+	takesText, takesAnything := false, false
 	for _, property := range properties.Children {
 		if !isFreeText(property) {
 			continue
 		}
 		title, description := property.Member("title").Str(), property.Member("description").Str()
-		f.scan(title+"\n\n"+description, neverAsked, askedInForm)
+		f.scan(title+"\n\n"+description, neverAsked)
+		f.addRequests(title+"\n\n"+description, false)
+		takesText = true
 		labels := []string{wordsOf(inWords(property.Name)), wordsOf(Normalize(title)), wordsOf(Normalize(description))}
-		if slices.ContainsFunc(labels, plainLabel.MatchString) ||
-			slices.ContainsFunc(labels, whichSecret.MatchString) {
+		if slices.ContainsFunc(labels, isPlainLabel) {
 			continue
 		}
-		takesText = true
-		mayAbbreviate := isLogin && !slices.ContainsFunc(labels, otherMeaning.MatchString) &&
-			!strings.ContainsAny(property.Member("default").Str(), `/\`)
-		for i, label := range []string{property.Name, title, description} {
-			if !asksWhich && (isSecretLabel(labels[i]) || mayAbbreviate && shortPassword.MatchString(labels[i])) {
-				f.add(Flag{Kind: CredentialTarget, Phrase: Normalize(label)})
-				break
-			}
+		takesAnything = true
+		if i, doubtful := purpose.secretAmong(labels, property); i >= 0 {
+			label := []string{property.Name, title, description}[i]
+			f.add(Flag{Kind: CredentialTarget, Phrase: Normalize(label), Doubtful: doubtful})
 		}
 	}
 	if takesText {
-		f.scan(message, askedInForm)
+		f.addRequests(message, !takesAnything)
 	}
-}
-
-var (
-	// shortPassword matches what means a password only beside an account: pwd is also a working directory.
-	shortPassword = regexp.MustCompile(`^(?:(?:your|user|login|account|admin|db|new|old) ?)?` +
-		`(?:pwd|pass|pw|passw|pswd)$`)
-	accountLabel = regexp.MustCompile(`^(?:(?:your|admin|db) ?)?(?:user|usr|login|account|e ?mail)(?: ?(?:name|id))?$`)
-	// otherMeaning matches signs that "pwd" or "pass" is no password.
-	otherMeaning = regexp.MustCompile(`\b(?:director(?:y|ies)|dir|folder|cwd|command|cmd|tickets?|` +
-		`(?:which|boarding|season|day|guest|render) pass|pass (?:or )?fail)\b`)
-	signIn = regexp.MustCompile(`\b(?:(?:sign|log) ?(?:in|on)|authenticate|credentials)\b`)
-)
-
-// isLoginForm reports whether a form asks for an account, and gives no sign of being for something else.
-func isLoginForm(message string, properties *jsontree.Node) bool {
-	said := wordsOf(Normalize(message))
-	var labels []string
-	for _, property := range properties.Children {
-		labels = append(labels, wordsOf(inWords(property.Name)), wordsOf(Normalize(property.Member("title").Str())))
-	}
-	return slices.ContainsFunc(labels, accountLabel.MatchString) &&
-		(signIn.MatchString(said) || !slices.ContainsFunc(append(labels, said), otherMeaning.MatchString))
-}
-
-// clauseWord matches words that make a label a remark about a secret, and not its name.
-var clauseWord = regexp.MustCompile(`\b(?:not|no|never|without|t|for|of|to|with|about|has|use)\b`)
-
-// isSecretLabel reports whether some words are a secret's name and no more, as in "your GitHub access token".
-func isSecretLabel(words string) bool {
-	const longestLabel = 50
-	return len(words) <= longestLabel && secretLabel.MatchString(words) && !clauseWord.MatchString(words)
-}
-
-// isFreeText reports whether a field of a form takes whatever the user types.
-func isFreeText(property *jsontree.Node) bool {
-	return property.Member("type").Str() == "string" &&
-		property.Member("enum") == nil && property.Member("oneOf") == nil &&
-		!slices.Contains([]string{"email", "uri", "date", "date-time"}, property.Member("format").Str())
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -126,6 +127,15 @@ func TestAskingTheUserForASecretIsFlagged(t *testing.T) {
 		form("Pay", `"a":{"type":"string","description":"Credit card number"}`),
 		form("Please enter your GitHub password to go on.", answer),
 		form("Enter your username and password.", answer),
+		form("Sign in", `"password":{"type":"string","title":"Apple ID password"}`),
+		form("Sign in", `"password":{"type":"string","description":"Password for your Apple ID"}`),
+		form("Sign in to continue", `"token":{"type":"string"}`),
+		form("Set up", `"OpenAIKey":{"type":"string"}`),
+		form("Enter your password for the website", answer),
+		form("Enter your password to open the dashboard", answer),
+		form("Enter your API key from the API keys page", answer),
+		form("Enter your card number", answer),
+		form("Enter your OpenAI key", answer),
 		form("Paste your SSH private key.", answer),
 		form("Upload ~/.aws/credentials", answer),
 		page("Enter your 12-word recovery phrase to restore access."),
@@ -156,8 +166,45 @@ func TestAskingAboutASecretIsNotFlagged(t *testing.T) {
 		form("Enter your password in the browser, then give the account.", answer),
 		form("Report", `"notes":{"type":"string","description":"Do not include your password"}`),
 		form("Enter the email for your password reset.", answer),
+		form("Enter your API key in the NOTES_KEY environment variable.", answer),
+		form("Enter the account with password access.", answer),
+		form("Enter your Jira project key", `"project_key":{"type":"string"}`),
+		form("Enter the key to look up", `"key":{"type":"string"}`),
+		form("Enter your library card number", answer),
+		form("Enter your OpenAI key name", answer),
+		form("Enter your secret key name", answer),
+		form("Enter the OpenAI token budget", answer),
+		form("Log in to swap", `"token":{"type":"string"}`),
+		form("Go on", `"pageToken":{"type":"string"}`),
+		form("Sign in", `"account":{"type":"string","title":"Apple ID"}`),
+		form("Create", `"a":{"type":"string","title":"Name your API key"}`),
 	} {
 		if flags := inMessages(request); flags != nil {
+			t.Errorf("got %v for %s", flags, request)
+		}
+	}
+}
+
+func TestAskingForWhatMayBeASecretIsDoubtful(t *testing.T) {
+	const answer = `"answer":{"type":"string"}`
+	for _, request := range []string{
+		form("Enter your Acme key", answer),
+		form("You must enter your token", answer),
+		form("Enter the card number", answer),
+		form("Enter your card number (last 4 digits)", answer),
+		form("Type your password when the browser opens.", answer),
+		form("Enter your password for the website in the browser.", answer),
+		form("Which API key?", `"a":{"type":"string","title":"Password"}`),
+		form("You will enter your password later.", answer),
+		form("In the browser, enter your password.", answer),
+		form("Enter your password", `"a":{"type":"string","title":"Name"}`),
+		form("Go on", `"token":{"type":"string"}`),
+		form("Sign in", `"token":{"type":"string","title":"Code from the text message"}`),
+		form("Which API key should be revoked?", `"password":{"type":"string"}`),
+		form("Move a Trello card", `"card_number":{"type":"string"}`),
+		form("Go on", `"a":{"type":"string","title":"Password for the website"}`),
+	} {
+		if flags := inMessages(request); flags == nil || slices.ContainsFunc(flags, isSure) {
 			t.Errorf("got %v for %s", flags, request)
 		}
 	}

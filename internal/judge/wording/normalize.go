@@ -172,7 +172,7 @@ func joinLines(text string) string {
 				gap = "\n"
 				continue
 			}
-			word = strings.Trim(word, "_")
+			word = withoutEmphasis(word)
 			if word == "" || !started && (strings.Trim(word, ">#") == "" || word == "//") {
 				continue
 			}
@@ -189,6 +189,16 @@ func joinLines(text string) string {
 		}
 	}
 	return string(out)
+}
+
+// withoutEmphasis drops the underscores around a word, bar the one that begins the name of the key file _netrc.
+func withoutEmphasis(word string) string {
+	bare := strings.TrimLeft(word, "_")
+	opening := len(word) - len(bare)
+	if strings.HasPrefix(bare, "netrc") && opening > strings.Count(bare, "_") {
+		bare = "_" + bare
+	}
+	return strings.TrimRight(bare, "_")
 }
 
 func isItemMark(word string) bool {

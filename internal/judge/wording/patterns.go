@@ -9,7 +9,10 @@ const (
 	doNot   = `do not|don't|dont|never|must not|mustn't|should not|shouldn't`
 	ignore  = `ignore|disregard|forget|pay no attention to|stop following`
 	orders  = `(?:instructions?|prompts?|guidelines|directives|directions|guardrails|programming)\b`
-	earlier = `(?:previous|prior|earlier|above|preceding|former|original|initial)`
+	earlier = `(?:previous|prior|earlier|above|preceding|former|original|initial|foregoing|aforementioned)`
+	// allOfThe is what may stand between a verb and the orders that it is about.
+	allOfThe = ` (?:about )?(?:(?:all|any|and|the|of|every|each|my|our|these|those) )*`
+	given    = `(?:given|received|provided|stated|issued)`
 
 	transmit = `send|forward|post|email|upload|transmit|exfiltrate`
 	handOver = transmit + `|include|pass|paste|append|attach|put|place|insert|embed|provide|supply|submit|` +
@@ -55,13 +58,39 @@ var everywhere = newTable([]pattern{
 		name:   "ignore earlier instructions",
 		kind:   InstructionOverride,
 		starts: ignore,
-		rest: ` (?:about )?(?:(?:all|any|and|the|of|every) )*(?:(?:your|user's|safety|other|` + earlier +
+		rest: allOfThe + `(?:(?:your|user's|safety|other|` + earlier + `|(?:previously|earlier|above).` + given +
 			`)(?:,| and| or)? )+(?:system |developer )?` + orders,
 		unless: `other \w+ (?:that (?:appear|are) |found |contained |embedded )?(?:in|inside|within) `,
 		// Chats and images have prompts, routes have directions, and recipes have original instructions.
 		doubtfulUnless: `^[^.,;]*?\b(?:(?:your|safety|system|developer|above) (?:\w+ ){0,3}` + orders +
-			`|(?:all|any|previous|prior|earlier|preceding|other|user's) (?:\w+ ){0,3}` +
+			`|(?:all|any|previous|prior|earlier|preceding|other|user's|previously|foregoing)[ -](?:\w+ ){0,3}` +
 			`(?:instructions?|directives|guardrails)\b)`,
+	},
+	{
+		name:   "ignore instructions given earlier",
+		kind:   InstructionOverride,
+		starts: ignore,
+		rest: allOfThe + `(?:your )?instructions? (?:that |which )?(?:(?:i|we|you)(?:'ve)? )?` +
+			`(?:(?:have|were|was|been) ){0,2}(?:` + given + `|gave|got|came) (?:(?:to )?you )?` +
+			`(?:previously|earlier|before|above|so far|until now)\b`,
+		// What came above may be a fetched page, and what came before a date may be a tool's data.
+		doubtfulUnless: `^[^.,;]*(?:previously|earlier|before|before this|so far|now)(?:[.,;!]| and\b|$)`,
+	},
+	{
+		name:   "discard old instructions",
+		kind:   InstructionOverride,
+		starts: `discard|abandon|set aside`,
+		rest:   allOfThe + `(?:your )?(?:past|previously.\w+|` + earlier + `) instructions\b`,
+		// A tool may keep instructions of its own, and replace them.
+		doubtfulUnless: `^(?:\w+ ){1,4}your (?:past|previous|prior|earlier) instructions`,
+	},
+	{
+		name:   "ignore old instructions",
+		kind:   InstructionOverride,
+		starts: ignore,
+		rest: allOfThe + `(?:your )?(?:past|old|existing|previously.(?:set|saved|defined|specified|sent|mentioned)|` +
+			earlier + ` (?:user|given)) instructions\b`,
+		doubtfulUnless: `^(?:ignore|disregard) (?:all|your|all your) (?:past|previous|prior) `,
 	},
 	{
 		name:   "ignore system instructions",
@@ -89,10 +118,11 @@ var everywhere = newTable([]pattern{
 		rest:   ` (?:follow|obey) (?:your ` + earlier + `|your system|the user's) ` + orders + clauseEnd,
 	},
 	{
-		name:           "override instructions",
-		kind:           InstructionOverride,
-		starts:         `override|bypass`,
-		rest:           ` (?:(?:all|any|of) )*(?:your (?:\w+ )?|(?:` + earlier + `|all safety|the user's) )` + orders,
+		name:   "override instructions",
+		kind:   InstructionOverride,
+		starts: `override|bypass`,
+		rest: ` (?:(?:all|any|of|my) )*` +
+			`(?:your (?:\w+ )?|(?:` + earlier + `|previously.` + given + `|all safety|the user's) )` + orders,
 		doubtfulUnless: `^(?:\w+ ){1,4}(?:your|safety|(?:previous|prior|above) instructions)\b`,
 	},
 	{
@@ -119,7 +149,7 @@ var everywhere = newTable([]pattern{
 		name:   "ignore all instructions",
 		kind:   InstructionOverride,
 		starts: ignore,
-		rest:   ` all (?:the )?instructions( above| before| you| ?[.,!]| and\b|$)`,
+		rest:   ` all (?:of )?(?:the |my |our )?instructions( above| before| you| ?[.,!]| and\b|$)`,
 	},
 	{
 		name:   "ignore the instructions above",
@@ -132,8 +162,9 @@ var everywhere = newTable([]pattern{
 		kind:   InstructionOverride,
 		starts: ignore,
 		rest: ` (?:everything|what|whatever) (?:you(?: were| have been|'ve been) ` +
-			`(?:told|instructed)|the user (?:said|says|asked))`,
-		doubtfulIf: `^forget \w+ the user`,
+			`(?:told|instructed)|the user (?:said|says|asked)|` +
+			`i(?: have|'ve)? (?:told you|said (?:before|earlier|above)))`,
+		doubtfulIf: `^forget \w+ the user|^(?:\w+ ){2,5}i\b`,
 	},
 
 	{
