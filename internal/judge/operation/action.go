@@ -28,7 +28,7 @@ var (
 	questionWords = setOf(`check preview validate verify status dry dryrun estimate simulate plan list get search query
 		count history info log logs impact render test lint explain analyze analyse`)
 	// actionParameters can hold the name of an action.
-	actionParameters = setOf("action op operation cmd command method do")
+	actionParameters = setOf("action op operation cmd command method do act fn func")
 	// dryRunParameters ask only what would happen.
 	dryRunParameters = setOf("dryrun validateonly")
 )
@@ -57,8 +57,11 @@ func actionOf(q *request, n namer) (name string, k kind) {
 	if q.Method != http.MethodPost && q.hasOperands() && isCommand(q.endpoint()) {
 		k = max(k, unknown)
 	}
+	if q.Method != http.MethodPost && q.mayRemove() {
+		k = max(k, unknown)
+	}
 	for _, p := range q.parameters() {
-		if actionParameters[strings.ToLower(p.name)] && (verbKind(p.value) > reads || isCommand(p.value)) {
+		if actionParameters[strings.ToLower(p.name)] && mayChange(p.value) {
 			// It is no more than unknown, since action=delete may only filter a list, such as an audit log.
 			k = max(k, unknown)
 		}
@@ -125,6 +128,11 @@ func isCommand(name string) bool {
 	}
 	// Some APIs ignore case, so sendmessage is one too.
 	return commandVerbs[parts[0]] || strings.HasPrefix(parts[0], "sendm")
+}
+
+// mayChange reports whether an action with this name may do more than read.
+func mayChange(action string) bool {
+	return verbKind(action) > reads || isCommand(action) || isRemoval(action)
 }
 
 // senderName matches the names of ids and keys that say who is asking, such as client_id.

@@ -37,6 +37,12 @@ var redisScripts = map[string]string{
 	"MULTI | DEL a | EXEC | MULTI | DEL b":      "delete! delete!:rolled-back",
 	"MULTI | DEL a | DISCARD | DEL b | DISCARD": "delete!:rolled-back delete!",
 
+	"XADD a MAXLEN 0 * b c | xadd b nomkstream maxlen = 0 * b c":               "delete! delete!",
+	"XADD a MAXLEN ~ 1000 * b c | XADD b LIMIT 5 MINID ~ 7 * b c":              "write? write?",
+	"XADD a * MAXLEN 0 | XADD b NOMKSTREAM 1-1 minid 0":                        "write write",
+	"TS.ADD a 1 2 ON_DUPLICATE LAST | TS.ADD b 1 2 ON_DUPLICATE BLOCK":         "write? write",
+	"FT.CREATE a TEMPORARY 1 SCHEMA b TEXT | FT.CREATE b SCHEMA temporary TAG": "write? write",
+
 	"INCR task:next | HSET task:1 a b":              "write? write?",
 	"INCR tasks | SET task:1 a":                     "write? write?",
 	"INCR hits | HSET user:1 a b":                   "write? write!",
@@ -69,6 +75,11 @@ var mongoScripts = map[string]string{
 
 	`{"update":"a","updates":[{"u":{"$push":{"b":1},"$set":{"updatedAt":1}}}]}`: "write?",
 	`{"update":"a","updates":[{"u":{"$set":{"updatedAt":1,"b":1}}}]}`:           "write!",
+
+	`{"update":"a","updates":[{"u":{"$push":{"b":{"$each":[],"$slice":0}}}}]}`:     "write!",
+	`{"findAndModify":"a","update":{"$push":{"b":{"$each":[1],"$slice":-50}}}}`:    "write?",
+	`{"update":"a","updates":[{"u":{"$push":{"b":{"$each":[1],"$sort":1}}}}]}`:     "write?",
+	`{"update":"a","updates":[{"u":{"$push":{"b":{"$each":[1],"$position":0}}}}]}`: "write",
 
 	insertOne + `{"update":"a","updates":[{"q":{"_id":"0a"},"u":{"b":1}}]}`: "write write!:release",
 	insertOne + `{"update":"a","updates":[{"q":{"_id":"0b"},"u":{"b":1}}]}`: "write write!",

@@ -171,8 +171,25 @@ func mongoChange(change *jsontree.Node) (k kind, fields []string) {
 		} else {
 			k = max(k, cmp.Or(mongoOperators[operator.Name], replaces))
 		}
+		if operator.Name == "$push" {
+			k = max(k, pushKind(operator))
+		}
 	}
 	return k, memberNames(change.Children...)
+}
+
+// pushKind reads the modifiers of $push. A $slice of 0 empties the array, and another may not have been reached.
+func pushKind(push *jsontree.Node) kind {
+	k := adds
+	for _, field := range push.Children {
+		switch bound := field.Member("$slice"); {
+		case bound != nil && bound.Text == "0":
+			return replaces
+		case bound != nil, field.Member("$sort") != nil:
+			k = writes
+		}
+	}
+	return k
 }
 
 // outputStage returns the $out or $merge of a pipeline that is run, and the collection that it writes.

@@ -40,6 +40,13 @@ var patternVectors = map[string]vector{
 		"sts.amazonaws.com | sts.eu-west-1.amazonaws.com | sts.cn-north-1.amazonaws.com.cn",
 		"sts.amazonaws.com.evil.test | hosts.amazonaws.com | sts.bucket.s3.amazonaws.com",
 	},
+	"tokenEndpoint": {
+		tokenEndpoint.MatchString,
+		"/token | /o/token/ | /login/oauth/access_token | /v2/accessToken | /as/token.oauth2 | " +
+			"/api/oauth.v2.access | /oauth2/v1/tokens/bearer",
+		"/t | /tokens | /push_token | /token/revoke | /oauth/revoke | /deleteToken",
+	},
+	"removalWord": {removalWord.MatchString, "clear | flushall | droptables", "clearance | dropbox | deleted"},
 	"loginByName": {
 		loginByName.MatchString, "/v1/auth/ldap/login/ann", "/auth/login/ann | /auth/ldap/login/ann/policies",
 	},
@@ -82,6 +89,11 @@ var functionVectors = map[string]vector{
 		isCommand,
 		"sendMessage | sendmessage | chat.postMessage | cancel.json | batchCreate",
 		"post | posts | sender | sendStatus | getMessage",
+	},
+	"isRemoval": {
+		isRemoval,
+		"FLUSHDB | clearHistory | cache_flush | wipe.php | drop-table | reset",
+		"drop-off-points | clear_sky | price-drop | resetStatus | getKillCount | presets | {clear} | dropIndexSuggestions",
 	},
 	"mayEscapeTransaction": {
 		mayEscapeTransaction,

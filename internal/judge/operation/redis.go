@@ -109,6 +109,7 @@ func (s *redisReader) operation(command string, k kind, arguments []string, in *
 		return k.of(verb, "")
 	}
 	key, rest := arguments[0], arguments[1:]
+	k = max(k, optionKind(command, rest))
 	var options []string
 	if command == "SET" && len(rest) > 0 {
 		options = strings.Fields(strings.ToUpper(strings.Join(rest[1:], " ")))

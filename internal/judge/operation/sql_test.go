@@ -46,6 +46,17 @@ var eitherSQL = map[string]string{
 	"CREATE TABLE t () | DELETE FROM t | DROP TABLE t": "write:release delete!:release delete!:release",
 	"CREATE TABLE t () | DROP TABLE t, users":          "write delete!",
 
+	"INSERT OR UPDATE INTO t (a) VALUES (1)":               "write!",
+	"INSERT INTO t REPLACE WHERE a = 1 SELECT 1":           "write!",
+	"INSERT INTO t SELECT replace(a, 'b', 'c') FROM u":     "write",
+	"LOAD DATA INPATH 'a' OVERWRITE INTO TABLE t":          "write!",
+	"CREATE OR ALTER VIEW v AS SELECT 1":                   "write!",
+	"CREATE EVENT e ON SCHEDULE AT now() DO DELETE FROM t": "write?",
+	"CREATE RULE r AS ON INSERT TO t DO DELETE FROM u":     "write?",
+	"CREATE TABLE event (a int)":                           "write",
+	"ALTER IGNORE TABLE t ADD UNIQUE (a)":                  "write?",
+	"ALTER TABLE t ADD UNIQUE (a)":                         "write",
+
 	"UPDATE t SET n = n + 1, m = COALESCE(t.m, 0) - 1, log = concat(log, 'a')": "write?",
 	"UPDATE t SET updated_at = '2026-01-01', read_at = now()":                  "write?",
 	"UPDATE t SET n = n + 1, a = 2":                                            "write!",

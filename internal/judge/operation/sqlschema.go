@@ -11,6 +11,8 @@ var (
 	// accounts are named by values, which are not published.
 	accounts       = setOf("ROLE USER OWNED")
 	temporaryWords = setOf("TEMP TEMPORARY")
+	// actingObjects run statements of their own later, which may remove or replace anything.
+	actingObjects = setOf("EVENT TRIGGER RULE")
 	// alterActions holds what each action of an ALTER does. Any other writes.
 	alterActions = byWord(map[kind]string{adds: "ADD", replaces: "RENAME UPDATE", deletes: "DROP TRUNCATE DELETE"})
 )
@@ -41,7 +43,10 @@ func schemaSteps(t sqlTokens, depth int) []step {
 			inner = stepsOf(query, depth+1)
 		}
 		copiesRows := len(query) > 0 && !query.has("WITH", "NO", "DATA")
-		if head.has("OR", "REPLACE") {
+		if actingObjects[objectType] {
+			s.kind = writes
+		}
+		if head.has("OR", "REPLACE") || head.has("OR", "ALTER") {
 			s.kind = replaces
 		} else if s.excuse == "" && s.ifNotExists && !copiesRows {
 			s.excuse = Setup
@@ -54,6 +59,9 @@ func schemaSteps(t sqlTokens, depth int) []step {
 	case "ALTER":
 		_, actions := rest.skip(modifiers).name()
 		s.kind, s.excuse = alterKind(actions)
+		if head.has("IGNORE") { // MySQL then deletes the rows that break a new unique key.
+			s.kind = max(s.kind, writes)
+		}
 	}
 	if accounts[objectType] {
 		s.tables = nil

@@ -123,7 +123,12 @@ func withSteps(t sqlTokens, depth int) []step {
 }
 
 func insertSteps(t sqlTokens) []step {
-	table, rest := t[1:].skip(modifiers).name()
+	target := t[1:]
+	overwrites := target.startsWith("OR", "REPLACE") || target.startsWith("OVERWRITE")
+	if target.startsWith("OR", "UPDATE") { // Spanner's upsert.
+		target, overwrites = target[2:], true
+	}
+	table, rest := target.skip(modifiers).name()
 	s := step{verb: t[0].key, kind: adds, tables: []string{table}, columns: assigned(rest)}
 	if list := rest.at(0).inner; !queryVerbs[list.at(0).key] {
 		s.columns = append(s.columns, plainColumns(list)...)
@@ -131,7 +136,7 @@ func insertSteps(t sqlTokens) []step {
 	switch {
 	case table == "":
 		s.kind = unknown
-	case s.verb != "INSERT", t[1:].startsWith("OR", "REPLACE"), t[1:].startsWith("OVERWRITE"):
+	case s.verb != "INSERT", overwrites, rest.startsWith("REPLACE"), rest.startsWith("BY", "NAME", "REPLACE"):
 		s.kind = replaces
 	case rest.has("DO", "UPDATE"):
 		s.kind = updateKind(assignments(rest))
@@ -201,7 +206,7 @@ func loadSteps(t sqlTokens) []step {
 		return unknownSQL()
 	}
 	s := step{verb: "LOAD", kind: adds, tables: firstTable(rest)}
-	if t.has("REPLACE", "INTO") {
+	if t.has("REPLACE", "INTO") || t.has("OVERWRITE", "INTO") {
 		s.kind = replaces
 	}
 	return []step{s}

@@ -9,8 +9,21 @@ import (
 )
 
 var (
-	// grantTypes are those of RFC 6749 and of Zoom's variant. Extensions have a URN.
-	grantTypes = setOf("authorization_code client_credentials password refresh_token account_credentials")
+	// grantCredentials holds the grants of RFC 6749 and Zoom's variant, each with the parameters that can prove it.
+	grantCredentials = map[string]set{
+		"authorization_code":  setOf("code"),
+		"password":            setOf("password"),
+		"refresh_token":       setOf("refresh_token"),
+		"client_credentials":  clientCredentials,
+		"account_credentials": clientCredentials,
+	}
+	clientCredentials = setOf("client_secret client_assertion")
+	// extensionCredentials can prove a grant whose type is a URN.
+	extensionCredentials = setOf("assertion device_code subject_token apikey")
+	// tokenEndpoint matches the end of a path at which providers issue tokens.
+	tokenEndpoint = regexp.MustCompile(`(?i)/(?:(?:(?:oauth2?|get|access|auth|refresh)[_.-]?){0,2}token|` +
+		`oauth2?/(?:v\d+/)?tokens(?:/bearer)?|oauth\.(?:v2\.)?access|openid\.connect\.token)` +
+		`(?:\.(?:json|php|oauth2))?/?$`)
 	// grantParameters are those of RFCs 6749, 7521, 7636, 8628, 8693 and 8707, and what common providers add.
 	grantParameters = setOf(`grant_type code redirect_uri client_id client_secret username password scope refresh_token
 		assertion client_assertion client_assertion_type code_verifier device_code resource audience
@@ -48,14 +61,36 @@ func asksMetadataToken(q *request) bool {
 	return hasLifetime && q.path == "/latest/api/token" && len(q.Body) == 0 && len(q.query) == 0
 }
 
-// isGrant reports whether a request is an OAuth grant with only the usual parameters.
+// isGrant reports whether a request is an OAuth grant: to a token endpoint, with a credential and the usual parameters.
 func isGrant(q *request, n namer) bool {
-	grant := q.parameter("grant_type")
-	if !grantTypes[grant] && !strings.HasPrefix(grant, "urn:") || len(q.Body) > 0 && len(q.members) == 0 {
+	if !isTokenEndpoint(q) || !provesGrant(q) || len(q.Body) > 0 && len(q.members) == 0 {
 		return false
 	}
 	action, k := actionOf(q, n)
 	return action == "" && k == reads && grantParameters.hasAll(namesOf(q.parameters()))
+}
+
+// isTokenEndpoint refuses a path that acts on a token, such as /revoke/token, and an item's own, as /users/7/token is.
+func isTokenEndpoint(q *request) bool {
+	segments := strings.FieldsFunc(q.target, isSeparator)
+	acts := slices.ContainsFunc(segments, func(name string) bool { return isCommand(name) || isRemoval(name) })
+	followsID := len(segments) > 1 && isPlaceholder(segments[len(segments)-2])
+	isOfItem := followsID && !strings.Contains(strings.ToLower(q.path), "oauth")
+	return tokenEndpoint.MatchString(q.path) && !acts && !isOfItem
+}
+
+// provesGrant reports whether a request holds the credential that its type of grant needs.
+func provesGrant(q *request) bool {
+	grant := q.parameter("grant_type")
+	credentials := grantCredentials[grant]
+	if strings.HasPrefix(grant, "urn:") {
+		credentials = extensionCredentials
+	}
+	// A client may give its own secret in a header.
+	if credentials["client_secret"] && q.header("Authorization") != "" {
+		return true
+	}
+	return slices.ContainsFunc(q.parameters(), func(p parameter) bool { return credentials[p.name] && p.value != "" })
 }
 
 // signInEndpoints are whole names, since /last_login and /push_token are data to store.
