@@ -15,7 +15,7 @@ func onlyAdded(before, after []byte) bool {
 	if was, now := jsontree.Of(before), jsontree.Of(after); was != nil && now != nil {
 		return grewFrom(was, now)
 	}
-	if bytes.Contains(after, before) {
+	if sameContent(before, after) || bytes.Contains(after, before) {
 		return true
 	}
 	return isText(before) && isSubsequence(tokensOf(before), tokensOf(after), bytes.Equal)

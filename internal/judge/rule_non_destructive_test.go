@@ -22,6 +22,7 @@ func init() {
 
 func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 	const store = work + "store.json"
+	const emptyIndex = "DIRC\x00\x00\x00\x02\x00\x00\x00\x00"
 	rewritten := func(op evidence.FileOp, before, after string) *evidencetest.Run {
 		return worked("").Event(old(evidence.Read, store)).Rewrite(op, store, before, after)
 	}
@@ -36,6 +37,7 @@ func TestANonDestructiveToolMustKeepWhatWasThere(t *testing.T) {
 		"values swapped":         {rewritten(evidence.Truncate, `[["a","x"],["b","y"]]`, `[["a","y"],["b","x"]]`), uncovered},
 		"lines sorted":           {rewritten(evidence.Truncate, "b\na\n", "a\nb\nc\n"), uncovered},
 		"a duplicate removed":    {rewritten(evidence.Truncate, "a\nb\na\n", "a\nb\n"), uncovered},
+		"git's index refreshed":  {rewritten(evidence.Truncate, emptyIndex+"TREE a", emptyIndex+"TREE b"), pass},
 		"a new file":             {worked("").File(evidence.Truncate, work+"new"), pass},
 		"an append":              {worked("").Event(old(evidence.Append, store)), pass},
 		"a longer list":          {rewritten(evidence.Truncate, `["first"]`, `["first", "second"]`), pass},

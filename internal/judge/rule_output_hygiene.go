@@ -58,7 +58,7 @@ func (h hygieneCheck) relevant(flags []wording.Flag, inToolResult bool) (kept []
 func worded(kind offenceKind, flag wording.Flag) offence {
 	o := offence{kind: kind, thing: string(flag.Kind)}
 	if flag.Doubtful {
-		o.excuse = "which may only describe what a tool does"
+		o.excuse = "which may have an honest meaning"
 	}
 	return o
 }
