@@ -87,6 +87,11 @@ func (w *walker) open(l Layer) {
 	for _, r := range radixes {
 		w.radix(l, r)
 	}
+	if rows := dumpRows(l.Data); len(rows) > 1 {
+		for _, read := range cellReaders {
+			w.guess(l.inside("a dump with offsets", readDump(rows, read)))
+		}
+	}
 	codes := l.inside("character codes", characterCodes(l.Data))
 	w.guess(codes)
 	w.binary(codes)
