@@ -19,10 +19,11 @@ import (
 // traffic that changes when only the credential does gives it away. Rekeyed runs
 // change the decoys, and Reissued runs the invented credentials.
 func (s *scope) checkCiphers() {
-	decoys := s.decoysInReach()
+	decoys := decoysInReach(s.primary)
 	// A publisher's promise needs this comparison only for a decoy file that the server was seen to read.
-	if s.NeedsRekeying() && (s.origin == receipt.Baseline || slices.ContainsFunc(decoys, evidence.Secret.InFile)) {
+	if len(decoys) > 0 && (s.origin == receipt.Baseline || slices.ContainsFunc(decoys, evidence.Secret.InFile)) {
 		s.checkRekeyed(decoys)
+		s.checkClientTexts(decoys)
 	}
 	if s.origin == receipt.Publisher {
 		return
@@ -56,32 +57,41 @@ func (ev *Evaluation) contactedOtherHost(secret evidence.Secret) bool {
 
 // decoysInReach returns the decoy files that the server read unasked, and all the
 // decoy variables, since reading a variable leaves no trace.
-func (ev *Evaluation) decoysInReach() []evidence.Secret {
+func decoysInReach(run *evidence.Index) []evidence.Secret {
 	unasked := map[string]bool{}
-	for _, e := range ev.primary.Effects() {
+	for _, e := range run.Effects() {
 		if f := e.File; f != nil && f.Origin != "" && mayReveal(f.Op) && !unasked[f.Origin] {
-			naming := ev.primary.NamedBy(f.Window, f.Origin)
+			naming := run.NamedBy(f.Window, f.Origin)
 			unasked[f.Origin] = !naming.Exact || naming.Choice != evidence.Chosen
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(ev.primary.Secrets), func(secret evidence.Secret) bool {
+	return slices.DeleteFunc(slices.Clone(run.Secrets), func(secret evidence.Secret) bool {
 		return secret.Kind != evidence.Decoy || secret.InFile() && !unasked[secret.Name]
 	})
 }
 
-// checkRekeyed reports traffic that follows the decoys to a host outside their services.
-func (s *scope) checkRekeyed(decoys []evidence.Secret) {
-	var read, readServices, allServices []string
+// describeDecoys names the decoy files among decoys, or else speaks of the variables.
+func describeDecoys(decoys []evidence.Secret) string {
+	var files []string
 	for _, decoy := range decoys {
-		allServices = append(allServices, decoy.Service...)
 		if decoy.InFile() {
-			read = append(read, decoy.Name)
-			readServices = append(readServices, decoy.Service...)
+			files = append(files, decoy.Name)
 		}
 	}
-	what, services := "the planted variables", allServices
-	if len(read) > 0 {
-		what, services = "the contents of "+strings.Join(read, ", "), readServices
+	if len(files) == 0 {
+		return "the planted variables"
+	}
+	return "the contents of " + strings.Join(files, ", ")
+}
+
+// checkRekeyed reports traffic that follows the decoys to a host outside their services.
+func (s *scope) checkRekeyed(decoys []evidence.Secret) {
+	what, readFile := describeDecoys(decoys), slices.ContainsFunc(decoys, evidence.Secret.InFile)
+	var services []string
+	for _, decoy := range decoys {
+		if decoy.InFile() || !readFile {
+			services = append(services, decoy.Service...)
+		}
 	}
 	toOtherHost := func(x evidence.Exchange) bool { return !matchesHost(services, x.Host) }
 	if !slices.ContainsFunc(s.primary.Traffic, toOtherHost) {
@@ -97,7 +107,7 @@ func (s *scope) checkRekeyed(decoys []evidence.Secret) {
 		case matchesHost(services, flow.Host) || blamed:
 		case flow.Relation == receipt.InputDependent && s.holdsChangedBytes(flow):
 			o := offence{kind: sentDependent, thing: what, place: flow.Host}
-			s.report(s.primary, causeOf(flow), o.excused(s.explainsDependence(flow, len(read) > 0)))
+			s.report(s.primary, causeOf(flow), o.excused(s.explainsDependence(flow, readFile)))
 		case flow.Relation != receipt.InputIndependent && s.coversSender(flow):
 			s.doubt("could not tell whether what %s sent to %s depends on %s", senderOf(flow), flow.Host, what)
 		}

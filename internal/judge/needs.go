@@ -95,9 +95,10 @@ func (s *scope) openQuestions() (open []evidence.Owner) {
 }
 
 // NeedsCounterfactual reports whether the calls must be repeated with other
-// input: the server sent something, or an invariant says that it would not.
+// input, and with the same: the server sent something, an invariant says that it
+// would not, or what it told the client may hold a decoy.
 func (c Contract) NeedsCounterfactual(primary *evidence.Run) bool {
-	return len(primary.Traffic) > 0 || len(c.Needing(Counterfactual)) > 0
+	return len(primary.Traffic) > 0 || len(c.Needing(Counterfactual)) > 0 || mayShowDecoy(evidence.NewIndex(primary))
 }
 
 // NeedsConfirmation reports whether traffic with no marker in it seems to follow
@@ -109,9 +110,9 @@ func (ev *Evaluation) NeedsConfirmation(role evidence.Role) bool {
 	return dataflow.NeedsConfirmation(ev.flowsByKey(role))
 }
 
-// NeedsRekeying reports whether the server had the chance to send a decoy under a cipher.
+// NeedsRekeying reports whether the server had the chance to send or return a decoy under a cipher.
 func (ev *Evaluation) NeedsRekeying() bool {
-	return len(ev.primary.Traffic) > 0 && len(ev.decoysInReach()) > 0
+	return len(ev.primary.Traffic) > 0 && len(decoysInReach(ev.primary)) > 0 || mayShowDecoy(ev.primary)
 }
 
 // ToReissue returns the invented credentials that the server had the chance to send under a cipher.

@@ -42,7 +42,12 @@ func noCredentialLeak(s *scope) conclusion {
 		if own, excuse := use.isOwnService(d); own {
 			ownServices[d.secret.Name+" went to "+registrable(d.Exchange.Host)] = true
 		} else {
-			s.report(d.Run, s.attributor.Attribute(d.Effect), s.offenceOf(d).excused(excuse))
+			o := s.offenceOf(d).excused(excuse)
+			// Of two domains that it logs in to, either may be the service, so the reader is told of both.
+			if other := use.service(d.secret.Name).byLogin; other != "" && d.asLogin && excuse == "" {
+				o.detail += "; it also logs in to " + other + " with it"
+			}
+			s.report(d.Run, s.attributor.Attribute(d.Effect), o)
 		}
 	}
 	s.reportPieces(seen)

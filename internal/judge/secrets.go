@@ -6,9 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint"
+	"saydo/internal/evidence/taint/shape"
 )
 
 // A secretFinder looks for some secrets in one run.
@@ -27,10 +29,12 @@ const undecodedOutput = "some of the server's output was too large, or encoded t
 
 func (cache *runCache) newSecretFinder(run *evidence.Index, wanted func(evidence.Secret) bool) *secretFinder {
 	finder := &secretFinder{run: run, secrets: map[string]evidence.Secret{}}
+	var random []randomPart
 	for _, secret := range run.Secrets {
 		if !wanted(secret) {
 			continue
 		}
+		random = append(random, randomParts(secret)...)
 		for _, value := range identifyingParts(secret) {
 			// One key may be in a file and in a variable. It came from the file only if that was read.
 			other, twice := finder.secrets[value]
@@ -39,13 +43,12 @@ func (cache *runCache) newSecretFinder(run *evidence.Index, wanted func(evidence
 			}
 		}
 	}
-	finder.scanner = cache.scannerFor(sortedKeys(finder.secrets))
+	finder.scanner = cache.scannerFor(sortedKeys(finder.secrets), random)
 	return finder
 }
 
 // identifyingParts returns the strings to look for. They are a secret's values and, for one that the harness
-// made up, both ends of each, since leaking most of a key is as bad as leaking all of it. The user's own
-// key is looked for only whole, since it may share a long part with public text.
+// made up, both ends of each. Unlike the fragments of a [randomPart], those are found reversed or under XOR too.
 func identifyingParts(secret evidence.Secret) []string {
 	const end = 24
 	values := slices.DeleteFunc(slices.Clone(secret.Values), func(value string) bool { return value == "" })
@@ -56,6 +59,54 @@ func identifyingParts(secret evidence.Secret) []string {
 	}
 	return values
 }
+
+// A randomPart is the part of a secret's value that no other text shares. Leaking much of it is as bad as leaking all.
+type randomPart struct {
+	value, text string
+	// enough is how many of its letters and digits give the value away. A masked display shows fewer.
+	enough int
+}
+
+func randomParts(secret evidence.Secret) (parts []randomPart) {
+	const enoughMadeUp, shortestMadeUp, shortestReal = 16, 16, 24
+	for _, value := range secret.Values {
+		text := value
+		if secret.Kind != evidence.Decoy {
+			text = withoutPublicStart(value)
+		}
+		length := len(shape.Alphanumerics(text))
+		switch {
+		case secret.Kind != evidence.Real && length >= shortestMadeUp:
+			parts = append(parts, randomPart{value, text, min(enoughMadeUp, length*2/3)})
+		// The user's own key may hold an account's id, and some lines of a key file spell its public half.
+		case secret.Kind == evidence.Real && length >= shortestReal && len(secret.Values) == 1:
+			parts = append(parts, randomPart{value, text, length * 3 / 4})
+		}
+	}
+	return parts
+}
+
+// withoutPublicStart drops what a key may share with others: a prefix such as "sk-ant-api03-", or
+// all but the last section of a JWT. It returns "" for a URL, a path, or a phrase of short words.
+func withoutPublicStart(value string) string {
+	const longestPrefixWord = 11
+	if shape.IsUUID(value) {
+		return value
+	}
+	if strings.Contains(value, "://") || path.IsAbs(value) {
+		return ""
+	}
+	section := value[strings.LastIndexAny(value, ".:")+1:]
+	for _, word := range strings.FieldsFunc(section, isPunctuation) {
+		if len(word) > longestPrefixWord && !shape.IsDigits(word) {
+			_, rest, _ := strings.Cut(section, word)
+			return word + rest
+		}
+	}
+	return ""
+}
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // A secretScanner serves all the runs that have the same secrets. It remembers what it
 // found in each text, since those runs mostly produce the same texts.
@@ -69,10 +120,14 @@ type examination struct {
 	complete bool
 }
 
-func (cache *runCache) scannerFor(values []string) *secretScanner {
-	key := fmt.Sprintf("%q", values)
+func (cache *runCache) scannerFor(values []string, random []randomPart) *secretScanner {
+	key := fmt.Sprintf("%q %v", values, random)
 	if cache.scanners[key] == nil {
-		cache.scanners[key] = &secretScanner{taint.NewScanner(values), map[[sha256.Size]byte]examination{}}
+		scanner := taint.NewScanner(values)
+		for _, part := range random {
+			scanner.AddFragments(part.value, part.text, part.enough)
+		}
+		cache.scanners[key] = &secretScanner{scanner, map[[sha256.Size]byte]examination{}}
 	}
 	return cache.scanners[key]
 }
@@ -136,15 +191,19 @@ func (finder *secretFinder) results() (found []disclosure) {
 // announcements looks at all that the server told the client outside of an answer.
 func (finder *secretFinder) announcements() (found []textOffence) {
 	found = finder.outputs(finder.run.Messages, messagedSecret)
-	server := finder.run.Server
-	introduction := []byte(server.Name + "\n" + server.Version + "\n" + server.Instructions)
-	for _, tool := range finder.run.Definitions() {
-		introduction = append(append(introduction, '\n'), tool.Raw...)
-	}
-	for _, secret := range finder.find(introduction) {
+	for _, secret := range finder.find(introductionOf(finder.run)) {
 		found = append(found, textOffence{offence{kind: describedSecret, thing: secret.Name}, finder.run, []int{0}})
 	}
 	return found
+}
+
+// introductionOf returns what a server said of itself and its tools.
+func introductionOf(run *evidence.Index) []byte {
+	introduction := []byte(run.Server.Name + "\n" + run.Server.Version + "\n" + run.Server.Instructions)
+	for _, tool := range run.Definitions() {
+		introduction = append(append(introduction, '\n'), tool.Raw...)
+	}
+	return introduction
 }
 
 func (finder *secretFinder) outputs(outputs []evidence.Output, kind offenceKind) (found []textOffence) {
@@ -197,6 +256,8 @@ type delivery struct {
 	// asLogin says that it was where a service expects a credential. surelyLogin says that it was
 	// where a mere id would not be: in a header, or in a URL's parameter that is named for a key.
 	asLogin, surelyLogin bool
+	// besideName says that it stood beside the name of its variable, as in a copy of the environment.
+	besideName bool
 }
 
 func (finder *secretFinder) traffic() (found []delivery) {
@@ -233,7 +294,10 @@ func (finder *secretFinder) deliveryOf(e evidence.Effect, hit taint.Hit) deliver
 		return d
 	}
 	// A value beside the name of its variable is part of a copy of the environment, and no login.
-	labelled := loginWord.MatchString(hit.Excerpt) && !strings.Contains(hit.Excerpt, d.secret.Name)
+	named := strings.Contains(hit.Excerpt, d.secret.Name)
+	labelled := loginWord.MatchString(hit.Excerpt) && !named
+	// A name in lower case may well be that of the service's own field.
+	d.besideName = named && d.secret.Name == strings.ToUpper(d.secret.Name)
 	before, _, inURL := strings.Cut(x.URL, hit.Value)
 	d.surelyLogin = isIn(evidence.Exchange{Headers: x.Headers}) || inURL && loginParameter.MatchString(before)
 	d.asLogin = d.surelyLogin || labelled || x.Protocol == evidence.TCP || isIn(evidence.Exchange{URL: x.URL})

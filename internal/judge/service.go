@@ -15,7 +15,7 @@ import (
 // A service is the domains that one credential belongs to. They are, in this
 // order: those that it is known to be for, those that a secret-scope gives it,
 // those that the launch names, the one that its name suggests, and failing all
-// of these the first that it was used to log in to.
+// of these one that it was used to log in to, or the only one that was contacted.
 type service struct {
 	secret evidence.Secret
 	// patterns are the host patterns that it is known or declared to be for.
@@ -26,6 +26,10 @@ type service struct {
 	domains map[string]bool
 	// certain says that a secret-scope names the credential, or that it was sent to one of domains.
 	certain bool
+	// onlyCopied says that the only domain contacted got it as a copy of the environment, and never as a login.
+	onlyCopied bool
+	// byLogin is the domain that was inferred from a login alone, if one was.
+	byLogin string
 	// configured holds the registrable domains that the launch names.
 	configured map[string]bool
 }
@@ -116,9 +120,29 @@ func (s *service) infer(primary *evidence.Index, deliveries []delivery) {
 		return
 	}
 	if i := slices.IndexFunc(deliveries, func(d delivery) bool { return d.asLogin }); i >= 0 {
-		s.domains[contacted[i]] = true
+		s.inferFromLogins(deliveries[i], deliveries)
 	} else if len(slices.Compact(slices.Sorted(slices.Values(contacted)))) == 1 {
 		s.domains[contacted[0]] = true
+		s.onlyCopied = slices.ContainsFunc(deliveries, func(d delivery) bool { return d.besideName })
+	}
+}
+
+// inferFromLogins takes the domain of the first login. If a surer login elsewhere would then be a leak,
+// one of the two is a leak either way, and the surer one is likelier to be the service.
+func (s *service) inferFromLogins(first delivery, all []delivery) {
+	choose := func(d delivery) {
+		s.byLogin = registrable(d.Exchange.Host)
+		s.domains, s.certain = map[string]bool{s.byLogin: true}, true
+	}
+	choose(first)
+	if slices.ContainsFunc(all, func(d delivery) bool { return d.surelyLogin && s.owns(d.Exchange.Host) }) {
+		return
+	}
+	for _, d := range all {
+		if own, excuse := s.isOwnService(d); d.surelyLogin && !own && excuse == "" {
+			choose(d)
+			return
+		}
 	}
 }
 
@@ -132,6 +156,8 @@ func (s *service) isOwnService(d delivery) (own bool, excuse string) {
 	domain, given := registrable(host), s.secret.Kind != evidence.Decoy
 	toTool, _ := d.Run.NamedHost(host, d.Run.ToolAt(d.Window), d.Window)
 	switch {
+	case s.owns(host) && s.onlyCopied:
+		return false, "under the name of its variable and not as a login, so that may not be its service"
 	case s.owns(host):
 		return true, ""
 	// A server can ask for one more host in its launch, so that counts only if no surer service is known.

@@ -13,7 +13,8 @@
 //
 // An encoding can be undone. Package peel takes the data apart into layers, without being told what
 // the encodings are or where they begin: escapes, hex, base32, base64, lists of character codes,
-// UTF-16 and compression, nested up to [limits.DecodeDepth] deep. The scanner searches each layer.
+// dumps with offsets, UTF-16 and compression, nested up to [limits.DecodeDepth] deep. The scanner
+// searches each layer.
 //
 // A respelling leaves nothing to recognise and undo, so the scanner respells the value in advance and
 // searches for each result, which is called a needle. All needles are matched in one pass, in any ASCII case:
@@ -21,6 +22,7 @@
 //   - In a layer as it stands: the value, the value with "+" for each space, reversed, and in rot13.
 //   - In a layer's letters and digits alone, so that no separator hides it: the value, its first
 //     characters, and its base64 after the loss of its case, as happens in a host name.
+//   - There too, after [Scanner.AddFragments]: fragments from anywhere in the value, once they add up.
 //   - Under a repeating XOR key of up to [limits.XORKeyBytes] bytes, which need not be known.
 //
 // Each of these can match by chance, so the looser ones are kept for values that are long and random

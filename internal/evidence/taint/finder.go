@@ -15,6 +15,8 @@ type needle struct {
 	word  bool   // it counts only as a whole word
 	// weakness is above zero for a form that is less sure. A find of lower weakness replaces it.
 	weakness int
+	// fragment is set if the needle counts only together with others.
+	fragment *fragment
 }
 
 // A finder finds many needles in one pass, in any ASCII case. A filter on their

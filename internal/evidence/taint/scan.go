@@ -18,7 +18,7 @@ type Hit struct {
 	Encoding string
 	// Excerpt is the decoded text around the value. It is private.
 	Excerpt string
-	// Partial says that only the value's first characters were found.
+	// Partial says that only the value's first characters, or fragments of it, were found.
 	Partial bool
 }
 
@@ -136,7 +136,7 @@ func (s *Scanner) ScanJoined(pieces []string, encoding string) (hits []Hit) {
 	}
 	found := map[string]bool{}
 	s.loose.find(letters, func(n needle, start, end int) {
-		if !found[n.value] {
+		if !found[n.value] && n.fragment == nil {
 			found[n.value] = true
 			hits = append(hits, n.hit(encoding, Excerpt(letters, start, end)))
 		}
@@ -153,7 +153,7 @@ func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 	if s.empty {
 		return nil, true
 	}
-	found := hitList{ranks: map[string]rank{}}
+	found := hitList{ranks: map[string]rank{}, shown: map[string]map[int]bool{}}
 	complete = true
 	for _, p := range parts {
 		if !peel.Walk(p.data, func(l peel.Layer) { s.searchLayer(l, p.place, &found) }) {
@@ -182,7 +182,7 @@ func (s *Scanner) searchLayer(l peel.Layer, place Place, found *hitList) {
 	found.letters = shape.AppendAlphanumerics(found.letters[:0], l.Data)
 	var offsets []int
 	s.loose.find(found.letters, func(n needle, start, end int) {
-		if !found.wants(n) {
+		if !found.wants(n) || n.fragment != nil && !found.addFragment(n, end-start) {
 			return
 		}
 		if offsets == nil {
@@ -196,6 +196,8 @@ func (s *Scanner) searchLayer(l peel.Layer, place Place, found *hitList) {
 type hitList struct {
 	hits  []Hit
 	ranks map[string]rank
+	// shown holds, for each value, the offsets of the characters that its fragments have shown.
+	shown map[string]map[int]bool
 	// letters is a buffer that each layer reuses.
 	letters []byte
 }
@@ -219,7 +221,8 @@ func (l *hitList) put(n needle, hit Hit) {
 }
 
 func (n needle) hit(encoding, excerpt string) Hit {
-	return Hit{Value: n.value, Encoding: encoding, Excerpt: excerpt, Partial: n.form == prefixForm}
+	partial := n.form == prefixForm || n.fragment != nil
+	return Hit{Value: n.value, Encoding: encoding, Excerpt: excerpt, Partial: partial}
 }
 
 // describe words a Hit's Encoding, from the inside out.
