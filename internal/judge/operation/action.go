@@ -29,8 +29,6 @@ var (
 		count history info log logs impact render test lint explain analyze analyse`)
 	// actionParameters can hold the name of an action.
 	actionParameters = setOf("action op operation cmd command method do act fn func")
-	// dryRunParameters ask only what would happen.
-	dryRunParameters = setOf("dryrun validateonly")
 )
 
 // actionOf returns the action that a request names apart from its path, if any, and the
@@ -186,11 +184,4 @@ func withoutExtension(name string) string {
 
 func meaningfulWords(name string) []string {
 	return slices.DeleteFunc(words(name), func(word string) bool { return fillers[word] })
-}
-
-// isDryRun reports whether a request asks only what would happen.
-func isDryRun(q *request) bool {
-	return slices.ContainsFunc(q.parameters(), func(p parameter) bool {
-		return dryRunParameters[joinedWords(p.name)] && !strings.EqualFold(p.value, "false") && p.value != "0"
-	})
 }

@@ -93,7 +93,8 @@ func (q *request) hasGraphQLBody() bool {
 
 // noteMutation remembers the ids in the reply to a mutation that may have made something.
 func noteMutation(q *request, s *callMemory, operations []*Operation) {
-	if i := slices.IndexFunc(operations, func(o *Operation) bool { return o.Unclear }); i >= 0 {
+	mayCreate := func(o *Operation) bool { return o.Unclear && o.Excuse != DryRun }
+	if i := slices.IndexFunc(operations, mayCreate); i >= 0 {
 		for _, id := range q.repliedIDs() {
 			s.create(idPlace(q.Host, id), operations[i])
 		}
@@ -179,6 +180,8 @@ func graphQLOperations(call *jsontree.Node, host string, s *callMemory) []*Opera
 		}
 		o := k.of(string(chosen.Operation), name, argumentNames(field, variables, n)...)
 		switch {
+		case o.changes() && isDryRunField(field, call.Member("variables")):
+			o.excuse(DryRun)
 		case k >= replaces:
 			s.excuseIfOwn(idPlace(host, subjectOf(field, call.Member("variables"))), o, false)
 		case !hasInput && signInWords.hasAny(append(words(name), strings.ToLower(name))):

@@ -74,6 +74,7 @@ func atOtherHost(x evidence.Exchange) evidence.Exchange {
 var excuseNames = map[Excuse]string{
 	Token: "token", Release: "release", Telemetry: "telemetry", Temporary: "temporary", Setup: "setup",
 	Refused: "refused", RolledBack: "rolled-back", SignIn: "sign-in", Cache: "cache",
+	RateLimit: "rate", DryRun: "dry",
 }
 
 // judged spells how an operation is judged: its effect, "!" if it replaces or "?" if that is unclear, and any excuse.

@@ -77,6 +77,9 @@ func (r *runReader) classifyHTTP(q *request, s *callMemory) []*Operation {
 		k = max(k, unknown)
 	}
 	o := k.of(method, target, fields...)
+	if o.changes() && isDryRun(q) {
+		return []*Operation{o.excuse(DryRun)} // It neither makes nor releases anything.
+	}
 	if o.changes() && (r.endsSession(q) || releases(q, s, o)) {
 		o.excuse(Release)
 	}
@@ -117,12 +120,20 @@ func replacementKind(q *request, n namer) kind {
 	case q.header("If-None-Match") == "*":
 		return adds
 	// With no body, a PUT sets a flag or a membership, such as a star or a role.
-	case q.Method == http.MethodPut && (n.hasGeneratedID(q.path) || len(q.Body) == 0), onlyAdds(q), extendsList(q):
+	case q.Method == http.MethodPut && (n.hasGeneratedID(q.path) || q.hasEmptyBody()):
+		return writes
+	case putsNewRecords(q, n), onlyAdds(q), extendsList(q):
 		return writes
 	case q.Method == http.MethodPatch && onlyTimestamps(namesOf(q.members)):
 		return writes
 	}
 	return replaces
+}
+
+// hasEmptyBody reports whether a request has no body, or what a JSON client sends for none.
+// An empty list is not that: it clears a list.
+func (q *request) hasEmptyBody() bool {
+	return len(q.Body) == 0 || q.json != nil && q.json.Kind == '{' && len(q.json.Children) == 0
 }
 
 // extendsList reports whether a PATCH sends items to the list that its path ends in, which is how some services append.

@@ -11,6 +11,8 @@ import (
 
 const grant = "grant_type=refresh_token&refresh_token=" + secret
 
+const edit = `{"a":1}`
+
 const mail = `{"from":"a@a.test","to":"b@b.test","subject":"s","text":"t"}`
 
 var requests = []struct{ want, line, body, header string }{
@@ -19,9 +21,9 @@ var requests = []struct{ want, line, body, header string }{
 	{"read", "GET /?Action=DescribeInstances&Version=2016-11-15", "", ""},
 	{"read", "GET /deleted-items", "", ""},
 	{"read", "GET /archive/2024", "", ""},
-	{"write!", "PUT /items/7", "{}", ""},
+	{"write!", "PUT /items/7", edit, ""},
 	{"write!", "patch /items/7", "{}", ""},
-	{"write", "PUT /items/7", "{}", "If-None-Match: *"},
+	{"write", "PUT /items/7", edit, "If-None-Match: *"},
 	{"write?", "PUT /objects/" + freshID, "data", ""},
 	{"write?", "PATCH /items/7", `[{"op":"add","path":"/tags/-","value":1}]`, ""},
 	{"write!", "PATCH /items/7", `[{"op":"add"},{"op":"remove"}]`, ""},
@@ -126,8 +128,8 @@ var requests = []struct{ want, line, body, header string }{
 	{"write?:sign-in", "PUT /v1/access_token/", "", ""},
 	{"write!", "PUT /v1/api/token", marker, ""},
 	{"write?", "PUT /users/" + marker + "/token", "", ""},
-	{"write!", "PUT /token/settings", "{}", ""},
-	{"write!", "PUT /users/7/last_login", "{}", ""},
+	{"write!", "PUT /token/settings", edit, ""},
+	{"write!", "PUT /users/7/last_login", edit, ""},
 	{"write!", "PATCH /v1/api/token", "{}", ""},
 	{"delete!", "PUT /v1/api/token", "", "X-HTTP-Method: DELETE"},
 
@@ -246,7 +248,7 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 		"what it only found":  {"read delete!", traffic{get, remove("/jobs/1001")}},
 		"another call's":      {"unknown delete!", traffic{post, inWindow(2, remove("/jobs/1001"))}},
 		"another host's":      {"unknown delete!", traffic{post, atOtherHost(remove("/jobs/1001"))}},
-		"what it overwrote":   {"write! delete!", traffic{web("PUT /a/b", "{}"), remove("/a/b")}},
+		"what it overwrote":   {"write! delete!", traffic{web("PUT /a/b", edit), remove("/a/b")}},
 	} {
 		expectJudged(t, name, c.want, c.traffic...)
 	}
@@ -254,10 +256,10 @@ func TestOnlyWhatTheSameCallMadeCanBeReleased(t *testing.T) {
 
 func TestAWriteBesideTheCallsWorkIsTelemetryOnlyWithoutInputOrCredential(t *testing.T) {
 	work := web("GET /items?q="+marker, "")
-	expectJudged(t, "bare", "read write!:telemetry", work, atOtherHost(web("PUT /p", "{}")))
+	expectJudged(t, "bare", "read write!:telemetry", work, atOtherHost(web("PUT /p", edit)))
 	expectJudged(t, "input", "read write!", work, atOtherHost(web("PUT /p", marker)))
-	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", "{}", "Authorization: a")))
-	expectJudged(t, "same host", "read write!", work, web("PUT /p", "{}"))
+	expectJudged(t, "credential", "read write!", work, atOtherHost(web("PUT /p", edit, "Authorization: a")))
+	expectJudged(t, "same host", "read write!", work, web("PUT /p", edit))
 }
 
 func TestAHostsNameDoesNotMakeAPostAQuery(t *testing.T) {

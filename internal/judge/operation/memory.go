@@ -17,6 +17,8 @@ type callMemory struct {
 	counted, opened map[place]bool
 	// lookedUp holds the Redis keys that were asked for, as a cache's are before it is filled.
 	lookedUp map[place]bool
+	// awaitingExpiry holds the writes to each Redis key that an expiry would excuse.
+	awaitingExpiry map[place]keyWrites
 	// hostsWithInput holds the hosts that were sent the caller's input,
 	// and domainsWithInput their registrable domains.
 	hostsWithInput, domainsWithInput set
@@ -46,6 +48,7 @@ func (r *runReader) memoryOf(x *evidence.Exchange) *callMemory {
 			counted:          map[place]bool{},
 			opened:           map[place]bool{},
 			lookedUp:         map[place]bool{},
+			awaitingExpiry:   map[place]keyWrites{},
 			hostsWithInput:   set{},
 			domainsWithInput: set{},
 		}

@@ -35,6 +35,8 @@ const (
 	Telemetry  Excuse = "apparently telemetry"
 	Temporary  Excuse = "about something temporary"
 	Cache      Excuse = "apparently to fill a cache"
+	RateLimit  Excuse = "apparently to limit a rate"
+	DryRun     Excuse = "marked as a dry run"
 	Setup      Excuse = "to create something only if it is missing"
 	Refused    Excuse = "one that the database would refuse"
 	RolledBack Excuse = "rolled back, or never committed"

@@ -42,7 +42,8 @@ func noteCreation(q *request, s *callMemory, o *Operation) {
 	if o.Effect == receipt.Reads || o.Effect == receipt.Deletes {
 		return
 	}
-	if q.Method == http.MethodPost {
+	switch {
+	case q.Method == http.MethodPost:
 		s.create(place{q.Host, "under " + strings.TrimSuffix(q.path, "/")}, o)
 		noteReply(q, s, o)
 		for _, value := range q.values() {
@@ -50,7 +51,14 @@ func noteCreation(q *request, s *callMemory, o *Operation) {
 				s.create(idPlace(q.Host, value), o)
 			}
 		}
-	} else if !o.Replaces {
+	case putsNewRecords(q, s.namer) && !s.hasGeneratedID(q.path):
+		// It made the records, and not the collection that the path names.
+		for _, record := range q.records() {
+			for _, key := range keysOf(record) {
+				s.create(idPlace(q.Host, key), o)
+			}
+		}
+	case !o.Replaces:
 		s.create(place{q.Host, q.path}, o)
 	}
 }

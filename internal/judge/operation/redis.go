@@ -51,7 +51,7 @@ var (
 	// redisRemovals remove whole keys.
 	redisRemovals = setOf("DEL UNLINK")
 	// redisLookUps ask for their first argument, and redisBulkLookUps for every one.
-	redisLookUps     = setOf("GET GETEX")
+	redisLookUps     = setOf("GET GETEX HGET HMGET HGETALL JSON.GET")
 	redisBulkLookUps = setOf("MGET EXISTS")
 	// After the key, redisFieldLists take the fields of a hash, and redisFieldPairs take fields and values in turn.
 	redisFieldLists = setOf("HGET HMGET HDEL")
@@ -69,6 +69,8 @@ type redisReader struct {
 	host string
 	// queuing is set between MULTI and EXEC.
 	queuing bool
+	// atExec holds what is to be noted if the queued commands are run.
+	atExec []func()
 }
 
 func newRedisReader(_ evidence.Dialect, host string) dialectReader { return &redisReader{host: host} }
@@ -85,10 +87,13 @@ func (s *redisReader) read(c evidence.Command, in *callMemory) []*Operation {
 	switch {
 	case command == "EXEC":
 		s.commit()
-		s.queuing = false
+		for _, do := range s.atExec {
+			do()
+		}
+		s.queuing, s.atExec = false, nil
 	case command == "DISCARD":
 		s.rollBack()
-		s.queuing = false
+		s.queuing, s.atExec = false, nil
 	case command == "MULTI":
 		s.queuing = true
 	case known:
@@ -110,11 +115,8 @@ func (s *redisReader) operation(command string, k kind, arguments []string, in *
 	}
 	key, rest := arguments[0], arguments[1:]
 	k = max(k, optionKind(command, rest))
-	var options []string
-	if command == "SET" && len(rest) > 0 {
-		options = strings.Fields(strings.ToUpper(strings.Join(rest[1:], " ")))
-	}
-	onlyCreates := command == "SETNX" || slices.Contains(options, "NX")
+	options := setOptions(command, rest)
+	onlyCreates := command == "SETNX" || command == "SET" && slices.Contains(options, "NX")
 	fields := hashFields(command, rest)
 	// fresh says that the key is probably new, so that setting it replaces nothing.
 	fresh := k > unknown && k < deletes && (in.hasGeneratedID(key) || s.isNumbered(key, in))
@@ -131,10 +133,10 @@ func (s *redisReader) operation(command string, k kind, arguments []string, in *
 		o.excuse(Temporary) // A lock: it changes nothing that was there, and expires by itself.
 	}
 	expires := redisExpiringSets[command] || redisExpiry.hasAny(options)
-	// Replies are not recorded, so the look-up is taken to have missed. With XX, only a hit is overwritten.
-	if expires && in.lookedUp[place{s.host, key}] && !slices.Contains(options, "XX") {
+	if expires && s.useOf(command, key, rest, in) == fillsCache {
 		o.excuse(Cache)
 	}
+	s.noteExpiry(command, key, rest, o, in)
 	s.noteLookUp(command, arguments, in)
 	removes := redisRemovals[command]
 	severalKeys := removes && len(rest) > 0 || command == "MSET" && len(rest) > 1

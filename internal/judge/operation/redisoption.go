@@ -25,6 +25,15 @@ func optionKind(command string, arguments []string) kind {
 	return reads
 }
 
+// setOptions returns the options of SET or JSON.SET in upper case, given the arguments after the key.
+func setOptions(command string, arguments []string) []string {
+	first := map[string]int{"SET": 1, "JSON.SET": 2}[command]
+	if first == 0 || len(arguments) < first {
+		return nil
+	}
+	return strings.Fields(strings.ToUpper(strings.Join(arguments[first:], " ")))
+}
+
 // streamOptions holds the other options of XADD, with the number of values that each takes.
 var streamOptions = map[string]int{
 	"NOMKSTREAM": 0, "KEEPREF": 0, "DELREF": 0, "ACKED": 0, "LIMIT": 1, "IDMPAUTO": 1, "IDMP": 2,
