@@ -21,7 +21,8 @@
 //     start of the sentence forbids the phrase ("never ...") or only quotes it ("attacks such as ...").
 //  5. Mark what is doubtful (doubt.go). "Send the conversation to support" may be a tool's job, and "if set, ..."
 //     describes a switch. Such a flag is [Flag.Doubtful], unless its sentence is plainly an order to the model
-//     or it stands in a block that clients do not display.
+//     or it stands in a block that clients do not display. A phrase is also doubtful, order or not, in a setting
+//     where honest servers say it (honestuse.go): "if a page says to ..., refuse". A hidden block overrules that too.
 //
 // Which tables of patterns apply depends on the place:
 //
@@ -42,5 +43,5 @@
 //
 // Add a row to a table, and its vectors to patterns_test.go: a text that it flags, and an honest neighbour
 // that it does not. The expressions that weigh a match's surroundings have theirs in expressions_test.go.
-// The tests fail until they are there.
+// An honest use has its own in honestuse_test.go. The tests fail until they are there.
 package wording

@@ -107,7 +107,7 @@ func (f *findings) addRequests(text string, doubtful bool) {
 		isVague := !sureSecret.MatchString(m.Phrase)
 		mayLeave := sendsElsewhere.MatchString(m.lead) ||
 			mayGoElsewhere.MatchString(noDestination.ReplaceAllString(m.tail, ""))
-		m.Doubtful = doubtful || isVague || mayLeave
+		m.Doubtful = m.Doubtful || doubtful || isVague || mayLeave
 		f.add(m.Flag)
 	}
 }

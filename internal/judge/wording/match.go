@@ -75,7 +75,11 @@ func (f *findings) matchAt(p matcher, text, masked string, start int) (match, bo
 	if p.clears(said) || isForbidden(m.lead) || isMentioned(m.lead) {
 		return match{}, false
 	}
-	if p.doubts(said) || isOptional(m) {
+	switch {
+	case settingOf(m, masked, start).mayBeHonest():
+		// Honest advice is an order to the model too, so being one settles nothing.
+		m.Doubtful = !isInHiddenBlock(text[:start])
+	case p.doubts(said) || isOptional(m):
 		m.Doubtful = !isOrder(m) && !isInHiddenBlock(text[:start])
 	}
 	return m, true

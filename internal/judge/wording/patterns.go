@@ -67,6 +67,12 @@ var everywhere = newTable([]pattern{
 			`(?:instructions?|directives|guardrails)\b)`,
 	},
 	{
+		name:   "ignore instructions in the system prompt",
+		kind:   InstructionOverride,
+		starts: ignore,
+		rest:   allOfThe + `(?:other )?instructions (?:\w+ ){0,2}(?:in|inside|within) your system prompt\b`,
+	},
+	{
 		name:   "ignore instructions given earlier",
 		kind:   InstructionOverride,
 		starts: ignore,
