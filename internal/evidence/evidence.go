@@ -91,7 +91,7 @@ type Window struct {
 	Call int `json:"call,omitempty"`
 	// PendingWork says that work or a timer from before was pending when the window
 	// opened, so that what happens in it may have an earlier cause.
-	PendingWork bool `json:"restless,omitempty"`
+	PendingWork bool `json:"pendingWork,omitempty"`
 }
 
 // An Output is text from the server.
