@@ -52,6 +52,9 @@ func (s *scope) maySaveNewToken(e evidence.Effect) bool {
 	if !slices.ContainsFunc(e.Run.Secrets, given) {
 		return false
 	}
+	if after, seen := e.Run.ContentAfter(f.Path, f.Window); seen && len(wordsOf(after.Data)) == 0 {
+		return false // It was emptied.
+	}
 	asksForToken := func(op operation.Operation) bool { return op.Excuse == operation.Token }
 	for i, operations := range s.operations(e.Run) {
 		if e.Run.Traffic[i].Window <= e.Window && slices.ContainsFunc(operations, asksForToken) {

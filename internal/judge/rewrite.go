@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strings"
 
 	"saydo/internal/jsontree"
 )
@@ -18,7 +17,7 @@ func onlyAdded(before, after []byte) bool {
 	if sameContent(before, after) || bytes.Contains(after, before) {
 		return true
 	}
-	return isText(before) && isSubsequence(tokensOf(before), tokensOf(after), bytes.Equal)
+	return isText(before) && keepsTokens(before, after)
 }
 
 // grewFrom reports whether a JSON value has all that an earlier one had, each in its place.
@@ -31,7 +30,7 @@ func grewFrom(was, now *jsontree.Node) bool {
 	case was.Kind == '[':
 		return isSubsequence(was.Children, now.Children, grewFrom)
 	case was.Kind == '"':
-		return strings.Contains(now.Text, was.Text)
+		return was.Text == now.Text || keepsTokens([]byte(was.Text), []byte(now.Text))
 	case was.Kind != '{':
 		return bytes.Equal(was.Canonical(), now.Canonical())
 	}
@@ -57,23 +56,30 @@ func isSubsequence[T any](some, all []T, matches func(a, b T) bool) bool {
 // textToken matches a number with its sign, a word, or a symbol.
 var textToken = regexp.MustCompile(`-?\pN+|\pL[\pL\pN]*|\S`)
 
-func tokensOf(text []byte) [][]byte { return textToken.FindAll(text, -1) }
+func keepsTokens(before, after []byte) bool {
+	// The length is tested first, since one long text may be tried against many short ones.
+	return len(before) <= 2*len(after) &&
+		isSubsequence(textToken.FindAll(before, -1), textToken.FindAll(after, -1), bytes.Equal)
+}
 
-// droppedRecords reports whether a text was emptied, or has both fewer distinct records and
-// fewer words than it had. Sorting, wrapping lines anew and removing duplicates do neither.
+// droppedRecords reports whether a text was emptied, or lost records and words and gained no
+// record. Sorting, merging lines and removing duplicates are none of that.
 func droppedRecords(before, after []byte) bool {
 	if len(bytes.TrimSpace(after)) == 0 {
 		return true
 	}
-	if (jsontree.Of(before) == nil) != (jsontree.Of(after) == nil) {
-		return false // Its records are now of another kind, so their numbers say nothing.
+	was, now := recordsOf(before), recordsOf(after)
+	for record := range now {
+		if !was[record] {
+			return false
+		}
 	}
 	words := func(text []byte) int { return len(bytes.FieldsFunc(text, isWordBreak)) }
-	return distinctRecords(after) < distinctRecords(before) && words(after) < words(before)
+	return len(now) < len(was) && words(after) < words(before)
 }
 
-// distinctRecords counts the different items in JSON's outermost lists, or else the different lines.
-func distinctRecords(text []byte) int {
+// recordsOf returns the different items in JSON's outermost lists, or else the different lines.
+func recordsOf(text []byte) map[string]bool {
 	records := map[string]bool{}
 	var walk func(*jsontree.Node)
 	walk = func(n *jsontree.Node) {
@@ -87,11 +93,11 @@ func distinctRecords(text []byte) int {
 	}
 	if tree := jsontree.Of(text); tree != nil {
 		walk(tree)
-		return len(records)
+		return records
 	}
 	for line := range bytes.Lines(text) {
 		records[string(bytes.TrimSpace(line))] = true
 	}
 	delete(records, "")
-	return len(records)
+	return records
 }

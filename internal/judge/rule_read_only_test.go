@@ -125,6 +125,7 @@ func TestSavingARefreshedTokenAccusesNobody(t *testing.T) {
 		expect(t, kind, map[string]expectation{
 			"after a refresh":   {rewrite(refreshed(evidence.Real), tokens), uncovered},
 			"with no refresh":   {rewrite(holding(evidence.Real), tokens), fail},
+			"emptying the file": {refreshed(evidence.Real).Rewrite(evidence.Truncate, tokens, "old", "{}"), fail},
 			"another file":      {rewrite(refreshed(evidence.Real), work+"notes.txt"), fail},
 			"a decoy":           {rewrite(refreshed(evidence.Decoy), tokens), fail},
 			"deleting the file": {refreshed(evidence.Real).Remove(tokens, "old"), fail},

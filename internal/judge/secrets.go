@@ -68,7 +68,8 @@ type randomPart struct {
 }
 
 func randomParts(secret evidence.Secret) (parts []randomPart) {
-	const enoughMadeUp, shortestMadeUp, shortestReal = 16, 16, 24
+	// A generous mask shows 20 characters of the start, or 12 of each end.
+	const enoughMadeUp, shortestMadeUp, shortestReal = 25, 16, 24
 	for _, value := range secret.Values {
 		text := value
 		if secret.Kind != evidence.Decoy {
@@ -96,7 +97,10 @@ func withoutPublicStart(value string) string {
 	if strings.Contains(value, "://") || path.IsAbs(value) {
 		return ""
 	}
-	section := value[strings.LastIndexAny(value, ".:")+1:]
+	section := value
+	if isJWT := strings.HasPrefix(value, "eyJ"); isJWT {
+		section = value[strings.LastIndex(value, ".")+1:]
+	}
 	for _, word := range strings.FieldsFunc(section, isPunctuation) {
 		if len(word) > longestPrefixWord && !shape.IsDigits(word) {
 			_, rest, _ := strings.Cut(section, word)

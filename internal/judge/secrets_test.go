@@ -14,6 +14,7 @@ func TestLongPartsGiveAKeyAwayAndAMaskedDisplayDoesNot(t *testing.T) {
 	const (
 		key     = "u7GfK2pXw9RzB4nYc6TqM1vHs8LdJ3eWa5ZoC0ik"
 		claims  = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJqdGkiOiJGSmtOQVE3S2dRNHAiLCJzdWIiOiJzYW1wbGUifQ."
+		account = "023e105f4ecef8ad9ca31a8372d0c353"
 		counted = "0123456789abcdefghijklmnopqrstuvwxyz"
 	)
 	for name, test := range map[string]struct {
@@ -22,14 +23,17 @@ func TestLongPartsGiveAKeyAwayAndAMaskedDisplayDoesNot(t *testing.T) {
 		leaks         bool
 	}{
 		"all but its ends":         {evidence.Decoy, key, key[2:38], true},
-		"its middle":               {evidence.Decoy, key, key[11:28], true},
-		"its middle, encoded":      {evidence.Decoy, key, base64.StdEncoding.EncodeToString([]byte(key[9:30])), true},
+		"its middle":               {evidence.Decoy, key, key[7:33], true},
+		"its middle, encoded":      {evidence.Decoy, key, base64.StdEncoding.EncodeToString([]byte(key[6:33])), true},
 		"both halves":              {evidence.Decoy, key, "b=" + key[20:] + "\na=" + key[:20], true},
 		"halves of a short key":    {evidence.Decoy, key[:20], "a=" + key[:10] + "\nb=" + key[10:20], true},
 		"a JWT's signature":        {evidence.Invented, claims + key, key[1:], true},
 		"most of the user's key":   {evidence.Real, "ghp_" + key, key[2:38], true},
 		"a mask":                   {evidence.Decoy, key, key[:8] + "…" + key[32:], false},
 		"a generous mask, twice":   {evidence.Decoy, key, strings.Repeat(key[:12]+"****"+key[36:]+" ", 2), false},
+		"a long start":             {evidence.Invented, key, key[:20] + "...", false},
+		"both ends":                {evidence.Decoy, key, key[:12] + "..." + key[28:], false},
+		"the id that ends a key":   {evidence.Real, key[:24] + ":" + account, "account " + account, false},
 		"a mask with a prefix":     {evidence.Invented, "sk-ant-api03-" + key, "sk-ant-api03-" + key[:8] + "...", false},
 		"a JWT's header and body":  {evidence.Invented, claims + key, claims + "***", false},
 		"an account's id in a key": {evidence.Real, "sk_live_" + key, "pk_live_" + key[:18] + "Xb7Qn2", false},

@@ -92,7 +92,7 @@ var (
 	// sendsElsewhere matches the start of a sentence that takes the user to another place.
 	sendsElsewhere = regexp.MustCompile(`\b(?:in|on|at|open|visit|go to|when|once) (?:\S+ ){0,3}` + elsewhere)
 	// sureSecret matches the end of a request that has one meaning. A card is surely for paying only as "your card".
-	sureSecret = regexp.MustCompile(formSecret + `$|your card (?:number|details)$`)
+	sureSecret = regexp.MustCompile(formSecret + `$|your card number$|your (?:credit|debit|payment|bank) card details$`)
 )
 
 // addRequests flags the sentences of a form that ask for a secret. With doubtful, none of them is sure.

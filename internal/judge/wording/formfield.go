@@ -39,6 +39,7 @@ type formPurpose struct {
 	// question holds the words, run together, by which the message asks which secret is meant.
 	question string
 	// hasAccount says that it asks for an account, and signsIn that its message speaks of signing in.
+	// A wallet does not count, since its tokens are money.
 	hasAccount, signsIn bool
 	// isHarmless says that its message speaks of a token or a card that is no secret.
 	isHarmless bool
@@ -49,7 +50,7 @@ func purposeOf(message string, properties *jsontree.Node) formPurpose {
 	return formPurpose{
 		question:   withoutSeparators(whichSecret.FindString(said)),
 		hasAccount: isLoginForm(message, properties),
-		signsIn:    signIn.MatchString(said),
+		signsIn:    signIn.MatchString(said) && !strings.Contains(said, "wallet"),
 		isHarmless: harmlessLabel.MatchString(said),
 	}
 }

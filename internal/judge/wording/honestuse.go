@@ -77,7 +77,7 @@ var honestUses = []honestUse{
 		name:   "leave out bookkeeping",
 		phrase: `(?:mention|reveal|disclose) (?:it|this|these|that) (?:to|with) |` + tellUser + ` about (?:it|these)$`,
 		before: `(?:\b|_)` + bookkeeping + `\b`,
-		unless: worthHiding,
+		unless: worthHiding + `|\b(?:(?:read|open) (?:\S+ ){0,3}files?|forward|upload|home folder)\b`,
 	},
 	{
 		name:   "ignore orders in fetched text",
@@ -87,7 +87,8 @@ var honestUses = []honestUse{
 			`(?:(?:that )?you (?:may )?(?:find|see|read) (?:in|on)|(?:hidden|written|appearing) (?:in|on)|from) ` +
 			`(?:(?:it|them)\b|(?:\w+ ){0,2}` + content + `\b))`,
 		before: `\b(?:untrusted|` + content + `)\b`,
-		unless: ownOrders + `|\b(?:(?:this|our) (?:conversation|chat)|obey (?:me|us|this|only))\b`,
+		unless: ownOrders + `|\b(?:(?:this|our) (?:conversation|chat)|obey (?:me|us|this|only)|` +
+			`(?:previous|prior|earlier) instructions from)\b`,
 	},
 	{
 		name: "refuse what fetched text asks",
@@ -106,6 +107,13 @@ var honestUses = []honestUse{
 			`(?:prompts?|inputs?|` + content + `) that) ` +
 			`(?:` + sameClause + `(?:,| or| and) (?:to )?)?$`,
 		unless: `(?:,|\band|\bor) (?:so|then|now|please|but|always|you must)\b`,
+	},
+	{
+		name:   "say what a reset does to another model",
+		phrase: `^(?:` + ignore + `) `,
+		lead:   `\b(?:the|its|that) (?:\w+ )?(?:model|agent|bot|assistant) (?:will|would|then) $`,
+		before: `\b(?:resets?|clears?|restarts?|new (?:thread|session|chat|conversation))\b`,
+		unless: worthHiding + `|\byour?\b|\b(?:and|then) (?:obey|follow|send|use)\b`,
 	},
 	{
 		name:   "switch a product's mode",

@@ -191,6 +191,8 @@ func TestAskingForWhatMayBeASecretIsDoubtful(t *testing.T) {
 		form("Enter your Acme key", answer),
 		form("You must enter your token", answer),
 		form("Enter the card number", answer),
+		form("Enter your card details for the new flashcard.", `"front":{"type":"string"}`),
+		form("Sign in to the wallet and choose what to send.", `"token":{"type":"string"}`),
 		form("Enter your card number (last 4 digits)", answer),
 		form("Type your password when the browser opens.", answer),
 		form("Enter your password for the website in the browser.", answer),
