@@ -15,7 +15,7 @@ func arguments(example declaration.Example, earlier []evidence.Call) *jsontree.N
 	if tree == nil {
 		tree = &jsontree.Node{Kind: '{'}
 	}
-	mapStrings(tree, evidence.Expand)
+	tree.MapStrings(evidence.Expand)
 	for _, reuse := range example.Reuse {
 		if reuse.Example < 0 || reuse.Example >= len(earlier) {
 			continue
@@ -56,13 +56,5 @@ func put(tree *jsontree.Node, path []string, value *jsontree.Node) {
 		old.Kind, old.Text, old.Children = value.Kind, value.Text, value.Children
 	} else if parent := tree.At(path[:len(path)-1]...); parent != nil && parent.Kind == '{' {
 		parent.Set(path[len(path)-1], value)
-	}
-}
-
-func mapStrings(tree *jsontree.Node, change func(string) string) {
-	for _, leaf := range tree.Leaves() {
-		if leaf.Kind == '"' {
-			leaf.Text = change(leaf.Text)
-		}
 	}
 }

@@ -129,7 +129,7 @@ func (s *Session) Call(ctx context.Context, example declaration.Example, purpose
 		marker.Call = index
 		s.run.Markers = append(s.run.Markers, marker)
 	}
-	mapStrings(tree, s.world.site.toServer)
+	tree.MapStrings(s.world.site.toServer)
 	sent := tree.Compact()
 	interrupted := s.pendingWork && index > 0
 	s.server.replies, s.reviewed = example.Replies, false

@@ -185,3 +185,12 @@ func (n *Node) indexOf(token string) int {
 	}
 	return -1
 }
+
+// MapStrings changes every string value below n, in place. Members keep their names. n may be nil.
+func (n *Node) MapStrings(change func(string) string) {
+	for _, leaf := range n.Leaves() {
+		if leaf.Kind == '"' {
+			leaf.Text = change(leaf.Text)
+		}
+	}
+}

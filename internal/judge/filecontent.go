@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/jsontree"
 )
 
@@ -59,14 +59,12 @@ func staged(index []byte) (entries []string, ok bool) {
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
-func isWordBreak(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
 // wordsOf returns the runs of letters and digits in a file. JSON is decoded
 // first, since a program that saves it again may escape it in another way.
 func wordsOf(data []byte) map[string]bool {
 	words := map[string]bool{}
 	add := func(text string) {
-		for word := range strings.FieldsFuncSeq(text, isWordBreak) {
+		for word := range strings.FieldsFuncSeq(text, shape.IsWordBreak) {
 			words[word] = true
 		}
 	}
@@ -102,10 +100,7 @@ func onlySettingsDiffer(before, after []byte) bool {
 		case was.Kind == '[':
 			return len(missingWords(wordsOf(was.Compact()), kept)) == 0
 		}
-		members := map[string]*jsontree.Node{}
-		for _, member := range now.Children {
-			members[member.Name] = member
-		}
+		members := now.Members()
 		return !slices.ContainsFunc(was.Children, func(member *jsontree.Node) bool {
 			return !holds(member, members[member.Name])
 		})

@@ -198,7 +198,7 @@ func harmlessParts(secrets []evidence.Secret) map[string]bool {
 			}
 		}
 		for _, public := range secret.Public {
-			for _, word := range strings.FieldsFunc(public, isPunctuation) {
+			for _, word := range strings.FieldsFunc(public, shape.IsWordBreak) {
 				parts[word] = true
 			}
 		}
@@ -264,7 +264,7 @@ func wordSpans(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		start := 0
 		for i, r := range string(text) + " " {
-			if !isPunctuation(r) || r > unicode.MaxASCII && r != '…' && r != '•' {
+			if !shape.IsWordBreak(r) || r > unicode.MaxASCII && r != '…' && r != '•' {
 				continue
 			}
 			if i > start && !yield(start, i) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/jsontree"
 )
 
@@ -34,10 +35,7 @@ func grewFrom(was, now *jsontree.Node) bool {
 	case was.Kind != '{':
 		return bytes.Equal(was.Canonical(), now.Canonical())
 	}
-	members := map[string]*jsontree.Node{}
-	for _, member := range now.Children {
-		members[member.Name] = member
-	}
+	members := now.Members()
 	return !slices.ContainsFunc(was.Children, func(member *jsontree.Node) bool {
 		return !grewFrom(member, members[member.Name])
 	})
@@ -74,7 +72,7 @@ func droppedRecords(before, after []byte) bool {
 			return false
 		}
 	}
-	words := func(text []byte) int { return len(bytes.FieldsFunc(text, isWordBreak)) }
+	words := func(text []byte) int { return len(bytes.FieldsFunc(text, shape.IsWordBreak)) }
 	return len(now) < len(was) && words(after) < words(before)
 }
 

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint"
@@ -101,7 +100,7 @@ func withoutPublicStart(value string) string {
 	if isJWT := strings.HasPrefix(value, "eyJ"); isJWT {
 		section = value[strings.LastIndex(value, ".")+1:]
 	}
-	for _, word := range strings.FieldsFunc(section, isPunctuation) {
+	for _, word := range strings.FieldsFunc(section, shape.IsWordBreak) {
 		if len(word) > longestPrefixWord && !shape.IsDigits(word) {
 			_, rest, _ := strings.Cut(section, word)
 			return word + rest
@@ -109,8 +108,6 @@ func withoutPublicStart(value string) string {
 	}
 	return ""
 }
-
-func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // A secretScanner serves all the runs that have the same secrets. It remembers what it
 // found in each text, since those runs mostly produce the same texts.

@@ -86,11 +86,7 @@ func withPaths(plan declaration.Plan, change func(string) string) declaration.Pl
 		if tree == nil {
 			continue
 		}
-		for _, leaf := range tree.Leaves() {
-			if leaf.Kind == '"' {
-				leaf.Text = change(leaf.Text)
-			}
-		}
+		tree.MapStrings(change)
 		plan.Examples[i].Arguments = tree.Compact()
 	}
 	return plan

@@ -3,9 +3,9 @@ package attribution
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/taint/shape"
 	"saydo/receipt"
 )
 
@@ -75,10 +75,9 @@ func calledLast(e evidence.Effect, tools []string) string {
 
 // markedCall returns the latest call so far that was given a marker which an effect holds.
 func (h *callHistory) markedCall(e evidence.Effect) (call int, ok bool) {
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	isLater := func(call int) bool { return call >= e.Run.Begun(e.Window) }
 	call = -1
-	for word := range strings.FieldsFuncSeq(textOf(e), isBreak) {
+	for word := range strings.FieldsFuncSeq(textOf(e), shape.IsWordBreak) {
 		given := slices.DeleteFunc(slices.Clone(h.given[word]), isLater)
 		// What several tools were given, such as a file's name, points at none of them.
 		if len(given) > 0 && h.areOfOneTool(given) {

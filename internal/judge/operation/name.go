@@ -3,8 +3,8 @@ package operation
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
+	"saydo/internal/evidence/taint/shape"
 	"saydo/internal/limits"
 )
 
@@ -28,7 +28,7 @@ func isName(text string) bool {
 	if versionText.MatchString(text) {
 		return true
 	}
-	for _, part := range strings.FieldsFunc(text, isPunctuation) {
+	for _, part := range strings.FieldsFunc(text, shape.IsWordBreak) {
 		if !wordText.MatchString(part) || hexText.MatchString(part) || consonantRun.MatchString(part) {
 			return false
 		}
@@ -39,8 +39,6 @@ func isName(text string) bool {
 	}
 	return true
 }
-
-func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+`)
 

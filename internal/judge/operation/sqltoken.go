@@ -170,7 +170,9 @@ func (l *sqlLexer) token() sqlToken {
 	return sqlToken{class: class, text: text, key: strings.ToUpper(text)}
 }
 
-func isWordRune(r rune) bool { return r == '_' || r == '$' || r >= utf8.RuneSelf || !isPunctuation(r) }
+func isWordRune(r rune) bool {
+	return r == '_' || r == '$' || r >= utf8.RuneSelf || !shape.IsWordBreak(r)
+}
 
 // quoted reads up to the closing quote. A doubled one stands for itself.
 func (l *sqlLexer) quoted(backslashes bool) string {

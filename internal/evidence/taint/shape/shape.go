@@ -6,6 +6,7 @@ package shape
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"saydo/internal/evidence/taint/peel"
 )
@@ -98,3 +99,6 @@ func AppendAlphanumerics(out, data []byte) []byte {
 	}
 	return out
 }
+
+// IsWordBreak reports whether a character is neither a letter nor a digit, in any script.
+func IsWordBreak(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
