@@ -4,6 +4,7 @@
 // the same verdicts and hazards, an inconclusive run is green in none of them, and text
 // that came from a server stays text in each. Those for people start with a lead: how much
 // the outcome rests on, what is wrong, the hazards, and who receives the user's input.
+// [CountsOf] words a run's counts, for these and for every page.
 //
 // For many servers, [Summarize] reduces each receipt to a row, and [Overview] writes
 // a page of such rows. [ParsePage] gives the same page frame to the registry's site.
@@ -13,7 +14,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,16 +32,13 @@ func Headline(c receipt.Content) string {
 
 // facts returns what must be said wherever the outcome is.
 func facts(c receipt.Content) []string {
-	list := []string{
-		string(c.Enforcement),
-		c.Coverage().String(),
-		fmt.Sprintf("%d of %s established", c.Established, safetext.Count(c.Tally().Invariants, "invariant")),
-	}
+	counts := CountsOf(c)
+	list := []string{string(c.Enforcement), counts.Coverage, counts.Established}
 	if origin := c.Artifact.Source.Origin(); origin != "" && c.Enforcement != receipt.Remote {
 		list = append(list, origin)
 	}
-	if count := HazardCount(c.Hazards); count != "" {
-		list = append(list, count)
+	if counts.Hazards != "" {
+		list = append(list, counts.Hazards)
 	}
 	if c.Partial() {
 		list = append(list, "partial")
