@@ -27,20 +27,20 @@ func vector(name string) string { return filepath.Join(testenv.Root(), "spec", "
 func (b tab) vectorFiles(name string) receipt.Files {
 	b.Helper()
 	files, err := receipt.ReadFiles(vector(name+receipt.ReceiptSuffix), "")
-	b.must(err)
+	b.Must(err)
 	return files
 }
 
 func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 	b := newTab(t)
 	index, err := os.ReadFile(vector("index.json"))
-	b.must(err)
+	b.Must(err)
 	var vectors []struct {
 		Name, Receipt, Anchor, Result, Broken, Outcome, Signer string
 		Row                                                    int
 	}
-	b.must(json.Unmarshal(index, &vectors))
-	b.open("index.html")
+	b.Must(json.Unmarshal(index, &vectors))
+	b.Open("index.html")
 	for _, v := range vectors {
 		b.paste("#anchor", "")
 		paths := []string{vector(v.Receipt)}
@@ -49,9 +49,9 @@ func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 		}
 		b.choose(paths...)
 		if v.Result != "invalid" {
-			outcome := strings.ReplaceAll(strings.ToLower(b.text(".hero h1")), " ", "-")
-			if signer := b.text("#signed.good code"); outcome != v.Outcome || signer != v.Signer || b.count("#intact.good") != 1 {
-				t.Errorf("%s: the page says %s, signed by %q: %s", v.Name, outcome, signer, b.text(".hero .lead"))
+			outcome := strings.ReplaceAll(strings.ToLower(b.Text(".hero h1")), " ", "-")
+			if signer := b.Text("#signed.good code"); outcome != v.Outcome || signer != v.Signer || b.Count("#intact.good") != 1 {
+				t.Errorf("%s: the page says %s, signed by %q: %s", v.Name, outcome, signer, b.Text(".hero .lead"))
 			}
 			continue
 		}
@@ -59,10 +59,10 @@ func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 		if v.Broken == "row" {
 			want = fmt.Sprintf("Row %d: ", v.Row)
 		}
-		if got := b.text(".hero strong"); got != want {
+		if got := b.Text(".hero strong"); got != want {
 			t.Errorf("%s: the page blames %q, not %q", v.Name, got, want)
 		}
-		if b.count(".good, #run *") > 0 {
+		if b.Count(".good, #run *") > 0 {
 			t.Errorf("%s: the page shows green, or the run", v.Name)
 		}
 	}
@@ -105,7 +105,7 @@ func (b tab) agree(cases []receipt.Files, name func(int) string) (answers []answ
 
 func TestBothVerifiersCatchAFlipOfAnyByte(t *testing.T) {
 	b := newTab(t)
-	b.open("index.html")
+	b.Open("index.html")
 	for _, name := range []string{"conformant", "legacy"} {
 		original := b.vectorFiles(name)
 		whole, cut, untouched := slices.Concat(original.Receipt, original.Anchor), len(original.Receipt), answerInGo(original)
@@ -151,10 +151,10 @@ func sum(text string) string {
 // A forger can make the hashes right, so the rules after them must agree too.
 func TestBothVerifiersJudgeARehashedForgeryAlike(t *testing.T) {
 	b := newTab(t)
-	b.open("index.html")
+	b.Open("index.html")
 	parse := func(data []byte) *jsontree.Node {
 		node, err := jsontree.Parse(data)
-		b.must(err)
+		b.Must(err)
 		return node
 	}
 	var cases []receipt.Files
@@ -210,13 +210,13 @@ func TestBothVerifiersJudgeARehashedForgeryAlike(t *testing.T) {
 
 func TestBothVerifiersRefuseAKeyThatAnyoneCanSignFor(t *testing.T) {
 	b := newTab(t)
-	b.open("index.html")
+	b.Open("index.html")
 	legacy := b.vectorFiles("legacy")
 	anchor, err := jsontree.Parse(legacy.Anchor)
-	b.must(err)
+	b.Must(err)
 	encoded, _ := hex.DecodeString("c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a")
 	generator, err := new(edwards25519.Point).SetBytes(encoded)
-	b.must(err)
+	b.Must(err)
 	var points [][]byte
 	for p := edwards25519.NewIdentityPoint(); len(points) < 8; p.Add(p, generator) {
 		points = append(points, p.Bytes())

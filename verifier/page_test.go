@@ -24,10 +24,7 @@ import (
 	"saydo/verifier"
 )
 
-var (
-	screenshots = flag.String("screenshots", "", "save a picture of each sample page in this folder")
-	portrait    = flag.String("portrait", "", "make docs/verifier.png from this receipt")
-)
+var portrait = flag.String("portrait", "", "make docs/verifier.png from this receipt")
 
 func TestIndexIsCurrent(t *testing.T) {
 	want, err := verifier.Blank()
@@ -41,7 +38,7 @@ func TestIndexIsCurrent(t *testing.T) {
 
 func TestThePolicyStopsRequestsAndForeignScripts(t *testing.T) {
 	b := newTab(t)
-	b.open("index.html")
+	b.Open("index.html")
 	got := eval[[]string](b, `new Promise((done) => {
 		const stopped = new Set();
 		document.addEventListener("securitypolicyviolation", (e) => stopped.add(e.effectiveDirective).size === 3 && done([...stopped].sort()));
@@ -60,13 +57,13 @@ func TestOnlyTheReaderCanMakeAReceiptTrusted(t *testing.T) {
 	expect := func(key, seals string, green bool) {
 		t.Helper()
 		b.paste("#trust", key)
-		if got := b.text(".seal h3"); got != seals || (b.count(".hero.good") == 1) != green {
+		if got := b.Text(".seal h3"); got != seals || (b.Count(".hero.good") == 1) != green {
 			t.Errorf("trusting %q: %s, want %s with green %t", key, got, seals, green)
 		}
 	}
 	own, other := string(issuer.DID()), string(identity.Generate().DID())
 	b.openWith(sealed(t, reporttest.Passing(1), issuer))
-	if got := b.text(".seal h3"); got != "Intact|Signed|Not yet trusted" {
+	if got := b.Text(".seal h3"); got != "Intact|Signed|Not yet trusted" {
 		t.Errorf("as opened: %s", got)
 	}
 	expect(" "+own+" ", "Intact|Signed|Trusted", true)
@@ -82,7 +79,7 @@ func TestOnlyTheReaderCanMakeAReceiptTrusted(t *testing.T) {
 func TestPastingTakesBothFilesAndNoticesAnEdit(t *testing.T) {
 	b := newTab(t)
 	files := sealed(t, reporttest.Failing(), issuer)
-	b.open("index.html")
+	b.Open("index.html")
 	for _, step := range [][3]string{
 		{"#receipt", string(files.Receipt), "Anchor missing"},
 		{"#anchor", string(files.Anchor), "Not conformant"},
@@ -90,8 +87,8 @@ func TestPastingTakesBothFilesAndNoticesAnEdit(t *testing.T) {
 		{"#receipt", "", "Receipt missing"},
 		{"#anchor", "", ""},
 	} {
-		if b.paste(step[0], step[1]); b.text(".hero h1") != step[2] {
-			t.Errorf("the page says %q, want %q", b.text(".hero h1"), step[2])
+		if b.paste(step[0], step[1]); b.Text(".hero h1") != step[2] {
+			t.Errorf("the page says %q, want %q", b.Text(".hero h1"), step[2])
 		}
 	}
 }
@@ -108,15 +105,15 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 		).NewEncoder().Bytes(
 			bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")),
 		)
-		b.must(err)
+		b.Must(err)
 		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprintf("download (%d).txt", i)))
-		b.must(os.WriteFile(paths[i], saved, 0o644))
+		b.Must(os.WriteFile(paths[i], saved, 0o644))
 	}
-	b.open("index.html")
+	b.Open("index.html")
 	b.after(func() (err error) {
 		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 			if err == nil {
-				_, err = chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
+				_, err = chromedp.Call(b.Ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
 					Type: step,
 					X:    200,
 					Y:    100,
@@ -126,8 +123,8 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 		}
 		return err
 	})
-	if got := b.text(".hero h1"); got != "Conformant" {
-		t.Errorf("the page says %q: %s", got, b.text(".hero .lead"))
+	if got := b.Text(".hero h1"); got != "Conformant" {
+		t.Errorf("the page says %q: %s", got, b.Text(".hero .lead"))
 	}
 }
 
@@ -136,16 +133,16 @@ func TestASharedPageGivesItsFilesBack(t *testing.T) {
 	files, dir := sealed(t, reporttest.Failing(), issuer), t.TempDir()
 	b.openWith(files)
 	_, err := chromedp.CallBrowser(
-		b.ctx,
+		b.Ctx,
 		cdpbrowser.SetDownloadBehavior,
 		cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir},
 	)
-	b.must(err)
+	b.Must(err)
 	for name, want := range map[string][]byte{"notes.receipt.jsonl": files.Receipt, "notes.anchor.json": files.Anchor} {
-		b.must(chromedp.Do(b.ctx, chromedp.Click(fmt.Sprintf("a[download=%q]", name))))
+		b.Must(chromedp.Do(b.Ctx, chromedp.Click(fmt.Sprintf("a[download=%q]", name))))
 		var got []byte
 		for len(got) == 0 {
-			b.must(chromedp.Do(b.ctx, chromedp.Sleep(10*time.Millisecond)))
+			b.Must(chromedp.Do(b.Ctx, chromedp.Sleep(10*time.Millisecond)))
 			got, _ = os.ReadFile(filepath.Join(dir, name))
 		}
 		if !bytes.Equal(got, want) {
@@ -171,14 +168,14 @@ func TestThePageTellsTheRun(t *testing.T) {
 		"#run > section:nth-child(5) .pill":   "Completed|Incomplete|Did not act|No call|No call|No call",
 		"#run > section:nth-child(5) .name":   "ping|submit|export|install|start-up|shutdown",
 	} {
-		if got := b.text(selector); got != want {
+		if got := b.Text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
 		}
 	}
 
 	b.openWith(sealed(t, reporttest.Silent(), issuer))
-	if b.text(".hero h1") != "Inconclusive" || b.count("#answer .good, #run .good") > 0 {
-		t.Errorf("a silent run is %s, with green in %q", b.text(".hero h1"), b.text("#answer .good, #run .good"))
+	if b.Text(".hero h1") != "Inconclusive" || b.Count("#answer .good, #run .good") > 0 {
+		t.Errorf("a silent run is %s, with green in %q", b.Text(".hero h1"), b.Text("#answer .good, #run .good"))
 	}
 }
 
@@ -193,7 +190,7 @@ func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
 		"#run > section:nth-child(3) .name": "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
 		".action":                           "connected to /run/a.sock",
 	} {
-		if got := b.text(selector); got != want {
+		if got := b.Text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
 		}
 	}
@@ -226,11 +223,11 @@ func TestThePageLeadsAsTheTerminalDoes(t *testing.T) {
 	}
 	for _, c := range samples {
 		var out strings.Builder
-		b.must(report.Terminal(&out, c, report.Options{}))
+		b.Must(report.Terminal(&out, c, report.Options{}))
 		_, rest, _ := strings.Cut(out.String(), "\n")
 		want, _, _ := strings.Cut(rest, "\n\n")
 		b.openWith(sealed(t, c, nil))
-		if got := strings.ReplaceAll(b.text(".point"), "|", " "); !slices.Equal(strings.Fields(got), strings.Fields(want)) {
+		if got := strings.ReplaceAll(b.Text(".point"), "|", " "); !slices.Equal(strings.Fields(got), strings.Fields(want)) {
 			t.Errorf("the page says\n%s\nand the terminal\n%s", got, want)
 		}
 	}
@@ -244,7 +241,7 @@ func TestEveryReportSaysWhereOtherCodeThanThePublishedCameFrom(t *testing.T) {
 		c := reporttest.Passing(1)
 		c.Artifact.Source = source
 		b.openWith(sealed(t, c, nil))
-		for _, text := range []string{report.Headline(c), b.text(".tags")} {
+		for _, text := range []string{report.Headline(c), b.Text(".tags")} {
 			if source.Origin() == "" || !strings.Contains(strings.ToLower(text), source.Origin()) {
 				t.Errorf("for the source %s it says %s", source, text)
 			}
@@ -263,7 +260,7 @@ func TestThePageShowsHazardsAboveThePassesAndACallInFull(t *testing.T) {
 		"#run > section:nth-child(2) .pill":   "Fail|Pass",
 		"#run > section:nth-child(2) .advice": reporttest.Call,
 	} {
-		if got := b.text(selector); got != want {
+		if got := b.Text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
 		}
 	}
@@ -272,7 +269,7 @@ func TestThePageShowsHazardsAboveThePassesAndACallInFull(t *testing.T) {
 func TestThePageShowsAnEarlierReceiptAsWhatItWas(t *testing.T) {
 	b := newTab(t)
 	b.openWith(b.vectorFiles("v0.2-conformant"))
-	got := b.text(".hero h1, .hero .pill, .meter")
+	got := b.Text(".hero h1, .hero .pill, .meter")
 	want := "Conformant|contained|by the rules of 0.2.0|1 of 1 tool acted|1 of 1 invariant established"
 	if got != want {
 		t.Errorf("the page says %q, want %q", got, want)
@@ -297,7 +294,7 @@ func TestSeveralArgumentsAreNamedTogetherInEveryFormat(t *testing.T) {
 		c := reporttest.Failing()
 		c.Format, c.Flows[2].Inputs = format, carried
 		b.openWith(sealed(t, c, nil))
-		if got := b.text("#run"); !strings.Contains(got, `arguments "text", "a \"b\"", file closing argument`) {
+		if got := b.Text("#run"); !strings.Contains(got, `arguments "text", "a \"b\"", file closing argument`) {
 			t.Errorf("%s: the page shows %s", format, got)
 		}
 	}
@@ -310,7 +307,7 @@ func TestAServersTextStaysText(t *testing.T) {
 		b,
 		`document.title + document.querySelector("#answer").textContent + document.querySelector("#run").textContent`,
 	)
-	if b.count("img, b") > 0 || strings.Contains(shown, "\u202e") ||
+	if b.Count("img, b") > 0 || strings.Contains(shown, "\u202e") ||
 		!strings.Contains(shown, `onerror="alert(1)"><b>\u202egnp.exe\n`) {
 		t.Errorf("the page shows %q", shown)
 	}
@@ -345,20 +342,13 @@ func TestThePageFitsEveryScreen(t *testing.T) {
 		"kanji":   sealed(t, reporttest.Saying(strings.Repeat("漢字", 60)), issuer),
 	} {
 		b.openWith(files)
-		for _, width := range []int64{360, 1100} {
-			b.screen(width, "light")
-			if *screenshots != "" {
-				b.screenshot(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-light.png", name, width)))
-				b.screen(width, "dark")
-				b.screenshot(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-dark.png", name, width)))
-			}
-			spilt := eval[[]string](b, `[...document.querySelectorAll("main *")].filter((e) => {
-				const frame = e.parentElement.closest("g:has(rect), svg, .card") ?? document.body;
-				const limit = (frame.matches("g") ? frame.querySelector("rect") : frame).getBoundingClientRect().right;
-				return e.checkVisibility() && e.getBoundingClientRect().right > limit + 1;
-			}).map((e) => e.tagName + " " + e.textContent.slice(0, 40))`)
+		for _, width := range []int64{320, 1100} {
+			b.Fits(name, width)
+			spilt := eval[[]string](b, `[...document.querySelectorAll("g:has(> rect) > text")].filter((e) => e.checkVisibility() &&
+				e.getBoundingClientRect().right > e.parentElement.querySelector("rect").getBoundingClientRect().right + 1,
+			).map((e) => e.textContent)`)
 			if len(spilt) > 0 {
-				t.Errorf("%s at %d pixels spills: %q", name, width, spilt)
+				t.Errorf("%s at %d pixels spills from the picture's boxes: %q", name, width, spilt)
 			}
 		}
 	}
@@ -368,12 +358,12 @@ func TestACrowdIsGroupedAndNothingIsLost(t *testing.T) {
 	b := newTab(t)
 	c := crowd()
 	b.openWith(sealed(t, c, issuer))
-	wires, hosts, rest := b.count(".wide .wire"), b.count(".wide .host"), b.text("figcaption strong")
+	wires, hosts, rest := b.Count(".wide .wire"), b.Count(".wide .host"), b.Text("figcaption strong")
 	if wires != 20 || hosts != 5 || rest != "5 more flows, listed under Tools" {
 		t.Errorf("%d wires to %d hosts, and %q", wires, hosts, rest)
 	}
 	names := strings.FieldsFunc(
-		b.text(".name code, .names code"),
+		b.Text(".name code, .names code"),
 		func(r rune) bool { return strings.ContainsRune("|, ", r) },
 	)
 	for _, tool := range c.Tools {
@@ -381,7 +371,7 @@ func TestACrowdIsGroupedAndNothingIsLost(t *testing.T) {
 			t.Errorf("%s is not listed", tool.Name)
 		}
 	}
-	if rows := b.count(".row"); rows > 30 {
+	if rows := b.Count(".row"); rows > 30 {
 		t.Errorf("%d rows", rows)
 	}
 }
@@ -392,19 +382,19 @@ func TestPortrait(t *testing.T) {
 	}
 	b := newTab(t)
 	r, err := receipt.Load(*portrait)
-	b.must(err)
-	b.screen(1000, "light")
+	b.Must(err)
+	b.Screen(1000, "light")
 	b.openWith(r.Files)
-	if b.count("#intact.good") != 1 {
-		t.Fatal(b.text(".hero"))
+	if b.Count("#intact.good") != 1 {
+		t.Fatal(b.Text(".hero"))
 	}
 	// The first screens say enough: all that follows the picture is left out.
 	height := eval[int64](
 		b,
 		`Math.ceil(document.querySelector(".picture, .empty").getBoundingClientRect().bottom + scrollY) + 28`,
 	)
-	b.must(chromedp.Do(b.ctx, chromedp.EmulateViewport(1000, height)))
-	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	b.must(err)
-	b.must(os.WriteFile(filepath.Join(testenv.Root(), "docs", "verifier.png"), png, 0o644))
+	b.Must(chromedp.Do(b.Ctx, chromedp.EmulateViewport(1000, height)))
+	png, err := chromedp.Run(b.Ctx, chromedp.CaptureScreenshot())
+	b.Must(err)
+	b.Must(os.WriteFile(filepath.Join(testenv.Root(), "docs", "verifier.png"), png, 0o644))
 }
