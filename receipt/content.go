@@ -375,6 +375,9 @@ type Drift struct {
 	Detail   string   `json:"detail"`
 }
 
+// NowSends stands, in the detail of a drift, before the credential or the kind of input that is new to a host.
+const NowSends = "now sends it "
+
 // A Severity ranks a drift.
 type Severity string
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -74,6 +74,7 @@ func init() {
 		if err := f.load(&request); err != nil {
 			return err
 		}
+		began := time.Now()
 		result, err := verify.Run(cmd.Context(), request)
 		if err != nil {
 			return err
@@ -82,7 +83,7 @@ func init() {
 		if err := printVerified(result, decision); err != nil {
 			return err
 		}
-		if err := f.writeReports(result); err != nil {
+		if err := f.writeReports(result, time.Since(began)); err != nil {
 			return err
 		}
 		return cmp.Or(refusal(decision), statusOf(result))
@@ -164,7 +165,7 @@ func printVerified(result *verify.Result, decision *policy.Decision) error {
 	return err
 }
 
-func (f verifyFlags) writeReports(result *verify.Result) error {
+func (f verifyFlags) writeReports(result *verify.Result, took time.Duration) error {
 	page := func(w io.Writer, _ receipt.Content) error {
 		html, err := verifier.Page(result.Files)
 		if err == nil {
@@ -172,16 +173,14 @@ func (f verifyFlags) writeReports(result *verify.Result) error {
 		}
 		return err
 	}
-	sarif := report.SARIF
-	if filepath.IsLocal(f.declaration) {
-		sarif = func(w io.Writer, c receipt.Content) error {
-			return report.SARIFAt(w, c, filepath.ToSlash(filepath.Clean(f.declaration)))
-		}
+	sarif := func(w io.Writer, c receipt.Content) error {
+		return report.SARIFAt(w, c, report.InRepository(f.declaration))
 	}
+	junit := func(w io.Writer, c receipt.Content) error { return report.JUnitTimed(w, c, took) }
 	reports := []struct {
 		path  string
 		write func(io.Writer, receipt.Content) error
-	}{{f.html, page}, {f.sarif, sarif}, {f.junit, report.JUnit}, {f.markdown, report.Markdown}}
+	}{{f.html, page}, {f.sarif, sarif}, {f.junit, junit}, {f.markdown, report.Markdown}}
 	for _, r := range reports {
 		if r.path == "" {
 			continue

@@ -2,18 +2,21 @@ package report
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
+// junitCounts are the attributes that the schema of Jenkins allows on both a suite and the root.
 type junitCounts struct {
-	Tests    int `xml:"tests,attr"`
-	Failures int `xml:"failures,attr"`
-	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
 }
 
 type junitReport struct {
@@ -26,6 +29,7 @@ type junitReport struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
+	Skipped   int         `xml:"skipped,attr"`
 	Timestamp string      `xml:"timestamp,attr"`
 	Cases     []junitCase `xml:"testcase"`
 	Output    string      `xml:"system-out"`
@@ -45,11 +49,14 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each hazard, invariant and finding. A hazard is skipped,
+// JUnit is [JUnitTimed] for a receipt alone, which does not say how long its run took.
+func JUnit(w io.Writer, c receipt.Content) error { return JUnitTimed(w, c, 0) }
+
+// JUnitTimed writes a test case for each hazard, invariant and finding. A hazard is skipped,
 // and so are an invariant that was not covered, a tool that a conformant run does not
 // cover, and code that the declaration does not bind. CI systems show a suite of skips as
 // green, so an inconclusive run also gets a case with an error.
-func JUnit(w io.Writer, c receipt.Content) error {
+func JUnitTimed(w io.Writer, c receipt.Content, took time.Duration) error {
 	suite := junitSuite{
 		Name:      safetext.Line(subjectLabel(c.Subject)),
 		Timestamp: c.GeneratedAt.UTC().Format("2006-01-02T15:04:05"),
@@ -118,7 +125,8 @@ func JUnit(w io.Writer, c receipt.Content) error {
 		})
 		suite.Errors++
 	}
-	suite.Tests = len(suite.Cases)
+	suite.Tests, suite.Time = len(suite.Cases), fmt.Sprintf("%.3f", took.Seconds())
+	numberNamesakes(suite.Cases)
 
 	root := junitReport{Name: "SayDo", junitCounts: suite.junitCounts, Suite: suite}
 	data, err := xml.MarshalIndent(root, "", "  ")
@@ -127,4 +135,16 @@ func JUnit(w io.Writer, c receipt.Content) error {
 	}
 	_, err = io.WriteString(w, xml.Header+string(data)+"\n")
 	return err
+}
+
+// numberNamesakes keeps cases apart for the CI systems that show one case of each name.
+func numberNamesakes(cases []junitCase) {
+	seen := map[[2]string]int{}
+	for i, test := range cases {
+		key := [2]string{test.Class, test.Name}
+		seen[key]++
+		if seen[key] > 1 {
+			cases[i].Name += fmt.Sprintf(" (%d)", seen[key])
+		}
+	}
 }

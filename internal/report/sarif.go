@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"saydo/internal/safetext"
@@ -27,6 +28,7 @@ type sarifRun struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
 	Results    []sarifResult `json:"results"`
+	ColumnKind string        `json:"columnKind"`
 	Properties sarifSummary  `json:"properties"`
 }
 
@@ -37,8 +39,10 @@ type sarifDriver struct {
 }
 
 type sarifRule struct {
-	ID          string    `json:"id"`
-	Description sarifText `json:"shortDescription"`
+	ID    string    `json:"id"`
+	Short sarifText `json:"shortDescription"`
+	Full  sarifText `json:"fullDescription"`
+	Help  sarifText `json:"help"`
 }
 
 type sarifText struct {
@@ -51,7 +55,13 @@ type sarifResult struct {
 	Level        string            `json:"level"`
 	Message      sarifText         `json:"message"`
 	Locations    []sarifLocation   `json:"locations"`
-	Fingerprints map[string]string `json:"partialFingerprints"`
+	Fingerprints sarifFingerprints `json:"partialFingerprints"`
+}
+
+// Code scanning knows an alert by its rule, its file and this one fingerprint. Where there is none, the upload
+// action hashes the text at the result's line, which is the same for all results and changes with the file.
+type sarifFingerprints struct {
+	LineHash string `json:"primaryLocationLineHash"`
 }
 
 type sarifLocation struct {
@@ -59,10 +69,15 @@ type sarifLocation struct {
 		Artifact struct {
 			URI string `json:"uri"`
 		} `json:"artifactLocation"`
-		Region struct {
-			StartLine int `json:"startLine"`
-		} `json:"region"`
+		Region sarifRegion `json:"region"`
 	} `json:"physicalLocation"`
+}
+
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn"`
+	EndLine     int `json:"endLine"`
+	EndColumn   int `json:"endColumn"`
 }
 
 type sarifSummary struct {
@@ -77,7 +92,7 @@ type sarifSummary struct {
 func SARIF(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "") }
 
 // SARIFAt writes SARIF 2.1.0. GitHub's code scanning refuses a result with no
-// location, so each points at file: the declaration, relative to the repository,
+// location, so each points at file: the declaration, as [InRepository] gives it,
 // or by default the receipt.
 //
 // Code scanning does not read a result's kind, and would raise an alert for a
@@ -85,18 +100,16 @@ func SARIF(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "") }
 func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	run := newSARIFBuilder(c, cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))
 	for _, v := range worstFirst(c.Verdicts) {
-		description := fmt.Sprintf("The server keeps its %s promise %s", v.Type, v.Invariant)
-		if v.Origin == receipt.Baseline {
-			description = fmt.Sprintf("The server keeps the baseline's %s rule %s", v.Type, v.Invariant)
-		}
-		rule := run.rule(v.Invariant, description)
+		rule := run.rule(verdictRule(v))
 		run.Properties.Verdicts[rule] = v.Result
 		run.Properties.Origins[rule] = v.Origin
-		text := resultLabel(v.Result) + ": " + join("; ", v.Evidence, v.Advice)
+		label := resultLabel(v.Result)
+		text := label + ": " + join("; ", v.Evidence, v.Advice)
+		// The label gives a failure an alert of its own, which dismissing the one for NOT COVERED does not hide.
 		if v.Result == receipt.Fail {
-			run.add(rule, "", sarifError, text)
+			run.add(rule, sarifError, text, label)
 		} else if v.Result != receipt.Pass {
-			run.add(rule, "", sarifOpen, text)
+			run.add(rule, sarifOpen, text, label)
 		}
 	}
 	for _, f := range c.Findings {
@@ -104,39 +117,49 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 		if f.Binding() {
 			grade = sarifError
 		}
-		rule := run.rule("saydo/"+string(f.Kind), "Finding: "+string(f.Kind))
-		run.add(rule, f.Tool, grade, "FINDING: "+findingText(f))
+		run.add(run.rule(findingRule(f)), grade, "FINDING: "+findingText(f), f.Tool)
 	}
 	for _, h := range c.Hazards {
 		grade := sarifWarning
 		if h.Disclosed {
 			grade = sarifNote
 		}
-		rule := run.rule("saydo/hazard/"+string(h.Kind), "Hazard: the server "+HazardGroup{Kind: h.Kind}.Meaning())
-		run.add(rule, h.Tool+" "+string(h.Phase), grade, "HAZARD: "+hazardText(h))
+		run.add(run.rule(hazardRule(h.Kind)), grade, "HAZARD: "+hazardText(h), h.Tool, string(h.Phase))
 	}
 	for _, d := range c.Drift {
 		if d.Severity == receipt.Serious {
-			rule := run.rule("saydo/drift", "Nothing serious changed since the previous receipt")
-			run.add(rule, d.Kind+" "+d.Subject, sarifWarning, "DRIFT: "+d.Kind+" "+driftText(d))
+			run.add(run.rule(driftRule), sarifWarning, "DRIFT: "+d.Kind+" "+driftText(d), driftIdentity(d)...)
 		}
 	}
 	for _, tool := range uncovered(c) {
-		rule := run.rule("saydo/partial", "Every tool, resource and prompt completes in full sight")
-		run.add(rule, tool.Name, sarifOpen, "NOT COVERED: "+tool.Name+": "+shortfall(tool, c))
+		run.add(run.rule(partialRule), sarifOpen, "NOT COVERED: "+tool.Name+": "+shortfall(tool, c), tool.Name)
 	}
 	if why := c.Unbound(); why != "" {
-		rule := run.rule("saydo/binding", "The declaration binds all the code that ran")
-		run.add(rule, "", sarifOpen, "NOT COVERED: "+why)
+		run.add(run.rule(bindingRule), sarifOpen, "NOT COVERED: "+why)
 	}
 	if inconclusive(c) {
-		rule := run.rule("saydo/inconclusive", "The run shows enough for an outcome")
-		run.add(rule, "", sarifError, Label(receipt.Inconclusive)+": "+whyInconclusive(c))
+		run.add(run.rule(inconclusiveRule), sarifError, Label(receipt.Inconclusive)+": "+whyInconclusive(c))
 	}
 
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	return out.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run.sarifRun}})
+}
+
+var longWord = regexp.MustCompile(`[[:alnum:]]{5,}`)
+
+// driftIdentity tells a drift from the others. It leaves out what the next run may not repeat: which tools were
+// seen, and a long word with a digit, such as a port that the system picked or a temporary file's name.
+func driftIdentity(d receipt.Drift) []string {
+	subject := longWord.ReplaceAllStringFunc(d.Subject, func(word string) string {
+		if strings.ContainsAny(word, "0123456789") {
+			return "#"
+		}
+		return word
+	})
+	// A host has a drift for each credential and each kind of input that is new to it.
+	_, cargo, _ := strings.Cut(d.Detail, receipt.NowSends)
+	return []string{d.Kind, subject, cargo}
 }
 
 // A sarifGrade is the kind and the level of a result.
@@ -152,15 +175,20 @@ var (
 // A sarifBuilder collects the rules and results of one run.
 type sarifBuilder struct {
 	sarifRun
-	subject   string
+	// subject is the server, whatever its version.
+	subject   []string
 	location  sarifLocation
 	described map[string]bool
+	// alike counts the results that have each hash.
+	alike map[string]int
 }
 
 func newSARIFBuilder(c receipt.Content, file string) *sarifBuilder {
-	b := &sarifBuilder{subject: c.Subject.Name, described: map[string]bool{}}
+	b := &sarifBuilder{described: map[string]bool{}, alike: map[string]int{}}
+	b.subject = []string{cmp.Or(receipt.SubjectKey(c.Subject.PURL), c.Subject.Name), c.Artifact.Program}
+	b.ColumnKind = "utf16CodeUnits"
 	b.location.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(file)}).String()
-	b.location.Physical.Region.StartLine = 1
+	b.location.Physical.Region = sarifRegion{StartLine: 1, StartColumn: 1, EndLine: 1, EndColumn: 2}
 	b.Tool.Driver = sarifDriver{Name: "SayDo", Version: c.Run.Harness, Rules: []sarifRule{}}
 	b.Results = []sarifResult{}
 	b.Properties = sarifSummary{
@@ -174,26 +202,29 @@ func newSARIFBuilder(c receipt.Content, file string) *sarifBuilder {
 }
 
 // rule describes a rule the first time that it is named, and returns its id, made safe.
-func (b *sarifBuilder) rule(id, description string) string {
-	id = safetext.Line(id)
+func (b *sarifBuilder) rule(r ruleText) string {
+	id := safetext.Line(r.id)
 	if !b.described[id] {
 		b.described[id] = true
-		b.Tool.Driver.Rules = append(b.Tool.Driver.Rules, sarifRule{id, sarifMessage(description)})
+		rule := sarifRule{ID: id, Short: sarifMessage(r.short), Full: sarifMessage(r.full), Help: sarifMessage(r.help)}
+		b.Tool.Driver.Rules = append(b.Tool.Driver.Rules, rule)
 	}
 	return id
 }
 
 // add adds a result. about tells it from the other results of its rule.
-func (b *sarifBuilder) add(rule, about string, grade sarifGrade, text string) {
+func (b *sarifBuilder) add(rule string, grade sarifGrade, text string, about ...string) {
 	// Leaving out the version and the evidence keeps an alert the same alert in the next run.
-	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.subject, rule, about))
+	hash := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.subject, rule, about)))
+	// Results that are alike even so are numbered, as the upload action numbers equal lines.
+	b.alike[hash]++
 	b.Results = append(b.Results, sarifResult{
 		Rule:         rule,
 		Kind:         grade.kind,
 		Level:        grade.level,
 		Message:      sarifMessage(text),
 		Locations:    []sarifLocation{b.location},
-		Fingerprints: map[string]string{"saydo/v1": fmt.Sprintf("%x", fingerprint[:16])},
+		Fingerprints: sarifFingerprints{fmt.Sprintf("%s:%d", hash, b.alike[hash])},
 	})
 }
 

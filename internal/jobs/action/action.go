@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"time"
 
 	"saydo/internal/home"
 	"saydo/internal/problem"
@@ -59,6 +60,7 @@ func (r runner) run(ctx context.Context, given map[string]string) (Status, error
 	if err != nil {
 		return 0, err
 	}
+	began := time.Now()
 	result, err := verify.Run(ctx, verify.Request{
 		Target: in.target, Home: folders, Declaration: in.declaration, Key: in.key, Progress: r.progress,
 		NoSandbox: !in.sandbox, Live: in.live, Previous: in.previous,
@@ -74,7 +76,7 @@ func (r runner) run(ctx context.Context, given map[string]string) (Status, error
 	if err := report.Terminal(r.log, made.Content, report.Options{Width: logWidth}); err != nil {
 		return 0, err
 	}
-	if err := r.publish(in, made); err != nil {
+	if err := r.publish(in, made, time.Since(began)); err != nil {
 		return 0, problem.Harnessf("cannot write the step's results: %w", err)
 	}
 	return r.conclude(in, made.Content), nil

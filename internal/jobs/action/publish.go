@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"saydo/internal/report"
 	"saydo/receipt"
@@ -15,7 +16,7 @@ import (
 )
 
 // publish writes the receipt and its reports into a new folder, and tells the runner.
-func (r runner) publish(in *inputs, made *receipt.Receipt) error {
+func (r runner) publish(in *inputs, made *receipt.Receipt, took time.Duration) error {
 	// The folder is outside the workspace, where a later run's server would see it.
 	folder, err := os.MkdirTemp(r.temp, "saydo-")
 	if err != nil {
@@ -32,8 +33,8 @@ func (r runner) publish(in *inputs, made *receipt.Receipt) error {
 	}
 	var sarif, junit, summary bytes.Buffer
 	err = errors.Join(
-		report.SARIFAt(&sarif, made.Content, inRepository(in.declarationPath)),
-		report.JUnit(&junit, made.Content),
+		report.SARIFAt(&sarif, made.Content, report.InRepository(in.declarationPath)),
+		report.JUnitTimed(&junit, made.Content, took),
 		report.Markdown(&summary, made.Content),
 	)
 	if err != nil {
@@ -72,15 +73,4 @@ func (r runner) publish(in *inputs, made *receipt.Receipt) error {
 		return err
 	}
 	return r.summarize(summary.String())
-}
-
-// inRepository returns a path relative to the workspace, or "" for one outside it.
-func inRepository(path string) string {
-	if filepath.IsAbs(path) {
-		path, _ = filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), path)
-	}
-	if !filepath.IsLocal(path) {
-		return ""
-	}
-	return filepath.Clean(path)
 }

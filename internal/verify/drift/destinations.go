@@ -94,7 +94,7 @@ func (c *comparison) cargoFacts(host string, flows []receipt.Flow) (facts []fact
 			facts = append(facts, fact{
 				key: what, tool: flow.Tool, phase: flow.Phase, tie: tie,
 				change: receipt.Drift{
-					Kind: Destination, Subject: host, Severity: receipt.Serious, Detail: "now sends it " + what,
+					Kind: Destination, Subject: host, Severity: receipt.Serious, Detail: receipt.NowSends + what,
 				},
 			})
 		}
