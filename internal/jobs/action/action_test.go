@@ -158,7 +158,7 @@ func TestAServerCannotWriteAnOutputOrACommand(t *testing.T) {
 	check(t, err)
 	made, err := receipt.Verify(files)
 	check(t, err)
-	check(t, r.publish(&inputs{}, made))
+	check(t, r.publish(&inputs{}, made, 0))
 	r.conclude(&inputs{}, made.Content)
 	outputs := parseOutputs(read(t, r.outputs))
 	if len(outputs) != 9 || outputs["hazards"] != "other" || outputs["verdict"] != "not-conformant" || filepath.Dir(outputs["receipt-path"]) != outputs["folder"] {
@@ -175,7 +175,7 @@ func TestHazardsAreReportedAndFailNoJob(t *testing.T) {
 	check(t, err)
 	made, err := receipt.Verify(files)
 	check(t, err)
-	check(t, r.publish(&inputs{}, made))
+	check(t, r.publish(&inputs{}, made, 0))
 	if got := parseOutputs(read(t, r.outputs))["hazards"]; got != "runs-input,third-party,open-listener" {
 		t.Errorf("the output is %q", got)
 	}
