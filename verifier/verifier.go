@@ -1,5 +1,6 @@
 // Package verifier is the page that checks a receipt in a browser: one file,
-// which works from disk and makes no request. Call [Page] to get it with a receipt inside.
+// which works from disk and makes no request. Call [Page] to get it with a receipt inside, or
+// [HostedPage] to add a notice and links. Either is the one download that `saydo receipt` and the verifier need.
 //
 // The page is assembled from src. Its script is a second implementation of
 // spec/receipt.md, and the tests hold it to the same answers as package receipt.
@@ -35,11 +36,16 @@ var scripts = []string{
 }
 
 // Blank returns the page with no receipt in it, which is index.html.
-func Blank() ([]byte, error) { return assemble(nil) }
+func Blank() ([]byte, error) { return assemble(nil, Host{}) }
 
 // Page returns the page with a receipt inside. The page checks it afresh when
 // it is opened, and trusts no key until its reader names one.
-func Page(f receipt.Files) ([]byte, error) { return assemble(&embedded{f.Receipt, f.Anchor}) }
+func Page(f receipt.Files) ([]byte, error) { return HostedPage(f, Host{}) }
+
+// HostedPage is [Page] with its host's notice and links above the result.
+func HostedPage(f receipt.Files, host Host) ([]byte, error) {
+	return assemble(&embedded{f.Receipt, f.Anchor}, host)
+}
 
 // embedded is written as base64, which keeps every byte and cannot end its element.
 type embedded struct {
@@ -47,7 +53,7 @@ type embedded struct {
 	Anchor  []byte `json:"anchor"`
 }
 
-func assemble(files *embedded) ([]byte, error) {
+func assemble(files *embedded, host Host) ([]byte, error) {
 	var script strings.Builder
 	script.WriteString("\n\"use strict\";\n")
 	for _, name := range scripts {
@@ -65,15 +71,20 @@ func assemble(files *embedded) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	hosted, err := host.markup()
+	if err != nil {
+		return nil, err
+	}
 	// html/template would strip the script's comments, and so change its hash.
 	page, err := template.New("page.html").Funcs(template.FuncMap{"hash": policyHash}).ParseFS(source, "src/page.html")
 	if err != nil {
 		return nil, err
 	}
-	parts := struct{ Script, Style, Embedded string }{
+	parts := struct{ Script, Style, Embedded, Host string }{
 		Script:   script.String(),
 		Style:    "\n" + Style + "\n" + string(own),
 		Embedded: string(data),
+		Host:     hosted,
 	}
 	var out bytes.Buffer
 	err = page.Execute(&out, parts)

@@ -72,6 +72,14 @@ function pill(tone, text) {
 }
 
 /**
+ * Turns all that is green to grey. It comes after drawing, so that no part of the page can forget to.
+ * @param {Element} root
+ */
+function withoutGreen(root) {
+  for (const green of root.querySelectorAll(".good")) green.classList.replace("good", "quiet");
+}
+
+/**
  * @param {number} n
  * @param {string} noun
  */

@@ -83,6 +83,11 @@ function refusal({ part, row, reason }) {
     html("p.lead.soft", advice));
 }
 
+/** Returns the title of a notice by which the page's host overrules the outcome, or "". */
+function overruled() {
+  return document.querySelector("#host:not([hidden]) #notice.bad strong")?.textContent ?? "";
+}
+
 /** Redraws all that depends on the reader's key. */
 function showAnswer() {
   element("#seals", HTMLElement).hidden = !result;
@@ -96,6 +101,7 @@ function showAnswer() {
   if ("part" in result) return answer.replaceChildren(refusal(result));
   const doubt = !result.signer ? "unsigned" : seals.trusted[0] === "bad" ? "not from your key" : "";
   answer.replaceChildren(hero(result.content, doubt));
+  if (overruled()) withoutGreen(document.body);
 }
 
 /** @param {Checked} checked */
@@ -113,10 +119,10 @@ function show() {
   const checked = result && !("part" in result) ? result : undefined;
   blobs.splice(0).forEach(URL.revokeObjectURL);
   document.title = checked
-    ? plain(`${outcomeName(checked.content)}: ${clip(checked.content.open.subject.name, 80)} · SayDo receipt`)
+    ? plain(`${overruled() || outcomeName(checked.content)}: ${clip(checked.content.open.subject.name, 80)} · SayDo receipt`)
     : "Check a SayDo receipt";
-  showAnswer();
   fill(element("#run", HTMLElement), checked ? runSections(checked, saveLinks(checked)) : []);
+  showAnswer();
 }
 
 async function check() {
@@ -156,6 +162,7 @@ async function take(chosen) {
   const read = async (/** @type {File} */ f) => new Uint8Array(await f.slice(0, RECEIPT_BYTES + 1).arrayBuffer());
   const contents = await Promise.all([...chosen].map(read));
   chooser.value = "";
+  element("#host", HTMLElement).hidden = true;
   // After a receipt was shown, a new file starts a new pair.
   if (result && !("part" in result)) SLOTS.forEach((slot) => put(slot, new Uint8Array()));
   for (const bytes of contents) {
@@ -174,6 +181,7 @@ function start() {
   }
   for (const slot of SLOTS) {
     boxes[slot].addEventListener("input", () => {
+      element("#host", HTMLElement).hidden = true;
       files[slot] = new TextEncoder().encode(boxes[slot].value);
       check();
     });
