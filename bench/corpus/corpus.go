@@ -1,14 +1,49 @@
 // Package corpus lists the real MCP servers that the benchmarks run.
 package corpus
 
-import "saydo/internal/target"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"saydo/internal/target"
+)
 
 // A Server is a name and a version, and nothing that would help it start.
 type Server struct {
 	Name string
 	Spec target.Spec
-	// Relay marks a server that only passes calls on to a remote one. It is shown and not counted.
+	// Relay marks a server that only passes calls on to a remote one. No benchmark counts it.
 	Relay bool
+}
+
+// Package returns the server's package with its version, or else its command.
+func (s Server) Package() string {
+	return cmp.Or(s.Spec.NPM, s.Spec.PyPI, strings.Join(s.Spec.Command, " "))
+}
+
+// Target returns the arguments that name the server to saydo.
+func (s Server) Target() []string {
+	switch {
+	case s.Spec.NPM != "":
+		return []string{"--npm", s.Spec.NPM}
+	case s.Spec.PyPI != "":
+		return []string{"--pypi", s.Spec.PyPI}
+	}
+	return append([]string{"--"}, s.Spec.Command...)
+}
+
+// Select returns the servers of a list that have these names. With no name, it returns all but the relays.
+func Select(list []Server, names []string) ([]Server, error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(list, func(s Server) bool { return s.Name == name }) {
+			return nil, fmt.Errorf("the list has no server %q; bench/corpus has the names", name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(s Server) bool {
+		return !slices.Contains(names, s.Name) && (s.Relay || len(names) > 0)
+	}), nil
 }
 
 func npm(name, pinned string) Server { return Server{Name: name, Spec: target.Spec{NPM: pinned}} }
@@ -78,8 +113,7 @@ var Second = []Server{
 	pypi("yfinance", "yfmcp==0.14.0"),
 }
 
-// Untuned holds servers that the search had not been tuned on when docs/coverage.md took its figure from them.
-// A new estimate for unseen servers needs a new list.
+// Untuned holds servers that the search is not tuned on. Whoever tunes it on one moves that to Second.
 var Untuned = []Server{
 	npm("firecrawl", "firecrawl-mcp@3.26.0"),
 	npm("tavily", "tavily-mcp@0.2.22"),

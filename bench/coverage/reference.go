@@ -10,14 +10,16 @@ import (
 // A reference is what a separate run, made with strace, recorded of a server.
 type reference struct {
 	Name     string
-	Tools    int
 	Observed struct {
 		InputHosts []string `json:"input_hosts"`
 	}
 }
 
-// readReferences returns them by name, without the hosts that that run's own arguments named.
-func readReferences(path string) (map[string]reference, error) {
+// readInputHosts returns the hosts that got each server's input, less those that the run's own arguments named.
+func readInputHosts(path string) (map[string][]string, error) {
+	if path == "" {
+		return nil, nil
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -26,12 +28,11 @@ func readReferences(path string) (map[string]reference, error) {
 	if err := json.Unmarshal(data, &file); err != nil {
 		return nil, err
 	}
-	references := map[string]reference{}
+	hosts := map[string][]string{}
 	for _, r := range file.Servers {
-		r.Observed.InputHosts = slices.DeleteFunc(r.Observed.InputHosts, func(host string) bool {
+		hosts[r.Name] = slices.DeleteFunc(r.Observed.InputHosts, func(host string) bool {
 			return strings.HasSuffix(host, ".example.test")
 		})
-		references[r.Name] = r
 	}
-	return references, nil
+	return hosts, nil
 }

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -19,6 +18,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/errgroup"
 
+	"saydo/bench/results"
+	"saydo/bench/rig"
+	"saydo/declaration"
 	"saydo/internal/testenv"
 )
 
@@ -28,6 +30,7 @@ var backendServer []byte
 const (
 	key         = "nk_7Qm2Xv9LpR4tZc8WbY3hJd6F"
 	backendTime = 20 * time.Millisecond
+	memorySteps = 10
 )
 
 // connect starts a server as an ordinary client does, and times its answer to tools/list.
@@ -46,54 +49,32 @@ func connect(ctx context.Context, cmd *exec.Cmd) (*mcp.ClientSession, time.Durat
 	return session, time.Since(began), nil
 }
 
-// compare takes two measures in turn, so that a change in the machine's load touches them alike.
-func compare(what string, rounds int, measure func(contained bool) (time.Duration, error)) error {
-	var bare, contained, ratios []float64
-	for range rounds {
-		a, err := measure(false)
-		if err != nil {
-			return err
-		}
-		b, err := measure(true)
-		if err != nil {
-			return err
-		}
-		bare, contained = append(bare, a.Seconds()), append(contained, b.Seconds())
-		ratios = append(ratios, b.Seconds()/a.Seconds())
-	}
-	fmt.Printf("%s, medians of %d rounds: bare %.1f ms, under saydo run %.1f ms, ratio %.2f\n",
-		what, rounds, 1000*median(bare), 1000*median(contained), median(ratios))
-	return nil
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-func (b bench) starts(ctx context.Context, rounds int) error {
-	permit, err := b.approve(ctx, started.Name, "--npm", started.Spec.NPM)
+func (b bench) starts(ctx context.Context, rounds int) (c results.Comparison, err error) {
+	permit, err := b.approve(ctx, rig.Starter.Name, rig.Starter.Target()...)
 	if err != nil {
-		return err
+		return c, err
 	}
-	server, err := b.resolveBare(ctx)
+	server, err := b.Resolve(ctx, rig.Starter, true)
 	if err != nil {
-		return err
+		return c, err
 	}
 	defer server.Close()
-	program, err := server.Program("")
-	if err != nil {
-		return err
-	}
-	return compare("start of "+started.Name+" to tools/list", rounds, func(contained bool) (time.Duration, error) {
-		cmd := b.saydo(ctx, "run", permit)
-		if !contained {
-			cmd = exec.CommandContext(ctx, program.Argv[0], program.Argv[1:]...)
-			cmd.Dir, cmd.Env = b.scratch, append(slices.Clone(program.Env), "HOME="+b.scratch)
-		}
+	start := func(cmd *exec.Cmd) (time.Duration, error) {
 		session, took, err := connect(ctx, cmd)
 		if err != nil {
 			return 0, err
 		}
 		return took, session.Close()
-	})
+	}
+	bare := func() (time.Duration, error) {
+		cmd, err := b.Bare(ctx, server, declaration.Launch{})
+		if err != nil {
+			return 0, err
+		}
+		return start(cmd)
+	}
+	contained := func() (time.Duration, error) { return start(b.Saydo(ctx, "run", permit)) }
+	return rig.Compare(rig.Starter.Package(), rounds, bare, contained)
 }
 
 func backend(w http.ResponseWriter, r *http.Request) {
@@ -106,41 +87,45 @@ func backend(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `{"text":%q}`, strings.Repeat("a note ", 150))
 }
 
-func (b bench) calls(ctx context.Context, rounds, many int) error {
-	script, trusted := filepath.Join(b.scratch, "notes", "backend.js"), filepath.Join(b.scratch, "trusted.pem")
+func (b bench) calls(ctx context.Context, rounds, many int) (c results.Comparison, m results.Memory, err error) {
+	script, trusted := filepath.Join(b.Scratch, "notes", "backend.js"), filepath.Join(b.Scratch, "trusted.pem")
 	web, err := testenv.HTTPS(http.HandlerFunc(backend), trusted, "api.notes.test")
 	err = errors.Join(err, os.Mkdir(filepath.Dir(script), 0o700), os.WriteFile(script, backendServer, 0o600))
 	if err != nil {
-		return err
+		return c, m, err
 	}
 	defer web.Close()
 	permit, err := b.approve(ctx, "notes", "--env", "NOTES_API_KEY="+key, "--", "node", script)
 	if err != nil {
-		return err
+		return c, m, err
 	}
 	node := exec.CommandContext(ctx, "node", script)
 	node.Env = []string{"NOTES_API_KEY=" + key, "BENCH_DIRECT=" + web.URL, "NODE_EXTRA_CA_CERTS=" + trusted}
-	saydo := b.saydo(ctx, "run", permit, "--resolve", "api.notes.test="+web.Listener.Addr().String())
+	saydo := b.Saydo(ctx, "run", permit, "--resolve", "api.notes.test="+web.Listener.Addr().String())
 	saydo.Env = append(os.Environ(), "SSL_CERT_FILE="+trusted)
-	sessions := map[bool]*mcp.ClientSession{}
-	for contained, cmd := range map[bool]*exec.Cmd{false: node, true: saydo} {
-		session, _, err := connect(ctx, cmd)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		sessions[contained] = session
-	}
-	what := fmt.Sprintf("call to a backend that answers in %s", backendTime)
-	err = compare(what, rounds, func(contained bool) (time.Duration, error) {
-		began := time.Now()
-		err := readNote(ctx, sessions[contained], "slow")
-		return time.Since(began), err
-	})
+	bare, _, err := connect(ctx, node)
 	if err != nil {
-		return err
+		return c, m, err
 	}
-	return memory(ctx, sessions[true], saydo.Process.Pid, many)
+	defer bare.Close()
+	contained, _, err := connect(ctx, saydo)
+	if err != nil {
+		return c, m, err
+	}
+	defer contained.Close()
+	call := func(session *mcp.ClientSession) rig.Timer {
+		return func() (time.Duration, error) {
+			began := time.Now()
+			err := readNote(ctx, session, "slow")
+			return time.Since(began), err
+		}
+	}
+	c, err = rig.Compare(fmt.Sprintf("%d ms", backendTime.Milliseconds()), rounds, call(bare), call(contained))
+	if err != nil {
+		return c, m, err
+	}
+	m, err = memory(ctx, contained, saydo.Process.Pid, many)
+	return c, m, err
 }
 
 func readNote(ctx context.Context, session *mcp.ClientSession, id string) error {
@@ -151,37 +136,39 @@ func readNote(ctx context.Context, session *mcp.ClientSession, id string) error 
 	return err
 }
 
-// memory prints what saydo holds after each tenth of many calls, of which several run at once.
-func memory(ctx context.Context, session *mcp.ClientSession, pid, calls int) error {
-	const steps, atOnce = 10, 8
+// memory reads what saydo holds after each tenth of many calls, of which several run at once.
+func memory(ctx context.Context, session *mcp.ClientSession, pid, calls int) (results.Memory, error) {
+	m := results.Memory{AtOnce: 8}
 	var made atomic.Int64
-	fmt.Printf("saydo's resident memory (MB) after each %d calls:", calls/steps)
-	for range steps {
+	for range memorySteps {
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(atOnce)
-		for range calls / steps {
+		group.SetLimit(m.AtOnce)
+		for range calls / memorySteps {
 			group.Go(func() error { return readNote(ctx, session, fmt.Sprint(made.Add(1))) })
 		}
 		if err := group.Wait(); err != nil {
-			return err
+			return m, err
 		}
-		fmt.Printf(" %.1f", megabytes(pid, "VmRSS:"))
+		m.Readings = append(m.Readings, results.Reading{Calls: int(made.Load()), MiB: mebibytes(pid, "VmRSS:")})
 	}
-	fmt.Printf("; at most %.1f\n", megabytes(pid, "VmHWM:"))
+	m.PeakMiB = mebibytes(pid, "VmHWM:")
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			fmt.Printf("the sandbox's init holds at most %.1f\n", megabytes(child, "VmHWM:"))
+			m.InitPeakMiB += mebibytes(child, "VmHWM:")
 		}
 	}
-	return nil
+	if m.PeakMiB == 0 || m.InitPeakMiB == 0 {
+		return m, errors.New("could not read the memory of saydo and its init from /proc")
+	}
+	return m, nil
 }
 
-func megabytes(pid any, field string) float64 {
+func mebibytes(pid any, field string) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%v/status", pid))
 	_, value, _ := strings.Cut(string(status), field)
-	var kilobytes float64
-	_, _ = fmt.Sscan(value, &kilobytes) // A process that has gone holds nothing.
-	return kilobytes / 1024
+	var kibibytes float64
+	_, _ = fmt.Sscan(value, &kibibytes) // A process that has gone holds nothing.
+	return kibibytes / 1024
 }

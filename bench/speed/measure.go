@@ -9,9 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -29,20 +26,11 @@ import (
 func (b bench) bare(
 	ctx context.Context, server *target.Server, launch declaration.Launch,
 ) (listed time.Duration, err error) {
-	program, err := server.Program(launch.Bin)
-	if err != nil {
-		return 0, err
-	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	here := strings.NewReplacer("${WORKSPACE}", b.scratch, "${HOME}", b.scratch, "${TMPDIR}", b.scratch)
-	cmd := exec.CommandContext(ctx, program.Argv[0], program.Argv[1:]...)
-	cmd.Dir, cmd.Env = b.scratch, slices.Concat(program.Env, []string{"HOME=" + b.scratch, "TMPDIR=" + b.scratch})
-	for _, arg := range launch.Args {
-		cmd.Args = append(cmd.Args, here.Replace(arg))
-	}
-	for name, value := range launch.Env {
-		cmd.Env = append(cmd.Env, name+"="+here.Replace(value))
+	cmd, err := b.Bare(ctx, server, launch)
+	if err != nil {
+		return 0, err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdin, inErr := cmd.StdinPipe()
@@ -93,33 +81,25 @@ func tracedStart(ctx context.Context, server *target.Server) (time.Duration, err
 
 type verified struct {
 	verify.Result
-	took   time.Duration
-	peakMB int
+	took    time.Duration
+	peakMiB int
 }
 
 // verify times the command. Giving a seed makes it search, and not repeat its last plan.
 func (b bench) verify(ctx context.Context, s corpus.Server, round int) (v verified, err error) {
 	args := []string{"verify", "--json", fmt.Sprint("--seed=benchmark", round)}
-	switch {
-	case s.Spec.NPM != "":
-		args = append(args, "--npm", s.Spec.NPM)
-	case s.Spec.PyPI != "":
-		args = append(args, "--pypi", s.Spec.PyPI)
-	default:
-		args = append(append(args, "--"), s.Spec.Command...)
-	}
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, b.saydo, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = b.scratch, &stdout, &stderr
+	cmd := b.Saydo(ctx, append(args, s.Target()...)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		return v, err
 	}
-	v.peakMB = testenv.PeakMB(cmd.Process)
+	v.peakMiB = testenv.PeakMB(cmd.Process)
 	_ = cmd.Wait() // Any outcome will do.
 	v.took = time.Since(began)
 	if json.Unmarshal(stdout.Bytes(), &v.Result) != nil {
-		return v, fmt.Errorf("%s: %s", s.Name, &stderr)
+		return v, fmt.Errorf("verify gave no result: %s", &stderr)
 	}
-	return v, errors.Join(os.Remove(b.scratch+"/"+v.ReceiptPath), os.Remove(b.scratch+"/"+v.AnchorPath))
+	return v, errors.Join(os.Remove(b.Scratch+"/"+v.ReceiptPath), os.Remove(b.Scratch+"/"+v.AnchorPath))
 }

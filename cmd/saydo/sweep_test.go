@@ -116,6 +116,7 @@ func BenchmarkSweep(b *testing.B) {
 		return took
 	}
 	for b.Loop() {
-		b.ReportMetric(float64(measure("--jobs", "1"))/float64(measure()), "times-as-fast")
+		b.ReportMetric(measure("--jobs", "1").Seconds(), "serial-s")
+		b.ReportMetric(measure().Seconds(), "parallel-s")
 	}
 }
