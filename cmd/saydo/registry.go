@@ -56,8 +56,9 @@ func init() {
 	}
 	list := &cobra.Command{
 		Use:   "list [TEXT]",
-		Short: "List the newest version of each subject, or of those that match",
-		Args:  cobra.MaximumNArgs(1),
+		Short: "List each subject, or those that match a purl, a name or some words",
+		Long:  "List each subject that matches, at the version in TEXT, or else at its newest.",
+		Args:  cobra.ArbitraryArgs,
 		RunE:  withRegistry(listRegistry),
 	}
 	cmd.AddCommand(list, registryServeCommand(), registryAuditCommand())
@@ -68,7 +69,7 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 	reader, all := registry.Reader{Trusted: own.trusted, Now: time.Now()}, []status.Status{}
 	err := own.Read(cmd.Context(), func(v *registry.View) error {
 		for after := ""; ; {
-			page, next, err := reader.List(cmd.Context(), v, strings.Join(args, ""), after, limits.RegistryPage)
+			page, next, err := reader.List(cmd.Context(), v, strings.Join(args, " "), after, limits.RegistryPage)
 			all, after = append(all, page...), next
 			if err != nil || next == "" {
 				return err
@@ -82,6 +83,8 @@ func listRegistry(cmd *cobra.Command, args []string, own ownRegistry) error {
 		return printJSON(struct {
 			Subjects []status.Status `json:"subjects"`
 		}{all})
+	case len(all) == 0 && len(args) > 0:
+		fmt.Fprintln(os.Stderr, "Nothing matches. That is neither a pass nor an accusation.")
 	case len(all) == 0:
 		fmt.Fprintln(os.Stderr, "Nothing to list. `saydo publish RECEIPT` adds a run.")
 	}

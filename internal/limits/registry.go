@@ -20,6 +20,10 @@ const (
 	RegistryWait = 2 * time.Minute
 	// RegistryPage is how many subjects or events one page holds.
 	RegistryPage = 50
+	// HistoryLookBack is how many earlier receipts a history reads for one run, to find one to compare it with.
+	HistoryLookBack = 10
+	// SearchWords bounds the words of a search, each of which is sought in every name.
+	SearchWords = 32
 	// AuditFaults is how many faults an audit describes. One is enough to distrust a log.
 	AuditFaults = 20
 	// RegistryRequest bounds one request to a served registry, on both sides.

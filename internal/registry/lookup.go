@@ -64,28 +64,6 @@ func (r Reader) Status(ctx context.Context, source Source, q Query) (status.Stat
 	return s, nil
 }
 
-// List returns the status of up to most subjects, chosen as by [View.Subjects],
-// and the subject after which the next page starts, or "".
-func (r Reader) List(
-	ctx context.Context, v *View, search, after string, most int,
-) (page []status.Status, next string, err error) {
-	subjects, err := v.Subjects(ctx, search, after, most+1)
-	if err != nil {
-		return nil, "", err
-	}
-	if len(subjects) > most {
-		subjects, next = subjects[:most], subjects[most-1]
-	}
-	page = make([]status.Status, len(subjects))
-	for i, subject := range subjects {
-		page[i], err = r.Status(ctx, v, Query{Subject: subject})
-		if err != nil {
-			return nil, "", err
-		}
-	}
-	return page, next, nil
-}
-
 // status answers for one version of the subject, or for the newest if asked is "".
 func (events *subjectEvents) status(ctx context.Context, source Source, asked string) (status.Status, error) {
 	fromSource := len(events.revocations)
@@ -115,7 +93,7 @@ func (events *subjectEvents) status(ctx context.Context, source Source, asked st
 	var s status.Status
 	details := &status.Registry{CheckedAgainst: events.reader.Now.UTC().Truncate(time.Second)}
 	if claim == nil {
-		s = events.withoutReceipt(revocation)
+		s = events.withoutReceipt(revocation.covering(about))
 	} else {
 		standing := events.reader.standing(*claim, revocation)
 		s = status.InRegistry(verified, events.reader.Trusted, standing)
@@ -126,7 +104,7 @@ func (events *subjectEvents) status(ctx context.Context, source Source, asked st
 	s.Subject = status.Subject{Name: name, Version: about.Version, PURL: about.PURL()}
 
 	if revocation != nil {
-		details.RevokedAt, details.RevocationReason = revocation.At, revocation.Reason
+		details.Revocation = *revocation.covering(about)
 		if revocation.Version == "" {
 			s.Notes = []string{"The revocation covers every version."}
 		}
@@ -141,7 +119,7 @@ func (events *subjectEvents) status(ctx context.Context, source Source, asked st
 }
 
 // withoutReceipt returns the status of a version that nobody ran. The revocation may be nil.
-func (events *subjectEvents) withoutReceipt(revocation *Entry) status.Status {
+func (events *subjectEvents) withoutReceipt(revocation *status.Revocation) status.Status {
 	why := "The registry shows no receipt for it."
 	if len(events.claims) > 0 {
 		why = "The registry shows receipts for other versions only, and they say nothing of this one."
@@ -151,7 +129,7 @@ func (events *subjectEvents) withoutReceipt(revocation *Entry) status.Status {
 	}
 	s := status.None(status.Subject{}, why)
 	if revocation != nil {
-		s.Revoke(revocation.At)
+		s.Revoke(*revocation)
 	}
 	return s
 }
@@ -178,15 +156,24 @@ func (e Entry) provedReceipt(ctx context.Context, source Source) (*receipt.Recei
 // standing says how a claim stands by the reader's clock. The revocation may be nil.
 func (r Reader) standing(claim Entry, revocation *Entry) status.Standing {
 	expires := r.expiry(claim)
-	standing := status.Standing{
-		Expired:   !r.Now.Before(expires),
-		ExpiresAt: expires,
-		Postdated: claim.RanAt.After(r.Now.Add(limits.ClockSkew)),
+	return status.Standing{
+		Revocation: revocation.covering(claim.Claim),
+		Expired:    !r.Now.Before(expires),
+		ExpiresAt:  expires,
+		Postdated:  claim.RanAt.After(r.Now.Add(limits.ClockSkew)),
 	}
-	if revocation != nil {
-		standing.Revoked, standing.RevokedAt = true, revocation.At
+}
+
+// covering describes a revocation as it bears on a claim that it covers. It is nil if e is.
+func (e *Entry) covering(c Claim) *status.Revocation {
+	if e == nil {
+		return nil
 	}
-	return standing
+	revocation := &status.Revocation{RevokedAt: e.At, RevocationReason: e.Reason}
+	if !e.names(c.Version) {
+		revocation.SameCodeAs = e.Version
+	}
+	return revocation
 }
 
 func (r Reader) expiry(e Entry) time.Time {

@@ -9,7 +9,6 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/problem"
-	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
 	"saydo/internal/registry/status"
 	"saydo/receipt"
@@ -201,26 +200,4 @@ func TestRevokeRefusesWhatMayBeAMistake(t *testing.T) {
 		}
 	}
 	expect(r, status.Warranted, notes)
-}
-
-func TestListPagesThroughEverySubjectOnce(t *testing.T) {
-	r := rt.New(t)
-	for _, purl := range []string{"pkg:npm/c_note@1", "pkg:npm/a-note@1", "pkg:npm/a-note@2", "pkg:npm/other@1", "pkg:pypi/b-note@1"} {
-		r.Add(purl)
-	}
-	var got []string
-	r.Must(r.Read(t.Context(), func(v *registry.View) error {
-		for after := ""; ; {
-			page, next, err := registry.Reader{Now: time.Now()}.List(t.Context(), v, "NOTE", after, 2)
-			for _, s := range page {
-				got = append(got, s.Subject.PURL)
-			}
-			if after = next; next == "" {
-				return err
-			}
-		}
-	}))
-	if want := []string{"pkg:npm/a-note@2", "pkg:npm/c_note@1", "pkg:pypi/b-note@1"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
 }

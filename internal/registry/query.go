@@ -34,7 +34,7 @@ func ParseQuery(text string) (Query, error) {
 	switch {
 	case text == "":
 		return Query{}, problem.Inputf("the subject is empty").WithHint(hint)
-	case len(text) > 4*limits.SubjectBytes || !utf8.ValidString(text):
+	case !isShortText(text):
 		return Query{}, problem.Inputf("the subject is too long, or is not text").WithHint(hint)
 	case strings.HasPrefix(strings.ToLower(text), "pkg:"):
 		q := parsePURL(text)
@@ -48,6 +48,10 @@ func ParseQuery(text string) (Query, error) {
 		return Query{Name: parts[1], Version: strings.TrimSpace(parts[2])}, nil
 	}
 	return Query{Name: text}, nil
+}
+
+func isShortText(text string) bool {
+	return len(text) <= 4*limits.SubjectBytes && utf8.ValidString(text)
 }
 
 // parsePURL returns the zero Query for text that is no purl.

@@ -159,11 +159,18 @@ func (events *subjectEvents) revocationOf(c Claim) *Entry {
 			versions = append(versions, e.Version)
 		}
 	}
-	for _, e := range events.revocations {
-		covers := func(version string) bool { return alikeVersions(version, e.Version) }
-		if e.Version == "" || slices.ContainsFunc(versions, covers) {
-			return &e
+	// The claim's own version comes first, so that its own reason is the one given.
+	for _, version := range versions {
+		for _, e := range events.revocations {
+			if e.names(version) {
+				return &e
+			}
 		}
 	}
 	return nil
+}
+
+// names reports whether a revocation is of the given version, or of them all.
+func (e Entry) names(version string) bool {
+	return e.Version == "" || alikeVersions(version, e.Version)
 }

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -101,13 +100,9 @@ func (v *View) extends(ctx context.Context, old Checkpoint) error {
 
 func (v *View) hashes(ctx context.Context) tlog.HashReaderFunc {
 	return func(ids []int64) ([]tlog.Hash, error) {
-		list, err := json.Marshal(append([]int64{}, ids...))
-		if err != nil {
-			return nil, err
-		}
 		const query = `SELECT hash FROM json_each(?) AS wanted
 			CROSS JOIN hashes ON hashes.id = wanted.value ORDER BY wanted.key`
-		found, err := collect(ctx, v.tx, scanHash, query, string(list))
+		found, err := collect(ctx, v.tx, scanHash, query, jsonList(ids))
 		if err == nil && len(found) != len(ids) {
 			err = fmt.Errorf("%w: a hash of its tree is missing", ErrDamaged)
 		}
@@ -142,10 +137,6 @@ func (v *View) Prove(ctx context.Context, e Entry) error {
 
 // Find implements [Source].
 func (v *View) Find(ctx context.Context, q Query) ([]Entry, error) {
-	subjects, err := json.Marshal(q.subjects())
-	if err != nil {
-		return nil, err
-	}
 	const latestOfEachKind = `WHERE id IN (SELECT id FROM (
 		SELECT id, row_number() OVER (
 			PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id
@@ -154,7 +145,7 @@ func (v *View) Find(ctx context.Context, q Query) ([]Entry, error) {
 			SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != ''
 		)
 	) WHERE place = 1) ORDER BY id`
-	return v.entries(ctx, latestOfEachKind, string(subjects), foldName(q.Name))
+	return v.entries(ctx, latestOfEachKind, jsonList(q.subjects()), foldName(q.Name))
 }
 
 // Files implements [Source].
@@ -170,24 +161,6 @@ func (v *View) Files(ctx context.Context, index int64) (files receipt.Files, err
 // Events returns up to most entries, from an index on.
 func (v *View) Events(ctx context.Context, from int64, most int) ([]Entry, error) {
 	return v.entries(ctx, `WHERE id >= ? ORDER BY id LIMIT ?`, from, most)
-}
-
-// History returns up to most entries before an index, latest first, on any version of a purl.
-func (v *View) History(ctx context.Context, purl string, before int64, most int) ([]Entry, error) {
-	const clauses = `WHERE id IN (SELECT id FROM entries WHERE subject = ? AND id < ? ORDER BY id DESC LIMIT ?)
-		ORDER BY id DESC`
-	return v.entries(ctx, clauses, receipt.SubjectKey(purl), before, most)
-}
-
-// Subjects returns, in order, up to most of the subjects after a given one
-// whose purl or name contains search.
-func (v *View) Subjects(ctx context.Context, search, after string, most int) ([]string, error) {
-	if q := parsePURL(search); q.Subject != "" {
-		search = q.Subject
-	}
-	const query = `SELECT DISTINCT subject FROM entries
-		WHERE subject > ?1 AND (instr(name, ?2) OR instr(lower(subject), ?2)) ORDER BY subject LIMIT ?3`
-	return collect(ctx, v.tx, scanText, query, after, foldName(search), most)
 }
 
 func (v *View) entries(ctx context.Context, clauses string, args ...any) ([]Entry, error) {

@@ -44,7 +44,7 @@ func ParsePage(funcs template.FuncMap, sources ...string) (*template.Template, e
 //	text      others' text, with the characters that would reorder a line spelled out
 //	whole     the same, with nothing cut or folded
 //	label     [Label]
-//	tone      the class that colours an outcome or a severity
+//	tone      [Tone]
 //	inferred  [InferredNote]
 //	count     [safetext.Count]
 func Overview(w io.Writer, body string, data any) error {
@@ -53,7 +53,7 @@ func Overview(w io.Writer, body string, data any) error {
 		"text":     func(s string) string { return safetext.Excerpt(s, 400) },
 		"whole":    safetext.Line,
 		"label":    Label[string],
-		"tone":     tone,
+		"tone":     Tone[string],
 		"inferred": func() string { return InferredNote },
 		"count":    safetext.Count,
 	}
@@ -64,8 +64,9 @@ func Overview(w io.Writer, body string, data any) error {
 	return page.Execute(w, data)
 }
 
-func tone(status string) string {
-	switch status {
+// Tone returns the class that colours an outcome or a severity.
+func Tone[Word ~string](word Word) string {
+	switch string(word) {
 	case string(receipt.Conformant), string(receipt.Improvement):
 		return "good"
 	case string(receipt.NotConformant), string(receipt.Serious):

@@ -164,7 +164,7 @@ func TestAnAgentLearnsOfHazardsByKindAlone(t *testing.T) {
 		rt.Hazardous(c)
 		c.Hazards[1].Tool, c.Hazards[1].Detail, c.Hazards[3].Kind, c.Hazards[3].Phase = prose, prose, prose, prose
 	}
-	wanted := []string{"It showed 4 hazards (1 disclosed).", `"kind":"third-party"`, `"count":2`, `"disclosed":true`, `"kind":"other"`}
+	wanted := []string{"established, 4 hazards (1 disclosed).", `"kind":"third-party"`, `"count":2`, `"disclosed":true`, `"kind":"other"`}
 	r.Add(notes, wordy)
 	r.call("status", `{"purl": "notes"}`, append(wanted, `"verdict":"warranted"`)...)
 	wordy(&r.run)

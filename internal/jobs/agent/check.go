@@ -129,7 +129,7 @@ func (a Agent) answer(ctx context.Context, result *verify.Result, asked registry
 	case err != nil:
 		return checkAnswer{}, err
 	case onRecord.Verdict == status.Revoked:
-		s.Revoke(onRecord.Registry.RevokedAt)
+		s.Revoke(onRecord.Registry.Revocation)
 	case onRecord.Verdict != status.Failing || s.Verdict == status.Failing:
 		// The registry has nothing worse to add.
 	case onRecord.Vouched() && onRecord.Receipt.Artifact == result.Artifact.Digest:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"saydo/identity"
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -15,10 +16,10 @@ const caveat = "One run, on the calls that were made. " +
 
 // A Standing is what a registry knows of a receipt, and the receipt cannot say of itself.
 type Standing struct {
-	Revoked   bool
-	RevokedAt time.Time
-	Expired   bool
-	ExpiresAt time.Time
+	// Revocation is nil if none covers the receipt.
+	Revocation *Revocation
+	Expired    bool
+	ExpiresAt  time.Time
 	// Postdated means that the run is dated in the reader's future.
 	Postdated bool
 }
@@ -44,10 +45,7 @@ func InRegistry(r *receipt.Receipt, trusted []identity.DID, standing Standing) S
 		Notes:   notesOn(r.Content, tally),
 		Run:     runOf(r, tally, trusted),
 	}
-	s.Summary = summaryOf(r.Content, tally, s.Vouched())
-	if count := s.HazardCount(); count != "" {
-		s.Summary += " It showed " + count + "."
-	}
+	s.Summary = fmt.Sprintf("%s In all: %s.", summaryOf(r.Content, tally, s.Vouched()), report.CountsOf(r.Content))
 	if r.Outcome == receipt.Conformant {
 		s.Reasons = shortfalls(r, trusted)
 		if len(s.Reasons) == 0 && standing.Postdated && !standing.Expired {
@@ -55,8 +53,8 @@ func InRegistry(r *receipt.Receipt, trusted []identity.DID, standing Standing) S
 		}
 	}
 	switch {
-	case standing.Revoked:
-		s.Revoke(standing.RevokedAt)
+	case standing.Revocation != nil:
+		s.Revoke(*standing.Revocation)
 	case standing.Expired:
 		s.Summary = fmt.Sprintf("The claim expired on %s; until then it was %s. %s",
 			day(standing.ExpiresAt), verdictOf(r.Outcome, s.Reasons), s.Summary)
@@ -80,9 +78,9 @@ func verdictOf(outcome receipt.Outcome, reasons []string) Verdict {
 	return Warranted
 }
 
-// Revoke marks a subject that was revoked at the given time.
-func (s *Status) Revoke(at time.Time) {
-	s.Summary = fmt.Sprintf("It was revoked on %s.", day(at))
+// Revoke marks a subject that a revocation covers.
+func (s *Status) Revoke(revocation Revocation) {
+	s.Summary = revocation.Sentence()
 	s.Reasons = nil
 	s.setVerdict(Revoked)
 }
@@ -95,7 +93,8 @@ func runOf(r *receipt.Receipt, tally receipt.Tally, trusted []identity.DID) *Run
 	run := &Run{
 		Conformant:  r.Outcome == receipt.Conformant,
 		Enforcement: r.Enforcement,
-		Checks:      checksOf(tally),
+		Checks:      checksOf(tally, r.Established),
+		Cause:       report.Cause(r.Content),
 		Hazards:     r.Hazards,
 		Held:        keptPromises(r.Content),
 		Caveat:      caveat,
@@ -122,12 +121,13 @@ func runOf(r *receipt.Receipt, tally receipt.Tally, trusted []identity.DID) *Run
 	return run
 }
 
-func checksOf(tally receipt.Tally) Checks {
+func checksOf(tally receipt.Tally, established int) Checks {
 	checks := Checks{
-		Passed:     tally.Passed,
-		Failed:     tally.Failed,
-		NotCovered: tally.NotCovered,
-		Findings:   tally.BindingFindings,
+		Passed:      tally.Passed,
+		Established: established,
+		Failed:      tally.Failed,
+		NotCovered:  tally.NotCovered,
+		Findings:    tally.BindingFindings,
 	}
 	for _, v := range tally.Failures {
 		checks.FailedDetail = append(checks.FailedDetail, Failure{v.Invariant, string(v.Type), v.Evidence, v.Advice})
@@ -140,18 +140,17 @@ func summaryOf(c receipt.Content, tally receipt.Tally, vouched bool) string {
 	if vouched {
 		run = "The run"
 	}
-	invariants := safetext.Count(tally.Invariants, "invariant")
 	switch {
 	case c.Outcome == receipt.NotConformant:
-		summary := fmt.Sprintf("%s broke %d of %s.", run, tally.Failed, invariants)
+		summary := fmt.Sprintf("%s broke %s.", run, safetext.Count(tally.Failed, "invariant"))
 		if len(tally.BindingFindings) > 0 {
 			summary += " The tools served were not the tools declared."
 		}
 		return summary
 	case c.Outcome == receipt.Conformant:
-		summary := fmt.Sprintf("%s passed %d of %s, and broke none.", run, tally.Passed, invariants)
+		summary := run + " broke no invariant."
 		if c.Partial() {
-			summary += fmt.Sprintf(" It is partial: %s.", c.Coverage())
+			summary += " It is partial."
 		}
 		return summary
 	case c.Established > 0:

@@ -61,6 +61,8 @@ type Run struct {
 	Conformant  bool                `json:"conformant"`
 	Enforcement receipt.Enforcement `json:"enforcement,omitempty"`
 	Checks      Checks              `json:"checks"`
+	// Cause says why the run was inconclusive, and may hold a server's text.
+	Cause string `json:"cause,omitempty"`
 	// Hazards leave the verdict alone, and hold a server's text.
 	Hazards []receipt.Hazard `json:"hazards,omitempty"`
 	// Held has a phrase for each type of invariant that passed and nowhere failed.
@@ -79,12 +81,11 @@ func (r *Run) Vouched() bool { return r.Signature != nil && r.Signature.Trusted 
 // HazardGroups returns the hazards by kind.
 func (r *Run) HazardGroups() []report.HazardGroup { return report.GroupHazards(r.Hazards) }
 
-// HazardCount counts the hazards in words, and is empty if there is none.
-func (r *Run) HazardCount() string { return report.HazardCount(r.Hazards) }
-
 // Checks counts the invariants by their verdict.
 type Checks struct {
-	Passed       int       `json:"passed"`
+	Passed int `json:"passed"`
+	// Established leaves out the passes that a server could earn by doing nothing.
+	Established  int       `json:"established"`
 	Failed       int       `json:"failed"`
 	NotCovered   int       `json:"notCovered"`
 	FailedDetail []Failure `json:"failedDetail,omitempty"`
@@ -126,9 +127,28 @@ type Registry struct {
 	CheckedAgainst time.Time `json:"checkedAgainst"`
 	ExpiresAt      time.Time `json:"expiresAt,omitzero"`
 	// Event is the receipt's place in the log.
-	Event            *int64    `json:"event,omitempty"`
+	Event *int64 `json:"event,omitempty"`
+	Revocation
+}
+
+// A Revocation says when and why a version was withdrawn.
+type Revocation struct {
 	RevokedAt        time.Time `json:"revokedAt,omitzero"`
 	RevocationReason string    `json:"revocationReason,omitempty"`
+	// SameCodeAs is the version that was revoked, if this one is covered only because it has that one's code.
+	SameCodeAs string `json:"sameCodeAs,omitempty"`
+}
+
+// Sentence says what was revoked and when, with none of a stranger's words.
+func (r Revocation) Sentence() string {
+	revoked := "a revoked version"
+	switch {
+	case r.SameCodeAs == "":
+		return "It was revoked on " + day(r.RevokedAt) + "."
+	case PlainVersion(r.SameCodeAs):
+		revoked = "the revoked " + r.SameCodeAs
+	}
+	return "The same code as " + revoked + ". That version was revoked on " + day(r.RevokedAt) + "."
 }
 
 var advice = map[Verdict]string{

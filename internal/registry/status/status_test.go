@@ -71,11 +71,11 @@ func TestARegistrysKnowledgeWithholdsAWarrant(t *testing.T) {
 	key := identity.Generate().DID()
 	r := &receipt.Receipt{Content: rt.Sound("pkg:npm/notes@1.4.0", key), Signer: key}
 	for standing, want := range map[status.Standing]status.Verdict{
-		{}:                             status.Warranted,
-		{Postdated: true}:              status.Draft,
-		{Expired: true}:                status.Expired,
-		{Revoked: true}:                status.Revoked,
-		{Revoked: true, Expired: true}: status.Revoked,
+		{}:                                 status.Warranted,
+		{Postdated: true}:                  status.Draft,
+		{Expired: true}:                    status.Expired,
+		{Revocation: &status.Revocation{}}: status.Revoked,
+		{Revocation: &status.Revocation{}, Expired: true}: status.Revoked,
 	} {
 		s := status.InRegistry(r, []identity.DID{key}, standing)
 		if s.Verdict != want || s.Advice != want.Advice() {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"saydo/internal/report"
 	"saydo/internal/safetext"
 )
 
@@ -34,10 +35,12 @@ func (s Status) Text() string {
 	line("summary", s.Summary)
 	if s.Registry != nil && s.Verdict == Revoked {
 		fmt.Fprintf(&out, "  reason   %s\n", safetext.Line(s.Registry.RevocationReason))
+		line("same as", s.Registry.SameCodeAs)
 	}
 	lines("short", s.Reasons)
 	lines("could be", s.Candidates)
 	if s.Run != nil && s.Verdict != Revoked {
+		line("cause", s.Cause)
 		for _, f := range s.Checks.FailedDetail {
 			line("failed", f.Invariant+": "+f.Evidence)
 			if f.Advice != "" {
@@ -49,6 +52,11 @@ func (s Status) Text() string {
 		}
 		for _, g := range s.HazardGroups() {
 			line("hazard", g.String())
+		}
+		if s.Content != nil {
+			for _, d := range report.Destinations(*s.Content) {
+				line("input", d.Text)
+			}
 		}
 		lines("held", s.Held)
 		ran := day(s.Receipt.RanAt) + ", " + cmp.Or(string(s.Enforcement), "enforcement unknown")

@@ -2,15 +2,12 @@ package web
 
 import (
 	"errors"
-	"mime"
-	"net/http"
 
 	"golang.org/x/mod/sumdb/tlog"
 
 	"saydo/internal/limits"
 	"saydo/internal/registry"
 	"saydo/internal/registry/status"
-	"saydo/receipt"
 )
 
 func (r request) lookUp() (status.Status, error) {
@@ -82,37 +79,4 @@ func (r request) consistency() (reply, error) {
 
 func proof(hashes []tlog.Hash, err error) (reply, error) {
 	return asJSON(registry.Proof{Hashes: append([]tlog.Hash{}, hashes...)}, err)
-}
-
-// stored returns the receipt that the path names, as it is kept. Whoever gets it verifies it.
-func (r request) stored() (files receipt.Files, slug string, err error) {
-	index, err := r.number("index", -1)
-	if err != nil {
-		return files, "", err
-	}
-	entries, err := r.view.Events(r.Context(), index, 1)
-	if err != nil {
-		return files, "", err
-	}
-	if len(entries) == 0 {
-		return files, "", registry.ErrNotFound
-	}
-	files, err = r.view.Files(r.Context(), index)
-	return files, receipt.Slug(receipt.Subject{Name: entries[0].Name}), err
-}
-
-func (r request) download() (reply, error) {
-	files, name, err := r.stored()
-	var out reply
-	switch r.PathValue("file") {
-	case "receipt":
-		out, name = reply{contentType: "application/jsonl", body: files.Receipt}, name+receipt.ReceiptSuffix
-	case "anchor":
-		out, name = reply{contentType: "application/json", body: files.Anchor}, name+receipt.AnchorSuffix
-	default:
-		return out, registry.ErrNotFound
-	}
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": name})
-	out.header = http.Header{"Content-Disposition": {disposition}}
-	return out, err
 }

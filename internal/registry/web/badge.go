@@ -1,13 +1,17 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"saydo/internal/limits"
 	"saydo/internal/registry/status"
 	"saydo/internal/safetext"
+	"saydo/receipt"
 )
 
 // colours gives a verdict's class in verifier.Style, and the fill of its badge.
@@ -48,7 +52,7 @@ func (r request) badge() (reply, error) {
 	if s.Run != nil && s.Verdict != status.Expired && s.Verdict != status.Revoked {
 		maxAge = min(maxAge, s.Registry.ExpiresAt.Sub(r.reader.Now))
 		if s.Conformant {
-			message += " until " + s.Registry.ExpiresAt.UTC().Format(time.DateOnly)
+			message += " until " + day(s.Registry.ExpiresAt)
 		}
 		if len(s.Hazards) > 0 {
 			message += " · " + safetext.Count(len(s.Hazards), "hazard")
@@ -66,4 +70,47 @@ func (r request) badge() (reply, error) {
 		body:        fmt.Appendf(nil, badgeSVG, left+right, label, message, fill, left, left/2, left+right/2),
 		header:      http.Header{"Cache-Control": {caching}},
 	}, nil
+}
+
+// An embedding is a badge as a README would hold it.
+type embedding struct {
+	Title string
+	// Subject is the purl that the badge asks about.
+	Subject  string
+	Markdown string
+}
+
+// embeddings returns the badge of a status's own version, and that of whichever version is newest.
+func (r request) embeddings(s status.Status) (list []embedding) {
+	add := func(title, purl string) {
+		query := "?subject=" + readableInQuery.Replace(url.QueryEscape(purl))
+		markdown := fmt.Sprintf("[![SayDo](%[1]s/badge.svg%[2]s)](%[1]s/subject%[2]s)", r.siteAddress(), query)
+		list = append(list, embedding{title, purl, markdown})
+	}
+	if s.Subject.Version != "" {
+		add("Pinned to this version", s.Subject.PURL)
+	}
+	add("For the newest version", receipt.SubjectKey(s.Subject.PURL))
+	return list
+}
+
+// readableInQuery restores the parts of a purl that neither a query nor a Markdown link needs escaped.
+var readableInQuery = strings.NewReplacer("%3A", ":", "%2F", "/", "%40", "@")
+
+// siteAddress returns the front page as the visitor reached it, with no final slash. The headers of a
+// proxy are believed, since the address is only shown to whoever sent them, on a page that is never cached.
+func (r request) siteAddress() string {
+	forwarded := func(name string) string {
+		first, _, _ := strings.Cut(r.Header.Get("X-Forwarded-"+name), ",")
+		return strings.TrimSpace(first)
+	}
+	address := url.URL{
+		Scheme: "http",
+		Host:   cmp.Or(forwarded("Host"), r.Host),
+		Path:   strings.TrimRight(forwarded("Prefix"), "/"),
+	}
+	if strings.EqualFold(forwarded("Proto"), "https") {
+		address.Scheme = "https"
+	}
+	return address.String()
 }

@@ -2,18 +2,20 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"html/template"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
 	"saydo/identity"
-	"saydo/internal/limits"
 	"saydo/internal/registry"
 	"saydo/internal/registry/status"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
+	"saydo/receipt"
 	"saydo/verifier"
 )
 
@@ -24,6 +26,10 @@ var (
 	indexSource string
 	//go:embed subject.html
 	subjectSource string
+	//go:embed history.html
+	historySource string
+	//go:embed error.html
+	errorSource string
 	//go:embed pages.css
 	pagesStyle string
 )
@@ -32,7 +38,8 @@ const longestText = 1000
 
 var (
 	indexTemplate   = pageTemplate(indexSource)
-	subjectTemplate = pageTemplate(subjectSource)
+	subjectTemplate = pageTemplate(subjectSource + historySource)
+	errorTemplate   = pageTemplate(errorSource)
 )
 
 // pageTemplate parses a page on first use, so that commands which serve no page do not pay for it.
@@ -40,10 +47,15 @@ func pageTemplate(source string) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
 		funcs := template.FuncMap{
 			// Escaping stops markup, but not characters that reorder or hide text.
-			"text":  func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
-			"whole": safetext.Line,
-			"day":   func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-			"tone":  func(v status.Verdict) string { return verdictColours[v].tone },
+			"text":         func(s string) string { return safetext.Line(safetext.Clip(s, longestText)) },
+			"whole":        safetext.Line,
+			"day":          day,
+			"moment":       moment,
+			"label":        report.Label[receipt.Outcome],
+			"counts":       report.CountsOf,
+			"tone":         func(v status.Verdict) string { return verdictColours[v].tone },
+			"outcomeTone":  report.Tone[receipt.Outcome],
+			"severityTone": report.Tone[receipt.Severity],
 		}
 		return template.Must(report.ParsePage(funcs, layoutSource, source))
 	})
@@ -51,12 +63,30 @@ func pageTemplate(source string) func() *template.Template {
 
 // A layout is the data of layout.html, which every page shows.
 type layout struct {
-	Title  string
+	Title string
+	// Root is the relative address of the front page.
+	Root string
+	// Search is what the search box holds.
+	Search string
+	// Key is "" on a page that was made without the log.
 	Key    identity.DID
 	Events int64
 }
 
-func (r request) layout(title string) layout { return layout{title, r.key, r.view.N} }
+func (r request) layout(title string) layout {
+	return layout{Title: title, Root: rootOf(r.Request), Key: r.key, Events: r.view.N}
+}
+
+// rootOf leads from a page to the front page. Links are relative, so that a proxy can serve the site under any path.
+func rootOf(r *http.Request) string {
+	depth := strings.Count(strings.TrimPrefix(r.URL.EscapedPath(), "/"), "/")
+	return cmp.Or(strings.Repeat("../", depth), "./")
+}
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// moment is exact enough to tell apart the runs of one day.
+func moment(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") }
 
 func render(page *template.Template, data any) (reply, error) {
 	var body bytes.Buffer
@@ -64,8 +94,8 @@ func render(page *template.Template, data any) (reply, error) {
 	return reply{contentType: "text/html; charset=utf-8", body: body.Bytes()}, err
 }
 
-func (request) style() (reply, error) {
-	return reply{contentType: "text/css; charset=utf-8", body: []byte(verifier.Style + pagesStyle)}, nil
+func style() reply {
+	return reply{contentType: "text/css; charset=utf-8", body: []byte(verifier.Style + pagesStyle)}
 }
 
 func (r request) indexPage() (reply, error) {
@@ -73,65 +103,21 @@ func (r request) indexPage() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return render(indexTemplate(), struct {
-		layout
-		listing
-		Search string
-	}{r.layout("Registry"), l, r.FormValue("q")})
-}
-
-// A historyRow is an event in a subject's history. Current marks the one that the verdict rests on.
-type historyRow struct {
-	registry.Entry
-	Trusted, Current bool
-}
-
-func (r request) subjectPage() (reply, error) {
-	s, err := r.lookUp()
-	if err != nil {
-		return reply{}, err
+	if after := r.FormValue("after"); after != "" {
+		// A link to the next page always names a subject on record, and always leads to some.
+		held, err := r.view.Named(r.Context(), registry.Query{Subject: after})
+		if err != nil {
+			return reply{}, err
+		}
+		if len(held) == 0 || len(l.Subjects) == 0 {
+			return reply{}, notFound("No such page of the list",
+				"The list of servers has no page after %s.", safetext.Quote(after))
+		}
 	}
 	data := struct {
 		layout
-		status.Status
-		History []historyRow
-		// Earlier is the value of "before" for the next page of history, or 0.
-		Earlier int64
-	}{layout: r.layout(s.Subject.Name), Status: s}
-	before, err := r.number("before", r.view.N)
-	if err != nil {
-		return reply{}, err
-	}
-	entries, err := r.view.History(r.Context(), s.Subject.PURL, before, limits.RegistryPage+1)
-	if err != nil {
-		return reply{}, err
-	}
-	if len(entries) > limits.RegistryPage {
-		entries = entries[:limits.RegistryPage]
-		data.Earlier = entries[len(entries)-1].Index
-	}
-	for _, e := range entries {
-		data.History = append(data.History, historyRow{
-			Entry:   e,
-			Trusted: r.reader.Trusts(e.Issuer),
-			Current: s.Run != nil && *s.Registry.Event == e.Index,
-		})
-	}
-	out, err := render(subjectTemplate(), data)
-	if s.Verdict == status.Unknown && len(s.Candidates)+len(entries) == 0 {
-		out.status = http.StatusNotFound
-	}
-	return out, err
-}
-
-// receiptPage is the verifier, which checks the receipt in the visitor's browser.
-// It has a policy of its own, which names its script by hash but cannot forbid framing.
-func (r request) receiptPage() (reply, error) {
-	files, _, err := r.stored()
-	if err != nil {
-		return reply{}, err
-	}
-	body, err := verifier.Page(files)
-	header := http.Header{"Content-Security-Policy": {"frame-ancestors 'none'"}}
-	return reply{contentType: "text/html; charset=utf-8", body: body, header: header}, err
+		listing
+	}{r.layout("Registry"), l}
+	data.Search = strings.TrimSpace(r.FormValue("q"))
+	return render(indexTemplate(), data)
 }

@@ -20,6 +20,7 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
+	"saydo/internal/safetext"
 )
 
 // A Site is a registry as its operator shows it.
@@ -67,10 +68,17 @@ type reply struct {
 	header      http.Header
 }
 
+func (out reply) send(w http.ResponseWriter) {
+	maps.Copy(w.Header(), out.header)
+	w.Header().Set("Content-Type", out.contentType)
+	w.WriteHeader(cmp.Or(out.status, http.StatusOK))
+	_, _ = w.Write(out.body) // a visitor may leave
+}
+
 // A handler answers one address.
 type handler func(request) (reply, error)
 
-const policy = "default-src 'none'; style-src 'self'; img-src 'self'; " +
+const policy = "default-src 'none'; style-src 'self'; img-src 'self' data:; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Handler returns the site's handler.
@@ -81,9 +89,8 @@ func (s Site) Handler() http.Handler {
 	for pattern, handle := range map[string]handler{
 		"/{$}":                      request.indexPage,
 		"/subject":                  request.subjectPage,
-		"/style.css":                request.style,
 		"/badge.svg":                request.badge,
-		"/receipts/{index}":         request.receiptPage,
+		"/receipts/{index}":         request.runPage,
 		"/receipts/{index}/{file}":  request.download,
 		"/api/v1/status":            request.status,
 		"/api/v1/subjects":          request.subjects,
@@ -93,17 +100,17 @@ func (s Site) Handler() http.Handler {
 		"/api/v1/proof/inclusion":   request.inclusion,
 		"/api/v1/proof/consistency": request.consistency,
 	} {
-		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			out, err := s.answer(r, slots, handle)
 			if err != nil {
 				out = s.errorReply(r, err)
 			}
-			maps.Copy(w.Header(), out.header)
-			w.Header().Set("Content-Type", out.contentType)
-			w.WriteHeader(cmp.Or(out.status, http.StatusOK))
-			_, _ = w.Write(out.body) // a visitor may leave
+			out.send(w)
 		})
 	}
+	// These two do not read the log, so that the page about a damaged one is whole.
+	mux.HandleFunc("/style.css", func(w http.ResponseWriter, _ *http.Request) { style().send(w) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.errorReply(r, noSuchAddress(r)).send(w) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(w.Header(), http.Header{
 			"Content-Security-Policy": {policy},
@@ -111,12 +118,17 @@ func (s Site) Handler() http.Handler {
 			"Referrer-Policy":         {"no-referrer"},
 			"Cache-Control":           {"no-store"},
 		})
-		if !s.allowsHost(r) {
+		switch {
+		case !s.allowsHost(r):
+			// Plain text, since under this name a page's links and search would be refused too.
 			const text = "This registry does not go by that name. Its operator can add one with --host."
 			http.Error(w, text, http.StatusMisdirectedRequest)
-			return
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			w.Header().Set("Allow", "GET, HEAD")
+			s.errorReply(r, errReadOnly).send(w)
+		default:
+			mux.ServeHTTP(w, r)
 		}
-		mux.ServeHTTP(w, r)
 	})
 }
 
@@ -156,24 +168,6 @@ func (s Site) answer(r *http.Request, slots chan struct{}, handle handler) (out 
 	return out, err
 }
 
-func (s Site) errorReply(r *http.Request, err error) reply {
-	code, text := http.StatusInternalServerError, "the registry cannot be read; its operator has the details"
-	switch {
-	case errors.Is(err, registry.ErrNotFound):
-		code, text = http.StatusNotFound, registry.ErrNotFound.Error()
-	case problem.FaultOf(err) == problem.Input:
-		code, text = http.StatusBadRequest, err.Error()+"; "+problem.HintOf(err)
-	case r.Context().Err() == nil:
-		s.Failed(err)
-	}
-	out := reply{contentType: "text/plain; charset=utf-8", body: []byte(text + "\n")}
-	if strings.HasPrefix(r.URL.Path, "/api/") {
-		out, _ = asJSON(map[string]string{"error": text}, nil) // strings always marshal
-	}
-	out.status = code
-	return out
-}
-
 // asJSON passes on the error of whatever made the value.
 func asJSON(value any, err error) (reply, error) {
 	if err != nil {
@@ -191,7 +185,8 @@ func (r request) number(name string, absent int64) (int64, error) {
 	}
 	n, err := strconv.ParseUint(text, 10, 60)
 	if err != nil {
-		return 0, problem.Inputf("%q is not a number", name).WithHint("events count from 0")
+		return 0, problem.Inputf("%s is not the number of an event", safetext.Quote(text)).
+			WithHint("events count from 0")
 	}
 	return int64(n), nil
 }

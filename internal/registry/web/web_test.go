@@ -148,7 +148,7 @@ func TestEveryLinkWorksAndOthersTextStaysText(t *testing.T) {
 	seen, queue := map[string]bool{}, []string{"./", "./?q=" + url.QueryEscape("<script>")}
 	for ; len(queue) > 0; queue = queue[1:] {
 		path := queue[0]
-		if seen[path] || strings.HasPrefix(path, "receipts/") && len(seen) > 100 {
+		if seen[path] || path == "data:," || strings.HasPrefix(path, "receipts/") && len(seen) > 100 {
 			continue
 		}
 		seen[path] = true
@@ -168,7 +168,7 @@ func TestEveryLinkWorksAndOthersTextStaysText(t *testing.T) {
 			queue = append(queue, html.UnescapeString(link[1]))
 		}
 	}
-	for _, want := range []string{"after=", "before=", "receipts/0/anchor", "badge.svg?subject=pkg%3ageneric"} {
+	for _, want := range []string{"after=", "before=", "receipts/0/page", "badge.svg?subject=pkg%3ageneric"} {
 		if !strings.Contains(fmt.Sprint(seen), want) {
 			t.Errorf("no link had %q", want)
 		}

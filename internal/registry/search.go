@@ -1,0 +1,120 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"saydo/internal/limits"
+	"saydo/internal/problem"
+	"saydo/internal/registry/status"
+)
+
+// A search is what someone typed to find servers: a purl, a name or loose words, with perhaps a version.
+type search struct {
+	// Query is the subject or the name that the text spells in full.
+	Query
+	// words must all be in a subject's purl or name, for it to match loosely.
+	words []string
+}
+
+func parseSearch(text string) (s search, err error) {
+	// A name is often pasted with the quotes that a config or a README put around it.
+	text = strings.Trim(strings.TrimSpace(text), "\"'`")
+	if strings.TrimSpace(text) == "" {
+		return search{}, nil
+	}
+	text, spacedVersion := cutSpacedVersion(text)
+	s.Query, err = ParseQuery(text)
+	switch {
+	case err != nil && !isShortText(text):
+		return search{}, err
+	case err != nil:
+		s.Name = text // The start of a purl, such as "pkg:npm", is still something to look for.
+	}
+	s.Version = cmp.Or(s.Version, spacedVersion)
+	between := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsNumber(c) }
+	s.words = strings.FieldsFunc(foldName(s.Name), between)
+	if len(s.words) == 0 {
+		s.words = []string{foldName(cmp.Or(s.Subject, s.Name))}
+	}
+	if len(s.words) > limits.SearchWords {
+		return search{}, problem.Inputf("the search has more than %d words", limits.SearchWords).
+			WithHint("give a few words of the server's name")
+	}
+	return s, nil
+}
+
+// cutSpacedVersion splits "notes 1.4.0", which is how reports name a server. A bare number is left as a word.
+func cutSpacedVersion(text string) (rest, version string) {
+	fields := strings.Fields(text)
+	last := fields[len(fields)-1]
+	if len(fields) == 1 || !strings.Contains(last, ".") || !exactVersion.MatchString(last) {
+		return text, ""
+	}
+	return strings.Join(fields[:len(fields)-1], " "), last
+}
+
+// List returns the status of up to most subjects that match a search, and the subject after which the next
+// page starts, or "". Each status is for the version in the search, or else for the newest.
+func (r Reader) List(
+	ctx context.Context, v *View, text, after string, most int,
+) (page []status.Status, next string, err error) {
+	s, err := parseSearch(text)
+	if err != nil {
+		return nil, "", err
+	}
+	subjects, err := v.matches(ctx, s, after, most+1)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(subjects) > most {
+		subjects, next = subjects[:most], subjects[most-1]
+	}
+	page = make([]status.Status, len(subjects))
+	for i, subject := range subjects {
+		page[i], err = r.Status(ctx, v, Query{Subject: subject, Version: s.Version})
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	return page, next, nil
+}
+
+// matches returns the subjects that a search names in full, and then up to most that it matches loosely.
+func (v *View) matches(ctx context.Context, s search, after string, most int) ([]string, error) {
+	named, err := v.Named(ctx, s.Query)
+	if err != nil {
+		return nil, err
+	}
+	var first []string
+	if at := slices.Index(named, after); after == "" || at >= 0 {
+		first, after = named[at+1:], ""
+	}
+	// A version belongs to one server, so its namesakes would only be noise, and a verdict on one could mislead.
+	if s.Version != "" && (s.Subject != "" || len(named) > 0) {
+		return first, nil
+	}
+	const query = `SELECT DISTINCT subject FROM entries
+		WHERE subject > ?1 AND subject NOT IN (SELECT value FROM json_each(?2))
+		AND NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE NOT instr(name, value) AND NOT instr(lower(subject), value))
+		ORDER BY subject LIMIT ?4`
+	loose, err := collect(ctx, v.tx, scanText, query, after, jsonList(named), jsonList(s.words), most)
+	return append(first, loose...), err
+}
+
+// Named returns, in order, the subjects on record that have q's purl or its very name.
+func (v *View) Named(ctx context.Context, q Query) ([]string, error) {
+	const query = `SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM entries WHERE subject = value)
+		UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != '' ORDER BY 1`
+	return collect(ctx, v.tx, scanText, query, jsonList(q.subjects()), foldName(q.Name))
+}
+
+// jsonList writes items for SQLite's json_each.
+func jsonList[T string | int64](items []T) string {
+	list, _ := json.Marshal(append([]T{}, items...)) // strings and integers always marshal
+	return string(list)
+}
