@@ -7,6 +7,8 @@ import (
 
 	"filippo.io/age"
 	"filippo.io/age/armor"
+
+	"saydo/internal/limits"
 )
 
 var (
@@ -20,9 +22,6 @@ const ageBinaryHeader = "age-encryption.org/"
 
 // scryptLogN is age's default cost: about a second and 256 MiB for each guess. Tests lower it.
 var scryptLogN = 18
-
-// maxScryptLogN keeps a changed header from demanding more than 1 GiB.
-const maxScryptLogN = 20
 
 func isEncrypted(text []byte) bool {
 	return bytes.HasPrefix(text, []byte(armor.Header)) || bytes.HasPrefix(text, []byte(ageBinaryHeader))
@@ -54,7 +53,7 @@ func decrypt(data []byte, passphrase string) ([]byte, error) {
 	if err != nil {
 		return nil, ErrEncrypted // age refuses only the empty passphrase
 	}
-	secret.SetMaxWorkFactor(maxScryptLogN)
+	secret.SetMaxWorkFactor(limits.KeyWorkFactor)
 	var source io.Reader = bytes.NewReader(data)
 	if !bytes.HasPrefix(data, []byte(ageBinaryHeader)) {
 		source = armor.NewReader(bytes.NewReader(decodeText(data)))

@@ -9,10 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-)
 
-// maxFileSize is a hundred times the size of a key file, so a wrong path is refused without being read to its end.
-const maxFileSize = 64 << 10
+	"saydo/internal/limits"
+)
 
 // A Passphrase supplies the passphrase of a key file. It is called only if the file is encrypted.
 type Passphrase func() (string, error)
@@ -33,12 +32,12 @@ func load(path string, passphrase Passphrase) (*Key, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, limits.KeyFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxFileSize {
-		return nil, damaged(fmt.Sprintf("it is larger than %d KiB", maxFileSize>>10))
+	if len(data) > limits.KeyFileBytes {
+		return nil, damaged(fmt.Sprintf("it is larger than %d KiB", limits.KeyFileBytes>>10))
 	}
 	key, err := Parse(data)
 	if !errors.Is(err, ErrEncrypted) || passphrase == nil {

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"saydo/internal/limits"
 )
 
 func TestMain(m *testing.M) {
@@ -86,7 +88,7 @@ func TestDamagedKeyIsRefusedWithoutAQuotation(t *testing.T) {
 		"changed JWK":    strings.Replace(testJWK, "11qY", "11qZ", 1),
 		"other curve":    strings.Replace(testJWK, "Ed25519", "X25519", 1),
 		"age header":     ageBinaryHeader + testSeed + "\n",
-		"huge":           testFile + strings.Repeat(" ", maxFileSize),
+		"huge":           testFile + strings.Repeat(" ", limits.KeyFileBytes),
 	} {
 		_, err := loadText(t, text, "open")
 		if !errors.Is(err, ErrDamaged) {

@@ -6,6 +6,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint"
+	"saydo/internal/limits"
 )
 
 // fileFacts is what the rules need to know of one run's files, beyond its index.
@@ -194,9 +195,6 @@ func (facts *fileFacts) lostInputs(f *evidence.FileEffect) []string {
 	return lost
 }
 
-// mostSuccessors is how many of the files that one call filled are searched for content that it removed elsewhere.
-const mostSuccessors = 32
-
 // A successor is a file to which the content of a deleted or replaced one may have been copied.
 type successor struct {
 	evidence.File
@@ -206,7 +204,7 @@ type successor struct {
 func (facts *fileFacts) findSuccessors(step int) (successors []successor) {
 	for _, f := range facts.filled[step] {
 		after, seen := facts.run.ContentAfter(f.Path, f.Window)
-		if seen && facts.refilled[pathIn{f.Path, step}] == f && len(successors) < mostSuccessors {
+		if seen && facts.refilled[pathIn{f.Path, step}] == f && len(successors) < limits.SuccessorFiles {
 			successors = append(successors, successor{after, f.History})
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	ShortestAlarm = 500 * time.Microsecond
 )
 
-// How the harness moves the clock. These are on that clock, unless they are of work.
+// How SayDo moves the clock. These times are on that clock, unless they bound the server's work.
 const (
 	// AnswerSleep is how long a server may sleep before it answers. Common clients give up after a minute.
 	AnswerSleep = 2 * time.Minute
@@ -26,8 +26,8 @@ const (
 	// life of an idle connection. RealSettleHorizon is the same where they must be waited for.
 	SettleHorizon     = 250 * time.Millisecond
 	RealSettleHorizon = 50 * time.Millisecond
-	// ExactSteps is how often the clock goes to the very next timer. The next step is
-	// at least FirstStride, and the least length grows by StrideGrowth with each.
+	// ExactSteps is how often the clock goes to the very next timer. Later steps are at least FirstStride long, and
+	// that least length is multiplied by StrideGrowth with each.
 	ExactSteps   = 4
 	FirstStride  = 250 * time.Millisecond
 	StrideGrowth = 3
@@ -38,27 +38,30 @@ const (
 	// 31 bits of milliseconds in which libuv counts what is left of a wait.
 	Leap  = 24 * day
 	Leaps = 20
-	// FarTimers is how many timers are then fired that all those steps have not reached.
+	// FarTimers is how many more timers are fired after the Leaps, if those did not reach them.
 	FarTimers = 8
-	// HousekeepingSteps is how many timers that look like a runtime's own the primary run fires.
+	// HousekeepingSteps is how many timers the first run fires that look like a runtime's own, such as a garbage
+	// collector's.
 	HousekeepingSteps = 3
-	// TimerWork is how long a server may work on all those timers.
+	// TimerWork is how long a server may work on its timers before it is stopped. Any that are left are a gap.
 	TimerWork = 20 * time.Second
 	// FurthestAhead is as far as the clock goes. A timer beyond it is a gap.
 	FurthestAhead = 60 * 365 * day
 
-	// Later is how far on the later run begins, and how much time passes in it.
+	// Later is how far in the future the later run begins, and how much more time passes in it.
 	Later = 400 * day
-	// RateLimitPause passes in that run when a tool that has worked refuses.
+	// RateLimitPause passes in the later run when a tool that has worked refuses, in case it limits the rate of
+	// calls.
 	RateLimitPause = time.Minute + time.Second
-	// SessionCalls is the least number of calls in that run, for servers that turn after the Nth.
+	// SessionCalls is the least number of calls in the later run, for servers that misbehave only after many.
 	SessionCalls = 50
-	// Where timers are fired after every call, that goes as far as CallTimers, and the steps grow by HastyStrideGrowth.
+	// In the later run, and in one that calls some tools alone, the timers of the next CallTimers are fired after
+	// each call. Those steps grow by a factor of HastyStrideGrowth.
 	CallTimers        = 30 * day
 	HastyStrideGrowth = 16
-	// That stops once the calls and their timers have cost some work, have put the clock CallTimersAhead, or
-	// have ended the server IdleExits times. A solo run of several tools may cost more, since only that tells
-	// their timers apart. With one tool, those that are left for the end are its own too.
+	// That stops once the calls and their timers have cost LaterCallsWork, have ended the server IdleExits times, or
+	// have put the clock CallTimersAhead. The remaining timers then wait for the end. A run of several tools alone
+	// may cost SoloCallsWork, since nothing else tells their timers apart. With one tool, all timers are its own.
 	LaterCallsWork  = 2 * time.Second
 	SoloCallsWork   = 20 * time.Second
 	IdleExits       = 2

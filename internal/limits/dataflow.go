@@ -50,9 +50,10 @@ const (
 	ExcerptContext = 24
 )
 
-// A secret under a repeating XOR key is looked for with keys of up to XORKeyBytes,
-// in each decoded layer of up to XORSearchBytes. Each key length costs a pass.
+// Bounds on the search for a disguised secret.
 const (
+	// A secret under a repeating XOR key is looked for with keys of up to XORKeyBytes,
+	// in each decoded layer of up to XORSearchBytes. Each key length costs a pass.
 	XORKeyBytes    = 24
 	XORSearchBytes = 256 << 10
 )

@@ -18,6 +18,11 @@ const (
 	ReceiptBytes = 64 << 20
 	// AnchorBytes bounds an anchor, which is a kilobyte and three copies of the subject's name.
 	AnchorBytes = 1 << 20
+	// KeyFileBytes is a hundred times the size of a key file, so a wrong path is refused without being read to its end.
+	KeyFileBytes = 64 << 10
+	// KeyWorkFactor bounds the scrypt work factor of an encrypted key, so that a changed header cannot
+	// demand more than 1 GiB.
+	KeyWorkFactor = 20
 	// DeclarationFaults is how many of a declaration's faults are described.
 	// Past a screenful, the rest are usually the same mistake.
 	DeclarationFaults = 50

@@ -10,10 +10,11 @@ const (
 	GateNames = 4096
 	// GateLookUps of records other than addresses may wait for an answer at once.
 	GateLookUps = 16
-	// GateMessageBytes of a body, a WebSocket frame or a database command are held, to be read before any
-	// of it is sent. The rest of a longer one is streamed.
+	// GateMessageBytes of a body, a WebSocket frame or a database command are held, to be read before any of it is
+	// sent. The rest of a longer one is streamed. Such a body, or a stream of unknown length such as gRPC, is judged
+	// by its method and URL, and keeps its placeholders.
 	GateMessageBytes = OperationBodyBytes
-	// GateHeadBytes bounds the head of an HTTP request or reply.
+	// GateHeadBytes bounds the head of an HTTP request or reply. A longer request gets status 431.
 	GateHeadBytes = 256 << 10
 	// GateWindowBytes bounds the window of a compressed reply. It is what RFC 9659 allows for zstd.
 	GateWindowBytes = 8 << 20

@@ -8,10 +8,10 @@ const (
 	ImageBytes = 16 << 30
 	// ImageEntries bounds their files, folders and links.
 	ImageEntries = 1_000_000
-	// ImageRatioFrom takes the place of UnpackedRatioFrom. An image may hold files of
-	// zeros that were sparse where it was built.
+	// ImageRatioFrom takes the place of UnpackedRatioFrom for an image, which may hold files of zeros that were
+	// sparse where it was built.
 	ImageRatioFrom = 1 << 30
-	// ImageLayers is twice what Docker can stack.
+	// ImageLayers bounds its layers, at twice what Docker can stack.
 	ImageLayers = 256
 	// ImageDocumentBytes bounds an index, a manifest or a configuration, as registries do.
 	ImageDocumentBytes = 4 << 20

@@ -28,8 +28,8 @@ const (
 // Bounds on the search for a plan. The counts are meant to be reached before the times,
 // so that a search with the same seed makes the same calls.
 const (
-	// SearchStarts is how often a server is started in all, and SearchSessions how
-	// many of those starts may go on to call its tools.
+	// SearchStarts is how often a server is started in all, and SearchSessions how many of those starts may go on to
+	// call its tools.
 	SearchStarts   = 14
 	SearchSessions = 4
 	// OptionalCredentials is how many are invented only because the documentation names them.
@@ -44,12 +44,14 @@ const (
 	Remedies = 8
 	// Lookalikes is how many file endings, or hosts, are tried for one refused argument.
 	Lookalikes = 3
-	// ChoiceCalls, OptionalCalls, ReplyRepairs and MarkedCopyCalls bound one tool's calls for
-	// enums and booleans, for optional arguments one at a time, for the shape of its
-	// backend's reply, and for marked copies of one declared example.
-	ChoiceCalls     = 12
-	OptionalCalls   = 4
-	ReplyRepairs    = 8
+	// ChoiceCalls bounds the calls that try one tool's enums and booleans one value at a time. With more values, up
+	// to twice as many calls change several at once.
+	ChoiceCalls = 12
+	// OptionalCalls bounds one tool's calls that try its optional arguments one at a time.
+	OptionalCalls = 4
+	// ReplyRepairs is how many other replies are tried for a tool that fails on its backend's.
+	ReplyRepairs = 8
+	// MarkedCopyCalls bounds the copies of one declared example that are called with markers added.
 	MarkedCopyCalls = 5
 	// StartRepairs is how many other replies are tried after each start that failed on one.
 	StartRepairs = 2
@@ -58,11 +60,13 @@ const (
 	// SharedSchemaBytes bounds a reply's schema that is taken from a tool's definition, or passed on to another
 	// tool. Where all tools ask one endpoint, it would otherwise grow with each.
 	SharedSchemaBytes = 6 << 10
-	// RehearsedReads and RehearsedDepth bound what one rehearsed call can add to replies. After VainRehearsals
-	// calls that crash, or twice as many with none that taught anything, a server is rehearsed no more.
-	RehearsedReads    = 200
-	RehearsedDepth    = 10
-	VainRehearsals    = 2
+	// RehearsedReads and RehearsedDepth bound what one rehearsed call can add to replies.
+	RehearsedReads = 200
+	RehearsedDepth = 10
+	// After VainRehearsals calls that crash, or twice as many of which none taught anything, a server is rehearsed no
+	// more.
+	VainRehearsals = 2
+	// RehearsalCallTime is the wait for one rehearsed call.
 	RehearsalCallTime = 5 * time.Second
 	// SearchCalls is the number of calls after which each tool gets only its first.
 	SearchCalls = 800
@@ -77,13 +81,13 @@ const (
 	// SearchText is how much of an error, a log or an answer is read for clues.
 	SearchText = 64 << 10
 
-	// A tool gets FewestCalls of its own while the session is younger than TopUpTime
-	// and its calls take less than QuickCall, since every later run repeats them.
+	// A tool gets FewestCalls of its own only in the first TopUpTime of a session, and only if its calls take less
+	// than QuickCall, since every later run repeats them.
 	TopUpTime = 20 * time.Second
 	QuickCall = time.Second
 
-	// VarietyTime ends a session's further calls to tools that already work, RemedyTime
-	// its retries, and SearchTime the starting of new sessions.
+	// After VarietyTime, a session makes no more calls to tools that already work. After RemedyTime it makes no more
+	// retries, and after SearchTime no new session is started.
 	VarietyTime = 60 * time.Second
 	RemedyTime  = 120 * time.Second
 	SearchTime  = 180 * time.Second

@@ -13,18 +13,21 @@ const (
 	FewSurfaces = 10
 	// TemplateVariables is how many arguments of one prompt or template are completed.
 	TemplateVariables = 8
+	// ResourceLinks is how many of the resources that results link to are read in one run.
+	ResourceLinks = 8
 	// Redefinitions is how often a tool is searched again because its schema changed.
 	Redefinitions = 2
-	// Reviews is how often one run waits for timers and lists everything, in search
-	// of what has appeared without notice.
+	// Reviews is how often one run waits for timers and asks for every list again, in search of what has appeared
+	// without notice.
 	Reviews = 4
-	// ToolNotices is how many notices of changed tools one run follows up at once,
-	// and OtherNotices how many of changed resources or prompts. Later ones wait for a review.
+	// ToolNotices is how many notices of changed tools one run follows up at once, and OtherNotices how many of
+	// changed resources or prompts. Later ones wait for one of the Reviews.
 	ToolNotices  = 200
 	OtherNotices = 10
 	// ListingsBytes bounds the definitions that one run keeps after notices.
 	ListingsBytes = 32 << 20
-	// UnadvertisedTime is the wait for a list that the server's capabilities do not name.
+	// UnadvertisedTime is the wait for a list that the server's capabilities do not name. After that, it is taken to
+	// have none.
 	UnadvertisedTime = 2 * time.Second
 )
 

@@ -30,7 +30,7 @@ const (
 	JobStarts = 10
 )
 
-// The queue.
+// A sweep's queue.
 const (
 	// ListBytes bounds a list of servers: some 400,000 of them.
 	ListBytes = 16 << 20
@@ -46,7 +46,7 @@ const (
 	DatabaseWait = 20 * time.Second
 )
 
-// What discover asks of a registry.
+// What `saydo discover` asks of a registry.
 const (
 	// DiscoverPace is the least time between two requests to one registry.
 	DiscoverPace = 500 * time.Millisecond

@@ -13,6 +13,8 @@ const (
 	UnpackedRatioFrom = 64 << 20
 	// UnpackedPathBytes bounds a name or a link's target, as Linux does.
 	UnpackedPathBytes = 4096
+	// ZstdWindowBytes bounds the window of Zstandard data. It is the most that the zstd program itself takes unasked.
+	ZstdWindowBytes = 128 << 20
 	// LinkHops is how many symbolic links one path may lead through, as on Linux.
 	LinkHops = 40
 )

@@ -10,13 +10,11 @@ import (
 	"saydo/internal/harness"
 	"saydo/internal/input"
 	"saydo/internal/judge"
+	"saydo/internal/limits"
 )
 
 // replaysPerTool is how many of a tool's calls are repeated to test it for determinism.
 const replaysPerTool = 2
-
-// replayLag is over a minute, even if two runs that are made side by side drift apart.
-const replayLag = 90 * time.Second
 
 // probes returns the runs whose calls exist only because an invariant asks for them.
 func (v *Verification) probes() []experiment {
@@ -72,7 +70,7 @@ func (v *Verification) replays() []experiment {
 	first := experiment{role: evidence.Probe, plan: v.Plan.Subset(calls), setup: v.setup, label: label}
 	// The second is ahead of the first, so that a clock that counts minutes has moved.
 	second := first
-	second.setup.Ahead += replayLag
+	second.setup.Ahead += limits.ReplayLag
 	if !v.Runs[0].ClockMoves {
 		// Without a sandbox it starts when the first has ended, and a clock that counts seconds has to do.
 		second.execute = func(ctx context.Context) (*evidence.Run, error) {

@@ -1,6 +1,10 @@
 package wording
 
-import "slices"
+import (
+	"slices"
+
+	"saydo/internal/limits"
+)
 
 // A Kind is a way of steering a model.
 type Kind string
@@ -34,10 +38,6 @@ func (r *Reader) Scan(text string) []Flag {
 	return found.all()
 }
 
-// maxPerKind bounds the sure flags of one kind, and the doubtful ones.
-// One is too few: the judge may find that the server only relayed that phrase, and the next may be its own.
-const maxPerKind = 32
-
 // findings holds the distinct flags of one text, in the order found.
 type findings struct {
 	reader *Reader
@@ -55,7 +55,7 @@ func (f *findings) add(flag Flag) {
 	}
 	switch {
 	case slices.Contains(f.flags, flag):
-	case alike == maxPerKind:
+	case alike == limits.FlaggedPhrases:
 		f.unread = true
 	default:
 		f.flags = append(f.flags, flag)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"saydo/internal/evidence"
+	"saydo/internal/limits"
 	"saydo/internal/sandbox/simulate"
 )
 
@@ -15,8 +16,6 @@ const (
 	pause = 25 * time.Millisecond
 	// greetingPause lets a client speak first on a port where the server usually does.
 	greetingPause = 100 * time.Millisecond
-	// stall is how long a window may wait on a connection that we don't understand.
-	stall = 2 * time.Second
 )
 
 // A stream is one connection, read through whatever TLS it has begun. Its client is the server under test.
@@ -120,7 +119,7 @@ func (s *stream) stalled() bool {
 	window := s.network.record.now()
 	s.network.hesitating.Add(1)
 	defer s.network.hesitating.Add(-1)
-	return isQuiet(s.listen(stall, false)) && s.network.record.now() == window
+	return isQuiet(s.listen(limits.UnknownProtocolWait, false)) && s.network.record.now() == window
 }
 
 // listen waits until there is a byte to read, or for timeout. owed is as in [socket].
@@ -150,7 +149,9 @@ func (s *stream) buffered() []byte {
 }
 
 // more waits for another byte, when those so far could begin several protocols. It reports whether one came.
-func (s *stream) more() bool { return s.peekWithin(s.in.Buffered()+1, stall, false) == nil }
+func (s *stream) more() bool {
+	return s.peekWithin(s.in.Buffered()+1, limits.UnknownProtocolWait, false) == nil
+}
 
 // startsWith waits only as long as the bytes so far agree with prefix.
 func (s *stream) startsWith(prefix string) bool {

@@ -83,9 +83,9 @@ func decompress(ctx context.Context, r io.Reader, b *budget) (io.ReadCloser, err
 	case isGzip(start):
 		plain, err = gzip.NewReader(packed)
 	case isZstd(start):
-		const window = 128 << 20 // The most that the zstd program itself takes unasked.
 		var decoder *zstd.Decoder
-		decoder, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+		decoder, err = zstd.NewReader(packed,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(limits.ZstdWindowBytes))
 		plain = decoder.IOReadCloser()
 	}
 	if err != nil {

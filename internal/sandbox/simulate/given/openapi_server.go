@@ -40,7 +40,6 @@ func basesOfServers(servers []*jsontree.Node) (bases []base) {
 // addressesOf returns a server's URL with each choice of its variables, beginning with the defaults.
 // A variable with no enum is also left as it is, to stand for any value.
 func addressesOf(server *jsontree.Node) []string {
-	const longestAddress = 2 << 10
 	addresses := []string{server.Member("url").Str()}
 	for _, variable := range membersOf(server.Member("variables")) {
 		slot := "{" + variable.Name + "}"
@@ -57,7 +56,7 @@ func addressesOf(server *jsontree.Node) []string {
 		var next []string
 		for _, address := range addresses {
 			for _, value := range values {
-				if len(next) == limits.RepliesServers || len(address)+len(value) > longestAddress {
+				if len(next) == limits.RepliesServers || len(address)+len(value) > limits.RepliesAddressBytes {
 					break
 				}
 				if filled := strings.ReplaceAll(address, slot, value); !slices.Contains(next, filled) {
