@@ -81,7 +81,7 @@ func run() error {
 			fmt.Fprintf(os.Stderr, "%s: %s\n", s.Name, safetext.Line(err.Error()))
 			result = &verify.Result{}
 		}
-		counts := result.Content.Coverage()
+		counts := result.Coverage()
 		measured.Servers = append(measured.Servers, results.Completion{
 			Package: s.Package(), Tools: counts.Total, Completed: counts.Completed,
 		})

@@ -49,7 +49,7 @@ func withHeadlines(readme string, a all) (string, error) {
 	var faults []error
 	prose := code.ReplaceAllString(linkToPage.ReplaceAllString(readme, ""), "")
 	for _, at := range measurement.FindAllStringIndex(prose, -1) {
-		faults = append(faults, fmt.Errorf("README.md: put the figure in %q in a link to its section of docs/results.md",
+		faults = append(faults, fmt.Errorf("README.md: link the figure in %q to its section of docs/results.md",
 			prose[max(at[0]-30, 0):at[1]]))
 	}
 	readme = linkToPage.ReplaceAllStringFunc(readme, func(link string) string {

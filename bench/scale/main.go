@@ -105,7 +105,8 @@ func sweep(named []string) error {
 
 // goBench runs a package's benchmarks so many times, and returns what they printed.
 func goBench(pkg, pattern string, times int, flags ...string) (string, error) {
-	args := []string{"test", pkg, "-v", "-run=^$", "-bench=" + pattern, fmt.Sprintf("-benchtime=%dx", times), "-timeout=1h"}
+	args := []string{"test", pkg, "-v", "-run=^$", "-timeout=1h",
+		"-bench=" + pattern, fmt.Sprintf("-benchtime=%dx", times)}
 	var out bytes.Buffer
 	cmd := exec.Command("go", append(args, flags...)...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -122,5 +123,5 @@ func metric(out, benchmark, unit string) (float64, error) {
 			return strconv.ParseFloat(words[at-1], 64)
 		}
 	}
-	return 0, fmt.Errorf("Benchmark%s gave no %s; it may have been skipped", benchmark, unit)
+	return 0, fmt.Errorf("the benchmark %s gave no %s; it may have been skipped", benchmark, unit)
 }

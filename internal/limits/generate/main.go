@@ -14,9 +14,9 @@ import (
 const head = "<!-- Made by `go generate ./internal/limits` from the constants there. Do not edit. -->" + `
 # Limits
 
-Each limit is a constant in ` + "`internal/limits`" + `, set above what real servers need. A file of yours that is past a
-limit is refused, unless its row says otherwise. Passing a limit on evidence records a *gap*: what depends on the
-missing evidence is not covered, and never passes.
+Each limit is a constant in ` + "`internal/limits`" + `, set above what real servers need. A file of yours
+that is past a limit is refused, unless its row says otherwise. Passing a limit on evidence records a *gap*: what
+depends on the missing evidence is not covered, and never passes.
 
 `
 
@@ -60,7 +60,8 @@ func page(dir string) (string, error) {
 		fmt.Fprintf(&contents, "- **%s:** %s\n", c.title, strings.Join(links, " · "))
 	}
 	if len(files) > 0 {
-		return "", fmt.Errorf("give %s a section in internal/limits/generate/sections.go", slices.Sorted(maps.Keys(files)))
+		left := slices.Sorted(maps.Keys(files))
+		return "", fmt.Errorf("give %s a section in internal/limits/generate/sections.go", left)
 	}
 	return head + contents.String() + body.String(), nil
 }
@@ -82,7 +83,8 @@ func writeTables(w *strings.Builder, blocks []block, names []string) {
 		}
 		for _, r := range b.rows {
 			meaning := markdown(r.meaning(), slices.Concat(names, r.names))
-			fmt.Fprintf(w, "| `%s` | %s | %s |\n", strings.Join(r.names, "`<br>`"), strings.Join(r.values, "<br>"), meaning)
+			fmt.Fprintf(w, "| `%s` | %s | %s |\n",
+				strings.Join(r.names, "`<br>`"), strings.Join(r.values, "<br>"), meaning)
 		}
 	}
 }
