@@ -112,10 +112,7 @@ func TestAnEditedLogGivesNoVerdictAndIsNotSignedAgain(t *testing.T) {
 // The folder is as schema 1 wrote it, with a key made for this test. Never write it again.
 func TestARegistryOfTheFirstSchemaStillOpens(t *testing.T) {
 	r := rt.New(t)
-	r.Must(errors.Join(r.Close(), os.RemoveAll(registry.Dir(r.Home))))
-	r.Must(os.CopyFS(registry.Dir(r.Home), os.DirFS("testdata/schema1")))
-	r.Must(os.Chmod(inRegistry(r, "log.key.json"), 0o600))
-	r.Reopen()
+	r.Replace("testdata/schema1")
 	if ack := r.Add("pkg:pypi/note-book@1.0"); ack.Index != 4 || !ack.Event.Attempt {
 		t.Errorf("got %+v", ack)
 	}

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 
 	"saydo/internal/limits"
@@ -29,4 +30,20 @@ func (r *Registry) Fill(ctx context.Context, receipts []receipt.Files, copies in
 		}
 		return nil
 	})
+}
+
+// Plans returns how SQLite would run the queries behind a status, a search for a version, and a history.
+func (v *View) Plans(ctx context.Context) (steps []string, err error) {
+	scanDetail := func(rows *sql.Rows) (detail string, err error) {
+		err = rows.Scan(new(int), new(int), new(int), &detail)
+		return detail, err
+	}
+	for _, query := range []string{selectEvents + latestOfEachKind, selectNamed, selectEvents + onSubject} {
+		plan, err := collect(ctx, v.tx, scanDetail, "EXPLAIN QUERY PLAN "+query, "[]", "name")
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, plan...)
+	}
+	return steps, nil
 }

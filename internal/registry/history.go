@@ -19,8 +19,8 @@ type Step struct {
 	Standing status.Standing
 	// Content is nil if the receipt that is kept for the run does not check out.
 	Content *receipt.Content
-	// Since compares the run with the one before it. If that one could hide a change, because it
-	// weighs less or listed nothing, a second comparison is with the latest run that could not.
+	// Since compares the run with the one before it. If that one could hide a change, because it weighs
+	// less, listed nothing or ran another program, a second comparison is with the latest run that could not.
 	Since []Comparison
 }
 
@@ -29,9 +29,9 @@ type Step struct {
 type Comparison struct {
 	Earlier     Entry
 	SameVersion bool
-	// OtherCode, OtherDependencies and OtherContract say what was not the same in the two runs.
-	OtherCode, OtherDependencies, OtherContract bool
-	Drift                                       []receipt.Drift
+	// OtherCode, OtherProgram, OtherDependencies and OtherContract say what was not the same in the two runs.
+	OtherCode, OtherProgram, OtherDependencies, OtherContract bool
+	Drift                                                     []receipt.Drift
 }
 
 // Happened returns the time of a run, or of a revocation.
@@ -48,13 +48,15 @@ func (r Reader) Standing(ctx context.Context, v *View, run Entry) (status.Standi
 	return r.standing(run, r.eventsOn(found, run.Subject).revocationOf(run.Claim)), err
 }
 
+const onSubject = `WHERE id IN (SELECT id FROM entries WHERE subject = ?)`
+
 // History returns up to most events on any version of a purl, latest first, and whether there are more.
 // It starts below the event with the index before, or at the top if that is negative.
 func (r Reader) History(
 	ctx context.Context, v *View, purl string, before int64, most int,
 ) (steps []Step, more bool, err error) {
 	subject := receipt.SubjectKey(purl)
-	all, err := v.entries(ctx, `WHERE id IN (SELECT id FROM entries WHERE subject = ?)`, subject)
+	all, err := v.entries(ctx, onSubject, subject)
 	if err != nil {
 		return nil, false, err
 	}
@@ -131,10 +133,11 @@ func (h historian) describe(ctx context.Context, step *Step, earlier []Entry) (e
 		if err != nil {
 			return err
 		}
-		if was == nil || otherProgram(was.Artifact, step.Content.Artifact) {
+		// A release must not lose its history by renaming its program, so only a sibling in the same code is skipped.
+		if was == nil || otherProgram(*was, *step.Content) && e.sameCode(step.Claim) {
 			continue
 		}
-		sound := asHeavy && len(was.Surface()) > 0
+		sound := asHeavy && len(was.Surface()) > 0 && !otherProgram(*was, *step.Content)
 		if sound || len(step.Since) == 0 {
 			step.Since = append(step.Since, compare(e, *was, *step))
 		}
@@ -145,9 +148,9 @@ func (h historian) describe(ctx context.Context, step *Step, earlier []Entry) (e
 	return nil
 }
 
-// otherProgram reports whether two runs are of different servers that one package holds.
-func otherProgram(a, b receipt.Artifact) bool {
-	return a.Digest == b.Digest && a.Program != b.Program && a.Program != "" && b.Program != ""
+// otherProgram reports whether two runs started different programs of a package, which may be different servers.
+func otherProgram(a, b receipt.Content) bool {
+	return a.Artifact.Program != b.Artifact.Program && a.Artifact.Program != "" && b.Artifact.Program != ""
 }
 
 func compare(earlier Entry, was receipt.Content, step Step) Comparison {
@@ -158,6 +161,7 @@ func compare(earlier Entry, was receipt.Content, step Step) Comparison {
 		Earlier:           earlier,
 		SameVersion:       sameVersion(step.Subject, earlier.Version, step.Version),
 		OtherCode:         measured && !receipt.SameDigest(was, now),
+		OtherProgram:      otherProgram(was, now),
 		OtherDependencies: !slices.Equal(was.Artifact.Dependencies, now.Artifact.Dependencies),
 		OtherContract:     !bothInferred && was.Contract.Digest != now.Contract.Digest,
 		Drift:             drift.Between(was, now),

@@ -106,11 +106,12 @@ func (v *View) matches(ctx context.Context, s search, after string, most int) ([
 	return append(first, loose...), err
 }
 
+const selectNamed = `SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM entries WHERE subject = value)
+	UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != '' ORDER BY 1`
+
 // Named returns, in order, the subjects on record that have q's purl or its very name.
 func (v *View) Named(ctx context.Context, q Query) ([]string, error) {
-	const query = `SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM entries WHERE subject = value)
-		UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != '' ORDER BY 1`
-	return collect(ctx, v.tx, scanText, query, jsonList(q.subjects()), foldName(q.Name))
+	return collect(ctx, v.tx, scanText, selectNamed, jsonList(q.subjects()), foldName(q.Name))
 }
 
 // jsonList writes items for SQLite's json_each.

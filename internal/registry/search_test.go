@@ -1,6 +1,7 @@
 package registry_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -60,4 +61,17 @@ func TestASearchListsEachMatchOnceWithTheExactNameFirst(t *testing.T) {
 			t.Errorf("%.20q gives %v", search, err)
 		}
 	}
+}
+
+func TestALookUpReadsNoWholeTable(t *testing.T) {
+	r := rt.New(t)
+	r.Add(notes)
+	r.Must(r.Read(t.Context(), func(v *registry.View) error {
+		steps, err := v.Plans(t.Context())
+		plan := strings.Join(steps, "\n")
+		if !strings.Contains(plan, "SEARCH entries") || regexp.MustCompile(`SCAN (entries|events)`).MatchString(plan) {
+			t.Error(plan)
+		}
+		return err
+	}))
 }

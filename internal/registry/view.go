@@ -135,16 +135,17 @@ func (v *View) Prove(ctx context.Context, e Entry) error {
 	return v.Includes(e, proof)
 }
 
+const latestOfEachKind = `WHERE id IN (SELECT id FROM (
+	SELECT id, row_number() OVER (
+		PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id
+	) AS place
+	FROM entries WHERE subject IN (
+		SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != ''
+	)
+) WHERE place = 1) ORDER BY id`
+
 // Find implements [Source].
 func (v *View) Find(ctx context.Context, q Query) ([]Entry, error) {
-	const latestOfEachKind = `WHERE id IN (SELECT id FROM (
-		SELECT id, row_number() OVER (
-			PARTITION BY subject, type, version, issuer, naming, artifact, showing ORDER BY ran DESC, id
-		) AS place
-		FROM entries WHERE subject IN (
-			SELECT value FROM json_each(?1) UNION SELECT subject FROM entries WHERE name = ?2 AND ?2 != ''
-		)
-	) WHERE place = 1) ORDER BY id`
 	return v.entries(ctx, latestOfEachKind, jsonList(q.subjects()), foldName(q.Name))
 }
 
@@ -163,8 +164,10 @@ func (v *View) Events(ctx context.Context, from int64, most int) ([]Entry, error
 	return v.entries(ctx, `WHERE id >= ? ORDER BY id LIMIT ?`, from, most)
 }
 
+const selectEvents = `SELECT id, record FROM events `
+
 func (v *View) entries(ctx context.Context, clauses string, args ...any) ([]Entry, error) {
-	return collect(ctx, v.tx, scanEntry, `SELECT id, record FROM events `+clauses, args...)
+	return collect(ctx, v.tx, scanEntry, selectEvents+clauses, args...)
 }
 
 func scanEntry(rows *sql.Rows) (e Entry, err error) {

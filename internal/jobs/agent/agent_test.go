@@ -97,6 +97,29 @@ func TestStatusGivesVerdictsInItsOwnWords(t *testing.T) {
 	r.call("status", `{"purl": "jot"}`, `"candidates":["pkg:pypi/jot"]`)
 }
 
+func TestStatusAnswersForTheVersionThatWasAsked(t *testing.T) {
+	r := newRig(t)
+	r.Add("pkg:npm/notes@0.9.0", rt.Code("bad"))
+	r.Add("pkg:npm/notes@1.0.0", rt.Code("bad"))
+	r.Add("pkg:npm/notes@1.1.0", rt.Broken)
+	r.Add("pkg:npm/notes@1.2.0")
+	r.Withdraw("notes@0.9.0", prose)
+	for subject, want := range map[string]string{
+		"pkg:npm/notes@0.9.0": `"verdict":"revoked"`,
+		"notes@1.0.0":         "The same code as the revoked 0.9.0",
+		"notes==1.1.0":        `"verdict":"failing"`,
+		"pkg:npm/notes@9.9.9": `"verdict":"unknown"`,
+	} {
+		r.call("status", `{"purl": "`+subject+`"}`, want)
+	}
+
+	// The label of a revoked version is a stranger's text too.
+	r.Add("pkg:npm/jot@1.0.0-"+prose, rt.Code("bad"))
+	r.Add("pkg:npm/jot@1.0.0", rt.Code("bad"))
+	r.Withdraw("jot@1.0.0-"+prose, "why")
+	r.call("status", `{"purl": "jot"}`, "The same code as a revoked version")
+}
+
 func TestCheckNowAsksForAContainedSealedRunOfAPackage(t *testing.T) {
 	r := newRig(t)
 	r.call("check_now", `{"registry": "npm", "name": "notes"}`, `"verdict":"draft"`, `"established":1`, `"subject":"`+notes, `"hostsContacted":1`)

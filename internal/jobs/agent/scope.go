@@ -15,7 +15,7 @@ var meanings = map[status.Verdict]string{
 	status.Inconclusive: "A run showed too little: the server did not start, or too little of it could be tested.",
 	status.Failing:      "A run showed a promise broken.",
 	status.Expired:      "The run that counts is too old to rely on.",
-	status.Revoked:      "The registry's keeper withdrew it for good.",
+	status.Revoked:      "The registry's keeper withdrew it, or another version with the same code, for good.",
 	status.Unknown:      "No run is known.",
 }
 

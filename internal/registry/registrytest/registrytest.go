@@ -3,7 +3,10 @@ package registrytest
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +101,15 @@ func (r *Rig) Reopen() {
 	var err error
 	r.Registry, err = registry.Open(r.T.Context(), r.Home)
 	r.Must(err)
+}
+
+// Replace puts a copy of a stored registry's folder in the place of the rig's.
+func (r *Rig) Replace(folder string) {
+	r.T.Helper()
+	dir := registry.Dir(r.Home)
+	r.Must(errors.Join(r.Close(), os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(folder))))
+	r.Must(os.Chmod(filepath.Join(dir, "log.key.json"), 0o600))
+	r.Reopen()
 }
 
 // Must ends the test on an error.

@@ -78,6 +78,7 @@ func factsOf(since registry.Comparison, now registry.Entry) (facts []string) {
 		add(measured, "The version changed, and the code did not.")
 		add(!measured, "The version changed.")
 	}
+	add(since.OtherProgram, "It started another of the package's programs.")
 	add(since.OtherDependencies, "Its dependencies changed.")
 	add(since.OtherContract, "It was held to another contract.")
 	add(was.Run.Contained && !now.Run.Contained, "That run was contained, and this one was not.")

@@ -1,17 +1,22 @@
 package web_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"saydo/identity"
 	"saydo/internal/limits"
+	"saydo/internal/registry"
 	rt "saydo/internal/registry/registrytest"
 	"saydo/internal/report"
 	"saydo/internal/report/reporttest"
+	"saydo/internal/testenv"
 	"saydo/internal/testenv/browsertest"
 	"saydo/receipt"
 )
@@ -220,5 +225,32 @@ func TestEveryPageFitsAPhoneAndIsAccessible(t *testing.T) {
 		browsertest.Eval[bool](s.tab, `document.querySelectorAll(".facts details, .history details").forEach((d) => d.open = true), true`)
 		s.tab.Fits(name, 1100, 320)
 		s.tab.Accessible(name)
+	}
+}
+
+func TestEveryPageOfARegistryFromAnEarlierReleaseOpens(t *testing.T) {
+	for _, folder := range []string{"e2e/released/testdata/0.2.0/home/registry", "internal/registry/testdata/schema1"} {
+		r := rt.New(t)
+		r.Replace(filepath.Join(testenv.Root(), folder))
+		s := serveRig(t, r, time.Now)
+		var log registry.Extract
+		s.Must(json.Unmarshal([]byte(s.get("api/v1/events")), &log))
+		if len(log.Entries) == 0 {
+			t.Fatal(folder, "holds nothing")
+		}
+		for _, logged := range log.Entries {
+			e, err := registry.ParseEntry(logged.Index, logged.Record)
+			s.Must(err)
+			page := s.get("subject?subject=" + url.QueryEscape(e.PURL()))
+			if e.Type != registry.Published {
+				continue
+			}
+			run := fmt.Sprint("receipts/", e.Index)
+			if !strings.Contains(page, `"`+run+`">Run of`) || strings.Contains(page, "damaged") {
+				t.Errorf("the history of %s in %s: %s", e.PURL(), folder, page)
+			}
+			s.get(run)
+			s.get("?q=" + url.QueryEscape(e.PURL()))
+		}
 	}
 }

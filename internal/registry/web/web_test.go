@@ -31,8 +31,9 @@ type site struct {
 	*httptest.Server
 }
 
-func serve(t *testing.T, now func() time.Time) site {
-	r := rt.New(t)
+func serve(t *testing.T, now func() time.Time) site { return serveRig(t, rt.New(t), now) }
+
+func serveRig(t *testing.T, r *rt.Rig, now func() time.Time) site {
 	server := httptest.NewServer(web.Site{
 		Registry: r.Registry, Now: now, Hosts: []string{"registry.test"}, Failed: func(err error) { t.Error(err) },
 		Trusted: func() ([]identity.DID, error) { return r.Trusted(), nil },
