@@ -94,12 +94,10 @@ func samePointee[T comparable](a, b *T) bool {
 	return a == b || a != nil && b != nil && *a == *b
 }
 
-const anchorMissing = "is missing, so nothing says where the chain ends or who signed it"
-
 // checkAnchor compares an anchor with the chain, and returns who signed it.
 func (r *reader) checkAnchor(data []byte) (identity.DID, error) {
 	if strings.TrimSpace(string(data)) == "" {
-		return "", &Invalid{Part: InAnchor, Reason: "it " + anchorMissing}
+		return "", &Invalid{InAnchor, 0, "it is missing, so nothing says where the chain ends or who signed it"}
 	}
 	var got anchor
 	if err := jsonv2.Unmarshal(data, &got); err != nil {
@@ -117,6 +115,9 @@ func (r *reader) checkAnchor(data []byte) (identity.DID, error) {
 		comparison{"priorReceipt", samePointee(got.Prior, want.Prior)},
 	); member != "" {
 		reason := fmt.Sprintf("its %q is not the chain's: one was changed, or they come from different runs", member)
+		if !hasMember(data, member) {
+			reason = fmt.Sprintf("it has no %q", member)
+		}
 		return "", &Invalid{Part: InAnchor, Reason: reason}
 	}
 	signer, err := r.checkSignature(got.Signature)

@@ -1,16 +1,11 @@
 package receipt
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 
-	"saydo/internal/jsontree"
-	"saydo/internal/limits"
 	"saydo/internal/problem"
 )
 
@@ -23,52 +18,26 @@ const (
 // Files are the contents of a receipt and of its anchor.
 type Files struct{ Receipt, Anchor []byte }
 
-// ReadFiles reads a receipt and its anchor, and verifies nothing. An empty anchorPath
-// means the file beside the receipt. If there is no anchor, the error wraps an [Invalid].
-func ReadFiles(receiptPath, anchorPath string) (Files, error) {
-	if stem, ok := strings.CutSuffix(receiptPath, AnchorSuffix); ok {
-		return Files{}, problem.Inputf("%s is an anchor", receiptPath).
-			WithHint("name its receipt, %s", stem+ReceiptSuffix)
-	}
-	chain, err := jsontree.ReadFile(receiptPath, limits.ReceiptBytes)
+// ReadFiles reads one receipt and its anchor as [Gather] does, and verifies nothing. The path may be that of
+// either, or of a page. If there is no whole pair, the error wraps [ErrNotChecked].
+func ReadFiles(path, anchorPath string) (Files, error) {
+	pairs, _, err := Gather([]string{path}, anchorPath)
 	if err != nil {
-		return Files{}, problem.Inputf("cannot read the receipt: %w", err).
-			WithHint("name a file that `saydo verify` wrote, ending in %s", ReceiptSuffix)
+		return Files{}, err
 	}
-	if anchorPath == "" {
-		anchorPath = anchorBeside(receiptPath)
+	if pairs[0].lack != nil {
+		return Files{}, pairs[0].notChecked()
 	}
-	anchor, err := jsontree.ReadFile(anchorPath, limits.AnchorBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = &Invalid{Part: InAnchor, Reason: anchorPath + " " + anchorMissing}
-	}
-	if err != nil {
-		return Files{}, problem.Inputf("%w", err).
-			WithHint("a receipt comes with a file ending in %s: put it beside the receipt", AnchorSuffix)
-	}
-	return Files{chain, anchor}, nil
+	return pairs[0].Files, nil
 }
 
-// Load reads a receipt with the anchor beside it, and verifies it.
-func Load(receiptPath string) (*Receipt, error) {
-	files, err := ReadFiles(receiptPath, "")
+// Load reads a page, or a receipt with the anchor beside it, and verifies it.
+func Load(path string) (*Receipt, error) {
+	pairs, _, err := Gather([]string{path}, "")
 	if err != nil {
 		return nil, err
 	}
-	r, err := Verify(files)
-	if err != nil {
-		return nil, problem.Inputf("%s: %w", receiptPath, err)
-	}
-	return r, nil
-}
-
-// anchorBeside also pairs names that a download has changed, such as "notes.receipt (1).jsonl".
-func anchorBeside(receiptPath string) string {
-	dir, name := filepath.Split(strings.TrimSuffix(receiptPath, filepath.Ext(receiptPath)))
-	if i := strings.LastIndex(name, "receipt"); i >= 0 {
-		return dir + name[:i] + "anchor" + name[i+len("receipt"):] + ".json"
-	}
-	return dir + name + AnchorSuffix
+	return pairs[0].Verify()
 }
 
 // Write saves both files in dir, which it makes if need be. Each appears whole,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,8 @@ import (
 
 // A receiptResult holds what the receipt says only if it is valid.
 type receiptResult struct {
+	Files   []string         `json:"files"`
+	Checked bool             `json:"checked"`
 	Valid   bool             `json:"valid"`
 	Intact  bool             `json:"intact"`
 	Signed  bool             `json:"signed"`
@@ -27,18 +30,25 @@ type receiptResult struct {
 	Trusted bool             `json:"trusted"`
 	Head    string           `json:"head,omitempty"`
 	Error   *receipt.Invalid `json:"error,omitempty"`
+	// Missing says why it was not checked.
+	Missing string `json:"missing,omitempty"`
 	*receipt.Content
 	Policy *policy.Decision `json:"policy,omitempty"`
+
+	// blamed is the file that holds the error.
+	blamed string
+	hint   string
 }
 
 func init() {
 	cmd := &cobra.Command{
-		Use:   "receipt RECEIPT",
+		Use:   "receipt FILE...",
 		Short: "Verify a receipt offline, and show its run",
-		Long: "Say whether a receipt is intact, who signed it, and whether you trust that key; then show the run.\n\n" +
-			"The exit status is 0 if the receipt is valid and 1 if it is not, whatever the run's outcome.\n" +
-			"With --policy it is also 1 if the policy refuses the run.",
-		Args: cobra.ExactArgs(1),
+		Long: "Say whether a receipt is intact, who signed it, and whether you trust that key; then show the run.\n" +
+			"Name a receipt, its anchor or both, in any order, or a page from `verify --html` or a registry.\n\n" +
+			"The exit status is 0 if each receipt is valid and 1 if one is not, whatever the run's outcome.\n" +
+			"With --policy it is also 1 if the policy refuses a run. It is 2 if a file could not be checked.",
+		Args: cobra.MinimumNArgs(1),
 	}
 	anchorPath := cmd.Flags().String("anchor", "", "the anchor's `FILE` (default: the one beside the receipt)")
 	trust := cmd.Flags().StringArray("trust", nil, "accept only a receipt signed by this `DID` (repeatable)")
@@ -52,21 +62,52 @@ func init() {
 		if err != nil {
 			return err
 		}
-		var r *receipt.Receipt
-		files, err := receipt.ReadFiles(args[0], *anchorPath)
-		if err == nil {
-			r, err = receipt.Verify(files)
-		}
-		if invalid, ok := errors.AsType[*receipt.Invalid](err); ok {
-			result := receiptResult{Intact: invalid.Part == receipt.InSignature, Error: invalid}
-			return printReceiptResult(args[0], result, rules, problem.HintOf(err))
-		} else if err != nil {
+		pairs, skipped, err := receipt.Gather(args, *anchorPath)
+		if err != nil {
 			return err
 		}
-		const hint = "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`"
-		return printReceiptResult(args[0], checkSigner(r, required), rules, hint)
+		for _, why := range skipped {
+			printLines("skipped: ", why.Error())
+		}
+		var results []receiptResult
+		for _, pair := range pairs {
+			result := checkPair(pair, required, rules)
+			// A run may come twice: as a page, and as files that were saved another way.
+			if !slices.ContainsFunc(results, result.repeats) {
+				results = append(results, result)
+			}
+		}
+		return cmp.Or(printReceiptResults(results), receiptStatus(results))
 	}
 	register(groupCheck, cmd)
+}
+
+func (r receiptResult) repeats(other receiptResult) bool {
+	return r.Head != "" && r.Head == other.Head && r.Signer == other.Signer
+}
+
+func checkPair(pair receipt.Pair, required []identity.DID, rules *policy.Policy) receiptResult {
+	r, err := pair.Verify()
+	result := receiptResult{hint: problem.HintOf(err)}
+	if errors.Is(err, receipt.ErrNotChecked) {
+		result.Files, result.Missing = pair.Paths(), pair.Lack().Error()
+		result.Policy = rules.Unchecked("there is no receipt with its anchor")
+		return result
+	}
+	if invalid, ok := errors.AsType[*receipt.Invalid](err); ok {
+		result.Intact, result.Error, result.blamed = invalid.Part == receipt.InSignature, invalid, pair.PathOf(invalid)
+	} else {
+		result = checkSigner(r, required)
+		result.blamed = pair.ReceiptPath
+		result.hint = "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`"
+	}
+	result.Files, result.Checked = pair.Paths(), true
+	if result.Valid {
+		result.Policy = rules.Decide(*result.Content)
+	} else {
+		result.Policy = rules.Unchecked("the receipt is invalid")
+	}
+	return result
 }
 
 // checkSigner says whether the user trusts the signer of an intact receipt.
@@ -99,20 +140,48 @@ func badSignature(reason string) *receipt.Invalid {
 	return &receipt.Invalid{Part: receipt.InSignature, Reason: reason}
 }
 
-func printReceiptResult(path string, result receiptResult, rules *policy.Policy, hint string) error {
-	if result.Valid {
-		result.Policy = rules.Decide(*result.Content)
-	} else {
-		result.Policy = rules.Unchecked("the receipt is invalid")
+// receiptStatus puts a receipt that was refused before one that could not be checked.
+func receiptStatus(results []receiptResult) (status error) {
+	for _, r := range results {
+		if !r.Checked {
+			status = exitUsage
+		} else if !r.Valid || r.Policy.Refuses() {
+			return exitNo
+		}
+	}
+	return status
+}
+
+func printReceiptResults(results []receiptResult) error {
+	if *asJSON && len(results) == 1 {
+		return printJSON(results[0])
 	}
 	if *asJSON {
-		return printAnswer(result, result.Valid && !result.Policy.Refuses())
+		return printJSON(struct {
+			Valid   bool            `json:"valid"`
+			Results []receiptResult `json:"results"`
+		}{!slices.ContainsFunc(results, func(r receiptResult) bool { return !r.Valid }), results})
 	}
+	for i, result := range results {
+		if i > 0 {
+			fmt.Println()
+		}
+		if err := printReceiptResult(result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printReceiptResult(result receiptResult) error {
 	defer printDecision(result.Policy)
-	if result.Valid {
-		fmt.Printf("VALID  %s\n", safetext.Line(path))
-	} else {
-		fmt.Printf("INVALID  %s: %s\n", safetext.Line(path), safetext.Line(result.Error.Error()))
+	switch {
+	case result.Valid:
+		fmt.Printf("VALID  %s\n", safetext.Line(strings.Join(result.Files, " with ")))
+	case result.Checked:
+		fmt.Printf("INVALID  %s: %s\n", safetext.Line(result.blamed), safetext.Line(result.Error.Error()))
+	default:
+		fmt.Printf("NOT CHECKED  %s\n", safetext.Line(result.Missing))
 	}
 	if result.Head != "" {
 		signed, trusted := "no: anyone could have written it", "no"
@@ -127,9 +196,9 @@ func printReceiptResult(path string, result receiptResult, rules *policy.Policy,
 		fmt.Printf("  intact   yes, with the head %s\n  signed   %s\n  trusted  %s\n", result.Head, signed, trusted)
 	}
 	if !result.Valid {
-		printLines("hint: ", hint)
-		return exitNo
+		printLines("hint: ", result.hint)
+		return nil
 	}
 	fmt.Println()
-	return cmp.Or(report.Terminal(os.Stdout, *result.Content, reportOptions()), refusal(result.Policy))
+	return report.Terminal(os.Stdout, *result.Content, reportOptions())
 }

@@ -128,6 +128,7 @@ class Chain {
       conformant: got.conformant === closing.conformant,
       priorReceipt: got.priorReceipt === (open.priorReceipt || null),
     });
+    if (member && !hasMember(text, member)) throw new Error(`it has no "${member}"`);
     if (member) {
       throw new Error(`its "${member}" is not the chain's: one was changed, or they come from different runs`);
     }
