@@ -3,8 +3,10 @@ package web_test
 import (
 	"encoding/json"
 	"fmt"
+	"mime"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -193,6 +195,23 @@ func TestAnErrorPageHasTheCauseASearchBoxAndALinkHome(t *testing.T) {
 	}
 	if body, _ := s.ask(http.MethodGet, "", "api/v1/nope", http.StatusNotFound); !strings.HasPrefix(body, `{"error":`) {
 		t.Error(body)
+	}
+}
+
+func TestOneDownloadIsEnoughToCheckAReceipt(t *testing.T) {
+	s := browse(t)
+	ack := s.Add(notes)
+	for _, path := range []string{"subject?subject=notes", "receipts/0"} {
+		s.open(path)
+		address := browsertest.Eval[string](s.tab, `[...document.links].find((a) => a.text === "Download the receipt")?.href ?? ""`)
+		body, header := s.ask(http.MethodGet, "", strings.TrimPrefix(address, s.URL+"/"), http.StatusOK)
+		_, parameters, err := mime.ParseMediaType(header.Get("Content-Disposition"))
+		s.Must(err)
+		saved := filepath.Join(t.TempDir(), parameters["filename"])
+		s.Must(os.WriteFile(saved, []byte(body), 0o644))
+		if r, err := receipt.Load(saved); err != nil || r.Head != ack.Event.Head {
+			t.Errorf("the download from /%s: %v", path, err)
+		}
 	}
 }
 
