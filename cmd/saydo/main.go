@@ -17,6 +17,7 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
+	"saydo/internal/problem/reword"
 	"saydo/internal/safetext"
 	"saydo/internal/version"
 )
@@ -109,7 +110,7 @@ func execute(ctx context.Context) error {
 	if err != nil && !started {
 		return problem.Inputf("%w", err).WithHint("see `%s --help`", cmd.CommandPath())
 	}
-	return err
+	return reword.Command(cmd.Name()).Error(err)
 }
 
 // printError writes the cause and the next step to standard error.

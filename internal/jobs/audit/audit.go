@@ -21,6 +21,7 @@ import (
 	"saydo/internal/policy"
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
+	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/target"
 	"saydo/internal/target/clientconfig"
@@ -91,6 +92,9 @@ func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, 
 			}
 		}
 	}
+	for i := range r.Servers {
+		r.Servers[i].rewordHints()
+	}
 	r.decide(o.Policy)
 	return r, nil
 }
@@ -126,7 +130,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	say := func(text string) {
 		// A line for every call of several servers at once would hide the other messages.
 		if !strings.HasPrefix(text, "calling ") {
-			o.Progress(first.Name + ": " + first.Scrub(text))
+			o.Progress(first.Name + ": " + first.Scrub(reword.Audit.Text(text)))
 		}
 	}
 	say("verifying")
@@ -180,9 +184,17 @@ func (s *Server) record(result *verify.Result, realCredentials bool) {
 	case len(s.UnsentHeaders) > 0:
 		s.Hint = "it was contacted without " + strings.Join(s.UnsentHeaders, " and ") +
 			", whose value is not known, or may not be taken from your variables by this config; " +
-			"give that to `saydo verify --url` with --header"
+			"`saydo verify` can be given the address with that header"
 	case s.Summary.Acted == 0 && slices.ContainsFunc(s.Credentials, isInvented) && !realCredentials:
 		s.Hint = "it had invented values in place of yours; " +
 			"--real-credentials gives it yours, with the network still sealed"
+	}
+}
+
+// rewordHints says what to do in an audit wherever the pipeline named a flag of verify's.
+func (s *Server) rewordHints() {
+	s.Reason, s.Hint = reword.Audit.Text(s.Reason), reword.Audit.Text(s.Hint)
+	if s.Policy != nil {
+		s.Policy.Reasons = reword.Audit.Texts(s.Policy.Reasons)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"saydo/internal/jobs/run/gate"
 	"saydo/internal/limits"
 	"saydo/internal/policy/permit/approved"
+	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/target"
 	"saydo/internal/target/clientconfig"
@@ -27,7 +28,7 @@ func (s *Server) approve(ctx context.Context, o Options, permit string) error {
 	say := func(text string) {
 		// A line for every call of several servers would hide the others, and protect has no --mount to add.
 		if !strings.HasPrefix(text, "calling ") && !strings.Contains(text, "--mount") {
-			o.Progress(s.Name + ": " + s.Scrub(text))
+			o.Progress(s.Name + ": " + s.Scrub(reword.Protect.Text(text)))
 		}
 	}
 	say("verifying")
@@ -49,11 +50,14 @@ func (s *Server) approve(ctx context.Context, o Options, permit string) error {
 		s.Hint = strings.ReplaceAll(s.Hint, "`saydo verify`", "`saydo approve`") // To verify protects nothing.
 	default:
 		s.approval, s.Summary, s.Policy = result, report.Summarize(result.Content, result.Head), result.Decision
+		if s.Policy != nil {
+			s.Policy.Reasons = reword.Protect.Texts(s.Policy.Reasons)
+		}
 		if result.Refusal != "" {
 			s.leave(Failed, result.Refusal.Sentence(), refusalHint(result))
 		} else if result.Outcome == receipt.Inconclusive {
 			const sawLittle = "The test saw little, so the permit may lack something: "
-			s.Notes = append(s.Notes, sawLittle+s.Scrub(result.Reason)+".")
+			s.Notes = append(s.Notes, sawLittle+s.Scrub(reword.Protect.Text(result.Reason))+".")
 		}
 	}
 	return nil

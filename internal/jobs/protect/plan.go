@@ -14,6 +14,7 @@ import (
 	"saydo/internal/jsontree/inplace"
 	"saydo/internal/policy"
 	"saydo/internal/problem"
+	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/target/clientconfig"
 )
@@ -107,6 +108,7 @@ func (p *Plan) having(status Status) []*Server {
 
 // leave leaves an entry alone.
 func (s *Server) leave(status Status, reason, hint string) {
+	reason, hint = reword.Protect.Text(reason), reword.Protect.Text(hint)
 	s.Status, s.Reason, s.Hint = status, s.Scrub(reason), s.Scrub(hint)
 	s.Becomes, s.Adds, s.Notes = nil, nil, nil
 }

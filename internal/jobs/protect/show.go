@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"saydo/internal/jobs/approve"
+	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/target/host"
@@ -69,11 +70,20 @@ func (s *Server) lines() (lines []string) {
 	}
 	if s.Status == Planned && s.approval != nil {
 		lines = append(lines, "It may do this, and nothing else:")
-		lines = append(lines, approve.Rights(s.approval.Permit)...)
-		add("note", s.approval.Advice...)
+		lines = append(lines, s.reworded(approve.Rights(s.approval.Permit))...)
+		add("note", s.reworded(s.approval.Advice)...)
 	}
 	add("note", s.Notes...)
 	add("next", s.Hint)
+	return lines
+}
+
+// reworded turns approve's advice to add a flag into a command that adjusts this server's permit.
+func (s *Server) reworded(lines []string) []string {
+	lines = reword.Protect.Texts(lines)
+	for i, line := range lines {
+		lines[i] = strings.Replace(line, "--adjust PERMIT", "--adjust "+host.Quote(s.approval.PermitPath), 1)
+	}
 	return lines
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"saydo/internal/problem"
+	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/version"
@@ -70,6 +71,7 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 				r.Unpublished = err.Error()
 			}
 		}
+		r.Reason = reword.Sweep.Text(r.Reason)
 		results[i] = r
 	}
 	return newReport(s.id, results), nil

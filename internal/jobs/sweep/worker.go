@@ -12,6 +12,7 @@ import (
 
 	"saydo/internal/limits"
 	"saydo/internal/problem/crash"
+	"saydo/internal/problem/reword"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -112,7 +113,7 @@ func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) 
 		}
 		a.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 		if a.Ending == HarnessFailed && len(j.Errors)+1 < limits.JobFaults {
-			reason := safetext.Excerpt(a.Reason, 200)
+			reason := safetext.Excerpt(reword.Sweep.Text(a.Reason), 200)
 			w.progress(fmt.Sprintf("%s will be tried again: %s", j.Args.Server, reason))
 			return errors.New(reason)
 		}
