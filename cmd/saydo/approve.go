@@ -14,6 +14,7 @@ import (
 	"saydo/internal/jobs/approve"
 	"saydo/internal/problem"
 	"saydo/internal/problem/reword"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/safetext"
 	"saydo/internal/target/host"
 	"saydo/receipt"
@@ -31,7 +32,9 @@ var (
 		"allow-definition", "json",
 	}
 	// renewalFlags are those that say how to verify, and not what.
-	renewalFlags = []string{"accept-drift", "declaration", "policy", "env", "seed", "timeout", "linger", "replies"}
+	renewalFlags = []string{
+		"accept-drift", "declaration", "policy", "env", "seed", "timeout", "linger", "replies", "registry", "log-key",
+	}
 )
 
 func init() {
@@ -40,13 +43,13 @@ func init() {
 		Short: "Verify a server, and write the permit that `saydo run` holds it to",
 		Long: "Verify a server, show the report and what the server will be allowed, and write the permit that " +
 			"`saydo run` holds it to.\n\n" +
-			"Exit status: 0 the permit was written, 1 refused, 2 bad usage or input, 3 the server did not start, " +
-			"4 the harness could not run.",
+			"Exit status: 0 the permit was written, 1 refused or revoked, 2 bad usage or input, " +
+			"3 the server did not start, 4 the harness could not run.",
 		Example: `  saydo approve --npm @modelcontextprotocol/server-filesystem --arg ~/notes -o notes.permit.json
   saydo approve --adjust notes.permit.json --allow-read ~/papers
   saydo approve --update notes.permit.json`,
 	}
-	readRequest, readPolicy := runFlags(cmd), policyFlag(cmd)
+	readRequest, readPolicy, readServed := runFlags(cmd), policyFlag(cmd), revocationFlags(cmd)
 	var f approveFlags
 	f.addTo(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -70,6 +73,11 @@ func init() {
 			return err
 		}
 		r.PolicyPath = policyPath(cmd)
+		served, err := readServed(folders)
+		if err != nil {
+			return err
+		}
+		r.Revocations = revocation.New(folders, revocation.Options{Served: served})
 		r.Verify, err = readRequest(args)
 		if err != nil {
 			return err
@@ -183,7 +191,7 @@ func rewordAdvice(result *approve.Result) {
 }
 
 func (f *approveFlags) printApproval(result *approve.Result) error {
-	if err := printVerified(result.Result, result.Decision); err != nil {
+	if err := printVerified(result.Result, result.Decision, result.Answer); err != nil {
 		return err
 	}
 	fmt.Println()

@@ -13,6 +13,8 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/jobs/audit"
 	"saydo/internal/problem"
+	"saydo/internal/registry/remote"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/safetext"
 	"saydo/internal/target/clientconfig"
 	"saydo/receipt"
@@ -22,6 +24,7 @@ type auditFlags struct {
 	audit.Options
 	list            bool
 	requireCoverage func() bool
+	readServed      func(home.Folders) (*remote.Log, error)
 	html            string
 }
 
@@ -32,7 +35,7 @@ func init() {
 		Long: "Find your MCP clients' configs, or read the ones named, and verify every server in them, " +
 			"each contained,\n" +
 			"sealed and with invented credentials.\n\n" +
-			"Exit status, the first that applies: 1 a server is NOT CONFORMANT, or --policy refuses one;\n" +
+			"Exit status, the first that applies: 1 a server is REVOKED or NOT CONFORMANT, or --policy refuses it;\n" +
 			"4 the harness failed on one; 2 a config or an entry is broken; 3 one is inconclusive or not covered,\n" +
 			"or there is none; 0 all are CONFORMANT.",
 		Example: `  saydo audit
@@ -50,6 +53,8 @@ func init() {
 	flags.StringVar(&f.html, "html", "", "write the page to `FILE` (default: in SayDo's own folder)")
 	cmd.MarkFlagsMutuallyExclusive("list", "html")
 	readPolicy := policyFlag(cmd)
+	f.readServed = revocationFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("list", "registry")
 	cmd.MarkFlagsMutuallyExclusive("list", "policy")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
 		f.Policy, err = readPolicy()
@@ -114,6 +119,11 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 	if err != nil {
 		return err
 	}
+	served, err := f.readServed(f.Home)
+	if err != nil {
+		return err
+	}
+	f.Revocations = revocation.New(f.Home, revocation.Options{Served: served})
 	f.Progress = func(text string) { progress("- " + text) }
 	r, err := audit.Run(ctx, configs, f.Options)
 	if err != nil {
@@ -146,7 +156,7 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 
 func (f auditFlags) status(worst audit.Status) error {
 	switch {
-	case worst == audit.Status(receipt.NotConformant):
+	case worst == audit.Revoked, worst == audit.Status(receipt.NotConformant):
 		return exitNo
 	case worst == audit.HarnessFailed:
 		return exitHarness

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saydo/internal/evidence/archive"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/verify"
 )
 
@@ -33,7 +34,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		if err := printVerified(result, nil); err != nil {
+		if err := printVerified(result, nil, revocation.Answer{}); err != nil {
 			return err
 		}
 		return statusOf(result)

@@ -15,11 +15,16 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/jobs/protect"
 	"saydo/internal/problem/crash"
+	"saydo/internal/registry/remote"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
 )
 
-type protectFlags struct{ undo, dryRun, yes bool }
+type protectFlags struct {
+	undo, dryRun, yes bool
+	readServed        func(home.Folders) (*remote.Log, error)
+}
 
 func init() {
 	cmd := &cobra.Command{
@@ -28,7 +33,7 @@ func init() {
 		Long: "Find your MCP clients' configs, or read the ones named. Approve each server in them,\n" +
 			"show the change, and point its entry at `saydo run`. On a terminal it asks first.\n\n" +
 			"Exit status, the first that applies: 4 this machine cannot enforce permits; 1 an entry could not\n" +
-			"be changed, --policy refuses one, or you said no; 2 a config could not be read;\n" +
+			"be changed or is revoked, --policy refuses one, or you said no; 2 a config could not be read;\n" +
 			"3 there is no server; 0 otherwise.",
 		Example: `  saydo protect --dry-run
   saydo protect
@@ -39,7 +44,9 @@ func init() {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show the change")
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
 	readPolicy := policyFlag(cmd)
+	f.readServed = revocationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("undo", "policy")
+	cmd.MarkFlagsMutuallyExclusive("undo", "registry")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
 		o := protect.Options{Configs: paths, Progress: func(text string) { progress("- " + text) }}
 		o.Policy, err = readPolicy()
@@ -68,6 +75,11 @@ func (f protectFlags) prepare(ctx context.Context, o protect.Options) (_ *protec
 	if f.undo {
 		return protect.PrepareUndo(o), nil
 	}
+	served, err := f.readServed(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	o.Revocations = revocation.New(o.Home, revocation.Options{Served: served})
 	// Otherwise no protected server would start.
 	if err := sandbox.CanConfine(); err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func init() {
 		Short: "Be an approved server for a real client, and hold it to its permit",
 		Long: "Be an approved server for a real client, over standard input and output, and hold it to its permit. " +
 			"What the permit does not allow fails, and is logged with the command that would allow it.\n\n" +
-			"Exit status: the server's own, or 2 for a bad permit or changed code, " +
+			"Exit status: the server's own, or 2 for a bad permit, changed code or a revoked server, " +
 			"4 if this machine cannot enforce it.",
 		Example: `  saydo run notes.permit.json
   saydo run --denials notes.permit.json`,
@@ -33,7 +33,9 @@ func init() {
 	resolve := cmd.Flags().StringToString("resolve", nil,
 		"reach a host at another address, which permits nothing: `HOST=ADDR:PORT` (repeatable)")
 	denials := cmd.Flags().Bool("denials", false, "show what has been denied under the permit, and start nothing")
+	readServed := revocationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("denials", "resolve")
+	cmd.MarkFlagsMutuallyExclusive("denials", "registry")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *asJSON && !*denials {
 			return problem.Inputf("--json goes with --denials").WithHint("a session's output is the protocol")
@@ -49,12 +51,16 @@ func init() {
 		if *denials {
 			return printDenials(session.DenialsPath(folders, p))
 		}
+		served, err := readServed(folders)
+		if err != nil {
+			return err
+		}
 		// With a closed pipe the write fails and the session ends in order. An ignored signal would be inherited.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 		defer stop()
 		status, err := session.Serve(ctx, session.Request{
-			Permit: p, Path: args[0], Home: folders, Resolve: *resolve,
+			Permit: p, Path: args[0], Home: folders, Registry: served, Resolve: *resolve,
 			Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 			Started: func() { debug.SetGCPercent(limits.RunGarbagePercent) },
 		})

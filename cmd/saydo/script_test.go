@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,9 +13,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"saydo/internal/home"
+	"saydo/internal/registry"
+	"saydo/internal/registry/web"
 	"saydo/internal/sandbox"
 	"saydo/internal/testenv"
 )
@@ -29,6 +35,7 @@ func TestMain(m *testing.M) {
 //	exits N PROGRAM ARGS...    run a program, which must exit with status N
 //	replace FILE OLD NEW       change the first OLD in a file
 //	capture NAME REGEXP        set a variable to the first group of a match in the last output
+//	serve HOME                 serve the registry of a SAYDO_HOME until the script ends, at $REGISTRY
 func TestScripts(t *testing.T) {
 	contained := sync.OnceValue(sandbox.Available)
 	testscript.Run(t, testscript.Params{
@@ -51,6 +58,7 @@ func TestScripts(t *testing.T) {
 			"exits":   scriptExits,
 			"replace": scriptReplace,
 			"capture": scriptCapture,
+			"serve":   scriptServe,
 		},
 	})
 }
@@ -89,4 +97,20 @@ func scriptCapture(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("the output has no match for %s", args[1])
 	}
 	ts.Setenv(args[0], match[1])
+}
+
+func scriptServe(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: serve HOME")
+	}
+	folders := home.Folders{Data: args[0]}
+	log, err := registry.Open(context.Background(), folders)
+	ts.Check(err)
+	site := web.Site{Registry: log, Trusted: folders.Trusted, Now: time.Now, Failed: func(error) {}}
+	server := httptest.NewServer(site.Handler())
+	ts.Defer(func() {
+		server.Close()
+		log.Close()
+	})
+	ts.Setenv("REGISTRY", server.URL)
 }

@@ -1,18 +1,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"saydo/identity"
 	"saydo/internal/policy"
-	"saydo/internal/problem"
 	"saydo/internal/registry"
-	"saydo/internal/registry/remote"
 	"saydo/internal/registry/status"
 )
 
@@ -25,9 +21,7 @@ func init() {
 			"The exit status is 0 only for warranted, and with --policy only if the policy allows it too.",
 		Args: cobra.ExactArgs(1),
 	}
-	address := cmd.Flags().String("registry", "", "ask the registry served at this `URL`, and check its proofs")
-	logKey := cmd.Flags().String("log-key", "",
-		"with --registry, the `DID` that must sign its log (default: the one pinned at first use)")
+	readServed := registryFlags(cmd, "ask the registry served at this `URL`, and check its proofs")
 	readPolicy := policyFlag(cmd)
 	cmd.RunE = withRegistry(func(cmd *cobra.Command, args []string, own ownRegistry) error {
 		rules, err := readPolicy()
@@ -38,14 +32,15 @@ func init() {
 		if err != nil {
 			return err
 		}
+		served, err := readServed(own.home)
+		if err != nil {
+			return err
+		}
 		var s status.Status
-		switch {
-		case cmd.Flags().Changed("registry"):
-			s, err = own.askRemote(cmd.Context(), *address, *logKey, q)
-		case *logKey != "":
-			err = problem.Inputf("--log-key is for another registry's log").
-				WithHint("name that registry with --registry")
-		default:
+		if served != nil {
+			reader := registry.Reader{Trusted: own.trusted, Now: time.Now(), Own: own.Registry}
+			s, err = served.Status(cmd.Context(), reader, q)
+		} else {
 			s, err = own.Status(cmd.Context(), q, own.trusted)
 		}
 		switch {
@@ -75,21 +70,4 @@ func printStatus(s status.Status, decision *policy.Decision) error {
 		return exitNo
 	}
 	return nil
-}
-
-func (own ownRegistry) askRemote(ctx context.Context, address, logKey string, q registry.Query) (status.Status, error) {
-	var key identity.DID
-	if logKey != "" {
-		keys, err := typedDIDs([]string{logKey})
-		if err != nil {
-			return status.Status{}, problem.Inputf("--log-key: %w", err).
-				WithHint("its operator can print it with `saydo registry audit`")
-		}
-		key = keys[0]
-	}
-	log, err := remote.New(own.home, address, key)
-	if err != nil {
-		return status.Status{}, err
-	}
-	return log.Status(ctx, registry.Reader{Trusted: own.trusted, Now: time.Now(), Own: own.Registry}, q)
 }

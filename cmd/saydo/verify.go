@@ -14,6 +14,7 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/policy"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/verify"
@@ -40,7 +41,7 @@ func init() {
 	}
 	readRequest := runFlags(cmd)
 	statusOf := statusFlags(cmd)
-	readPolicy := policyFlag(cmd)
+	readPolicy, readServed := policyFlag(cmd), revocationFlags(cmd)
 	var f verifyFlags
 	flags := cmd.Flags()
 	flags.StringVar(&f.declaration, "declaration", "",
@@ -75,12 +76,25 @@ func init() {
 			return err
 		}
 		began := time.Now()
+		served, err := readServed(request.Home)
+		if err != nil {
+			return err
+		}
 		result, err := verify.Run(cmd.Context(), request)
 		if err != nil {
 			return err
 		}
 		decision := rules.Decide(result.Content)
-		if err := printVerified(result, decision); err != nil {
+		registries := revocation.New(request.Home, revocation.Options{Served: served})
+		answer := registries.Check(cmd.Context(), result.Content, revocation.Registries{})
+		if answer.Revoked != nil {
+			decision = rules.DecideRevoked()
+		} else if doubt := answer.Doubt(); doubt != nil {
+			decision = rules.Unchecked(doubt.Error())
+			printLines("warning: ", doubt.Error())
+			printLines("hint: ", problem.HintOf(doubt))
+		}
+		if err := printVerified(result, decision, answer); err != nil {
 			return err
 		}
 		if err := f.writeReports(result, time.Since(began)); err != nil {
@@ -146,17 +160,22 @@ func loadDeclaration(path string) (*declaration.Document, error) {
 	return d, nil
 }
 
-// printVerified shows a run, and the policy's decision if there is one.
-func printVerified(result *verify.Result, decision *policy.Decision) error {
+// printVerified shows a run, any revocation, and the policy's decision if there is one.
+func printVerified(result *verify.Result, decision *policy.Decision, answer revocation.Answer) error {
+	printLines("note: ", answer.Note())
 	if *asJSON {
 		return printJSON(struct {
 			*verify.Result
-			Policy *policy.Decision `json:"policy,omitempty"`
-		}{result, decision})
+			Policy     *policy.Decision       `json:"policy,omitempty"`
+			Revocation *revocation.Revocation `json:"revocation,omitempty"`
+		}{result, decision, answer.Revoked})
 	}
 	defer printDecision(decision)
 	options := reportOptions()
 	options.Excerpts = result.Excerpts
+	if answer.Revoked != nil {
+		options.Revoked = answer.Revoked.String()
+	}
 	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}

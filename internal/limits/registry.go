@@ -18,6 +18,10 @@ const (
 	RevocationBytes = 1000
 	// RegistryWait bounds the wait for other writers, each of which takes milliseconds.
 	RegistryWait = 2 * time.Minute
+	// RevocationWait bounds the wait for each registry that is asked whether a server is revoked.
+	RevocationWait = 15 * time.Second
+	// RunRevocationWait bounds the wait for each registry under `saydo run`, whose client is waiting too.
+	RunRevocationWait = 2 * time.Second
 	// RegistryPage is how many subjects or events one page holds.
 	RegistryPage = 50
 	// HistoryLookBack is how many earlier receipts a history reads for one run, to find one to compare it with.

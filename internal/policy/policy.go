@@ -93,11 +93,14 @@ func (p *Policy) Unchecked(why string) *Decision {
 	return &Decision{Reasons: []string{"not checked: " + why}}
 }
 
+// DecideRevoked refuses a server that is revoked, whatever its run showed.
+func (p *Policy) DecideRevoked() *Decision { return p.Unchecked("it is revoked") }
+
 // DecideStatus is [Policy.Decide] for the receipt behind a registry's answer, if that still counts.
 func (p *Policy) DecideStatus(s status.Status) *Decision {
 	switch {
 	case s.Verdict == status.Revoked:
-		return p.Unchecked("it is revoked")
+		return p.DecideRevoked()
 	case s.Verdict == status.Expired:
 		return p.Unchecked("its claim has expired")
 	case s.Run == nil:

@@ -17,3 +17,10 @@ type Extract struct {
 type Proof struct {
 	Hashes []tlog.Hash `json:"hashes"`
 }
+
+// A RevocationList is [View.Revocations] as a served registry sends it. Nothing in it has been verified.
+type RevocationList struct {
+	Extract
+	// Proofs holds the proof of inclusion of each entry.
+	Proofs []Proof `json:"proofs"`
+}

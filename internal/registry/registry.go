@@ -64,7 +64,7 @@ func Open(ctx context.Context, folders home.Folders) (*Registry, error) {
 	if err != nil {
 		return nil, r.failed(err)
 	}
-	r.db, err = sql.Open("sqlite", databaseURL(filepath.Join(r.dir, "registry.db")))
+	r.db, err = sql.Open("sqlite", databaseURL(filepath.Join(r.dir, "registry.db"), limits.RegistryWait))
 	if err != nil {
 		return nil, r.failed(err)
 	}
@@ -75,11 +75,11 @@ func Open(ctx context.Context, folders home.Folders) (*Registry, error) {
 	return r, nil
 }
 
-func databaseURL(path string) string {
+func databaseURL(path string, wait time.Duration) string {
 	options := url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", limits.RegistryWait.Milliseconds()),
+			fmt.Sprintf("busy_timeout(%d)", wait.Milliseconds()),
 			// FULL makes a commit outlast a power cut, and not only the end of a process.
 			"synchronous(FULL)",
 		},

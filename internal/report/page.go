@@ -69,7 +69,7 @@ func Tone[Word ~string](word Word) string {
 	switch string(word) {
 	case string(receipt.Conformant), string(receipt.Improvement):
 		return "good"
-	case string(receipt.NotConformant), string(receipt.Serious):
+	case string(receipt.NotConformant), string(receipt.Serious), "revoked":
 		return "bad"
 	case string(receipt.Inconclusive), string(receipt.Notable):
 		return "warn"

@@ -19,6 +19,8 @@ type Options struct {
 	// Excerpts are private lines, such as bytes of requests and a server's last
 	// words, which no receipt holds.
 	Excerpts []string
+	// Revoked words a revocation of the server, which no receipt holds either.
+	Revoked string
 }
 
 const (
@@ -33,6 +35,7 @@ const (
 // was promised, then what was done.
 func Terminal(w io.Writer, c receipt.Content, o Options) error {
 	s := &screen{Options: o}
+	s.revocation()
 	s.headline(c)
 	s.lead(lead(c))
 	s.reason(c)
@@ -51,6 +54,18 @@ var outcomeStyles = map[receipt.Outcome]style{
 	receipt.Conformant:    green,
 	receipt.NotConformant: red,
 	receipt.Inconclusive:  yellow,
+}
+
+// revocation comes first, and takes the colour out of all that follows: nothing about a revoked server is green.
+func (s *screen) revocation() {
+	if s.Revoked == "" {
+		return
+	}
+	const label = "REVOKED"
+	s.row([]int{len(label) + 2}, []span{{label, red}}, span{s.Revoked, bold},
+		span{text: "That holds whatever this run shows."})
+	s.section()
+	s.Color = false
 }
 
 func (s *screen) headline(c receipt.Content) {

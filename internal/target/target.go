@@ -56,6 +56,7 @@ import (
 	"saydo/internal/target/kind"
 	"saydo/internal/target/layout"
 	"saydo/internal/target/private"
+	"saydo/receipt"
 )
 
 // A Spec names a server. Exactly one of NPM, PyPI, Bundle, Image, URL and Command is set.
@@ -100,6 +101,8 @@ type Options struct {
 	// RealPaths prepares for [Server.Confine]: arguments and variables keep their meaning on this machine.
 	RealPaths bool
 	Progress  func(string)
+	// Identified, if it is set, is told which server this is. That may be known even if [Resolve] fails.
+	Identified func(receipt.Subject, receipt.Artifact)
 	// RunScripts runs a package's install scripts in a sandbox. Without it, or with
 	// OnHost, they are not run.
 	RunScripts func(context.Context, contain.Program) (*evidence.Run, error)
@@ -110,7 +113,11 @@ type Options struct {
 
 // Resolve prepares a server, and installs it into the cache if it is not there.
 func Resolve(ctx context.Context, spec Spec, o Options) (*Server, error) {
-	return resolve(ctx, newJob(spec, o), spec, o)
+	server, err := resolve(ctx, newJob(spec, o), spec, o)
+	if err == nil && o.Identified != nil {
+		o.Identified(server.Subject, server.Artifact)
+	}
+	return server, err
 }
 
 func resolve(ctx context.Context, job *kind.Job, spec Spec, o Options) (*Server, error) {
@@ -144,13 +151,14 @@ func Cached(spec Spec, folders home.Folders) bool {
 
 func newJob(spec Spec, o Options) *kind.Job {
 	job := &kind.Job{
-		Machine:   host.This(o.Home),
-		Untrusted: spec.Untrusted,
-		Progress:  o.Progress,
-		Frozen:    o.Frozen,
-		Approved:  o.Packages,
-		Env:       map[string]string{},
-		Private:   private.Texts{},
+		Machine:    host.This(o.Home),
+		Untrusted:  spec.Untrusted,
+		Progress:   o.Progress,
+		Identified: o.Identified,
+		Frozen:     o.Frozen,
+		Approved:   o.Packages,
+		Env:        map[string]string{},
+		Private:    private.Texts{},
 	}
 	if job.Progress == nil {
 		job.Progress = func(string) {}

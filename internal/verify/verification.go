@@ -102,6 +102,7 @@ func prepare(ctx context.Context, r Request) (*Verification, error) {
 	}
 	containment := r.containment()
 	options := target.Options{Home: r.Home, OnHost: containment.SharesHost(), Progress: r.Progress}
+	options.Identified = r.Identified
 	if !options.OnHost {
 		options.RunScripts = harness.Install
 	}

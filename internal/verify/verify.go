@@ -66,6 +66,8 @@ type Request struct {
 	Repeat           *receipt.Receipt
 	CallTime, Linger time.Duration
 	Progress         func(string)
+	// Identified, if set, is told which server this is before it runs, for a caller that must know even after an error.
+	Identified func(receipt.Subject, receipt.Artifact)
 	// Inspect, if set, gets the unmasked evidence once the receipt is stored. Its error is that of [Run].
 	Inspect func(*Verification, *Result) error
 }

@@ -19,6 +19,7 @@ import (
 	"saydo/internal/policy/permit"
 	"saydo/internal/policy/permit/approved"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/target"
 	"saydo/internal/target/host"
 	"saydo/internal/verify"
@@ -39,6 +40,8 @@ type Request struct {
 	// Client and Secrets are for an entry of a client's config. Secrets holds those in its command.
 	Client  approved.Client
 	Secrets []string
+	// Revocations says whether the server is revoked. By default only the user's own registry is asked.
+	Revocations *revocation.Checker
 	// WriteLater leaves the writing of the permit to [Result.Write].
 	WriteLater bool
 }
@@ -47,6 +50,9 @@ type Request struct {
 type Result struct {
 	*verify.Result
 	Decision *policy.Decision `json:"policy,omitempty"`
+	// Answer is what the registries say of the server.
+	Answer     revocation.Answer      `json:"-"`
+	Revocation *revocation.Revocation `json:"revocation,omitempty"`
 	// Refusal says why no permit was written, or is "".
 	Refusal Refusal `json:"refusal,omitempty"`
 	Grant
@@ -70,6 +76,7 @@ type Refusal string
 
 // The refusals.
 const (
+	Revoked       Refusal = "revoked"
 	NotConformant Refusal = "not-conformant"
 	NeverStarted  Refusal = "never-started"
 	ByPolicy      Refusal = "policy"
@@ -81,6 +88,7 @@ const (
 // Sentence completes "No permit was written:".
 func (r Refusal) Sentence() string {
 	return map[Refusal]string{
+		Revoked:       "the server is revoked",
 		NotConformant: "the server does not do what it says",
 		NeverStarted:  "the server did not start, so nothing is known of what it needs",
 		ByPolicy:      "your policy refuses the server",
@@ -110,8 +118,10 @@ func (a *approval) run(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	a.Revocations = cmp.Or(a.Revocations, revocation.New(a.Verify.Home, revocation.Options{}))
 	request := a.Verify
-	request.Key, request.Inspect = a.key, a.decide
+	request.Key = a.key
+	request.Inspect = func(v *verify.Verification, verified *verify.Result) error { return a.decide(ctx, v, verified) }
 	if _, err := verify.Run(ctx, request); err != nil {
 		return nil, err
 	}
@@ -163,10 +173,22 @@ func absolute(path string) string {
 	return cmp.Or(whole, path)
 }
 
-func (a *approval) decide(v *verify.Verification, verified *verify.Result) error {
+// registries returns those that the new permit names. A renewal keeps the served one, unless the user names another.
+func (a *approval) registries() revocation.Registries {
+	if a.earlier == nil {
+		return a.Revocations.Registries(revocation.Registries{})
+	}
+	return a.Revocations.Registries(a.earlier.Registries)
+}
+
+func (a *approval) decide(ctx context.Context, v *verify.Verification, verified *verify.Result) error {
+	answer := a.Revocations.Check(ctx, verified.Content, a.registries())
 	a.result = Result{Result: verified, Decision: a.Policy.Decide(verified.Content)}
+	a.result.Answer, a.result.Revocation = answer, answer.Revoked
 	mindsDrift := a.earlier != nil && !a.acceptDrift
 	switch {
+	case answer.Revoked != nil:
+		a.result.Refusal, a.result.Decision = Revoked, a.Policy.DecideRevoked()
 	case verified.Outcome == receipt.NotConformant:
 		a.result.Refusal = NotConformant
 	case a.result.Decision.Refuses():
@@ -177,6 +199,8 @@ func (a *approval) decide(v *verify.Verification, verified *verify.Result) error
 		a.result.Refusal = NoBaseline
 	case mindsDrift && drift.Serious(verified.Drift):
 		a.result.Refusal = SeriousDrift
+	case answer.Doubt() != nil:
+		return fmt.Errorf("no permit was written, since %w", answer.Doubt())
 	default:
 		return a.grant(v, verified)
 	}
@@ -188,7 +212,7 @@ func (a *approval) grant(v *verify.Verification, verified *verify.Result) error 
 	path := absolute(cmp.Or(a.Out, receipt.Slug(verified.Subject)+permitSuffix))
 	p := &permit.Permit{
 		ApprovedAt: time.Now().UTC().Truncate(time.Second), Subject: verified.Subject, Receipt: verified.Head,
-		Renewal: permit.Renewal{Declaration: a.DeclarationPath, Policy: a.PolicyPath},
+		Renewal: permit.Renewal{Declaration: a.DeclarationPath, Policy: a.PolicyPath}, Registries: a.registries(),
 	}
 	var kept approved.Kept
 	p.Code.Target, kept = approved.Separate(a.Verify.Target, a.Client, a.Secrets)
@@ -197,6 +221,7 @@ func (a *approval) grant(v *verify.Verification, verified *verify.Result) error 
 	if err != nil {
 		return problem.Inputf("%w", err)
 	}
+	p.Code.Artifact.Partial = verified.Artifact.Partial // Only a run shows some of what a digest leaves out.
 	advice, err := derive.Rights(p, v, a.Verify.Target, a.Client.Invented, folders)
 	if err != nil {
 		return err
@@ -215,7 +240,7 @@ func (a *approval) grant(v *verify.Verification, verified *verify.Result) error 
 		return err
 	}
 	a.result.Write = func() error {
-		if err := kept.Save(folders, p); err != nil {
+		if err := errors.Join(kept.Save(folders, p), a.Revocations.KeepLogin()); err != nil {
 			return problem.Harnessf("cannot keep the server's settings: %w", err)
 		}
 		if err := permit.Write(path, p, a.key); err != nil {

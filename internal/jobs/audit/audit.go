@@ -5,6 +5,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
 	"saydo/internal/problem/reword"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/target"
 	"saydo/internal/target/clientconfig"
@@ -37,6 +39,8 @@ type Options struct {
 	Remote   bool
 	Jobs     int
 	Progress func(string)
+	// Revocations says whether a server is revoked. By default only the user's own registry is asked.
+	Revocations *revocation.Checker
 	// Policy may be nil.
 	Policy *policy.Policy
 }
@@ -49,6 +53,7 @@ func DefaultJobs() int { return min(limits.JobsPerCore*runtime.GOMAXPROCS(0), li
 func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, error) {
 	r := List(configs, o)
 	r.RealCredentials = o.RealCredentials
+	o.Revocations = cmp.Or(o.Revocations, revocation.New(o.Home, revocation.Options{}))
 	seed := input.NewSeed()
 	// People give the same server to several clients, and it is run once for all.
 	var runs []*run
@@ -56,7 +61,9 @@ func Run(ctx context.Context, configs clientconfig.Result, o Options) (*Report, 
 	for i := range r.Servers {
 		s := &r.Servers[i]
 		if s.Permit != "" && !s.Disabled {
-			s.recordProtected(o)
+			s.recordProtected(ctx, o)
+		} else if s.Remote && s.Status == NotCovered {
+			s.checkUncontacted(ctx, o, seed)
 		}
 		if s.Status != "" {
 			continue
@@ -136,13 +143,16 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	say("verifying")
 	bounded, cancel := context.WithTimeout(ctx, limits.JobTime)
 	defer cancel()
-	result, err := verify.Run(bounded, verify.Request{Target: r.spec, Home: o.Home, Progress: say})
+	var known identified
+	request := verify.Request{Target: r.spec, Home: o.Home, Progress: say, Identified: known.set}
+	result, err := verify.Run(bounded, request)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if err == nil {
-		r.result = result
+		r.result, known.server = result, &result.Content
 	}
+	answer := known.check(ctx, o)
 	for _, s := range r.servers {
 		switch {
 		case err == nil:
@@ -162,6 +172,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 				s.Status = Broken
 			}
 		}
+		s.recordRevocation(answer, o.Policy)
 	}
 	say(report.Label(first.Status))
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"saydo/internal/policy"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/target/clientconfig"
 	"saydo/receipt"
@@ -15,6 +16,7 @@ type Status string
 
 // The statuses, beside the three outcomes.
 const (
+	Revoked       Status = "revoked"     // whatever its run showed
 	NotCovered    Status = "not-covered" // its code cannot be had, or it is remote and was not contacted
 	Disabled      Status = "disabled"
 	Broken        Status = "broken" // the entry is wrong, or names what cannot be installed
@@ -47,8 +49,10 @@ type Server struct {
 	// Reason says why nothing was established, and Hint what to do about it.
 	Reason string `json:"reason,omitempty"`
 	Hint   string `json:"hint,omitempty"`
-	// Notes say what is known of an entry that is protected.
+	// Notes say what else is known, as of an entry that is protected.
 	Notes []string `json:"notes,omitempty"`
+	// Revocation is set if the status is [Revoked], and Reason then words it.
+	Revocation *revocation.Revocation `json:"revocation,omitempty"`
 	// Excerpts quote a server that did not start.
 	Excerpts []string        `json:"excerpts,omitempty"`
 	Summary  *report.Summary `json:"result,omitempty"`
@@ -126,6 +130,7 @@ func (r *Report) Status() Status {
 }
 
 var gravestFirst = []Status{
+	Revoked,
 	Status(receipt.NotConformant),
 	HarnessFailed,
 	Broken,

@@ -38,7 +38,7 @@ func (s *Server) approve(ctx context.Context, o Options, permit string) error {
 	result, err := approve.Run(bounded, approve.Request{
 		Verify: verify.Request{Target: spec, Home: o.Home, Progress: say},
 		Out:    permit, Policy: o.Policy, PolicyPath: o.PolicyPath,
-		Client: client, Secrets: secretsInCommand(s.Entry), WriteLater: true,
+		Client: client, Secrets: secretsInCommand(s.Entry), Revocations: o.Revocations, WriteLater: true,
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -53,7 +53,12 @@ func (s *Server) approve(ctx context.Context, o Options, permit string) error {
 		if s.Policy != nil {
 			s.Policy.Reasons = reword.Protect.Texts(s.Policy.Reasons)
 		}
-		if result.Refusal != "" {
+		if note := result.Answer.Note(); note != "" {
+			s.Notes = append(s.Notes, note)
+		}
+		if result.Refusal == approve.Revoked {
+			s.leaveRevoked(result.Revocation, o.Policy)
+		} else if result.Refusal != "" {
 			s.leave(Failed, result.Refusal.Sentence(), refusalHint(result))
 		} else if result.Outcome == receipt.Inconclusive {
 			const sawLittle = "The test saw little, so the permit may lack something: "

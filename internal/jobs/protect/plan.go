@@ -11,10 +11,12 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/jobs/approve"
+	"saydo/internal/jobs/audit"
 	"saydo/internal/jsontree/inplace"
 	"saydo/internal/policy"
 	"saydo/internal/problem"
 	"saydo/internal/problem/reword"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/target/clientconfig"
 )
@@ -25,6 +27,8 @@ type Options struct {
 	// Dir is the current folder, and Configs the files that the user named. With none, they are discovered.
 	Dir     string
 	Configs []string
+	// Revocations says whether a server is revoked. By default only the user's own registry is asked.
+	Revocations *revocation.Checker
 	// Policy may be nil. PolicyPath is its file, which a renewal reads again.
 	Policy     *policy.Policy
 	PolicyPath string
@@ -78,6 +82,8 @@ type Server struct {
 	Notes   []string          `json:"notes,omitempty"`
 	Summary *report.Summary   `json:"result,omitempty"`
 	Policy  *policy.Decision  `json:"policy,omitempty"`
+	// Revocation is set if that is why it is left alone.
+	Revocation *revocation.Revocation `json:"revocation,omitempty"`
 
 	approval *approve.Result
 	// edit changes the entry, as it now stands in a document, and stores all that must outlast the config's change.
@@ -114,6 +120,12 @@ func (s *Server) leave(status Status, reason, hint string) {
 }
 
 func (s *Server) fail(err error) { s.leave(Failed, err.Error(), problem.HintOf(err)) }
+
+// leaveRevoked leaves alone an entry whose server is revoked.
+func (s *Server) leaveRevoked(r *revocation.Revocation, rules *policy.Policy) {
+	s.leave(Failed, r.String(), audit.RevokedHint(s.Entry))
+	s.Revocation, s.Policy = r, rules.DecideRevoked()
+}
 
 // launchOf returns a text that differs for any two entries which would start their servers differently.
 func launchOf(e clientconfig.Entry) string {

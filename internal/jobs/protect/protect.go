@@ -1,6 +1,7 @@
 package protect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"saydo/internal/jsontree/inplace"
 	"saydo/internal/policy"
 	"saydo/internal/problem/crash"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/target/clientconfig"
 	"saydo/internal/target/host"
 	"saydo/receipt"
@@ -21,6 +23,7 @@ import (
 
 // Prepare approves each entry that can be protected. Whatever goes wrong with one is that entry's status.
 func Prepare(ctx context.Context, o Options) (*Plan, error) {
+	o.Revocations = cmp.Or(o.Revocations, revocation.New(o.Home, revocation.Options{}))
 	configs := o.read()
 	p := newPlan(configs, o)
 	var err error
@@ -37,7 +40,7 @@ func Prepare(ctx context.Context, o Options) (*Plan, error) {
 	for _, entry := range configs.Entries {
 		s := &Server{Entry: entry, Status: Planned}
 		p.Servers = append(p.Servers, s)
-		if p.screen(s); s.Status != Planned {
+		if p.screen(ctx, s); s.Status != Planned {
 			continue
 		}
 		path := permitPath(o, entry, inUse)
@@ -62,13 +65,13 @@ func Prepare(ctx context.Context, o Options) (*Plan, error) {
 }
 
 // screen leaves alone an entry that is not to be approved.
-func (p *Plan) screen(s *Server) {
+func (p *Plan) screen(ctx context.Context, s *Server) {
 	project := s.Fixing.Project
 	switch {
 	case s.Disabled:
 		s.leave(Skipped, "it is disabled", "")
 	case s.Permit != "":
-		p.checkProtected(s)
+		p.checkProtected(ctx, s)
 	case s.Remote:
 		s.leave(Skipped, "it is remote, so no permit can hold it", "`saydo audit --remote` checks its definitions")
 	case s.Bundle != "":
@@ -93,9 +96,13 @@ func inRepository(dir string) bool {
 }
 
 // checkProtected says whether an entry that starts `saydo run` still can.
-func (p *Plan) checkProtected(s *Server) {
-	standing, err := audit.StandingOf(s.Entry, p.options.Home)
-	if err != nil {
+func (p *Plan) checkProtected(ctx context.Context, s *Server) {
+	standing, err := audit.StandingOf(ctx, s.Entry, p.options.Home, p.options.Revocations)
+	if standing.Revoked != nil {
+		s.leaveRevoked(standing.Revoked, p.options.Policy)
+		return
+	}
+	if err = cmp.Or(err, standing.Doubt()); err != nil {
 		s.fail(fmt.Errorf("it already starts `saydo run`, but %w", err))
 		return
 	}

@@ -8,6 +8,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ import (
 	"saydo/internal/policy/permit"
 	"saydo/internal/policy/permit/approved"
 	"saydo/internal/problem"
+	"saydo/internal/registry/remote"
 	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
 	"saydo/internal/sandbox/contain"
@@ -38,6 +40,8 @@ type Request struct {
 	// Path is the permit's file.
 	Path string
 	Home home.Folders
+	// Registry is one to ask about revocations beside those of the permit, or nil.
+	Registry *remote.Log
 	// Resolve maps a host to the "address:port" that stands in for it.
 	Resolve map[string]string
 	// Stdin and Stdout are the client's. Stderr must be safe for concurrent use.
@@ -59,11 +63,12 @@ func Serve(ctx context.Context, r Request) (status int, err error) {
 	if err = errors.Join(err, sandbox.CanConfine(), os.MkdirAll(folder, 0o700)); err != nil {
 		return 0, err
 	}
+	awaitClearance := r.askRegistries(ctx)
 	standby := sandbox.NewStandby()
 	defer standby.Close()
 	server, err := approved.Open(ctx, r.Permit, r.Path, target.Options{Home: r.Home, RealPaths: true, Progress: r.say})
 	if err != nil {
-		return 0, err
+		return 0, cmp.Or(awaitClearance(), err) // It would be no use to mend a server that is revoked.
 	}
 	defer server.Close()
 	if len(server.Unset) > 0 {
@@ -82,6 +87,9 @@ func Serve(ctx context.Context, r Request) (status int, err error) {
 		return 0, err
 	}
 
+	if err := awaitClearance(); err != nil {
+		return 0, err
+	}
 	log := newDenialLog(r.Path, DenialsPath(r.Home, r.Permit), r.Stderr, secrets.hide)
 	denied := func(d contain.Denial) { log.add(r.accessDenial(d)) }
 	confined, err := standby.Confine(ctx, program, authorityFiles(authority), denied)

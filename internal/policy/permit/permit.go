@@ -9,6 +9,7 @@ package permit
 import (
 	"time"
 
+	"saydo/internal/registry/revocation"
 	"saydo/internal/target"
 	"saydo/receipt"
 )
@@ -40,8 +41,17 @@ type Permit struct {
 	// Programs holds the real files, with links resolved, that it may start beside its own.
 	Programs []string `json:"programs"`
 
+	// Registries are asked at each start whether the server has been revoked since.
+	Registries revocation.Registries `json:"registries,omitzero"`
+
 	// Renewal is for `saydo approve --update`. The members above already hold all that it grants.
 	Renewal Renewal `json:"renewal,omitzero"`
+}
+
+// Server returns as much of the approved receipt as says which server it is.
+func (p *Permit) Server() receipt.Content {
+	contract := receipt.Contract{Inferred: p.Renewal.Declaration == ""}
+	return receipt.Content{Subject: p.Subject, Artifact: p.Code.Artifact, Contract: contract}
 }
 
 // A Renewal is what the user chose, and a renewed permit keeps.

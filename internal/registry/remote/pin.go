@@ -46,7 +46,7 @@ func (l *Log) pinned() (key identity.DID, seen registry.Checkpoint, err error) {
 		seen, err = registry.OpenCheckpoint(p.Checkpoint, p.Key)
 	}
 	if err != nil {
-		return "", seen, problem.Harnessf("cannot read what is pinned for %s: %w", l.address(), err).
+		return "", seen, problem.Harnessf("cannot read what is pinned for %s: %w", l.Address(), err).
 			WithHint("restore %s, or delete it to start afresh with that registry", l.pinPath)
 	}
 	return p.Key, seen, nil
@@ -68,7 +68,7 @@ func (l *Log) advance(ctx context.Context, extract registry.Extract) (err error)
 	}
 	if extract.Key != key {
 		return problem.Harnessf("%s: %w: its key is %s, and should be %s",
-			l.address(), registry.ErrDamaged, extract.Key, key).
+			l.Address(), registry.ErrDamaged, extract.Key, key).
 			WithHint("if its operator confirms that this is a new log, give its key with --log-key")
 	}
 	l.key = key
@@ -82,7 +82,7 @@ func (l *Log) advance(ctx context.Context, extract registry.Extract) (err error)
 	if err != nil || l.checkpoint == seen {
 		return err
 	}
-	data, err := json.MarshalIndent(pin{l.address(), key, l.checkpoint.Note}, "", "  ")
+	data, err := json.MarshalIndent(pin{l.Address(), key, l.checkpoint.Note}, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package remote reads a registry that someone else serves, and takes its word
-// for as little as it can. Call [New], and then [Log.Status].
+// for as little as it can. Call [New], and then [Log.Status] or [Log.Revocations].
 package remote
 
 import (
@@ -57,12 +57,12 @@ func New(folders home.Folders, address string, key identity.DID) (*Log, error) {
 		Timeout:       limits.RegistryRequest,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	l.pinPath = pinPath(folders, l.address())
+	l.pinPath = pinPath(folders, l.Address())
 	return l, nil
 }
 
-// address leaves out any user name and password.
-func (l *Log) address() string {
+// Address leaves out any user name and password.
+func (l *Log) Address() string {
 	public := *l.base
 	public.User = nil
 	return public.String()
@@ -71,12 +71,8 @@ func (l *Log) address() string {
 // Status answers a query by the reader's own keys and clock, and notes what was and was not proved.
 func (l *Log) Status(ctx context.Context, reader registry.Reader, q registry.Query) (status.Status, error) {
 	s, err := reader.Status(ctx, l, q)
-	if errors.Is(err, registry.ErrDamaged) && problem.HintOf(err) == "" {
-		err = problem.Harnessf("%s: %w", l.address(), err).
-			WithHint("rely on nothing from it, and tell its operator; the last good checkpoint is in %s", l.pinPath)
-	}
 	if err != nil {
-		return status.Status{}, err
+		return status.Status{}, l.damaged(err)
 	}
 	if l.firstUse {
 		note := fmt.Sprintf("This is the first use of this registry. Its key, %s, is now pinned.", l.key)
@@ -88,13 +84,22 @@ func (l *Log) Status(ctx context.Context, reader registry.Reader, q registry.Que
 		return s, nil
 	}
 	if s.Run != nil {
-		s.Receipt.URL = fmt.Sprintf("%s/receipts/%d", l.address(), *s.Registry.Event)
+		s.Receipt.URL = fmt.Sprintf("%s/receipts/%d", l.Address(), *s.Registry.Event)
 	}
 	if s.Verdict != status.Revoked {
 		s.Notes = append(s.Notes, "The receipt is proved to be in the log. "+
 			"That no later receipt or revocation was held back is only the registry's word.")
 	}
 	return s, nil
+}
+
+// damaged gives a next step to an error about a log that fails its checks, and leaves any other alone.
+func (l *Log) damaged(err error) error {
+	if !errors.Is(err, registry.ErrDamaged) || problem.HintOf(err) != "" {
+		return err
+	}
+	return problem.Harnessf("%s: %w", l.Address(), err).
+		WithHint("rely on nothing from it, and tell its operator; the last good checkpoint is in %s", l.pinPath)
 }
 
 // Find implements [registry.Source]. It also moves the pin on to the log's present checkpoint.
@@ -180,6 +185,6 @@ func (l *Log) get(ctx context.Context, path string, query url.Values, most int64
 }
 
 func (l *Log) unusable(cause error) error {
-	return problem.Harnessf("cannot read the registry at %s: %w", l.address(), cause).
+	return problem.Harnessf("cannot read the registry at %s: %w", l.Address(), cause).
 		WithHint("check that `saydo registry serve` answers at exactly that address; redirects are not followed")
 }

@@ -95,6 +95,7 @@ func (s Site) Handler() http.Handler {
 		"/api/v1/status":            request.status,
 		"/api/v1/subjects":          request.subjects,
 		"/api/v1/find":              request.find,
+		"/api/v1/revocations":       request.revocations,
 		"/api/v1/events":            request.events,
 		"/api/v1/checkpoint":        request.checkpoint,
 		"/api/v1/proof/inclusion":   request.inclusion,

@@ -80,6 +80,8 @@ type Job struct {
 	Reach string
 	// Progress tells the user what is taking time.
 	Progress func(string)
+	// Identified, if it is not nil, is told which package could not be installed.
+	Identified func(receipt.Subject, receipt.Artifact)
 	// RunScripts runs a program in the sandbox during an installation. It is nil where there is no sandbox.
 	RunScripts func(context.Context, contain.Program) (*evidence.Run, error)
 	// Entry, if it is not "", is the folder of the cache entry that a [Repair] wants tried.
@@ -101,6 +103,13 @@ func (j *Job) Note(text string) {
 	if !slices.Contains(j.Notes, text) {
 		j.Notes = append(j.Notes, text)
 		j.Progress(text)
+	}
+}
+
+// Missed says which package of the user's registry could not be installed. Its version is "" unless one was named.
+func (j *Job) Missed(subject receipt.Subject, source receipt.Source) {
+	if j.Identified != nil {
+		j.Identified(subject, receipt.Artifact{Source: source})
 	}
 }
 

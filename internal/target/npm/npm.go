@@ -102,6 +102,10 @@ func (p Package) Obtained(ctx context.Context, job *kind.Job) (Package, []string
 	p.from = s
 	p.entry, err = cache.Obtain(ctx, job, s)
 	if err != nil {
+		isUsual := s.origin == nil && len(s.settings.registries()) == 0
+		if named, unnamed := s.subject(s.Pinned()); unnamed == nil && isUsual {
+			job.Missed(named, receipt.NPM)
+		}
 		return p, nil, err
 	}
 	return p, p.entry.Own, nil

@@ -23,6 +23,7 @@ import (
 	"saydo/internal/target/host"
 	"saydo/internal/target/kind"
 	"saydo/internal/target/pypi/pyproject"
+	"saydo/receipt"
 )
 
 // A Package is a Python package as the user named it.
@@ -65,6 +66,9 @@ func (p Package) Prepare(ctx context.Context, job *kind.Job, args []string) (*ki
 	}
 	e, err := s.obtain(ctx, job)
 	if err != nil {
+		if s.isFromIndex() && !s.settings.otherIndex {
+			job.Missed(subjectOf(s.name, s.exact()), receipt.PyPI)
+		}
 		return nil, err
 	}
 	e, err = s.holdBackAtOnce(ctx, job, e)
