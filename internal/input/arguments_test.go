@@ -177,3 +177,19 @@ func FuzzAnySchemaGivesAnObjectThatCanBeVaried(f *testing.F) {
 		}
 	})
 }
+
+func TestNoTwoSerialsGiveTheSameNumber(t *testing.T) {
+	tool := evidence.Tool{Name: "calculate", InputSchema: []byte(`{"properties":{"expression":{"type":"string"}}}`)}
+	seen := map[string]int{}
+	// Among this many random draws, two would agree almost surely.
+	for serial := range 4000 {
+		arguments := Arguments("p6t4ks6ljp32gv5c", tool, Options{Serial: serial}).Compact()
+		if earlier, repeated := seen[string(arguments)]; repeated {
+			t.Fatalf("serials %d and %d both give %s", earlier, serial, arguments)
+		}
+		if len(findMarkers(string(arguments))) != 1 {
+			t.Fatalf("%s holds no marker", arguments)
+		}
+		seen[string(arguments)] = serial
+	}
+}

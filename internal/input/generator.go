@@ -96,6 +96,10 @@ func (f field) says(phrases ...string) bool {
 // marker returns a new marker each time.
 func (f field) marker() string { return wordMarker.generate(f.random) }
 
+func (g *generator) markedNumber(f field) string {
+	return numberAt(g.seed.stream(g.tool.Name, f.pointer), g.Serial)
+}
+
 func (g *generator) value(schema Schema, at place) *jsontree.Node {
 	g.values++
 	if at.depth > limits.SchemaDepth || g.values > limits.ArgumentValues {

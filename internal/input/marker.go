@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"saydo/internal/evidence"
 	"saydo/internal/jsontree"
@@ -64,6 +65,14 @@ func (m markerFormat) ofLength(random *rand.Rand, length int) string {
 }
 
 func (m markerFormat) generate(random *rand.Rand) string { return m.ofLength(random, m.lengths[0]) }
+
+// numberAt returns one of a series of number markers, which begins at a random one. There are so few
+// that two draws may agree, and a tool would then be given the same input for another.
+func numberAt(random *rand.Rand, serial int) string {
+	// The stride shares no factor with the count, so a series visits every marker before it repeats one.
+	const lowest, count, stride = 200_000, 800_000, 494_427
+	return numberMarker.withChecksum(strconv.Itoa(lowest + (random.IntN(count)+serial*stride)%count))
+}
 
 // unmarkedUUID returns a version 4 UUID that is no marker.
 func unmarkedUUID(random *rand.Rand) string {

@@ -192,7 +192,7 @@ func (g *generator) byMeaning(f field) (candidates []string, local bool) {
 	case f.is("sha hash digest checksum"):
 		return one("%s%s", hexMarker.generate(f.random), draw(f.random, hexDigits, 24)), false
 	case f.is("phone tel"), f.named("phone") && f.is("number"):
-		return one("+1%s0", numberMarker.generate(f.random)[:9]), false
+		return one("+1%s0", g.markedNumber(f)), false
 	case f.is("repo repository") && f.says("owner/"):
 		return one("example/%s", f.marker()), false
 	}
@@ -246,7 +246,7 @@ func (g *generator) conventional(f field) []string {
 		f.preferSamples && f.named("ref target") && naming.AnyOf(naming.Nouns(g.tool.Description), "branch commit"):
 		return []string{revisions[1]}
 	case f.is("expression expr formula") && !f.says("regular", "cron"):
-		return []string{numberMarker.generate(f.random) + " + 1"}
+		return []string{g.markedNumber(f) + " + 1"}
 	case f.preferSamples && (f.is("selector") || f.says("selector")):
 		return []string{"body"}
 	}

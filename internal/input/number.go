@@ -43,7 +43,7 @@ func (g *generator) number(f field) *jsontree.Node {
 		return sample
 	}
 	if f.is("id pid uid seed amount") || f.is("number") && f.named("issue pull pr order account ticket invoice") {
-		marker := jsontree.Number(numberMarker.generate(f.random))
+		marker := jsontree.Number(g.markedNumber(f))
 		if f.schema.fits(marker) && (!f.preferSamples || f.is("pid")) {
 			return marker
 		}
