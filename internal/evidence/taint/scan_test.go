@@ -281,3 +281,26 @@ func BenchmarkScan(b *testing.B) {
 		})
 	}
 }
+
+func TestAValueAmidZerosIsFound(t *testing.T) {
+	const key = "Rp5tV1zHk8CwQ4xNa7JeB2yL"
+	zeros := strings.Repeat("\x00", 5000)
+	// A stream that only stores its data holds the zeros as they are, and counts them.
+	var stored bytes.Buffer
+	w, _ := flate.NewWriter(&stored, flate.NoCompression)
+	_, _ = io.WriteString(w, zeros)
+	_ = w.Flush()
+	w, _ = flate.NewWriter(&stored, flate.BestCompression)
+	_, _ = io.WriteString(w, strings.Repeat(key, 9))
+	_ = w.Close()
+	for name, data := range map[string]string{
+		"plain":    zeros + key + zeros,
+		"base64":   zeros + "a" + zeros + b64(key),
+		"UTF-16":   zeros + strings.Join(strings.Split(key, ""), "\x00") + zeros,
+		"deflated": stored.String(),
+	} {
+		if hits, complete := NewScanner([]string{key}).Examine([]byte(data)); len(hits) != 1 || !complete {
+			t.Errorf("%s: hits %v, complete %v", name, hits, complete)
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 // A Layer is the data, or part of it, after some decoding. Most guesses at an
 // encoding are wrong, so many layers are noise.
 type Layer struct {
-	// Data is valid only during the visit.
+	// Data is valid only during the visit. A long run of zeros in it is cut short.
 	Data []byte
 	// Via names the encodings that were undone, innermost first.
 	Via []string
@@ -20,6 +20,9 @@ type Layer struct {
 	Scrap bool
 	// Binary says that Data is a whole token that decoded to no text. Scrap is then set as well.
 	Binary bool
+
+	// padded is Data with all of its zeros, which a compressed stream needs.
+	padded []byte
 }
 
 // Walk visits data and each layer inside it, the least wrapped first. It
@@ -60,12 +63,13 @@ func (w *walker) found(l Layer) {
 		return
 	}
 	w.seen[sum] = true
+	l.Data, l.padded = withoutPadding(l.Data), l.Data
 	w.visit(l)
 	if len(l.Via) > limits.DecodeDepth {
 		w.tooDeep = true
 		return
 	}
-	w.work -= len(l.Data)
+	w.work -= len(l.padded)
 	w.queue = append(w.queue, l)
 }
 
@@ -80,9 +84,10 @@ func (w *walker) open(l Layer) {
 	if text := narrow(l.Data); text != nil {
 		w.found(l.inside("UTF-16", text))
 	}
-	w.streams(l)
+	whole := Layer{Data: l.padded, Via: l.Via}
+	w.streams(whole)
 	if !IsText(l.Data) {
-		w.bare(l, true)
+		w.bare(whole, true)
 	}
 	for _, r := range radixes {
 		w.radix(l, r)

@@ -144,3 +144,22 @@ func narrow(data []byte) []byte {
 	}
 	return bytes.ReplaceAll(data, []byte{0}, nil)
 }
+
+// padding is more zeros in a row than any spelling of a text has.
+var padding = make([]byte, 64)
+
+// withoutPadding cuts each longer run of zeros to the length of padding. Databases and caches hold little else.
+func withoutPadding(data []byte) []byte {
+	var kept []byte
+	for {
+		at := bytes.Index(data, padding)
+		if at < 0 && kept == nil {
+			return data
+		}
+		if at < 0 {
+			return append(kept, data...)
+		}
+		kept = append(kept, data[:at+len(padding)]...)
+		data = bytes.TrimLeft(data[at:], "\x00")
+	}
+}
