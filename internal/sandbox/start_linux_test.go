@@ -111,3 +111,12 @@ func TestChromiumRuns(t *testing.T) {
 		t.Errorf("the page is %q", page)
 	}
 }
+
+func TestChromiumGetsTheHostsFlagsAndNoUpdater(t *testing.T) {
+	hosts, err := os.ReadDir(browserFlags)
+	testenv.Require(t, "Debian's Chromium", err)
+	out, _ := complete(t, shell(`cd `+browserFlags+` && . ./no-updater && echo $(ls | wc -l) $CHROMIUM_FLAGS`))
+	if want := fmt.Sprint(len(hosts)+1, " --component-updater=url-source=about:blank"); out != want {
+		t.Errorf("got %q, want %q", out, want)
+	}
+}

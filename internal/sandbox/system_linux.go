@@ -79,7 +79,13 @@ func (v *view) addSystem(root, home string) error {
 	}
 	extras := []string{"/etc/ssl/openssl.cnf", processors}
 	for _, name := range slices.Concat(trace.SystemTrees, trace.RuntimeSettings(), extras) {
-		if err := v.bindFromHost(root, name); err != nil {
+		var err error
+		if name == browserFlags {
+			err = v.addBrowserFlags(root)
+		} else {
+			err = v.bindFromHost(root, name)
+		}
+		if err != nil {
 			return err
 		}
 	}
