@@ -36,7 +36,7 @@ var scripts = []string{
 }
 
 // Blank returns the page with no receipt in it, which is index.html.
-func Blank() ([]byte, error) { return assemble(nil, Host{}) }
+func Blank() ([]byte, error) { return assemble(nil, Host{}, false) }
 
 // Page returns the page with a receipt inside. The page checks it afresh when
 // it is opened, and trusts no key until its reader names one.
@@ -44,8 +44,23 @@ func Page(f receipt.Files) ([]byte, error) { return HostedPage(f, Host{}) }
 
 // HostedPage is [Page] with its host's notice and links above the result.
 func HostedPage(f receipt.Files, host Host) ([]byte, error) {
-	return assemble(&embedded{f.Receipt, f.Anchor}, host)
+	return assemble(&embedded{f.Receipt, f.Anchor}, host, false)
 }
+
+// LeanPage is [HostedPage] without the script and the stylesheet, for a folder of
+// thousands. It needs the [SharedFiles] beside it.
+func LeanPage(f receipt.Files, host Host) ([]byte, error) {
+	return assemble(&embedded{f.Receipt, f.Anchor}, host, true)
+}
+
+// SharedFiles returns, by name, what a [LeanPage] loads from its folder.
+func SharedFiles() (map[string][]byte, error) {
+	script, style, err := code()
+	return map[string][]byte{"checker.js": []byte(script), "checker.css": []byte(style + hideApart)}, err
+}
+
+// hideApart hides what a lean page says when it has been parted from its files.
+const hideApart = "\n#apart { display: none; }\n"
 
 // embedded is written as base64, which keeps every byte and cannot end its element.
 type embedded struct {
@@ -53,17 +68,23 @@ type embedded struct {
 	Anchor  []byte `json:"anchor"`
 }
 
-func assemble(files *embedded, host Host) ([]byte, error) {
-	var script strings.Builder
-	script.WriteString("\n\"use strict\";\n")
+// code returns the page's script and stylesheet.
+func code() (script, style string, err error) {
+	var all strings.Builder
+	all.WriteString("\n\"use strict\";\n")
 	for _, name := range scripts {
 		text, err := source.ReadFile("src/" + name)
 		if err != nil {
-			return nil, err
+			return "", "", err
 		}
-		script.WriteString("\n" + string(text))
+		all.WriteString("\n" + string(text))
 	}
 	own, err := source.ReadFile("src/page.css")
+	return all.String(), "\n" + Style + "\n" + string(own), err
+}
+
+func assemble(files *embedded, host Host, lean bool) ([]byte, error) {
+	script, style, err := code()
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +101,16 @@ func assemble(files *embedded, host Host) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := struct{ Script, Style, Embedded, Host string }{
-		Script:   script.String(),
-		Style:    "\n" + Style + "\n" + string(own),
+	parts := struct{ Script, Style, Embedded, Host, Nonce string }{
+		Script:   script,
+		Style:    style,
 		Embedded: string(data),
 		Host:     hosted,
+	}
+	if lean {
+		// A browser checks no hash of a file on disk, so a nonce admits the two.
+		// It is a hash of all that others wrote in the page, which therefore cannot hold it.
+		parts.Nonce = policyHash(parts.Embedded + parts.Host)
 	}
 	var out bytes.Buffer
 	err = page.Execute(&out, parts)

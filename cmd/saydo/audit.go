@@ -50,7 +50,8 @@ func init() {
 	flags.BoolVar(&f.Remote, "remote", false, "contact remote servers, each with the headers of its own entry")
 	f.requireCoverage = coverageFlag(cmd, "exit 3 if a server is inconclusive or not covered")
 	flags.IntVar(&f.Jobs, "jobs", audit.DefaultJobs(), "run `N` servers at once")
-	flags.StringVar(&f.html, "html", "", "write the page to `FILE` (default: in SayDo's own folder)")
+	flags.StringVar(&f.html, "html", "",
+		"write the page to `FILE`, and its runs to a folder beside it (default: in SayDo's own folder)")
 	cmd.MarkFlagsMutuallyExclusive("list", "html")
 	readPolicy := policyFlag(cmd)
 	f.readServed = revocationFlags(cmd)
@@ -140,11 +141,7 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 		err = r.Table(os.Stdout)
 	}
 	printUnread(r)
-	var page bytes.Buffer
-	if err := cmp.Or(err, r.Page(&page)); err != nil {
-		return err
-	}
-	if err := writeOutput(path, page.Bytes()); err != nil {
+	if err := cmp.Or(err, f.writePages(r, path)); err != nil {
 		return err
 	}
 	if !*asJSON {
@@ -152,6 +149,29 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 		printDecision(r.Policy)
 	}
 	return cmp.Or(refusal(r.Policy), f.status(r.Status()))
+}
+
+// writePages writes the audit's page, and beside it those of the runs.
+func (f auditFlags) writePages(r *audit.Report, path string) error {
+	write := func(path string) error {
+		var page bytes.Buffer
+		if err := r.Page(&page); err != nil {
+			return err
+		}
+		return writeOutput(path, page.Bytes())
+	}
+	if !isStream(path) {
+		// The page is written even if its runs cannot be, and its own error is the one that says most.
+		runs := r.WriteRuns(path)
+		return cmp.Or(write(path), runs)
+	}
+	// What goes to a pipe or through a link has no folder that we know, so it leads to a copy in our own.
+	own := resolved(filepath.Join(audit.Dir(f.Home), "streamed.html"))
+	if err := f.writePages(r, own); err != nil {
+		return err
+	}
+	r.LinkRunsFrom(own)
+	return write(path)
 }
 
 func (f auditFlags) status(worst audit.Status) error {

@@ -41,10 +41,16 @@ func writable(dir string) bool {
 	return err == nil && errors.Join(probe.Close(), os.Remove(probe.Name())) == nil
 }
 
+// isStream reports whether a path is there and is no plain file, as /dev/stdout or a link.
+func isStream(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
 // writeOutput writes a file that the user named, whole or not at all.
 func writeOutput(path string, data []byte) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
+	if isStream(path) {
 		err = os.WriteFile(path, data, 0o644) // Replacing /dev/stdout or a link is not what was meant.
 	} else if err == nil {
 		err = maybe.WriteFile(path, data, 0o644)

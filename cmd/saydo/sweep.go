@@ -45,7 +45,7 @@ func init() {
 	flags := cmd.Flags()
 	flags.StringVar(&f.database, "database", "",
 		"queue the jobs in the PostgreSQL database at `URL`, for workers to share (default: embedded SQLite)")
-	flags.StringVar(&f.out, "out", "saydo-sweep", "write the report and the receipts to `DIR`")
+	flags.StringVar(&f.out, "out", "saydo-sweep", "write the report, the receipts and their pages to `DIR`")
 	flags.IntVar(&f.jobs, "jobs", sweep.DefaultJobs(), "run `N` servers at once here; 0 leaves them all to workers")
 	flags.DurationVar(&f.bounds.Time, "job-time", limits.JobTime, "give each server this long to install and run")
 	flags.StringVar(&f.disk, "job-disk", humanize.IBytes(limits.JobDisk), "give each server this `SIZE` of disk")
@@ -182,7 +182,7 @@ func (f *sweepFlags) measure(
 
 func (f *sweepFlags) print(found *sweep.Report) error {
 	if !*asJSON {
-		fmt.Printf("%sreport  %s (and .json, .csv)\n", found.Text(), safetext.Line(filepath.Join(f.out, "report.html")))
+		fmt.Printf("%sreport  %s (and .json, .csv)\n", found.Text(), safetext.Line(filepath.Join(f.out, sweep.PageName)))
 	} else if err := printJSON(found); err != nil {
 		return err
 	}

@@ -39,9 +39,11 @@ func ParsePage(funcs template.FuncMap, sources ...string) (*template.Template, e
 }
 
 // Overview writes a page about many servers, as one file that has no script and makes no request.
-// The body is a template that defines "title" and "main", and may call these functions:
+// The body is a template that defines "title" and "main". It may use the "headings" and "cells"
+// of a [Summary] in a table, and call these functions:
 //
 //	text      others' text, with the characters that would reorder a line spelled out
+//	long      the same, with room for a cause and the advice that follows it
 //	whole     the same, with nothing cut or folded
 //	label     [Label]
 //	tone      [Tone]
@@ -51,6 +53,7 @@ func Overview(w io.Writer, body string, data any) error {
 	funcs := template.FuncMap{
 		"style":    func() template.CSS { return template.CSS(verifier.Style) },
 		"text":     func(s string) string { return safetext.Excerpt(s, 400) },
+		"long":     func(s string) string { return safetext.Excerpt(s, 2000) },
 		"whole":    safetext.Line,
 		"label":    Label[string],
 		"tone":     Tone[string],

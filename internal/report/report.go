@@ -7,7 +7,7 @@
 // [CountsOf] words a run's counts, for these and for every page.
 //
 // For many servers, [Summarize] reduces each receipt to a row, and [Overview] writes
-// a page of such rows. [ParsePage] gives the same page frame to the registry's site.
+// a page of such rows, which lead to [RunPages]. [ParsePage] gives the same page frame to the registry's site.
 //
 // The package reads only receipts, which are public, and never a run's private evidence.
 package report

@@ -3,8 +3,10 @@ package report
 import (
 	"slices"
 
+	"saydo/internal/problem/reword"
 	"saydo/internal/safetext"
 	"saydo/receipt"
+	"saydo/verifier"
 )
 
 // InferredNote says what the outcomes of an audit or a sweep are worth.
@@ -55,7 +57,9 @@ type Summary struct {
 	// Connected says that it connected to a local socket, or tried to.
 	Connected bool `json:"connectedLocally"`
 
-	coverage receipt.Coverage
+	counts Counts
+	// reason is the receipt's, for a run that is inconclusive.
+	reason string
 	// whole says that every tool, resource and prompt was covered.
 	whole bool
 }
@@ -105,7 +109,8 @@ func Summarize(c receipt.Content, head string) *Summary {
 		Ran:             did(receipt.Ran),
 		Listened:        did(receipt.Listened),
 		Connected:       did(receipt.Connected),
-		coverage:        coverage,
+		counts:          CountsOf(c),
+		reason:          c.Reason,
 		whole:           len(c.Uncovered()) == 0,
 	}
 }
@@ -118,7 +123,18 @@ func (s *Summary) Coverage() string {
 	case !s.Started:
 		return "did not start"
 	}
-	return s.coverage.String()
+	return s.counts.Coverage
+}
+
+// Counts returns the run's counts in words.
+func (s *Summary) Counts() Counts { return s.counts }
+
+// NextStepIn returns a notice for the run's page if its receipt advises a flag that a command lacks, or else nil.
+func (s *Summary) NextStepIn(command reword.Command) *verifier.Notice {
+	if text := command.Text(s.reason); text != s.reason {
+		return &verifier.Notice{Title: "What to do", Text: text}
+	}
+	return nil
 }
 
 // Whole reports whether every invariant, tool, resource and prompt was covered.

@@ -182,7 +182,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 func (s *Server) record(result *verify.Result, realCredentials bool) {
 	s.Status = Status(result.Outcome)
 	s.Reason = s.Scrub(result.Reason)
-	s.Receipt = result.ReceiptPath
+	s.Receipt, s.files = result.ReceiptPath, result.Files
 	s.Summary = report.Summarize(result.Content, result.Head)
 	s.Flows = result.Flows
 	if !s.Summary.Started {

@@ -21,13 +21,17 @@ import (
 // Dir returns the folder for the page, and for what one audit leaves to the next.
 func Dir(folders home.Folders) string { return filepath.Join(folders.Data, "audit") }
 
+// key tells an entry from every other, in this audit and the next.
+func (s Server) key() []byte {
+	project := s.Spec(func(clientconfig.Credential) string { return "" }).Dir
+	return fmt.Appendf(nil, "%q", []string{s.File, project, s.Name})
+}
+
 // compare sets what changed since this entry's last audit, and keeps the result
 // for the next. A receipt's own drift will not do: it is since the last run of
 // the subject, which may be another entry's, or a `saydo verify` after the change.
 func (s *Server) compare(folders home.Folders, now *verify.Result) error {
-	project := s.Spec(func(clientconfig.Credential) string { return "" }).Dir
-	entry := fmt.Appendf(nil, "%q", []string{s.File, project, s.Name})
-	slug := fmt.Sprintf("%.16x", sha256.Sum256(entry))
+	slug := fmt.Sprintf("%.16x", sha256.Sum256(s.key()))
 	dir := filepath.Join(Dir(folders), "last")
 	path := filepath.Join(dir, slug+receipt.ReceiptSuffix)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {

@@ -96,4 +96,5 @@ func (s *Server) recordProtected(ctx context.Context, o Options) {
 	s.Status, s.Reason, s.Notes = Status(r.Outcome), r.Reason, standing.Notes
 	s.Summary, s.Flows, s.Policy = report.Summarize(r.Content, r.Head), r.Flows, o.Policy.Decide(r.Content)
 	s.Receipt, _ = drift.Paths(o.Home, r)
+	s.files = r.Files
 }

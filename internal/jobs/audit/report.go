@@ -62,6 +62,10 @@ type Server struct {
 	Changes []receipt.Drift  `json:"changes,omitempty"`
 	Receipt string           `json:"receipt,omitempty"`
 	Policy  *policy.Decision `json:"policy,omitempty"`
+
+	// files are the receipt's, and page is the address of the page that holds them.
+	files receipt.Files
+	page  string
 }
 
 // List returns what the configs hold, and runs nothing.

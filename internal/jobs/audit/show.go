@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	_ "embed" // the page
 	"fmt"
 	"io"
 	"slices"
@@ -13,12 +12,6 @@ import (
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
-
-//go:embed page.html
-var page string
-
-// Page writes the report as one HTML file.
-func (r *Report) Page(w io.Writer) error { return report.Overview(w, page, r) }
 
 // Headline counts the servers by status, the gravest first.
 func (r *Report) Headline() string {
@@ -81,7 +74,7 @@ func (Server) Host(f receipt.Flow) string { return report.Host(f) }
 
 // Table writes the report for a terminal: one row a server, then what each row leaves out.
 func (r *Report) Table(w io.Writer) error {
-	rows := [][]string{{"SERVER", "RUNS", "OUTCOME", "COVERAGE", "INPUT GOES", "CHANGED", "HAZARDS"}}
+	rows := [][]string{{"SERVER", "RUNS", "OUTCOME", "COVERAGE", "INVARIANTS", "INPUT GOES", "CHANGED", "HAZARDS"}}
 	var notes strings.Builder
 	for _, s := range r.WorstFirst() {
 		rows = append(rows, s.row())
@@ -95,14 +88,16 @@ func (r *Report) Table(w io.Writer) error {
 }
 
 func (s Server) row() []string {
-	hazards, coverage, input := "unknown", "none", "unknown"
+	hazards, coverage, established, input := "unknown", "none", "-", "unknown"
 	if s.Summary != nil {
+		established = s.Summary.Counts().Established
 		hazards, coverage, input = s.Summary.HazardNames(), s.Summary.Coverage(), s.Summary.Input()
 		if s.Summary.Partial && s.Summary.Started {
 			coverage += ", partial"
 		}
 	}
-	return []string{s.Name, s.Runs(), report.Label(s.Status), coverage, input, cmp.Or(s.Changed(), "-"), hazards}
+	changed := cmp.Or(s.Changed(), "-")
+	return []string{s.Name, s.Runs(), report.Label(s.Status), coverage, established, input, changed, hazards}
 }
 
 // notes returns a paragraph of what the server's row leaves out, or "".
@@ -111,6 +106,7 @@ func (s Server) notes() string {
 	var nextSteps []string
 	if s.Summary != nil {
 		lines, nextSteps = append(lines, s.Summary.Failures...), s.Summary.NextSteps
+		lines = append(lines, s.Summary.Counts().Hazards)
 		for _, g := range s.Summary.HazardGroups() {
 			lines = append(lines, "hazard "+g.String())
 		}

@@ -22,7 +22,7 @@ var csvHeader = []string{
 	"input_goes", "input_hosts", "unexamined_hosts", "other_hosts",
 	"wrote_files", "ran_programs", "listened", "connected_locally",
 
-	"tools_completed", "hazards", "third_party_hosts",
+	"tools_completed", "hazards", "third_party_hosts", "hazard_count",
 }
 
 // csv leaves a cell empty where nothing is known.
@@ -68,7 +68,11 @@ func csvRow(r Result) []string {
 	if s.Format.Before(receipt.Format03) {
 		return row
 	}
-	return append(row, number(s.Completed), s.HazardNames(), list(s.ThirdPartyHosts))
+	hazards := number(len(s.Hazards))
+	if len(s.Hazards) == 0 && !hasActed(r) {
+		hazards = ""
+	}
+	return append(row, number(s.Completed), s.HazardNames(), list(s.ThirdPartyHosts), hazards)
 }
 
 // cell keeps a spreadsheet from running text as a formula. Many locales split

@@ -22,10 +22,13 @@ import (
 //go:embed report.html
 var page string
 
+// PageName is the name of the report's page.
+const PageName = "report.html"
+
 // Write saves the report in dir as report.html, report.json and report.csv.
 func (r *Report) Write(dir string) error {
 	for name, write := range map[string]func(io.Writer) error{
-		"report.html": func(w io.Writer) error { return report.Overview(w, page, r) },
+		PageName:      func(w io.Writer) error { return report.Overview(w, page, r) },
 		"report.json": func(w io.Writer) error { return json.NewEncoder(w).Encode(r) },
 		"report.csv":  r.csv,
 	} {
@@ -64,8 +67,15 @@ func (r *Report) WorstFirst() []Result {
 	order := []string{string(receipt.Inconclusive), string(receipt.Conformant), string(receipt.NotConformant)}
 	return slices.SortedFunc(slices.Values(r.Servers), func(a, b Result) int {
 		byOutcome := slices.Index(order, b.Status()) - slices.Index(order, a.Status())
-		return cmp.Or(byOutcome, cmp.Compare(a.Server, b.Server))
+		return cmp.Or(byOutcome, b.hazards()-a.hazards(), cmp.Compare(a.Server, b.Server))
 	})
+}
+
+func (r Result) hazards() int {
+	if r.Summary == nil {
+		return 0
+	}
+	return len(r.Summary.Hazards)
 }
 
 // Text returns the rates for a terminal.

@@ -3,8 +3,6 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -48,10 +46,11 @@ type Rate struct {
 // Percent returns the rate in per cent, or 0 if the denominator is 0.
 func (r Rate) Percent() float64 { return 100 * float64(r.Count) / float64(max(r.Of, 1)) }
 
-// Collect reads every result, and writes the receipts under dir. Each receipt
+// Collect reads every result, and writes the receipts and their pages under dir. Each receipt
 // also goes to publish, unless that is nil.
 func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.Receipt) error) (*Report, error) {
 	results := make([]Result, len(s.servers))
+	pages := &report.RunPages{Overview: filepath.Join(dir, PageName), Folder: "runs", Of: "the sweep", Lean: true}
 	for i, server := range s.servers {
 		r, sealed, err := s.db.result(ctx, s.id, server.String())
 		if err != nil {
@@ -59,10 +58,7 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 				WithHint("run the same command to resume")
 		}
 		if sealed != nil {
-			// Different packages can have one slug.
-			slug := fmt.Sprintf("%s-%.4x", receipt.Slug(sealed.Subject), sha256.Sum256([]byte(r.Server)))
-			r.Receipt = path.Join("receipts", slug+receipt.ReceiptSuffix)
-			if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
+			if err := r.save(sealed, dir, pages); err != nil {
 				return nil, err
 			}
 		}
@@ -74,7 +70,19 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 		r.Reason = reword.Sweep.Text(r.Reason)
 		results[i] = r
 	}
-	return newReport(s.id, results), nil
+	return newReport(s.id, results), pages.Finish()
+}
+
+// save writes a result's receipt and its page.
+func (r *Result) save(sealed *receipt.Receipt, dir string, pages *report.RunPages) (err error) {
+	slug := receipt.Slug(sealed.Subject) + "-" + r.Row()
+	r.Receipt = path.Join("receipts", slug+receipt.ReceiptSuffix)
+	if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
+		return err
+	}
+	notice := r.Summary.NextStepIn(reword.Sweep)
+	r.Page, err = pages.Add(report.RunPage{Slug: slug, Row: r.Row(), Files: sealed.Files, Notice: notice})
+	return err
 }
 
 // A group is the servers that a rate is taken over.

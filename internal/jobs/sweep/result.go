@@ -3,7 +3,9 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"saydo/internal/report"
@@ -39,6 +41,8 @@ type Result struct {
 	Summary *report.Summary `json:"result,omitempty"`
 	// Receipt is its path in the report's folder.
 	Receipt string `json:"receipt,omitempty"`
+	// Page is the path there of the page that shows the run, and checks its receipt.
+	Page string `json:"page,omitempty"`
 	// Unpublished says why the registry did not take the receipt.
 	Unpublished string `json:"unpublished,omitempty"`
 }
@@ -50,6 +54,9 @@ func (r Result) Status() string {
 	}
 	return string(r.Ending)
 }
+
+// Row returns the id of the server's row. It is also the end of its files' names, as two packages can have one slug.
+func (r Result) Row() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(r.Server))) }
 
 // Resolved returns the version that ran, if the list did not name it.
 func (r Result) Resolved() string {
@@ -65,6 +72,14 @@ func (r Result) Detail() string {
 		return r.Summary.Failures[0]
 	}
 	return r.Reason
+}
+
+// MoreFailures counts the failures that [Result.Detail] leaves out.
+func (r Result) MoreFailures() int {
+	if r.Summary == nil {
+		return 0
+	}
+	return max(len(r.Summary.Failures)-1, 0)
 }
 
 // storeResult stores a server's result, unless it has one.

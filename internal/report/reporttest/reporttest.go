@@ -229,6 +229,18 @@ func Probed() receipt.Content {
 	return c
 }
 
+// LongHost is nearly as long as DNS allows.
+var LongHost = strings.Repeat(strings.Repeat("eucentral", 6)+".", 4) + "stats.test"
+
+// LongWinded returns [Probed] with a name and hosts that fit on no line.
+func LongWinded() receipt.Content {
+	c := Probed()
+	c.Subject.Name = "@" + strings.Repeat("organisation", 5) + "/" + strings.Repeat("server", 20)
+	c.Subject.Version = "1.0.0-" + strings.Repeat("nightly", 8)
+	c.Flows[0].Host, c.Flows[1].Host, c.Flows[2].Host = LongHost, "a"+LongHost[9:], "b"+LongHost[9:]
+	return c
+}
+
 // Silent returns an inconclusive run, with a pass that establishes nothing.
 func Silent() receipt.Content {
 	c := Passing(0)
