@@ -17,7 +17,7 @@ import (
 type search struct {
 	// Query is the subject or the name that the text spells in full.
 	Query
-	// words must all be in a subject's purl or name, for it to match loosely.
+	// words are those of the name. A subject matches loosely if its purl or name has them all.
 	words []string
 }
 
@@ -38,8 +38,8 @@ func parseSearch(text string) (s search, err error) {
 	s.Version = cmp.Or(s.Version, spacedVersion)
 	between := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsNumber(c) }
 	s.words = strings.FieldsFunc(foldName(s.Name), between)
-	if len(s.words) == 0 {
-		s.words = []string{foldName(cmp.Or(s.Subject, s.Name))}
+	if len(s.words) == 0 && s.Name != "" {
+		s.words = []string{s.Name} // Punctuation alone must not match everything.
 	}
 	if len(s.words) > limits.SearchWords {
 		return search{}, problem.Inputf("the search has more than %d words", limits.SearchWords).
@@ -98,12 +98,22 @@ func (v *View) matches(ctx context.Context, s search, after string, most int) ([
 	if s.Version != "" && (s.Subject != "" || len(named) > 0) {
 		return first, nil
 	}
-	const query = `SELECT DISTINCT subject FROM entries
-		WHERE subject > ?1 AND subject NOT IN (SELECT value FROM json_each(?2))
-		AND NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE NOT instr(name, value) AND NOT instr(lower(subject), value))
-		ORDER BY subject LIMIT ?4`
-	loose, err := collect(ctx, v.tx, scanText, query, after, jsonList(named), jsonList(s.words), most)
+	query, args := s.loosely(after, named, most)
+	loose, err := collect(ctx, v.tx, scanText, query, args...)
 	return append(first, loose...), err
+}
+
+// loosely returns the query for up to most subjects, after a given one, that start with the purl or hold every word.
+func (s search) loosely(after string, except []string, most int) (query string, args []any) {
+	// One lower bound, since SQLite would seek to only one of two. A subject is ASCII, and so sorts below é.
+	query = `SELECT DISTINCT subject FROM entries WHERE subject > ? AND subject < ?
+		AND subject NOT IN (SELECT value FROM json_each(?))`
+	args = []any{max(after, s.Subject), s.Subject + "é", jsonList(except)}
+	for _, word := range s.words {
+		query += ` AND (instr(name, ?) OR instr(lower(subject), ?))`
+		args = append(args, word, word)
+	}
+	return query + ` ORDER BY subject LIMIT ?`, append(args, most)
 }
 
 const selectNamed = `SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM entries WHERE subject = value)
