@@ -204,7 +204,10 @@ func (s *Server) record(result *verify.Result, realCredentials bool) {
 
 // rewordHints says what to do in an audit wherever the pipeline named a flag of verify's.
 func (s *Server) rewordHints() {
-	s.Reason, s.Hint = reword.Audit.Text(s.Reason), reword.Audit.Text(s.Hint)
+	s.Hint, s.Notes = reword.Audit.Text(s.Hint), reword.Audit.Texts(s.Notes)
+	if s.Revocation == nil { // Its reason is a quotation.
+		s.Reason = reword.Audit.Text(s.Reason)
+	}
 	if s.Policy != nil {
 		s.Policy.Reasons = reword.Audit.Texts(s.Policy.Reasons)
 	}
