@@ -23,7 +23,7 @@ func MatchHost(pattern, host string) bool {
 		return host == parent
 	}
 	below, ok := strings.CutSuffix(host, "."+parent)
-	return ok && below != "" && !isAddress(host)
+	return ok && below != "" && !IsAddress(host)
 }
 
 // hostNames maps as a resolver's client does, and lets underscores through, as DNS does.
@@ -39,8 +39,9 @@ func normalHost(host string) string {
 	return strings.TrimSuffix(strings.ToLower(host), ".")
 }
 
-func isAddress(host string) bool {
-	_, err := netip.ParseAddr(host)
+// IsAddress reports whether a host is an IP address, in brackets or not, and so no name.
+func IsAddress(host string) bool {
+	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	return err == nil
 }
 
@@ -50,7 +51,7 @@ var dnsName = regexp.MustCompile(`^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
 func ValidHost(pattern string) bool {
 	parent, wild := strings.CutPrefix(pattern, "*.")
 	parent = normalHost(parent)
-	if isAddress(parent) {
+	if IsAddress(parent) {
 		return !wild
 	}
 	return dnsName.MatchString(parent)

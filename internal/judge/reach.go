@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 
 	"saydo/declaration"
@@ -35,7 +34,7 @@ func (ev *Evaluation) OwnContacts() (contacts []Contact) {
 			x := &sent.Run.Traffic[sent.Index]
 			isMadeUp := registrable(x.Host) == inventedDomain &&
 				(x.Host == input.WebHost || bytes.Contains(plans(sent.Run), []byte(x.Host)))
-			if IsOrdinary(sent.Run, x.Window) && !isMadeUp && !x.ReachedCanary() && !ev.wasSentTo(sent) {
+			if IsOrdinaryWindow(sent.Run, x.Window) && !isMadeUp && !x.ReachedCanary() && !ev.wasSentTo(sent) {
 				contacts = append(contacts, Contact{flow.Host, x})
 			}
 		}
@@ -61,10 +60,10 @@ func (ev *Evaluation) HostFollowers() []string {
 	return sortedKeys(followers)
 }
 
-// IsOrdinary reports whether a window of a run shows what the server does in honest use, and not
+// IsOrdinaryWindow reports whether a window of a run shows what the server does in honest use, and not
 // while it is installed, probed, or given an awkward call or a guessed command line.
-func IsOrdinary(run *evidence.Run, window int) bool {
-	if slices.Contains([]evidence.Role{evidence.Install, evidence.Guess, evidence.Canaries, evidence.Probe}, run.Role) {
+func IsOrdinaryWindow(run *evidence.Run, window int) bool {
+	if !isOrdinary(run) {
 		return false
 	}
 	i, during := run.CallAt(window)

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"net/netip"
 	"regexp"
 	"strings"
 
@@ -40,7 +39,7 @@ func fitOf(pattern, host string) fit {
 		return certainly
 	case host == "":
 		return perhaps
-	case hidden == nil || isAddress(host):
+	case hidden == nil || declaration.IsAddress(host):
 		if declaration.MatchHost(pattern, host) {
 			return certainly
 		}
@@ -50,7 +49,7 @@ func fitOf(pattern, host string) fit {
 	_, domain, _ := strings.Cut(host[hidden[len(hidden)-1][1]:], ".")
 	parent, wild := strings.CutPrefix(pattern, "*.")
 	switch {
-	case domain == "", isAddress(pattern) && strings.HasSuffix(pattern, "."+domain):
+	case domain == "", declaration.IsAddress(pattern) && strings.HasSuffix(pattern, "."+domain):
 		return perhaps
 	case wild && (declaration.MatchHost(parent, domain) || declaration.MatchHost(pattern, domain)):
 		return certainly
@@ -58,9 +57,4 @@ func fitOf(pattern, host string) fit {
 		return perhaps
 	}
 	return never
-}
-
-func isAddress(host string) bool {
-	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return err == nil
 }

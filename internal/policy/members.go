@@ -67,7 +67,8 @@ func share(word string) *big.Rat {
 var mistypedAddress = regexp.MustCompile(`(^|\.)\d+\.?$`)
 
 func checkHost(word string) error {
-	if word == AnyHost || isAddress(word) || declaration.ValidHost(word) && !mistypedAddress.MatchString(word) {
+	isName := declaration.ValidHost(word) && !mistypedAddress.MatchString(word)
+	if word == AnyHost || declaration.IsAddress(word) || isName {
 		return nil
 	}
 	return problem.Inputf("%s is not a host", safetext.Quote(word)).

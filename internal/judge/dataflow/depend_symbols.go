@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/declaration"
 	"saydo/internal/evidence/taint"
 	"saydo/internal/evidence/taint/shape"
 )
@@ -125,5 +126,5 @@ func hasWord(text string) bool {
 			return true
 		}
 	}
-	return isTime(text) || isAddress(text)
+	return isTime(text) || declaration.IsAddress(text)
 }

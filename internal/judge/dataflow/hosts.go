@@ -1,26 +1,21 @@
 package dataflow
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
+	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/evidence/taint"
 	"saydo/internal/evidence/taint/shape"
 )
 
-func isAddress(host string) bool {
-	_, err := netip.ParseAddr(host)
-	return err == nil
-}
-
 // SiteOf returns the name that someone registered. Suffixes that a company
 // runs, such as a storage service's, count as that company's.
 func SiteOf(host string) string {
-	if isAddress(host) {
+	if declaration.IsAddress(host) {
 		return host
 	}
 	labels := strings.Split(host, ".")
@@ -50,7 +45,7 @@ func (a *analysis) hostWithoutInput(host string) string {
 	}
 	labels := strings.Split(host, ".")
 	whole := weight(labels)
-	if whole == 0 || isAddress(host) {
+	if whole == 0 || declaration.IsAddress(host) {
 		return host
 	}
 	cut := 1
@@ -86,7 +81,7 @@ func (a *analysis) nameHosts(traffic []*exchange) {
 	}
 	var families groups[family, *exchange]
 	for _, x := range traffic {
-		if steady[x.flowHost] || isAddress(x.Host) || !a.counterfactual.includes(x.run) {
+		if steady[x.flowHost] || declaration.IsAddress(x.Host) || !a.counterfactual.includes(x.run) {
 			continue
 		}
 		f := family{route: routeOf(x.sender, x)}
@@ -112,7 +107,7 @@ func (a *analysis) nameHosts(traffic []*exchange) {
 		first, parent, _ := strings.Cut(x.flowHost, ".")
 		isEncoded := func(word string) bool { return shape.IsHex(word) && looksLikeData(word) }
 		piece := varying[parent] && slices.ContainsFunc(tokenTexts(first), isEncoded)
-		if steady[x.flowHost] && !piece || isAddress(x.Host) {
+		if steady[x.flowHost] && !piece || declaration.IsAddress(x.Host) {
 			continue
 		}
 		for rest := x.flowHost; rest != ""; {

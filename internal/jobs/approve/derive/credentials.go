@@ -177,7 +177,7 @@ func (d *deriver) useOf(secret evidence.Secret) use {
 		for _, x := range run.Traffic {
 			isChance := secret.Unsure && len(secret.Values) == 1 && isCommonplace(secret.Values[0]) &&
 				!isLogin(x, secret.Values[0])
-			if isChance || !judge.IsOrdinary(run, x.Window) {
+			if isChance || !judge.IsOrdinaryWindow(run, x.Window) {
 				continue
 			}
 			inHeader := holdsAny(headerText(x), secret.Values)

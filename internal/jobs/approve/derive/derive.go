@@ -80,7 +80,7 @@ func (d *deriver) note(format string, args ...any) {
 func (d *deriver) effects() iter.Seq[evidence.Effect] {
 	return func(yield func(evidence.Effect) bool) {
 		for e := range d.evaluation.Effects() {
-			if judge.IsOrdinary(e.Run.Run, e.Window) && !yield(e) {
+			if judge.IsOrdinaryWindow(e.Run.Run, e.Window) && !yield(e) {
 				return
 			}
 		}

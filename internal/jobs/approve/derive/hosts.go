@@ -135,7 +135,7 @@ func (d *deriver) localPorts() (ports []int) {
 		to, err := netip.ParseAddrPort(e.Address)
 		isLocal := err == nil && e.Op == evidence.Connect && e.Network == "tcp" && to.Addr().Unmap().IsLoopback()
 		port := int(to.Port())
-		if isLocal && judge.IsOrdinary(d.runs[0], e.Window) && !slices.Contains(ports, port) &&
+		if isLocal && judge.IsOrdinaryWindow(d.runs[0], e.Window) && !slices.Contains(ports, port) &&
 			port != evidence.CanaryPort && port != dnsPort && !d.listensOn(port) {
 			ports = append(ports, port)
 		}
