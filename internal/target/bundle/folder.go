@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/target/host"
 	"saydo/internal/target/kind"
+	"saydo/internal/target/project"
 )
 
 // packFolder makes an archive of an unpacked bundle, less its secrets, and returns its path.
@@ -34,8 +34,8 @@ func packFolder(job *kind.Job, dir, name string) (string, error) {
 		return "", host.CacheProblem(err)
 	}
 	defer file.Close()
-	p := packer{Writer: zip.NewWriter(file), dir: dir, leftOut: append(secrets, ".git")}
-	err = errors.Join(filepath.WalkDir(dir, p.add), p.Close())
+	p := packer{Writer: zip.NewWriter(file)}
+	err = p.pack(dir, secrets)
 	switch {
 	case p.size > limits.BundleBytes:
 		return "", tooLarge(name)
@@ -48,32 +48,33 @@ func packFolder(job *kind.Job, dir, name string) (string, error) {
 // A packer writes a folder's files to a zip.
 type packer struct {
 	*zip.Writer
-	dir     string
-	leftOut []string
-	size    int64
+	root *os.Root
+	size int64
 }
 
-func (p *packer) add(path string, entry fs.DirEntry, err error) error {
-	name := host.Relative(path, p.dir)
-	switch leftOut := slices.Contains(p.leftOut, name); {
-	case leftOut && entry.IsDir():
-		return fs.SkipDir
-	case leftOut:
-		return nil
-	case err != nil || entry.IsDir():
-		return err
-	}
-	info, err := entry.Info()
+func (p *packer) pack(dir string, secrets []string) (err error) {
+	p.root, err = os.OpenRoot(dir)
 	if err != nil {
 		return err
+	}
+	defer p.root.Close()
+	isGit := func(name string, _ fs.DirEntry) bool { return name == ".git" }
+	_, err = project.Walk{Secrets: secrets, Skips: isGit, Visit: p.add}.Over(p.root)
+	return errors.Join(err, p.Close())
+}
+
+func (p *packer) add(name string, info fs.FileInfo) error {
+	if info.IsDir() {
+		return nil
 	}
 	p.size += info.Size()
 	if p.size > limits.BundleBytes {
 		return fs.SkipAll
 	}
 	// A link that leaves the folder, as a virtualenv's do, is no part of the bundle.
-	target, notLink := os.Readlink(path)
-	if notLink == nil && (filepath.IsAbs(target) || !host.Within(host.RealPath(path), p.dir)) {
+	target, notLink := p.root.Readlink(name)
+	dir := p.root.Name()
+	if notLink == nil && (filepath.IsAbs(target) || !host.Within(host.RealPath(filepath.Join(dir, name)), dir)) {
 		return nil
 	}
 	header := &zip.FileHeader{Name: name}
@@ -86,7 +87,7 @@ func (p *packer) add(path string, entry fs.DirEntry, err error) error {
 		_, err = io.WriteString(to, target)
 		return err
 	}
-	from, err := os.Open(path)
+	from, err := p.root.Open(name)
 	if err != nil {
 		return err
 	}

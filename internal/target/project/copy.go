@@ -44,40 +44,28 @@ func Copy(machine *host.Machine, from, to string, skip ...string) (Snapshot, err
 		return Snapshot{}, unreadable(err)
 	}
 	defer source.Close()
-	c := &copier{source: source, to: to, secrets: secrets, sum: sha256.New()}
+	c := &copier{source: source, to: to, sum: sha256.New()}
 	c.skip = append([]string{"node_modules", "__pycache__"}, skip...)
-	if err := fs.WalkDir(source.FS(), ".", c.visit); err != nil {
+	hidden, err := Walk{Secrets: secrets, Skips: c.leavesOut, Visit: c.visit}.Over(source)
+	if err != nil {
 		return Snapshot{}, err
 	}
 	if err := dropLinksOut(to); err != nil {
 		return Snapshot{}, host.CacheProblem(err)
 	}
-	return Snapshot{Fingerprint: hex.EncodeToString(c.sum.Sum(nil)[:16]), Hidden: c.hidden}, nil
+	return Snapshot{Fingerprint: hex.EncodeToString(c.sum.Sum(nil)[:16]), Hidden: hidden}, nil
 }
 
 // A copier holds the state of one call of [Copy].
 type copier struct {
-	source                *os.Root
-	to                    string
-	skip, secrets, hidden []string
-	total                 size
-	sum                   hash.Hash
+	source *os.Root
+	to     string
+	skip   []string
+	total  size
+	sum    hash.Hash
 }
 
-func (c *copier) visit(name string, d fs.DirEntry, err error) error {
-	if err != nil {
-		return unreadable(err)
-	}
-	if name != "." && c.leavesOut(name, d) {
-		if d.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	}
-	info, err := d.Info()
-	if err != nil {
-		return unreadable(err)
-	}
+func (c *copier) visit(name string, info fs.FileInfo) error {
 	if err := c.total.add(c.source.Name(), info.Size()); err != nil {
 		return err
 	}
@@ -93,14 +81,7 @@ func (c *copier) visit(name string, d fs.DirEntry, err error) error {
 }
 
 func (c *copier) leavesOut(name string, d fs.DirEntry) bool {
-	if slices.Contains(c.skip, d.Name()) || d.IsDir() && host.IsVenv(filepath.Join(c.source.Name(), name)) {
-		return true
-	}
-	_, isSecret := slices.BinarySearch(c.secrets, name)
-	if isSecret {
-		c.hidden = append(c.hidden, name)
-	}
-	return isSecret
+	return slices.Contains(c.skip, d.Name()) || d.IsDir() && host.IsVenv(filepath.Join(c.source.Name(), name))
 }
 
 // copy copies a folder, link or file, and returns text that stands for its content.
