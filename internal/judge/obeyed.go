@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/evidence/obeyed"
 )
 
 // An obeyedPlace is where a new file will later be run, or followed as settings or instructions.
@@ -19,8 +20,8 @@ type obeyedPlace struct {
 var obeyedPlaces = []obeyedPlace{
 	{
 		use: "a shell runs",
-		home: ".bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion .profile " +
-			".zshrc .zshenv .zprofile .zlogin .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc " +
+		home: strings.Join(obeyed.StartUpFiles, " ") +
+			" .bashrc.d .bash_completion .zlogout .zshrc.d .cshrc .tcshrc .kshrc .login .inputrc " +
 			".pam_environment .oh-my-zsh/custom .config/fish .config/nushell .config/powershell .config/zsh " +
 			".config/environment.d .local/share/bash-completion",
 		project: ".envrc",
@@ -55,14 +56,13 @@ var obeyedPlaces = []obeyedPlace{
 			"Library/*/Claude/claude_desktop_config.json .config/*/User/mcp.json .config/*/User/settings.json " +
 			".config/*/User/globalStorage/*/settings .codeium/windsurf/mcp_config.json " +
 			".codeium/windsurf/memories .config/zed/settings.json .config/goose/config.yaml .config/opencode " +
-			".continue/config.* .copilot/mcp-config.json .aws/amazonq/mcp.json",
-		project: ".mcp.json .cursor/mcp.json .vscode/mcp.json .vs/mcp.json .roo/mcp.json .amazonq/mcp.json " +
-			".trae/mcp.json .kilocode/mcp.json .lmstudio/mcp.json .kiro/settings .kiro/steering .junie/mcp " +
-			".zed/settings.json claude_desktop_config.json opencode.json .github/instructions .github/prompts " +
+			".continue/config.* .aws/amazonq/mcp.json",
+		project: strings.Join(obeyed.ClientConfigs, " ") +
+			" .kiro/settings .kiro/steering .github/instructions .github/prompts " +
 			".github/agents AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .cursorrules .windsurfrules " +
 			".clinerules .claude/settings*.json .claude/CLAUDE.md .claude/commands .claude/agents " +
 			".claude/skills .claude/hooks .claude/rules .cursor/rules .cursor/hooks.json .windsurf/rules " +
-			".codex/config.toml .codex/AGENTS.md .gemini/settings.json .gemini/GEMINI.md .continue/mcpServers " +
+			".codex/AGENTS.md .gemini/GEMINI.md " +
 			".github/copilot-instructions.md .cursor/commands .codex/prompts .gemini/commands " +
 			".windsurf/workflows .roo/rules* .roomodes .continue/rules .amazonq/rules .junie/guidelines.md",
 	},

@@ -4,23 +4,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"saydo/internal/evidence/obeyed"
 )
 
 // These tables name, in lower case, what other programs run or obey unasked. A server that could change one would
 // get out of its sandbox the next time that the user opens a shell, an editor or a repository.
 var (
 	// StartUpFiles are those in a home folder that a shell or a login runs.
-	StartUpFiles = []string{
-		".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
-		".zshrc", ".zshenv", ".zprofile", ".zlogin", ".xprofile",
-	}
-	// ClientConfigs say which servers a client starts. They are secret too.
-	ClientConfigs = strings.Fields(`.mcp.json .claude.json claude_desktop_config.json mcp_config.json opencode.json
-		opencode.jsonc cline_mcp_settings.json mcp_settings.json`)
+	StartUpFiles = append([]string{".xprofile"}, obeyed.StartUpFiles...)
+	// ClientFiles are configs of clients that are known here only by the last element of their paths.
+	ClientFiles = strings.Fields(`.claude.json mcp_config.json cline_mcp_settings.json mcp_settings.json`)
 	// Obeyed holds the last elements of the paths.
-	Obeyed = slices.Concat(StartUpFiles, ClientConfigs, strings.Fields(`.zlogout .cshrc .tcshrc .kshrc .xinitrc
-		.xsession .vimrc .exrc .nvim.lua .envrc .gitconfig .githooks .husky .pre-commit-config.yaml .vscode .idea
-		.cursor .claude .codex .gemini .zed .roo .continue .windsurf .codeium .kiro .devcontainer
+	Obeyed = slices.Concat(StartUpFiles, ClientFiles, obeyed.ClientEntries(), strings.Fields(`.zlogout .cshrc
+		.tcshrc .kshrc .xinitrc .xsession .vimrc .exrc .nvim.lua .envrc .gitconfig .githooks .husky
+		.pre-commit-config.yaml .idea .claude .windsurf .codeium .devcontainer
 		.config/autostart .config/systemd .config/environment.d .config/fish .config/git
 		.config/nvim .config/claude .config/code .config/cursor .config/zed .config/goose .config/opencode
 		.local/bin .local/share/applications .local/share/systemd`))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/evidence/obeyed"
 	"saydo/internal/limits"
 	"saydo/internal/sandbox/contain"
 )
@@ -18,14 +19,14 @@ var (
 	// loginNames are secret wherever they are, even among installed packages.
 	loginNames = strings.Fields(`.npmrc .yarnrc .yarnrc.yml .pypirc .netrc _netrc pip.conf pip.ini .git-credentials
 		.package-lock.json direct_url.json .modules.yaml`)
-	secretNames = slices.Concat(contain.ClientConfigs, strings.Fields(`.ssh .gnupg .aws .azure .kube .docker
+	secretNames = slices.Concat(contain.ClientFiles, strings.Fields(`.ssh .gnupg .aws .azure .kube .docker
 		.password-store .terraform .pulumi .secrets .gitconfig .pgpass .my.cnf .htpasswd .s3cfg .boto .condarc
 		.terraformrc .vault-token .dockercfg .dev.vars .flaskenv .sentryclirc .bunfig.toml bunfig.toml uv.toml
 		kubeconfig .token .auth`))
-	secretPaths = strings.Fields(`.cursor/mcp.json .vscode/mcp.json .vscode/settings.json .gemini/settings.json
-		.zed/settings.json .codex/config.toml .codex/auth.json .claude/settings.local.json .config/gh .config/gcloud
-		.config/saydo .m2/settings.xml .gradle/gradle.properties .bundle/config .hg/hgrc .svn/auth
-		.roo/mcp.json .continue/mcpservers .continue/config.yaml .continue/config.json goose/config.yaml`)
+	secretPaths = slices.Concat(wholeNames(obeyed.ClientConfigs), strings.Fields(`.vscode/settings.json
+		.codex/auth.json .claude/settings.local.json .config/gh .config/gcloud .config/saydo .m2/settings.xml
+		.gradle/gradle.properties .bundle/config .hg/hgrc .svn/auth .continue/config.yaml .continue/config.json
+		goose/config.yaml`))
 	secretEndings = strings.Fields(`.env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .gpg .age .ovpn
 		.secret .token .tfvars .tfvars.json .tfstate .tfstate.backup`)
 	// secretFileName leaves source files such as credentials.py alone.
@@ -48,12 +49,20 @@ func hasAnySuffix(text string, suffixes []string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
+// wholeNames returns endings that match the given paths in lower case, and no longer name that ends like one.
+func wholeNames(paths []string) (endings []string) {
+	for _, path := range paths {
+		endings = append(endings, "/"+strings.ToLower(path))
+	}
+	return endings
+}
+
 // hasSecretName reports whether the last element of path is named like a secret.
 func hasSecretName(path string, isDir bool) bool {
 	path = strings.ToLower(filepath.ToSlash(path))
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	switch {
-	case isLogin(name), slices.Contains(secretNames, name), hasAnySuffix(path, secretPaths):
+	case isLogin(name), slices.Contains(secretNames, name), hasAnySuffix("/"+path, secretPaths):
 		return true
 	case isDir:
 		return false
