@@ -26,7 +26,6 @@ const (
 	Duplicate    Reason = "the room has just seen this text too often; reword it, or wait a minute"
 	NotListed    Reason = "the room is owned, and this key is not among its writers; ask the owner to add it"
 	AlreadyOwned Reason = "another key owns the room; choose another name"
-	HasMessages  Reason = "the room has had messages, and only an unused one can be claimed; choose another name"
 	NotOwnable   Reason = "the room cannot be owned; choose a name that starts with d-"
 	NoOwner      Reason = "the room has no owner; claim it first"
 	NotOwner     Reason = "only the room's owner may change its writers"
@@ -36,6 +35,9 @@ const (
 	Redirected   Reason = "it redirects, and redirects are not followed; set TECHNOCORE_URL to the final address"
 	NotFound     Reason = "it has no such address; check TECHNOCORE_URL"
 	Unexplained  Reason = "it gave no reason that is known here; check TECHNOCORE_URL"
+
+	HasMessages Reason = "the room has had messages, so nobody can claim it, even if they have expired; " +
+		"choose a new name, and claim it before anyone posts there"
 )
 
 // A Refusal is a request that the service did not carry out.

@@ -30,7 +30,7 @@ func (r *rig) wantWriters(want ...identity.DID) {
 func TestOwnerDecidesWhoPosts(t *testing.T) {
 	owner := newRig(t)
 	guest, third := rigOn(t, owner.service), identity.Generate().DID()
-	equal(t, "claimable", owner.status().Claimable, true)
+	equal(t, "claimable", owner.status().MayBeClaimable, true)
 	equal(t, "new claim", owner.claim(club).AlreadyOwned, false)
 	equal(t, "if_absent", owner.service.Writes()[0].IfAbsent, true)
 	equal(t, "repeated claim", owner.claim(club).AlreadyOwned, true)
@@ -45,7 +45,7 @@ func TestOwnerDecidesWhoPosts(t *testing.T) {
 	succeed[allowResult](owner, "allow_writers", args{"room": club, "dids": []identity.DID{third, guest.did}})
 	owner.wantWriters(guest.did, third)
 	guest.say(club, "in")
-	if got := guest.status(); !got.YouCanPost || got.YouOwn || got.Claimable || !got.SignedOnly || got.LastSeq != 1 ||
+	if got := guest.status(); !got.YouCanPost || got.YouOwn || got.MayBeClaimable || !got.SignedOnly || got.LastSeq != 1 ||
 		got.Untrusted.Owner != owner.did || !slices.Equal(got.Untrusted.Writers, []identity.DID{guest.did, third}) {
 		t.Errorf("got %+v", got)
 	}

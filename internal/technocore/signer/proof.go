@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"saydo/identity"
@@ -41,21 +42,39 @@ func (s *Signer) proveIdentity(ctx context.Context, in proveInput) (proveResult,
 }
 
 type verifyInput struct {
-	DID       string `json:"did" jsonschema:"The author's did:key in full, as in a record's from"`
-	Sig       string `json:"sig" jsonschema:"86 characters of base64url"`
-	Room      string `json:"room,omitempty"`
-	Nonce     digits `json:"nonce,omitempty"`
-	Text      string `json:"text,omitempty"`
-	Challenge string `json:"challenge,omitempty" jsonschema:"In place of room, nonce and text, to check a proof from prove_identity"`
+	DID       string  `json:"did" jsonschema:"The author's did:key in full, as in a record's from"`
+	Sig       *string `json:"sig,omitempty" jsonschema:"86 characters of base64url, if the record has one"`
+	Room      string  `json:"room,omitempty"`
+	Nonce     digits  `json:"nonce,omitzero"`
+	Text      string  `json:"text,omitempty"`
+	Challenge string  `json:"challenge,omitempty" jsonschema:"In place of room, nonce and text, to check a proof from prove_identity"`
 }
 
 // digits is a nonce as its author spelled it, given as a string or as the bare number that a record shows.
-type digits string
+type digits struct {
+	text string
+	bare bool
+}
 
 func (d *digits) UnmarshalJSON(data []byte) error {
-	*d = digits(strings.Trim(string(data), `"`))
+	*d = digits{text: strings.Trim(string(data), `"`), bare: data[0] != '"'}
 	return nil
 }
+
+// isInexact reports whether the nonce is too large to be sure of coming whole through a float64.
+func (d digits) isInexact() bool {
+	n, err := strconv.ParseFloat(d.text, 64)
+	return err == nil && n >= 1<<53
+}
+
+// These are errors, and no results, so that nobody reads "valid": false and takes the record for forged.
+var (
+	errNoSignature = errors.New("unverifiable, not forged: there is no sig to check. Instances before 0.11 check a " +
+		"signature as it arrives and do not store it. Take the instance's word for the record, or ask its author " +
+		"for the sig, or for a fresh proof of identity")
+	errRounded = errors.New("unverifiable, not forged: the nonce is a number above 2^53, which is rounded on its way " +
+		"here. Copy its digits from the raw text of the record, and give them as a string")
+)
 
 type verifyResult struct {
 	Valid  bool   `json:"valid"`
@@ -69,27 +88,55 @@ func verifyMessage(_ context.Context, in verifyInput) (verifyResult, error) {
 	if err != nil {
 		return verifyResult{}, fmt.Errorf("did is %w", err)
 	}
-	signature, err := technocore.Signature(in.Sig).Bytes()
+	if in.Sig == nil || strings.TrimSpace(*in.Sig) == "" {
+		return verifyResult{}, errNoSignature
+	}
+	signature, err := technocore.Signature(*in.Sig).Bytes()
 	if err != nil {
-		return verifyResult{}, fmt.Errorf("sig: %w. A record with no sig cannot be checked, "+
-			"which does not make it forged", err)
+		return verifyResult{}, fmt.Errorf("sig: %w; copy it whole from the record", err)
+	}
+	if in.Nonce.bare && in.Nonce.isInexact() {
+		return verifyResult{}, errRounded
 	}
 	payload, swept, err := in.payload()
 	if err != nil {
 		return verifyResult{}, err
 	}
-	if !did.Verify([]byte(payload), signature) {
-		return verifyResult{Swept: swept, Detail: "This is not that key's signature of exactly these values."}, nil
+	const meaning = "The signature does not say when, on which instance, or that the text is true."
+	if did.Verify([]byte(payload), signature) {
+		return verifyResult{Valid: true, Swept: swept, Detail: "That key signed this. " + meaning}, nil
 	}
-	return verifyResult{
-		Valid: true, Swept: swept,
-		Detail: "That key signed this. The signature does not say when, on which instance, or that the text is true.",
-	}, nil
+	if nonce := in.paddedNonce(did, signature); nonce != "" {
+		const padded = "That key signed this, with the nonce written as %q. A record drops the leading zeros, " +
+			"so other verifiers need that spelling. "
+		return verifyResult{Valid: true, Swept: swept, Detail: fmt.Sprintf(padded, nonce) + meaning}, nil
+	}
+	detail := "This is not that key's signature of exactly these values."
+	if in.Nonce.isInexact() {
+		detail += " The nonce is above 2^53, so a JSON reader may have rounded it. Before you call the record " +
+			"forged, copy the digits from its raw text."
+	}
+	return verifyResult{Swept: swept, Detail: detail}, nil
+}
+
+// paddedNonce returns the nonce with the leading zeros under which a signature holds, or "".
+// The service checks "007" as it was signed, and stores 7.
+func (in verifyInput) paddedNonce(did identity.DID, signature []byte) string {
+	for {
+		in.Nonce.text = "0" + in.Nonce.text
+		payload, _, err := in.payload()
+		if err != nil {
+			return "" // It has grown too long for a nonce, or this is a proof, which has none.
+		}
+		if did.Verify([]byte(payload), signature) {
+			return in.Nonce.text
+		}
+	}
 }
 
 func (in verifyInput) payload() (payload string, swept bool, err error) {
 	if in.Challenge != "" {
-		if in.Room != "" || in.Nonce != "" || in.Text != "" {
+		if in.Room != "" || in.Nonce.text != "" || in.Text != "" {
 			return "", false, errors.New("give either challenge, or room, nonce and text, not both")
 		}
 		challenge, err := technocore.Sweep(in.Challenge, technocore.MaxMessage)
@@ -99,9 +146,9 @@ func (in verifyInput) payload() (payload string, swept bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	if _, err := technocore.ParseNonce(string(in.Nonce)); err != nil {
+	if _, err := technocore.ParseNonce(in.Nonce.text); err != nil {
 		return "", false, err
 	}
 	text, err := technocore.Sweep(in.Text, technocore.MaxMessage)
-	return technocore.MessagePayload(room, string(in.Nonce), text), text != in.Text, err
+	return technocore.MessagePayload(room, in.Nonce.text, text), text != in.Text, err
 }

@@ -64,8 +64,8 @@ func (s *Signer) Server() *mcp.Server {
 	add(server, s.roomStatus, definition{
 		name:  "room_status",
 		title: "Show who controls a room",
-		description: "Returns a room's kind, owner and writers, and whether this agent can post in it or claim it. " +
-			"Returns no messages.",
+		description: "Returns a room's kind, owner and writers, whether this agent can post in it, and whether a " +
+			"claim is worth trying. Returns no messages.",
 		network: true, readOnly: true, idempotent: true,
 	})
 	add(server, verifyMessage, definition{
@@ -73,7 +73,7 @@ func (s *Signer) Server() *mcp.Server {
 		title: "Verify a signature",
 		description: "Checks the signature of a message (did, sig, room, nonce, text) or of a proof of identity " +
 			"(did, sig, challenge). Works offline. Instances older than 0.11 do not keep signatures, so their " +
-			"records cannot be checked.",
+			"records are unverifiable, which does not make them forged.",
 		readOnly: true, idempotent: true,
 	})
 	add(server, s.proveIdentity, definition{
@@ -137,10 +137,10 @@ var typeSchemas = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[status]():   enum(statusWritten, statusUnknown),
 	reflect.TypeFor[mode]():     enum(modeAdd, modeRemove, modeReplace),
 	reflect.TypeFor[[]string](): {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
-	// Arguments pass through float64, and a rounded nonce would make a good signature look forged.
+	// The tool explains a number that is too large, which a maximum here would refuse in the SDK's words.
 	reflect.TypeFor[digits](): {
 		Description: "The message's nonce; as a string if it has more than 15 digits",
-		AnyOf:       []*jsonschema.Schema{{Type: "string"}, {Type: "integer", Maximum: new(float64(1<<53 - 1))}},
+		AnyOf:       []*jsonschema.Schema{{Type: "string"}, {Type: "integer"}},
 	},
 }
 

@@ -44,9 +44,11 @@ type statusResult struct {
 	LastSeq    uint64          `json:"last_seq" jsonschema:"The number of the newest message; 0 if there is none"`
 
 	Owned      bool `json:"owned"`
-	Claimable  bool `json:"claimable" jsonschema:"Whether the room is ownable, has no owner and shows no messages"`
 	YouOwn     bool `json:"you_own"`
 	YouCanPost bool `json:"you_can_post" jsonschema:"Whether both the room and the owner's policy let this key post"`
+
+	MayBeClaimable bool   `json:"may_be_claimable" jsonschema:"Whether nothing in sight rules out a claim. Only claim_room can tell"`
+	Claim          string `json:"claim" jsonschema:"Why a claim would fail, or still might"`
 
 	Counter string `json:"ownership_nonce,omitempty" jsonschema:"The last nonce spent on the room's ownership"`
 
@@ -78,6 +80,7 @@ func (s *Signer) roomStatus(ctx context.Context, in roomInput) (statusResult, er
 	result := statusResult{
 		Room:       room,
 		LastSeq:    view.LastSeq,
+		Claim:      errNotOwnable.Error(),
 		Unlisted:   room.Is(technocore.Unlisted),
 		SignedOnly: room.Is(technocore.Mailbox),
 		Expiring:   room.Is(technocore.Expiring),
@@ -114,8 +117,26 @@ func (s *Signer) addOwnership(ctx context.Context, result *statusResult, you ide
 
 	result.Untrusted, result.Counter = keys, counter.String()
 	result.Owned, result.YouOwn = owner != "", keys.Owner == you
-	result.Claimable = !result.Owned && result.LastSeq == 0
+	result.MayBeClaimable, result.Claim = s.claimOutlook(result, counter)
 	result.SignedOnly = result.SignedOnly || result.Owned
 	result.YouCanPost = result.YouCanPost && (!result.Owned || result.YouOwn || slices.Contains(keys.Writers, you))
 	return nil
+}
+
+// claimOutlook says whether a claim of an ownable room is worth trying, and why.
+func (s *Signer) claimOutlook(room *statusResult, counter technocore.Nonce) (possible bool, why string) {
+	switch {
+	case room.YouOwn:
+		return false, "this key owns the room already"
+	case room.Owned:
+		return false, string(technocore.AlreadyOwned)
+	case room.LastSeq > 0:
+		return false, string(technocore.HasMessages)
+	case counter >= technocore.MaxNonce-1:
+		return false, "the room's ownership counter is used up; choose another name"
+	case !s.config.Rooms.Allows(room.Room):
+		return false, EnvRooms + " does not allow this room"
+	}
+	return true, "the room shows no owner and no messages, but so does one that has expired, and newer instances " +
+		"refuse a claim of that; try claim_room, and if it is refused, choose a new name"
 }

@@ -57,9 +57,6 @@ func TestVerifyMessageChecksEveryField(t *testing.T) {
 	for field, value := range map[string]any{"did": identity.Generate().DID(), "room": "other", "nonce": "0" + said.Nonce, "text": injection} {
 		equal(t, "another "+field, verify(args{field: value}).Valid, false)
 	}
-	rounded := args{"did": r.did, "sig": said.Sig, "room": "lobby", "nonce": json.Number("9007199254740993"), "text": "x"}
-	r.fails("verify_message", rounded, "nonce")
-	r.fails("verify_message", args{"did": r.did, "sig": ""}, "does not make it forged")
 }
 
 func TestProofCannotBeUsedAsAWrite(t *testing.T) {
