@@ -61,10 +61,11 @@ func init() {
 			return mcp, nil
 		}
 		found, err := discover.Run(cmd.Context(), o)
-		if err != nil {
+		if err != nil && len(found.Servers) == 0 {
 			return err
 		}
-		return deliverFound(found, *output)
+		// What was found before an interruption is delivered too.
+		return cmp.Or(err, deliverFound(found, *output))
 	}
 	register(groupMany, cmd)
 }

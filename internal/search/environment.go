@@ -19,6 +19,8 @@ type environment struct {
 	seed   input.Seed
 	manual clues.Manual
 	bounds *bounds
+	// needs holds the variables that the publisher requires, whatever they are called.
+	needs []string
 	// formats is what the server has said about the form of its credentials, the newest first.
 	formats string
 	// wanted holds the variables that it has asked for by name.
@@ -49,6 +51,9 @@ func (e *environment) set(env map[string]string, name string, why need) map[stri
 
 // documented returns the credentials that the documentation names, and the settings that it requires.
 func (e *environment) documented() (env map[string]string) {
+	for _, name := range e.needs {
+		env = e.set(env, name, documented)
+	}
 	for _, name := range e.manual.Required {
 		if clues.Settable(name) {
 			env = e.set(env, name, documented)
@@ -71,7 +76,7 @@ func (e *environment) documented() (env map[string]string) {
 
 // isOptional reports whether a variable is one that only the prose of the documentation names.
 func (e *environment) isOptional(name string) bool {
-	return !slices.Contains(e.manual.Required, name) && !slices.Contains(e.manual.Shown, name)
+	return !slices.Contains(slices.Concat(e.needs, e.manual.Required, e.manual.Shown), name)
 }
 
 // leaner returns environments with fewer guesses than the documented one, since a credential may switch the

@@ -76,6 +76,7 @@ func Search(ctx context.Context, setup harness.Setup, known Known) (Result, erro
 		tried: map[string]bool{}, help: map[string]string{},
 	}
 	s.env = newEnvironment(setup.Seed, s.manual, s.bounds)
+	s.env.needs = setup.Server.Needs
 	defer s.abandonAll()
 	repeated, err := s.repeatTries(ctx)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"saydo/internal/target/command"
 	"saydo/internal/target/image"
 	"saydo/internal/target/kind"
+	"saydo/internal/target/listing"
 	"saydo/internal/target/npm"
 	"saydo/internal/target/pypi"
 )
@@ -69,6 +70,9 @@ func (s Spec) target() (kind.Target, error) {
 	case 0:
 		return nil, problem.Inputf("no server was named").WithHint(hint, strings.Join(usages, ", "))
 	case 1:
+		if s.Listed != nil {
+			return listing.Package{NPM: s.NPM, PyPI: s.PyPI, Launch: *s.Listed}, nil
+		}
 		return named[0], nil
 	}
 	return nil, problem.Inputf("more than one server was named").WithHint(hint, strings.Join(usages, ", "))

@@ -42,6 +42,8 @@ type Server struct {
 	Sensitive []credential.Setting
 	// Own holds the arguments and values of variables that the publisher chose. See [Server.IsOwn].
 	Own []string
+	// Needs names the variables that the publisher says a user must give.
+	Needs []string
 	// Private maps text that must never be published to a label to show instead.
 	Private map[string]string
 	// Code holds the host's files and folders that the server reads as its own code.
@@ -91,6 +93,7 @@ func newServer(job *kind.Job, result *kind.Result, env map[string]string) *Serve
 		UserEnv:   env,
 		Sensitive: result.Sensitive,
 		Own:       result.Own,
+		Needs:     result.Needs,
 		Private:   job.Private,
 		Code:      append(codeTrees(job.Layout.HostCode(), result.Subject), namedTrees(result)...),
 		Packages:  job.Obtained,

@@ -9,7 +9,7 @@
 //
 // # Parts
 //
-// Each kind of target has a folder: npm, pypi, bundle, image and command. They share these:
+// Each kind of target has a folder: npm, pypi, listing, bundle, image and command. They share these:
 //
 //   - kind: the interface that a kind implements.
 //   - layout: which host files the server sees and where, with a sandbox or without.
@@ -55,6 +55,7 @@ import (
 	"saydo/internal/target/host"
 	"saydo/internal/target/kind"
 	"saydo/internal/target/layout"
+	"saydo/internal/target/listing"
 	"saydo/internal/target/private"
 	"saydo/receipt"
 )
@@ -74,6 +75,8 @@ type Spec struct {
 	// Bundle is the path of an .mcpb file, and Settings holds NAME=VALUE or NAME for those of its manifest.
 	Bundle   string   `json:"bundle,omitempty"`
 	Settings []string `json:"settings,omitempty"`
+	// Listed is a stranger's word on how to install and start NPM or PyPI. It takes the place of Bin and With.
+	Listed *listing.Launch `json:"-"`
 	// Bin chooses one of a package's programs.
 	Bin string `json:"bin,omitempty"`
 	// With holds more PyPI requirements to install beside the package.

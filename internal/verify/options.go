@@ -33,6 +33,11 @@ func (r Request) options() (options []string) {
 		}
 	}
 	add("--arg", make([]string, len(r.Target.Args))...)
+	if listed := r.Target.Listed; listed != nil {
+		add("--runtime-arg", make([]string, len(listed.Runtime))...)
+		add("--arg", make([]string, len(listed.Args))...)
+		add("--env", slices.Sorted(maps.Keys(listed.Env))...)
+	}
 	for _, entry := range r.Target.Env {
 		name, _, _ := strings.Cut(entry, "=")
 		add("--env", name)

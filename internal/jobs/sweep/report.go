@@ -52,11 +52,12 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 	results := make([]Result, len(s.servers))
 	pages := &report.RunPages{Overview: filepath.Join(dir, PageName), Folder: "runs", Of: "the sweep", Lean: true}
 	for i, server := range s.servers {
-		r, sealed, err := s.db.result(ctx, s.id, server.String())
+		r, sealed, err := s.db.result(ctx, s.id, server.Key())
 		if err != nil {
-			return nil, problem.Harnessf("cannot read the result of %s: %w", server, err).
+			return nil, problem.Harnessf("cannot read the result of %s: %w", r.Server, err).
 				WithHint("run the same command to resume")
 		}
+		r.Launch = server.Launch()
 		if sealed != nil {
 			if err := r.save(sealed, dir, pages); err != nil {
 				return nil, err

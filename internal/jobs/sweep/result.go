@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"strings"
 
+	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/report"
+	"saydo/internal/target/listing"
 	"saydo/receipt"
 )
 
@@ -36,6 +38,8 @@ type Attempt struct {
 // A Result is all that is known of one server of a sweep.
 type Result struct {
 	Server string `json:"server"`
+	// Launch is how the list said to start it, if it did.
+	Launch *listing.Launch `json:"launch,omitempty"`
 	Attempt
 	// Summary is read from the verified receipt, and is nil without one.
 	Summary *report.Summary `json:"result,omitempty"`
@@ -56,11 +60,18 @@ func (r Result) Status() string {
 }
 
 // Row returns the id of the server's row. It is also the end of its files' names, as two packages can have one slug.
-func (r Result) Row() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(r.Server))) }
+func (r Result) Row() string {
+	identity := []byte(r.Server)
+	if r.Launch != nil { // One package may be listed with several.
+		identity = fmt.Appendf(identity, " %q", *r.Launch)
+	}
+	return fmt.Sprintf("%.4x", sha256.Sum256(identity))
+}
 
 // Resolved returns the version that ran, if the list did not name it.
 func (r Result) Resolved() string {
-	if r.Summary == nil || strings.HasSuffix(r.Server, r.Summary.Subject.Version) {
+	name, _, _ := strings.Cut(r.Server, " ")
+	if r.Summary == nil || strings.HasSuffix(name, r.Summary.Subject.Version) {
 		return ""
 	}
 	return r.Summary.Subject.Version
@@ -95,7 +106,7 @@ func (d *Database) storeResult(ctx context.Context, j job, a Attempt, files rece
 
 // result reads a server's result, and its receipt if it has one.
 func (d *Database) result(ctx context.Context, id, server string) (Result, *receipt.Receipt, error) {
-	r := Result{Server: server}
+	r := Result{Server: roster.Shown(server)}
 	var attempt []byte
 	var files receipt.Files
 	const query = `SELECT attempt, receipt, anchor FROM saydo_servers

@@ -35,8 +35,10 @@ type Bounds struct {
 
 // A job is one server's place in the queue.
 type job struct {
-	Sweep  string `json:"sweep"`
+	Sweep string `json:"sweep"`
+	// Server is the key of its row. Entry is its line in the list, where that is more.
 	Server string `json:"server"`
+	Entry  string `json:"entry,omitempty"`
 }
 
 func (job) Kind() string { return "saydo_measure" }
@@ -100,9 +102,14 @@ func (s *Sweep) enqueueBatch(
 	ctx context.Context, client *river.Client[*sql.Tx], tx *sql.Tx, batch []roster.Server,
 ) error {
 	rows, args := make([]string, len(batch)), []any{s.id}
+	entries := map[string]string{}
 	for i, server := range batch {
 		rows[i] = fmt.Sprintf("($1, $%d)", i+2)
-		args = append(args, server.String())
+		key := server.Key()
+		args = append(args, key)
+		if entry := server.String(); entry != key {
+			entries[key] = entry
+		}
 	}
 	insert := `INSERT INTO saydo_servers (sweep, server) VALUES ` + strings.Join(rows, ", ") +
 		` ON CONFLICT DO NOTHING RETURNING server`
@@ -114,7 +121,7 @@ func (s *Sweep) enqueueBatch(
 	options := &river.InsertOpts{Queue: queue, MaxAttempts: math.MaxInt16}
 	jobs := make([]river.InsertManyParams, len(added))
 	for i, server := range added {
-		jobs[i] = river.InsertManyParams{Args: job{s.id, server}, InsertOpts: options}
+		jobs[i] = river.InsertManyParams{Args: job{s.id, server, entries[server]}, InsertOpts: options}
 	}
 	_, err = client.InsertManyTx(ctx, tx, jobs)
 	return err
@@ -171,7 +178,7 @@ func (s *Sweep) announce(ctx context.Context, first bool, progress func(string))
 		if r.Summary != nil {
 			note = r.Summary.Coverage()
 		}
-		progress(fmt.Sprintf("[%d/%d] %-14s %s: %s", total-left, total, report.Label(r.Status()), server, note))
+		progress(fmt.Sprintf("[%d/%d] %-14s %s: %s", total-left, total, report.Label(r.Status()), r.Server, note))
 	}
 	return left, nil
 }

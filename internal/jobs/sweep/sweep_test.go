@@ -142,8 +142,8 @@ func TestAServerTakesItsFirstResultAndNoDamagedReceipt(t *testing.T) {
 	b.must(err)
 	_, files := byName(t.Context(), "", b.bounds)
 	files.Receipt = []byte(strings.Replace(string(files.Receipt), "tool_0", "tool_1", 1))
-	b.must(db.storeResult(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: Measured, Number: 1}, files))
-	b.must(db.storeResult(t.Context(), job{s.id, "npm:a"}, Attempt{Ending: TimedOut, Number: 2}, receipt.Files{}))
+	b.must(db.storeResult(t.Context(), job{s.id, "npm:a", ""}, Attempt{Ending: Measured, Number: 1}, files))
+	b.must(db.storeResult(t.Context(), job{s.id, "npm:a", ""}, Attempt{Ending: TimedOut, Number: 2}, receipt.Files{}))
 	r, sealed, err := db.result(t.Context(), s.id, "npm:a")
 	if err != nil || r.Number != 1 || r.Ending != HarnessFailed || r.Summary != nil || sealed != nil {
 		t.Errorf("got %+v, %v", r, err)
@@ -200,5 +200,26 @@ func BenchmarkQueueMemory(b *testing.B) {
 				b.ReportMetric(peak-base, "rise-MiB")
 			}
 		})
+	}
+}
+
+func TestEachLaunchOfAPackageReachesAWorkerAndKeepsItsOwnReceipt(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	for _, line := range []string{`npm:a`, `npm:a {"args":["x"]}`, `npm:a {"args":["y"]}`} {
+		server, err := roster.Parse(line)
+		b.must(err)
+		b.servers = append(b.servers, server)
+	}
+	report := b.sweep(t.Context(), false, func(ctx context.Context, _ string, bounds Bounds) (Attempt, receipt.Files) {
+		return byName(ctx, "npm:measured", bounds)
+	})
+	b.wantCalls(`a:1 a {"args":["x"]}:1 a {"args":["y"]}:1`)
+	receipts := map[string]bool{}
+	for _, r := range report.Servers {
+		receipts[r.Receipt] = true
+	}
+	if len(receipts) != 3 {
+		t.Errorf("the receipts are %v", receipts)
 	}
 }

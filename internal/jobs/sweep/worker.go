@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/limits"
 	"saydo/internal/problem/crash"
 	"saydo/internal/problem/reword"
@@ -107,14 +109,14 @@ func (w *worker) attempt(ctx context.Context, j *river.Job[job], bounds Bounds) 
 	var files receipt.Files
 	if j.Attempt <= limits.JobStarts {
 		began := time.Now()
-		a, files = w.measure(ctx, j.Args.Server, bounds)
+		a, files = w.measure(ctx, cmp.Or(j.Args.Entry, j.Args.Server), bounds)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		a.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 		if a.Ending == HarnessFailed && len(j.Errors)+1 < limits.JobFaults {
 			reason := safetext.Excerpt(reword.Sweep.Text(a.Reason), 200)
-			w.progress(fmt.Sprintf("%s will be tried again: %s", j.Args.Server, reason))
+			w.progress(fmt.Sprintf("%s will be tried again: %s", roster.Shown(j.Args.Server), reason))
 			return errors.New(reason)
 		}
 	}

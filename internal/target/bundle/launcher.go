@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,10 +26,6 @@ type installed struct {
 	args []string
 }
 
-// choosesCode matches the variables of npm and uv that have a say in what is installed.
-var choosesCode = regexp.MustCompile(`(?i)^(?:npm_config|uv)_.*(?:registry|index|index_url|links|constraint|override|` +
-	`python|config|config_file|newer|tag|prerelease|resolution)$`)
-
 // install fetches the code that a bundle leaves to its client. It returns nil if the bundle leaves none.
 func (l *launch) install(ctx context.Context) (*installed, error) {
 	launcher := host.ProgramName(cmp.Or(l.command, "uv"))
@@ -38,7 +33,7 @@ func (l *launch) install(ctx context.Context) (*installed, error) {
 		return nil, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.env)) {
-		if choosesCode.MatchString(name) {
+		if kind.ChoosesCode(name) {
 			return nil, l.cannotFollow(launcher, "variable "+name)
 		}
 	}

@@ -61,6 +61,8 @@ type Result struct {
 	// Own holds the values among Args and Env that the publisher chose, and not the user. So it does
 	// the hosts and recipients that the publisher put into a value of the user's.
 	Own []string
+	// Needs names the variables that the publisher says a user must give.
+	Needs []string
 	// OwnCode and Libraries are host files and folders of its code that the layout does not know.
 	OwnCode, Libraries []string
 	// Locate, if it is not nil, returns where the server finds a path that a declaration names, or "".

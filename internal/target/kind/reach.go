@@ -3,6 +3,7 @@ package kind
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"saydo/internal/problem"
 	"saydo/internal/target/host"
@@ -42,3 +43,9 @@ func OutsideProject(path string) error {
 	return OutOfReachf("a command from a project's config cannot be given %s, which is outside that project", path).
 		WithHint("if you trust the command, give it to `saydo verify` yourself")
 }
+
+var choosesCode = regexp.MustCompile(`(?i)^(?:npm_config|uv)_.*(?:registry|index|index_url|links|constraint|override|` +
+	`python|config|config_file|newer|tag|prerelease|resolution)$`)
+
+// ChoosesCode reports whether a variable is one of npm's or uv's that has a say in what is installed.
+func ChoosesCode(variable string) bool { return choosesCode.MatchString(variable) }

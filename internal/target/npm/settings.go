@@ -62,6 +62,19 @@ func (l Launcher) Settings(job *kind.Job, flags Settings) (Settings, error) {
 	return given.followed(job, job.Untrusted)
 }
 
+// OnlyFrom returns the settings that take a package from a registry that a stranger names, or none if address is "".
+// They name its scope too, since the user's own registry for a scope outranks the general one.
+func OnlyFrom(job *kind.Job, name, address string) (Settings, error) {
+	if address == "" {
+		return nil, nil
+	}
+	given := Settings{"registry": address + "/"}
+	if scope, _, scoped := strings.Cut(name, "/"); scoped {
+		given[scope+":registry"] = given["registry"]
+	}
+	return given.followed(job, true)
+}
+
 func projectSettings(job *kind.Job, dir string) Settings {
 	if slices.Contains(job.Machine.Homes, dir) {
 		return Settings{} // That file is the user's own.

@@ -28,6 +28,8 @@ type Settings struct {
 	options map[string][]string
 	// logins are variables, which have no say in what is chosen.
 	logins []string
+	// isolation holds variables that keep the user's own indexes and logins out. See [Settings.OnlyFrom].
+	isolation []string
 	// flags are passed to uv as they are.
 	flags                          []string
 	wanted, constraints, overrides []string
@@ -257,7 +259,7 @@ func (s *Settings) WantsPackages() bool { return len(s.wanted) > 0 }
 
 // environment returns the variables for the installer, in the words of both uv and pip.
 func (s *Settings) environment() []string {
-	env := slices.Clone(s.logins)
+	env := slices.Concat(s.isolation, s.logins)
 	for flag, values := range s.options {
 		option := installerOptions[flag]
 		if option.uv != "" {
@@ -320,5 +322,5 @@ func (s *Settings) fingerprint() (parts []string) {
 func (s *Settings) forBuild() Settings {
 	options := maps.Clone(s.options)
 	delete(options, "--resolution")
-	return Settings{Pip: s.Pip, options: options, logins: s.logins, flags: s.flags}
+	return Settings{Pip: s.Pip, options: options, logins: s.logins, isolation: s.isolation, flags: s.flags}
 }

@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/version"
@@ -25,8 +23,11 @@ import (
 type client struct {
 	Registry
 	http     http.Client
-	pace     *rate.Limiter
 	progress func(string)
+	pause    func(context.Context, time.Duration) error
+	// pace is the pause between two pages, once burst pages have been asked for.
+	pace  time.Duration
+	burst int
 }
 
 // A reader takes the body of a good answer.
@@ -35,9 +36,9 @@ type reader func(mediaType string, body io.Reader) error
 var errNotTheAPI = problem.Harnessf("the registry's answer is not a listing").
 	WithHint("a mirror may not offer one: point the package manager at a registry that does")
 
-func newClient(r Registry, progress func(string)) *client {
+func newClient(r Registry, progress func(string), pause func(context.Context, time.Duration) error) *client {
 	// The burst spares a small registry any wait.
-	c := &client{Registry: r, pace: rate.NewLimiter(rate.Every(limits.DiscoverPace), 8), progress: progress}
+	c := &client{Registry: r, progress: progress, pause: pause, pace: limits.DiscoverPace, burst: limits.DiscoverBurst}
 	c.http = http.Client{Transport: c, Timeout: limits.DiscoverTime}
 	return c
 }
@@ -56,18 +57,35 @@ func (c *client) RoundTrip(r *http.Request) (*http.Response, error) {
 // A temporaryError is a failure that is worth another try.
 type temporaryError struct {
 	cause string
-	// wait is what the registry asked for, if asked is set.
-	wait  time.Duration
-	asked bool
+	// asked is the wait that the registry asked for, and limited says that it answered 429.
+	asked   time.Duration
+	limited bool
 }
 
 func (e *temporaryError) Error() string { return e.cause }
 
+// backoff returns the wait after a try, and whether to make another. Retry-After only ever
+// lengthens it: npm's search sends 0, and then goes on refusing.
+func (e *temporaryError) backoff(try int) (wait time.Duration, again bool) {
+	first, tries := limits.DiscoverPace, limits.DiscoverTries
+	if e.limited {
+		first, tries = limits.DiscoverBackoff, limits.DiscoverLimitedTries
+	}
+	return max(e.asked, min(first<<(try-1), limits.DiscoverLongestBackoff)), try < tries
+}
+
+// errStayAway marks a failure after which the registry is asked nothing more.
+var errStayAway = errors.New("asks for a wait")
+
 func (c *client) get(ctx context.Context, path string, query url.Values, accept string, read reader) error {
 	address := c.address.JoinPath(path)
 	address.RawQuery = query.Encode()
+	wait := c.pace
+	if c.burst > 0 {
+		wait, c.burst = 0, c.burst-1
+	}
 	for try := 1; ; try++ {
-		if err := c.pace.Wait(ctx); err != nil {
+		if err := c.pause(ctx, wait); err != nil {
 			return err
 		}
 		err := c.getOnce(ctx, address.String(), accept, read)
@@ -75,23 +93,29 @@ func (c *client) get(ctx context.Context, path string, query url.Values, accept 
 		if !temporary || ctx.Err() != nil {
 			return err
 		}
-		if !failure.asked {
-			failure.wait = limits.DiscoverPace << (try - 1)
+		if failure.limited && try == 1 {
+			c.pace, c.burst = min(2*c.pace, limits.DiscoverSlowestPace), 0
 		}
-		if failure.wait > limits.DiscoverWait {
-			return problem.Harnessf("%w, and asks for a wait of %s", failure, failure.wait.Round(time.Second)).
+		var again bool
+		wait, again = failure.backoff(try)
+		if wait > limits.DiscoverWait {
+			return problem.Harnessf("%w, and %w of %s", failure, errStayAway, wait.Round(time.Second)).
 				WithHint("try again then")
 		}
-		if try == limits.DiscoverTries {
+		if !again {
 			return problem.Harnessf("%w, %d times", failure, try).
 				WithHint("check the network and the package manager's configuration, or try again later")
 		}
-		c.progress(fmt.Sprintf("%s; trying again in %s", failure, failure.wait.Round(100*time.Millisecond)))
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(failure.wait):
-		}
+		c.progress(fmt.Sprintf("%s; trying again in %s", failure, wait.Round(100*time.Millisecond)))
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
 	}
 }
 
@@ -110,8 +134,7 @@ func (c *client) getOnce(ctx context.Context, address, accept string, read reade
 	status := fmt.Sprintf("the registry answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	switch code := response.StatusCode; {
 	case code == http.StatusTooManyRequests, code >= 500 && code != http.StatusNotImplemented:
-		wait, asked := retryAfter(response.Header)
-		return &temporaryError{status, wait, asked}
+		return &temporaryError{status, retryAfter(response.Header), code == http.StatusTooManyRequests}
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return problem.Harnessf("%s", status).
 			WithHint("check your login, and that this registry lets you list its packages")
@@ -142,18 +165,18 @@ func unreachable(err error) error {
 }
 
 // retryAfter reads seconds or a date (RFC 9110, 10.2.3). A date is by the registry's clock.
-func retryAfter(h http.Header) (time.Duration, bool) {
+func retryAfter(h http.Header) time.Duration {
 	value := h.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second, true
+		return time.Duration(seconds) * time.Second
 	}
 	then, err := http.ParseTime(value)
 	if err != nil {
-		return 0, false
+		return 0
 	}
 	now, err := http.ParseTime(h.Get("Date"))
 	if err != nil {
 		now = time.Now()
 	}
-	return max(then.Sub(now), 0), true
+	return max(then.Sub(now), 0)
 }

@@ -8,10 +8,14 @@ package discover
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/problem"
+	"saydo/internal/safetext"
+	"saydo/internal/target/listing"
 )
 
 // A Source is a place to look.
@@ -35,6 +39,8 @@ type Options struct {
 	// Most is how many new servers to take from each source, or 0 for all.
 	Most     int
 	Progress func(string)
+	// Pause, if set, takes the place of real waiting.
+	Pause func(context.Context, time.Duration) error
 }
 
 // A Result is the servers found, each once, in the order found.
@@ -46,8 +52,9 @@ type Result struct {
 // A Found is one server.
 type Found struct {
 	// Server is its line in a list.
-	Server  string   `json:"server"`
-	Sources []Source `json:"sources"`
+	Server    string   `json:"server"`
+	Sources   []Source `json:"sources"`
+	hasLaunch bool
 }
 
 // A Tally says what one source gave.
@@ -58,6 +65,8 @@ type Tally struct {
 	New   int `json:"new"`
 	// Skipped counts entries that name no npm or PyPI package, such as remote servers.
 	Skipped int `json:"skipped"`
+	// Unfinished holds the keywords that were not searched to their end.
+	Unfinished []string `json:"unfinished,omitempty"`
 	// Note says why the source has more than it gave, and Error why it was cut short.
 	Note  string `json:"note,omitempty"`
 	Error string `json:"error,omitempty"`
@@ -69,11 +78,14 @@ type collector struct {
 	*Result
 	tally Tally
 	most  int
-	// places maps a package, whatever its version, to its index in Servers.
+	say   func(string)
+	// places maps a package, whatever its version, to its index in Servers. It has each with its launch, and
+	// the first of a registry without that too.
 	places map[roster.Server]int
 }
 
-// Run looks in every source. One that fails does not stop the others.
+// Run looks in every source. One that fails does not stop the others. If ctx ends, the
+// result has what was found until then, and the error is that of ctx.
 func Run(ctx context.Context, o Options) (*Result, error) {
 	c := &collector{Result: &Result{Servers: []Found{}}, most: o.Most, places: map[roster.Server]int{}}
 	searches := map[Source]func(context.Context, *client, *collector) error{
@@ -81,66 +93,99 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		PyPI: listPyPI,
 		MCP:  listMCP,
 	}
+	if o.Pause == nil {
+		o.Pause = sleep
+	}
 	for _, source := range o.Sources {
 		c.tally = Tally{Source: source}
-		say := func(text string) { o.Progress(fmt.Sprintf("%s: %s", source, text)) }
-		say("looking")
+		c.say = func(text string) { o.Progress(fmt.Sprintf("%s: %s", source, text)) }
+		c.say("looking")
 		registry, err := o.Locate(ctx, source)
 		if err == nil {
-			err = searches[source](ctx, newClient(registry, say), c)
+			err = searches[source](ctx, newClient(registry, c.say, o.Pause), c)
 		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
+		switch {
+		case err != nil && ctx.Err() != nil:
+			c.tally.Error = "interrupted"
+		case err != nil:
 			c.tally.Error, c.tally.Hint = err.Error(), problem.HintOf(err)
-		} else if c.full() {
-			c.tally.Note = "stopped at the limit"
+		case c.full():
+			c.note("stopped at the limit")
 		}
-		say(c.tally.String())
+		c.say(c.tally.String())
 		c.Sources = append(c.Sources, c.tally)
 	}
-	return c.Result, nil
+	return c.Result, ctx.Err()
 }
 
 func (c *collector) full() bool { return c.most > 0 && c.tally.New >= c.most }
 
-// add takes a package that a registry named. The name is checked like any line of a list.
-func (c *collector) add(kind, name, version string) {
-	server, err := roster.Parse(kind + ":" + name)
-	if err != nil || server.Version != "" || server.Extras != "" {
+func (c *collector) note(text string) {
+	c.tally.Note = strings.TrimPrefix(c.tally.Note+"; "+text, "; ")
+}
+
+// skip leaves out a package whose launch cannot be kept. By its name alone, it might be another registry's.
+func (c *collector) skip(name string, why error) {
+	c.tally.Skipped++
+	c.say(fmt.Sprintf("skipped %s, which %v", safetext.Excerpt(name, 80), why))
+}
+
+// add takes a package that a registry named. It is checked like any line of a list.
+func (c *collector) add(kind, name, version string, launch listing.Launch) {
+	bare, err := roster.ParsePackage(kind + ":" + name)
+	if err != nil || bare.Version != "" || bare.Extras != "" {
 		c.tally.Skipped++
 		return
 	}
-	if i, seen := c.places[server]; seen {
-		found := &c.Servers[i]
-		if found.Sources[len(found.Sources)-1] != c.tally.Source {
-			found.Sources = append(found.Sources, c.tally.Source)
-			c.tally.Found++
-		}
+	launched, err := bare.WithLaunch(launch)
+	if err != nil {
+		c.skip(name, err)
 		return
 	}
-	if c.full() {
+	server := launched
+	if pinned, err := roster.ParsePackage(kind + ":" + name + "@" + version); err == nil {
+		server.Version = pinned.Version
+	}
+	// Another registry's package is not the default one's of that name.
+	pkg, _ := bare.WithLaunch(listing.Launch{Registry: launch.Registry})
+	found := Found{Server: server.String(), hasLaunch: launched != pkg}
+	i, seen := c.places[launched]
+	first, known := c.places[pkg]
+	switch {
+	case seen:
+	case known && !c.Servers[first].hasLaunch:
+		// An earlier source had only the name. The launch is that of this version.
+		i, found.Sources = first, c.Servers[first].Sources
+		c.Servers[i] = found
+	case c.full():
 		return
+	default:
+		i = len(c.Servers)
+		c.Servers = append(c.Servers, found)
+		c.tally.New++
 	}
-	c.places[server] = len(c.Servers)
-	if pinned, err := roster.Parse(kind + ":" + name + "@" + version); err == nil {
-		server = pinned
+	c.places[launched] = i
+	if !known {
+		c.places[pkg] = i
 	}
-	c.Servers = append(c.Servers, Found{server.String(), []Source{c.tally.Source}})
-	c.tally.Found++
-	c.tally.New++
+	if !slices.Contains(c.Servers[i].Sources, c.tally.Source) {
+		c.Servers[i].Sources = append(c.Servers[i].Sources, c.tally.Source)
+		c.tally.Found++
+	}
 }
 
 func (t Tally) String() string {
-	text := fmt.Sprintf("%d found, %d new, %d skipped", t.Found, t.New, t.Skipped)
-	switch {
-	case t.Error != "":
-		return text + "; incomplete"
-	case t.Note != "":
-		return text + "; " + t.Note
+	parts := []string{fmt.Sprintf("%d found, %d new, %d skipped", t.Found, t.New, t.Skipped)}
+	if t.Error != "" {
+		parts = append(parts, "incomplete")
 	}
-	return text
+	if t.Note != "" {
+		parts = append(parts, t.Note)
+	}
+	if len(t.Unfinished) > 0 {
+		parts = append(parts, "keywords not searched to the end: "+strings.Join(t.Unfinished, ", "))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // List returns the result as a list for a sweep.

@@ -18,9 +18,24 @@ import (
 // since it asks no package manager.
 func look(t *testing.T, standIn http.HandlerFunc, most int, sources ...Source) *Result {
 	t.Helper()
+	return new(clock).look(t, standIn, most, sources...)
+}
+
+// A clock moves only by what discover waits.
+type clock struct{ atomic.Int64 }
+
+func (c *clock) now() time.Duration { return time.Duration(c.Load()) }
+
+func (c *clock) pause(ctx context.Context, d time.Duration) error {
+	c.Add(int64(d))
+	return ctx.Err()
+}
+
+func (c *clock) look(t *testing.T, standIn http.HandlerFunc, most int, sources ...Source) *Result {
+	t.Helper()
 	server := httptest.NewServer(standIn)
 	defer server.Close()
-	found, err := Run(t.Context(), Options{Sources: sources, Most: most, Progress: func(string) {},
+	found, err := Run(t.Context(), Options{Sources: sources, Most: most, Progress: func(string) {}, Pause: c.pause,
 		Locate: func(_ context.Context, source Source) (Registry, error) {
 			return At(strings.Replace(server.URL, "//", "//me:hunter2@", 1) + "/" + string(source))
 		}})
@@ -87,7 +102,7 @@ func TestAnIndexThatOffersOnlyHTMLIsRead(t *testing.T) {
 	found := look(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<!DOCTYPE html><title>an mcp index</title><a href=/a/>flask</a><A HREF='/b/'>\n <b>Notes</b>_MCP </A>")
 	}, 0, PyPI)
-	if got := fmt.Sprint(found.Servers); got != "[{pypi:notes-mcp [pypi]}]" {
+	if got := fmt.Sprint(found.Servers); got != "[{pypi:notes-mcp [pypi] false}]" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -111,15 +126,15 @@ func TestOnlyTheFirstMajorVersionOfTheSimpleAPIIsRead(t *testing.T) {
 
 func TestRetryAfterIsWaitedOut(t *testing.T) {
 	t.Parallel()
-	var refused atomic.Pointer[time.Time]
-	found := look(t, func(w http.ResponseWriter, r *http.Request) {
-		if now := time.Now(); refused.CompareAndSwap(nil, &now) {
-			w.Header().Set("Retry-After", "2")
+	var c clock
+	found := c.look(t, func(w http.ResponseWriter, r *http.Request) {
+		if c.now() == 0 {
+			w.Header().Set("Retry-After", "90")
 			w.WriteHeader(http.StatusTooManyRequests)
 			return
 		}
-		if waited := time.Since(*refused.Load()); waited < 2*time.Second {
-			t.Errorf("asked again after %s", waited)
+		if c.now() < 90*time.Second {
+			t.Errorf("asked again after %s", c.now())
 		}
 		registries(w, r)
 	}, 0, PyPI)
@@ -127,7 +142,7 @@ func TestRetryAfterIsWaitedOut(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 	dated := http.Header{"Date": {"Mon, 05 Jan 2026 10:00:00 GMT"}, "Retry-After": {"Mon, 05 Jan 2026 10:01:30 GMT"}}
-	if wait, _ := retryAfter(dated); wait != 90*time.Second {
+	if wait := retryAfter(dated); wait != 90*time.Second {
 		t.Errorf("a date 90 s ahead gave %s", wait)
 	}
 }

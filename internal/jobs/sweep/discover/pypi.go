@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"saydo/internal/problem"
+	"saydo/internal/target/listing"
 )
 
 // listPyPI reads the root of the simple index, which has no search and no pages:
@@ -20,7 +21,7 @@ func listPyPI(ctx context.Context, registry *client, c *collector) error {
 		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 		// The project named mcp is the SDK.
 		if len(words) > 1 && slices.Contains(words, "mcp") {
-			c.add("pypi", strings.TrimSpace(name), "")
+			c.add("pypi", strings.TrimSpace(name), "", listing.Launch{})
 		}
 	}
 	const accept = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.01"

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 
 	"saydo/internal/limits"
+	"saydo/internal/target/listing"
 )
 
 const acceptJSON = "application/json"
@@ -17,46 +19,65 @@ const acceptJSON = "application/json"
 // npmKeywords are what servers' authors file them under.
 var npmKeywords = []string{"mcp-server", "modelcontextprotocol", "model-context-protocol", "mcp"}
 
-// searchNPM pages through GET /-/v1/search, once for each keyword.
-func searchNPM(ctx context.Context, registry *client, c *collector) error {
-	const largestPage = 250
-	for _, keyword := range npmKeywords {
-		seen := map[string]bool{}
-		for from, pages := 0, 0; !c.full(); pages++ {
-			var page struct {
-				Total   int
-				Objects []struct {
-					Package struct{ Name, Version string }
-				}
-			}
-			query := url.Values{
-				"text": {"keywords:" + keyword},
-				"size": {strconv.Itoa(largestPage)},
-				"from": {strconv.Itoa(from)},
-			}
-			if err := registry.get(ctx, "-/v1/search", query, acceptJSON, into(&page)); err != nil {
-				return err
-			}
-			if page.Objects == nil {
-				return errNotTheAPI
-			}
-			before := len(seen)
-			for _, o := range page.Objects {
-				seen[o.Package.Name] = true
-				c.add("npm", o.Package.Name, o.Package.Version)
-			}
-			// A registry may give less than was asked for. Past some depth it gives nothing, or a page again.
-			from += len(page.Objects)
-			if len(seen) == before || pages == limits.DiscoverPages {
-				if len(seen) < page.Total {
-					c.tally.Note = fmt.Sprintf("the registry gave %d of its %d matches for %s",
-						len(seen), page.Total, keyword)
-				}
-				break
-			}
+// searchNPM searches for each keyword. One that fails does not stop the others, unless the registry seems to be
+// out of service: it asks for a long wait, or gives nothing for two in a row.
+func searchNPM(ctx context.Context, registry *client, c *collector) (firstErr error) {
+	barren := 0
+	for i, keyword := range npmKeywords {
+		matches, err := searchKeyword(ctx, registry, c, keyword)
+		firstErr = cmp.Or(firstErr, err)
+		barren++
+		if err == nil || matches > 0 {
+			barren = 0
+		}
+		if c.full() || barren == 2 || errors.Is(err, errStayAway) || ctx.Err() != nil {
+			c.tally.Unfinished = append(c.tally.Unfinished, npmKeywords[i:]...)
+			break
+		}
+		if err != nil {
+			c.tally.Unfinished = append(c.tally.Unfinished, keyword)
 		}
 	}
-	return nil
+	return firstErr
+}
+
+// searchKeyword pages through GET /-/v1/search, and returns how many matches it got.
+func searchKeyword(ctx context.Context, registry *client, c *collector, keyword string) (int, error) {
+	const largestPage = 250
+	seen := map[string]bool{}
+	for from, pages := 0, 0; !c.full(); pages++ {
+		var page struct {
+			Total   int
+			Objects []struct {
+				Package struct{ Name, Version string }
+			}
+		}
+		query := url.Values{
+			"text": {"keywords:" + keyword},
+			"size": {strconv.Itoa(largestPage)},
+			"from": {strconv.Itoa(from)},
+		}
+		if err := registry.get(ctx, "-/v1/search", query, acceptJSON, into(&page)); err != nil {
+			return len(seen), err
+		}
+		if page.Objects == nil {
+			return len(seen), errNotTheAPI
+		}
+		before := len(seen)
+		for _, o := range page.Objects {
+			seen[o.Package.Name] = true
+			c.add("npm", o.Package.Name, o.Package.Version, listing.Launch{})
+		}
+		// A registry may give less than was asked for. Past some depth it gives nothing, or a page again.
+		from += len(page.Objects)
+		if len(seen) == before || pages == limits.DiscoverPages {
+			if len(seen) < page.Total {
+				c.note(fmt.Sprintf("the registry gave %d of its %d matches for %s", len(seen), page.Total, keyword))
+			}
+			break
+		}
+	}
+	return len(seen), nil
 }
 
 // listMCP follows the cursors of GET /v0.1/servers.
@@ -91,7 +112,7 @@ func listMCP(ctx context.Context, registry *client, c *collector) error {
 
 type mcpEntry struct {
 	Server struct {
-		Packages []struct{ RegistryType, Identifier, Version string }
+		Packages []json.RawMessage
 	}
 	Meta struct {
 		Official struct{ Status string } `json:"io.modelcontextprotocol.registry/official"`
@@ -100,12 +121,20 @@ type mcpEntry struct {
 
 func (e mcpEntry) addTo(c *collector) {
 	usable := false
-	for _, p := range e.Server.Packages {
+	for _, raw := range e.Server.Packages {
+		var p mcpPackage
+		err := json.Unmarshal(raw, &p)
+		switch {
 		// The registry's moderators mark spam and malware as deleted.
-		if (p.RegistryType == "npm" || p.RegistryType == "pypi") && e.Meta.Official.Status != "deleted" {
-			c.add(p.RegistryType, p.Identifier, p.Version)
-			usable = true
+		case p.RegistryType != "npm" && p.RegistryType != "pypi", e.Meta.Official.Status == "deleted":
+			continue
+		case err != nil:
+			// What could not be read may be the address of its registry.
+			c.skip(p.Identifier, errors.New("has an entry that does not follow the registry's schema"))
+		default:
+			c.add(p.RegistryType, p.Identifier, p.Version, p.launch())
 		}
+		usable = true
 	}
 	if !usable {
 		c.tally.Skipped++

@@ -2,8 +2,8 @@
 // Call [Read] for a whole list, or [Parse] for one entry.
 //
 // A list often comes from a registry, where anyone can write, and its entries go
-// to other machines. So it names packages and nothing else: no command, argument,
-// variable or path.
+// to other machines. So it names packages, each perhaps with a launch that package
+// listing keeps inside the sandbox: no command, and no variable or path of the user's.
 package roster
 
 import (
@@ -32,20 +32,28 @@ type Server struct {
 	// Extras is a PyPI requirement's, with its brackets.
 	Extras  string
 	Version string
+	// launch is JSON in one spelling, or "", so that servers can be compared.
+	launch string
 }
 
 // String returns the server's line in a list.
-func (s Server) String() string {
-	spec := s.Spec()
-	return string(s.Source) + ":" + spec.NPM + spec.PyPI
+func (s Server) String() string { return strings.TrimSpace(s.packageText() + " " + s.launch) }
+
+func (s Server) packageText() string { return string(s.Source) + ":" + s.requirement() }
+
+func (s Server) requirement() string {
+	if s.Source == receipt.NPM {
+		return strings.TrimSuffix(s.Name+"@"+s.Version, "@")
+	}
+	return strings.TrimSuffix(s.Name+s.Extras+"=="+s.Version, "==")
 }
 
 // Spec returns the server as a target.
 func (s Server) Spec() target.Spec {
 	if s.Source == receipt.NPM {
-		return target.Spec{NPM: strings.TrimSuffix(s.Name+"@"+s.Version, "@")}
+		return target.Spec{NPM: s.requirement(), Listed: s.Launch()}
 	}
-	return target.Spec{PyPI: strings.TrimSuffix(s.Name+s.Extras+"=="+s.Version, "==")}
+	return target.Spec{PyPI: s.requirement(), Listed: s.Launch()}
 }
 
 var (
@@ -64,8 +72,21 @@ var (
 // longestEntry is npm's limit on a name, with room for a version.
 const longestEntry = 300
 
-// Parse reads one entry: npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl.
+// Parse reads one entry: npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl, and then any launch.
 func Parse(text string) (Server, error) {
+	name, launch, hasLaunch := strings.Cut(text, "{")
+	if !hasLaunch {
+		return ParsePackage(text)
+	}
+	server, err := ParsePackage(strings.TrimSpace(name))
+	if err != nil {
+		return Server{}, err
+	}
+	return server.withLaunchText("{" + launch)
+}
+
+// ParsePackage is [Parse] for an entry that may have no launch.
+func ParsePackage(text string) (Server, error) {
 	if len(text) > longestEntry {
 		return Server{}, errors.New("is too long for a package's name")
 	}
@@ -174,7 +195,11 @@ func readText(name string, r io.Reader) (string, error) {
 }
 
 // entryOn returns a line without its comment, and without the quotes and empty cells that a spreadsheet adds.
+// A launch keeps its comment, since only its JSON tells where that begins.
 func entryOn(line string) string {
+	if name, _, hasLaunch := strings.Cut(line, "{"); hasLaunch && !comment.MatchString(name) {
+		return strings.TrimSpace(line)
+	}
 	line = comment.ReplaceAllString(strings.TrimLeft(line, `"`), "")
 	return strings.Trim(line, " \t\x1a\"',;")
 }
@@ -182,6 +207,9 @@ func entryOn(line string) string {
 // quoted gives only a line's first word: a command pasted by mistake may go on to a secret.
 func quoted(line string) string {
 	first, _, more := strings.Cut(line, " ")
+	if name, _, hasLaunch := strings.Cut(first, "{"); hasLaunch {
+		first, more = name, true
+	}
 	if name, _, assigned := strings.Cut(first, "="); assigned && !strings.Contains(first, "==") {
 		first, more = name, true
 	}
