@@ -34,6 +34,7 @@ func init() {
 		Short: "Measure every server in a list, and report on them all",
 		Long: "Verify every package in a list, contained and sealed, and write a report as HTML, JSON and CSV.\n" +
 			"LIST has npm:NAME[@VERSION], pypi:NAME[==VERSION] or a purl on each line; - is standard input.\n" +
+			"A line may end in the launch that `saydo discover` found for it.\n" +
 			"After an interruption, the same command resumes.\n\n" +
 			"Exit status: 0 every server has its result, whatever that is; 2 bad usage or input; " +
 			"4 the harness failed on some.",

@@ -52,7 +52,7 @@ func (e *environment) set(env map[string]string, name string, why need) map[stri
 // documented returns the credentials that the documentation names, and the settings that it requires.
 func (e *environment) documented() (env map[string]string) {
 	for _, name := range e.needs {
-		env = e.set(env, name, documented)
+		env = e.set(env, name, required)
 	}
 	for _, name := range e.manual.Required {
 		if clues.Settable(name) {

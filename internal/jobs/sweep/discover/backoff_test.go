@@ -29,7 +29,8 @@ func TestARateLimitIsOutlastedWhateverRetryAfterSays(t *testing.T) {
 		asked, refused := map[time.Duration]int{}, 0
 		found := c.look(t, func(w http.ResponseWriter, r *http.Request) {
 			minute := c.now().Truncate(time.Minute)
-			if asked[minute]++; asked[minute] <= 10 {
+			asked[minute]++
+			if asked[minute] <= 10 {
 				deepSearch(w, r)
 				return
 			}
