@@ -34,6 +34,8 @@ const (
 const (
 	// ListBytes bounds a list of servers: some 400,000 of them.
 	ListBytes = 16 << 20
+	// LaunchBytes bounds the launch on one line of a list. `saydo discover` skips an entry with more.
+	LaunchBytes = 16 << 10
 	// QueueBatch is how many jobs are held in memory while they are queued.
 	QueueBatch = 200
 	// QueuePoll is how often the database is asked for jobs, and for results.
@@ -48,10 +50,18 @@ const (
 
 // What `saydo discover` asks of a registry.
 const (
-	// DiscoverPace is the least time between two requests to one registry.
-	DiscoverPace = 500 * time.Millisecond
-	// DiscoverTries is how often one page is asked for.
-	DiscoverTries = 6
+	// DiscoverBurst is how many requests a registry gets with no pause.
+	DiscoverBurst = 8
+	// DiscoverPace is the pause between later requests. It doubles with each page that meets a 429, up to
+	// DiscoverSlowestPace.
+	DiscoverPace        = 500 * time.Millisecond
+	DiscoverSlowestPace = 4 * time.Second
+	// DiscoverTries is how often one page is asked for, and DiscoverLimitedTries how often if the answer is 429.
+	DiscoverTries        = 6
+	DiscoverLimitedTries = 10
+	// DiscoverBackoff is the least wait after a 429. It doubles with each try, up to DiscoverLongestBackoff.
+	DiscoverBackoff        = 2 * time.Second
+	DiscoverLongestBackoff = time.Minute
 	// DiscoverWait is the longest Retry-After that is waited out.
 	DiscoverWait = 10 * time.Minute
 	// DiscoverTime bounds one request, and DiscoverBytes its answer. The largest is
