@@ -46,7 +46,7 @@ type Evaluation struct {
 	// With a hint on each of many tools, every one of those invariants asks about
 	// every uncertain effect. So cause and hintOffences remember the answers.
 	cause        func(effect int) attribution.Cause
-	hintOffences map[hintOn]offence
+	hintOffences map[hintOn]*offence
 
 	flows func() []dataflow.Flow
 	// flowsByKey relates the traffic to the credentials that the runs of a role changed.
@@ -110,7 +110,7 @@ func newEvaluation(cache *runCache, contract Contract, runs []*evidence.Run) *Ev
 		contract:     contract,
 		runCache:     cache,
 		judged:       map[string]*scope{},
-		hintOffences: map[hintOn]offence{},
+		hintOffences: map[hintOn]*offence{},
 	}
 	for _, run := range runs {
 		for ; run != nil; run = run.Discarded {
@@ -209,10 +209,20 @@ func (ev *Evaluation) Verdict(invariant declaration.Invariant) receipt.Verdict {
 
 // Baseline returns the verdicts that the server gets with or without a declaration.
 func (ev *Evaluation) Baseline() (verdicts []receipt.Verdict) {
-	for _, invariant := range ev.baseline {
-		verdicts = append(verdicts, ev.judge(invariant, receipt.Baseline).verdict())
+	for _, s := range ev.baselineScopes() {
+		verdicts = append(verdicts, s.verdict())
 	}
 	return verdicts
+}
+
+// baselineScopes judges the baseline from its end. The rules there need much memory for a moment to compare
+// the runs, which is best over before those on single tools have taken theirs for good.
+func (ev *Evaluation) baselineScopes() []*scope {
+	scopes := make([]*scope, len(ev.baseline))
+	for i, invariant := range slices.Backward(ev.baseline) {
+		scopes[i] = ev.judge(invariant, receipt.Baseline)
+	}
+	return scopes
 }
 
 // scopes judges the publisher's invariants, and then the baseline.
@@ -220,10 +230,7 @@ func (ev *Evaluation) scopes() (scopes []*scope) {
 	for _, invariant := range ev.contract.Invariants {
 		scopes = append(scopes, ev.judge(invariant, receipt.Publisher))
 	}
-	for _, invariant := range ev.baseline {
-		scopes = append(scopes, ev.judge(invariant, receipt.Baseline))
-	}
-	return scopes
+	return append(scopes, ev.baselineScopes()...)
 }
 
 // judge applies an invariant's rule. It remembers the result, since [Evaluation.SoloRuns] reads it too.

@@ -30,16 +30,18 @@ func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
 		}
 		o, known := s.hintOffences[hintOn{s.Type, i}]
 		if !known {
-			o = find(s.effects[i])
-			if o.exists() && o.excuse == "" && s.maySaveNewToken(s.effects[i]) {
-				o = o.excused("which holds its credential, and it had got a new token")
+			if found := find(s.effects[i]); found.exists() {
+				if found.excuse == "" && s.maySaveNewToken(s.effects[i]) {
+					found = found.excused("which holds its credential, and it had got a new token")
+				}
+				o = new(found)
 			}
 			s.hintOffences[hintOn{s.Type, i}] = o
 		}
-		if o.baselineOnly && s.origin == receipt.Publisher {
+		if o == nil || o.baselineOnly && s.origin == receipt.Publisher {
 			return offence{}
 		}
-		return o
+		return *o
 	})
 }
 

@@ -18,7 +18,7 @@ type dependence struct {
 
 // A callField is a field of one message, and the latest call made before it was sent.
 type callField struct {
-	field
+	*field
 	call int
 }
 
@@ -56,12 +56,12 @@ func (cf *counterfactual) dependences(s samples) []dependence {
 			if !msg.batch {
 				counts[msg.call][run]++
 			}
-			for _, f := range msg.fields {
+			for i, f := range msg.fields {
 				if byPath[f.path] == nil {
 					byPath[f.path] = make(fieldSeries, len(s))
 					paths = append(paths, f.path)
 				}
-				byPath[f.path][run] = append(byPath[f.path][run], callField{f, msg.call})
+				byPath[f.path][run] = append(byPath[f.path][run], callField{&msg.fields[i], msg.call})
 			}
 		}
 	}

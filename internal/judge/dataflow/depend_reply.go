@@ -71,7 +71,7 @@ func (a *analysis) addReplyInput(b *flowBuilder, hosts []string, f field, text s
 	if len(hosts) == 1 {
 		reply.name = a.hostWithoutInput(hosts[0])
 	}
-	a.addInput(b, dependenceAt(callField{field: f}, reply, derived, text).carriedInput, why)
+	a.addInput(b, dependenceAt(callField{field: &f}, reply, derived, text).carriedInput, why)
 }
 
 // A sentField is a field, and the exchange that it is part of.
