@@ -31,18 +31,28 @@ func (b tab) vectorFiles(name string) receipt.Files {
 	return files
 }
 
+type testVector struct {
+	Name, Receipt, Anchor, Result, Broken, Outcome, Signer string
+	Row                                                    int
+}
+
+func vectors(t *testing.T) (all []testVector) {
+	t.Helper()
+	index, err := os.ReadFile(vector("index.json"))
+	if err == nil {
+		err = json.Unmarshal(index, &all)
+	}
+	if err != nil || len(all) == 0 {
+		t.Fatalf("%d vectors: %v", len(all), err)
+	}
+	return all
+}
+
 func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 	b := newTab(t)
-	index, err := os.ReadFile(vector("index.json"))
-	b.Must(err)
-	var vectors []struct {
-		Name, Receipt, Anchor, Result, Broken, Outcome, Signer string
-		Row                                                    int
-	}
-	b.Must(json.Unmarshal(index, &vectors))
 	b.Open("index.html")
-	for _, v := range vectors {
-		b.paste("#anchor", "")
+	for _, v := range vectors(t) {
+		eval[bool](b, `(startAgain(), true)`)
 		paths := []string{vector(v.Receipt)}
 		if v.Anchor != "" {
 			paths = append(paths, vector(v.Anchor))
@@ -59,14 +69,18 @@ func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 		if v.Broken == "row" {
 			want = fmt.Sprintf("Row %d: ", v.Row)
 		}
+		// With half of the pair missing, there is nothing to blame.
+		if v.Name == "empty" || v.Anchor == "" {
+			want = ""
+			b.says("Not checked yet")
+		}
 		if got := b.Text(".hero strong"); got != want {
 			t.Errorf("%s: the page blames %q, not %q", v.Name, got, want)
 		}
-		if b.Count(".good, #run *") > 0 {
+		if len(b.Green())+b.Count("#run *") > 0 {
 			t.Errorf("%s: the page shows green, or the run", v.Name)
 		}
 	}
-	t.Logf("%d vectors", len(vectors))
 }
 
 // An answer is what the two verifiers must agree on.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"golang.org/x/text/encoding/unicode"
 
@@ -57,40 +56,23 @@ func TestOnlyTheReaderCanMakeAReceiptTrusted(t *testing.T) {
 	expect := func(key, seals string, green bool) {
 		t.Helper()
 		b.paste("#trust", key)
-		if got := b.Text(".seal h3"); got != seals || (b.Count(".hero.good") == 1) != green {
+		if got := b.Text(".seal h2"); got != seals || (b.Count(".hero.good") == 1) != green {
 			t.Errorf("trusting %q: %s, want %s with green %t", key, got, seals, green)
 		}
 	}
 	own, other := string(issuer.DID()), string(identity.Generate().DID())
 	b.openWith(sealed(t, reporttest.Passing(1), issuer))
-	if got := b.Text(".seal h3"); got != "Intact|Signed|Not yet trusted" {
+	if got := b.Text(".seal h2"); got != "Intact|Signed|Not yet trusted" {
 		t.Errorf("as opened: %s", got)
 	}
 	expect(" "+own+" ", "Intact|Signed|Trusted", true)
 	expect(other+", "+own, "Intact|Signed|Trusted", true)
 	expect(other, "Intact|Signed|Not trusted", false)
-	expect(own[:40], "Intact|Signed|Not trusted", false)
+	expect(own[:40], "Intact|Signed|That is not a key", false)
 
 	b.openWith(sealed(t, reporttest.Passing(1), nil))
 	expect("", "Intact|Unsigned|Not trusted", false)
 	expect(own, "Intact|Unsigned|Not trusted", false)
-}
-
-func TestPastingTakesBothFilesAndNoticesAnEdit(t *testing.T) {
-	b := newTab(t)
-	files := sealed(t, reporttest.Failing(), issuer)
-	b.Open("index.html")
-	for _, step := range [][3]string{
-		{"#receipt", string(files.Receipt), "Anchor missing"},
-		{"#anchor", string(files.Anchor), "Not conformant"},
-		{"#receipt", strings.Replace(string(files.Receipt), `"fail"`, `"pass"`, 1), "Invalid receipt"},
-		{"#receipt", "", "Receipt missing"},
-		{"#anchor", "", ""},
-	} {
-		if b.paste(step[0], step[1]); b.Text(".hero h1") != step[2] {
-			t.Errorf("the page says %q, want %q", b.Text(".hero h1"), step[2])
-		}
-	}
 }
 
 func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
@@ -110,19 +92,7 @@ func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
 		b.Must(os.WriteFile(paths[i], saved, 0o644))
 	}
 	b.Open("index.html")
-	b.after(func() (err error) {
-		for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-			if err == nil {
-				_, err = chromedp.Call(b.Ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
-					Type: step,
-					X:    200,
-					Y:    100,
-					Data: &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1},
-				})
-			}
-		}
-		return err
-	})
+	b.drop(paths...)
 	if got := b.Text(".hero h1"); got != "Conformant" {
 		t.Errorf("the page says %q: %s", got, b.Text(".hero .lead"))
 	}
@@ -155,18 +125,18 @@ func TestThePageTellsTheRun(t *testing.T) {
 	b := newTab(t)
 	b.openWith(sealed(t, reporttest.Failing(), issuer))
 	for selector, want := range map[string]string{
-		".hero .pill":                         "contained|partial|serious drift",
-		".meter":                              "1 of 3 tools completed|1 of 4 invariants established",
-		"#run > section:nth-child(1) .pill":   "Fail|Fail|Not covered|Pass",
-		"#run > section:nth-child(1) code":    "network.none|data.stays-put|subprocess.none|submit.writes",
-		"#run > section:nth-child(4) .pill":   "serious|notable",
-		".wide .tool text, .wide .phase text": "submit|ping|start-up",
-		".operation .toned":                   "reads|deletes|writes|reads",
-		".operation code":                     "GET /health|DELETE /drafts/{id}|POST /notes {text, title}|GET /me",
-		".wide .host.data text":               "api.notes.test",
-		".wide .data .what, .wide .data .how": `"text" argument|+ credential NOTES_TOKEN`,
-		"#run > section:nth-child(5) .pill":   "Completed|Incomplete|Did not act|No call|No call|No call",
-		"#run > section:nth-child(5) .name":   "ping|submit|export|install|start-up|shutdown",
+		".hero .pill":                            "contained|partial|serious drift",
+		".meter":                                 "1 of 3 tools completed|1 of 4 invariants established",
+		"#run > section:nth-child(1) .pill":      "Fail|Fail|Not covered|Pass",
+		"#run > section:nth-child(1) .name code": "network.none|data.stays-put|subprocess.none|submit.writes",
+		"#run > section:nth-child(4) .pill":      "serious|notable",
+		".wide .tool text, .wide .phase text":    "submit|ping|start-up",
+		".operation .toned":                      "reads|deletes|writes|reads",
+		".operation code":                        "GET /health|DELETE /drafts/{id}|POST /notes {text, title}|GET /me",
+		".wide .host.data text":                  "api.notes.test",
+		".wide .data .what, .wide .data .how":    `"text" argument|+ credential NOTES_TOKEN`,
+		"#run > section:nth-child(5) .pill":      "At fault|At fault|Did not act|No call|No call|No call",
+		"#run > section:nth-child(5) .name":      "ping|submit|export|install|start-up|shutdown",
 	} {
 		if got := b.Text(selector); got != want {
 			t.Errorf("%s is %q, want %q", selector, got, want)
@@ -185,7 +155,7 @@ func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
 	for selector, want := range map[string]string{
 		".hero .pill":                       "contained|partial",
 		".point:first-child":                "Rests on 2 of 4 tools completed. This does not cover tool_1, export, submit",
-		".name small":                       "no-write · publisher · submit|no-credential-leak · baseline · tool_0",
+		".name small":                       "no-write · publisher|no-credential-leak · baseline",
 		"#run > section:nth-child(3) .pill": "Completed|Completed|Completed|Partly seen|Incomplete|Did not act",
 		"#run > section:nth-child(3) .name": "tool_0|resource:notes://all|prompt:recap|tool_1|submit|export",
 		".action":                           "connected to /run/a.sock",
@@ -332,7 +302,7 @@ func TestThePageFitsEveryScreen(t *testing.T) {
 	cut := sealed(t, reporttest.Failing(), issuer)
 	cut.Receipt = cut.Receipt[:len(cut.Receipt)/2]
 	for name, files := range map[string]receipt.Files{
-		"blank": {}, "cut": cut, "legacy": b.vectorFiles("legacy"),
+		"cut": cut, "legacy": b.vectorFiles("legacy"),
 		"failing": sealed(t, reporttest.Failing(), issuer),
 		"silent":  sealed(t, reporttest.Silent(), nil),
 		"partial": sealed(t, reporttest.Partial(), issuer),

@@ -32,7 +32,8 @@ var source embed.FS
 
 // scripts share one scope, and each may use those before it while it loads.
 var scripts = []string{
-	"dom.js", "json.js", "rows.js", "signature.js", "chain.js", "picture.js", "lead.js", "run.js", "main.js",
+	"dom.js", "json.js", "rows.js", "signature.js", "chain.js", "saved.js", "gather.js",
+	"picture.js", "promise.js", "lead.js", "run.js", "answer.js", "main.js",
 }
 
 // Blank returns the page with no receipt in it, which is index.html.

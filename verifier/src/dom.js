@@ -76,7 +76,7 @@ function pill(tone, text) {
  * @param {Element} root
  */
 function withoutGreen(root) {
-  for (const green of root.querySelectorAll(".good")) green.classList.replace("good", "quiet");
+  for (const green of [root, ...root.querySelectorAll(".good")]) green.classList.replace("good", "quiet");
 }
 
 /**
@@ -104,7 +104,8 @@ function clip(text, most) {
  * @param {string[]} order
  */
 function ranked(items, key, order) {
-  return items.toSorted((a, b) => order.indexOf(key(a)) - order.indexOf(key(b)));
+  const placed = items.map((item) => ({ item, place: order.indexOf(key(item)) }));
+  return placed.sort((a, b) => a.place - b.place).map((p) => p.item);
 }
 
 /**

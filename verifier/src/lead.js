@@ -1,8 +1,9 @@
 // What a reader needs to decide, before any detail: the counterpart of lead.go in package report.
 
 /**
- * One point under a topic. brief stands for it where there is no room for text.
- * @typedef {{text: string, brief: string, tone: Tone}} Answer
+ * One point under a topic. brief stands for it where there is no room for text. verdict is the
+ * failure that it tells of, if any.
+ * @typedef {{text: string, brief: string, tone: Tone, verdict?: Verdict}} Answer
  */
 
 /** About as many characters as a line of the lead holds. */
@@ -130,7 +131,7 @@ function faults(c) {
   const fault = (/** @type {string} */ name, /** @type {string} */ text) =>
     /** @type {Answer} */ ({ text: clip(`${name}: ${text}`, 200), brief: name, tone: "bad" });
   const found = [
-    ...c.verdicts.filter((v) => v.verdict === "fail").map((v) => fault(v.invariant, v.evidence)),
+    ...c.verdicts.filter((v) => v.verdict === "fail").map((v) => ({ ...fault(v.invariant, v.evidence), verdict: v })),
     ...c.findings.filter(binding).map((f) => fault(f.kind, `${f.tool}: ${f.detail}`)),
   ];
   if (found.length > 0) return found;
@@ -194,17 +195,21 @@ function destinations(c) {
 
 /**
  * Shows at most some answers, of which the last names those that had no room. The others then keep to a line.
+ * @param {Content} c
  * @param {string} label
  * @param {Answer[]} answers
  * @param {number} most
  */
-function topic(label, answers, most) {
+function topic(c, label, answers, most) {
   const rest = answers.slice(most - 1);
   const short = answers.slice(0, most - 1).map((a) => ({ ...a, text: clip(a.text, LINE) }));
   const shown = answers.length <= most ? answers :
     [...short, ...only(firstFew(unique(rest.map((a) => a.brief)), 8), rest[0]?.tone)];
-  return shown.map((a, i) => html("div.point", html("span.topic", i === 0 && label), " ",
-    html(a.tone === "quiet" ? "bdi" : `bdi.toned.${a.tone}`, a.text)));
+  return shown.flatMap((a, i) => [
+    html("div.point", html("span.topic", i === 0 && label), " ",
+      html(a.tone === "quiet" ? "bdi" : `bdi.toned.${a.tone}`, ...withToolNames(a.text, c, a.verdict?.tools ?? []))),
+    a.verdict && html("p.promise", ...promiseOf([a.verdict])),
+  ]);
 }
 
 /** @param {Content} c */
@@ -213,9 +218,9 @@ function decision(c) {
   const changes = c.drift.filter((d) => d.severity === "serious")
     .map((d) => ({ text: clip(`${d.subject}: ${d.detail}`, 200), brief: clip(d.subject, 60), tone: "bad" }));
   const effects = c.enforcement === "remote" ? [
-    ...topic("Not seen", only("its files, its programs, and where it sends your input", "warn"), 1),
-    ...topic("Login", only(LOGIN_TEXTS.get(c.login) ?? "could not tell whether one is demanded"), 1),
-  ] : [...topic("Hazards", risks(c), 2), ...topic("Input goes", destinations(c), 3)];
-  return html("div.decision", ...topic("Rests on", grounds(c), 1), ...topic("Wrong", faults(c), 2),
-    ...effects, ...topic("Changed", changes, 1));
+    ...topic(c, "Not seen", only("its files, its programs, and where it sends your input", "warn"), 1),
+    ...topic(c, "Login", only(LOGIN_TEXTS.get(c.login) ?? "could not tell whether one is demanded"), 1),
+  ] : [...topic(c, "Hazards", risks(c), 2), ...topic(c, "Input goes", destinations(c), 3)];
+  return html("div.decision", ...topic(c, "Rests on", grounds(c), 1), ...topic(c, "Wrong", faults(c), 2),
+    ...effects, ...topic(c, "Changed", changes, 1));
 }

@@ -1,7 +1,4 @@
-// Taking the two files and a key from the reader, and saying intact, signed and trusted apart.
-
-/** @typedef {[tone: Tone, title: string, ...detail: Child[]]} Badge */
-/** @typedef {"receipt" | "anchor"} Slot */
+// Taking files, text and a key from the reader, and keeping the page in step with them.
 
 /**
  * @template {HTMLElement} E
@@ -14,193 +11,239 @@ function element(selector, type) {
   return found;
 }
 
-const boxes = { receipt: element("#receipt", HTMLTextAreaElement), anchor: element("#anchor", HTMLTextAreaElement) };
-const trust = element("#trust", HTMLInputElement);
-const chooser = element("#choose", HTMLInputElement);
-const SLOTS = /** @type {const} */ (["receipt", "anchor"]);
-/** A text box is slow with more than this, so a larger file is checked but not put in one. */
-const BOX_BYTES = 1 << 20;
+/** @param {string} id */
+function part(id) {
+  return element(`#${id}`, HTMLElement);
+}
 
-/** The bytes as they were given: a text box would mend what is not UTF-8. */
-const files = { receipt: new Uint8Array(), anchor: new Uint8Array() };
-/** @type {Checked | Fault | undefined} */
-let result;
+const boxes = HALVES.map((half) => element(`#${half}`, HTMLTextAreaElement));
+const keyBox = element("#trust", HTMLInputElement);
+const chooser = element("#choose", HTMLInputElement);
+const form = element("#files", HTMLDetailsElement);
+
+/** @type {Given[]} */ let chosen = [];
+/** @type {Given[]} */ let pasted = [];
+/** @type {Result[]} */ let results = [];
+/** @type {Result | undefined} */ let shown;
+/** Whether the receipt is the one that came inside the page, of which alone the page's host speaks. */
+let carried = false;
+/** Whether the last change to a box was a paste. A keyboard may give a whole word at once. */
+let cameAtOnce = true;
+const LONGEST_WORD = 40;
 /** Counts the checks begun, so that a slow one cannot overwrite a later one. */
 let checks = 0;
-/** @type {string[]} */
-const blobs = [];
-
-/**
- * @param {Checked | Fault} r
- * @returns {Badge}
- */
-function intactBadge(r) {
-  if (!("part" in r)) return ["good", "Intact", `The hashes of all ${r.rows} rows hold, and lead to the anchor.`];
-  if (r.part === "signature") return ["quiet", "Intact", "The hashes hold, but anyone can make hashes that do."];
-  if (r.part === "row") return ["bad", "Not intact", `Row ${r.row} is the first that does not hold.`];
-  return ["bad", "Not intact", "No anchor matches the rows."];
-}
-
-/**
- * @param {Checked | Fault} r
- * @returns {Badge}
- */
-function signedBadge(r) {
-  if ("part" in r) {
-    if (r.part === "signature") return ["bad", "Not validly signed", "The signature vouches for nothing."];
-    return ["quiet", "Signature not checked"];
-  }
-  if (r.signer) return ["good", "Signed", html("code", r.signer)];
-  return ["warn", "Unsigned", "Anyone could have written this receipt."];
-}
-
-/**
- * Trust comes from the reader's own typing alone: not from the receipt, the
- * address, or storage, which other files on the same disk could write.
- * @param {Checked | Fault} r
- * @returns {Badge}
- */
-function trustedBadge(r) {
-  const keys = trust.value.split(/[\s,"']+/).filter(Boolean);
-  if ("part" in r || !r.signer) {
-    return [keys.length > 0 ? "bad" : "quiet", "Not trusted", "There is no valid signature to trust."];
-  }
-  if (keys.length === 0) return ["quiet", "Not yet trusted", "Paste the issuer’s key, from a place that you trust."];
-  if (keys.includes(r.signer)) return ["good", "Trusted", "It was signed by the key that you gave."];
-  if (!keys.every(looksLikeDID)) return ["bad", "Not trusted", "That is not an Ed25519 did:key."];
-  return ["bad", "Not trusted", "It was signed by another key than the one that you gave."];
-}
-
-/** @param {Fault} fault */
-function refusal({ part, row, reason }) {
-  const waiting = part === "anchor" ? files.anchor.length === 0 && "Anchor missing" :
-    files.receipt.length === 0 && "Receipt missing";
-  const advice = waiting ? "Add the other file above." :
-    "Nothing in it is shown, since nothing in it can be relied on. Get both files again from their issuer.";
-  const tone = waiting ? "warn" : "bad";
-  return html(`section.hero.card.${tone}`, html("h1", mark(tone), waiting || "Invalid receipt"),
-    html("p.lead", html("strong", part === "row" ? `Row ${row}: ` : `The ${part}: `), reason + "."),
-    html("p.lead.soft", advice));
-}
+/** @type {string[]} */ const blobs = [];
 
 /** Returns the title of a notice by which the page's host overrules the outcome, or "". */
 function overruled() {
-  return document.querySelector("#host:not([hidden]) #notice.bad strong")?.textContent ?? "";
+  return (carried && document.querySelector("#notice.bad strong")?.textContent) || "";
 }
 
-/** Redraws all that depends on the reader's key. */
-function showAnswer() {
-  element("#seals", HTMLElement).hidden = !result;
-  const answer = element("#answer", HTMLElement);
-  if (!result) return answer.replaceChildren();
-  const seals = { intact: intactBadge(result), signed: signedBadge(result), trusted: trustedBadge(result) };
-  for (const [id, [tone, title, ...detail]] of Object.entries(seals)) {
-    element(`#${id}`, HTMLElement).className = `seal ${tone}`;
-    fill(element(`#${id} > div`, HTMLElement), [html("h3", mark(tone), title), html("p", ...detail)]);
-  }
-  if ("part" in result) return answer.replaceChildren(refusal(result));
-  const doubt = !result.signer ? "unsigned" : seals.trusted[0] === "bad" ? "not from your key" : "";
-  answer.replaceChildren(hero(result.content, doubt));
-  if (overruled()) withoutGreen(document.body);
-}
-
-/** @param {Checked} checked */
-function saveLinks({ content }) {
+/**
+ * @param {Pair} pair
+ * @param {Content} content
+ */
+function saveLinks(pair, content) {
   const stem = content.open.subject.name.replace(/[^\w]+/g, "-").replace(/^-|-$/g, "").slice(0, 80) || "server";
-  return SLOTS.map((slot) => {
-    const href = URL.createObjectURL(new Blob([files[slot]], { type: "application/octet-stream" }));
+  return HALVES.map((half) => {
+    const href = URL.createObjectURL(new Blob([pair[half]?.bytes ?? ""], { type: "application/octet-stream" }));
     blobs.push(href);
-    const download = `${stem}.${slot}.${slot === "receipt" ? "jsonl" : "json"}`;
-    return Object.assign(html("a.button", `Save the ${slot}`), { href, download });
+    const download = `${stem}.${half}.${half === "receipt" ? "jsonl" : "json"}`;
+    return Object.assign(html("a.button", `Save the ${half}`), { href, download });
   });
 }
 
-function show() {
-  const checked = result && !("part" in result) ? result : undefined;
-  blobs.splice(0).forEach(URL.revokeObjectURL);
-  document.title = checked
-    ? plain(`${overruled() || outcomeName(checked.content)}: ${clip(checked.content.open.subject.name, 80)} · SayDo receipt`)
-    : "Check a SayDo receipt";
-  fill(element("#run", HTMLElement), checked ? runSections(checked, saveLinks(checked)) : []);
-  showAnswer();
+/** @param {Result} result */
+function showSeals(result) {
+  const seals = {
+    intact: intactBadge(result), signed: signedBadge(result), trusted: trustedBadge(result, keyBox.value),
+  };
+  for (const [id, [tone, title, ...detail]] of Object.entries(seals)) {
+    part(id).className = `seal ${tone}`;
+    fill(element(`#${id} > div`, HTMLElement), [html("h2", mark(tone), title), html("p", ...detail)]);
+  }
 }
 
-async function check() {
+/**
+ * @param {Result | undefined} result
+ * @param {string} doubt
+ */
+function tabTitle(result, doubt) {
+  const word = overruled() || verdictOn(result, keyBox.value)[1];
+  if (!result?.checked) return `${word} · SayDo receipt`;
+  const remark = doubt && doubt !== OTHER_KEY ? ` (${doubt})` : "";
+  return plain(`${word}${remark}: ${clip(result.checked.content.open.subject.name, 80)} · SayDo receipt`);
+}
+
+/** Draws the whole page afresh. A browser may have saved it in any state, so nothing is left as it was. */
+function show() {
+  const given = [...chosen, ...pasted];
+  const checked = shown?.checked;
+  const doubt = checked ? doubtOf(checked, keyBox.value) : "";
+  const judged = Boolean(checked || shown?.fault);
+  document.title = given.length > 0 ? tabTitle(shown, doubt) : "Check a SayDo receipt";
+  part("host").hidden = part("carried").hidden = !carried;
+  part("again").hidden = given.length === 0 || document.body.classList.contains("shown");
+  part("seals").hidden = !judged;
+  // With no result to stand beside, the answer itself names the files.
+  fill(part("given"), !carried && (judged || results.length > 1) ? fileLines(given) : []);
+  fill(part("answer"), [
+    results.length > 1 && resultList(results, shown, keyBox.value, turnTo),
+    checked ? hero(checked.content, doubt) :
+    given.length > 0 && noRun(shown, given.filter((g) => !g.receipt && !g.anchor)),
+  ]);
+  if (shown && judged) showSeals(shown);
+  blobs.splice(0).forEach(URL.revokeObjectURL);
+  fill(part("run"), shown && checked ? runSections(checked, saveLinks(shown, checked.content)) : []);
+
+  // That an unsigned receipt is intact is still true. Once the reader has asked for a key, it is no comfort.
+  if (overruled() || doubt && keyBox.value.trim()) withoutGreen(part("seals"));
+  if (overruled() || doubt) document.querySelectorAll(".hero, #run").forEach(withoutGreen);
+}
+
+/** @param {Result} result */
+function turnTo(result) {
+  shown = result;
+  show();
+  element(".results [aria-pressed=true]", HTMLElement).focus();
+}
+
+function emptyBoxes() {
+  for (const box of boxes) box.value = "";
+}
+
+/** @param {boolean} withFocus */
+function bringToReader(withFocus) {
+  const answer = part("answer");
+  if (withFocus) answer.focus({ preventScroll: true });
+  if (!form.open) scrollTo(0, 0);
+  // An answer that is taller than the screen is read from its top.
+  const { top, height } = answer.getBoundingClientRect();
+  if (height < innerHeight * 0.8) answer.scrollIntoView({ block: "nearest" });
+  else if (top < 0 || top > innerHeight / 2) answer.scrollIntoView();
+}
+
+/**
+ * Checks what has been given.
+ * @param {"opened" | "chosen" | "pasted" | "typed"} how
+ */
+async function check(how) {
   const mine = ++checks;
   document.body.ariaBusy = "true";
-  result = undefined;
-  show();
-  const found = files.receipt.length + files.anchor.length > 0 ? await verify(files.receipt, files.anchor) : undefined;
+  const found = await checkAll([...chosen, ...pasted]);
   if (mine !== checks) return;
-  result = found;
-  const valid = result !== undefined && !("part" in result);
-  element("#files", HTMLDetailsElement).open = !document.body.classList.toggle("shown", valid);
+  results = found;
+  shown = found[0];
+  const settled = found.length > 0 && found.every((r) => r.checked);
+  // The form closes on a whole answer, and opens again empty.
+  if (settled) emptyBoxes();
+  document.body.classList.toggle("shown", settled);
+  form.open = !settled;
   show();
-  if (result && !(document.activeElement instanceof HTMLTextAreaElement)) {
-    element("#answer", HTMLElement).scrollIntoView({ block: "nearest" });
-  }
+
+  // Someone who is typing, or has pasted half a pair, still needs the boxes.
+  if (how !== "opened" && (settled || how !== "typed")) bringToReader(settled || how === "chosen" || !!shown?.fault);
   document.body.ariaBusy = "false";
 }
 
-/**
- * @param {Slot} slot
- * @param {Bytes} bytes
- */
-function put(slot, bytes) {
-  files[slot] = bytes;
-  boxes[slot].value = bytes.length > BOX_BYTES ? "" : new TextDecoder().decode(withoutMark(bytes));
-  boxes[slot].placeholder = bytes.length > BOX_BYTES ? "The file is too large to show here." : "";
+/** Lets go of a run that has had its answer, so that new files are not paired with its own. */
+function beginAnother() {
+  if (carried || results.some((r) => r.checked)) chosen = pasted = [];
+  carried = false;
 }
 
 /**
- * Tells the two files apart by what they hold, since downloads get renamed.
- * @param {FileList | null | undefined} chosen
+ * @param {File} file
+ * @param {boolean} isFolder
+ * @returns {Promise<Given>}
  */
-async function take(chosen) {
-  if (!chosen?.length) return;
-  document.body.ariaBusy = "true";
-  const read = async (/** @type {File} */ f) => new Uint8Array(await f.slice(0, RECEIPT_BYTES + 1).arrayBuffer());
-  const contents = await Promise.all([...chosen].map(read));
-  chooser.value = "";
-  element("#host", HTMLElement).hidden = true;
-  // After a receipt was shown, a new file starts a new pair.
-  if (result && !("part" in result)) SLOTS.forEach((slot) => put(slot, new Uint8Array()));
-  for (const bytes of contents) {
-    const isAnchor = bytes.length <= BOX_BYTES && /"genesis"\s*:/.test(new TextDecoder().decode(withoutMark(bytes)));
-    put(isAnchor ? "anchor" : "receipt", bytes);
+async function readFile(file, isFolder) {
+  const { name } = file;
+  if (isFolder) return { name, what: "is a folder: choose the files in it" };
+  try {
+    return { name, ...unpack(new Uint8Array(await file.slice(0, PAGE_BYTES + 1).arrayBuffer())) };
+  } catch {
+    return { name, what: "could not be read: it may be a folder, or have been moved" };
   }
-  await check();
+}
+
+/** @param {Promise<Given>[]} reads */
+async function takeFiles(reads) {
+  if (reads.length === 0) return;
+  const mine = ++checks;
+  document.body.ariaBusy = "true";
+  const fresh = await Promise.all(reads);
+  if (mine !== checks) return;
+  chooser.value = "";
+  beginAnother();
+  chosen = [...counterparts(chosen, fresh), ...fresh];
+  pasted = counterparts(pasted, fresh);
+  if (pasted.length === 0) emptyBoxes();
+  await check("chosen");
+}
+
+async function takeText() {
+  const mine = ++checks;
+  document.body.ariaBusy = "true";
+  // A phone's keyboard pastes by typing, with an event for each line. Only the last is heard.
+  await new Promise((wake) => setTimeout(wake));
+  if (mine !== checks) return;
+  beginAnother();
+  pasted = boxes.filter((box) => box.value.trim() !== "").map((box) =>
+    ({ name: box.dataset.name ?? "", ...unpack(new TextEncoder().encode(box.value)) }));
+  chosen = counterparts(chosen, pasted);
+  await check(cameAtOnce ? "pasted" : "typed");
+}
+
+/** @param {InputEvent} event */
+function noteInput(event) {
+  cameAtOnce = event.inputType.startsWith("insertFrom") || (event.data ?? "").length > LONGEST_WORD;
+}
+
+function startAgain() {
+  chosen = pasted = [];
+  carried = false;
+  emptyBoxes();
+  check("opened");
+  chooser.focus();
+}
+
+/** @param {DragEvent} event */
+function drag(event) {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.toggle("dragging", event.type === "dragover");
+  if (event.type !== "drop") return;
+  takeFiles([...event.dataTransfer.items].flatMap((item) => {
+    const file = item.getAsFile();
+    return file ? [readFile(file, item.webkitGetAsEntry()?.isDirectory === true)] : [];
+  }));
 }
 
 function start() {
   if (!crypto.subtle || !Map.groupBy) {
-    element("#files", HTMLElement).replaceWith(html("p.empty.card",
+    form.replaceWith(html("p.empty.card",
       "This page needs a current browser, and to be opened from disk or over HTTPS. Or run ",
       html("code", "saydo receipt FILE"), "."));
+    document.body.ariaBusy = "false";
     return;
   }
-  for (const slot of SLOTS) {
-    boxes[slot].addEventListener("input", () => {
-      element("#host", HTMLElement).hidden = true;
-      files[slot] = new TextEncoder().encode(boxes[slot].value);
-      check();
-    });
+  for (const box of boxes) {
+    box.addEventListener("beforeinput", noteInput);
+    box.addEventListener("input", takeText);
   }
-  trust.addEventListener("input", showAnswer);
-  chooser.addEventListener("change", () => take(chooser.files));
-  for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    document.addEventListener(name, (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      document.body.classList.toggle("dragging", name === "dragover");
-      if (name === "drop") take(event.dataTransfer.files);
-    });
-  }
-  const decode = optional(shape({ receipt: string, anchor: string }));
-  const embedded = decode(JSON.parse(element("#embedded", HTMLScriptElement).text), "");
-  if (embedded) SLOTS.forEach((slot) => put(slot, fromBase64(embedded[slot])));
-  element("#carried", HTMLElement).hidden = !embedded;
-  check();
+  keyBox.addEventListener("input", show);
+  chooser.addEventListener("change", () => takeFiles([...chooser.files ?? []].map((file) => readFile(file, false))));
+  part("again").addEventListener("click", startAgain);
+  for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) document.addEventListener(name, drag);
+
+  // Firefox saves a page with what was typed in it, and that is not this reader's word.
+  keyBox.value = "";
+  emptyBoxes();
+  const data = element("#embedded", HTMLScriptElement).text;
+  carried = data.trim() !== "null";
+  if (carried) chosen = [{ name: "This page", ...unpackData(data) }];
+  check("opened");
 }
 
 start();

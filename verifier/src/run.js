@@ -1,8 +1,22 @@
 // Showing the content of a receipt that is intact.
 
+/** The doubt that takes the place of the outcome, since the reader asked for another issuer's word. */
+const OTHER_KEY = "not from your key";
+
 /** @param {Content} c */
 function outcomeName(c) {
   return c.outcome === "conformant" ? "Conformant" : c.outcome === "not-conformant" ? "Not conformant" : "Inconclusive";
+}
+
+/**
+ * @param {Content} c
+ * @param {string} doubt what is wrong with its signature, if anything; a doubted receipt earns no green
+ * @returns {[Tone, string]}
+ */
+function outcomeLook(c, doubt) {
+  if (doubt === OTHER_KEY) return ["bad", "Not from your key"];
+  const tone = c.outcome === "not-conformant" ? "bad" : c.outcome !== "conformant" ? "warn" : doubt ? "quiet" : "good";
+  return [tone, outcomeName(c)];
 }
 
 /**
@@ -72,11 +86,10 @@ function meter(n, noun, verb, segments, footnote = "") {
 
 /**
  * @param {Content} c
- * @param {string} doubt what is wrong with its signature, if anything; a doubted receipt earns no green
+ * @param {string} doubt
  */
 function hero(c, doubt) {
-  /** @type {Tone} */
-  const tone = c.outcome === "not-conformant" ? "bad" : c.outcome !== "conformant" ? "warn" : doubt ? "quiet" : "good";
+  const [tone, title] = outcomeLook(c, doubt);
   const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
   const noun = c.counted.length > c.tools.length ? "item" : "tool";
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
@@ -87,7 +100,9 @@ function hero(c, doubt) {
   return html(`section.hero.card.${tone}`,
     html("p.subject", html("bdi", clip(c.open.subject.name || c.open.subject.purl, 120)), " ",
       html("span", clip(c.open.subject.version, 40))),
-    html("h1", mark(tone), outcomeName(c)),
+    html("h1", mark(tone), title),
+    doubt === OTHER_KEY &&
+      html("p.lead", `Another key signed it. On that issuer’s word, the run is ${outcomeName(c).toLowerCase()}.`),
     decision(c),
     html("p.tags",
       c.enforcement === "contained" ? pill("quiet", "contained") : pill("warn", `${c.enforcement}, not contained`),
@@ -97,7 +112,7 @@ function hero(c, doubt) {
       c.open.inferred && pill("quiet", "inferred contract"),
       c.earlier && pill("quiet", `by the rules of ${c.open.receiptVersion}`),
       c.drift.some((d) => d.severity === "serious") && pill("bad", "serious drift"),
-      doubt && pill("warn", doubt)),
+      doubt !== "" && doubt !== OTHER_KEY && pill("warn", doubt)),
     html("div.meters",
       !c.legacy && meter(done, noun, c.earlier ? "acted" : "completed",
         c.counted.map((_, i) => (i < done ? "acted" : "warn.hollow")),
@@ -144,15 +159,12 @@ function verdictRows(c) {
     (v.origin === "baseline" && v.verdict === "pass" ? `${v.invariantType} ${v.evidence}` : v));
   return [...alike.values()].flatMap((group) => group.slice(0, 1).map((v) => {
     const [tone, label] = verdictLook(v);
-    const tools = group.flatMap((g) => g.appliesTo);
-    const scope =
-      tools.includes("*") ? "whole process" : tools.length > 2 ? count(tools.length, "tool") : tools.join(", ");
     const origin = !c.open.inferred && !c.earlier && v.origin;
-    const about = [v.invariantType, origin, clip(scope, 80)].filter(Boolean).join(" · ");
+    const about = [v.invariantType, origin].filter(Boolean).join(" · ");
     // The passes of an inconclusive run are too few, and must not make the page look green.
     return row(pill(tone === "good" && c.outcome === "inconclusive" ? "quiet" : tone, label),
       [group.length > 1 ? count(group.length, "invariant") : html("code", v.invariant), html("small.soft", about)],
-      [html("p", v.evidence),
+      [html("p.promise", ...promiseOf(group)), html("p", ...withToolNames(v.evidence, c, v.tools)),
         group.length > 1 && html("p.names", html("code", group.map((g) => g.invariant).join(", "))),
         // That of a failure may be a call to copy.
         unlessEmpty(v.verdict === "fail" ? "p.advice.call" : "p.advice", v.advice)]);
@@ -217,8 +229,9 @@ function toolRows(c) {
   const actionsOf = (/** @type {string} */ key) => actionLines(flows.get(key) ?? [], effects.get(key) ?? []);
   const anonymous = (/** @type {Tool} */ t, /** @type {string} */ text) =>
     text.replaceAll(JSON.stringify(t.name), "each");
-  const alike = Map.groupBy(ranked(c.surface, (t) => progress(t, c), PROGRESS), (t) => JSON.stringify([
-    progress(t, c), t.basis, t.unseen, anonymous(t, t.reason), anonymous(t, t.advice),
+  const standing = (/** @type {Tool} */ t) => (blame(t, c).length > 0 ? "At fault" : progress(t, c));
+  const alike = Map.groupBy(ranked(c.surface, standing, ["At fault", ...PROGRESS]), (t) => JSON.stringify([
+    blame(t, c), progress(t, c), t.basis, t.unseen, anonymous(t, t.reason), anonymous(t, t.advice),
     actionsOf("t" + t.name).map((d) => d.textContent),
   ]));
 
@@ -226,12 +239,16 @@ function toolRows(c) {
     const told = (/** @type {string} */ text) => (group.length > 1 ? anonymous(t, text) : text);
     const names = group.map((g) => g.name);
     const done = actionsOf("t" + t.name);
-    return row(pill(fellShort(t, c) ? "warn" : "quiet", progress(t, c)),
+    const broke = blame(t, c);
+    const item = row(pill(broke.length > 0 ? "bad" : fellShort(t, c) ? "warn" : "quiet", standing(t)),
       names.length > 4 ? [count(names.length, group.every((g) => c.tools.includes(g)) ? "tool" : "item")] :
         names.map((name) => html("p", html("code", name))),
-      [(t.basis !== "effect" || done.length === 0 || fellShort(t, c)) && unlessEmpty("p", told(t.reason)),
+      [broke.length > 0 && html("p.toned.bad", `${progress(t, c)}, and failed `, html("code", broke.join(", "))),
+        (t.basis !== "effect" || done.length === 0 || fellShort(t, c)) && unlessEmpty("p", told(t.reason)),
         t.unseen !== "" && html("p", `Lost from sight: ${t.unseen}`), ...done, unlessEmpty("p.advice", told(t.advice)),
         names.length > 4 && html("p.names", html("code", names.join(", ")))]);
+    item.classList.toggle("offender", broke.length > 0);
+    return item;
   }));
   const listed = new Set(c.surface.map((t) => "t" + t.name));
   const others = unique([...flows.keys(), ...effects.keys()]).filter((key) => !listed.has(key));

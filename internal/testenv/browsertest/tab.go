@@ -125,11 +125,13 @@ func (tab *Tab) Follow(selector string) {
 // Settle waits while the page says that it is busy, as the verifier does until it has checked its receipt.
 func (tab *Tab) Settle() {
 	tab.Helper()
-	Eval[bool](tab, `(async () => {
-		while (document.body?.ariaBusy === "true") await new Promise((wake) => setTimeout(wake, 2));
-		return true;
-	})()`)
+	Eval[string](tab, settleScript)
 }
+
+const settleScript = `(async () => {
+	while (document.body?.ariaBusy === "true") await new Promise((wake) => setTimeout(wake, 2));
+	return "settled";
+})()`
 
 // Text returns the text of the elements that a selector matches, joined by "|".
 func (tab *Tab) Text(selector string) string {

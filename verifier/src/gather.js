@@ -1,0 +1,79 @@
+// Pairing what the reader gave, and checking each pair: the counterpart of gather.go in package receipt.
+
+/** @typedef {{name: string, bytes: Bytes, head: string}} Half */
+/** @typedef {{receipt?: Half, anchor?: Half}} Pair */
+/**
+ * What became of a pair. With neither checked nor fault, it lacks a half.
+ * @typedef {Pair & {checked?: Checked, fault?: Fault}} Result
+ */
+
+const HALVES = /** @type {const} */ (["receipt", "anchor"]);
+
+/**
+ * Returns each distinct receipt, or each distinct anchor, with the head that it claims.
+ * @param {Given[]} given
+ * @param {keyof Halves} half
+ */
+function halves(given, half) {
+  /** @type {Map<string, Half>} */
+  const distinct = new Map();
+  for (const { name, [half]: bytes } of given) {
+    const text = bytes ? byteText(bytes) : "";
+    if (!bytes || distinct.has(text)) continue;
+    distinct.set(text, { name, bytes, head: lastMatch(half === "receipt" ? ROW_HASH : HEAD, text)?.[1] ?? "" });
+  }
+  return [...distinct.values()];
+}
+
+/**
+ * Joins each receipt to every anchor that claims its head, so that an edited copy of either is not
+ * passed over. If that leaves one of each, they were meant for each other. Any more are left as halves.
+ * @param {Given[]} given
+ * @returns {Pair[]}
+ */
+function match(given) {
+  const receipts = halves(given, "receipt"), anchors = halves(given, "anchor");
+  const pairs = receipts.flatMap((receipt) =>
+    anchors.filter((anchor) => anchor.head === receipt.head).map((anchor) => ({ receipt, anchor })));
+  const loneReceipts = receipts.filter((r) => !pairs.some((p) => p.receipt === r));
+  const loneAnchors = anchors.filter((a) => !pairs.some((p) => p.anchor === a));
+  if (loneReceipts.length === 1 && loneAnchors.length === 1) {
+    return [...pairs, { receipt: loneReceipts[0], anchor: loneAnchors[0] }];
+  }
+  return [...pairs, ...loneReceipts.map((receipt) => ({ receipt })), ...loneAnchors.map((anchor) => ({ anchor }))];
+}
+
+/**
+ * @param {Pair} pair
+ * @returns {Promise<Result>}
+ */
+async function checkPair(pair) {
+  if (!pair.receipt) return pair;
+  const found = await verify(pair.receipt.bytes, pair.anchor?.bytes ?? new Uint8Array());
+  if (!("part" in found)) return { ...pair, checked: found };
+  // A broken row is broken whatever its anchor would say.
+  return pair.anchor || found.part === "row" ? { ...pair, fault: found } : pair;
+}
+
+/**
+ * Checks all that was given, and puts the worst first, so that no good result can hide it.
+ * @param {Given[]} given
+ */
+async function checkAll(given) {
+  const results = await Promise.all(match(given).map(checkPair));
+  // A run may come twice: as a page, and as files that were saved another way.
+  const runs = Map.groupBy(results, (r) => (r.checked ? `${r.checked.head} ${r.checked.signer}` : r));
+  return ranked([...runs.values()].flatMap((same) => same.slice(0, 1)),
+    (r) => (r.fault ? "fault" : r.checked?.content.outcome ?? "half"),
+    ["fault", "not-conformant", "inconclusive", "half", "conformant"]);
+}
+
+/**
+ * Returns the earlier files that new ones are to be checked with. Those are the halves of the other
+ * kind, so that a pair can be given in two steps, and either of its files be given again.
+ * @param {Given[]} earlier
+ * @param {Given[]} fresh
+ */
+function counterparts(earlier, fresh) {
+  return earlier.filter((e) => HALVES.some((half) => e[half]) && !fresh.some((f) => HALVES.some((h) => e[h] && f[h])));
+}
