@@ -194,7 +194,7 @@ func TestCheckingAnotherReceiptStartsAFreshPair(t *testing.T) {
 	b.pasteAtCaret("#receipt", edited(bad.Receipt))
 	b.says("Invalid receipt")
 	b.after(func() error { return chromedp.Do(b.Ctx, chromedp.Click(chromedp.CSS("#again"))) })
-	b.pasteAtCaret("#receipt", good.page)
+	b.paste("#receipt", string(good.page))
 	b.says("Conformant")
 }
 
