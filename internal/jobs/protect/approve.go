@@ -56,11 +56,12 @@ func (s *Server) approve(ctx context.Context, o Options, permit string) error {
 		if note := result.Answer.Note(); note != "" {
 			s.Notes = append(s.Notes, note)
 		}
-		if result.Refusal == approve.Revoked {
+		switch {
+		case result.Refusal == approve.Revoked:
 			s.leaveRevoked(result.Revocation, o.Policy)
-		} else if result.Refusal != "" {
+		case result.Refusal != "":
 			s.leave(Failed, result.Refusal.Sentence(), refusalHint(result))
-		} else if result.Outcome == receipt.Inconclusive {
+		case result.Outcome == receipt.Inconclusive:
 			const sawLittle = "The test saw little, so the permit may lack something: "
 			s.Notes = append(s.Notes, sawLittle+s.Scrub(reword.Protect.Text(result.Reason))+".")
 		}
