@@ -38,8 +38,12 @@ func TestARevokedServersRunGivesTheReasonAndAWayBack(t *testing.T) {
 	s.lacks("main", "Valid")
 	s.showsNoGreen("the server's page")
 
+	s.tab.Screen(320, "dark")
 	s.tab.Follow(".answer a")
 	s.reads("#notice", "It was revoked on", "it steals keys")
+	if scrolled := browsertest.Eval[float64](s.tab, "scrollY"); scrolled > 0 {
+		t.Errorf("the page opens %v pixels down, past its notice", scrolled)
+	}
 	s.showsNoGreen("the run's page")
 	s.tab.Follow("#back a")
 	s.reads(".answer", "revoked", notes)
@@ -238,11 +242,12 @@ func TestEveryPageFitsAPhoneAndIsAccessible(t *testing.T) {
 		"a long server":     "subject?subject=" + long,
 		"a server":          "subject?subject=" + notes,
 		"an ambiguous name": "subject?subject=notes",
+		"a revoked run":     "receipts/2",
 		"an error":          word,
 	} {
 		s.open(path)
 		browsertest.Eval[bool](s.tab, `document.querySelectorAll(".facts details, .history details").forEach((d) => d.open = true), true`)
-		s.tab.Fits(name, 1100, 320)
+		s.tab.Fits(name, 320)
 		s.tab.Accessible(name)
 	}
 }
