@@ -7,9 +7,9 @@ before:
 
 builds:
   - &build
-    id: saydo
-    binary: saydo
-    main: ./cmd/saydo
+    id: technocore-signer-mcp
+    binary: technocore-signer-mcp
+    main: ./cmd/technocore-signer-mcp
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags:
@@ -20,18 +20,25 @@ builds:
     goarch: [amd64, arm64]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
+    id: technocore-signer-keygen
+    binary: technocore-signer-keygen
+    main: ./cmd/technocore-signer-keygen
+  - <<: *build
     id: saydo-sandbox
     binary: saydo-sandbox
     main: ./cmd/saydo-sandbox
     goos: [linux]
   - <<: *build
-    id: technocore-signer-mcp
-    binary: technocore-signer-mcp
-    main: ./cmd/technocore-signer-mcp
-  - <<: *build
-    id: technocore-signer-keygen
-    binary: technocore-signer-keygen
-    main: ./cmd/technocore-signer-keygen
+    id: saydo
+    binary: saydo
+    main: ./cmd/saydo
+    hooks:
+      # Each platform's npm tarball, wheel and .deb. With the same flags, Go only has to link again.
+      post:
+        - cmd: >-
+            packaging/build dist/packages -platform {{ .Os }}/{{ .Arch }} -version {{ .Version }}
+            -stamp {{ .FullCommit }}{{ if .IsSnapshot }}.{{ .Timestamp }}{{ end }}
+          env: [GOFLAGS=-trimpath, "SOURCE_DATE_EPOCH={{ .CommitTimestamp }}"]
 
 archives:
   - formats: [tar.gz]
@@ -39,24 +46,15 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, spec/*.md, spec/*.json, completions, packaging/apparmor]
+    files: [LICENSE, README.md, docs, spec/*.md, spec/*.json, completions]
 
-nfpms:
-  - formats: [deb]
-    description: Checks whether an MCP server does what it says
-    maintainer: The SayDo maintainers
-    license: Apache-2.0
-    section: devel
-    suggests: [npm, python3-pip]
-    contents:
-      - { src: packaging/apparmor, dst: /usr/share/saydo/apparmor }
-      - { src: completions/saydo.bash, dst: /usr/share/bash-completion/completions/saydo }
-      - { src: completions/saydo.zsh, dst: /usr/share/zsh/vendor-completions/_saydo }
-      - { src: completions/saydo.fish, dst: /usr/share/fish/vendor_completions.d/saydo.fish }
-      - { src: LICENSE, dst: /usr/share/doc/saydo/copyright }
-    scripts:
-      postinstall: packaging/postinst
-      preremove: packaging/prerm
+checksum:
+  extra_files: &packages
+    - glob: dist/packages/*
+
+release:
+  extra_files: *packages
 
 snapshot:
-  version_template: "0.3.0-dev.{{ .ShortCommit }}"
+  # Without the g, a commit such as 0123456 would be a number that npm refuses.
+  version_template: "0.3.0-dev.g{{ .ShortCommit }}"
