@@ -16,6 +16,7 @@ import (
 	"saydo/internal/registry/remote"
 	"saydo/internal/registry/revocation"
 	"saydo/internal/safetext"
+	"saydo/internal/sandbox"
 	"saydo/internal/target/clientconfig"
 	"saydo/receipt"
 )
@@ -120,6 +121,9 @@ func (f auditFlags) run(ctx context.Context, configs clientconfig.Result) (err e
 	if err != nil {
 		return err
 	}
+	if err := f.checkSandbox(configs); err != nil {
+		return err
+	}
 	served, err := f.readServed(f.Home)
 	if err != nil {
 		return err
@@ -172,6 +176,25 @@ func (f auditFlags) writePages(r *audit.Report, path string) error {
 	}
 	r.LinkRunsFrom(own)
 	return write(path)
+}
+
+// checkSandbox says once, and first, that servers cannot be contained here. Remote ones can still be audited.
+func (f auditFlags) checkSandbox(configs clientconfig.Result) error {
+	var hasLocal, hasRemote bool
+	for _, s := range audit.List(configs, f.Options).Servers {
+		if s.Status == "" && s.Permit == "" {
+			hasLocal, hasRemote = hasLocal || !s.Remote, hasRemote || s.Remote
+		}
+	}
+	if !hasLocal {
+		return nil
+	}
+	err := sandbox.Available()
+	if err != nil && hasRemote {
+		printError(err)
+		return nil
+	}
+	return err
 }
 
 func (f auditFlags) status(worst audit.Status) error {

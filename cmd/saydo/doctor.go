@@ -7,12 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"saydo/internal/problem"
 	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
 )
 
 func init() {
-	register(groupHarness, &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what this machine can enforce",
 		Long: `Start a real sandbox and a real tracer, say which program is the sandbox's init,
@@ -20,11 +21,22 @@ and look for the installers that packages need.
 
 The exit status is 0 if contained runs work, and 4 if they do not.`,
 		Args: cobra.NoArgs,
-		RunE: doctor,
-	})
+	}
+	appArmor := cmd.Flags().Bool("apparmor", false,
+		"only print the commands, for root's shell, that give this saydo the AppArmor profile that Ubuntu asks for")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case !*appArmor:
+			return doctor(cmd)
+		case *asJSON:
+			return problem.Inputf("--json does not go with --apparmor").WithHint("its output is a shell script")
+		}
+		return printAppArmorScript()
+	}
+	register(groupHarness, cmd)
 }
 
-func doctor(cmd *cobra.Command, _ []string) error {
+func doctor(cmd *cobra.Command) error {
 	checks := append(sandbox.Diagnose(cmd.Context()),
 		findInstaller("npm", "--npm", "install Node.js, which comes with npm", "npm"),
 		findInstaller("uv or pip", "--pypi", "install uv, or Python with pip", "uv", "pip3", "pip"))

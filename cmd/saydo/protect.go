@@ -81,7 +81,7 @@ func (f protectFlags) prepare(ctx context.Context, o protect.Options) (_ *protec
 	}
 	o.Revocations = revocation.New(o.Home, revocation.Options{Served: served})
 	// Otherwise no protected server would start.
-	if err := sandbox.CanConfine(); err != nil {
+	if err := cmp.Or(sandbox.Available(), sandbox.CanConfine()); err != nil {
 		return nil, err
 	}
 	return protect.Prepare(ctx, o)
@@ -105,6 +105,11 @@ func (f protectFlags) carryOut(ctx context.Context, plan *protect.Plan) error {
 	})
 	if len(planned) > 0 && !f.dryRun && (f.yes || agrees(ctx, "Change "+safetext.Count(len(planned), "server")+"?")) {
 		if err := plan.Apply(ctx); err != nil {
+			return err
+		}
+	}
+	if len(planned) == 0 && !f.dryRun {
+		if err := plan.RenewCopy(); err != nil {
 			return err
 		}
 	}

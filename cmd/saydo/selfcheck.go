@@ -8,6 +8,7 @@ import (
 
 	"saydo/internal/jobs/selfcheck"
 	"saydo/internal/safetext"
+	"saydo/internal/sandbox"
 )
 
 func init() {
@@ -24,6 +25,9 @@ func init() {
 }
 
 func runSelfcheck(cmd *cobra.Command, _ []string) error {
+	if err := sandbox.Available(); err != nil {
+		return err
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("finding this program: %w", err)

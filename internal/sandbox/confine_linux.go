@@ -19,8 +19,10 @@ var landlockVersion = enforce.Version
 
 // CanConfine says, at no cost, why [Confine] cannot work on this kernel. Only a start tries the namespaces.
 func CanConfine() error {
-	_, err := landlockVersion()
-	return err
+	if _, err := landlockVersion(); err != nil {
+		return cmp.Or(Available(), err) // A container may forbid both, and then Landlock is the lesser lack.
+	}
+	return nil
 }
 
 func landlockFor(spec Spec) (int, error) {

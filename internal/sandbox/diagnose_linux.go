@@ -60,10 +60,7 @@ func unavailable(cause error, spec Spec) error {
 				"and no debugger that follows saydo's children")
 	}
 	why, fix := obstacle(thisMachine())
-	if spec.Confinement == nil {
-		fix += "\nor add --no-sandbox to run a server that you trust uncontained"
-	}
-	return problem.Harnessf("cannot set up the sandbox%s: %w", why, cause).WithHint("%s", fix)
+	return problem.Harnessf("cannot set up the sandbox%s: %w", why, cause).WithHint("%s\n%s", fix, instead("linux"))
 }
 
 // A machine is what decides whether namespaces can be used.
@@ -101,7 +98,7 @@ func obstacle(m machine) (why, fix string) {
 				"--security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	case !m.root && m.sysctl("kernel.apparmor_restrict_unprivileged_userns") == "1":
 		return ", because AppArmor restricts user namespaces",
-			"install the .deb, or give saydo an AppArmor profile with `userns,` (see docs/sandbox.md); " +
+			"give this saydo an AppArmor profile, once: `saydo doctor --apparmor | sudo sh`\n" +
 				"on a throwaway machine, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
 	case m.oldKernel:
 		return " on this kernel", "use Linux 5.12 or later"

@@ -5,7 +5,9 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +48,14 @@ var chosenInit = sync.OnceValue(func() initFile {
 	return initFile{lean: lean, whyNotLean: err}
 })
 
+// LeanInit returns the content of the saydo-sandbox that this process has checked and uses, or nil.
+func LeanInit() io.Reader {
+	if lean := chosenInit().lean; lean != nil {
+		return io.NewSectionReader(lean, 0, math.MaxInt64)
+	}
+	return nil
+}
+
 // openLeanInit opens the lean init beside an executable of the given build, if it may be used.
 func openLeanInit(executable, build string) (*os.File, error) {
 	self, err := os.Stat(executable)
@@ -74,7 +84,7 @@ func openLeanInit(executable, build string) (*os.File, error) {
 	return lean, nil
 }
 
-// checkTrusted fails unless only the owner of saydo can change the file.
+// checkTrusted fails if someone can change the file who cannot change saydo.
 func checkTrusted(lean *os.File, saydo fs.FileInfo) error {
 	info, err := lean.Stat()
 	switch {
@@ -84,13 +94,19 @@ func checkTrusted(lean *os.File, saydo fs.FileInfo) error {
 		return errors.New("is not a regular file")
 	case ownerOf(info) != ownerOf(saydo):
 		return errors.New("belongs to another user")
-	case info.Mode()&0o022 != 0:
+	case info.Mode()&0o002 != 0, info.Mode()&0o020 != 0 && !groupCanChange(saydo, groupOf(info)):
 		return errors.New("can be changed by others; run `chmod go-w` on it")
 	}
 	return nil
 }
 
 func ownerOf(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid }
+func groupOf(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Gid }
+
+// groupCanChange holds for all that npm and pip install under umask 002, which is Ubuntu's default.
+func groupCanChange(info fs.FileInfo, group uint32) bool {
+	return info.Mode()&0o020 != 0 && groupOf(info) == group
+}
 
 func checkBuild(lean *os.File, build string) error {
 	if build == "" {

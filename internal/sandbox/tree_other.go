@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -18,9 +19,7 @@ import (
 
 // Available reports why contained runs cannot work on this machine.
 func Available() error {
-	return problem.Harnessf("the sandbox needs Linux, and this is %s", runtime.GOOS).
-		WithHint("run saydo in a Linux VM or WSL 2 (docs/sandbox.md has a recipe), " +
-			"or add --no-sandbox to run a server that you trust uncontained")
+	return problem.Harnessf("the sandbox needs Linux, and this is %s", runtime.GOOS).WithHint("%s", instead(runtime.GOOS))
 }
 
 func traceable(context.Context) error {
@@ -36,6 +35,9 @@ func Build() string { return "" }
 func bestClock(context.Context) contain.Clock { return contain.RealClock }
 
 func initChecks() []Check { return nil }
+
+// LeanInit is nil where there is no init.
+func LeanInit() io.Reader { return nil }
 
 // A child is a program that is neither contained nor traced.
 type child struct {
@@ -108,5 +110,5 @@ func (c *child) finish() Ending {
 // CanConfine says why [Confine] cannot work on this machine.
 func CanConfine() error {
 	return problem.Harnessf("a permit can be enforced only on Linux, and this is %s", runtime.GOOS).
-		WithHint("run saydo in a Linux VM or WSL 2 (docs/sandbox.md has a recipe)")
+		WithHint("%s", instead(runtime.GOOS))
 }

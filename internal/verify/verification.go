@@ -12,6 +12,7 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/judge"
 	"saydo/internal/problem/crash"
+	"saydo/internal/sandbox"
 	"saydo/internal/search"
 	"saydo/internal/target"
 )
@@ -101,6 +102,12 @@ func prepare(ctx context.Context, r Request) (*Verification, error) {
 		return nil, err
 	}
 	containment := r.containment()
+	// A user whose machine cannot contain should not wait for a download to learn that.
+	if _, isSandbox := containment.(harness.Sandbox); isSandbox {
+		if err := sandbox.Available(); err != nil {
+			return nil, err
+		}
+	}
 	options := target.Options{Home: r.Home, OnHost: containment.SharesHost(), Progress: r.Progress}
 	options.Identified = r.Identified
 	if !options.OnHost {

@@ -145,13 +145,22 @@ func TestANewEntryNeverTakesThePermitOfARenamedOne(t *testing.T) {
 	}
 }
 
-func TestEntriesNeverStartAProgramThatGoWillRemove(t *testing.T) {
+func TestEntriesNeverStartAProgramThatAToolWillRemove(t *testing.T) {
+	environment := t.TempDir()
+	if err := os.WriteFile(filepath.Join(environment, "pyvenv.cfg"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for path, gone := range map[string]bool{
 		"/tmp/go-build123/b001/exe/saydo":                    true,
 		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/saydo": true,
+		environment + "/bin/saydo":                           true,
+		"/home/ann/.npm/_npx/0f/node_modules/.bin/saydo":     true,
+		"/home/ann/.nvm/versions/node/v22.1.0/bin/saydo":     true,
+		"/run/user/1000/fnm_multishells/12_34/bin/saydo":     true,
+		"/home/ann/.local/bin/saydo":                         false,
 		"/home/ann/go/bin/saydo":                             false,
 	} {
-		if builtToRun.MatchString(path) != gone {
+		if mayNotLast(path) != gone {
 			t.Errorf("%s: want %t", path, gone)
 		}
 	}
