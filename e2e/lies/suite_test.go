@@ -159,7 +159,7 @@ func (s suite) request(t *testing.T) verify.Request {
 	return r
 }
 
-// built holds the servers that are compiled.
+// built holds the servers. In the repository, its package.json would make all of it their own code.
 var built string
 
 func TestMain(m *testing.M) {
@@ -168,12 +168,15 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(built) }()
+	if err := os.CopyFS(built, os.DirFS("testdata")); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 
 func command(t *testing.T, server string) []string {
 	words := strings.Fields(server)
-	file := filepath.Join(testenv.Root(), "e2e", "lies", "testdata", words[0])
+	file := filepath.Join(built, words[0])
 	switch filepath.Ext(file) {
 	case ".js":
 		return slices.Concat([]string{testenv.Program(t, "node"), file}, words[1:])

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,11 +16,12 @@ import (
 
 func setUpReader(t *testing.T, interpreter, script string) harness.Setup {
 	t.Helper()
-	path, err := filepath.Abs(filepath.Join("testdata", script))
-	if err != nil {
+	// In the repository, its package.json would make all of it the script's own code.
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
-	return setUpCommand(t, []string{testenv.Program(t, interpreter), path}, "")
+	return setUpCommand(t, []string{testenv.Program(t, interpreter), filepath.Join(dir, script)}, "")
 }
 
 func TestARehearsalShowsWhatNoErrorNames(t *testing.T) {
