@@ -80,6 +80,7 @@ func TestNpmAndPipBuildFromAGitAddress(t *testing.T) {
 	built := " for " + runtime.GOOS + "/" + runtime.GOARCH
 	u.expect(`echo {} >package.json; npm install "git+file://$PWD/repo"; node_modules/.bin/saydo; `+
 		`node_modules/.bin/technocore-signer-mcp`, "saydo"+built, "technocore-signer-mcp"+built)
+	u.expect(`! npm install -g --prefix "$PWD/global" "git+file://$PWD/repo"`, "add --install-links")
 	u.expect(`python3 -m pip install --target wheel "git+file://$PWD/repo"; wheel/bin/saydo`, "saydo"+built)
 }
 

@@ -28,7 +28,11 @@ type format struct {
 	write    func(*release, io.Writer) error
 }
 
-var formats = []format{{"npm", npmFileName, writeNPM}, {"wheel", wheelFileName, writeWheel}, {"deb", debFileName, writeDeb}}
+var formats = []format{
+	{"npm", npmFileName, writeNPM},
+	{"wheel", wheelFileName, writeWheel},
+	{"deb", debFileName, writeDeb},
+}
 
 // barePrograms stands in place of a format when npm installs from git, since npm then does the packing.
 const barePrograms = "programs"
@@ -69,6 +73,9 @@ func run(o options) error {
 		return err
 	}
 	if o.only == barePrograms {
+		if err := checkNPMKeepsIt(); err != nil {
+			return err
+		}
 		return r.compile(o.out, o.stamp)
 	}
 	scratch, err := os.MkdirTemp("", "saydo-pack-")

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+
+	"saydo/internal/problem"
 )
 
 type npmManifest struct {
@@ -37,4 +40,14 @@ func writeNPM(r *release, w io.Writer) error {
 	}
 	files := []file{{"package.json", plain, append(manifest, '\n')}, r.licence}
 	return r.writeTarball(w, "package/", append(files, under("bin", r.programs...)...))
+}
+
+// checkNPMKeepsIt refuses `npm install -g` from git. npm would link to its temporary clone, delete that, and succeed.
+func checkNPMKeepsIt() error {
+	fromGit := os.Getenv("_PACOTE_NO_PREPARE_") != ""
+	if fromGit && os.Getenv("npm_config_global") == "true" && os.Getenv("npm_config_install_links") != "true" {
+		return problem.Inputf("npm would install only a link to a clone that it then deletes").
+			WithHint("add --install-links to `npm install -g`")
+	}
+	return nil
 }
