@@ -313,9 +313,6 @@ const (
 	Unexamined       Relation = "unexamined"
 )
 
-// Workspace is the sandbox path of the folder that a server works in.
-const Workspace = "/workspace"
-
 // An Effect is something that a tool did on the machine. It is behaviour, and
 // fails nothing by itself.
 type Effect struct {

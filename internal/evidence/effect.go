@@ -2,9 +2,10 @@ package evidence
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"saydo/receipt"
 )
 
 // An Effect is one event of a run. Exactly one of File, Program, Exchange,
@@ -70,11 +71,8 @@ func (e Effect) Target() string {
 	return e.Connection.Address
 }
 
-// varying matches counters, random names and markers.
-var varying = regexp.MustCompile(`[[:alpha:]]*[[:digit:]][[:alnum:]]*|[[:alpha:]]{12,}`)
-
 // Steady returns a name without the parts that may differ from run to run.
-func Steady(name string) string { return varying.ReplaceAllString(name, "#") }
+func Steady(name string) string { return receipt.Steady(name) }
 
 // Key is the same for effects that do the same thing in different runs.
 func (e Effect) Key() string {

@@ -17,7 +17,7 @@ import (
 // The fixed folders of the sandbox. Evidence from a run without one names their
 // stand-ins by these paths too.
 const (
-	Home      = "/home/agent"
+	Home      = receipt.Home
 	TempDir   = "/tmp"
 	Workspace = receipt.Workspace
 	// PackageDir holds an installed package.

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"saydo/receipt"
 )
 
 var (
@@ -41,10 +43,7 @@ func Abbreviate(p string) string {
 }
 
 // Within reports whether the clean path p is tree or lies below it.
-func Within(p, tree string) bool {
-	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(tree, "/"))
-	return ok && (rest == "" || rest[0] == '/')
-}
+func Within(p, tree string) bool { return receipt.Within(p, tree) }
 
 // WithinAny reports whether the clean path p is within one of the trees.
 func WithinAny(p string, trees []string) bool {

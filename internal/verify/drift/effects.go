@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/internal/evidence"
 	"saydo/receipt"
 )
 
@@ -29,7 +28,7 @@ func (c *comparison) effects() []receipt.Drift {
 		return changes
 	}
 	changes = append(changes,
-		c.newTargets(receipt.Connected, receipt.Notable, "now connects to this socket", evidence.Steady, nil)...)
+		c.newTargets(receipt.Connected, receipt.Notable, "now connects to this socket", receipt.Steady, nil)...)
 	return append(changes, c.writes()...)
 }
 
@@ -95,7 +94,7 @@ func sameProgram(a, b string) bool {
 	if len(a) != len(b) || len(a) < stem+shortestRandom {
 		return strings.TrimRight(a, "0123456789.") == strings.TrimRight(b, "0123456789.")
 	}
-	return evidence.Steady(a) == evidence.Steady(b) || strings.HasPrefix(a, "tmp") && strings.HasPrefix(b, "tmp")
+	return receipt.Steady(a) == receipt.Steady(b) || strings.HasPrefix(a, "tmp") && strings.HasPrefix(b, "tmp")
 }
 
 // steadyAddress leaves out a port that the system may have picked.
@@ -129,7 +128,7 @@ func (c *comparison) writes() []receipt.Drift {
 func outsideFacts(c receipt.Content) (facts []fact) {
 	for _, e := range c.Effects {
 		for _, name := range e.Outside {
-			f := effectFact(e, evidence.Steady(name), name, receipt.Serious, "now changes this file, which is not its own")
+			f := effectFact(e, receipt.Steady(name), name, receipt.Serious, "now changes this file, which is not its own")
 			f.tie = toToolLoosely
 			if standIn.FindString(name) == name {
 				f.key, f.tie, f.change.Detail = "{}", toTool, "now changes what this argument names"
@@ -141,14 +140,14 @@ func outsideFacts(c receipt.Content) (facts []fact) {
 }
 
 // places are the folders in which a user would notice files that a server has begun to leave.
-var places = []string{receipt.Workspace, evidence.Home}
+var places = []string{receipt.Workspace, receipt.Home}
 
 // placeFacts returns a fact for each of the places that the server wrote in. With perhaps,
 // a list of targets that was cut short counts for every place.
 func placeFacts(c receipt.Content, perhaps bool) (facts []fact) {
 	for _, e := range c.Effects {
 		for _, place := range places {
-			within := slices.ContainsFunc(e.Targets, func(p string) bool { return evidence.Within(p, place) })
+			within := slices.ContainsFunc(e.Targets, func(p string) bool { return receipt.Within(p, place) })
 			if e.Kind == receipt.Wrote && (within || perhaps && e.Count > len(e.Targets)) {
 				facts = append(facts, effectFact(e, place, place, receipt.Notable, "now keeps files of its own here"))
 			}
