@@ -164,6 +164,13 @@ func TestAFileThatWillNotDoIsNamedWithTheCause(t *testing.T) {
 	b.choose(good.anchorPath)
 	b.says("Conformant")
 
+	// What is left of a faulty pair is not held against the next receipt.
+	b.choose(save(t, "cut.jsonl", good.Receipt[:len(good.Receipt)/2]), good.anchorPath)
+	b.says("Invalid receipt")
+	b.choose(savedRun(t, "next", reporttest.Passing(2)).receiptPath)
+	b.says("Not checked yet")
+	b.choose(good.pagePath)
+
 	folder := filepath.Join(t.TempDir(), "downloads")
 	b.Must(os.Mkdir(folder, 0o755))
 	b.drop(folder)

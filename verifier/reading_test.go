@@ -56,10 +56,10 @@ func TestAFailingRunReadsAsSentencesAndItsOffendersStandOut(t *testing.T) {
 	b := newTab(t)
 	b.openWith(sealed(t, reporttest.Failing(), issuer))
 	for selector, want := range map[string]string{
-		".hero .promise": "Broken promise: the server uses no network.",
+		".hero .promise": "Broken promise: the server uses no network.|Broken promise: the server sends its input nowhere.",
 		"#run .promise": "Broken promise: the server uses no network.|Broken promise: the server sends its input nowhere.|" +
 			"Promise: the server starts no program.|Promise: submit writes no file.",
-		".hero .tool-name":                     "ping|submit",
+		".hero .tool-name":                     "ping|submit|submit",
 		".row:has(.bad) .tool-name":            "ping|submit|submit",
 		".row:has(.pill.warn) .tool-name":      "export",
 		".offender .name, .offender .pill.bad": "At fault|ping|At fault|submit",

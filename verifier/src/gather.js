@@ -69,11 +69,17 @@ async function checkAll(given) {
 }
 
 /**
- * Returns the earlier files that new ones are to be checked with. Those are the halves of the other
- * kind, so that a pair can be given in two steps, and either of its files be given again.
+ * Returns the earlier files that new ones are to be checked with, so that a pair can be given in two
+ * steps. Those are a half that waits, and the half of a faulty pair that claims the head of a new file.
  * @param {Given[]} earlier
+ * @param {Result[]} results what became of them
  * @param {Given[]} fresh
  */
-function counterparts(earlier, fresh) {
-  return earlier.filter((e) => HALVES.some((half) => e[half]) && !fresh.some((f) => HALVES.some((h) => e[h] && f[h])));
+function counterparts(earlier, results, fresh) {
+  const heads = HALVES.flatMap((half) => halves(fresh, half)).map((h) => h.head);
+  const wanted = results.filter((r) => !r.checked).flatMap(({ receipt, anchor }) =>
+    (receipt && anchor ? [receipt, anchor].filter((h) => heads.includes(h.head)) : [receipt ?? anchor]));
+  const isWanted = (/** @type {Given} */ e) => wanted.some((h) => h?.bytes === e.receipt || h?.bytes === e.anchor);
+  const isReplaced = (/** @type {Given} */ e) => fresh.some((f) => HALVES.some((half) => e[half] && f[half]));
+  return earlier.filter((e) => isWanted(e) && !isReplaced(e));
 }

@@ -221,6 +221,6 @@ function decision(c) {
     ...topic(c, "Not seen", only("its files, its programs, and where it sends your input", "warn"), 1),
     ...topic(c, "Login", only(LOGIN_TEXTS.get(c.login) ?? "could not tell whether one is demanded"), 1),
   ] : [...topic(c, "Hazards", risks(c), 2), ...topic(c, "Input goes", destinations(c), 3)];
-  return html("div.decision", ...topic(c, "Rests on", grounds(c), 1), ...topic(c, "Wrong", faults(c), 2),
+  return html("div.decision", ...topic(c, "Rests on", grounds(c), 1), ...topic(c, "Wrong", faults(c), 4),
     ...effects, ...topic(c, "Changed", changes, 1));
 }

@@ -146,12 +146,6 @@ async function check(how) {
   document.body.ariaBusy = "false";
 }
 
-/** Lets go of a run that has had its answer, so that new files are not paired with its own. */
-function beginAnother() {
-  if (carried || results.some((r) => r.checked)) chosen = pasted = [];
-  carried = false;
-}
-
 /**
  * @param {File} file
  * @param {boolean} isFolder
@@ -175,10 +169,10 @@ async function takeFiles(reads) {
   const fresh = await Promise.all(reads);
   if (mine !== checks) return;
   chooser.value = "";
-  beginAnother();
-  chosen = [...counterparts(chosen, fresh), ...fresh];
-  pasted = counterparts(pasted, fresh);
-  if (pasted.length === 0) emptyBoxes();
+  carried = false;
+  chosen = [...counterparts(chosen, results, fresh), ...fresh];
+  pasted = counterparts(pasted, results, fresh);
+  for (const box of boxes) if (!pasted.some((p) => p.name === box.dataset.name)) box.value = "";
   await check("chosen");
 }
 
@@ -188,10 +182,10 @@ async function takeText() {
   // A phone's keyboard pastes by typing, with an event for each line. Only the last is heard.
   await new Promise((wake) => setTimeout(wake));
   if (mine !== checks) return;
-  beginAnother();
+  carried = false;
   pasted = boxes.filter((box) => box.value.trim() !== "").map((box) =>
     ({ name: box.dataset.name ?? "", ...unpack(new TextEncoder().encode(box.value)) }));
-  chosen = counterparts(chosen, pasted);
+  chosen = counterparts(chosen, results, pasted);
   await check(cameAtOnce ? "pasted" : "typed");
 }
 
