@@ -19,7 +19,7 @@ var (
 	pageStart    = regexp.MustCompile(`(?i)^\s*<(!|html|head|meta)`)
 	archiveStart = regexp.MustCompile(`^(From: <Saved by |MIME-Version: |bplist00)`)
 	dataStart    = regexp.MustCompile(`<script[^<>]* id="?embedded\b[^<>]*>`)
-	codeFence    = regexp.MustCompile("^\\s*```\\w*\\s|\\s```\\s*$")
+	fenceStart   = regexp.MustCompile("^\\s*```\\w*\\s")
 	rowHashValue = regexp.MustCompile(`"row_hash"\s*:\s*"?(\w*)`)
 	headValue    = regexp.MustCompile(`"head"\s*:\s*"?(\w*)`)
 )
@@ -33,8 +33,9 @@ func unpack(saved []byte) (Files, error) {
 	if pageStart.Match(text) {
 		return unpackPage(text)
 	}
-	if bytes.Contains(text, []byte("```")) {
-		text = codeFence.ReplaceAll(text, nil)
+	// What was copied from a chat may stand in a Markdown code fence.
+	if fence := fenceStart.Find(text); fence != nil {
+		text = bytes.TrimSuffix(bytes.TrimSpace(text[len(fence):]), []byte("```"))
 	}
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:

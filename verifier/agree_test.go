@@ -52,7 +52,11 @@ func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 	b := newTab(t)
 	b.Open("index.html")
 	for _, v := range vectors(t) {
-		eval[bool](b, `(startAgain(), true)`)
+		// With half of the pair missing, there is nothing to blame. Nor may the last vector supply it.
+		half := v.Name == "empty" || v.Anchor == ""
+		if half {
+			b.Open("index.html")
+		}
 		paths := []string{vector(v.Receipt)}
 		if v.Anchor != "" {
 			paths = append(paths, vector(v.Anchor))
@@ -69,15 +73,14 @@ func TestThePageGivesEveryVectorItsResult(t *testing.T) {
 		if v.Broken == "row" {
 			want = fmt.Sprintf("Row %d: ", v.Row)
 		}
-		// With half of the pair missing, there is nothing to blame.
-		if v.Name == "empty" || v.Anchor == "" {
+		if half {
 			want = ""
 			b.says("Not checked yet")
 		}
 		if got := b.Text(".hero strong"); got != want {
 			t.Errorf("%s: the page blames %q, not %q", v.Name, got, want)
 		}
-		if len(b.Green())+b.Count("#run *") > 0 {
+		if b.Count("main > :not([hidden]) .good, #run *") > 0 {
 			t.Errorf("%s: the page shows green, or the run", v.Name)
 		}
 	}

@@ -119,7 +119,8 @@ function unpack(saved) {
   if (saved.length > PAGE_BYTES) return { what: `is larger than the limit of ${PAGE_BYTES >> 20} MiB` };
   let bytes = withoutMark(saved), text = byteText(bytes);
   if (/^\s*<(!|html|head|meta)/i.test(text)) return unpackPage(text);
-  const start = /^\s*```\w*\s/.exec(text)?.[0].length ?? 0, end = /\s```\s*$/.exec(text)?.index;
+  // What was copied from a chat may stand in a Markdown code fence.
+  const start = /^\s*```\w*\s/.exec(text)?.[0].length, end = start ? /```\s*$/.exec(text)?.index : undefined;
   bytes = bytes.subarray(start, end);
   text = text.slice(start, end);
 
