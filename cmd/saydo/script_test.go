@@ -22,10 +22,19 @@ import (
 	"saydo/internal/registry/web"
 	"saydo/internal/sandbox"
 	"saydo/internal/testenv"
+	"saydo/internal/testenv/browsertest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"saydo": main})
+	testscript.Main(withBrowser{m}, map[string]func(){"saydo": main})
+}
+
+// withBrowser stops the browser after the tests, since testscript exits without returning.
+type withBrowser struct{ *testing.M }
+
+func (m withBrowser) Run() int {
+	defer browsertest.Stop()
+	return m.M.Run()
 }
 
 // TestScripts runs every testdata/*.txtar, each with a SAYDO_HOME of its own and

@@ -103,6 +103,7 @@ func (u *sweeper) until(what string, done func() bool) {
 
 // A packageStandIn is an npm registry on loopback. Every package is the same small server,
 // but "missing" is not there, "huge" has a large file, and those named "held…" wait for release.
+// Those in [agreed] are another server.
 type packageStandIn struct {
 	*httptest.Server
 	release func()
@@ -139,6 +140,9 @@ func newPackageStandIn(t testing.TB) *packageStandIn {
 			fmt.Fprintf(w, `{"name":%q,"dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":%s}}`, name, manifest)
 		default:
 			files := [][2]string{{"package.json", manifest}, {"s.js", reversingServer}}
+			if _, differs := agreed[name]; differs {
+				files[1][1] = threeWayServer
+			}
 			if name == "huge" {
 				files = append(files, [2]string{"data", strings.Repeat("0123456789", 3<<20)})
 			}

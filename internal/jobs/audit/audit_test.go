@@ -135,7 +135,8 @@ func TestAnAuditShowsHazardsAndTheCallThatShowsAFailure(t *testing.T) {
 	if err := errors.Join(r.Page(&page), r.Table(&terminal)); err != nil {
 		t.Fatal(err)
 	}
-	for _, got := range []string{html.UnescapeString(page.String()), terminal.String()} {
+	unbroken := strings.ReplaceAll(html.UnescapeString(page.String()), "\u00a0", " ")
+	for _, got := range []string{unbroken, terminal.String()} {
 		for _, want := range []string{
 			"1 not conformant, 2 conformant, 2 with hazards", "third-party, open-listener, runs-input (disclosed)",
 			"eu.stats.test (not the backend's)", "listens beyond loopback", reporttest.Call,

@@ -12,6 +12,7 @@ import (
 
 	"saydo/internal/problem/reword"
 	"saydo/internal/report"
+	"saydo/internal/safetext/lazy/regexp"
 	"saydo/receipt"
 	"saydo/verifier"
 )
@@ -22,12 +23,17 @@ var page string
 // Page writes the report as one HTML file. Its rows lead to what [Report.WriteRuns] wrote.
 func (r *Report) Page(w io.Writer) error { return report.Overview(w, page, r) }
 
-// RunsFolder returns the folder that holds the runs of the page at a path.
-func RunsFolder(path string) string { return strings.TrimSuffix(path, ".html") + "-runs" }
+var spaceAfterNumber = regexp.MustCompile(`(\d) `)
 
-// WriteRuns writes a page for each run, in the [RunsFolder] of a page at path.
+// Heading is [Report.Headline] with each number held to its words, where the line wraps.
+func (r *Report) Heading() string { return spaceAfterNumber.ReplaceAllString(r.Headline(), "$1\u00a0") }
+
+// runsFolder returns the folder that holds the runs of the page at a path.
+func runsFolder(path string) string { return strings.TrimSuffix(path, ".html") + "-runs" }
+
+// WriteRuns writes a page for each run, in the [runsFolder] of a page at path.
 func (r *Report) WriteRuns(path string) error {
-	pages := report.RunPages{Overview: path, Folder: filepath.Base(RunsFolder(path)), Of: "the audit"}
+	pages := report.RunPages{Overview: path, Folder: filepath.Base(runsFolder(path)), Of: "the audit"}
 	for i := range r.Servers {
 		s := &r.Servers[i]
 		if s.Summary == nil {
@@ -64,5 +70,8 @@ func (s Server) Row() string { return fmt.Sprintf("s%.4x", sha256.Sum256(s.key()
 
 // notice says above a run what the audit knows better than its receipt.
 func (s Server) notice() *verifier.Notice {
+	if s.Status == Revoked {
+		return &verifier.Notice{Title: "Revoked", Text: s.Reason, Overrules: true}
+	}
 	return s.Summary.NextStepIn(reword.Audit)
 }

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -85,5 +87,37 @@ func TestARowLeadsToItsRunAndBackAfterTheReportIsMoved(t *testing.T) {
 		if got := tab.Text("tr:target .pill"); !strings.EqualFold(got, want) {
 			t.Errorf("the way back leads to %q", got)
 		}
+	}
+}
+
+func TestTheRunOfARevokedServerSaysSoAndIsNotGreen(t *testing.T) {
+	r := audited(t, reporttest.Passing(2))
+	r.Servers[0].Status, r.Servers[0].Reason = Revoked, "it was revoked: it steals keys"
+	path := filepath.Join(t.TempDir(), "audit.html")
+	save(t, r, path)
+	tab := browsertest.NewTab(t)
+	tab.Open(path)
+	for _, page := range []string{"tbody", "#notice"} {
+		if got, green := tab.Text(page), tab.Green(); !strings.Contains(got, "it steals keys") || len(green) > 0 {
+			t.Errorf("%s says %q, and has green: %q", page, got, green)
+		}
+		tab.Follow("tbody a, #back a")
+	}
+}
+
+func TestAPageThatGoesToAPipeLeadsToTheRunsWhereTheyWereWritten(t *testing.T) {
+	r := audited(t, reporttest.Failing())
+	own := filepath.Join(t.TempDir(), "my home #1", "streamed.html")
+	var page bytes.Buffer
+	err := r.WriteRuns(own)
+	r.LinkRunsFrom(own)
+	if err := errors.Join(err, r.Page(&page)); err != nil {
+		t.Fatal(err)
+	}
+	tab := browsertest.NewTab(t)
+	tab.Show(page.Bytes())
+	tab.Follow("tbody a")
+	if got := tab.Text("#answer h1"); !strings.Contains(got, "Not conformant") {
+		t.Errorf("the row leads to %q", got)
 	}
 }
