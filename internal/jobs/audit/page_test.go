@@ -80,7 +80,7 @@ func TestARowLeadsToItsRunAndBackAfterTheReportIsMoved(t *testing.T) {
 	tab.Open(filepath.Join(moved, name))
 	for row, want := range map[string]string{"first": "Not conformant", "last": "Conformant"} {
 		tab.Follow("tbody tr:" + row + "-child a")
-		if got := tab.Text("#answer h1, #intact h3"); !strings.Contains(got, want+"|") || !strings.Contains(got, "Intact") {
+		if got := tab.Text("#answer h1, #intact"); !strings.Contains(got, want+"|") || !strings.Contains(got, "Intact") {
 			t.Errorf("the %s row leads to %q", row, got)
 		}
 		tab.Follow("#back a")

@@ -72,7 +72,7 @@ func TestARowLeadsToItsRunAndBackAfterTheReportIsMoved(t *testing.T) {
 	tab.Open(filepath.Join(moved, "report.html"))
 	for row, want := range []string{"Not conformant", "Conformant"} {
 		tab.Follow(fmt.Sprintf("tbody tr:nth-child(%d) a", row+1))
-		if got := tab.Text("#answer h1, #intact h3"); !strings.Contains(got, want+"|") || !strings.Contains(got, "Intact") {
+		if got := tab.Text("#answer h1, #intact"); !strings.Contains(got, want+"|") || !strings.Contains(got, "Intact") {
 			t.Errorf("row %d leads to %q", row+1, got)
 		}
 		if browsertest.Eval[bool](tab, `document.querySelector("#apart").checkVisibility()`) {
