@@ -111,7 +111,7 @@ function unbound({ open: { artifact: ran, declaredArtifacts: declared } }) {
 function grounds(c) {
   const uncovered = c.verdicts.filter((v) => v.verdict === "not-covered").length;
   const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
-  const total = count(c.counted.length, c.counted.length > c.tools.length ? "item" : "tool");
+  const total = countedTotal(c);
   const coverage = c.legacy ? total : `${done} of ${total} ${c.earlier ? "acted" : "completed"}`;
   const shortfalls = [
     uncovered > 0 && `${count(uncovered, "invariant")} not covered`,
@@ -223,4 +223,13 @@ function decision(c) {
   ] : [...topic(c, "Hazards", risks(c), 2), ...topic(c, "Input goes", destinations(c), 3)];
   return html("div.decision", ...topic(c, "Rests on", grounds(c), 1), ...topic(c, "Wrong", faults(c), 4),
     ...effects, ...topic(c, "Changed", changes, 1));
+}
+
+/**
+ * Words what a run's coverage is counted over, as receipt.Coverage does.
+ * @param {Content} c
+ */
+function countedTotal({ counted, tools }) {
+  if (counted.length === tools.length) return count(tools.length, "tool");
+  return counted.length === 1 ? "1 resource or prompt" : `${counted.length} resources and prompts`;
 }

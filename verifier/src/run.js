@@ -74,12 +74,12 @@ function firstFew(items, most) {
 
 /**
  * @param {number} n
- * @param {string} noun
+ * @param {string} total as in "3 tools"
  * @param {string} verb
  * @param {string[]} segments the classes of each
  */
-function meter(n, noun, verb, segments, footnote = "") {
-  return html("div.meter", html("strong", String(n)), html("span.soft", ` of ${count(segments.length, noun)} ${verb}`),
+function meter(n, total, verb, segments, footnote = "") {
+  return html("div.meter", html("strong", String(n)), html("span.soft", ` of ${total} ${verb}`),
     fill(html(segments.length > 40 ? "div.bar.dense" : "div.bar"), segments.map((classes) => html(`i.${classes}`))),
     unlessEmpty("small.soft", footnote));
 }
@@ -91,7 +91,6 @@ function meter(n, noun, verb, segments, footnote = "") {
 function hero(c, doubt) {
   const [tone, title] = outcomeLook(c, doubt);
   const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
-  const noun = c.counted.length > c.tools.length ? "item" : "tool";
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
   const uncounted = passes - c.established;
   const verdicts = worstFirst(c).toReversed().map((v, i) =>
@@ -114,10 +113,10 @@ function hero(c, doubt) {
       c.drift.some((d) => d.severity === "serious") && pill("bad", "serious drift"),
       doubt !== "" && doubt !== OTHER_KEY && pill("warn", doubt)),
     html("div.meters",
-      !c.legacy && meter(done, noun, c.earlier ? "acted" : "completed",
+      !c.legacy && meter(done, countedTotal(c), c.earlier ? "acted" : "completed",
         c.counted.map((_, i) => (i < done ? "acted" : "warn.hollow")),
-        noun === "item" ? "It has no tools, so its resources and prompts are counted" : ""),
-      meter(c.established, "invariant", "established", verdicts,
+        c.counted.length > c.tools.length ? "It has no tools, so its resources and prompts are counted" : ""),
+      meter(c.established, count(verdicts.length, "invariant"), "established", verdicts,
         uncounted > 0 ? `Not counted: ${count(uncounted, "check")} that doing nothing would pass` : "")));
 }
 

@@ -121,3 +121,18 @@ func TestAPageThatGoesToAPipeLeadsToTheRunsWhereTheyWereWritten(t *testing.T) {
 		t.Errorf("the row leads to %q", got)
 	}
 }
+
+func TestAServerWithNoToolsIsCountedAlikeInItsRowAndItsRun(t *testing.T) {
+	c := reporttest.Partial()
+	c.Tools = nil
+	path := filepath.Join(t.TempDir(), "audit.html")
+	save(t, audited(t, c), path)
+	tab := browsertest.NewTab(t)
+	tab.Open(path)
+	const want = "2 of 2 resources and prompts completed"
+	row := tab.Text("tbody")
+	tab.Follow("tbody tr:last-child a")
+	if run := tab.Text("#answer .meter"); !strings.Contains(row, want) || !strings.Contains(run, want) {
+		t.Errorf("the row says %q, and the run %q", row, run)
+	}
+}
