@@ -35,6 +35,8 @@ var excused = []string{
 	// These answer a flag that was given.
 	"leave out --no-sandbox", "with --no-sandbox, invariants", "with no sandbox only declared examples",
 	`--command "STRING" or`,
+	// This lists whole commands.
+	"these work here:",
 	// These quote docker's, pip's or npx's.
 	"a --mount of", "write -v SOURCE:/PATH", "no such option:", "verify `npx --registry",
 }

@@ -2,7 +2,6 @@ package reword
 
 // ofVerifyOnly rewords the flags that not even approve has.
 var ofVerifyOnly = []rule{
-	say(`[\n,] ?or add --no-sandbox to run a server that you trust uncontained`, ""),
 	say("and run it with --live", "and let `saydo verify` reach the real service"),
 	say(", or pass --call-all", ""),
 	say("--save-evidence keeps the script's output", "`saydo verify` can save the script's output with its evidence"),
