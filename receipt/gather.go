@@ -156,7 +156,8 @@ func match(files []Pair) (pairs []Pair) {
 func (p *Pair) complete(anchorPath string) error {
 	switch {
 	case p.Receipt == nil:
-		other, err := readOther(receiptBeside(p.AnchorPath))
+		// If an anchor was named as the receipt, the two were swapped.
+		other, err := readOther(cmp.Or(anchorPath, receiptBeside(p.AnchorPath)))
 		p.Receipt = other.Receipt
 		if p.Receipt == nil {
 			p.lack = fmt.Errorf("%s is an anchor, and needs its receipt: %w", p.AnchorPath,
