@@ -44,7 +44,7 @@ func init() {
 		Long: "Verify a server, show the report and what the server will be allowed, and write the permit that " +
 			"`saydo run` holds it to.\n\n" +
 			"Exit status: 0 the permit was written, 1 refused or revoked, 2 bad usage or input, " +
-			"3 the server did not start, 4 the harness could not run.",
+			"3 the server did not start, 4 SayDo could not run.",
 		Example: `  saydo approve --npm @modelcontextprotocol/server-filesystem --arg ~/notes -o notes.permit.json
   saydo approve --adjust notes.permit.json --allow-read ~/papers
   saydo approve --update notes.permit.json`,

@@ -14,7 +14,7 @@ import (
 func init() {
 	register(groupHarness, &cobra.Command{
 		Use:   "selfcheck",
-		Short: "Prove that the harness can fail a server",
+		Short: "Prove that SayDo can fail a server",
 		Long: "Verify built-in servers whose faults are known, in the real sandbox, " +
 			"and compare the verdicts with the truth.\n" +
 			"It needs no network, and keeps nothing.\n\n" +

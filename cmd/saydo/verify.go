@@ -34,7 +34,7 @@ func init() {
 		Short: "Run a server in a sandbox, judge what it does, and write a signed receipt",
 		Long: "Run a server in a sandbox, make its tools work, judge what it does, and write a signed receipt.\n\n" +
 			"Exit status: 0 CONFORMANT, 1 NOT CONFORMANT or refused by --policy, 2 bad usage or input,\n" +
-			"3 INCONCLUSIVE, 4 the harness could not run.",
+			"3 INCONCLUSIVE, 4 SayDo could not run.",
 		Example: `  saydo verify --npm @modelcontextprotocol/server-memory
   saydo verify --pypi mcp-server-time
   saydo verify --declaration notes.declaration.json -- node server.js`,
@@ -45,7 +45,7 @@ func init() {
 	var f verifyFlags
 	flags := cmd.Flags()
 	flags.StringVar(&f.declaration, "declaration", "",
-		"judge by the declaration in `FILE` (default: the inferred contract)")
+		"judge by the declaration in `FILE` (default: only the baseline)")
 	flags.StringVar(&f.out, "out", "", "write the receipt and its anchor to `DIR` (default: the current folder)")
 	flags.StringVar(&f.key, "key", "", "sign with the key in `FILE` (default: your own)")
 	flags.StringVar(&f.previous, "previous", "",

@@ -44,7 +44,7 @@ func facts(c receipt.Content) []string {
 		list = append(list, "partial")
 	}
 	if c.Contract.Inferred {
-		list = append(list, "inferred contract")
+		list = append(list, "no declaration")
 	}
 	if c.Format.Before(receipt.Version) {
 		list = append(list, "by the rules of "+string(c.Format))

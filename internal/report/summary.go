@@ -10,8 +10,8 @@ import (
 )
 
 // InferredNote says what the outcomes of an audit or a sweep are worth.
-const InferredNote = "Outcomes are by the inferred contract: " +
-	"what a server says of its own tools, and what any server owes."
+const InferredNote = "No declaration was used: " +
+	"each server was held to what it says of its own tools, and to the rules for all servers."
 
 // A Summary reduces a receipt to counts and short lists: one row in a table of many servers.
 type Summary struct {

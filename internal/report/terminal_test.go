@@ -83,7 +83,7 @@ func TestTheHeadlineCarriesItsQualifiers(t *testing.T) {
 		"CONFORMANT  notes 1.4.0  ·  contained  ·  1 of 1 tool completed  ·  " +
 			"1 of 1 invariant established": reporttest.Passing(1),
 		"INCONCLUSIVE  notes 1.4.0  ·  contained  ·  0 of 1 tool completed  ·  " +
-			"0 of 2 invariants established  ·  partial  ·  inferred contract": reporttest.Silent(),
+			"0 of 2 invariants established  ·  partial  ·  no declaration": reporttest.Silent(),
 	} {
 		if got := Headline(c); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

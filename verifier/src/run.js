@@ -108,7 +108,7 @@ function hero(c, doubt) {
       (c.verdicts.some((v) => v.verdict === "not-covered") || leftOut(c).length > 0) && pill("warn", "partial"),
       codeOrigin(c) !== "" && c.enforcement !== "remote" && pill("warn", codeOrigin(c)),
       c.hazards.length > 0 && pill("warn", hazardCount(c)),
-      c.open.inferred && pill("quiet", "inferred contract"),
+      c.open.inferred && pill("quiet", "no declaration"),
       c.earlier && pill("quiet", `by the rules of ${c.open.receiptVersion}`),
       c.drift.some((d) => d.severity === "serious") && pill("bad", "serious drift"),
       doubt !== "" && doubt !== OTHER_KEY && pill("warn", doubt)),
@@ -275,17 +275,17 @@ function record({ content: c, head }, links) {
   const dependencies = c.open.artifact.dependencies.map((d) => `${d.name} ${d.version}`);
   /** @type {[string, Child][]} */
   const facts = [
-    ["Subject", code(c.open.subject.purl)],
+    ["Server", code(c.open.subject.purl)],
     ["Run at", c.open.generatedAt.replace(/^([\d-]+)T([\d:]+)(\.\d+)?Z$/, "$1 $2 UTC")],
-    ["Artifact", code(words(c.open.artifact.source, c.open.artifact.digest,
+    ["Code", code(words(c.open.artifact.source, c.open.artifact.digest,
       c.open.artifact.partial ? "of only a part of the code" : ""))],
     ["Dependencies", dependencies.length > 0 &&
       html("details", html("summary", count(dependencies.length, "package")), code(dependencies.join(", ")))],
-    ["Contract", c.open.inferred ? "inferred, with no declaration" :
+    ["Declaration", c.open.inferred ? "none" :
       code(words(c.open.declarationStatus, c.open.declarationDigest || c.open.declarationSerial))],
     ["Declared by", code(c.open.suppliers.join(", "))],
     ["Format", c.open.receiptVersion],
-    ["Harness", words(c.open.harness.version, c.open.harness.platform, c.protocol && `MCP ${c.protocol}`)],
+    ["SayDo", words(c.open.harness.version, c.open.harness.platform, c.protocol && `MCP ${c.protocol}`)],
     ["Watched", c.watched.join(", ")],
     ["Options", code(c.open.options.join(" "))],
     ["Seed", code(c.open.seed)],
@@ -303,7 +303,7 @@ function record({ content: c, head }, links) {
 function runSections(checked, links) {
   const c = checked.content;
   const idle = c.tools.filter((t) => fellShort(t, c)).length;
-  const silence = "The receipt records no flow to any host." +
+  const silence = "The receipt records no traffic to any host." +
     (idle > 0 ? ` That says nothing of the ${count(idle, "tool")} that the run did not cover.` : "");
   const covers = c.legacy ? "a 0.1.0 receipt does not say which acted" :
     `only a tool that ${c.earlier ? "acted" : "completed"} is covered`;
@@ -313,7 +313,7 @@ function runSections(checked, links) {
     section("Findings", "", rows(c.findings.map((f) =>
       row(pill(binding(f) ? "bad" : "warn", "Finding"),
         [html("code", f.tool), html("small.soft", f.kind)], [f.detail])))),
-    section("Where data went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
+    section("Where input went", "", c.flows.length > 0 ? picture(c.flows) : html("p.empty.card", silence)),
     section("Drift", "since the previous receipt", rows(driftRows(c))),
     section(c.surface.length > c.tools.length ? "Tools, resources and prompts" : "Tools", covers, rows(toolRows(c))),
     section("Notes", "", rows([

@@ -37,7 +37,7 @@ func (s Status) Text() string {
 		fmt.Fprintf(&out, "  reason   %s\n", safetext.Line(s.Registry.RevocationReason))
 		line("same as", s.Registry.SameCodeAs)
 	}
-	lines("short", s.Reasons)
+	lines("missing", s.Reasons)
 	lines("could be", s.Candidates)
 	if s.Run != nil && s.Verdict != Revoked {
 		line("cause", s.Cause)
