@@ -23,7 +23,7 @@ import (
 	"saydo/verifier"
 )
 
-var portrait = flag.String("portrait", "", "make docs/verifier.png from this receipt")
+var portrait = flag.String("portrait", "", "make docs/reference/verifier.png from this receipt")
 
 func TestIndexIsCurrent(t *testing.T) {
 	want, err := verifier.Blank()
@@ -366,5 +366,5 @@ func TestPortrait(t *testing.T) {
 	b.Must(chromedp.Do(b.Ctx, chromedp.EmulateViewport(1000, height)))
 	png, err := chromedp.Run(b.Ctx, chromedp.CaptureScreenshot())
 	b.Must(err)
-	b.Must(os.WriteFile(filepath.Join(testenv.Root(), "docs", "verifier.png"), png, 0o644))
+	b.Must(os.WriteFile(filepath.Join(testenv.Root(), "docs", "reference", "verifier.png"), png, 0o644))
 }

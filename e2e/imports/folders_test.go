@@ -10,14 +10,14 @@ import (
 )
 
 func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "architecture.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "reference", "architecture.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for pkg := range dependencies(t) {
 		for folder := range strings.SplitSeq(pkg, "/") {
 			if !strings.Contains(string(page), "`"+folder+"`") {
-				t.Errorf("docs/architecture.md does not name %s, of %s", folder, pkg)
+				t.Errorf("docs/reference/architecture.md does not name %s, of %s", folder, pkg)
 			}
 		}
 	}

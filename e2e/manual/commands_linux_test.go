@@ -26,7 +26,7 @@ var notRun = []struct{ start, reason string }{
 	{`(saydo/)?packaging/build `, "packaging/pack's test runs it, and it takes too long to run twice"},
 	{`(npm install -g|uv tool install) \./(dist/)?saydo[-_]cli-\*`, "packaging/pack's test builds and installs these"},
 	{`sudo apt install \./|saydo doctor --apparmor \| sudo sh`, "it changes the machine, as root"},
-	{`git clone URL|(npm|uv tool) install git\+URL`, "it needs the reader's address of the repository"},
+	{`git clone URL|(npm|uv tool) install .*git\+URL`, "it needs the reader's address of the repository"},
 	{`(wsl|brew|limactl) `, "it is for another system"},
 }
 

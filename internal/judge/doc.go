@@ -143,5 +143,5 @@
 // its parameters in spec/declaration.md.
 //
 // A rule can promise only what the sandbox records: see "What counts as an event" in
-// docs/sandbox.md. For example, the listeners that it records are those of TCP.
+// docs/reference/sandbox.md. For example, the listeners that it records are those of TCP.
 package judge

@@ -104,5 +104,5 @@ func obstacle(m machine) (why, fix string) {
 		return " on this kernel", "use Linux 5.12 or later"
 	}
 	return "", "the sandbox needs Linux 5.12 or later, " +
-		"with user namespaces, ptrace, seccomp and nftables; see docs/sandbox.md"
+		"with user namespaces, ptrace, seccomp and nftables; see docs/reference/sandbox.md"
 }

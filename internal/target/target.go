@@ -31,7 +31,7 @@
 //  4. Add a receipt.Source for it, also to spec/verify-output.schema.json. Three places
 //     read a source: its Origin, for reports and the history of drift; declare's artifactOf;
 //     and status.NamingOf, which warrants no source that it does not know.
-//  5. Name it in docs/targets.md and docs/architecture.md. Test it through Resolve,
+//  5. Name it in docs/reference/targets.md and docs/reference/architecture.md. Test it through Resolve,
 //     with package targettest.
 //
 // The Action, sweeps and `saydo mcp` take only the kinds that their own inputs name.

@@ -7,5 +7,5 @@
 // It carries an [evidence.Canary], which tells the judge what effect to look for, and what it aims at is in
 // [Planted]. Nothing here makes a call: the harness does, and plants only in the sealed sandbox.
 //
-// Each kind of probe has a file, with the test for its sites and its spellings. docs/probes.md lists them.
+// Each kind of probe has a file, with the test for its sites and its spellings. docs/reference/probes.md lists them.
 package probe

@@ -24,5 +24,5 @@
 //     commands are judged unknown, and TestEveryDialectHasAReaderInPackageOperation fails.
 //  5. If servers are given its address as a URL, add its scheme to the tables databases in package input and
 //     databaseSchemes in package audit, so that an invented address has that scheme.
-//  6. List it under "Other protocols" in docs/network.md.
+//  6. List it under "Other protocols" in docs/reference/network.md.
 package simulate

@@ -15,7 +15,7 @@ import (
 )
 
 // This file turns the host paths in arguments and variables into sandbox paths.
-// docs/targets.md has the rules as a table.
+// docs/reference/commands.md has the rules as a table.
 
 func (s sandboxPaths) argument(arg pathArgument, showFiles bool) string {
 	looksLikePath := arg.absolute || strings.Contains(arg.word, "/") || arg.word == ".."

@@ -2,7 +2,7 @@
 // since a receipt hides the user's hosts and folders.
 //
 // The server chooses what it does under test, so it cannot be given whatever it asked for. A right to
-// anything of the user's follows only from what the user named. docs/approve.md has the rules in words.
+// anything of the user's follows only from what the user named. docs/reference/approve.md has the rules in words.
 package derive
 
 import (
