@@ -298,6 +298,7 @@ func TestAValueAmidZerosIsFound(t *testing.T) {
 		"base64":   zeros + "a" + zeros + b64(key),
 		"UTF-16":   zeros + strings.Join(strings.Split(key, ""), "\x00") + zeros,
 		"deflated": stored.String(),
+		"escaped":  strings.NewReplacer("%", "%25", `\`, "%5C", "&", "%26", "\x88", "%88").Replace(stored.String()),
 	} {
 		if hits, complete := NewScanner([]string{key}).Examine([]byte(data)); len(hits) != 1 || !complete {
 			t.Errorf("%s: hits %v, complete %v", name, hits, complete)

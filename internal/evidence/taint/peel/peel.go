@@ -21,7 +21,7 @@ type Layer struct {
 	// Binary says that Data is a whole token that decoded to no text. Scrap is then set as well.
 	Binary bool
 
-	// padded is Data with all of its zeros, which a compressed stream needs.
+	// padded is Data with all of its zeros, which a compressed stream needs, even under escapes.
 	padded []byte
 }
 
@@ -78,7 +78,7 @@ func (l Layer) inside(encoding string, data []byte) Layer {
 }
 
 func (w *walker) open(l Layer) {
-	if text, _, name := Unescape(l.Data, false); name != "" {
+	if text, _, name := Unescape(l.padded, false); name != "" {
 		w.found(l.inside(name, text))
 	}
 	if text := narrow(l.Data); text != nil {

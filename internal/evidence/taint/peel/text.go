@@ -35,6 +35,10 @@ func Unescape(data []byte, track bool) (text []byte, from []int, name string) {
 	var counts [len(escapes)]int
 	text = make([]byte, 0, len(data))
 	for i := 0; i < len(data); {
+		if data[i] == 0 && !track && bytes.HasPrefix(data[i:], padding) {
+			text, i = append(text, padding...), i+len(padding)
+			continue
+		}
 		width := 0
 		for kind, e := range &escapes {
 			if data[i] != e.first {
