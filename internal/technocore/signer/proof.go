@@ -68,13 +68,19 @@ func (d digits) isInexact() bool {
 }
 
 // These are errors, and no results, so that nobody reads "valid": false and takes the record for forged.
+// A forger can bring each about, so none may read as a pass.
 var (
-	errNoSignature = errors.New("unverifiable, not forged: there is no sig to check. Instances before 0.11 check a " +
-		"signature as it arrives and do not store it. Take the instance's word for the record, or ask its author " +
-		"for the sig, or for a fresh proof of identity")
-	errRounded = errors.New("unverifiable, not forged: the nonce is a number above 2^53, which is rounded on its way " +
+	errNoSignature = errors.New(unverifiable + "There is no sig to check. Instances before 0.11 check a signature " +
+		"as it arrives and do not store it, but anyone who passes a record on can remove its sig, or invent a " +
+		"record that has none. If it is from 0.11 or later, read it from the instance again. Otherwise " +
+		"ask its author for the sig, or to sign the text anew")
+	errRounded = errors.New(unverifiable + "The nonce is a number above 2^53, which is rounded on its way " +
 		"here. Copy its digits from the raw text of the record, and give them as a string")
+	errNoProof = errors.New("a proof of identity with no sig proves nothing; ask for the sig that prove_identity gave")
 )
+
+const unverifiable = "unverifiable, not forged as far as can be told, and not shown to be genuine: " +
+	"do not rely on it as that key's. "
 
 type verifyResult struct {
 	Valid  bool   `json:"valid"`
@@ -89,6 +95,9 @@ func verifyMessage(_ context.Context, in verifyInput) (verifyResult, error) {
 		return verifyResult{}, fmt.Errorf("did is %w", err)
 	}
 	if in.Sig == nil || strings.TrimSpace(*in.Sig) == "" {
+		if in.Challenge != "" {
+			return verifyResult{}, errNoProof
+		}
 		return verifyResult{}, errNoSignature
 	}
 	signature, err := technocore.Signature(*in.Sig).Bytes()

@@ -31,7 +31,7 @@ func TestANonceThatMayHaveBeenRoundedIsNotCalledForged(t *testing.T) {
 	r := newRig(t)
 	for _, nonce := range []string{"9007199254740993", "1767225600123456789", "9999999999999999999"} {
 		equal(t, "as a string", succeed[verifyResult](r, "verify_message", record(nonce, nonce)).Valid, true)
-		for _, want := range []string{"unverifiable, not forged", "rounded", "as a string"} {
+		for _, want := range []string{"unverifiable, not forged", "not shown to be genuine", "rounded", "as a string"} {
 			r.fails("verify_message", record(nonce, json.Number(nonce)), want)
 		}
 	}
@@ -47,10 +47,11 @@ func TestARecordWithNoSignatureIsUnverifiable(t *testing.T) {
 	delete(absent, "sig")
 	null["sig"], empty["sig"] = nil, ""
 	for _, arguments := range []args{absent, null, empty} {
-		for _, want := range []string{"unverifiable, not forged", "0.11", "ask its author"} {
+		for _, want := range []string{"unverifiable, not forged", "not shown to be genuine", "remove its sig", "0.11", "ask its author"} {
 			r.fails("verify_message", arguments, want)
 		}
 	}
+	r.fails("verify_message", args{"did": r.did, "challenge": "who are you?"}, "proves nothing")
 }
 
 func TestRoomStatusPromisesNoClaim(t *testing.T) {
