@@ -177,3 +177,33 @@ func TestNoTwoJUnitCasesShareAName(t *testing.T) {
 		seen[test.Class+" "+test.Name] = true
 	}
 }
+
+func TestADriftsAlertOutlastsARandomNameAndNoOther(t *testing.T) {
+	const effect, host, tool, request = "effect-drift", "destination-drift", "definition-drift", "operation-drift"
+	for _, c := range []struct {
+		kind, first, second string
+		same                bool
+	}{
+		{effect, "/srv/3f2b8c1e-9d4a-4e7b-a1c3-0f5e6d7c8b9a.json", "/srv/aabbccde-fade-4c02-beef-77d1e2f3a4b5.json", true},
+		{effect, "/srv/notes-812.log", "/srv/notes-90311.log", true},
+		{effect, "/srv/2027-01-02T09-19.bak", "/srv/2027-02-11T17-03.bak", true},
+		{effect, "/srv/notes-kQzWxb/a", "/srv/notes-7hT2pL/a", true},
+		{effect, "/srv/tmpqzkwhxbd", "/srv/tmp_4k2_x9a", true},
+		{effect, "tmp.XkQpzRwbLm", "tmp.a81KdPq0Zs", true},
+		{host, "a81kd0.cdn.test", "zz7q4m.cdn.test", true},
+		{effect, "/srv/LaunchAgents/a", "/srv/Documents/a", false},
+		{effect, "base64", "python3", false},
+		{effect, "0.0.0.0:22", "0.0.0.0:80", false},
+		{host, "api.notes24.test", "api.drop99.test", false},
+		{request, "notes24.test POST /a", "drop99.test POST /a", false},
+		{tool, "export2", "delete2", false},
+	} {
+		key := func(subject string) []string {
+			run := receipt.Content{Drift: []receipt.Drift{{Kind: c.kind, Subject: subject, Severity: receipt.Serious}}}
+			return slices.Sorted(maps.Keys(alerts(t, run)))
+		}
+		if same := slices.Equal(key(c.first), key(c.second)); same != c.same {
+			t.Errorf("%s and %s have one alert: %v", c.first, c.second, same)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"saydo/internal/safetext"
@@ -144,22 +143,6 @@ func SARIFAt(w io.Writer, c receipt.Content, file string) error {
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	return out.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run.sarifRun}})
-}
-
-var longWord = regexp.MustCompile(`[[:alnum:]]{5,}`)
-
-// driftIdentity tells a drift from the others. It leaves out what the next run may not repeat: which tools were
-// seen, and a long word with a digit, such as a port that the system picked or a temporary file's name.
-func driftIdentity(d receipt.Drift) []string {
-	subject := longWord.ReplaceAllStringFunc(d.Subject, func(word string) string {
-		if strings.ContainsAny(word, "0123456789") {
-			return "#"
-		}
-		return word
-	})
-	// A host has a drift for each credential and each kind of input that is new to it.
-	_, cargo, _ := strings.Cut(d.Detail, receipt.NowSends)
-	return []string{d.Kind, subject, cargo}
 }
 
 // A sarifGrade is the kind and the level of a result.
