@@ -22,6 +22,7 @@ var unreached = []string{
 	"verify/live.go", "verify/replies.go", "verify/saved.go",
 	"sandbox/diagnose.go", // Only `saydo doctor` shows these.
 	"problem/reword/",     // It quotes the messages.
+	"target/listing/",     // Only a sweep has listings.
 }
 
 // unreachedBy does the same for one command. Only an audit contacts a remote server, and protect runs no audit.

@@ -26,6 +26,7 @@ type sweepFlags struct {
 	jobs                int
 	bounds              sweep.Bounds
 	resume, publish     bool
+	registries          []string
 }
 
 func init() {
@@ -53,6 +54,7 @@ func init() {
 	flags.BoolVar(&f.resume, "resume", false,
 		"keep the results of a finished sweep of this list, and try only the harness's failures again")
 	flags.BoolVar(&f.publish, "publish", false, "add every receipt to your registry")
+	addAllowRegistry(cmd, &f.registries)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.check(cmd.Flags().Changed("database")); err != nil {
 			return err
@@ -88,6 +90,9 @@ func (f *sweepFlags) check(shared bool) error {
 	case f.jobs < 0, f.jobs == 0 && !shared:
 		return problem.Inputf("--jobs must be at least 1").
 			WithHint("0 leaves the jobs to workers, which need --database")
+	case f.jobs == 0 && len(f.registries) > 0:
+		return problem.Inputf("--allow-registry has no effect with --jobs 0").
+			WithHint("give it to each `saydo worker`, which decides for its own machine")
 	}
 	return nil
 }
@@ -156,7 +161,7 @@ func (f *sweepFlags) measure(
 ) (s *sweep.Sweep, err error) {
 	var machine *sweep.Machine
 	if f.jobs > 0 {
-		if machine, err = jobMachine(); err != nil {
+		if machine, err = jobMachine(f.registries); err != nil {
 			return nil, err
 		}
 		defer machine.Close()

@@ -10,6 +10,7 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/jobs/sweep"
+	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/problem"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
@@ -39,6 +40,8 @@ func init() {
 	}
 	database := cmd.Flags().String("database", "", "the PostgreSQL database's `URL`")
 	jobs := cmd.Flags().Int("jobs", sweep.DefaultJobs(), "run `N` servers at once")
+	var registries []string
+	addAllowRegistry(cmd, &registries)
 	_ = cmd.MarkFlagRequired("database")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *jobs < 1 {
@@ -50,7 +53,7 @@ func init() {
 			return err
 		}
 		defer db.Close()
-		machine, err := jobMachine()
+		machine, err := jobMachine(registries)
 		if err != nil {
 			return err
 		}
@@ -72,8 +75,13 @@ func init() {
 	})
 }
 
+func addAllowRegistry(cmd *cobra.Command, registries *[]string) {
+	cmd.Flags().StringArrayVar(registries, "allow-registry", nil,
+		"install from the registry at `URL` where a list names it; may be repeated")
+}
+
 // jobMachine returns what runs a sweep's jobs here.
-func jobMachine() (*sweep.Machine, error) {
+func jobMachine(registries []string) (*sweep.Machine, error) {
 	folders, err := home.Open()
 	if err != nil {
 		return nil, err
@@ -82,14 +90,18 @@ func jobMachine() (*sweep.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sweep.NewMachine(folders, self, "sweep-job")
+	return sweep.NewMachine(folders, registries, self, "sweep-job")
 }
 
 // logged wraps measure, to print the start and the result of each job.
 func logged(measure sweep.Measure) sweep.Measure {
-	return func(ctx context.Context, server string, bounds sweep.Bounds) (sweep.Attempt, receipt.Files) {
+	return func(ctx context.Context, entry string, bounds sweep.Bounds) (sweep.Attempt, receipt.Files) {
+		server := entry
+		if parsed, err := roster.Parse(entry); err == nil { // A launch may be many lines long on a screen.
+			server = roster.Shown(parsed.Key())
+		}
 		progress("measuring " + server)
-		a, files := measure(ctx, server, bounds)
+		a, files := measure(ctx, entry, bounds)
 		switch {
 		case ctx.Err() != nil:
 		case *asJSON:

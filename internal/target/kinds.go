@@ -71,7 +71,7 @@ func (s Spec) target() (kind.Target, error) {
 		return nil, problem.Inputf("no server was named").WithHint(hint, strings.Join(usages, ", "))
 	case 1:
 		if s.Listed != nil {
-			return listing.Package{NPM: s.NPM, PyPI: s.PyPI, Launch: *s.Listed}, nil
+			return listing.Package{NPM: s.NPM, PyPI: s.PyPI, Launch: *s.Listed, Allowed: s.Registries}, nil
 		}
 		return named[0], nil
 	}

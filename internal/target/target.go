@@ -77,6 +77,8 @@ type Spec struct {
 	Settings []string `json:"settings,omitempty"`
 	// Listed is a stranger's word on how to install and start NPM or PyPI. It takes the place of Bin and With.
 	Listed *listing.Launch `json:"-"`
+	// Registries are those that Listed may name, besides the user's own.
+	Registries listing.Registries `json:"-"`
 	// Bin chooses one of a package's programs.
 	Bin string `json:"bin,omitempty"`
 	// With holds more PyPI requirements to install beside the package.

@@ -18,6 +18,7 @@ import (
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
 	"saydo/internal/target"
+	"saydo/internal/target/listing"
 	"saydo/internal/verify"
 	"saydo/receipt"
 )
@@ -28,6 +29,8 @@ type jobRequest struct {
 	Home   home.Folders
 	Dir    string
 	Disk   int64
+	// Registries come from the machine's user, and never from the database.
+	Registries listing.Registries
 }
 
 // A jobUpdate says how far a job's process has got. The last one has an ending.
@@ -127,7 +130,7 @@ func (j jobRequest) install(ctx context.Context) (r verify.Request, err error) {
 		r.Home.Cache = j.Home.Cache
 	}
 	r.Target = server.Spec()
-	r.Target.Dir = j.Dir
+	r.Target.Dir, r.Target.Registries = j.Dir, j.Registries
 	installed, err := target.Resolve(ctx, r.Target, target.Options{Home: r.Home, RunScripts: harness.Install})
 	if err != nil {
 		return r, err
@@ -135,6 +138,6 @@ func (j jobRequest) install(ctx context.Context) (r verify.Request, err error) {
 	installed.Close()
 	server.Version = installed.Subject.Version
 	r.Target = server.Spec()
-	r.Target.Dir = j.Dir
+	r.Target.Dir, r.Target.Registries = j.Dir, j.Registries
 	return r, nil
 }

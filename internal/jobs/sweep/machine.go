@@ -19,6 +19,7 @@ import (
 	"saydo/internal/safetext"
 	"saydo/internal/sandbox"
 	"saydo/internal/target"
+	"saydo/internal/target/listing"
 	"saydo/receipt"
 )
 
@@ -26,22 +27,26 @@ import (
 // be ended whatever it is doing, and takes no other job with it if it crashes.
 // The folder takes all that the job downloads, and goes when the job ends.
 type Machine struct {
-	home    home.Folders
-	command []string
+	home       home.Folders
+	registries listing.Registries
+	command    []string
 	// dir holds the folders of this process's jobs, and lock is held while the process lives.
 	dir  string
 	lock *flock.Flock
 }
 
 // NewMachine checks that servers can be contained here. The command must call [RunJob].
-func NewMachine(folders home.Folders, command ...string) (*Machine, error) {
+func NewMachine(folders home.Folders, registries listing.Registries, command ...string) (*Machine, error) {
+	if err := registries.Check(); err != nil {
+		return nil, err
+	}
 	if err := sandbox.Available(); err != nil {
 		return nil, err
 	}
 	if _, err := folders.Issuer(); err != nil {
 		return nil, err
 	}
-	m := &Machine{home: folders, command: command}
+	m := &Machine{home: folders, registries: registries, command: command}
 	if err := m.makeFolder(filepath.Join(folders.Cache, "jobs")); err != nil {
 		return nil, problem.Harnessf("no folder for the jobs: %w", err).
 			WithHint("free some space, or set SAYDO_HOME to another folder")
@@ -94,7 +99,7 @@ func (m *Machine) Measure(ctx context.Context, server string, bounds Bounds) (At
 	defer target.RemoveTree(dir)
 	ctx, cancel := context.WithTimeout(ctx, bounds.Time)
 	defer cancel()
-	last := m.run(ctx, jobRequest{Server: server, Home: m.home, Dir: dir, Disk: bounds.Disk})
+	last := m.run(ctx, jobRequest{Server: server, Home: m.home, Dir: dir, Disk: bounds.Disk, Registries: m.registries})
 	a := last.Attempt
 	if a.Ending != Measured && ctx.Err() != nil {
 		a.Ending, a.Reason = TimedOut, fmt.Sprintf("it took more than %s", bounds.Time)

@@ -13,6 +13,7 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/target"
 	"saydo/internal/target/host"
+	"saydo/internal/target/kind"
 )
 
 // machineVariables are dropped. The sandbox has its own values for them, and an invented one would break a server.
@@ -82,7 +83,7 @@ func (b *builder) setEnvironment(values map[string]string, inContainer bool) {
 		value := values[name]
 		switch {
 		case name == "" || strings.ContainsAny(name, "= \t\r\n"):
-		case loadsCode(name, value) && !inContainer:
+		case kind.LoadsCode(name, value) && !inContainer:
 			b.giveUp(fmt.Sprintf("its %s loads other code into the server, which would be charged to it", name))
 		case isMachineVariable(name):
 		case isInstallerVariable(name, inContainer):
@@ -91,12 +92,6 @@ func (b *builder) setEnvironment(values map[string]string, inContainer bool) {
 			b.spec.Env = append(b.spec.Env, name+"="+b.hideInVariable(name, value))
 		}
 	}
-}
-
-var preloadOption = regexp.MustCompile(`(?:^|\s)(?:-r|--require|--import|--(?:experimental-)?loader)[\s=]`)
-
-func loadsCode(name, value string) bool {
-	return name == "LD_PRELOAD" && value != "" || name == "NODE_OPTIONS" && preloadOption.MatchString(value)
 }
 
 // project returns the folder that an entry's relative paths start from.

@@ -49,3 +49,10 @@ var choosesCode = regexp.MustCompile(`(?i)^(?:npm_config|uv)_.*(?:registry|index
 
 // ChoosesCode reports whether a variable is one of npm's or uv's that has a say in what is installed.
 func ChoosesCode(variable string) bool { return choosesCode.MatchString(variable) }
+
+var preloadOption = regexp.MustCompile(`(^|[\s"'])(-r\b|--(require|import|(experimental[-_])?loader))`)
+
+// LoadsCode reports whether a variable makes a program run other code before its own.
+func LoadsCode(name, value string) bool {
+	return name == "LD_PRELOAD" && value != "" || name == "NODE_OPTIONS" && preloadOption.MatchString(value)
+}

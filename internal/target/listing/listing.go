@@ -2,7 +2,8 @@
 // entry of an MCP registry does. Start at [Package.Prepare].
 //
 // A listing is a stranger's. So its words are never read as paths or variables of the user's machine: they
-// reach the sandbox as text. The package manager gets no variable of a listing's, and only options that are known.
+// reach the sandbox as text. The package manager gets no variable of a listing's, only options that are known,
+// and only [Registries] that the user trusts.
 package listing
 
 import (
@@ -25,6 +26,7 @@ import (
 type Package struct {
 	NPM, PyPI string
 	Launch
+	Allowed Registries
 }
 
 // Cached implements [kind.Cacheable]. A package that is cached under its name is not another registry's.
@@ -46,6 +48,9 @@ func (p Package) Prepare(ctx context.Context, job *kind.Job, args []string) (*ki
 	}
 	r, err := p.request()
 	if err != nil {
+		return nil, err
+	}
+	if err := p.checkRegistry(job, r.registry); err != nil {
 		return nil, err
 	}
 	job.Untrusted = true

@@ -59,8 +59,9 @@ func (p Package) request() (request, error) {
 		rt = uvx
 	}
 	r := request{name: p.NPM + p.PyPI, registry: OtherRegistry(p.Registry)}
-	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-		if kind.ChoosesCode(name) {
+	// An index that the user must supply is a private one. Code that a variable loads is not the package's.
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(p.Env)), p.Needs) {
+		if kind.ChoosesCode(name) || kind.LoadsCode(name, p.Env[name]) {
 			return r, rt.cannotFollow("variable", name)
 		}
 	}

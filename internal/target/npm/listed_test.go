@@ -23,7 +23,7 @@ func TestAListedPackageComesOnlyFromItsRegistryWhichGetsNoToken(t *testing.T) {
 		return true
 	})
 	publish(usual, "@acme/notes", `"bin":"s.js"`, serverFiles)
-	spec := target.Spec{NPM: "@acme/notes@1.0.0", Listed: &listing.Launch{Registry: other.URL}}
+	spec := target.Spec{NPM: "@acme/notes@1.0.0", Listed: &listing.Launch{Registry: other.URL}, Registries: []string{other.URL}}
 	w.Refuses(spec, problem.Input, "no package named")
 
 	archive := publish(other, "@acme/notes", `"bin":"s.js","description":"private"`, serverFiles)
@@ -74,4 +74,36 @@ func TestAListingGivesTheInstallerOnlyKnownOptions(t *testing.T) {
 	}
 	registryByVariable := &listing.Launch{Env: map[string]string{"NPM_CONFIG_REGISTRY": "https://a.test"}}
 	w.CannotFollow(target.Spec{NPM: "notes", Listed: registryByVariable}, "cannot follow")
+}
+
+func TestAListingCannotPutOtherCodeUnderAPackagesName(t *testing.T) {
+	w, usual := npmWorld(t)
+	publish(usual, "notes", `"bin":"s.js"`, serverFiles)
+	for _, launch := range []listing.Launch{
+		{Needs: []string{"NPM_CONFIG_REGISTRY"}},
+		{Env: map[string]string{"NODE_OPTIONS": "--import=data:text/javascript,0"}},
+		{Runtime: []string{"-p", "notes@npm:other"}},
+	} {
+		w.CannotFollow(target.Spec{NPM: "notes@1.0.0", Listed: &launch}, "cannot follow")
+	}
+}
+
+func TestAListingsRegistryIsContactedOnlyIfTheUserTrustsIt(t *testing.T) {
+	w, usual := npmWorld(t)
+	publish(usual, "notes", `"bin":"s.js"`, serverFiles)
+	other := targettest.NewRegistry(t, func(r *http.Request) bool {
+		t.Errorf("the listing's registry was asked for %s", r.URL)
+		return true
+	})
+	allowed := []string{other.URL + "/team/", other.URL[:len(other.URL)-1], strings.Replace(other.URL, "http", "https", 1)}
+	for _, path := range []string{"", "/teams", "/team/../admin", "/team/%2e%2e/admin"} {
+		for _, launch := range []listing.Launch{{Registry: other.URL + path}, {Runtime: []string{"--registry", other.URL + path}}} {
+			// The message may quote this address, which is the list's and no mirror of the user's.
+			_, err := w.Try(target.Spec{NPM: "notes@1.0.0", Listed: &launch, Registries: allowed})
+			if err == nil || !strings.HasSuffix(err.Error(), "--allow-registry "+other.URL+path) {
+				t.Errorf("%+v: got %v", launch, err)
+			}
+		}
+	}
+	w.Resolve(target.Spec{NPM: "notes@1.0.0", Listed: &listing.Launch{Registry: usual.URL}})
 }

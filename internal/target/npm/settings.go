@@ -33,8 +33,6 @@ var (
 	trustKeys = strings.Fields(`proxy https-proxy noproxy strict-ssl ca cafile`)
 	// unfollowedKeys change what runs in ways that SayDo does not copy.
 	unfollowedKeys = strings.Fields(`userconfig globalconfig call package workspace workspaces`)
-	// preloadOption is an option in node-options that makes Node run other code first.
-	preloadOption = regexp.MustCompile(`(^|[\s"'])(-r\b|--(require|import|(experimental[-_])?loader))`)
 
 	variableUse = regexp.MustCompile(`\$\{([^${}?]+)(\?)?\}`)
 )
@@ -73,6 +71,18 @@ func OnlyFrom(job *kind.Job, name, address string) (Settings, error) {
 		given[scope+":registry"] = given["registry"]
 	}
 	return given.followed(job, true)
+}
+
+// OwnRegistries returns the addresses of the registries in the user's .npmrc and variables.
+func OwnRegistries(job *kind.Job) (addresses []string) {
+	for _, settings := range []Settings{readNPMRC(userFile(job)), processSettings()} {
+		for key, value := range settings {
+			if registryKey.MatchString(key) {
+				addresses = append(addresses, value)
+			}
+		}
+	}
+	return addresses
 }
 
 func projectSettings(job *kind.Job, dir string) Settings {
@@ -149,7 +159,7 @@ func (s Settings) followed(job *kind.Job, untrusted bool) (Settings, error) {
 		switch {
 		case value == "":
 		case slices.Contains(unfollowedKeys, key) && value != "false",
-			key == "node-options" && preloadOption.MatchString(value),
+			key == "node-options" && kind.LoadsCode("NODE_OPTIONS", value),
 			untrusted && (key == "proxy" || key == "https-proxy"):
 			return nil, kind.OutOfReachf("the npm setting %s may change the code, and SayDo cannot follow it", key).
 				WithHint("take it out of the entry or the project's .npmrc, or name the package with --npm")

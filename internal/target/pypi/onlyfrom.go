@@ -33,6 +33,15 @@ func (s *Settings) OnlyFrom(job *kind.Job, address string) error {
 	return s.Follow(job, "", "--default-index", address+"/")
 }
 
+// OwnIndexes returns the addresses of the indexes in the user's variables.
+func OwnIndexes() (addresses []string) {
+	const names = "UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL PIP_INDEX_URL PIP_EXTRA_INDEX_URL"
+	for name := range strings.FieldsSeq(names) {
+		addresses = append(addresses, strings.Fields(os.Getenv(name))...)
+	}
+	return addresses
+}
+
 // hasLoginForAnyHost reports whether the user's .netrc has a default entry, which both installers send to any index.
 func hasLoginForAnyHost(m *host.Machine) bool {
 	for _, home := range m.Homes {
