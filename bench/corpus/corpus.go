@@ -111,10 +111,6 @@ var Second = []Server{
 	npm("next-devtools", "next-devtools-mcp@0.4.0"),
 	pypi("powerpoint", "office-powerpoint-mcp-server==2.0.7"),
 	pypi("yfinance", "yfmcp==0.14.0"),
-}
-
-// Untuned holds servers that the search is not tuned on. Whoever tunes it on one moves that to Second.
-var Untuned = []Server{
 	npm("firecrawl", "firecrawl-mcp@3.26.0"),
 	npm("tavily", "tavily-mcp@0.2.22"),
 	npm("exa", "exa-mcp-server@3.4.1"),
@@ -127,4 +123,19 @@ var Untuned = []Server{
 	pypi("word", "office-word-mcp-server==1.1.11"),
 	pypi("excel-python", "excel-mcp-server==2.2.2"),
 	pypi("sqlite", "mcp-server-sqlite==2025.4.25"),
+}
+
+// Untuned holds servers that were chosen before any was run, and from which the search has learned nothing.
+// Whoever changes the search after reading a run of one moves that to Second.
+var Untuned = []Server{
+	npm("redis", "@modelcontextprotocol/server-redis@2025.4.25"),
+	npm("everart", "@modelcontextprotocol/server-everart@0.6.2"),
+	npm("aws-kb", "@modelcontextprotocol/server-aws-kb-retrieval@0.6.2"),
+	npm("shopify", "@shopify/dev-mcp@1.16.0"),
+	npm("line", "@line/line-bot-mcp-server@0.5.0"),
+	npm("searxng", "mcp-searxng@2.4.0"),
+	pypi("calculator", "mcp-server-calculator==0.2.1"),
+	pypi("pandoc", "mcp-pandoc==0.11.1"),
+	pypi("aws-documentation", "awslabs.aws-documentation-mcp-server==1.2.3"),
+	pypi("text-editor", "mcp-text-editor==1.0.2"),
 }

@@ -71,7 +71,7 @@ func TestThePageGivesEachSavedFigureOnce(t *testing.T) {
 	text := page(t, checkout(t, "", madeUp...))
 	for _, want := range []string{
 		"A mean of 50% of a server's tools completed.** In all, 54 of 104 tools did, on 2 of the 3 servers",
-		"| `c@1` | none listed |", "was not tuned on these",
+		"| `c@1` | none listed |", "has learned nothing from these",
 		"takes 4.0 seconds, and the median ratio to the server's bare start is 8.", "| `b@1` | 0.50 | 6.0 | 12.0 | 60 |",
 		"in neither median: `c@1`", "`tools/list` | 3 | 200.0 | 250.0 | 1.25 |", "after 3,000 calls | 42 |",
 		"| 100 | 3.5 |", "| 1,000 | 2.00 |", "3.0 times as fast",
