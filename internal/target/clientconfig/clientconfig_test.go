@@ -232,6 +232,25 @@ func TestAProjectsConfigGrantsNoVariableOrFolder(t *testing.T) {
 	}
 }
 
+func TestANamedConfigsFolderIsTheProjectOfTheCodeInIt(t *testing.T) {
+	for command, want := range map[string]string{
+		`"node","args":["${userHome}/notes/src/s.js"]`: "notes",
+		`"${userHome}/notes/server"`:                   "notes",
+		`"node","args":["${userHome}/other/s.js"]`:     "",
+		`"npx","args":["a","${userHome}/notes/a.db"]`:  "",
+	} {
+		m := newMachine(t, map[string]string{
+			"home/notes/mcp.json": `{"mcpServers":{"s":{"command":` + command + `}}}`,
+			"home/notes/src/s.js": "", "home/notes/server": "", "home/notes/a.db": "", "home/other/s.js": "",
+		})
+		m.dir = filepath.Join(m.home, "notes")
+		spec := m.readPaths([]string{"mcp.json"}).Entries[0].Spec(own)
+		if spec.Dir != filepath.Join(m.home, want) || !spec.Untrusted {
+			t.Errorf("%s: %+v", command, spec)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(`{"mcpServers":{"s":{"command":"a ${B:-c}","args":["--key=${input:k}","x://u:${MY_TOKEN}@h?token={env:A}"],"env":{"A":1}}},}`, false)
 	f.Add(`{"mcp":{"s":{"command":["\u0000"]}}}`, false)

@@ -152,5 +152,17 @@ func (b *builder) defaultFolder() string {
 			return dir
 		}
 	}
+	if dir := filepath.Dir(b.path); b.untrusted && b.startsCodeIn(dir) {
+		return dir
+	}
 	return b.home
+}
+
+// startsCodeIn reports whether the command gives the full path of a program or script in a folder below
+// the home folder. An untrusted command may start such code only if that folder is its own.
+func (b *builder) startsCodeIn(dir string) bool {
+	return reallyWithin(dir, b.home) && slices.ContainsFunc(b.spec.Command, func(word string) bool {
+		isCode := word == b.spec.Command[0] || host.IsSource(word)
+		return isCode && filepath.IsAbs(word) && reallyWithin(word, dir)
+	})
 }
