@@ -24,13 +24,15 @@ type program struct {
 }
 
 // passingFolder matches the folders that tools empty or replace: where `go run` builds, a project's packages, the
-// cache of npx, and what nvm and fnm keep for one release of Node or for one shell.
-var passingFolder = regexp.MustCompile(
-	`[/\\](go-build\d*|[0-9a-f]{64}-d|node_modules|versions[/\\]node|node-versions|fnm_multishells)[/\\]`)
+// cache of npx, and what nvm, fnm, asdf, mise and pyenv keep for one release of Node or Python, or for one shell.
+var passingFolder = regexp.MustCompile(`/(go-build\d*|[0-9a-f]{64}-d|node_modules|versions/node|node-versions|` +
+	`fnm_multishells|installs/(node|nodejs|python)|\.?pyenv/versions)/`)
 
 // mayNotLast reports whether a program is in such a folder, or in a Python environment, as those of uvx are.
 func mayNotLast(path string) bool {
-	return passingFolder.MatchString(path) || host.IsFile(filepath.Join(filepath.Dir(path), "..", "pyvenv.cfg"))
+	prefix := filepath.Dir(filepath.Dir(path))
+	return passingFolder.MatchString(filepath.ToSlash(path)) ||
+		host.IsFile(filepath.Join(prefix, "pyvenv.cfg")) || host.IsDir(filepath.Join(prefix, "conda-meta"))
 }
 
 func findProgram(folders home.Folders) (*program, error) {

@@ -150,7 +150,15 @@ func TestEntriesNeverStartAProgramThatAToolWillRemove(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(environment, "pyvenv.cfg"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
+	conda := t.TempDir()
+	if err := os.Mkdir(filepath.Join(conda, "conda-meta"), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	for path, gone := range map[string]bool{
+		conda + "/bin/saydo": true,
+		"/home/ann/.asdf/installs/nodejs/22.1.0/bin/saydo":   true,
+		"/opt/mise/installs/node/22.1.0/bin/saydo":           true,
+		"/home/ann/.pyenv/versions/3.12.1/bin/saydo":         true,
 		"/tmp/go-build123/b001/exe/saydo":                    true,
 		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/saydo": true,
 		environment + "/bin/saydo":                           true,
