@@ -69,7 +69,13 @@ func findInstaller(name, flag, fix string, programs ...string) sandbox.Check {
 }
 
 func printChecks(checks []sandbox.Check) {
+	firstWith := map[string]string{}
 	for _, check := range checks {
+		if name := firstWith[check.Fix]; name != "" && check.Fix != "" {
+			check.Fix = "as for " + name
+		} else {
+			firstWith[check.Fix] = check.Name
+		}
 		state := "ok"
 		if !check.OK {
 			state = "MISSING"

@@ -26,7 +26,7 @@ func TestWhereNothingCanBeContainedTheFirstMessageSaysWhatWorks(t *testing.T) {
 	}
 	for _, command := range []string{
 		"verify --npm notes", "verify --pypi notes", "declare --npm notes", "approve --npm notes -o permit.json",
-		"audit mcp.json", "protect mcp.json", "sweep servers.txt", "selfcheck",
+		"audit mcp.json", "protect mcp.json", "sweep servers.txt", "selfcheck", "doctor",
 	} {
 		// The setting belongs to the shell's own namespace.
 		cmd := exec.Command("sh", "-c", "echo 0 >/proc/sys/user/max_user_namespaces && exec saydo "+command)
@@ -37,7 +37,8 @@ func TestWhereNothingCanBeContainedTheFirstMessageSaysWhatWorks(t *testing.T) {
 			testenv.Require(t, "a user namespace", err)
 		}
 		out := string(printed)
-		if !strings.HasPrefix(out, "saydo: cannot set up the sandbox") || cmd.ProcessState.ExitCode() != int(exitHarness) ||
+		first, _, _ := strings.Cut(out, "\n")
+		if !strings.Contains(first, "cannot set up the sandbox") || cmd.ProcessState.ExitCode() != int(exitHarness) ||
 			strings.Count(out, "these work here") != 1 || !strings.Contains(out, "for a Linux VM") {
 			t.Errorf("saydo %s: %v: %s", command, err, out)
 		}

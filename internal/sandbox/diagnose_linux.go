@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -70,6 +72,8 @@ type machine struct {
 	root      bool
 	container bool
 	oldKernel bool
+	// saydo starts this program from a shell. It is "" for one that `go run` built.
+	saydo string
 }
 
 func thisMachine() machine {
@@ -82,7 +86,29 @@ func thisMachine() machine {
 		root:      os.Geteuid() == 0,
 		container: exists("/.dockerenv") || exists("/run/.containerenv") || exists("/run/secrets/kubernetes.io"),
 		oldKernel: errors.Is(unix.MountSetattr(-1, "", 0, &unix.MountAttr{}), unix.ENOSYS),
+		saydo:     ownCommand(),
 	}
+}
+
+// ownCommand is for [machine.saydo]. After npx or pip, the saydo on the PATH is often another, or there is none.
+func ownCommand() string {
+	self, err := os.Executable()
+	if err != nil {
+		return "saydo"
+	}
+	onPath, _ := exec.LookPath("saydo")
+	onPath, _ = filepath.EvalSymlinks(onPath)
+	return commandFor(self, onPath)
+}
+
+func commandFor(program, onPath string) string {
+	switch {
+	case program == onPath:
+		return "saydo"
+	case strings.Contains(program, "/go-build"):
+		return ""
+	}
+	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 }
 
 // obstacle returns the likeliest reason why the sandbox failed, as a clause, and its fix.
@@ -97,9 +123,12 @@ func obstacle(m machine) (why, fix string) {
 			"start the container with `--security-opt seccomp=unconfined " +
 				"--security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	case !m.root && m.sysctl("kernel.apparmor_restrict_unprivileged_userns") == "1":
+		fix = "give this saydo an AppArmor profile, once: `" + m.saydo + " doctor --apparmor | sudo sh`"
+		if m.saydo == "" {
+			fix = "an AppArmor profile is for a lasting path, so install saydo, then run `saydo doctor --apparmor | sudo sh`"
+		}
 		return ", because AppArmor restricts user namespaces",
-			"give this saydo an AppArmor profile, once: `saydo doctor --apparmor | sudo sh`\n" +
-				"on a throwaway machine, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+			fix + "\non a throwaway machine, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
 	case m.oldKernel:
 		return " on this kernel", "use Linux 5.12 or later"
 	}

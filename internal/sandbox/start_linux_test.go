@@ -120,3 +120,19 @@ func TestChromiumGetsTheHostsFlagsAndNoUpdater(t *testing.T) {
 		t.Errorf("got %q, want %q", out, want)
 	}
 }
+
+func TestTheAppArmorStepStartsThisVerySaydo(t *testing.T) {
+	restricted := func(name string) string {
+		return map[string]string{"kernel.apparmor_restrict_unprivileged_userns": "1"}[name]
+	}
+	for program, want := range map[string]string{
+		"/usr/bin/saydo":                "once: `saydo doctor --apparmor",
+		"/home/ann/it's/venv/bin/saydo": `'/home/ann/it'\''s/venv/bin/saydo' doctor --apparmor`,
+		"/tmp/go-build1/b001/exe/saydo": "install saydo, then",
+	} {
+		m := machine{sysctl: restricted, saydo: commandFor(program, "/usr/bin/saydo")}
+		if _, fix := obstacle(m); !strings.Contains(fix, want) {
+			t.Errorf("%s: %s", program, fix)
+		}
+	}
+}

@@ -54,6 +54,13 @@ Replaces: saydo
 Section: devel
 Priority: optional
 Description: %s
+ SayDo runs an MCP server in a sandbox, judges what it saw, and writes a
+ signed receipt.
+ .
+ On Ubuntu 23.10 and later the sandbox needs an AppArmor profile, also after
+ an upgrade from the package saydo. To load it, run:
+ .
+  saydo doctor --apparmor | sudo sh
 `
 
 func debControl(r *release, files []file) []file {

@@ -54,7 +54,8 @@ func TestEachPlatformsPackagesHoldItsOwnProgramsUnderTheOneName(t *testing.T) {
 		folders := []string{"package/bin", "wheel/bin"}
 		if c.deb != "" {
 			u.expect("dpkg-deb -R out/*.deb deb; cat deb/DEBIAN/control; echo scripts: $(ls deb/DEBIAN).",
-				"Package: other-name\nVersion: 1.0.0~rc.1\nArchitecture: "+c.deb, "scripts: control md5sums.")
+				"Package: other-name\nVersion: 1.0.0~rc.1\nArchitecture: "+c.deb, "doctor --apparmor",
+				"scripts: control md5sums.")
 			folders = append(folders, "deb/usr/bin")
 		} else {
 			u.sh("! ls out/*.deb && ! ls package/bin/saydo-sandbox*")
