@@ -17,7 +17,7 @@ func TestTheWorkspaceHidesSecretsAtAnyDepth(t *testing.T) {
 	files := map[string]string{"home/project/s.js": "server", "home/project/README.md": "docs", "home/project/.env.local": "-> conf/live.txt",
 		"home/project/out": "-> ROOT/home"}
 	for _, name := range strings.Fields(`.env a/b/c/.ENV.production prod.env .npmrc .git/config .git/modules/m/config tls/server.key a/id_ed25519
-		.aws/config .mcp.json .cursor/mcp.json credentials.json conf/live.txt node_modules/x/.env state/issuer terraform.tfstate gha-creds-0a1b.json secrets/db`) {
+		.aws/config .mcp.json mcp.json .cursor/mcp.json credentials.json conf/live.txt node_modules/x/.env state/issuer terraform.tfstate gha-creds-0a1b.json secrets/db`) {
 		files["home/project/"+name] = "SECRET"
 	}
 	needed := strings.Fields("lib/credentials.py lib/secrets/index.js config .git/HEAD node_modules/x/ca.pem .venv/lib/certifi/cacert.pem .venv/pyvenv.cfg")

@@ -22,7 +22,7 @@ var (
 	secretNames = slices.Concat(contain.ClientFiles, strings.Fields(`.ssh .gnupg .aws .azure .kube .docker
 		.password-store .terraform .pulumi .secrets .gitconfig .pgpass .my.cnf .htpasswd .s3cfg .boto .condarc
 		.terraformrc .vault-token .dockercfg .dev.vars .flaskenv .sentryclirc .bunfig.toml bunfig.toml uv.toml
-		kubeconfig .token .auth`))
+		kubeconfig .token .auth mcp.json`))
 	secretPaths = slices.Concat(wholeNames(obeyed.ClientConfigs), strings.Fields(`.vscode/settings.json
 		.codex/auth.json .claude/settings.local.json .config/gh .config/gcloud .config/saydo .m2/settings.xml
 		.gradle/gradle.properties .bundle/config .hg/hgrc .svn/auth .continue/config.yaml .continue/config.json
