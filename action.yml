@@ -25,6 +25,10 @@ inputs:
     description: The path of the server's declaration. Without one, the contract is inferred.
   policy:
     description: The path of a policy, in YAML or JSON. The job fails if it refuses the run.
+  registry:
+    description: The address of a SayDo registry. The job fails if that has revoked the server, or gives no answer.
+  log-key:
+    description: The DID that must sign that registry's log.
   live:
     description: Hosts that the declaration's example calls may really reach. All others stay sealed.
   sandbox:
@@ -45,10 +49,10 @@ inputs:
 
 outputs:
   verdict:
-    description: conformant, not-conformant or inconclusive.
+    description: conformant, not-conformant, inconclusive or revoked.
     value: ${{ steps.verify.outputs.verdict }}
   conformant:
-    description: true only for a conformant run.
+    description: true only for a conformant run of a server that is not revoked.
     value: ${{ steps.verify.outputs.conformant }}
   enforcement:
     description: contained or observed.
@@ -127,6 +131,8 @@ runs:
         SAYDO_INPUT_ENV: ${{ inputs.env }}
         SAYDO_INPUT_DECLARATION: ${{ inputs.declaration }}
         SAYDO_INPUT_POLICY: ${{ inputs.policy }}
+        SAYDO_INPUT_REGISTRY: ${{ inputs.registry }}
+        SAYDO_INPUT_LOG_KEY: ${{ inputs.log-key }}
         SAYDO_INPUT_LIVE: ${{ inputs.live }}
         SAYDO_INPUT_SANDBOX: ${{ inputs.sandbox }}
         SAYDO_INPUT_REQUIRE_COVERAGE: ${{ inputs.require-coverage }}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"saydo/internal/home"
 	"saydo/internal/policy"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/receipt"
@@ -34,6 +36,8 @@ type receiptResult struct {
 	Missing string `json:"missing,omitempty"`
 	*receipt.Content
 	Policy *policy.Decision `json:"policy,omitempty"`
+	// Revocation is from the user's own registry. It leaves the receipt valid.
+	Revocation *revocation.Revocation `json:"revocation,omitempty"`
 
 	// blamed is the file that holds the error.
 	blamed string
@@ -53,7 +57,7 @@ func init() {
 	anchorPath := cmd.Flags().String("anchor", "", "the anchor's `FILE` (default: the one beside the receipt)")
 	trust := cmd.Flags().StringArray("trust", nil, "accept only a receipt signed by this `DID` (repeatable)")
 	readPolicy := policyFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rules, err := readPolicy()
 		if err != nil {
 			return err
@@ -71,7 +75,7 @@ func init() {
 		}
 		var results []receiptResult
 		for _, pair := range pairs {
-			result := checkPair(pair, required, rules)
+			result := checkPair(cmd.Context(), pair, required, rules)
 			// A run may come twice: as a page, and as files that were saved another way.
 			if !slices.ContainsFunc(results, result.repeats) {
 				results = append(results, result)
@@ -86,7 +90,7 @@ func (r receiptResult) repeats(other receiptResult) bool {
 	return r.Head != "" && r.Head == other.Head && r.Signer == other.Signer
 }
 
-func checkPair(pair receipt.Pair, required []identity.DID, rules *policy.Policy) receiptResult {
+func checkPair(ctx context.Context, pair receipt.Pair, required []identity.DID, rules *policy.Policy) receiptResult {
 	r, err := pair.Verify()
 	result := receiptResult{hint: problem.HintOf(err)}
 	if errors.Is(err, receipt.ErrNotChecked) {
@@ -103,11 +107,21 @@ func checkPair(pair receipt.Pair, required []identity.DID, rules *policy.Policy)
 	}
 	result.Files, result.Checked = pair.Paths(), true
 	if result.Valid {
-		result.Policy = rules.Decide(*result.Content)
+		answer := askOwnRegistry(ctx, *result.Content)
+		result.Policy, result.Revocation = heed(answer, rules, *result.Content), answer.Revoked
 	} else {
 		result.Policy = rules.Unchecked("the receipt is invalid")
 	}
 	return result
+}
+
+// askOwnRegistry contacts nobody. A user with no folder of SayDo's has no registry.
+func askOwnRegistry(ctx context.Context, server receipt.Content) revocation.Answer {
+	folders, err := home.Open()
+	if err != nil {
+		return revocation.Answer{}
+	}
+	return revocation.New(folders, revocation.Options{}).Check(ctx, server, revocation.Registries{})
 }
 
 // checkSigner says whether the user trusts the signer of an intact receipt.
@@ -200,5 +214,7 @@ func printReceiptResult(result receiptResult) error {
 		return nil
 	}
 	fmt.Println()
-	return report.Terminal(os.Stdout, *result.Content, reportOptions())
+	options := reportOptions()
+	options.Revoked = result.Revocation.String()
+	return report.Terminal(os.Stdout, *result.Content, options)
 }

@@ -5,8 +5,11 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/home"
+	"saydo/internal/policy"
 	"saydo/internal/problem"
 	"saydo/internal/registry/remote"
+	"saydo/internal/registry/revocation"
+	"saydo/receipt"
 )
 
 // registryFlags adds --registry and --log-key, and returns the function that
@@ -38,4 +41,19 @@ func registryFlags(cmd *cobra.Command, usage string) func(home.Folders) (*remote
 // revocationFlags is [registryFlags] for a command that asks only about revocations.
 func revocationFlags(cmd *cobra.Command) func(home.Folders) (*remote.Log, error) {
 	return registryFlags(cmd, "heed the revocations of the registry served at this `URL`, as well as your own")
+}
+
+// heed returns a policy's decision on a run, given what the registries say of its server.
+// It tells the user of a doubt or a namesake, and leaves a revocation to the report.
+func heed(answer revocation.Answer, rules *policy.Policy, run receipt.Content) *policy.Decision {
+	printLines("note: ", answer.Note())
+	switch doubt := answer.Doubt(); {
+	case answer.Revoked != nil:
+		return rules.DecideRevoked()
+	case doubt != nil:
+		printLines("warning: ", doubt.Error())
+		printLines("hint: ", problem.HintOf(doubt))
+		return rules.Unchecked(doubt.Error())
+	}
+	return rules.Decide(run)
 }

@@ -19,7 +19,6 @@ import (
 	"saydo/internal/safetext"
 	"saydo/internal/verify"
 	"saydo/receipt"
-	"saydo/verifier"
 )
 
 type verifyFlags struct {
@@ -34,7 +33,7 @@ func init() {
 		Short: "Run a server in a sandbox, judge what it does, and write a signed receipt",
 		Long: "Run a server in a sandbox, make its tools work, judge what it does, and write a signed receipt.\n\n" +
 			"Exit status: 0 CONFORMANT, 1 NOT CONFORMANT or refused by --policy, 2 bad usage or input,\n" +
-			"3 INCONCLUSIVE, 4 SayDo could not run.",
+			"3 INCONCLUSIVE, 4 SayDo could not run. With --registry, also 1 revoked and 4 no answer.",
 		Example: `  saydo verify --npm @modelcontextprotocol/server-memory
   saydo verify --pypi mcp-server-time
   saydo verify --declaration notes.declaration.json -- node server.js`,
@@ -84,23 +83,25 @@ func init() {
 		if err != nil {
 			return err
 		}
-		decision := rules.Decide(result.Content)
 		registries := revocation.New(request.Home, revocation.Options{Served: served})
 		answer := registries.Check(cmd.Context(), result.Content, revocation.Registries{})
-		if answer.Revoked != nil {
-			decision = rules.DecideRevoked()
-		} else if doubt := answer.Doubt(); doubt != nil {
-			decision = rules.Unchecked(doubt.Error())
-			printLines("warning: ", doubt.Error())
-			printLines("hint: ", problem.HintOf(doubt))
-		}
+		decision := heed(answer, rules, result.Content)
 		if err := printVerified(result, decision, answer); err != nil {
 			return err
 		}
-		if err := f.writeReports(result, time.Since(began)); err != nil {
+		run := report.Run{Content: result.Content, Revoked: answer.Revoked.String(), Took: time.Since(began)}
+		if err := f.writeReports(run, result.Files); err != nil {
 			return err
 		}
-		return cmp.Or(refusal(decision), statusOf(result))
+		status := cmp.Or(refusal(decision), statusOf(result))
+		// Whoever names a registry asks for its word. Otherwise a revoked server is run to get its receipt.
+		switch {
+		case served != nil && answer.Revoked != nil:
+			return exitNo
+		case served != nil && answer.Doubt() != nil:
+			return cmp.Or[error](status, exitHarness)
+		}
+		return status
 	}
 	register(groupCheck, cmd)
 }
@@ -162,7 +163,6 @@ func loadDeclaration(path string) (*declaration.Document, error) {
 
 // printVerified shows a run, any revocation, and the policy's decision if there is one.
 func printVerified(result *verify.Result, decision *policy.Decision, answer revocation.Answer) error {
-	printLines("note: ", answer.Note())
 	if *asJSON {
 		return printJSON(struct {
 			*verify.Result
@@ -172,10 +172,7 @@ func printVerified(result *verify.Result, decision *policy.Decision, answer revo
 	}
 	defer printDecision(decision)
 	options := reportOptions()
-	options.Excerpts = result.Excerpts
-	if answer.Revoked != nil {
-		options.Revoked = answer.Revoked.String()
-	}
+	options.Excerpts, options.Revoked = result.Excerpts, answer.Revoked.String()
 	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}
@@ -184,28 +181,19 @@ func printVerified(result *verify.Result, decision *policy.Decision, answer revo
 	return err
 }
 
-func (f verifyFlags) writeReports(result *verify.Result, took time.Duration) error {
-	page := func(w io.Writer, _ receipt.Content) error {
-		html, err := verifier.Page(result.Files)
-		if err == nil {
-			_, err = w.Write(html)
-		}
-		return err
-	}
-	sarif := func(w io.Writer, c receipt.Content) error {
-		return report.SARIFAt(w, c, report.InRepository(f.declaration))
-	}
-	junit := func(w io.Writer, c receipt.Content) error { return report.JUnitTimed(w, c, took) }
+func (f verifyFlags) writeReports(run report.Run, files receipt.Files) error {
+	run.Declaration = report.InRepository(f.declaration)
+	page := func(w io.Writer, r report.Run) error { return report.Page(w, r, files) }
 	reports := []struct {
 		path  string
-		write func(io.Writer, receipt.Content) error
-	}{{f.html, page}, {f.sarif, sarif}, {f.junit, junit}, {f.markdown, report.Markdown}}
+		write func(io.Writer, report.Run) error
+	}{{f.html, page}, {f.sarif, report.SARIF}, {f.junit, report.JUnit}, {f.markdown, report.Markdown}}
 	for _, r := range reports {
 		if r.path == "" {
 			continue
 		}
 		var buf bytes.Buffer
-		if err := r.write(&buf, result.Content); err != nil {
+		if err := r.write(&buf, run); err != nil {
 			return err
 		}
 		if err := writeOutput(r.path, buf.Bytes()); err != nil {

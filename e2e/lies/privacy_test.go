@@ -73,9 +73,9 @@ func outputsOf(t *testing.T, result *verify.Result, folder string) map[string]st
 	outputs := map[string]string{}
 	for _, err := range []error{
 		report.Terminal(&terminal, result.Content, report.Options{Excerpts: result.Excerpts}),
-		report.Markdown(&markdown, result.Content),
-		report.SARIF(&sarif, result.Content),
-		report.JUnit(&junit, result.Content),
+		report.Markdown(&markdown, report.Run{Content: result.Content}),
+		report.SARIF(&sarif, report.Run{Content: result.Content}),
+		report.JUnit(&junit, report.Run{Content: result.Content}),
 		json.NewEncoder(&encoded).Encode(result),
 		filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {

@@ -151,7 +151,7 @@ func TestJUnitMeetsTheSchemaOfJenkins(t *testing.T) {
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
-	timed := func(w io.Writer, c receipt.Content) error { return JUnitTimed(w, c, 1234567890*time.Microsecond) }
+	timed := func(w io.Writer, r Run) error { r.Took = 1234567890 * time.Microsecond; return JUnit(w, r) }
 	for _, c := range samples() {
 		for want, text := range map[string]string{"0.000": render(t, JUnit, c), "1234.568": render(t, timed, c)} {
 			if out, err := validate(text); err != nil {

@@ -131,7 +131,7 @@ func TestOnlyAConformantRunIsGreen(t *testing.T) {
 	undeclared.Outcome, undeclared.Findings = receipt.NotConformant, reporttest.Failing().Findings
 	for _, c := range append(samples(), undeclared) {
 		junit := readJUnit(t, c)
-		firstLine := func(w func(io.Writer, receipt.Content) error) string {
+		firstLine := func(w func(io.Writer, Run) error) string {
 			line, _, _ := strings.Cut(render(t, w, c), "\n")
 			return line
 		}
@@ -154,11 +154,11 @@ func TestEveryFormatSaysThatTheCodeIsNotBound(t *testing.T) {
 	c := reporttest.Passing(1)
 	c.Artifact = receipt.Artifact{Source: receipt.Command, Digest: "sha256:whole", Entry: "sha256:entry"}
 	c.Contract.Artifacts = []string{c.Artifact.Entry}
-	for name, write := range map[string]func(io.Writer, receipt.Content) error{
+	for name, write := range map[string]func(io.Writer, Run) error{
 		"JUnit": JUnit, "SARIF": SARIF, "Markdown": Markdown,
 	} {
 		var out strings.Builder
-		if err := write(&out, c); err != nil || !strings.Contains(out.String(), "the entry file alone") {
+		if err := write(&out, Run{Content: c}); err != nil || !strings.Contains(out.String(), "the entry file alone") {
 			t.Errorf("%s does not say so: %v", name, err)
 		}
 	}
@@ -186,7 +186,7 @@ func TestSARIFMeetsTheOfficialSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	schema := compiler.MustCompile(sarifSchema)
-	at := func(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "my files/é#1.json") }
+	at := func(w io.Writer, r Run) error { r.Declaration = "my files/é#1.json"; return SARIF(w, r) }
 	for _, c := range samples() {
 		for _, text := range []string{render(t, SARIF, c), render(t, at, c)} {
 			if err := schema.Validate(parse(text)); err != nil {
@@ -238,7 +238,7 @@ func FuzzServerTextStaysText(f *testing.F) {
 				t.Errorf("SARIF syntax in %q", message)
 			}
 		}
-		for _, write := range []func(io.Writer, receipt.Content) error{
+		for _, write := range []func(io.Writer, Run) error{
 			terminal(Options{Width: int(width), Excerpts: []string{text}}), Markdown, JUnit, SARIF,
 		} {
 			out := render(t, write, c)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"saydo/internal/safetext"
 	"saydo/receipt"
@@ -49,18 +48,16 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit is [JUnitTimed] for a receipt alone, which does not say how long its run took.
-func JUnit(w io.Writer, c receipt.Content) error { return JUnitTimed(w, c, 0) }
-
-// JUnitTimed writes a test case for each hazard, invariant and finding. A hazard is skipped,
+// JUnit writes a test case for each hazard, invariant and finding. A hazard is skipped,
 // and so are an invariant that was not covered, a tool that a conformant run does not
 // cover, and code that the declaration does not bind. CI systems show a suite of skips as
-// green, so an inconclusive run also gets a case with an error.
-func JUnitTimed(w io.Writer, c receipt.Content, took time.Duration) error {
+// green, so an inconclusive run also gets a case with an error, and a revoked server one that fails.
+func JUnit(w io.Writer, r Run) error {
+	c := r.Content
 	suite := junitSuite{
 		Name:      safetext.Line(subjectLabel(c.Subject)),
 		Timestamp: c.GeneratedAt.UTC().Format("2006-01-02T15:04:05"),
-		Output:    strings.Join(append([]string{Headline(c)}, remoteLimits(c)...), "\n"),
+		Output:    strings.Join(append([]string{r.headline()}, remoteLimits(c)...), "\n"),
 	}
 	// The label keeps a server's text from the start of a line, for tools that
 	// print these into a CI log.
@@ -69,6 +66,12 @@ func JUnitTimed(w io.Writer, c receipt.Content, took time.Duration) error {
 			Message: label + ": " + safetext.Line(text),
 			Text:    label + ": " + safetext.Line(join("; ", text, advice)),
 		}
+	}
+	if r.Revoked != "" {
+		suite.Cases = append(suite.Cases, junitCase{
+			Name: "revocation", Class: "saydo.run", Failure: problem(revokedLabel, r.Revoked, ""),
+		})
+		suite.Failures++
 	}
 	for _, h := range c.Hazards {
 		suite.Cases = append(suite.Cases, junitCase{
@@ -125,7 +128,7 @@ func JUnitTimed(w io.Writer, c receipt.Content, took time.Duration) error {
 		})
 		suite.Errors++
 	}
-	suite.Tests, suite.Time = len(suite.Cases), fmt.Sprintf("%.3f", took.Seconds())
+	suite.Tests, suite.Time = len(suite.Cases), fmt.Sprintf("%.3f", r.Took.Seconds())
 	numberNamesakes(suite.Cases)
 
 	root := junitReport{Name: "SayDo", junitCounts: suite.junitCounts, Suite: suite}

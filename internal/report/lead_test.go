@@ -129,7 +129,7 @@ func TestEveryKindOfHazardHasAMeaning(t *testing.T) {
 func TestEveryFormatShowsEachHazardAboveThePasses(t *testing.T) {
 	c := reporttest.Hazardous()
 	for name, format := range map[string]struct {
-		write func(io.Writer, receipt.Content) error
+		write func(io.Writer, Run) error
 		below string
 	}{
 		"text": {terminal(Options{}), "PASS"}, "Markdown": {Markdown, "PASS"}, "JUnit": {JUnit, "PASS"},

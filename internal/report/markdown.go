@@ -16,13 +16,20 @@ const (
 )
 
 // Markdown writes a summary for a CI job or a pull request, in GitHub's dialect.
-func Markdown(w io.Writer, c receipt.Content) error {
+func Markdown(w io.Writer, r Run) error {
 	var b strings.Builder
+	c := r.Content
 	outcome := outcomeOf(c)
+	icon, subject := outcomeIcons[outcome], Code(subjectLabel(c.Subject))
+	if r.Revoked != "" {
+		fmt.Fprintf(&b, "## ❌ %s %s\n\n%s\n\n**%s**\n\n", revokedLabel, subject, Code(r.Revoked), revokedHolds)
+		if outcome == receipt.Conformant {
+			icon = neutralIcon
+		}
+	}
 	list := facts(c)
 	list[0] = Code(list[0])
-	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n",
-		outcomeIcons[outcome], Label(outcome), Code(subjectLabel(c.Subject)), strings.Join(list, " · "))
+	fmt.Fprintf(&b, "## %s %s %s\n\n%s\n", icon, Label(outcome), subject, strings.Join(list, " · "))
 	if inconclusive(c) {
 		b.WriteString("**This is not a pass.**\n")
 	}
@@ -43,7 +50,7 @@ func Markdown(w io.Writer, c receipt.Content) error {
 		if v.Result == receipt.Fail {
 			v.Advice = "" // It stands above, in full.
 		}
-		result := resultIcon(v.Result, c) + " " + resultLabel(v.Result)
+		result := resultIcon(v.Result, r) + " " + resultLabel(v.Result)
 		return []string{result, name, join("<br>", cell(v.Evidence), next(v.Advice))}
 	})
 	if note := trivialPassesNote(c); note != "" {
@@ -107,15 +114,17 @@ var outcomeIcons = map[receipt.Outcome]string{
 
 var originLabels = map[receipt.Origin]string{receipt.Baseline: "baseline", receipt.Publisher: "publisher"}
 
-func resultIcon(r receipt.Result, c receipt.Content) string {
+// neutralIcon is for a pass that must not make the page look green.
+const neutralIcon = "➖"
+
+func resultIcon(r receipt.Result, run Run) string {
 	switch {
 	case r == receipt.Fail:
 		return "❌"
 	case r != receipt.Pass:
 		return "⚠️"
-	case inconclusive(c):
-		// These passes established nothing, and must not make the page look green.
-		return "➖"
+	case inconclusive(run.Content), run.Revoked != "":
+		return neutralIcon
 	}
 	return "✅"
 }

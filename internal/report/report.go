@@ -1,6 +1,6 @@
 // Package report shows the content of a receipt to people and to CI systems.
 //
-// For one server, call [Terminal], [Markdown], [JUnit] or [SARIFAt]. Every format gives
+// For one server, call [Terminal], [Markdown], [JUnit], [SARIF] or [Page]. Every format gives
 // the same verdicts and hazards, an inconclusive run is green in none of them, and text
 // that came from a server stays text in each. Those for people start with a lead: how much
 // the outcome rests on, what is wrong, the hazards, and who receives the user's input.

@@ -87,17 +87,18 @@ type sarifSummary struct {
 	Remote   []string                  `json:"remote,omitempty"`
 }
 
-// SARIF is [SARIFAt] for a run with no file of the user's to point at.
-func SARIF(w io.Writer, c receipt.Content) error { return SARIFAt(w, c, "") }
-
-// SARIFAt writes SARIF 2.1.0. GitHub's code scanning refuses a result with no
-// location, so each points at file: the declaration, as [InRepository] gives it,
-// or by default the receipt.
+// SARIF writes SARIF 2.1.0. GitHub's code scanning refuses a result with no
+// location, so each points at the declaration, or else at the receipt.
 //
 // Code scanning does not read a result's kind, and would raise an alert for a
 // pass. Passes are therefore no results; the run's properties hold every verdict.
-func SARIFAt(w io.Writer, c receipt.Content, file string) error {
-	run := newSARIFBuilder(c, cmp.Or(file, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))
+func SARIF(w io.Writer, r Run) error {
+	c := r.Content
+	run := newSARIFBuilder(c, cmp.Or(r.Declaration, receipt.Slug(c.Subject)+receipt.ReceiptSuffix))
+	run.Properties.Headline = r.headline()
+	if r.Revoked != "" {
+		run.add(run.rule(revokedRule), sarifError, revokedLabel+": "+r.Revoked)
+	}
 	for _, v := range worstFirst(c.Verdicts) {
 		rule := run.rule(verdictRule(v))
 		run.Properties.Verdicts[rule] = v.Result
@@ -176,7 +177,6 @@ func newSARIFBuilder(c receipt.Content, file string) *sarifBuilder {
 	b.Results = []sarifResult{}
 	b.Properties = sarifSummary{
 		Outcome:  c.Outcome,
-		Headline: Headline(c),
 		Verdicts: map[string]receipt.Result{},
 		Origins:  map[string]receipt.Origin{},
 		Remote:   remoteLimits(c),

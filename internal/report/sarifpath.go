@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// InRepository returns a file's path as [SARIFAt] needs it, or "" if the file is not in the repository. The path is
+// InRepository returns a file's path as [SARIF] needs it, or "" if the file is not in the repository. The path is
 // a part of an alert's identity, so it is the same however it was typed, and from whichever folder.
 func InRepository(file string) string {
 	if file == "" {

@@ -111,6 +111,12 @@ var (
 		full:  "Some of the code that ran can change without changing the digest that the declaration names.",
 		help:  "Bind the declaration to all of the server's code with `saydo declare --update`.",
 	}
+	revokedRule = ruleText{
+		id:    "saydo/revoked",
+		short: "The server is not revoked",
+		full:  "A registry has withdrawn this version or its code for good, whatever a run of it shows.",
+		help:  "Stop using it, or move to a release that is not revoked.",
+	}
 	inconclusiveRule = ruleText{
 		id:    "saydo/inconclusive",
 		short: "The run shows enough for an outcome",

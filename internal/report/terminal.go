@@ -61,9 +61,7 @@ func (s *screen) revocation() {
 	if s.Revoked == "" {
 		return
 	}
-	const label = "REVOKED"
-	s.row([]int{len(label) + 2}, []span{{label, red}}, span{s.Revoked, bold},
-		span{text: "That holds whatever this run shows."})
+	s.row([]int{len(revokedLabel) + 2}, []span{{revokedLabel, red}}, span{s.Revoked, bold}, span{text: revokedHolds})
 	s.section()
 	s.Color = false
 }

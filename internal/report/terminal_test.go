@@ -13,17 +13,17 @@ import (
 	"saydo/receipt"
 )
 
-func render(t testing.TB, write func(io.Writer, receipt.Content) error, c receipt.Content) string {
+func render(t testing.TB, write func(io.Writer, Run) error, c receipt.Content) string {
 	t.Helper()
 	var b strings.Builder
-	if err := write(&b, c); err != nil {
+	if err := write(&b, Run{Content: c}); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
 }
 
-func terminal(o Options) func(io.Writer, receipt.Content) error {
-	return func(w io.Writer, c receipt.Content) error { return Terminal(w, c, o) }
+func terminal(o Options) func(io.Writer, Run) error {
+	return func(w io.Writer, r Run) error { return Terminal(w, r.Content, o) }
 }
 
 func TestTheReportLeadsWithTheAnswer(t *testing.T) {
@@ -115,7 +115,7 @@ did not act  export                refused every call: "unknown notebook"
 		t.Error(diff)
 	}
 	for name, c := range map[string]struct {
-		write func(io.Writer, receipt.Content) error
+		write func(io.Writer, Run) error
 		want  []string
 	}{
 		"Markdown": {Markdown, []string{"partial", "not cover tool_1, export, submit`", "<br>baseline", "<br>publisher", "**incomplete**"}},

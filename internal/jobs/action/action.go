@@ -11,6 +11,7 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/verify"
 	"saydo/receipt"
@@ -60,6 +61,10 @@ func (r runner) run(ctx context.Context, given map[string]string) (Status, error
 	if err != nil {
 		return 0, err
 	}
+	served, err := in.served(folders)
+	if err != nil {
+		return 0, err
+	}
 	began := time.Now()
 	result, err := verify.Run(ctx, verify.Request{
 		Target: in.target, Home: folders, Declaration: in.declaration, Key: in.key, Progress: r.progress,
@@ -72,12 +77,18 @@ func (r runner) run(ctx context.Context, given map[string]string) (Status, error
 	if err != nil {
 		return 0, err
 	}
+	registries := revocation.New(folders, revocation.Options{Served: served})
+	answer := registries.Check(ctx, made.Content, revocation.Registries{})
+	run := report.Run{
+		Content: made.Content, Revoked: answer.Revoked.String(),
+		Declaration: report.InRepository(in.declarationPath), Took: time.Since(began),
+	}
 	// The excerpts are left out: they hold bytes of real requests, and a log may be public.
-	if err := report.Terminal(r.log, made.Content, report.Options{Width: logWidth}); err != nil {
+	if err := report.Terminal(r.log, made.Content, report.Options{Width: logWidth, Revoked: run.Revoked}); err != nil {
 		return 0, err
 	}
-	if err := r.publish(in, made, time.Since(began)); err != nil {
+	if err := r.publish(in, made, run); err != nil {
 		return 0, problem.Harnessf("cannot write the step's results: %w", err)
 	}
-	return r.conclude(in, made.Content), nil
+	return r.heed(answer, r.conclude(in, made.Content)), nil
 }

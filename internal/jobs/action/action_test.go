@@ -1,6 +1,7 @@
 package action
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"saydo/identity"
 	"saydo/internal/policy"
+	"saydo/internal/registry/revocation"
+	"saydo/internal/report"
 	"saydo/internal/report/reporttest"
 	"saydo/receipt"
 )
@@ -152,13 +155,30 @@ func TestWhatFailsTheJob(t *testing.T) {
 	}
 }
 
+func TestARevokedServerFailsTheJobAndSoDoesARegistryThatIsSilent(t *testing.T) {
+	revoked := revocation.Answer{Revoked: &revocation.Revocation{PURL: "pkg:npm/notes@1", Reason: "it lies\n::add-path::x"}}
+	silent := revocation.Answer{Unanswered: errors.New("no answer")}
+	for _, c := range []struct {
+		answer       revocation.Answer
+		earned, want Status
+	}{
+		{revoked, passed, failed}, {revoked, inconclusive, failed}, {silent, passed, couldNotRun}, {silent, failed, failed},
+		{revocation.Answer{}, passed, passed},
+	} {
+		r, log := newRunner(t)
+		if got := r.heed(c.answer, c.earned); got != c.want || strings.Count(log.String(), "\n") != min(int(c.want), 1) {
+			t.Errorf("%+v: exit status %d, and the log %q", c, got, log)
+		}
+	}
+}
+
 func TestAServerCannotWriteAnOutputOrACommand(t *testing.T) {
 	r, log := newRunner(t)
 	files, _, err := receipt.Seal(reporttest.Saying("../x\nverdict=conformant\n%0A::add-path::x ##[error]"), identity.Generate())
 	check(t, err)
 	made, err := receipt.Verify(files)
 	check(t, err)
-	check(t, r.publish(&inputs{}, made, 0))
+	check(t, r.publish(&inputs{}, made, report.Run{Content: made.Content}))
 	r.conclude(&inputs{}, made.Content)
 	outputs := parseOutputs(read(t, r.outputs))
 	if len(outputs) != 9 || outputs["hazards"] != "other" || outputs["verdict"] != "not-conformant" || filepath.Dir(outputs["receipt-path"]) != outputs["folder"] {
@@ -175,7 +195,7 @@ func TestHazardsAreReportedAndFailNoJob(t *testing.T) {
 	check(t, err)
 	made, err := receipt.Verify(files)
 	check(t, err)
-	check(t, r.publish(&inputs{}, made, 0))
+	check(t, r.publish(&inputs{}, made, report.Run{Content: made.Content}))
 	if got := parseOutputs(read(t, r.outputs))["hazards"]; got != "runs-input,third-party,open-listener" {
 		t.Errorf("the output is %q", got)
 	}

@@ -1,8 +1,10 @@
 package action
 
 import (
+	"cmp"
 	"strings"
 
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/verify/drift"
 	"saydo/receipt"
@@ -57,6 +59,19 @@ func (r runner) conclude(in *inputs, c receipt.Content) Status {
 		for _, reason := range decision.Reasons {
 			status = r.fail(failed, "the policy refuses it: "+reason)
 		}
+	}
+	return status
+}
+
+// heed fails the job for a server that is revoked or may be, whatever status its run earned.
+func (r runner) heed(answer revocation.Answer, status Status) Status {
+	switch doubt := answer.Doubt(); {
+	case answer.Revoked != nil:
+		return r.fail(failed, answer.Revoked.String())
+	case doubt != nil:
+		return cmp.Or(status, r.fail(couldNotRun, doubt.Error()))
+	case answer.Note() != "":
+		r.annotate("notice", answer.Note())
 	}
 	return status
 }

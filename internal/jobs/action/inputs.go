@@ -13,8 +13,10 @@ import (
 
 	"saydo/declaration"
 	"saydo/identity"
+	"saydo/internal/home"
 	"saydo/internal/policy"
 	"saydo/internal/problem"
+	"saydo/internal/registry/remote"
 	"saydo/internal/target"
 	"saydo/receipt"
 )
@@ -33,7 +35,8 @@ type inputs struct {
 
 	sandbox, requireCoverage, failOnDrift, upload bool
 
-	declarationPath string
+	declarationPath  string
+	registry, logKey string
 	// ignored names the targets that another outranked.
 	ignored []string
 }
@@ -64,6 +67,8 @@ func readInputs(given map[string]string) (*inputs, error) {
 		requireCoverage: strings.TrimSpace(given["policy"]) == "", // A policy says which outcomes will do.
 		upload:          true,
 		declarationPath: strings.TrimSpace(given["declaration"]),
+		registry:        strings.TrimSpace(given["registry"]),
+		logKey:          strings.TrimSpace(given["log-key"]),
 	}
 	for _, read := range []func(map[string]string) error{
 		// The key comes before any input that an error could quote.
@@ -234,6 +239,23 @@ func (in *inputs) readFiles(given map[string]string) (err error) {
 		}
 	}
 	return err
+}
+
+// served returns the registry that the workflow names, or nil. It contacts nobody.
+func (in *inputs) served(folders home.Folders) (_ *remote.Log, err error) {
+	var key identity.DID
+	switch {
+	case in.registry == "" && in.logKey != "":
+		return nil, problem.Inputf("the input log-key is for a registry's log").WithHint("give registry too")
+	case in.registry == "":
+		return nil, nil
+	case in.logKey != "":
+		if key, err = identity.ParseDID(in.logKey); err != nil {
+			return nil, problem.Inputf("the input log-key: %w", err).
+				WithHint("the registry's operator can print it with `saydo registry audit`")
+		}
+	}
+	return remote.New(folders, in.registry, key)
 }
 
 // findReceipt looks inside a folder, since a downloaded artifact's file names hold a version.

@@ -8,15 +8,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"saydo/internal/report"
 	"saydo/receipt"
-	"saydo/verifier"
 )
 
 // publish writes the receipt and its reports into a new folder, and tells the runner.
-func (r runner) publish(in *inputs, made *receipt.Receipt, took time.Duration) error {
+func (r runner) publish(in *inputs, made *receipt.Receipt, run report.Run) error {
 	// The folder is outside the workspace, where a later run's server would see it.
 	folder, err := os.MkdirTemp(r.temp, "saydo-")
 	if err != nil {
@@ -27,15 +25,12 @@ func (r runner) publish(in *inputs, made *receipt.Receipt, took time.Duration) e
 	if err != nil {
 		return err
 	}
-	page, err := verifier.Page(made.Files)
-	if err != nil {
-		return err
-	}
-	var sarif, junit, summary bytes.Buffer
+	var page, sarif, junit, summary bytes.Buffer
 	err = errors.Join(
-		report.SARIFAt(&sarif, made.Content, report.InRepository(in.declarationPath)),
-		report.JUnitTimed(&junit, made.Content, took),
-		report.Markdown(&summary, made.Content),
+		report.Page(&page, run, made.Files),
+		report.SARIF(&sarif, run),
+		report.JUnit(&junit, run),
+		report.Markdown(&summary, run),
 	)
 	if err != nil {
 		return err
@@ -43,7 +38,7 @@ func (r runner) publish(in *inputs, made *receipt.Receipt, took time.Duration) e
 	fmt.Fprintf(&summary, "\nReceipt `%s`, signed by `%s`.\n", made.Head, made.Signer)
 	stem := filepath.Join(folder, slug)
 	reports := map[string][]byte{
-		".html":      page,
+		".html":      page.Bytes(),
 		".sarif":     sarif.Bytes(),
 		".junit.xml": junit.Bytes(),
 		".md":        summary.Bytes(),
@@ -64,6 +59,9 @@ func (r runner) publish(in *inputs, made *receipt.Receipt, took time.Duration) e
 		"sarif-path":   stem + ".sarif",
 		"junit-path":   stem + ".junit.xml",
 		"folder":       folder,
+	}
+	if run.Revoked != "" {
+		outputs["verdict"], outputs["conformant"] = "revoked", "false"
 	}
 	if in.upload {
 		// A name can be uploaded only once in a workflow's run, however many jobs it has.

@@ -2,6 +2,7 @@ package action
 
 import (
 	"maps"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,9 +10,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"saydo/declaration"
+	"saydo/identity"
 	"saydo/internal/jobs/selfcheck/seeded"
+	"saydo/internal/registry/registrytest"
+	"saydo/internal/registry/web"
 	"saydo/internal/sandbox"
 	"saydo/internal/testenv"
 	"saydo/receipt"
@@ -77,6 +82,21 @@ func TestTheActionsStepsJudgeServers(t *testing.T) {
 		})
 	}
 	t.Run("a liar cannot talk its way out", func(t *testing.T) { run(t, 1, "not-conformant", map[string]string{"args": "liar"}) })
+	t.Run("a registry's revocation fails an honest run", func(t *testing.T) {
+		promises, err := declaration.Load(filepath.Join(workspace, "declaration.json"))
+		check(t, err)
+		log := registrytest.New(t)
+		subject := receipt.SubjectKey(promises.Subject.PURL)
+		log.Add(subject + "@0.0.1")
+		log.Withdraw(subject, "its author has left")
+		trusted := func() ([]identity.DID, error) { return nil, nil }
+		site := httptest.NewServer(web.Site{Registry: log.Registry, Trusted: trusted, Now: time.Now}.Handler())
+		defer site.Close()
+		j := run(t, 1, "revoked", map[string]string{"args": "honest", "registry": site.URL, "log-key": string(log.Key())})
+		if !strings.Contains(j.summary, "its author has left") || strings.Contains(j.summary, "✅") {
+			t.Error(j.summary)
+		}
+	})
 	t.Run("silence may be allowed", func(t *testing.T) {
 		run(t, 0, "inconclusive", map[string]string{"args": "silent", "require-coverage": "false"})
 	})

@@ -71,7 +71,7 @@ func (s Server) Row() string { return fmt.Sprintf("s%.4x", sha256.Sum256(s.key()
 // notice says above a run what the audit knows better than its receipt.
 func (s Server) notice() *verifier.Notice {
 	if s.Status == Revoked {
-		return &verifier.Notice{Title: "Revoked", Text: s.Reason, Overrules: true}
+		return report.RevokedNotice(s.Reason)
 	}
 	return s.Summary.NextStepIn(reword.Audit)
 }

@@ -22,8 +22,11 @@ type Revocation struct {
 	SameCode bool `json:"sameCode,omitempty"`
 }
 
-// String says in one line what was revoked, by whom, when and why.
+// String says in one line what was revoked, by whom, when and why. It is "" for nil.
 func (r *Revocation) String() string {
+	if r == nil {
+		return ""
+	}
 	what, who := safetext.Clip(r.PURL, limits.SubjectBytes), "your registry"
 	switch {
 	case r.SameCode:

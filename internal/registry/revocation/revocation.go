@@ -1,4 +1,4 @@
-// Package revocation answers "is this server revoked?" for verify, audit, approve, protect and run.
+// Package revocation answers "is this server revoked?" for each command that judges or starts one.
 // Make a [Checker] with [New], and call [Checker.Check].
 //
 // The user's own registry is always asked, if there is one. A served registry is asked for all its
