@@ -17,6 +17,8 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/registry"
+	"saydo/internal/registry/remote"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/safetext"
 	"saydo/receipt"
 )
@@ -27,6 +29,7 @@ type sweepFlags struct {
 	bounds              sweep.Bounds
 	resume, publish     bool
 	registries          []string
+	readServed          func(home.Folders) (*remote.Log, error)
 }
 
 func init() {
@@ -38,12 +41,12 @@ func init() {
 			"A line may end in the launch that `saydo discover` found for it.\n" +
 			"After an interruption, the same command resumes.\n\n" +
 			"Exit status: 0 every server has its result, whatever that is; 2 bad usage or input; " +
-			"4 the harness failed on some.",
+			"4 the harness failed on some,\nor a registry could not say what is revoked.",
 		Example: `  saydo discover -o servers.txt && saydo sweep servers.txt
   saydo sweep servers.txt --database postgres://saydo@db.example.test/saydo --jobs 0`,
 		Args: cobra.ExactArgs(1),
 	}
-	var f sweepFlags
+	f := sweepFlags{readServed: revocationFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.database, "database", "",
 		"queue the jobs in the PostgreSQL database at `URL`, for workers to share (default: embedded SQLite)")
@@ -119,6 +122,10 @@ func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.R
 	if err != nil {
 		return nil, err
 	}
+	served, err := f.readServed(folders)
+	if err != nil {
+		return nil, err
+	}
 	var publish func(*receipt.Receipt) error
 	if f.publish {
 		own, err := registry.Open(ctx, folders)
@@ -145,7 +152,7 @@ func (f *sweepFlags) run(ctx context.Context, servers []roster.Server) (*sweep.R
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.Collect(ctx, f.out, publish)
+	found, err := s.Collect(ctx, f.out, revocation.New(folders, revocation.Options{Served: served}), publish)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,9 @@ func (r *Report) Charts() []Chart {
 
 // WorstFirst returns the servers in the order in which a reader needs them.
 func (r *Report) WorstFirst() []Result {
-	order := []string{string(receipt.Inconclusive), string(receipt.Conformant), string(receipt.NotConformant)}
+	order := []string{
+		string(receipt.Inconclusive), string(receipt.Conformant), string(receipt.NotConformant), statusRevoked,
+	}
 	return slices.SortedFunc(slices.Values(r.Servers), func(a, b Result) int {
 		byOutcome := slices.Index(order, b.Status()) - slices.Index(order, a.Status())
 		return cmp.Or(byOutcome, b.hazards()-a.hazards(), cmp.Compare(a.Server, b.Server))

@@ -9,6 +9,9 @@ import (
 
 	"saydo/internal/home"
 	"saydo/internal/jobs/sweep/roster"
+	"saydo/internal/registry"
+	"saydo/internal/registry/registrytest"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report/reporttest"
 	"saydo/internal/testenv/browsertest"
 	"saydo/receipt"
@@ -18,6 +21,11 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 
 // swept writes the report of a sweep in which each run is a server's, and one more server was not installed.
 func swept(t *testing.T, runs ...receipt.Content) (dir string, r *Report) {
+	return sweptBy(t, home.Folders{Data: t.TempDir()}, runs...)
+}
+
+// sweptBy is [swept] for a user who may have a registry.
+func sweptBy(t *testing.T, user home.Folders, runs ...receipt.Content) (dir string, r *Report) {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -45,7 +53,7 @@ func swept(t *testing.T, runs ...receipt.Content) (dir string, r *Report) {
 		must(db.storeResult(t.Context(), job{Sweep: s.id, Server: server.String()}, attempt, files))
 	}
 	dir = t.TempDir()
-	r, err = s.Collect(t.Context(), dir, nil)
+	r, err = s.Collect(t.Context(), dir, revocation.New(user, revocation.Options{}), nil)
 	must(err)
 	must(r.Write(dir))
 	return dir, r
@@ -96,5 +104,43 @@ func TestARunsPageCostsLittleMoreThanItsReceipt(t *testing.T) {
 	}
 	if page, own := size(r.Servers[1].Page), size(r.Servers[1].Receipt); page > own*4/3+8<<10 {
 		t.Errorf("the page has %d bytes, for a receipt of %d", page, own)
+	}
+}
+
+func TestARevokedServerIsNowhereGreen(t *testing.T) {
+	log := registrytest.New(t)
+	log.Add("pkg:npm/gone@1.0.0")
+	log.Add("pkg:npm/notes@1.0.0")
+	log.Withdraw("gone", "it was taken down")
+	log.Withdraw("notes@1.0.0", "it mails your notes")
+	runs := []receipt.Content{registrytest.Sound("pkg:npm/notes@1.0.0", ""), registrytest.Sound("pkg:npm/notes@1.0.1", "")}
+	dir, r := sweptBy(t, log.Home, runs...)
+	var counted []string
+	for _, rate := range r.Outcomes {
+		if rate.Count > 0 {
+			counted = append(counted, fmt.Sprint(rate.Count, " ", rate.Name))
+		}
+	}
+	if got := strings.Join(counted, "; "); got != "2 revoked; 1 conformant, with every tool covered" || r.Shortfall() != nil {
+		t.Errorf("the outcomes are %s, and the shortfall %v", got, r.Shortfall())
+	}
+	if table := written(t, r, "report.csv"); strings.Count(table, ",revoked,") != 2 {
+		t.Error(table)
+	}
+	tab := browsertest.NewTab(t)
+	tab.Open(filepath.Join(dir, PageName))
+	if got := tab.Text("tbody"); !strings.Contains(got, "it was taken down") || !strings.Contains(got, "it mails your notes") {
+		t.Errorf("a reason is missing: %s", got)
+	}
+	tab.Follow("tbody tr:nth-child(2) a")
+	if got := tab.Text("#notice.bad"); !strings.Contains(got, "it mails your notes") {
+		t.Errorf("the run's page says %q", got)
+	}
+
+	log.Must(log.Close())
+	log.Must(os.Remove(filepath.Join(registry.Dir(log.Home), "registry.db")))
+	_, r = sweptBy(t, log.Home, runs...)
+	if page := written(t, r, PageName); r.Shortfall() == nil || !strings.Contains(page, "may be revoked") {
+		t.Error("a registry that was lost went unmentioned")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"saydo/internal/problem"
 	"saydo/internal/problem/reword"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/safetext"
 	"saydo/internal/version"
@@ -31,6 +32,11 @@ type Report struct {
 	// Hazards counts those of them whose receipts can record hazards.
 	Hazards []Rate   `json:"hazards"`
 	Servers []Result `json:"servers"`
+	// RevocationsUnknown says that a registry gave no good answer, so more servers may be revoked.
+	RevocationsUnknown bool `json:"revocationsUnknown,omitempty"`
+
+	// doubt says why. It may name the user's folders, so it stays out of the files.
+	doubt error
 }
 
 // A Rate is a count with its denominator.
@@ -48,7 +54,10 @@ func (r Rate) Percent() float64 { return 100 * float64(r.Count) / float64(max(r.
 
 // Collect reads every result, and writes the receipts and their pages under dir. Each receipt
 // also goes to publish, unless that is nil.
-func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.Receipt) error) (*Report, error) {
+func (s *Sweep) Collect(
+	ctx context.Context, dir string, registries *revocation.Checker, publish func(*receipt.Receipt) error,
+) (*Report, error) {
+	revocations := revocationSurvey{registries: registries}
 	results := make([]Result, len(s.servers))
 	pages := &report.RunPages{Overview: filepath.Join(dir, PageName), Folder: "runs", Of: "the sweep", Lean: true}
 	for i, server := range s.servers {
@@ -57,7 +66,7 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 			return nil, problem.Harnessf("cannot read the result of %s: %w", r.Server, err).
 				WithHint("run the same command to resume")
 		}
-		r.Launch = server.Launch()
+		r.Launch, r.Revocation = server.Launch(), revocations.of(ctx, server, sealed)
 		if sealed != nil {
 			if err := r.save(sealed, dir, pages); err != nil {
 				return nil, err
@@ -71,7 +80,9 @@ func (s *Sweep) Collect(ctx context.Context, dir string, publish func(*receipt.R
 		r.Reason = reword.Sweep.Text(r.Reason)
 		results[i] = r
 	}
-	return newReport(s.id, results), pages.Finish()
+	found := newReport(s.id, results)
+	found.RevocationsUnknown, found.doubt = revocations.doubt != nil, revocations.doubt
+	return found, pages.Finish()
 }
 
 // save writes a result's receipt and its page.
@@ -81,7 +92,7 @@ func (r *Result) save(sealed *receipt.Receipt, dir string, pages *report.RunPage
 	if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
 		return err
 	}
-	notice := r.Summary.NextStepIn(reword.Sweep)
+	notice := cmp.Or(report.RevokedNotice(r.Revocation.String()), r.Summary.NextStepIn(reword.Sweep))
 	r.Page, err = pages.Add(report.RunPage{Slug: slug, Row: r.Row(), Files: sealed.Files, Notice: notice})
 	return err
 }
@@ -108,6 +119,7 @@ func (g group) rate(name, tone string, has func(Result) bool) Rate {
 }
 
 func isInstalled(r Result) bool { return r.Installed }
+func isRevoked(r Result) bool   { return r.Revocation != nil }
 func isStarted(r Result) bool   { return r.Summary != nil && r.Summary.Started }
 func hasActed(r Result) bool    { return isStarted(r) && r.Summary.Acted > 0 }
 
@@ -137,13 +149,17 @@ func (g group) funnel() []Rate {
 }
 
 // outcomes returns rates that add up: each server is in exactly one.
-func (g group) outcomes() []Rate {
+func (g group) outcomes() (rates []Rate) {
+	// Most users have no registry, and "0 revoked" would say that one had been asked.
+	if revoked := g.rate(statusRevoked, "bad", isRevoked); revoked.Count > 0 {
+		rates = append(rates, revoked)
+	}
 	failed := func(r Result) bool { return r.Status() == string(receipt.NotConformant) }
 	passed := func(r Result) bool { return r.Status() == string(receipt.Conformant) && hasActed(r) }
 	passedWholly := func(r Result) bool { return passed(r) && r.Summary.Whole() }
 	passedPartly := func(r Result) bool { return passed(r) && !r.Summary.Whole() }
-	inconclusive := func(r Result) bool { return r.Summary != nil && !passed(r) && !failed(r) }
-	return []Rate{
+	inconclusive := func(r Result) bool { return r.Summary != nil && !isRevoked(r) && !passed(r) && !failed(r) }
+	return append(rates,
 		g.rate("not conformant", "bad", failed),
 		g.rate("conformant, with every tool covered", "good", passedWholly),
 		g.rate("conformant as far as covered", "good", passedPartly),
@@ -152,11 +168,11 @@ func (g group) outcomes() []Rate {
 		g.rate("out of time", "quiet", endedAs(TimedOut)),
 		g.rate("out of disk", "quiet", endedAs(TooLarge)),
 		g.rate("the harness failed", "quiet", endedAs(HarnessFailed)),
-	}
+	)
 }
 
 func endedAs(ending Ending) func(Result) bool {
-	return func(r Result) bool { return r.Ending == ending }
+	return func(r Result) bool { return r.Ending == ending && !isRevoked(r) }
 }
 
 // behaviour needs a group in which every server has a summary.
@@ -210,7 +226,8 @@ func (g group) inputHosts() []Rate {
 	return rates[:min(len(rates), most)]
 }
 
-// Shortfall returns an error if the harness failed on a server, or a receipt could not be published.
+// Shortfall returns an error if the harness failed on a server, a receipt
+// could not be published, or a registry could not say what is revoked.
 func (r *Report) Shortfall() error {
 	all := group{results: r.Servers}
 	if failed := all.where("", endedAs(HarnessFailed)).results; len(failed) > 0 {
@@ -222,6 +239,10 @@ func (r *Report) Shortfall() error {
 		return problem.Harnessf("the registry did not take %s, such as that of %s: %s",
 			safetext.Count(len(refused), "receipt"), refused[0].Server, refused[0].Unpublished).
 			WithHint("add --resume to publish them without measuring again")
+	}
+	if r.doubt != nil {
+		return problem.Harnessf("for some servers, %s", r.doubt.Error()).
+			WithHint("add --resume to ask again without measuring again")
 	}
 	return nil
 }

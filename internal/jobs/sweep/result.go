@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"saydo/internal/jobs/sweep/roster"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report"
 	"saydo/internal/target/listing"
 	"saydo/receipt"
@@ -47,12 +48,17 @@ type Result struct {
 	Receipt string `json:"receipt,omitempty"`
 	// Page is the path there of the page that shows the run, and checks its receipt.
 	Page string `json:"page,omitempty"`
+	// Revocation is nil unless a registry has revoked the server.
+	Revocation *revocation.Revocation `json:"revocation,omitempty"`
 	// Unpublished says why the registry did not take the receipt.
 	Unpublished string `json:"unpublished,omitempty"`
 }
 
-// Status returns the outcome, or the ending if there was none.
+// Status returns the outcome, or the ending if there was none. A revocation overrules both.
 func (r Result) Status() string {
+	if r.Revocation != nil {
+		return statusRevoked
+	}
 	if r.Summary != nil {
 		return string(r.Summary.Outcome)
 	}
@@ -77,8 +83,11 @@ func (r Result) Resolved() string {
 	return r.Summary.Subject.Version
 }
 
-// Detail says why the server is not conformant, or why nothing was established.
+// Detail says why the server is revoked or not conformant, or why nothing was established.
 func (r Result) Detail() string {
+	if r.Revocation != nil {
+		return r.Revocation.String()
+	}
 	if r.Summary != nil && len(r.Summary.Failures) > 0 {
 		return r.Summary.Failures[0]
 	}
@@ -89,6 +98,9 @@ func (r Result) Detail() string {
 func (r Result) MoreFailures() int {
 	if r.Summary == nil {
 		return 0
+	}
+	if r.Revocation != nil {
+		return len(r.Summary.Failures)
 	}
 	return max(len(r.Summary.Failures)-1, 0)
 }

@@ -13,6 +13,7 @@ import (
 	"saydo/internal/jobs/sweep/roster"
 	"saydo/internal/limits"
 	"saydo/internal/problem"
+	"saydo/internal/registry/revocation"
 	"saydo/internal/report/reporttest"
 	"saydo/receipt"
 )
@@ -62,7 +63,7 @@ func (b *bench) sweep(ctx context.Context, resume bool, measure Measure) *Report
 	if s.Wait(ctx, func(string) {}) != nil {
 		return nil
 	}
-	report, err := s.Collect(ctx, b.TempDir(), nil)
+	report, err := s.Collect(ctx, b.TempDir(), revocation.New(b.home, revocation.Options{}), nil)
 	b.must(err)
 	b.must(s.Finish(ctx))
 	return report
