@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"saydo/identity"
@@ -69,6 +70,10 @@ func (events *subjectEvents) status(ctx context.Context, source Source, asked st
 	fromSource := len(events.revocations)
 	if err := events.addOwnRevocations(ctx); err != nil {
 		return status.Status{}, err
+	}
+	// Configs say "@latest" for the newest. Only an image can have that for its very version.
+	if strings.EqualFold(asked, "latest") && !events.has(asked) {
+		asked = ""
 	}
 	about := Claim{Subject: events.subject, Version: cmp.Or(asked, events.newest())}
 	claim := events.claimOn(about.Version)
@@ -187,8 +192,7 @@ func (r Reader) expiry(e Entry) time.Time {
 // notes tells the reader of the receipts that were passed over for the chosen one.
 func (events *subjectEvents) notes(chosen Entry, asked string) (notes []string) {
 	if asked == "" {
-		notes = append(notes,
-			"No version was asked for, so this is the newest on record. It says nothing of any other.")
+		notes = append(notes, events.whyThisVersion(chosen.Version))
 	}
 	reader := events.reader
 	laterButLighter := func(e Entry) bool {
@@ -208,4 +212,13 @@ func (events *subjectEvents) notes(chosen Entry, asked string) (notes []string) 
 		notes = append(notes, "An earlier run of this version broke a promise.")
 	}
 	return notes
+}
+
+// whyThisVersion explains the choice of a version to a reader who named none.
+func (events *subjectEvents) whyThisVersion(version string) string {
+	if slices.ContainsFunc(events.claims, func(e Entry) bool { return compareVersions(e.Version, version) > 0 }) {
+		return "A newer version is on record, and was passed over: its issuer is not trusted, " +
+			"or it only claims the name. This says nothing of it."
+	}
+	return "No version was asked for, so this is the newest on record. It says nothing of any other."
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,9 +22,16 @@ type search struct {
 	words []string
 }
 
+var (
+	// launcher is what comes before a package's name in the command of a config or a README.
+	launcher  = regexp.MustCompile(`^\s*(?:npx|bunx|uvx|pipx +run|pnpm +dlx)(?: +(?:-y|--yes))? +`)
+	pipExtras = regexp.MustCompile(`^([\w.-]+)\[[\w., -]*\](==.*|@.*|)$`)
+)
+
 func parseSearch(text string) (s search, err error) {
 	// A name is often pasted with the quotes that a config or a README put around it.
 	text = strings.Trim(strings.TrimSpace(text), "\"'`")
+	text = pipExtras.ReplaceAllString(launcher.ReplaceAllString(text, ""), "$1$2")
 	if strings.TrimSpace(text) == "" {
 		return search{}, nil
 	}

@@ -50,6 +50,9 @@ func TestASearchListsEachMatchOnceWithTheExactNameFirst(t *testing.T) {
 		"pkg:npm/a-":              "npm/a-note@2",
 		"pkg:npm/a-@2":            "",
 		"pkg:pypi":                "pypi/b-note@1.0 pypi/note@3",
+		"a-note@latest":           "npm/a-note@2",
+		"npx -y a-note@1.0":       "npm/a-note@1.0",
+		"uvx b-note[cli]==2":      "pypi/b-note@2",
 		"*":                       "",
 	} {
 		if got, err := found(r, search); err != nil || got != want {
@@ -60,6 +63,26 @@ func TestASearchListsEachMatchOnceWithTheExactNameFirst(t *testing.T) {
 		if _, err := found(r, search); err == nil || problem.FaultOf(err) != problem.Input {
 			t.Errorf("%.20q gives %v", search, err)
 		}
+	}
+}
+
+func TestLatestMeansTheNewestInALookUpAndNothingInARevocation(t *testing.T) {
+	r := rt.New(t)
+	r.Add("pkg:npm/notes@1.0.0")
+	r.Add("pkg:npm/notes@1.1.0", rt.Broken)
+	r.AddBy(nil, "pkg:npm/notes@2.0.0")
+	r.Add("pkg:generic/tagged@latest", rt.Broken)
+	r.Add("pkg:generic/tagged@3")
+	for typed, want := range map[string]string{"notes@latest": "1.1.0", "pkg:generic/tagged@latest": "latest"} {
+		s, err := r.Status(t.Context(), r.Query(typed), r.Trusted())
+		r.Must(err)
+		passedOver := strings.Contains(strings.Join(s.Notes, " "), "A newer version is on record")
+		if s.Subject.Version != want || s.Verdict != "failing" || passedOver != (want == "1.1.0") {
+			t.Errorf("%s is %s at %s, with the notes %q", typed, s.Verdict, s.Subject.Version, s.Notes)
+		}
+	}
+	if _, err := r.Revoke(t.Context(), r.Query("notes@latest"), "a slip"); err == nil {
+		t.Error("a tag was revoked")
 	}
 }
 

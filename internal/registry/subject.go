@@ -124,6 +124,13 @@ func (events *subjectEvents) newest() (version string) {
 	return version
 }
 
+// has reports whether a claim or a revocation gives this version itself.
+func (events *subjectEvents) has(version string) bool {
+	return slices.ContainsFunc(slices.Concat(events.claims, events.revocations), func(e Entry) bool {
+		return e.Version == version
+	})
+}
+
 // claimOn returns the claim that counts for a version, or nil.
 func (events *subjectEvents) claimOn(version string) *Entry {
 	runs := events.runsOf(version)
