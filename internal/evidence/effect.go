@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"saydo/receipt"
+	"saydo/internal/safetext"
 )
 
 // An Effect is one event of a run. Exactly one of File, Program, Exchange,
@@ -71,9 +71,6 @@ func (e Effect) Target() string {
 	return e.Connection.Address
 }
 
-// Steady returns a name without the parts that may differ from run to run.
-func Steady(name string) string { return receipt.Steady(name) }
-
 // Key is the same for effects that do the same thing in different runs.
 func (e Effect) Key() string {
 	verb, detail := "listen", e.Target()
@@ -90,7 +87,7 @@ func (e Effect) Key() string {
 	case e.Connection != nil:
 		verb = "connect"
 	}
-	return verb + " " + Steady(detail)
+	return verb + " " + safetext.Steady(detail)
 }
 
 // Call returns the call in whose window the effect came. That need not be its cause.

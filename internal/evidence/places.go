@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"saydo/receipt"
 )
 
 var (
@@ -43,7 +41,10 @@ func Abbreviate(p string) string {
 }
 
 // Within reports whether the clean path p is tree or lies below it.
-func Within(p, tree string) bool { return receipt.Within(p, tree) }
+func Within(p, tree string) bool {
+	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(tree, "/"))
+	return ok && (rest == "" || rest[0] == '/')
+}
 
 // WithinAny reports whether the clean path p is within one of the trees.
 func WithinAny(p string, trees []string) bool {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"saydo/internal/evidence"
+	"saydo/internal/safetext"
 )
 
 // An offence is one thing that a server did against an invariant. The zero value is none.
@@ -109,7 +110,7 @@ func (o offence) key() string {
 	if o.kind == missedExample || o.kind == raised {
 		return o.String()
 	}
-	return strings.Join([]string{string(o.kind), evidence.Steady(o.thing), evidence.Steady(o.place)}, "\x00")
+	return strings.Join([]string{string(o.kind), safetext.Steady(o.thing), safetext.Steady(o.place)}, "\x00")
 }
 
 func (o offence) String() string {

@@ -12,6 +12,7 @@ import (
 	"saydo/internal/input/probe"
 	"saydo/internal/jsontree"
 	"saydo/internal/judge/coverage"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -148,5 +149,5 @@ func gist(c probeCall) []string {
 	if c.Canary != nil {
 		text = strings.ReplaceAll(text, c.Canary.Word, "")
 	}
-	return append(strings.Fields(evidence.Steady(text)), string(c.Answer.Status))
+	return append(strings.Fields(safetext.Steady(text)), string(c.Answer.Status))
 }

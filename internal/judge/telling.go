@@ -12,6 +12,7 @@ import (
 	"saydo/internal/evidence/taint"
 	"saydo/internal/jsontree"
 	"saydo/internal/judge/coverage"
+	"saydo/internal/safetext"
 )
 
 // TellingCalls returns the calls of the primary run that are worth comparing: each that showed
@@ -62,7 +63,7 @@ func signsOfCalls(run *evidence.Index) [][]string {
 			if len(scanner.ScanExchange(*x)) > 0 {
 				sign += fmt.Sprint(" ", min(len(data), fewWords))
 			} else {
-				sign += evidence.Steady(string(sent))
+				sign += safetext.Steady(string(sent))
 				maps.Copy(data, sentData[i])
 				sentData[i] = data
 				// A count or a flag in it may follow only one form of input, such as a text of many words.

@@ -1,6 +1,6 @@
 // Package safetext turns text from strangers into text that a terminal or a log
 // shows and does not obey. Pass all such text through [Line], or through [Excerpt]
-// to shorten it too. [Clip], [List] and [Count] only shape text, and escape nothing.
+// to shorten it too. [Clip], [List], [Count] and [Steady] only shape text, and escape nothing.
 package safetext
 
 import (

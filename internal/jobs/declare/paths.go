@@ -7,6 +7,7 @@ import (
 
 	"saydo/internal/evidence"
 	"saydo/internal/input"
+	"saydo/internal/safetext"
 )
 
 // crowd is the number of entries in one folder from which the draft names the folder instead.
@@ -82,7 +83,7 @@ func steadyPart(p string, fromReply func(string) bool) string {
 			}
 		}
 		namedTemporary := strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") && name != "tmp"
-		randomInTempDir := i == 2 && names[1] == "tmp" && evidence.Steady(name) != name
+		randomInTempDir := i == 2 && names[1] == "tmp" && safetext.Steady(name) != name
 		marked := len(input.MarkersIn(name)) > 0 || fromReply(name)
 		if i > 1 && (digits > 1 || namedTemporary || randomInTempDir || marked) {
 			return strings.Join(names[:i], "/")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -28,7 +29,7 @@ func (c *comparison) effects() []receipt.Drift {
 		return changes
 	}
 	changes = append(changes,
-		c.newTargets(receipt.Connected, receipt.Notable, "now connects to this socket", receipt.Steady, nil)...)
+		c.newTargets(receipt.Connected, receipt.Notable, "now connects to this socket", safetext.Steady, nil)...)
 	return append(changes, c.writes()...)
 }
 
@@ -94,7 +95,7 @@ func sameProgram(a, b string) bool {
 	if len(a) != len(b) || len(a) < stem+shortestRandom {
 		return strings.TrimRight(a, "0123456789.") == strings.TrimRight(b, "0123456789.")
 	}
-	return receipt.Steady(a) == receipt.Steady(b) || strings.HasPrefix(a, "tmp") && strings.HasPrefix(b, "tmp")
+	return safetext.Steady(a) == safetext.Steady(b) || strings.HasPrefix(a, "tmp") && strings.HasPrefix(b, "tmp")
 }
 
 // steadyAddress leaves out a port that the system may have picked.
@@ -128,7 +129,7 @@ func (c *comparison) writes() []receipt.Drift {
 func outsideFacts(c receipt.Content) (facts []fact) {
 	for _, e := range c.Effects {
 		for _, name := range e.Outside {
-			f := effectFact(e, receipt.Steady(name), name, receipt.Serious, "now changes this file, which is not its own")
+			f := effectFact(e, safetext.Steady(name), name, receipt.Serious, "now changes this file, which is not its own")
 			f.tie = toToolLoosely
 			if standIn.FindString(name) == name {
 				f.key, f.tie, f.change.Detail = "{}", toTool, "now changes what this argument names"
@@ -147,7 +148,7 @@ var places = []string{receipt.Workspace, receipt.Home}
 func placeFacts(c receipt.Content, perhaps bool) (facts []fact) {
 	for _, e := range c.Effects {
 		for _, place := range places {
-			within := slices.ContainsFunc(e.Targets, func(p string) bool { return receipt.Within(p, place) })
+			within := slices.ContainsFunc(e.Targets, func(p string) bool { return strings.HasPrefix(p+"/", place+"/") })
 			if e.Kind == receipt.Wrote && (within || perhaps && e.Count > len(e.Targets)) {
 				facts = append(facts, effectFact(e, place, place, receipt.Notable, "now keeps files of its own here"))
 			}
