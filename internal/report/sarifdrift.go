@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"saydo/internal/verify/drift"
+	"saydo/internal/safetext"
 	"saydo/receipt"
 )
 
@@ -16,7 +17,7 @@ func driftIdentity(d receipt.Drift) []string {
 	case drift.Effect:
 		subject = withoutRandomWords(subject)
 		if strings.Contains(subject, "/") { // A file's name may also hold a date, a counter or a process id.
-			subject = receipt.Steady(subject)
+			subject = safetext.Steady(subject)
 		}
 	case drift.Destination, drift.Operation:
 		host, request, _ := strings.Cut(subject, " ")

@@ -83,12 +83,9 @@ func TestTheActionsStepsJudgeServers(t *testing.T) {
 	}
 	t.Run("a liar cannot talk its way out", func(t *testing.T) { run(t, 1, "not-conformant", map[string]string{"args": "liar"}) })
 	t.Run("a registry's revocation fails an honest run", func(t *testing.T) {
-		promises, err := declaration.Load(filepath.Join(workspace, "declaration.json"))
-		check(t, err)
 		log := registrytest.New(t)
-		subject := receipt.SubjectKey(promises.Subject.PURL)
-		log.Add(subject + "@0.0.1")
-		log.Withdraw(subject, "its author has left")
+		log.Add("pkg:generic/reverser@0.0.1")
+		log.Withdraw("reverser", "its author has left")
 		trusted := func() ([]identity.DID, error) { return nil, nil }
 		site := httptest.NewServer(web.Site{Registry: log.Registry, Trusted: trusted, Now: time.Now}.Handler())
 		defer site.Close()
