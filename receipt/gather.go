@@ -60,7 +60,7 @@ func (p Pair) Verify() (*Receipt, error) {
 func (p Pair) notChecked() error {
 	return problem.Inputf("%w: %w", ErrNotChecked, p.lack).
 		WithHint("a receipt is two files side by side, NAME%s and NAME%s, or the one page that "+
-			"`saydo verify --html` writes", ReceiptSuffix, AnchorSuffix)
+			"`saydo verify --html` writes and a registry's \"Download the receipt\" gives", ReceiptSuffix, AnchorSuffix)
 }
 
 // Gather reads receipts, anchors and pages in any order, pairs them by what they hold, and verifies nothing.

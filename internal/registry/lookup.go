@@ -217,8 +217,7 @@ func (events *subjectEvents) notes(chosen Entry, asked string) (notes []string) 
 // whyThisVersion explains the choice of a version to a reader who named none.
 func (events *subjectEvents) whyThisVersion(version string) string {
 	if slices.ContainsFunc(events.claims, func(e Entry) bool { return compareVersions(e.Version, version) > 0 }) {
-		return "A newer version is on record, and was passed over: its issuer is not trusted, " +
-			"or it only claims the name. This says nothing of it."
+		return "A newer version is on record, with a receipt that counts for less. This says nothing of that version."
 	}
 	return "No version was asked for, so this is the newest on record. It says nothing of any other."
 }

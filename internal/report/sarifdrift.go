@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"saydo/internal/verify/drift"
 	"saydo/internal/safetext"
+	"saydo/internal/verify/drift"
 	"saydo/receipt"
 )
 
