@@ -176,8 +176,8 @@ func printVerified(result *verify.Result, decision *policy.Decision, answer revo
 	if err := report.Terminal(os.Stdout, result.Content, options); err != nil || result.ReceiptPath == "" {
 		return err
 	}
-	_, err := fmt.Printf("\nreceipt   %s\nevidence  %s\n",
-		safetext.Line(result.ReceiptPath), safetext.Line(result.EvidencePath))
+	_, err := fmt.Printf("\nreceipt   %s\nanchor    %s\nevidence  %s\n",
+		safetext.Line(result.ReceiptPath), safetext.Line(result.AnchorPath), safetext.Line(result.EvidencePath))
 	return err
 }
 

@@ -108,12 +108,16 @@ func mixedOrigins(c receipt.Content) bool {
 
 // trivialPassesNote explains why there are more passes than established invariants, if there are.
 func trivialPassesNote(c receipt.Content) string {
-	trivial := c.Tally().Passed - c.Established
-	if trivial <= 0 {
+	var trivial []string
+	for _, v := range c.Verdicts {
+		if v.Result == receipt.Pass && !v.Establishes() {
+			trivial = append(trivial, safetext.Line(v.Invariant))
+		}
+	}
+	if trivial == nil {
 		return ""
 	}
-	checks := safetext.Count(trivial, "check")
-	return "Not counted as established: " + checks + " that a server could pass by doing nothing"
+	return "Not counted as established, since doing nothing would pass: " + strings.Join(trivial, ", ")
 }
 
 func inconclusive(c receipt.Content) bool {

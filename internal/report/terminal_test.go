@@ -237,7 +237,7 @@ NOT COVERED  read-only ×2        tool_5, tool_6: did not act
                                  each tool's row below says how to cover it
 PASS         definitions.stable  no definition changed
 PASS         read-only ×2        tool_0, tool_1: evidence
-             Not counted as established: 1 check that a server could pass by doing nothing`
+             Not counted as established, since doing nothing would pass: definitions.stable`
 	if diff := cmp.Diff(want, strings.Split(render(t, terminal(Options{}), c), "\n\n")[1]); diff != "" {
 		t.Error(diff)
 	}

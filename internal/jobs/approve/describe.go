@@ -40,7 +40,7 @@ func Rights(p *permit.Permit) []string {
 	return slices.Concat(
 		section("reach", hostLines(p)...),
 		section("read", folderLines(p, false)...),
-		section("write", append(folderLines(p, true), "a private home folder of its own, which lasts")...),
+		section("write", append(folderLines(p, true), "a home folder of its own, kept between starts")...),
 		section("start", listOr(p.Programs, "no other program")),
 		section("be given", variableLines(p)...),
 		section("offer", definitionLines(p)...),
@@ -103,7 +103,7 @@ func folderLines(p *permit.Permit, writable bool) (lines []string) {
 		lines = append(lines, "the file or folder that you give it in "+name)
 	}
 	if !writable {
-		lines = append(lines, "its own code, the system's folders, and what it may write")
+		lines = append(lines, "its own code, system folders such as /usr, and the folders that it may write")
 	}
 	return lines
 }
@@ -171,10 +171,11 @@ func definitionLines(p *permit.Permit) []string {
 			counts = append(counts, safetext.Count(n, strings.ReplaceAll(string(kind), "-", " ")))
 		}
 	}
-	lines := []string{strings.Join(counts, ", ") + ", as defined today and by today's code"}
-	if len(readOnly) > 0 {
+	lines := []string{strings.Join(counts, ", ") + ", from today's code until you run `saydo approve --update`"}
+	reachesHosts := p.AnyPublicHost || len(p.Hosts) > 0 || granting(p, permit.GrantsHost) != nil
+	if len(readOnly) > 0 && reachesHosts {
 		lines = append(lines, safetext.Count(len(readOnly), "read-only tool")+
-			", from which a DELETE, a PUT, an INSERT and the like are refused, but most POSTs are not")
+			", whose hosts get no DELETE, PUT, INSERT or the like; most POSTs do get through")
 	}
 	if p.AnyResource {
 		lines = append(lines, "whichever resources it lists, since they follow your data")

@@ -74,7 +74,8 @@ func (p *program) notes() []string {
 		return []string{"This saydo is in a folder that may be deleted, so the entries start a copy: " + p.path +
 			". After an upgrade, `saydo protect` renews it."}
 	case host.Within(p.path, host.RealPath(os.TempDir())):
-		return []string{"The entries start " + p.path + ", which is in a temporary folder. They fail once it is gone."}
+		return []string{"Your clients will run " + p.path + ", which is in a temporary folder. " +
+			"Install saydo somewhere that lasts and protect again, or the servers fail once it is gone."}
 	}
 	return nil
 }

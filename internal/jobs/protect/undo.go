@@ -30,8 +30,8 @@ func PrepareUndo(o Options) *Plan {
 		}
 	}
 	if p.Count(Planned) > 0 {
-		p.Notes = []string{"The permits, their servers' data and any secret from an entry's command stay in " +
-			o.Home.Data + ", under protect and permits."}
+		p.Notes = []string{"The permits stay in " + o.Home.Data + ", under protect. What each server saved, " +
+			"and any key that stood in its command, stays there under permits, by the id in its permit."}
 	}
 	return p
 }
