@@ -3,10 +3,8 @@ package report
 import (
 	"slices"
 
-	"saydo/internal/problem/reword"
 	"saydo/internal/safetext"
 	"saydo/receipt"
-	"saydo/verifier"
 )
 
 // InferredNote says what the outcomes of an audit or a sweep are worth.
@@ -58,8 +56,6 @@ type Summary struct {
 	Connected bool `json:"connectedLocally"`
 
 	counts Counts
-	// reason is the receipt's, for a run that is inconclusive.
-	reason string
 	// whole says that every tool, resource and prompt was covered.
 	whole bool
 }
@@ -110,7 +106,6 @@ func Summarize(c receipt.Content, head string) *Summary {
 		Listened:        did(receipt.Listened),
 		Connected:       did(receipt.Connected),
 		counts:          CountsOf(c),
-		reason:          c.Reason,
 		whole:           len(c.Uncovered()) == 0,
 	}
 }
@@ -128,14 +123,6 @@ func (s *Summary) Coverage() string {
 
 // Counts returns the run's counts in words.
 func (s *Summary) Counts() Counts { return s.counts }
-
-// NextStepIn returns a notice for the run's page if its receipt advises a flag that a command lacks, or else nil.
-func (s *Summary) NextStepIn(command reword.Command) *verifier.Notice {
-	if text := command.Text(s.reason); text != s.reason {
-		return &verifier.Notice{Title: "What to do", Text: text}
-	}
-	return nil
-}
 
 // Whole reports whether every invariant, tool, resource and prompt was covered.
 func (s *Summary) Whole() bool { return s.whole && !s.Partial }

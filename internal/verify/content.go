@@ -11,6 +11,7 @@ import (
 	"saydo/declaration"
 	"saydo/internal/evidence"
 	"saydo/internal/judge/coverage"
+	"saydo/internal/problem/reword"
 	"saydo/internal/safetext"
 	"saydo/internal/verify/privacy"
 	"saydo/internal/version"
@@ -65,6 +66,21 @@ func (v *Verification) Content() (c receipt.Content, excerpts []string) {
 		excerpts[i] = safetext.Excerpt(mask.Mask(excerpt), excerptLength)
 	}
 	return c, excerpts
+}
+
+// fitAdvice rewords a receipt before it is sealed, since a run's page shows nothing but what was signed.
+func fitAdvice(c *receipt.Content, command reword.Command) {
+	c.Reason, c.Notes = command.Text(c.Reason), command.Texts(c.Notes)
+	for _, tools := range [][]receipt.Tool{c.Tools, c.Resources, c.Prompts} {
+		for i, tool := range tools {
+			tools[i].Reason, tools[i].Advice = command.Text(tool.Reason), command.Text(tool.Advice)
+		}
+	}
+	for i, verdict := range c.Verdicts {
+		if verdict.Result != receipt.Fail { // A failure's advice is a call to copy.
+			c.Verdicts[i].Evidence, c.Verdicts[i].Advice = command.Text(verdict.Evidence), command.Text(verdict.Advice)
+		}
+	}
 }
 
 // notesOnBinding says what to do about a declaration that is not bound to the code that ran.

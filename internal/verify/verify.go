@@ -30,6 +30,7 @@ import (
 	"saydo/internal/input"
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
+	"saydo/internal/problem/reword"
 	"saydo/internal/sandbox/simulate/given"
 	"saydo/internal/target"
 	"saydo/internal/verify/drift"
@@ -50,6 +51,8 @@ type Request struct {
 	Key *identity.Key
 	// Previous replaces the newest kept receipt as the one to chain to and compare with.
 	Previous *receipt.Receipt
+	// Command is the one that the receipt's advice must suit, if that is not verify.
+	Command reword.Command
 
 	// NoSandbox runs the server with no sandbox, and then makes only the declared
 	// calls unless CallAll is set.
@@ -133,6 +136,7 @@ func (r Request) run(ctx context.Context) (*Result, error) {
 	if err := context.Cause(ctx); errors.Is(err, crash.ErrCrashed) {
 		return nil, err
 	}
+	fitAdvice(&content, r.Command)
 	baseline, err := r.chain(verification, &content)
 	if err != nil {
 		return nil, err

@@ -144,7 +144,7 @@ func (r *run) verify(ctx context.Context, o Options) error {
 	bounded, cancel := context.WithTimeout(ctx, limits.JobTime)
 	defer cancel()
 	var known identified
-	request := verify.Request{Target: r.spec, Home: o.Home, Progress: say, Identified: known.set}
+	request := verify.Request{Target: r.spec, Home: o.Home, Command: reword.Audit, Progress: say, Identified: known.set}
 	result, err := verify.Run(bounded, request)
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"saydo/internal/problem/reword"
 	"saydo/internal/report"
 	"saydo/internal/safetext/lazy/regexp"
 	"saydo/receipt"
@@ -73,5 +72,5 @@ func (s Server) notice() *verifier.Notice {
 	if s.Status == Revoked {
 		return report.RevokedNotice(s.Reason)
 	}
-	return s.Summary.NextStepIn(reword.Audit)
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"saydo/internal/limits"
 	"saydo/internal/problem"
 	"saydo/internal/problem/crash"
+	"saydo/internal/problem/reword"
 	"saydo/internal/target"
 	"saydo/internal/target/listing"
 	"saydo/internal/verify"
@@ -121,6 +122,7 @@ func (j jobRequest) install(ctx context.Context) (r verify.Request, err error) {
 	if err != nil {
 		return r, problem.Inputf("the job's server %w", err)
 	}
+	r.Command = reword.Sweep
 	r.Key, err = j.Home.Issuer()
 	if err != nil {
 		return r, err

@@ -92,7 +92,7 @@ func (r *Result) save(sealed *receipt.Receipt, dir string, pages *report.RunPage
 	if _, _, err := sealed.Write(filepath.Join(dir, "receipts"), slug); err != nil {
 		return err
 	}
-	notice := cmp.Or(report.RevokedNotice(r.Revocation.String()), r.Summary.NextStepIn(reword.Sweep))
+	notice := report.RevokedNotice(r.Revocation.String())
 	r.Page, err = pages.Add(report.RunPage{Slug: slug, Row: r.Row(), Files: sealed.Files, Notice: notice})
 	return err
 }

@@ -1,8 +1,8 @@
 // Package reword fits advice to the command that shows it.
 //
-// The pipeline words its errors, notes and advice for `saydo verify`, and receipts keep those words.
-// A command that takes its servers from a config or a list has few of verify's flags, so it passes
-// such text through [Command.Text], which says what to do there instead.
+// The pipeline words its errors, notes and advice for `saydo verify`. A command that takes its servers
+// from a config or a list has few of verify's flags, so it passes such text through [Command.Text],
+// which says what to do there instead. The receipts of an audit or a sweep are sealed with those words.
 //
 // Each rule matches a phrase of our own, and never a flag alone: the same flag may stand in the user's
 // docker command, or in what a server said. A test in cmd/saydo reads every message in the source,
