@@ -24,6 +24,10 @@ import (
 	"saydo/internal/testenv"
 )
 
+// unusedFeatures each start processes that no test needs. The first two are chromedp's own choice.
+const unusedFeatures = "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton," +
+	"InitialWebUI,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,OptimizationHints,MediaRouter"
+
 var chromium struct {
 	once sync.Once
 	ctx  context.Context
@@ -54,6 +58,7 @@ func browser(t *testing.T) context.Context {
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 			chromedp.Flag("no-proxy-server", true), chromedp.Flag("hide-scrollbars", true),
+			chromedp.Flag("disable-features", unusedFeatures),
 			chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // Chromium has no sandbox for root
 		allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 		first, stopFirst := chromedp.NewContext(allocator)

@@ -30,15 +30,28 @@ type Tab struct {
 	thrown   []string
 }
 
-// NewTab opens an empty tab, which closes with its test.
+// idle holds a tab that a test has finished with, since a new one costs a process.
+var idle = make(chan context.Context, 1)
+
+// NewTab gives a test a tab of its own. It may still show the last page of an earlier test.
 func NewTab(t *testing.T) *Tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser(t))
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	shared := browser(t)
+	var opened context.Context
+	select {
+	case opened = <-idle:
+	default:
+		opened, _ = chromedp.NewContext(shared) // It ends with the browser.
+	}
+	if err := chromedp.Do(opened, chromedp.ResetViewport()); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(opened, 5*time.Minute)
 	tab := &Tab{T: t, Ctx: ctx}
+	tab.Media("", "light")
 	t.Cleanup(func() {
-		closeTab()
 		cancel()
+		release(opened, !t.Failed())
 		tab.mu.Lock()
 		defer tab.mu.Unlock()
 		for _, thrown := range tab.thrown {
@@ -47,6 +60,18 @@ func NewTab(t *testing.T) *Tab {
 	})
 	tab.Must(chromedp.Listen(ctx, tab.hear))
 	return tab
+}
+
+// release keeps a tab for the next test, or closes it. The script of a test that failed may still be running.
+func release(opened context.Context, sound bool) {
+	if sound {
+		select {
+		case idle <- opened:
+			return
+		default:
+		}
+	}
+	_ = chromedp.Cancel(opened) // The browser may be gone already.
 }
 
 func (tab *Tab) hear(event any) {
