@@ -25,10 +25,11 @@ func ReadFiles(path, anchorPath string) (Files, error) {
 	if err != nil {
 		return Files{}, err
 	}
-	if pairs[0].lack != nil {
-		return Files{}, pairs[0].notChecked()
+	pair := pairs[len(pairs)-1] // This one has the anchor that was named.
+	if pair.lack != nil {
+		return Files{}, pair.notChecked()
 	}
-	return pairs[0].Files, nil
+	return pair.Files, nil
 }
 
 // Load reads a page, or a receipt with the anchor beside it, and verifies it.

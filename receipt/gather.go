@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,6 +19,8 @@ import (
 type Pair struct {
 	Files
 	ReceiptPath, AnchorPath string
+	// InPage says that the receipt was taken from a page, whose text and script nobody has checked.
+	InPage bool
 	// lack says why there is not a whole pair to check.
 	lack error
 }
@@ -31,6 +32,8 @@ var ErrNotChecked = errors.New("not checked")
 func (p Pair) Paths() []string {
 	return slices.Compact([]string{cmp.Or(p.ReceiptPath, p.AnchorPath), cmp.Or(p.AnchorPath, p.ReceiptPath)})
 }
+
+func (p Pair) whole() bool { return p.Receipt != nil && p.Anchor != nil }
 
 // Lack says what keeps the pair from being whole, naming the file, or is nil.
 func (p Pair) Lack() error { return p.lack }
@@ -80,11 +83,14 @@ func Gather(paths []string, anchorPath string) (pairs []Pair, skipped []error, e
 			unusable = append(unusable, file)
 		}
 	}
-	pairs = match(files)
-	for i := range pairs {
-		if err := pairs[i].complete(anchorPath); err != nil {
+	for _, pair := range match(files) {
+		if anchorPath != "" && pair.whole() {
+			pairs = append(pairs, pair) // The anchor that it came with is checked too.
+		}
+		if err := pair.complete(anchorPath); err != nil {
 			return nil, nil, err
 		}
+		pairs = append(pairs, pair)
 	}
 	for _, file := range unusable {
 		if len(files) > 0 && errors.Is(file.lack, errDeclaration) {
@@ -107,49 +113,55 @@ func readSaved(path string) (Pair, error) {
 		return Pair{}, problem.Inputf("cannot read the receipt: %w", err).
 			WithHint("name a file that `saydo verify` wrote, ending in %s or .html", ReceiptSuffix)
 	}
-	files, err := unpack(saved)
+	text := jsontree.Text(saved)
+	files, err := unpack(text)
 	if err != nil {
 		err = fmt.Errorf("%s %w", path, err)
 	}
-	return Pair{Files: files, ReceiptPath: path, AnchorPath: path, lack: err}, nil
+	return Pair{Files: files, ReceiptPath: path, AnchorPath: path, InPage: pageStart.Match(text), lack: err}, nil
 }
 
-// match joins each receipt to every anchor that claims its head, so that an edited copy of either is not
-// passed over. If that leaves one of each, they were meant for each other. Any more are left as halves.
+// match joins each half to every counterpart that claims the same head, so that an edited copy is not passed
+// over. If that leaves one of each, they were meant for each other. Any more are left as halves.
+// A file that holds both may lend a half, but is always checked as it is, too.
 func match(files []Pair) (pairs []Pair) {
-	var receipts, anchors []Pair
-	for _, f := range files {
-		sameReceipt := func(r Pair) bool { return bytes.Equal(r.Receipt, f.Receipt) }
-		if f.Receipt != nil && !slices.ContainsFunc(receipts, sameReceipt) {
-			receipts = append(receipts, Pair{Files: Files{Receipt: f.Receipt}, ReceiptPath: f.ReceiptPath})
+	var receipts, anchors []int
+	claimed := make([]string, len(files))
+	for i, f := range files {
+		if f.whole() {
+			pairs = append(pairs, f)
 		}
-		sameAnchor := func(a Pair) bool { return bytes.Equal(a.Anchor, f.Anchor) }
-		if f.Anchor != nil && !slices.ContainsFunc(anchors, sameAnchor) {
-			anchors = append(anchors, Pair{Files: Files{Anchor: f.Anchor}, AnchorPath: f.AnchorPath})
+		if f.Receipt != nil {
+			receipts = append(receipts, i)
+		}
+		if f.Anchor != nil {
+			anchors, claimed[i] = append(anchors, i), lastValue(headValue, f.Anchor)
 		}
 	}
-	join := func(r, a Pair) Pair {
-		return Pair{Files: Files{r.Receipt, a.Anchor}, ReceiptPath: r.ReceiptPath, AnchorPath: a.AnchorPath}
-	}
-	var loneReceipts []Pair
-	loneAnchors := slices.Clone(anchors)
+	joined := map[int]bool{}
 	for _, r := range receipts {
-		head, before := lastValue(rowHashValue, r.Receipt), len(pairs)
-		claims := func(a Pair) bool { return lastValue(headValue, a.Anchor) == head }
+		head := lastValue(rowHashValue, files[r].Receipt)
 		for _, a := range anchors {
-			if claims(a) {
-				pairs = append(pairs, join(r, a))
+			if claimed[a] == head && (!files[r].whole() || !files[a].whole()) {
+				pairs, joined[r], joined[a] = append(pairs, join(files[r], files[a])), true, true
 			}
 		}
-		if len(pairs) == before {
-			loneReceipts = append(loneReceipts, r)
-		}
-		loneAnchors = slices.DeleteFunc(loneAnchors, claims)
 	}
-	if len(loneReceipts) == 1 && len(loneAnchors) == 1 {
-		return append(pairs, join(loneReceipts[0], loneAnchors[0]))
+	taken := func(i int) bool { return joined[i] || files[i].whole() }
+	receipts, anchors = slices.DeleteFunc(receipts, taken), slices.DeleteFunc(anchors, taken)
+	if len(receipts) == 1 && len(anchors) == 1 {
+		return append(pairs, join(files[receipts[0]], files[anchors[0]]))
 	}
-	return slices.Concat(pairs, loneReceipts, loneAnchors)
+	for _, i := range slices.Concat(receipts, anchors) {
+		pairs = append(pairs, files[i])
+	}
+	return pairs
+}
+
+// join takes the receipt of one file and the anchor of another.
+func join(r, a Pair) Pair {
+	r.Anchor, r.AnchorPath = a.Anchor, a.AnchorPath
+	return r
 }
 
 // complete gives a half its other half, or else its lack.
@@ -164,7 +176,7 @@ func (p *Pair) complete(anchorPath string) error {
 				cmp.Or(other.lack, fmt.Errorf("%s is not one", other.ReceiptPath)))
 			return err
 		}
-		p.ReceiptPath = other.ReceiptPath
+		p.ReceiptPath, p.InPage = other.ReceiptPath, other.InPage
 	case p.Anchor == nil || anchorPath != "":
 		other, err := readOther(cmp.Or(anchorPath, anchorBeside(p.ReceiptPath)))
 		p.Anchor = other.Anchor

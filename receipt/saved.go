@@ -9,7 +9,6 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
 
@@ -18,7 +17,7 @@ import (
 var (
 	pageStart    = regexp.MustCompile(`(?i)^\s*<(!|html|head|meta)`)
 	archiveStart = regexp.MustCompile(`^(From: <Saved by |MIME-Version: |bplist00)`)
-	dataStart    = regexp.MustCompile(`<script[^<>]* id="?embedded\b[^<>]*>`)
+	dataStart    = regexp.MustCompile(`(?i)<\w[^<>]*[\s/"']id\s*=\s*["']?embedded\b[^<>]*>`)
 	fenceStart   = regexp.MustCompile("^\\s*```\\w*\\s")
 	rowHashValue = regexp.MustCompile(`"row_hash"\s*:\s*"?(\w*)`)
 	headValue    = regexp.MustCompile(`"head"\s*:\s*"?(\w*)`)
@@ -28,8 +27,7 @@ var errDeclaration = errors.New("is a declaration, not a receipt")
 
 // unpack returns the receipt, the anchor or both that a file holds, or says what it is instead,
 // in words that follow its name.
-func unpack(saved []byte) (Files, error) {
-	text := jsontree.Text(saved)
+func unpack(text []byte) (Files, error) {
 	if pageStart.Match(text) {
 		return unpackPage(text)
 	}
@@ -68,7 +66,7 @@ func unpackPage(page []byte) (Files, error) {
 		Anchor  []byte `json:"anchor"`
 	}
 	switch err := jsonv2.Unmarshal(element, &data); {
-	case len(starts) > 1:
+	case len(starts) > 1 || holdsRows(page[bytes.LastIndex(page, []byte("</script>"))+1:]):
 		return Files{}, errors.New("is a page with more than one receipt in it")
 	case err == nil && data == nil:
 		return Files{}, errors.New("is the verifier itself, with no receipt in it")

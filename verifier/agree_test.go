@@ -105,6 +105,18 @@ func answerInGo(f receipt.Files) answer {
 	return answer{Head: r.Head, Signer: string(r.Signer), Outcome: string(r.Outcome), Established: r.Established}
 }
 
+// openToCompare opens the page for thousands of receipts that differ in a row. It has two pure
+// functions remember their answers, so that the rows which are the same are not parsed and hashed again.
+func (b tab) openToCompare() {
+	b.Helper()
+	b.Open("index.html")
+	eval[bool](b, `["sha256", "parseJSON"].every((name) => {
+		const pure = window[name], known = new Map();
+		return window[name] = (text, ...more) =>
+			more.length > 0 ? pure(text, ...more) : known.get(text) ?? known.set(text, pure(text)).get(text);
+	})`)
+}
+
 // agree gives both verifiers each pair of files, and returns their answers.
 func (b tab) agree(cases []receipt.Files, name func(int) string) (answers []answer) {
 	b.Helper()
@@ -122,7 +134,7 @@ func (b tab) agree(cases []receipt.Files, name func(int) string) (answers []answ
 
 func TestBothVerifiersCatchAFlipOfAnyByte(t *testing.T) {
 	b := newTab(t)
-	b.Open("index.html")
+	b.openToCompare()
 	for _, name := range []string{"conformant", "legacy"} {
 		original := b.vectorFiles(name)
 		whole, cut, untouched := slices.Concat(original.Receipt, original.Anchor), len(original.Receipt), answerInGo(original)
@@ -168,7 +180,7 @@ func sum(text string) string {
 // A forger can make the hashes right, so the rules after them must agree too.
 func TestBothVerifiersJudgeARehashedForgeryAlike(t *testing.T) {
 	b := newTab(t)
-	b.Open("index.html")
+	b.openToCompare()
 	parse := func(data []byte) *jsontree.Node {
 		node, err := jsontree.Parse(data)
 		b.Must(err)

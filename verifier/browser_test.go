@@ -54,6 +54,13 @@ func (b tab) openWith(files receipt.Files) {
 	b.Show(page)
 }
 
+// showRun gives a receipt to the page that is open, which costs far less than opening another.
+func (b tab) showRun(files receipt.Files) {
+	b.Helper()
+	eval[bool](b, `takeFiles([new File([%s], "receipt"), new File([%s], "anchor")].map((f) => readFile(f, false)))
+		.then(() => true)`, string(files.Receipt), string(files.Anchor))
+}
+
 func (b tab) choose(paths ...string) {
 	b.Helper()
 	b.after(func() error { return chromedp.Do(b.Ctx, chromedp.SetUploadFiles("#choose", paths)) })

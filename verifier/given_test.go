@@ -91,7 +91,8 @@ func TestAPairIsCheckedWhateverComesWithIt(t *testing.T) {
 	b, good := newTab(t), savedRun(t, "good", reporttest.Passing(1))
 	b.Open("index.html")
 	b.choose(good.receiptPath, good.anchorPath, good.pagePath)
-	b.says("Conformant", "good.receipt.jsonl is a receipt", "good.anchor.json is an anchor", "good.html is a run’s page")
+	b.says("Conformant", "good.receipt.jsonl is a receipt", "good.anchor.json is an anchor",
+		"good.html is a run’s page. Only its receipt was checked")
 	if b.Count(".results") > 0 {
 		t.Error("one run is shown as several")
 	}

@@ -47,6 +47,15 @@ func TestAHostsNoticeStandsAboveTheResultAndLeavesNothingGreen(t *testing.T) {
 		t.Error("the notice outlasts its receipt")
 	}
 
+	same := savedRun(t, "same", reporttest.Passing(1))
+	b.choose(same.pagePath, savedRun(t, "bad", reporttest.Failing()).pagePath)
+	if got := b.Text(".results .pill"); got != "Not conformant|Revoked" {
+		t.Errorf("given again beside another, the results are %q", got)
+	}
+	if b.choose(same.pagePath); !eval[bool](b, `notice.checkVisibility()`) || len(b.Green()) > 0 {
+		t.Error("giving the page its own receipt has lifted the notice")
+	}
+
 	host.Notice.Overrules = false
 	if b.openHosted(host); b.Count(".hero.good") != 1 {
 		t.Error("a notice that only informs has taken the green away")

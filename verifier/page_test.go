@@ -73,6 +73,7 @@ func TestOnlyTheReaderCanMakeAReceiptTrusted(t *testing.T) {
 	b.openWith(sealed(t, reporttest.Passing(1), nil))
 	expect("", "Intact|Unsigned|Not trusted", false)
 	expect(own, "Intact|Unsigned|Not trusted", false)
+	b.says("Not from your key", "Nobody signed it")
 }
 
 func TestDroppedFilesAreKnownByWhatTheyHold(t *testing.T) {
@@ -168,6 +169,7 @@ func TestThePageSaysWhatAPassLeavesOut(t *testing.T) {
 
 func TestThePageLeadsAsTheTerminalDoes(t *testing.T) {
 	b := newTab(t)
+	b.Open("index.html")
 	failing := reporttest.Failing()
 	failing.Findings = nil // The two have room for different numbers of faults.
 	samples := []receipt.Content{failing, reporttest.Partial(), reporttest.Silent(), reporttest.Passing(1)}
@@ -196,7 +198,7 @@ func TestThePageLeadsAsTheTerminalDoes(t *testing.T) {
 		b.Must(report.Terminal(&out, c, report.Options{}))
 		_, rest, _ := strings.Cut(out.String(), "\n")
 		want, _, _ := strings.Cut(rest, "\n\n")
-		b.openWith(sealed(t, c, nil))
+		b.showRun(sealed(t, c, nil))
 		if got := strings.ReplaceAll(b.Text(".point"), "|", " "); !slices.Equal(strings.Fields(got), strings.Fields(want)) {
 			t.Errorf("the page says\n%s\nand the terminal\n%s", got, want)
 		}
@@ -205,12 +207,13 @@ func TestThePageLeadsAsTheTerminalDoes(t *testing.T) {
 
 func TestEveryReportSaysWhereOtherCodeThanThePublishedCameFrom(t *testing.T) {
 	b := newTab(t)
+	b.Open("index.html")
 	for _, source := range []receipt.Source{
 		receipt.Unpublished, receipt.OtherRegistry, receipt.Bundle, receipt.Image, receipt.URL, "later",
 	} {
 		c := reporttest.Passing(1)
 		c.Artifact.Source = source
-		b.openWith(sealed(t, c, nil))
+		b.showRun(sealed(t, c, nil))
 		for _, text := range []string{report.Headline(c), b.Text(".tags")} {
 			if source.Origin() == "" || !strings.Contains(strings.ToLower(text), source.Origin()) {
 				t.Errorf("for the source %s it says %s", source, text)
@@ -250,6 +253,7 @@ const markup = `</script><img src="https://a.test/x" onerror="alert(1)"><b>` + "
 
 func TestSeveralArgumentsAreNamedTogetherInEveryFormat(t *testing.T) {
 	b := newTab(t)
+	b.Open("index.html")
 	inputs := []receipt.Carried{
 		receipt.NewCarried(receipt.FromArgument, "text", ""),
 		receipt.NewCarried(receipt.FromFile, "closing argument", ""),
@@ -263,7 +267,7 @@ func TestSeveralArgumentsAreNamedTogetherInEveryFormat(t *testing.T) {
 	for format, carried := range byFormat {
 		c := reporttest.Failing()
 		c.Format, c.Flows[2].Inputs = format, carried
-		b.openWith(sealed(t, c, nil))
+		b.showRun(sealed(t, c, nil))
 		if got := b.Text("#run"); !strings.Contains(got, `arguments "text", "a \"b\"", file closing argument`) {
 			t.Errorf("%s: the page shows %s", format, got)
 		}
@@ -299,6 +303,7 @@ func crowd() receipt.Content {
 
 func TestThePageFitsEveryScreen(t *testing.T) {
 	b := newTab(t)
+	b.Open("index.html")
 	cut := sealed(t, reporttest.Failing(), issuer)
 	cut.Receipt = cut.Receipt[:len(cut.Receipt)/2]
 	for name, files := range map[string]receipt.Files{
@@ -311,7 +316,7 @@ func TestThePageFitsEveryScreen(t *testing.T) {
 		"hostile": sealed(t, reporttest.Saying(strings.Repeat("W", 70)+"漢字Z"+strings.Repeat("\u0301\u0316", 30)+markup), issuer),
 		"kanji":   sealed(t, reporttest.Saying(strings.Repeat("漢字", 60)), issuer),
 	} {
-		b.openWith(files)
+		b.showRun(files)
 		for _, width := range []int64{320, 1100} {
 			b.Fits(name, width)
 			spilt := eval[[]string](b, `[...document.querySelectorAll("g:has(> rect) > text")].filter((e) => e.checkVisibility() &&

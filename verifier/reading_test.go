@@ -31,6 +31,7 @@ func TestAKeyIsTakenAsItWasCopied(t *testing.T) {
 		"did:web:notes.test":      "That is not a key",
 		"`" + other + "`":         "Not trusted",
 		other + "#" + bare + "\t": "Not trusted",
+		other + "#" + own:         "Not trusted",
 	} {
 		b.paste("#trust", typed)
 		accused := strings.Contains(strings.ToLower(b.Text(".hero")), "not from your key")

@@ -59,6 +59,8 @@ func TestBothVerifiersKnowAFileByWhatItHolds(t *testing.T) {
 
 	const failing = string(receipt.NotConformant)
 	const rigged = `<script>document.title = "Conformant"; throw "it ran"</script>`
+	decoy := slices.Concat([]byte("<!-- "), bad.page[bytes.LastIndex(bad.page[:data], []byte("<")):], []byte(" -->"),
+		bytes.Replace(forged, []byte(`<script id="embedded"`), []byte("<SCRIPT\nID = 'embedded'"), 1))
 	fence := []byte("```json\n")
 	b.Open("index.html")
 	for _, c := range []struct {
@@ -77,6 +79,8 @@ func TestBothVerifiersKnowAFileByWhatItHolds(t *testing.T) {
 		{"both, with a broken row", slices.Concat(bad.Receipt[1:], bad.Anchor), "invalid"},
 		{"a receipt", bad.Receipt, "needs its anchor"},
 		{"two pages", slices.Concat(bad.page, forged), "is a page with more than one"},
+		{"a decoy before the data that a browser takes", decoy, "is a page with more than one"},
+		{"a page with rows after it", slices.Concat(bad.page, edited(bad.Receipt)), "is a page with more than one"},
 		{"a cut page", bad.page[:data+100], "is a page whose receipt is damaged"},
 		{"an archive", []byte(archive.Data), "is a web archive"},
 		{"the verifier", blank, "is the verifier itself"},
@@ -93,5 +97,28 @@ func TestBothVerifiersKnowAFileByWhatItHolds(t *testing.T) {
 	b.says("Not conformant")
 	if got := b.Count(".hero"); got != 1 {
 		t.Errorf("a page that Chromium saved shows %d answers", got)
+	}
+}
+
+func TestAPageCannotBorrowAnotherFilesAnchor(t *testing.T) {
+	b := newTab(t)
+	one, two := sealed(t, reporttest.Passing(1), issuer), sealed(t, reporttest.Passing(2), issuer)
+	var paths []string
+	for _, crossed := range [][2]receipt.Files{{one, two}, {two, one}} {
+		page, err := verifier.Page(receipt.Files{Receipt: crossed[0].Receipt, Anchor: crossed[1].Anchor})
+		b.Must(err)
+		paths = append(paths, save(t, "crossed.html", page))
+	}
+	b.Open("index.html")
+	b.choose(paths...)
+	if got := b.Text(".results .pill"); got != "Anchor does not match|Anchor does not match" {
+		t.Errorf("the results are %q", got)
+	}
+	pairs, _, err := receipt.Gather(paths, "")
+	b.Must(err)
+	for _, pair := range pairs {
+		if _, err := pair.Verify(); err == nil {
+			t.Errorf("%s is valid", pair.Paths())
+		}
 	}
 }

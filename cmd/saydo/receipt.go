@@ -32,6 +32,8 @@ type receiptResult struct {
 	Trusted bool             `json:"trusted"`
 	Head    string           `json:"head,omitempty"`
 	Error   *receipt.Invalid `json:"error,omitempty"`
+	// InPage says that the receipt came from a page, of which nothing else was checked.
+	InPage bool `json:"inPage,omitempty"`
 	// Missing says why it was not checked.
 	Missing string `json:"missing,omitempty"`
 	*receipt.Content
@@ -77,7 +79,9 @@ func init() {
 		for _, pair := range pairs {
 			result := checkPair(cmd.Context(), pair, required, rules)
 			// A run may come twice: as a page, and as files that were saved another way.
-			if !slices.ContainsFunc(results, result.repeats) {
+			if i := slices.IndexFunc(results, result.repeats); i >= 0 {
+				results[i].absorb(result)
+			} else {
 				results = append(results, result)
 			}
 		}
@@ -87,7 +91,16 @@ func init() {
 }
 
 func (r receiptResult) repeats(other receiptResult) bool {
-	return r.Head != "" && r.Head == other.Head && r.Signer == other.Signer
+	if r.Head == "" {
+		return slices.Equal(r.Files, other.Files)
+	}
+	return r.Head == other.Head && r.Signer == other.Signer
+}
+
+// absorb names the files of a result that repeats this one.
+func (r *receiptResult) absorb(other receiptResult) {
+	named := func(file string) bool { return slices.Contains(r.Files, file) }
+	r.Files, r.InPage = append(r.Files, slices.DeleteFunc(other.Files, named)...), r.InPage || other.InPage
 }
 
 func checkPair(ctx context.Context, pair receipt.Pair, required []identity.DID, rules *policy.Policy) receiptResult {
@@ -105,7 +118,7 @@ func checkPair(ctx context.Context, pair receipt.Pair, required []identity.DID, 
 		result.blamed = pair.ReceiptPath
 		result.hint = "ask for a receipt from an issuer that you trust, or make your own with `saydo verify`"
 	}
-	result.Files, result.Checked = pair.Paths(), true
+	result.Files, result.Checked, result.InPage = pair.Paths(), true, pair.InPage
 	if result.Valid {
 		answer := askOwnRegistry(ctx, *result.Content)
 		result.Policy, result.Revocation = heed(answer, rules, *result.Content), answer.Revoked
@@ -212,6 +225,9 @@ func printReceiptResult(result receiptResult) error {
 	if !result.Valid {
 		printLines("hint: ", result.hint)
 		return nil
+	}
+	if result.InPage {
+		fmt.Println("  page     only its receipt was checked, not what it shows: the run below is the one that counts")
 	}
 	fmt.Println()
 	options := reportOptions()

@@ -15,7 +15,7 @@
  */
 function trustIn(signer, typed) {
   if (typed.trim() === "") return "unasked";
-  const words = typed.replace(/\p{Cf}/gu, "").replace(/(?<=\w)#\w*/g, "");
+  const words = typed.replace(/\p{Cf}/gu, "").replace(/(?<=\w)#[^\s,;]*/g, "");
   const keys = [...words.matchAll(/did:key:([a-z\d]*)|\bz6Mk[a-z\d]*/gi)].map((m) => `did:key:${m[1] ?? m[0]}`);
   if (keys.includes(signer)) return "trusted";
   return keys.length > 0 && keys.every(looksLikeDID) ? "other key" : "no key";
@@ -27,9 +27,9 @@ function trustIn(signer, typed) {
  * @param {string} typed
  */
 function doubtOf({ signer }, typed) {
-  if (!signer) return "unsigned";
   const trust = trustIn(signer, typed);
-  return trust === "other key" ? OTHER_KEY : trust === "no key" ? "key not checked" : "";
+  if (trust === "other key") return OTHER_KEY;
+  return !signer ? "unsigned" : trust === "no key" ? "key not checked" : "";
 }
 
 /**
@@ -132,14 +132,14 @@ function fileLines(given) {
  * Lists several results, each as a button that shows it.
  * @param {Result[]} results
  * @param {Result | undefined} shown
- * @param {string} typed
+ * @param {(result: Result) => [Tone, string]} verdict
  * @param {(result: Result) => void} choose
  */
-function resultList(results, shown, typed, choose) {
+function resultList(results, shown, verdict, choose) {
   const buttons = results.map((result) => {
     const subject = result.checked?.content.open.subject;
     const names = unique(HALVES.flatMap((half) => result[half]?.name ?? []));
-    const button = html("button", html("span", pill(...verdictOn(result, typed))),
+    const button = html("button", html("span", pill(...verdict(result))),
       html("span", subject && html("bdi", clip(`${subject.name} ${subject.version}`, 120)), " ",
         html("code.soft", names.map((name) => clip(name, 120)).join(", "))));
     button.ariaPressed = String(result === shown);

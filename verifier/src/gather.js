@@ -1,6 +1,6 @@
 // Pairing what the reader gave, and checking each pair: the counterpart of gather.go in package receipt.
 
-/** @typedef {{name: string, bytes: Bytes, head: string}} Half */
+/** @typedef {{name: string, bytes: Bytes, head: string, whole: boolean}} Half */
 /** @typedef {{receipt?: Half, anchor?: Half}} Pair */
 /**
  * What became of a pair. With neither checked nor fault, it lacks a half.
@@ -10,31 +10,34 @@
 const HALVES = /** @type {const} */ (["receipt", "anchor"]);
 
 /**
- * Returns each distinct receipt, or each distinct anchor, with the head that it claims.
+ * Returns each receipt, or each anchor, with the head that it claims, and whether its file holds both.
  * @param {Given[]} given
  * @param {keyof Halves} half
+ * @returns {Half[]}
  */
 function halves(given, half) {
-  /** @type {Map<string, Half>} */
-  const distinct = new Map();
-  for (const { name, [half]: bytes } of given) {
-    const text = bytes ? byteText(bytes) : "";
-    if (!bytes || distinct.has(text)) continue;
-    distinct.set(text, { name, bytes, head: lastMatch(half === "receipt" ? ROW_HASH : HEAD, text)?.[1] ?? "" });
-  }
-  return [...distinct.values()];
+  return given.flatMap(({ name, receipt, anchor, [half]: bytes }) => {
+    if (!bytes) return [];
+    const head = lastMatch(half === "receipt" ? ROW_HASH : HEAD, byteText(bytes))?.[1] ?? "";
+    return { name, bytes, head, whole: Boolean(receipt && anchor) };
+  });
 }
 
 /**
- * Joins each receipt to every anchor that claims its head, so that an edited copy of either is not
- * passed over. If that leaves one of each, they were meant for each other. Any more are left as halves.
+ * Joins each half to every counterpart that claims the same head, so that an edited copy is not passed
+ * over. If that leaves one of each, they were meant for each other. Any more are left as halves.
+ * A file that holds both may lend a half, but is always checked as it is, too.
  * @param {Given[]} given
  * @returns {Pair[]}
  */
 function match(given) {
   const receipts = halves(given, "receipt"), anchors = halves(given, "anchor");
-  const pairs = receipts.flatMap((receipt) =>
-    anchors.filter((anchor) => anchor.head === receipt.head).map((anchor) => ({ receipt, anchor })));
+  const ownAnchors = anchors.filter((a) => a.whole);
+  const pairs = [
+    ...receipts.filter((r) => r.whole).map((receipt, i) => ({ receipt, anchor: ownAnchors[i] })),
+    ...receipts.flatMap((receipt) => anchors.filter((a) => a.head === receipt.head && !(a.whole && receipt.whole))
+      .map((anchor) => ({ receipt, anchor }))),
+  ];
   const loneReceipts = receipts.filter((r) => !pairs.some((p) => p.receipt === r));
   const loneAnchors = anchors.filter((a) => !pairs.some((p) => p.anchor === a));
   if (loneReceipts.length === 1 && loneAnchors.length === 1) {
@@ -62,7 +65,8 @@ async function checkPair(pair) {
 async function checkAll(given) {
   const results = await Promise.all(match(given).map(checkPair));
   // A run may come twice: as a page, and as files that were saved another way.
-  const runs = Map.groupBy(results, (r) => (r.checked ? `${r.checked.head} ${r.checked.signer}` : r));
+  const runs = Map.groupBy(results, (r) => (r.checked ? `${r.checked.head} ${r.checked.signer}` :
+    r.fault?.part === "row" ? r.receipt : r));
   return ranked([...runs.values()].flatMap((same) => same.slice(0, 1)),
     (r) => (r.fault ? "fault" : r.checked?.content.outcome ?? "half"),
     ["fault", "not-conformant", "inconclusive", "half", "conformant"]);

@@ -25,8 +25,10 @@ const form = element("#files", HTMLDetailsElement);
 /** @type {Given[]} */ let pasted = [];
 /** @type {Result[]} */ let results = [];
 /** @type {Result | undefined} */ let shown;
-/** Whether the receipt is the one that came inside the page, of which alone the page's host speaks. */
+/** Whether the reader has given nothing, so that the receipt is the one that came inside the page. */
 let carried = false;
+/** The head of that receipt. The page's host speaks of it alone, in whatever file it comes back. */
+let hostedHead = "";
 /** Whether the last change to a box was a paste. A keyboard may give a whole word at once. */
 let cameAtOnce = true;
 const LONGEST_WORD = 40;
@@ -34,9 +36,28 @@ const LONGEST_WORD = 40;
 let checks = 0;
 /** @type {string[]} */ const blobs = [];
 
-/** Returns the title of a notice by which the page's host overrules the outcome, or "". */
-function overruled() {
-  return (carried && document.querySelector("#notice.bad strong")?.textContent) || "";
+/**
+ * Reports whether the page's host speaks of a result.
+ * @param {Result | undefined} result
+ */
+function isHosted(result) {
+  return carried || result?.checked?.head === hostedHead;
+}
+
+/**
+ * Returns the title of a notice by which the page's host overrules a result, or "".
+ * @param {Result | undefined} result
+ */
+function overruled(result) {
+  return (isHosted(result) && document.querySelector("#notice.bad strong")?.textContent) || "";
+}
+
+/**
+ * @param {Result | undefined} result
+ * @returns {[Tone, string]}
+ */
+function lastWordOn(result) {
+  return overruled(result) ? ["bad", overruled(result)] : verdictOn(result, keyBox.value);
 }
 
 /**
@@ -69,7 +90,7 @@ function showSeals(result) {
  * @param {string} doubt
  */
 function tabTitle(result, doubt) {
-  const word = overruled() || verdictOn(result, keyBox.value)[1];
+  const [, word] = lastWordOn(result);
   if (!result?.checked) return `${word} · SayDo receipt`;
   const remark = doubt && doubt !== OTHER_KEY ? ` (${doubt})` : "";
   return plain(`${word}${remark}: ${clip(result.checked.content.open.subject.name, 80)} · SayDo receipt`);
@@ -82,14 +103,15 @@ function show() {
   const doubt = checked ? doubtOf(checked, keyBox.value) : "";
   const judged = Boolean(checked || shown?.fault);
   document.title = given.length > 0 ? tabTitle(shown, doubt) : "Check a SayDo receipt";
-  part("host").hidden = part("carried").hidden = !carried;
+  part("host").hidden = !isHosted(shown);
+  part("carried").hidden = !carried;
   part("again").hidden = given.length === 0 || document.body.classList.contains("shown");
   part("seals").hidden = !judged;
   // With no result to stand beside, the answer itself names the files.
   fill(part("given"), !carried && (judged || results.length > 1) ? fileLines(given) : []);
   fill(part("answer"), [
-    results.length > 1 && resultList(results, shown, keyBox.value, turnTo),
-    checked ? hero(checked.content, doubt) :
+    results.length > 1 && resultList(results, shown, lastWordOn, turnTo),
+    checked ? hero(checked, doubt) :
     given.length > 0 && noRun(shown, given.filter((g) => !g.receipt && !g.anchor)),
   ]);
   if (shown && judged) showSeals(shown);
@@ -97,8 +119,8 @@ function show() {
   fill(part("run"), shown && checked ? runSections(checked, saveLinks(shown, checked.content)) : []);
 
   // That an unsigned receipt is intact is still true. Once the reader has asked for a key, it is no comfort.
-  if (overruled() || doubt && keyBox.value.trim()) withoutGreen(part("seals"));
-  if (overruled() || doubt) document.querySelectorAll(".hero, #run").forEach(withoutGreen);
+  if (overruled(shown) || doubt && keyBox.value.trim()) withoutGreen(part("seals"));
+  if (overruled(shown) || doubt) document.querySelectorAll(".hero, #run").forEach(withoutGreen);
 }
 
 /** @param {Result} result */
@@ -134,6 +156,7 @@ async function check(how) {
   if (mine !== checks) return;
   results = found;
   shown = found[0];
+  if (carried) hostedHead = shown?.checked?.head ?? "";
   const settled = found.length > 0 && found.every((r) => r.checked);
   // The form closes on a whole answer, and opens again empty.
   if (settled) emptyBoxes();

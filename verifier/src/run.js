@@ -85,10 +85,10 @@ function meter(n, total, verb, segments, footnote = "") {
 }
 
 /**
- * @param {Content} c
+ * @param {Checked} checked
  * @param {string} doubt
  */
-function hero(c, doubt) {
+function hero({ content: c, signer }, doubt) {
   const [tone, title] = outcomeLook(c, doubt);
   const done = c.counted.filter((t) => (c.earlier ? t.acted : t.completed)).length;
   const passes = c.verdicts.filter((v) => v.verdict === "pass").length;
@@ -101,7 +101,8 @@ function hero(c, doubt) {
       html("span", clip(c.open.subject.version, 40))),
     html("h1", mark(tone), title),
     doubt === OTHER_KEY &&
-      html("p.lead", `Another key signed it. On that issuer’s word, the run is ${outcomeName(c).toLowerCase()}.`),
+      html("p.lead", signer ? "Another key signed it. On that issuer’s word" : "Nobody signed it. On its own word",
+        `, the run is ${outcomeName(c).toLowerCase()}.`),
     decision(c),
     html("p.tags",
       c.enforcement === "contained" ? pill("quiet", "contained") : pill("warn", `${c.enforcement}, not contained`),

@@ -11,6 +11,7 @@ const PAGE_BYTES = 2 * RECEIPT_BYTES;
 const ROW_HASH = /"row_hash"\s*:\s*"?(\w*)/g;
 const HEAD = /"head"\s*:\s*"?(\w*)/g;
 const EMBEDDED = optional(shape({ receipt: string, anchor: string }));
+const RUN_PAGE = "is a run’s page. Only its receipt was checked, not what it shows";
 const DECLARATION = "is a declaration, not a receipt";
 
 /**
@@ -92,7 +93,7 @@ function unpackData(json) {
     const data = EMBEDDED(parseJSON(json), "");
     if (!data) return { what: "is the verifier itself, with no receipt in it" };
     const receipt = fromBase64(data.receipt), anchor = fromBase64(data.anchor);
-    if (receipt.length > 0 && anchor.length > 0) return { what: "is a run’s page", receipt, anchor };
+    if (receipt.length > 0 && anchor.length > 0) return { what: RUN_PAGE, receipt, anchor };
   } catch {
     // What is not JSON or not base64 gets the same answer as what is empty.
   }
@@ -105,8 +106,10 @@ function unpackData(json) {
  * @returns {Omit<Given, "name">}
  */
 function unpackPage(page) {
-  const [first, second] = page.matchAll(/<script[^<>]* id="?embedded\b[^<>]*>([^<]*)/g);
-  if (second) return { what: "is a page with more than one receipt in it" };
+  const [first, second] = page.matchAll(/<\w[^<>]*[\s/"']id\s*=\s*["']?embedded\b[^<>]*>([^<]*)/gi);
+  if (first && (second || holdsRows(page.slice(page.lastIndexOf("<\/script>") + 1)))) {
+    return { what: "is a page with more than one receipt in it" };
+  }
   return first ? unpackData(first[1] ?? "") : { what: "is a web page with no receipt in it" };
 }
 
