@@ -9,6 +9,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"saydo/internal/jsontree"
 	"saydo/internal/limits"
 )
 
@@ -42,6 +43,8 @@ func unpack(text []byte) (Files, error) {
 		return Files{}, errors.New("is a web archive, which leaves a page's receipt out: save the page as HTML")
 	case len(text) > limits.ReceiptBytes:
 		return Files{}, fmt.Errorf("is larger than the limit of %d MiB", limits.ReceiptBytes>>20)
+	case countRows(text, openType) > 1 && countRows(text, closeType) > 1:
+		return Files{}, errors.New("holds more than one receipt: give each by itself")
 	case holdsRows(text):
 		return splitAnchor(text), nil
 	case isAnchor(text):
@@ -97,6 +100,16 @@ func valueEnd(text []byte) int {
 		return 0
 	}
 	return int(decoder.InputOffset())
+}
+
+// countRows reads each likely line, since a server can have the same words put inside a row.
+func countRows(text []byte, kind rowType) (n int) {
+	for line := range bytes.Lines(text) {
+		if bytes.Contains(line, []byte(kind)) && jsontree.Of(line).Member("type").Str() == string(kind) {
+			n++
+		}
+	}
+	return n
 }
 
 func holdsRows(text []byte) bool {

@@ -78,6 +78,7 @@ func TestBothVerifiersKnowAFileByWhatItHolds(t *testing.T) {
 		{"an edited receipt alone", edited(bad.Receipt), "invalid"},
 		{"both, with a broken row", slices.Concat(bad.Receipt[1:], bad.Anchor), "invalid"},
 		{"a receipt", bad.Receipt, "needs its anchor"},
+		{"two pairs", slices.Concat(bad.Receipt, bad.Anchor, bad.Receipt, bad.Anchor), "holds more than one receipt"},
 		{"two pages", slices.Concat(bad.page, forged), "is a page with more than one"},
 		{"a decoy before the data that a browser takes", decoy, "is a page with more than one"},
 		{"a page with rows after it", slices.Concat(bad.page, edited(bad.Receipt)), "is a page with more than one"},

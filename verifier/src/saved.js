@@ -31,6 +31,16 @@ function hasMember(text, ...names) {
   return names.some((name) => new RegExp(`"${name}"\\s*:`).test(text));
 }
 
+/**
+ * Reads each likely line, since a server can have the same words put inside a row.
+ * @param {string} text
+ * @param {string} type
+ */
+function countRows(text, type) {
+  return text.split("\n").filter((line) => line.includes(type) && succeeds(() => JSON.parse(line)) &&
+    JSON.parse(line)?.type === type).length;
+}
+
 /** @param {string} text */
 function holdsRows(text) {
   return hasMember(text, "row_hash", "prev_hash", "declarationStatus");
@@ -132,6 +142,9 @@ function unpack(saved) {
     return { what: "is a web archive, which leaves a page's receipt out: save the page as HTML" };
   }
   if (text.length > RECEIPT_BYTES) return { what: `is larger than the limit of ${RECEIPT_BYTES >> 20} MiB` };
+  if (countRows(text, "receipt-open") > 1 && countRows(text, "receipt-close") > 1) {
+    return { what: "holds more than one receipt: give each by itself" };
+  }
   if (holdsRows(text)) {
     const halves = splitAnchor(bytes, text);
     return { what: halves.anchor ? "is a receipt with its anchor" : "is a receipt", ...halves };
