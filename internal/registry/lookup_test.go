@@ -119,8 +119,8 @@ func TestAClaimIsAboutOneVersion(t *testing.T) {
 	r.Add("pkg:npm/notes@2.0.0-beta.1")
 	r.AddBy(identity.Generate(), "pkg:npm/notes@99.0.0")
 	expect(r, status.Warranted, "pkg:npm/notes@1.9.0", "notes@1.9.0", "notes@v1.9.0", "notes@2.0.0-beta.1")
-	expect(r, status.Unknown, "pkg:npm/notes@1.9.1", "notes@1.9", "notes@latest", "notes@2.0.0-b.1", "pkg:pypi/notes@1.9.0")
-	if s := expect(r, status.Failing, "pkg:npm/notes", "notes"); s.Subject.PURL != "pkg:npm/notes@1.10.0" {
+	expect(r, status.Unknown, "pkg:npm/notes@1.9.1", "notes@1.9", "notes@2.0.0-b.1", "pkg:pypi/notes@1.9.0")
+	if s := expect(r, status.Failing, "pkg:npm/notes", "notes", "notes@latest"); s.Subject.PURL != "pkg:npm/notes@1.10.0" {
 		t.Errorf("the answer is for %s", s.Subject.PURL)
 	}
 }
