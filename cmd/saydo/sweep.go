@@ -94,7 +94,7 @@ func (f *sweepFlags) check(shared bool) error {
 		return problem.Inputf("--jobs must be at least 1").
 			WithHint("0 leaves the jobs to workers, which need --database")
 	case f.jobs == 0 && len(f.registries) > 0:
-		return problem.Inputf("--allow-registry has no effect with --jobs 0").
+		return problem.Inputf("--allow-package-registry has no effect with --jobs 0").
 			WithHint("give it to each `saydo worker`, which decides for its own machine")
 	}
 	return nil

@@ -37,14 +37,14 @@ require("./reverse.js");`
 
 	var report sweep.Report
 	u.start("sweep", "list.txt", "--json").decode(0, &report)
-	if r := report.Servers[0]; r.Ending != sweep.NotInstalled || !strings.HasSuffix(r.Reason, "--allow-registry "+private.URL) || contacted.Load() {
+	if r := report.Servers[0]; r.Ending != sweep.NotInstalled || !strings.HasSuffix(r.Reason, "--allow-package-registry "+private.URL) || contacted.Load() {
 		t.Errorf("contacted: %v; got %+v", contacted.Load(), r)
 	}
 
 	db := newCluster(t)
 	worker := newSweeper(t, usual.URL)
 	worker.env = append(worker.env, "ZONE=hunter2")
-	worker.start("worker", "--database", db.url, "--allow-registry", private.URL)
+	worker.start("worker", "--database", db.url, "--allow-package-registry", private.URL)
 	u.start("sweep", "list.txt", "--json", "--database", db.url, "--jobs", "0").decode(0, &report)
 	want := "npm:picky@1.0.0 from " + private.Listener.Addr().String() + " conformant"
 	if got := sweepStatuses(report); got != want || report.Servers[0].Launch.Env["UNITS"] != "si" {

@@ -76,7 +76,7 @@ func init() {
 }
 
 func addAllowRegistry(cmd *cobra.Command, registries *[]string) {
-	cmd.Flags().StringArrayVar(registries, "allow-registry", nil,
+	cmd.Flags().StringArrayVar(registries, "allow-package-registry", nil,
 		"install from the registry at `URL` where a list names it; may be repeated")
 }
 

@@ -22,7 +22,7 @@ type Registries []string
 func (r Registries) Check() error {
 	for _, address := range r {
 		if !isAddress(address) {
-			return problem.Inputf("--allow-registry needs a plain http or https address").
+			return problem.Inputf("--allow-package-registry needs a plain http or https address").
 				WithHint("write it as https://npm.example.com, and keep any login in your .npmrc or .netrc")
 		}
 	}
@@ -56,6 +56,7 @@ func (p Package) checkRegistry(job *kind.Job, address string) error {
 		return nil
 	}
 	// The flag is in the cause, since a sweep's report has no place for a hint.
-	const cause = "it is in another registry, which was not contacted; if you trust that, add --allow-registry %s"
+	const cause = "it is in another registry, which was not contacted; if you trust that, " +
+		"add --allow-package-registry %s"
 	return kind.OutOfReachf(cause, address).WithHint("give it to `saydo sweep`, or to each `saydo worker`")
 }

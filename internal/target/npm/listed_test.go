@@ -100,7 +100,7 @@ func TestAListingsRegistryIsContactedOnlyIfTheUserTrustsIt(t *testing.T) {
 		for _, launch := range []listing.Launch{{Registry: other.URL + path}, {Runtime: []string{"--registry", other.URL + path}}} {
 			// The message may quote this address, which is the list's and no mirror of the user's.
 			_, err := w.Try(target.Spec{NPM: "notes@1.0.0", Listed: &launch, Registries: allowed})
-			if err == nil || !strings.HasSuffix(err.Error(), "--allow-registry "+other.URL+path) {
+			if err == nil || !strings.HasSuffix(err.Error(), "--allow-package-registry "+other.URL+path) {
 				t.Errorf("%+v: got %v", launch, err)
 			}
 		}

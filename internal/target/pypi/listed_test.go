@@ -31,7 +31,7 @@ func TestAListedPackageComesOnlyFromItsIndexWhichGetsNoLogin(t *testing.T) {
 		files := map[string]string{"notes-1.2.0.dist-info/entry_points.txt": "[console_scripts]\na = notes:a\nb = notes:b\n"}
 		publish(usual, "notes", "", "", files)
 		spec := target.Spec{PyPI: "notes==1.2.0", Listed: &listing.Launch{Registry: other.URL, Runtime: []string{"--from", "Notes", "b"}}}
-		if _, err := w.Try(spec); err == nil || !strings.HasSuffix(err.Error(), "--allow-registry "+other.URL) {
+		if _, err := w.Try(spec); err == nil || !strings.HasSuffix(err.Error(), "--allow-package-registry "+other.URL) {
 			t.Fatalf("an index that was not allowed gave %v", err)
 		}
 		spec.Registries = []string{other.URL + "/simple/"}
