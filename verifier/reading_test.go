@@ -126,6 +126,14 @@ func TestPrintKeepsHeadingsWithTheirContentInDarkInk(t *testing.T) {
 	if len(stranded) > 0 {
 		t.Errorf("these headings can end a sheet: %q", stranded)
 	}
+
+	// A picture cannot be split, so one that is taller than a sheet leaves its heading on another.
+	b.showRun(sealed(t, crowd(), issuer))
+	b.Screen(720, "light")
+	b.Media("print", "light")
+	if height := eval[int](b, `document.querySelector(".picture").offsetHeight`); height > 850 {
+		t.Errorf("the picture is %d pixels tall on paper", height)
+	}
 }
 
 func TestEveryStateIsAccessibleAndFitsAPhone(t *testing.T) {
