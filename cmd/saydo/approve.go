@@ -164,7 +164,9 @@ func (f *approveFlags) printResult(result *approve.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	rewordAdvice(result)
+	if result.Decision != nil {
+		result.Decision.Reasons = reword.Approve.Texts(result.Decision.Reasons)
+	}
 	if *asJSON {
 		err = printJSON(result)
 	} else {
@@ -177,17 +179,6 @@ func (f *approveFlags) printResult(result *approve.Result, err error) error {
 		return exitInconclusive
 	}
 	return exitNo
-}
-
-// rewordAdvice fits the report to this command. The receipt is already written, and keeps verify's words.
-func rewordAdvice(result *approve.Result) {
-	result.Reason = reword.Approve.Text(result.Reason)
-	for i := range result.Tools {
-		result.Tools[i].Advice = reword.Approve.Text(result.Tools[i].Advice)
-	}
-	if result.Decision != nil {
-		result.Decision.Reasons = reword.Approve.Texts(result.Decision.Reasons)
-	}
 }
 
 func (f *approveFlags) printApproval(result *approve.Result) error {

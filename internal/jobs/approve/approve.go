@@ -19,6 +19,7 @@ import (
 	"saydo/internal/policy/permit"
 	"saydo/internal/policy/permit/approved"
 	"saydo/internal/problem"
+	"saydo/internal/problem/reword"
 	"saydo/internal/registry/revocation"
 	"saydo/internal/target"
 	"saydo/internal/target/host"
@@ -122,6 +123,7 @@ func (a *approval) run(ctx context.Context) (_ *Result, err error) {
 	request := a.Verify
 	request.Key = a.key
 	request.Inspect = func(v *verify.Verification, verified *verify.Result) error { return a.decide(ctx, v, verified) }
+	request.Command = reword.Approve
 	if _, err := verify.Run(ctx, request); err != nil {
 		return nil, err
 	}

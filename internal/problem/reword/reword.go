@@ -2,7 +2,7 @@
 //
 // The pipeline words its errors, notes and advice for `saydo verify`. A command that takes its servers
 // from a config or a list has few of verify's flags, so it passes such text through [Command.Text],
-// which says what to do there instead. The receipts of an audit or a sweep are sealed with those words.
+// which says what to do there instead. Its receipts are sealed with those words.
 //
 // Each rule matches a phrase of our own, and never a flag alone: the same flag may stand in the user's
 // docker command, or in what a server said. A test in cmd/saydo reads every message in the source,
