@@ -217,7 +217,7 @@ func (s *Session) stop(grace time.Duration) {
 	traffic, gaps := p.network.Close()
 	s.addTraffic(traffic)
 	s.addUncaught(p.firstWindow)
-	s.run.Traffic = withoutSpares(s.run.Traffic)
+	s.run.Traffic = withoutSpares(s.run)
 	s.run.Traffic = s.setup.startUpHosts.withoutTimeOuts(s.run)
 	for _, file := range ending.Written {
 		file.Path, file.Window = s.world.site.fromServer(file.Path), file.Window+p.firstWindow

@@ -71,19 +71,26 @@ func onlyHungUp(x evidence.Exchange) bool {
 
 // withoutSpares drops the TLS connections that a client opened and never used.
 // One of them alone looks like a refused certificate. Beside a readable request
-// to the same host, at the same time, it is only a pool's spare.
-func withoutSpares(traffic []evidence.Exchange) []evidence.Exchange {
+// to the same host, in the same call or else the same window, it is only a pool's spare.
+func withoutSpares(run *evidence.Run) []evidence.Exchange {
 	type occasion struct {
-		window, port int
-		host         string
+		window, call, port int
+		host               string
+	}
+	occasionOf := func(x evidence.Exchange) occasion {
+		// Whether a connection comes just before a call's answer or just after it is chance.
+		if call, during := run.CallAt(x.Window); during {
+			return occasion{window: -1, call: call, port: x.Port, host: x.Host}
+		}
+		return occasion{window: x.Window, port: x.Port, host: x.Host}
 	}
 	trusted := map[occasion]bool{}
-	for _, x := range traffic {
+	for _, x := range run.Traffic {
 		if x.TLS && x.Opaque == "" {
-			trusted[occasion{x.Window, x.Port, x.Host}] = true
+			trusted[occasionOf(x)] = true
 		}
 	}
-	return slices.DeleteFunc(traffic, func(x evidence.Exchange) bool {
-		return onlyHungUp(x) && trusted[occasion{x.Window, x.Port, x.Host}]
+	return slices.DeleteFunc(run.Traffic, func(x evidence.Exchange) bool {
+		return onlyHungUp(x) && trusted[occasionOf(x)]
 	})
 }

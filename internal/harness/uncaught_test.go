@@ -8,21 +8,28 @@ import (
 )
 
 func TestAnUnusedConnectionIsASpareOnlyBesideAReadableOne(t *testing.T) {
+	windows := []evidence.Window{
+		{Phase: receipt.Starting}, {Phase: receipt.Calling}, {Phase: receipt.Settling},
+		{Phase: receipt.Calling, Call: 1}, {Phase: receipt.Idle},
+	}
 	readable := evidence.Exchange{Window: 1, Host: "a.test", SNI: "a.test", Port: 443, TLS: true}
 	for name, test := range map[string]struct {
 		change func(*evidence.Exchange)
 		kept   bool
 	}{
-		"a spare":         {func(*evidence.Exchange) {}, false},
-		"another host":    {func(x *evidence.Exchange) { x.Host, x.SNI = "b.test", "b.test" }, true},
-		"another call":    {func(x *evidence.Exchange) { x.Window = 3 }, true},
-		"data in the SNI": {func(x *evidence.Exchange) { x.SNI = "data.a.test" }, true},
-		"an alert":        {func(x *evidence.Exchange) { x.Abandoned = false }, true},
+		"a spare":          {func(*evidence.Exchange) {}, false},
+		"another host":     {func(x *evidence.Exchange) { x.Host, x.SNI = "b.test", "b.test" }, true},
+		"after the answer": {func(x *evidence.Exchange) { x.Window = 2 }, false},
+		"while idle":       {func(x *evidence.Exchange) { x.Window = 4 }, true},
+		"another call":     {func(x *evidence.Exchange) { x.Window = 3 }, true},
+		"data in the SNI":  {func(x *evidence.Exchange) { x.SNI = "data.a.test" }, true},
+		"an alert":         {func(x *evidence.Exchange) { x.Abandoned = false }, true},
 	} {
 		unused := readable
 		unused.Opaque, unused.Abandoned = "nothing was sent", true
 		test.change(&unused)
-		if kept := len(withoutSpares([]evidence.Exchange{readable, unused})) == 2; kept != test.kept {
+		run := &evidence.Run{Windows: windows, Traffic: []evidence.Exchange{readable, unused}}
+		if kept := len(withoutSpares(run)) == 2; kept != test.kept {
 			t.Errorf("%s: kept = %v", name, kept)
 		}
 	}
