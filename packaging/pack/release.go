@@ -35,7 +35,8 @@ type about struct {
 var commonName = regexp.MustCompile(`^[a-z][a-z0-9]+(-[a-z0-9]+)*$`)
 
 func newRelease(root, platformName, version string) (r *release, err error) {
-	r = &release{modified: time.Now()}
+	// An archive rounds a time to the nearest second, which may be in the future.
+	r = &release{modified: time.Now().Truncate(time.Second)}
 	// This is the variable of reproducible-builds.org.
 	if seconds, err := strconv.ParseInt(os.Getenv("SOURCE_DATE_EPOCH"), 10, 64); err == nil {
 		r.modified = time.Unix(seconds, 0)
