@@ -86,7 +86,8 @@ esac
 
 // userWithStandIns has a clone in repo/ that holds all of the packaging, and a Go that compiles nothing.
 func userWithStandIns(t *testing.T) *user {
-	t.Parallel()
+	// The scripts are written first. A child of another test would hold one open, and it could then not be run.
+	defer t.Parallel()
 	tools := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(tools, "go"), []byte(standInGo), 0o755))
 	self, err := os.Executable()
