@@ -79,6 +79,9 @@ func verify(f Files) (*Receipt, error) {
 			continue
 		}
 		r.rows++
+		if string(bytes.Trim(line, " \t")) == "{" {
+			return nil, &Invalid{InRow, r.rows, "a formatter has spread it over several lines, and each row must be one"}
+		}
 		row, err := parseRow(line)
 		if err == nil {
 			line = row.Canonical()

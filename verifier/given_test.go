@@ -165,6 +165,14 @@ func TestAFileThatWillNotDoIsNamedWithTheCause(t *testing.T) {
 	b.choose(good.anchorPath)
 	b.says("Conformant")
 
+	spread := bytes.ReplaceAll(good.Receipt, []byte(`{"`), []byte("{\n  \""))
+	b.choose(save(t, "spread.jsonl", spread), good.anchorPath)
+	b.says("a formatter has spread it")
+	_, err := receipt.Verify(receipt.Files{Receipt: spread, Anchor: good.Anchor})
+	if err == nil || !strings.Contains(err.Error(), "a formatter has spread it") {
+		t.Errorf("Go says %v", err)
+	}
+
 	// What is left of a faulty pair is not held against the next receipt.
 	b.choose(save(t, "cut.jsonl", good.Receipt[:len(good.Receipt)/2]), good.anchorPath)
 	b.says("Invalid receipt")

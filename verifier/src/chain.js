@@ -75,6 +75,7 @@ class Chain {
 
   /** @param {string} line */
   async next(line) {
+    if (line.trim() === "{") throw new Error("a formatter has spread it over several lines, and each row must be one");
     const row = parseJSON(line);
     if (!isObject(row)) throw new Error("it is not a JSON object");
     const { prev_hash, row_hash, ...hashed } = row;
