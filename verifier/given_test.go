@@ -167,7 +167,7 @@ func TestAFileThatWillNotDoIsNamedWithTheCause(t *testing.T) {
 
 	spread := bytes.ReplaceAll(good.Receipt, []byte(`{"`), []byte("{\n  \""))
 	b.choose(save(t, "spread.jsonl", spread), good.anchorPath)
-	b.says("a formatter has spread it")
+	b.says("Invalid receipt", "a formatter has spread it")
 	_, err := receipt.Verify(receipt.Files{Receipt: spread, Anchor: good.Anchor})
 	if err == nil || !strings.Contains(err.Error(), "a formatter has spread it") {
 		t.Errorf("Go says %v", err)
