@@ -59,9 +59,12 @@ func hasOutcome(outcome receipt.Outcome, passes int) func(receipt.Content) strin
 		var others []string
 		kept := 0
 		for _, v := range c.Verdicts {
-			if v.Result != receipt.Pass {
+			switch {
+			case v.Result == receipt.NotCovered:
+				others = append(others, fmt.Sprintf("%s is %s (%s)", v.Invariant, v.Result, v.Evidence))
+			case v.Result != receipt.Pass:
 				others = append(others, fmt.Sprintf("%s is %s", v.Invariant, v.Result))
-			} else if v.Origin == receipt.Publisher {
+			case v.Origin == receipt.Publisher:
 				kept++
 			}
 		}
