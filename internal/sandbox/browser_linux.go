@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	_ "embed"
 	"os"
 	"path"
 )
@@ -8,14 +9,13 @@ import (
 // browserFlags is the folder of scripts from which Debian's launcher of Chromium takes its flags.
 const browserFlags = "/etc/chromium.d"
 
-// noUpdater leaves Chromium's updater no host to ask. It fetches some components "on demand" at every start, whatever
-// the policies and --disable-component-update say, and that traffic would be reported as the server's.
-const noUpdater = `CHROMIUM_FLAGS="$CHROMIUM_FLAGS --component-updater=url-source=about:blank"` + "\n"
+//go:embed browser_flags.sh
+var ourBrowserFlags []byte
 
 // addBrowserFlags shows the host's scripts one by one, so that the folder can hold one of ours too.
 func (v *view) addBrowserFlags(root string) error {
 	scripts, _ := os.ReadDir(browserFlags) // What cannot be read is left out, as elsewhere in /etc.
-	ours := File{Path: path.Join(root, browserFlags, "no-updater"), Data: []byte(noUpdater)}
+	ours := File{Path: path.Join(root, browserFlags, "in-sandbox"), Data: ourBrowserFlags}
 	if err := ours.place(); err != nil {
 		return err
 	}

@@ -112,11 +112,15 @@ func TestChromiumRuns(t *testing.T) {
 	}
 }
 
-func TestChromiumGetsTheHostsFlagsAndNoUpdater(t *testing.T) {
+func TestChromiumGetsTheHostsFlagsAndOurs(t *testing.T) {
 	hosts, err := os.ReadDir(browserFlags)
 	testenv.Require(t, "Debian's Chromium", err)
-	out, _ := complete(t, shell(`cd `+browserFlags+` && . ./no-updater && echo $(ls | wc -l) $CHROMIUM_FLAGS`))
-	if want := fmt.Sprint(len(hosts)+1, " --component-updater=url-source=about:blank"); out != want {
+	out, _ := complete(t, shell(`cd `+browserFlags+` && set -- 'a b' --disable-features=Translate '*' &&
+		. ./in-sandbox && printf '%s|' $(ls | wc -l) $CHROMIUM_FLAGS "$@"`))
+	const popups = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+	want := fmt.Sprint(len(hosts)+1, "|--disable-features="+popups+"|--component-updater=url-source=about:blank|",
+		"a b|--disable-features=Translate,"+popups+"|*|")
+	if out != want {
 		t.Errorf("got %q, want %q", out, want)
 	}
 }
