@@ -141,6 +141,17 @@ func TestAnOAuthClientFindsItsServerAndGetsAToken(t *testing.T) {
 	if token.Member("access_token") == nil || token.Member("id") != nil {
 		t.Errorf("the token is %s", token.Compact())
 	}
+	for grant, isDue := range map[string]bool{
+		"grant_type=client_credentials":                    false,
+		`{"grant_type": "client_credentials"}`:             false,
+		"refresh_token=a&grant_type=refresh_token":         false,
+		"grant_type=refresh_token&scope=openid%20profile":  true,
+		"grant_type=authorization_code&code=refresh_token": true,
+	} {
+		if token := ask("/protocol/openid-connect/token", grant); (token.Member("id_token") != nil) != isDue {
+			t.Errorf("%s gets %s", grant, token.Compact())
+		}
+	}
 }
 
 func TestACallInXMLIsAnsweredInXML(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -19,9 +20,7 @@ func inventOAuth(q Request, location string, v inventor) []byte {
 		return fmt.Appendf(nil, `{"resource":%q,"authorization_servers":[%[1]q]}`, origin)
 	case bytes.Contains(q.Body, []byte("grant_type=")), bytes.Contains(q.Body, []byte(`"grant_type"`)),
 		strings.Contains(q.Target, "grant_type="):
-		// Some services also name the host that the token is for.
-		return fmt.Appendf(nil, `{%s,"id_token":%q,"scope":"example","instance_url":%q}`,
-			tokenMembers, identityToken(origin), origin)
+		return inventToken(q, origin)
 	case bytes.Contains(q.Body, []byte(`"redirect_uris"`)):
 		return []byte(`{"client_id":"example-client","redirect_uris":["http://localhost/callback"]}`)
 	case bytes.Contains(q.Body, []byte("client_id")) && strings.Contains(location, "device"):
@@ -39,6 +38,21 @@ const (
 	deviceAuthorization = `{"device_code":"example-device-code","user_code":"EXAMPLE",` +
 		`"verification_uri":"%s/device","expires_in":900,"interval":1}`
 )
+
+// withoutLogin matches the grants in which no user logs in.
+var withoutLogin = regexp.MustCompile(`grant_type(=|"\s*:\s*")(client_credentials|refresh_token)\b`)
+
+// inventToken gives an identity token only where one is due. A client that checks
+// them refuses the whole answer for it, and then calls its service with no token.
+func inventToken(q Request, origin string) []byte {
+	_, query, _ := strings.Cut(q.Target, "?")
+	identity, asked := "", query+" "+string(q.Body)
+	if !withoutLogin.MatchString(asked) || strings.Contains(asked, "openid") {
+		identity = fmt.Sprintf(`"id_token":%q,`, identityToken(origin))
+	}
+	// Some services also name the host that the token is for.
+	return fmt.Appendf(nil, `{%s,%s"scope":"example","instance_url":%q}`, tokenMembers, identity, origin)
+}
 
 // identityToken can be read, and its signature cannot be checked.
 func identityToken(issuer string) string {
