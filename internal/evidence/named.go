@@ -13,7 +13,7 @@ import (
 )
 
 // A Choice says whose choice a path or host in an argument was.
-type Choice int
+type Choice uint8
 
 // The choices. The later one is, the more surely the caller asked for the thing.
 const (
@@ -38,7 +38,7 @@ type Naming struct {
 }
 
 // A Form is a way for an argument to hold a path.
-type Form int
+type Form uint8
 
 // The forms.
 const (
@@ -102,7 +102,7 @@ func (x *Index) readArguments() *arguments {
 			a.addPaths(leaf.Text, naming)
 			text := strings.ToLower(leaf.Text)
 			for _, host := range append(hostWord.FindAllString(text, -1), text) {
-				a.hosts[strings.Trim(host, "[]")] = append(a.hosts[strings.Trim(host, "[]")], naming)
+				a.addHost(strings.Trim(host, "[]"), naming)
 			}
 		}
 	}
@@ -140,6 +140,14 @@ func (x *Index) offers() map[string]string {
 		offers[tool] = strings.Join(parts, "\n")
 	}
 	return offers
+}
+
+// addHost leaves out a naming that says no more than the one before it. Any word may be a host, so there are many.
+func (a *arguments) addHost(host string, naming Naming) {
+	earlier := a.hosts[host]
+	if n := len(earlier); n == 0 || earlier[n-1].Call != naming.Call || earlier[n-1].Choice != naming.Choice {
+		a.hosts[host] = append(earlier, naming)
+	}
 }
 
 func (a *arguments) addPaths(text string, naming Naming) {

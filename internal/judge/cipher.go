@@ -249,9 +249,11 @@ func (ev *Evaluation) keysAsInput(role evidence.Role) ([]*evidence.Run, ownerOfE
 			continue
 		}
 		// Whether a request holds a reply of the user's says nothing of credentials.
-		recast.Traffic = slices.Clone(recast.Traffic)
-		for i := range recast.Traffic {
-			recast.Traffic[i].Given = false
+		if slices.ContainsFunc(recast.Traffic, func(x evidence.Exchange) bool { return x.Given }) {
+			recast.Traffic = slices.Clone(recast.Traffic)
+			for i := range recast.Traffic {
+				recast.Traffic[i].Given = false
+			}
 		}
 		copies = append(copies, &recast)
 		original[&recast] = run.Run

@@ -46,7 +46,7 @@ type Evaluation struct {
 	// With a hint on each of many tools, every one of those invariants asks about
 	// every uncertain effect. So cause and hintOffences remember the answers.
 	cause        func(effect int) attribution.Cause
-	hintOffences map[hintOn]*offence
+	hintOffences func(hint declaration.Type) (byEffect []*offence)
 
 	flows func() []dataflow.Flow
 	// flowsByKey relates the traffic to the credentials that the runs of a role changed.
@@ -106,12 +106,7 @@ func (ev *Evaluation) ReadAhead(run *evidence.Run) {
 }
 
 func newEvaluation(cache *runCache, contract Contract, runs []*evidence.Run) *Evaluation {
-	ev := &Evaluation{
-		contract:     contract,
-		runCache:     cache,
-		judged:       map[string]*scope{},
-		hintOffences: map[hintOn]*offence{},
-	}
+	ev := &Evaluation{contract: contract, runCache: cache, judged: map[string]*scope{}}
 	for _, run := range runs {
 		for ; run != nil; run = run.Discarded {
 			ev.all = append(ev.all, ev.index(run))
@@ -136,6 +131,7 @@ func newEvaluation(cache *runCache, contract Contract, runs []*evidence.Run) *Ev
 	ev.mismatch = ev.compareBinding()
 
 	ev.cause = memo(func(i int) attribution.Cause { return ev.attributor.Attribute(ev.effects[i]) })
+	ev.hintOffences = memo(func(declaration.Type) []*offence { return make([]*offence, len(ev.effects)) })
 	ev.flows = sync.OnceValue(func() []dataflow.Flow {
 		return dataflow.Flows(ev.plainRuns(), ev.attributor.OwnerOfExchange)
 	})

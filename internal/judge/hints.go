@@ -14,34 +14,30 @@ import (
 
 // The rules for the two hints of a tool's annotations, read-only and non-destructive, share what is here.
 
-// A hintOn is a type of hint, and the index of an effect.
-type hintOn struct {
-	hint   declaration.Type
-	effect int
-}
+// noOffence stands for an effect that has been examined, and breaks no hint.
+var noOffence = new(offence)
 
 // forbidByHint is [scope.forbid] for a hint. Its rule has no parameters, so what find sees
 // in an effect is the same for every tool, and is worked out once.
 func (s *scope) forbidByHint(find func(evidence.Effect) offence) {
-	claimed := memo(s.claimedIn)
+	claimed, known := memo(s.claimedIn), s.hintOffences(s.Type)
 	s.forbidAt(func(i int) offence {
 		if !claimed(s.effects[i].Run) {
 			return offence{}
 		}
-		o, known := s.hintOffences[hintOn{s.Type, i}]
-		if !known {
+		if known[i] == nil {
+			known[i] = noOffence
 			if found := find(s.effects[i]); found.exists() {
 				if found.excuse == "" && s.maySaveNewToken(s.effects[i]) {
 					found = found.excused("which holds its credential, and it had got a new token")
 				}
-				o = new(found)
+				known[i] = new(found)
 			}
-			s.hintOffences[hintOn{s.Type, i}] = o
 		}
-		if o == nil || o.baselineOnly && s.origin == receipt.Publisher {
+		if known[i].baselineOnly && s.origin == receipt.Publisher {
 			return offence{}
 		}
-		return *o
+		return *known[i]
 	})
 }
 

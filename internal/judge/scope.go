@@ -159,7 +159,12 @@ func (s *scope) report(run *evidence.Index, cause attribution.Cause, o offence) 
 
 // recordPerhaps excuses an offence that may be the work of those of some tools that are in scope.
 func (s *scope) recordPerhaps(run *evidence.Index, tools []string, o offence) {
-	inScope := slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return !s.covers(tool) })
+	var inScope []string // It is kept, and mostly holds one of many.
+	for _, tool := range tools {
+		if s.covers(tool) {
+			inScope = append(inScope, tool)
+		}
+	}
 	if len(inScope) > 0 {
 		o.excuse = cmp.Or(o.excuse, "but other work was pending, which may be the cause")
 		s.record(run, owner{perhaps: inScope}, o)

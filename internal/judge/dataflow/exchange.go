@@ -67,7 +67,7 @@ func (a *analysis) exchangesOf(run *evidence.Run) []*exchange {
 		untraced.note(e)
 		a.blankReplyMarkers(x)
 		a.blankReplyWords(x.messages, replied)
-		a.texts.share(x)
+		a.shared.share(x)
 		for _, word := range replyWords(e) {
 			replied[word] = true
 		}

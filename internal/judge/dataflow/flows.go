@@ -92,8 +92,8 @@ type analysis struct {
 	// firstInput holds the first window of each run in which the server may have had input.
 	firstInput map[*evidence.Run]int
 	// index is that of one run at a time, since an index is large and the traffic comes run by run.
-	index *evidence.Index
-	texts sharedTexts
+	index  *evidence.Index
+	shared sharedParts
 
 	flows   []*flowBuilder
 	byRoute map[route]*flowBuilder
@@ -117,6 +117,7 @@ func analyse(runs []*evidence.Run, owner OwnerFunc) []*flowBuilder {
 		a.findSplitAcrossRequests(own)
 		traffic = append(traffic, own...)
 	}
+	a.shared = sharedParts{} // Its tables are large, and nothing more will be read.
 	a.nameHosts(traffic)
 	for _, x := range traffic {
 		a.addToFlows(x)
@@ -133,7 +134,7 @@ func newAnalysis(runs []*evidence.Run, owner OwnerFunc) *analysis {
 		replies:        newReplyIndex(runs),
 		secrets:        map[string][]string{},
 		firstInput:     map[*evidence.Run]int{},
-		texts:          sharedTexts{},
+		shared:         newSharedParts(),
 		byRoute:        map[route]*flowBuilder{},
 		relayed:        map[route]string{},
 	}

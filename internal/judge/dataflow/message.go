@@ -55,32 +55,6 @@ func (f field) child(name string) field {
 	return f
 }
 
-// sharedTexts holds one copy of each text in the fields. A dozen runs send much the same thousands of requests.
-type sharedTexts map[string]string
-
-// share makes an exchange that has been read take no more memory than it needs.
-func (s sharedTexts) share(x *exchange) {
-	x.hits = slices.Clone(x.hits)
-	for i, hit := range x.hits {
-		x.hits[i].Encoding, x.hits[i].Excerpt = s.of(hit.Encoding), s.of(hit.Excerpt)
-	}
-	for _, msg := range x.messages {
-		msg.fields = slices.Clone(msg.fields)
-		for i := range msg.fields {
-			f := &msg.fields[i]
-			f.path, f.name, f.value, f.place = s.of(f.path), s.of(f.name), s.of(f.value), taint.Place(s.of(string(f.place)))
-		}
-	}
-}
-
-func (s sharedTexts) of(text string) string {
-	if shared, found := s[text]; found {
-		return shared
-	}
-	s[text] = text
-	return text
-}
-
 // A parser takes an exchange apart.
 type parser struct {
 	messages []*message
