@@ -31,6 +31,7 @@ type Scanner struct {
 	// xored may be nil.
 	xored *xorSet
 	empty bool
+	blank blankParts
 }
 
 // DistinctiveLength is the length from which random letters and digits do not turn up by chance.
@@ -156,8 +157,14 @@ func (s *Scanner) search(parts []part) (hits []Hit, complete bool) {
 	found := hitList{ranks: map[string]rank{}, shown: map[string]map[int]bool{}}
 	complete = true
 	for _, p := range parts {
+		if s.blank.has(p.data) {
+			continue
+		}
+		matches := found.matches
 		if !peel.Walk(p.data, func(l peel.Layer) { s.searchLayer(l, p.place, &found) }) {
 			complete = false
+		} else if found.matches == matches {
+			s.blank.add(p.data)
 		}
 	}
 	return found.hits, complete
@@ -200,6 +207,8 @@ type hitList struct {
 	shown map[string]map[int]bool
 	// letters is a buffer that each layer reuses.
 	letters []byte
+	// matches counts the needles that were met, whether or not they made a hit.
+	matches int
 }
 
 // A rank is where a value's hit is in the list, and the weakness of the needle that made it.
@@ -208,7 +217,9 @@ type rank struct {
 	weakness int8
 }
 
+// wants notes that a needle was met, and reports whether it would add to the list.
 func (l *hitList) wants(n needle) bool {
+	l.matches++
 	r, known := l.ranks[n.value]
 	return !known || n.weakness < r.weakness
 }
