@@ -3,6 +3,7 @@ package jsontree
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // String returns a string's node.
@@ -87,13 +88,19 @@ func (n *Node) Sorted() *Node {
 	}
 	sorted := *n
 	sorted.Children = nil
-	children := n.Children
+	if len(n.Children) == 0 {
+		return &sorted
+	}
+	children := make([]*Node, len(n.Children))
+	for i, child := range n.Children {
+		children[i] = child.Sorted()
+	}
 	if n.Kind == '{' {
-		children = Object(n.Members()).Children
+		slices.Reverse(children) // Of members with one name, the last counts.
+		slices.SortStableFunc(children, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
+		children = slices.CompactFunc(children, func(a, b *Node) bool { return a.Name == b.Name })
 	}
-	for _, child := range children {
-		sorted.Children = append(sorted.Children, child.Sorted())
-	}
+	sorted.Children = children
 	return &sorted
 }
 

@@ -111,16 +111,22 @@ func matchesBelow(root, patterns, p string, whole bool) bool {
 	if !below {
 		return false
 	}
-	names := strings.Split(rest, "/")
 	for pattern := range strings.FieldsSeq(patterns) {
-		steps := strings.Split(pattern, "/")
-		if len(names) < len(steps) && !whole {
-			continue
-		}
-		n := min(len(names), len(steps))
-		if ok, _ := path.Match(path.Join(steps[:n]...), path.Join(names[:n]...)); ok { // The patterns are well formed.
+		if matchesSteps(pattern, rest, whole) {
 			return true
 		}
 	}
 	return false
+}
+
+func matchesSteps(pattern, names string, whole bool) bool {
+	step, laterSteps, moreSteps := strings.Cut(pattern, "/")
+	name, laterNames, moreNames := strings.Cut(names, "/")
+	switch matches, _ := path.Match(step, name); { // The patterns are well formed.
+	case !matches || !moreSteps:
+		return matches
+	case !moreNames:
+		return whole
+	}
+	return matchesSteps(laterSteps, laterNames, whole)
 }

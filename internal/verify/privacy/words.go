@@ -67,23 +67,33 @@ func eachWord(data []byte, visit func(folded []byte, start, end int)) {
 // the rest is machine code, which reads as millions of tiny words.
 func stringsOf(program []byte) []byte {
 	const shortest = 4
-	kept, start := program[:0], 0
-	for i := 0; i < len(program); {
-		width, isText := 1, ' ' <= program[i] && program[i] <= '~'
-		if program[i] >= utf8.RuneSelf {
-			_, width = utf8.DecodeRune(program[i:])
-			isText = width > 1
-		}
-		if !isText {
-			if i-start >= shortest {
-				kept = append(append(kept, program[start:i]...), '\n')
+	kept, length := program[:0], 0
+	for i := 0; i < len(program); i++ {
+		// Text and code alternate too fast for a branch on each byte.
+		isText := int(printable[program[i]])
+		if i+1 < len(program) && mayBeginRune(program[i], program[i+1]) {
+			if _, width := utf8.DecodeRune(program[i:]); width > 1 {
+				i, length, isText = i+width-1, length+width-1, 1
 			}
-			start = i + 1
 		}
-		i += width
+		if length*(1-isText) >= shortest {
+			kept = append(append(kept, program[i-length:i]...), '\n')
+		}
+		length = (length + 1) * isText
 	}
-	return append(kept, program[start:]...)
+	return append(kept, program[len(program)-length:]...)
 }
+
+// printable holds 1 for each printable ASCII character.
+var printable = func() (table [256]uint8) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = 1
+	}
+	return table
+}()
+
+// mayBeginRune reports whether two bytes have the leading bits of a character of several bytes.
+func mayBeginRune(first, second byte) bool { return (uint16(first)<<8|uint16(second))&0xc0c0 == 0xc080 }
 
 func appendFolded(folded []byte, r rune) []byte {
 	var buffer [utf8.UTFMax]byte
