@@ -5,7 +5,7 @@ import "time"
 const (
 	// SoftMemory is where saydo's collector starts to work harder, so that garbage
 	// does not double what it holds. Exceeding it is no error.
-	SoftMemory = 60 << 20
+	SoftMemory = 56 << 20
 	// RuntimeMemory is what Go's runtime counts beside the heap, such as stacks and its own tables.
 	RuntimeMemory = 12 << 20
 	// GarbagePercent lets a small heap grow that much before it is collected, which saves most
