@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -146,15 +147,16 @@ func (tr *Tracer) Advance(activity int, to time.Duration) bool {
 
 // publishClock tells each process how far its clock is ahead.
 func (tr *Tracer) publishClock() {
-	// A leader that has exited has no memory, so any thread may have to do.
 	told := map[*process]bool{}
 	for _, t := range tr.tasks {
-		if p := t.process; !told[p] {
-			told[p] = p.clock.room == 0 || t.memory().putWords(p.clock.room, uint64(tr.clock.ahead))
+		p := t.process
+		if told[p] || p.clock.room == 0 {
+			continue
 		}
-	}
-	for p, ok := range told {
-		if !ok && unix.Kill(p.pid, 0) == nil {
+		// A thread that has ended, even since it was seen asleep, reads no clock. Another of its process may.
+		err := t.memory().write(p.clock.room, uint64(tr.clock.ahead))
+		told[p] = !errors.Is(err, unix.ESRCH)
+		if told[p] && err != nil {
 			tr.loseClock()
 		}
 	}

@@ -63,9 +63,17 @@ func (t *task) memory() memory { return memory(t.tid) }
 
 // putWords reports whether it could write all the words.
 func (m memory) putWords(address uint64, words ...uint64) bool {
+	return m.write(address, words...) == nil
+}
+
+// write fails with ESRCH for a thread that has given up its memory, as one does when it ends.
+func (m memory) write(address uint64, words ...uint64) error {
 	local := []unix.Iovec{{Base: (*byte)(unsafe.Pointer(&words[0])), Len: 8 * uint64(len(words))}}
 	n, err := unix.ProcessVMWritev(int(m), local, []unix.RemoteIovec{{Base: uintptr(address), Len: 8 * len(words)}}, 0)
-	return err == nil && n == 8*len(words)
+	if err == nil && n < 8*len(words) {
+		return unix.EFAULT
+	}
+	return err
 }
 
 // An encoding is a way to pass a length of time.
