@@ -32,8 +32,9 @@ type pace struct {
 	steps, leaps int
 	// ownSteps counts those that were cut short for the sake of one timer.
 	ownSteps int
-	// spent holds the work that had been done when each step was made.
-	spent []time.Duration
+	// worked holds the processor time that had been used when each step was made. Real waiting
+	// is left out, or three ever longer delays on a busy machine would look like growing work.
+	worked []time.Duration
 }
 
 // next returns the time to go to, or zero if the firing is over.
@@ -68,9 +69,9 @@ func (p *pace) next(rest sandbox.Rest, now time.Time, canSkip bool) time.Time {
 }
 
 // stepped notes a step, and the work that had been done before it.
-func (p *pace) stepped(length, spent time.Duration) {
+func (p *pace) stepped(length, worked time.Duration) {
 	p.steps++
-	p.spent = append(p.spent, spent)
+	p.worked = append(p.worked, worked)
 	if length >= limits.Leap-time.Second && p.leaps < limits.Leaps {
 		p.leaps++
 	}
@@ -81,12 +82,12 @@ func (p *pace) stepped(length, spent time.Duration) {
 
 // outgrows reports whether the server's work grows with the length of the steps, so that it cannot
 // be afforded. A timer that makes up for each tick that it missed does that.
-func (p *pace) outgrows(spent time.Duration) bool {
-	n := len(p.spent)
+func (p *pace) outgrows(worked time.Duration) bool {
+	n := len(p.worked)
 	if n < 3 || p.span > 0 {
 		return false
 	}
-	last, before, earlier := spent-p.spent[n-1], p.spent[n-1]-p.spent[n-2], p.spent[n-2]-p.spent[n-3]
+	last, before, earlier := worked-p.worked[n-1], p.worked[n-1]-p.worked[n-2], p.worked[n-2]-p.worked[n-3]
 	const noticeable = 50 * time.Millisecond
 	grows := earlier > noticeable && before > 2*earlier && last > 2*before
 	stepsToCome := limits.Leaps * float64(limits.Leap) / float64(p.stride/p.growth())

@@ -63,15 +63,15 @@ func TestTwoTimersThatRepeatDoNotHoldEachOtherBack(t *testing.T) {
 func TestWorkThatGrowsWithTheStepsIsGivenUp(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {
-		spent []time.Duration
-		want  bool
+		worked []time.Duration
+		want   bool
 	}{
 		"it makes up for missed ticks": {[]time.Duration{0, 60 * ms, 240 * ms, 780 * ms}, true},
 		"each tick is costly":          {[]time.Duration{0, 300 * ms, 600 * ms, 900 * ms}, false},
 		"it grows, and is slight":      {[]time.Duration{0, ms, 4 * ms, 13 * ms}, false},
 	} {
-		p := pace{firing: firing{work: limits.TimerWork}, stride: time.Hour, spent: c.spent[:3]}
-		if got := p.outgrows(c.spent[3]); got != c.want {
+		p := pace{firing: firing{work: limits.TimerWork}, stride: time.Hour, worked: c.worked[:3]}
+		if got := p.outgrows(c.worked[3]); got != c.want {
 			t.Errorf("%s: %t", name, got)
 		}
 	}

@@ -29,7 +29,7 @@ func (s *Session) fire(ctx context.Context, f firing) sandbox.Rest {
 		switch {
 		case next.IsZero():
 			return rest
-		case watch.spent() >= f.work || p.outgrows(watch.spent()) || time.Until(next) > limits.FurthestAhead ||
+		case watch.spent() >= f.work || p.outgrows(rest.Worked) || time.Until(next) > limits.FurthestAhead ||
 			ctx.Err() != nil:
 			rest.Quiet = false
 			return rest
@@ -37,7 +37,7 @@ func (s *Session) fire(ctx context.Context, f firing) sandbox.Rest {
 			s.waitFor(ctx, next)
 		default:
 			if from := tree.Now(); tree.Advance(rest, next) {
-				p.stepped(next.Sub(from), watch.spent())
+				p.stepped(next.Sub(from), rest.Worked)
 				if s.run.Windows[len(s.run.Windows)-1].Phase == receipt.Idle {
 					s.run.IdleSteps++
 				}
