@@ -55,7 +55,7 @@ func (a *analysis) traceReplies(undecided []*flowBuilder) {
 			}
 			switch own, foreign := a.repliedBefore(sent.in, order); {
 			case own && len(foreign) == 0:
-				sent.value = other.replacedBy(usual.text())
+				sent.msg.setValue(sent.index, other.replacedBy(usual.text()))
 			case !own && len(foreign) > 0 && len(other.text()) > len(usual.text()):
 				a.addReplyInput(b, foreign, *series[0].field, usual.text())
 			}
@@ -74,10 +74,12 @@ func (a *analysis) addReplyInput(b *flowBuilder, hosts []string, f field, text s
 	a.addInput(b, dependenceAt(callField{field: &f}, reply, derived, text).carriedInput, why)
 }
 
-// A sentField is a field, and the exchange that it is part of.
+// A sentField is a field, its index in its message, and the exchange that it is part of.
 type sentField struct {
 	*field
-	in *exchange
+	index int
+	msg   *message
+	in    *exchange
 }
 
 // alignedFields returns a series for each field that every compared run sent as often during the same call.
@@ -94,7 +96,7 @@ func (cf *counterfactual) alignedFields(traffic []*exchange) (aligned [][]sentFi
 		}
 		for _, msg := range x.messages {
 			for i := range msg.fields {
-				perRun[run].add(place{x.call, msg.fields[i].path}, sentField{&msg.fields[i], x})
+				perRun[run].add(place{x.call, msg.fields[i].path}, sentField{&msg.fields[i], i, msg, x})
 			}
 		}
 	}

@@ -92,8 +92,8 @@ func (cf *counterfactual) symbolSequence(sent fieldSeries) []dependence {
 	if measurementName(first.name) || areTimes || !cf.speltDifferently(symbols) {
 		return nil
 	}
-	first.value = strings.Join(symbols[0], " ")
-	return []dependence{dependenceAt(first, cf.onlyInput(first.call), "a sequence of values", first.value)}
+	all := callField{field: &field{place: first.place, value: strings.Join(symbols[0], " ")}}
+	return []dependence{dependenceAt(all, cf.onlyInput(first.call), "a sequence of values", all.value)}
 }
 
 // speltDifferently reports whether each input has its own string of symbols, too different

@@ -32,6 +32,8 @@ type message struct {
 	background bool
 	// event says that it came out of a batch, and batch that events came out of it.
 	event, batch bool
+	// shared says that other messages may have the same list of fields, so only [message.setValue] may change one.
+	shared bool
 }
 
 // A field is one value in a message. Between them, the fields hold all that was sent.

@@ -26,8 +26,16 @@ func (s sharedParts) share(x *exchange) {
 		x.hits[i].Encoding, x.hits[i].Excerpt = s.text(hit.Encoding), s.text(hit.Excerpt)
 	}
 	for _, msg := range x.messages {
-		msg.fields = s.list(msg.fields)
+		msg.fields, msg.shared = s.list(msg.fields), true
 	}
+}
+
+// setValue changes a field of this message alone.
+func (m *message) setValue(index int, value string) {
+	if m.shared {
+		m.fields, m.shared = slices.Clone(m.fields), false
+	}
+	m.fields[index].value = value
 }
 
 func (s sharedParts) list(fields []field) []field {
