@@ -141,10 +141,13 @@ func TestAnOAuthClientFindsItsServerAndGetsAToken(t *testing.T) {
 	if token.Member("access_token") == nil || token.Member("id") != nil {
 		t.Errorf("the token is %s", token.Compact())
 	}
+	renewal := "grant_type=refresh_token&refresh_token=" +
+		ask("/oauth/token", "grant_type=client_credentials").Member("refresh_token").Str()
 	for grant, isDue := range map[string]bool{
+		renewal:                                            false,
 		"grant_type=client_credentials":                    false,
 		`{"grant_type": "client_credentials"}`:             false,
-		"refresh_token=a&grant_type=refresh_token":         false,
+		"refresh_token=a&grant_type=refresh_token":         true,
 		"grant_type=refresh_token&scope=openid%20profile":  true,
 		"grant_type=authorization_code&code=refresh_token": true,
 	} {

@@ -39,19 +39,23 @@ const (
 		`"verification_uri":"%s/device","expires_in":900,"interval":1}`
 )
 
-// withoutLogin matches the grants in which no user logs in.
-var withoutLogin = regexp.MustCompile(`grant_type(=|"\s*:\s*")(client_credentials|refresh_token)\b`)
+// clientsRefreshToken renews a grant in which no user logged in.
+const clientsRefreshToken = "example-client-refresh-token"
+
+// withoutLogin matches such a grant, and its renewal. Any other refresh token
+// stands for a login, and some clients, such as Firebase's, renew only to get the identity token.
+var withoutLogin = regexp.MustCompile(`grant_type(=|"\s*:\s*")client_credentials\b|` + clientsRefreshToken)
 
 // inventToken gives an identity token only where one is due. A client that checks
 // them refuses the whole answer for it, and then calls its service with no token.
 func inventToken(q Request, origin string) []byte {
 	_, query, _ := strings.Cut(q.Target, "?")
-	identity, asked := "", query+" "+string(q.Body)
-	if !withoutLogin.MatchString(asked) || strings.Contains(asked, "openid") {
-		identity = fmt.Sprintf(`"id_token":%q,`, identityToken(origin))
+	tokens := fmt.Sprintf(`%s,"id_token":%q`, tokenMembers, identityToken(origin))
+	if asked := query + " " + string(q.Body); withoutLogin.MatchString(asked) && !strings.Contains(asked, "openid") {
+		tokens = strings.Replace(tokenMembers, refreshToken, clientsRefreshToken, 1)
 	}
 	// Some services also name the host that the token is for.
-	return fmt.Appendf(nil, `{%s,%s"scope":"example","instance_url":%q}`, tokenMembers, identity, origin)
+	return fmt.Appendf(nil, `{%s,"scope":"example","instance_url":%q}`, tokens, origin)
 }
 
 // identityToken can be read, and its signature cannot be checked.

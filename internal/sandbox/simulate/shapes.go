@@ -55,7 +55,8 @@ const (
 		`"has_more":false,"hasMore":false,"incomplete_results":false,"next":null,"next_cursor":null,` +
 		`"pageInfo":{"hasNextPage":false,"endCursor":null},"meta":{"total":1}`
 
-	tokenMembers = `"access_token":"example-access-token","refresh_token":"example-refresh-token",` +
+	refreshToken = "example-refresh-token"
+	tokenMembers = `"access_token":"example-access-token","refresh_token":"` + refreshToken + `",` +
 		`"token":"example-access-token","token_type":"Bearer","expires_in":3600`
 
 	turnJSON          = `{"role":"assistant","content":"` + sentence + `"}`
