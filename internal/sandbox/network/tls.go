@@ -25,22 +25,6 @@ var usualProtocols = []string{"h2", "http/1.1", "http/1.0"}
 // about once in a hundred thousand handshakes.
 var helloText = regexp.MustCompile(`[\w+/=-]{14,}`)
 
-// An underlay is the connection beneath TLS. It keeps the latest bytes, which
-// are the only record of them if they cannot be decrypted.
-type underlay struct {
-	net.Conn
-	in   *bufio.Reader
-	seen []byte
-}
-
-func (u *underlay) Read(p []byte) (int, error) {
-	n, err := u.in.Read(p)
-	if len(u.seen) < limits.ParsedBytes {
-		u.seen = append(u.seen, p[:n]...)
-	}
-	return n, err
-}
-
 // startTLS performs the handshake, and reports whether the stream can now be read.
 func (s *stream) startTLS() bool {
 	under := &underlay{Conn: s.sock, in: s.in}
@@ -51,14 +35,18 @@ func (s *stream) startTLS() bool {
 			return nil, errors.New("too many ALPN names")
 		}
 		s.noteHello(hello, under.seen)
+		under.explained()
 		return s.tlsConfig(hello)
 	}})
 	if err := conn.Handshake(); err != nil {
-		s.to.Abandoned = errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		hungUp := errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		_ = s.sock.shutdown()
+		s.to.Abandoned = hungUp && under.hidesNothing() && !under.goesOn()
 		s.unreadable(under, "the TLS handshake failed: the client may have refused the certificate")
 		return false
 	}
 	under.seen = nil
+	under.explained()
 	s.in, s.out, s.hangUp = bufio.NewReader(&decrypted{stream: s, conn: conn, under: under}), conn, conn.CloseWrite
 	return true
 }
@@ -91,6 +79,7 @@ func (d *decrypted) Read(p []byte) (int, error) {
 	n, err := d.conn.Read(p)
 	if n > 0 {
 		d.under.seen = d.under.seen[:0]
+		d.under.explained()
 		return n, nil // Any error is returned again by the next read.
 	}
 	if err == nil || isQuiet(err) {
@@ -99,9 +88,9 @@ func (d *decrypted) Read(p []byte) (int, error) {
 	d.ended = true
 	failure, isOpError := errors.AsType[*net.OpError](err)
 	// Package tls calls it a local error when it rejects what the client sent.
-	if errors.Is(err, io.EOF) || isOpError && failure.Op != "local error" {
-		// The client is done with TLS, but need not be with the connection.
-		if _, err := d.under.in.Peek(1); err != nil {
+	isDone := errors.Is(err, io.EOF) || isOpError && failure.Op != "local error"
+	if isDone && d.under.hidesNothing() {
+		if !d.under.goesOn() {
 			return 0, io.EOF
 		}
 		d.under.seen = nil
