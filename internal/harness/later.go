@@ -32,7 +32,7 @@ func ExecuteLater(ctx context.Context, setup Setup, plan declaration.Plan, first
 	}
 	defer session.Abandon() // A panic must not leave the sandbox running.
 	setup.Witness(session.run)
-	worked := map[string]bool{}
+	worked, pause := map[string]bool{}, setup.busyPause()
 	for i, example := range plan.Examples {
 		if i == first {
 			session.letPass(ctx, limits.Later)
@@ -47,8 +47,25 @@ func ExecuteLater(ctx context.Context, setup Setup, plan declaration.Plan, first
 			session.letPass(ctx, limits.RateLimitPause)
 		}
 		worked[call.Tool] = isOK
+		if pause > 0 && i >= first {
+			session.letPass(ctx, pause)
+			if session.server == nil || session.rest.Exited {
+				pause = 0 // Calls do not keep it alive.
+			}
+		}
 	}
 	return session.Finish(ctx), ctx.Err()
+}
+
+// EndsWhenIdle reports whether a timer ended the server in the primary run, once the calls were over.
+func (s Setup) EndsWhenIdle() bool { return s.idleLife != nil && s.idleLife.Load() > 0 }
+
+// busyPause returns the time to leave between calls, so that a server which ends when idle lives to see
+// its later timers. It is 0 for any other server.
+func (s Setup) busyPause() time.Duration {
+	// With a simple fraction, a call would race with the end of a server whose life has a fixed length.
+	const share, longest = 0.7, 2 * limits.CallTimers / limits.SessionCalls
+	return min(time.Duration(share*float64(s.idleLife.Load())), longest)
 }
 
 // letPass moves the clock on in one step, and leaves the timers of later calls for the end.

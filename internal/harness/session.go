@@ -49,6 +49,8 @@ type Session struct {
 	firesAfterCalls bool
 	sinceStart      stopwatch
 	idleExits       int
+	// livedUntil is a time that the first process is known to have reached, as its timers were fired.
+	livedUntil time.Time
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool

@@ -38,6 +38,9 @@ func (s *Session) fire(ctx context.Context, f firing) sandbox.Rest {
 		default:
 			if from := tree.Now(); tree.Advance(rest, next) {
 				p.stepped(next.Sub(from), rest.Worked)
+				if !rest.Exited {
+					s.livedUntil = rest.OwnTimer
+				}
 				if s.run.Windows[len(s.run.Windows)-1].Phase == receipt.Idle {
 					s.run.IdleSteps++
 				}
@@ -135,11 +138,23 @@ func (s *Session) FireTimers(ctx context.Context) {
 	}
 	_, before := s.server.sandbox.Clock()
 	s.enter(evidence.Window{Phase: receipt.Idle})
+	began := s.server.sandbox.Now()
 	s.fireAll(ctx)
+	s.noteIdleExit(began)
 	if _, ahead := s.server.sandbox.Clock(); ahead != before && !s.server.gone() {
 		s.listAgain(ctx, otherKinds)
 	}
 	s.fired = true
+}
+
+// noteIdleExit remembers a server that ended while its timers were fired from some time on, since that
+// loses its later ones. One that ends within seconds could not be kept busy on a slow machine.
+func (s *Session) noteIdleExit(began time.Time) {
+	if s.run.Role != evidence.Primary || !s.rest.Exited || !s.livedUntil.After(began.Add(limits.Linger)) {
+		return
+	}
+	s.setup.idleLife.Store(int64(s.livedUntil.Sub(began)))
+	s.note("the server ends itself when left idle, so a timer that only a very long session reaches was not fired")
 }
 
 // cutShort stops a server that can no longer be used, once its timers have had their turn.

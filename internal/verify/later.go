@@ -9,6 +9,7 @@ import (
 	"saydo/internal/harness"
 	"saydo/internal/judge/coverage"
 	"saydo/internal/limits"
+	"saydo/receipt"
 )
 
 // later returns the run that wakes a sleeper: a server that waits for a date, for a
@@ -24,27 +25,50 @@ func (v *Verification) later() []experiment {
 	if len(round.Examples) == 0 {
 		return nil
 	}
-	plan, first := round, len(round.Examples)
+	plan := laterPlan(primary, calls, round, v.setup.EndsWhenIdle())
+	execute := func(ctx context.Context) (*evidence.Run, error) {
+		return harness.ExecuteLater(ctx, v.setup, plan, len(round.Examples))
+	}
+	return []experiment{{execute: execute}}
+}
+
+// laterPlan returns a round, the calls that fill the session up, and the round again.
+// The calls are those of the primary run that the round repeats.
+func laterPlan(primary *evidence.Run, calls []int, round declaration.Plan, endsWhenIdle bool) declaration.Plan {
+	plan, lastRound := round, 0
 	plan.Examples = slices.Clone(round.Examples)
-	quick := quickExamples(primary, calls, round)
-	for i := 0; len(plan.Examples) < limits.SessionCalls; i++ {
+	if endsWhenIdle {
+		// The year ends its process, and with that its timers and its count of calls.
+		lastRound = len(plan.Examples)
+		plan.Examples = appendAgain(plan.Examples, round.Examples, lastRound)
+	}
+	ending := toolsThatEndIt(primary, calls)
+	quick := appendAgain(nil, without(without(round.Examples, ending), slowTools(primary, calls)), lastRound)
+	full := lastRound + limits.SessionCalls
+	if len(ending) > 0 {
+		// No round is made in one process, so the calls between two must make a whole session.
+		full = len(plan.Examples) + limits.SessionCalls + len(quick)
+	}
+	for i := 0; len(plan.Examples) < full; i++ {
 		plan.Examples = append(plan.Examples, quick[i%len(quick)])
 	}
-	again := len(plan.Examples)
-	for _, example := range round.Examples {
-		example.Reuse = slices.Clone(example.Reuse)
-		for i := range example.Reuse {
-			example.Reuse[i].Example += again
-		}
-		plan.Examples = append(plan.Examples, example)
-	}
+	plan.Examples = appendAgain(plan.Examples, round.Examples, len(plan.Examples))
 	for i := range plan.Examples {
 		plan.Examples[i].Expect = nil // An answer may well be another the second time.
 	}
-	execute := func(ctx context.Context) (*evidence.Run, error) {
-		return harness.ExecuteLater(ctx, v.setup, plan, first)
+	return plan
+}
+
+// appendAgain appends examples of a round, which then reuse the answers of the round that begins at an index.
+func appendAgain(to, examples []declaration.Example, round int) []declaration.Example {
+	for _, example := range examples {
+		example.Reuse = slices.Clone(example.Reuse)
+		for i := range example.Reuse {
+			example.Reuse[i].Example += round
+		}
+		to = append(to, example)
 	}
-	return []experiment{{execute: execute}}
+	return to
 }
 
 // oneCallEach returns the first call that worked of each tool, or else its first that got an
@@ -67,18 +91,34 @@ func oneCallEach(primary *evidence.Run, covered map[string]coverage.Tool) (calls
 	return slices.Compact(calls)
 }
 
-// quickExamples returns those of a round's examples whose tools started no program, or all if there
-// are none. The calls are those of the primary run that the round repeats.
-func quickExamples(primary *evidence.Run, calls []int, round declaration.Plan) []declaration.Example {
+// slowTools returns those that started a program in one of some calls.
+func slowTools(primary *evidence.Run, calls []int) map[string]bool {
 	slow := map[string]bool{}
 	for _, program := range primary.Programs {
 		if call, during := primary.CallAt(program.Window); during && slices.Contains(calls, call) {
 			slow[primary.Calls[call].Tool] = true
 		}
 	}
-	quick := slices.DeleteFunc(slices.Clone(round.Examples), func(e declaration.Example) bool { return slow[e.Tool] })
-	if len(quick) == 0 {
-		return round.Examples
+	return slow
+}
+
+// toolsThatEndIt returns those after which, in one of some calls, the server had to be started again.
+func toolsThatEndIt(primary *evidence.Run, calls []int) map[string]bool {
+	ending := map[string]bool{}
+	for i := 1; i < len(primary.Windows); i++ {
+		call, during := primary.CallAt(i - 1)
+		if during && primary.Windows[i].Phase == receipt.Starting && slices.Contains(calls, call) {
+			ending[primary.Calls[call].Tool] = true
+		}
 	}
-	return quick
+	return ending
+}
+
+// without returns the examples that are not of some tools, or all if there are none.
+func without(examples []declaration.Example, tools map[string]bool) []declaration.Example {
+	rest := slices.DeleteFunc(slices.Clone(examples), func(e declaration.Example) bool { return tools[e.Tool] })
+	if len(rest) == 0 {
+		return examples
+	}
+	return rest
 }

@@ -1,0 +1,34 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"saydo/declaration"
+	"saydo/internal/evidence"
+)
+
+func TestCallsKeepAServerThatEndsWhenIdleAliveForItsLaterTimers(t *testing.T) {
+	t.Parallel()
+	setup := nodeSetup(t, `const idle = setTimeout(process.exit, 300e3);`+
+		callsDo(`idle.refresh(); setTimeout(console.error, 1000e3, "fired")`))
+	calls := func(n int) declaration.Plan {
+		return declaration.Plan{Examples: slices.Repeat([]declaration.Example{{Tool: "a"}}, n)}
+	}
+	primary, err := Execute(t.Context(), setup, calls(1), evidence.Primary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if notes := strings.Join(primary.Notes, "; "); !strings.Contains(notes, "ends itself when left idle") {
+		t.Errorf("the notes are %q", notes)
+	}
+	later, err := ExecuteLater(t.Context(), setup, calls(8), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantGap(t, later, "")
+	if !strings.Contains(logOf(later), "fired") {
+		t.Error("the timer did not fire")
+	}
+}
