@@ -149,17 +149,24 @@ func (tr *Tracer) Advance(activity int, to time.Duration) bool {
 func (tr *Tracer) publishClock() {
 	told := map[*process]bool{}
 	for _, t := range tr.tasks {
-		p := t.process
-		if told[p] || p.clock.room == 0 {
-			continue
-		}
-		// A thread that has ended, even since it was seen asleep, reads no clock. Another of its process may.
-		err := t.memory().write(p.clock.room, uint64(tr.clock.ahead))
-		told[p] = !errors.Is(err, unix.ESRCH)
-		if told[p] && err != nil {
-			tr.loseClock()
-		}
+		told[t.process] = told[t.process] || t.tellTime()
 	}
+}
+
+// tellTime tells the thread's process how far its clock is ahead. It reports false if the thread has
+// ended, perhaps since it was seen asleep. That one reads no clock, but another of its process may.
+func (t *task) tellTime() bool {
+	if t.process.clock.room == 0 {
+		return true
+	}
+	err := t.memory().write(t.process.clock.room, uint64(t.clock.ahead))
+	if errors.Is(err, unix.ESRCH) {
+		return false
+	}
+	if err != nil {
+		t.loseClock()
+	}
+	return true
 }
 
 // loseClock notes that a process does not follow the clock, so that its timers cannot be fired.

@@ -192,6 +192,9 @@ func (t *task) followChild(borrowsMemory bool) {
 		child.process = t.forked(child.tid, borrowsMemory)
 		t.processes[child.tid] = child.process
 		t.spawns++
+		if t.clock.ahead > 0 {
+			child.tellTime() // The clock may have moved since its memory was copied.
+		}
 	}
 	t.tasks[child.tid] = child
 	switch {
