@@ -32,3 +32,25 @@ func TestCallsKeepAServerThatEndsWhenIdleAliveForItsLaterTimers(t *testing.T) {
 		t.Error("the timer did not fire")
 	}
 }
+
+func TestATimerThatAnIdleExitPutsOutOfReachIsAGap(t *testing.T) {
+	inThread := func(days string) string {
+		return `new (require("worker_threads").Worker)("setTimeout(() => {}, ` + days + ` * 864e5)", {eval: true})`
+	}
+	for name, c := range map[string]struct{ work, gap string }{
+		"a busy session reaches it": {inThread("0.02"), ""},
+		"none does":                 {inThread("20"), "a much later timer pending"},
+		"a child lives to see it":   {`require("child_process").spawn("sleep", ["1000000"])`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			setup := nodeSetup(t, `setTimeout(process.exit, 300e3);`+callsDo(c.work))
+			plan := declaration.Plan{Examples: []declaration.Example{{Tool: "a"}}}
+			primary, err := Execute(t.Context(), setup, plan, evidence.Primary)
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantGap(t, primary, c.gap)
+		})
+	}
+}

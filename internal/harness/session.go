@@ -49,8 +49,8 @@ type Session struct {
 	firesAfterCalls bool
 	sinceStart      stopwatch
 	idleExits       int
-	// livedUntil is a time that the first process is known to have reached, as its timers were fired.
-	livedUntil time.Time
+	// lastAlive is the server as it was before the latest step of the clock that its first process lived to see.
+	lastAlive sandbox.Rest
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool

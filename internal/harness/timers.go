@@ -39,7 +39,9 @@ func (s *Session) fire(ctx context.Context, f firing) sandbox.Rest {
 			if from := tree.Now(); tree.Advance(rest, next) {
 				p.stepped(next.Sub(from), rest.Worked)
 				if !rest.Exited {
-					s.livedUntil = rest.OwnTimer
+					s.lastAlive = rest
+				} else if rest.LastTimer.Equal(s.lastAlive.LastTimer) {
+					s.lastAlive.LastTimer = time.Time{} // It is that of a child which lives on, and will be fired.
 				}
 				if s.run.Windows[len(s.run.Windows)-1].Phase == receipt.Idle {
 					s.run.IdleSteps++
@@ -150,11 +152,16 @@ func (s *Session) FireTimers(ctx context.Context) {
 // noteIdleExit remembers a server that ended while its timers were fired from some time on, since that
 // loses its later ones. One that ends within seconds could not be kept busy on a slow machine.
 func (s *Session) noteIdleExit(began time.Time) {
-	if s.run.Role != evidence.Primary || !s.rest.Exited || !s.livedUntil.After(began.Add(limits.Linger)) {
+	life := s.lastAlive.OwnTimer.Sub(began)
+	if s.run.Role != evidence.Primary || !s.rest.Exited || life <= limits.Linger {
 		return
 	}
-	s.setup.idleLife.Store(int64(s.livedUntil.Sub(began)))
+	s.setup.idleLife.Store(int64(life))
 	s.note("the server ends itself when left idle, so a timer that only a very long session reaches was not fired")
+	reached := began.Add(max(life, limits.SessionCalls*s.setup.busyPause()) + limits.Linger)
+	if s.lastAlive.LastTimer.After(reached) {
+		s.gap("the server ended when idle with a much later timer pending, "+unseen, evidence.Channels...)
+	}
 }
 
 // cutShort stops a server that can no longer be used, once its timers have had their turn.

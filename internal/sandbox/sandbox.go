@@ -64,6 +64,8 @@ type Rest struct {
 	OwnTimer time.Time
 	// OldTimer is like Timer, for the timers that were already set when the clock last moved.
 	OldTimer time.Time
+	// LastTimer is like OwnTimer, for the timer that is furthest off.
+	LastTimer time.Time
 	// Processes is 0 where they cannot be seen.
 	Processes int
 	// Exited says that the first of them has ended.

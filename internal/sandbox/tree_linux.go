@@ -144,7 +144,7 @@ func (c *initClient) snapshot(r request) Rest {
 	}
 	return Rest{
 		Quiet: s.Asleep || err != nil, Timer: at(s.Timer), OwnTimer: at(s.OwnTimer), OldTimer: at(s.OldTimer),
-		Processes: s.Processes, Exited: s.Exited, Worked: s.Worked, activity: s.Activity,
+		LastTimer: at(s.LastTimer), Processes: s.Processes, Exited: s.Exited, Worked: s.Worked, activity: s.Activity,
 	}
 }
 

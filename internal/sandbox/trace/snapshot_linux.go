@@ -19,7 +19,9 @@ type Snapshot struct {
 	// housekeeping. It is 0 if there is no other.
 	OwnTimer time.Duration
 	// OldTimer is like Timer, for the timers that were already set when the clock last moved.
-	OldTimer  time.Duration
+	OldTimer time.Duration
+	// LastTimer is like OwnTimer, for the timer that is furthest off.
+	LastTimer time.Duration
 	Processes int
 	// Exited says that the first process has ended.
 	Exited bool
@@ -101,12 +103,18 @@ func (tr *Tracer) findTimers(s *Snapshot) {
 			*soonest = moment
 		}
 	}
+	own := func(moment time.Duration) {
+		lower(&s.OwnTimer, moment)
+		if moment-now <= limits.Forever {
+			s.LastTimer = max(s.LastTimer, moment)
+		}
+	}
 	add := func(moment time.Duration, old bool) {
 		if old {
 			lower(&s.OldTimer, moment)
 		}
 		lower(&s.Timer, moment)
-		lower(&s.OwnTimer, moment)
+		own(moment)
 	}
 	for _, t := range tr.tasks {
 		if t.wait == nil || t.paused {
@@ -114,7 +122,7 @@ func (tr *Tracer) findTimers(s *Snapshot) {
 		}
 		lower(&s.Timer, t.wait.due.latest)
 		for _, due := range t.ownTimers() {
-			lower(&s.OwnTimer, due.earliest)
+			own(due.earliest)
 			if t.wait.foundAt != tr.clock.ahead {
 				lower(&s.OldTimer, max(due.latest, t.wait.due.latest))
 			}
