@@ -229,8 +229,11 @@ func (j *job) prove(ctx context.Context) {
 	}
 	j.startTurn() // However slow the first answer was, the tool gets its proof.
 	other := j.withFreshMarkers(first.recipe).nextVariant()
-	// An effect during the first call may turn out to be an earlier call's.
+	acted := j.acted
+	// An effect during the first call may turn out to be an earlier call's, so the later ones must do without it.
 	if j.hadPendingWork(first.index) && j.mayCall(limits.RemedyTime) && j.acted() {
+		doubted := len(j.driver.calls[j.tool.Name])
+		acted = func() bool { return coverage.Acted(j.run(), j.driver.calls[j.tool.Name][doubted:]...) }
 		j.try(ctx, j.build(other))
 		j.repeatExactly(ctx, first)
 	}
@@ -243,7 +246,7 @@ func (j *job) prove(ctx context.Context) {
 		first.recipe.fromSamples(),
 	}
 	for _, r := range recipes {
-		if !j.mayCall(limits.RemedyTime) || j.acted() {
+		if !j.mayCall(limits.RemedyTime) || acted() {
 			return
 		}
 		c, isNew := j.firstNew(r)
@@ -254,7 +257,7 @@ func (j *job) prove(ctx context.Context) {
 		if t.progress != answered {
 			continue
 		}
-		if j.acted() {
+		if acted() {
 			j.keep(t)
 			if !j.hadPendingWork(t.index) {
 				return

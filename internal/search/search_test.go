@@ -206,3 +206,10 @@ func TestALearnedPlanThatNoLongerFitsIsReplaced(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherToolsTimerIsNoProofThatASlowToolWorks(t *testing.T) {
+	result := search(t, setUpReader(t, "node", "debounced.cjs"), Known{})
+	if tally := coverage.Of(result.Primary)["tally"]; !tally.Completed || strings.Contains(tally.Reason, "wrote") {
+		t.Errorf("after %d calls: %s", tally.Calls, tally.Reason)
+	}
+}

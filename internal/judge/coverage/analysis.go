@@ -43,18 +43,27 @@ type toolEffect struct{ tool, key string }
 func (a *analysis) assignEffects(who *attribution.Attributor) {
 	run := a.run
 	whileIdle := map[string]bool{}
-	// beforeAnswer holds the calls of a tool in which an effect came before the answer, with work pending.
-	beforeAnswer := map[toolEffect]map[int]bool{}
+	// turn numbers the stretches of calls of one tool. Between two, another tool may have set its timer again.
+	turn := make([]int, len(run.Calls)+1)
+	for i := 1; i < len(run.Calls); i++ {
+		turn[i] = turn[i-1]
+		if run.Calls[i].Tool != run.Calls[i-1].Tool {
+			turn[i]++
+		}
+	}
+	// latest holds the last call of a tool in which an effect came before the answer, with work pending.
+	// repeated says that it came so in two calls of one turn.
+	latest, repeated := map[toolEffect]int{}, map[toolEffect]bool{}
 	for _, e := range run.Effects() {
 		switch window := run.Windows[e.Window]; {
 		case window.Phase == receipt.Idle:
 			whileIdle[e.Key()] = true
 		case window.Phase == receipt.Calling && window.PendingWork:
 			key := toolEffect{run.ToolAt(e.Window), e.Key()}
-			if beforeAnswer[key] == nil {
-				beforeAnswer[key] = map[int]bool{}
+			if before, seen := latest[key]; seen && before != window.Call && turn[before] == turn[window.Call] {
+				repeated[key] = true
 			}
-			beforeAnswer[key][window.Call] = true
+			latest[key] = window.Call
 		}
 	}
 	caused := func(i int, e evidence.Effect) bool {
@@ -62,8 +71,8 @@ func (a *analysis) assignEffects(who *attribution.Attributor) {
 			return true
 		}
 		tool, owner := run.Calls[i].Tool, who.Attribute(e)
-		repeated := len(beforeAnswer[toolEffect{tool, e.Key()}]) > 1
-		return owner.Tool == tool && !whileIdle[e.Key()] && (len(owner.Suspects) == 0 || repeated)
+		isOwn := len(owner.Suspects) == 0 || repeated[toolEffect{tool, e.Key()}]
+		return owner.Tool == tool && !whileIdle[e.Key()] && isOwn
 	}
 	for _, e := range run.Effects() {
 		if i, during := run.CallAt(e.Window); during && i < len(run.Calls) && caused(i, e) {

@@ -49,7 +49,7 @@
 // (analysis.go). While other work is pending, an effect might be a timer's. It then counts
 // only if it carries the call's input; or if package attribution gives it to this tool, it
 // never came while the server was idle, and it either has no other suspect or came before
-// the answer in two calls of the tool.
+// the answer in two calls of the tool, with no call of another between them.
 //
 // Third, a refusal in words that no table holds is looked for (uniform.go). If two or more
 // tools have parameters and answer, all with the same sentence whatever they are asked, and
