@@ -70,8 +70,8 @@ type Setup struct {
 	probeIgnored *atomic.Bool
 	// neverRests remembers a server whose timers could not all be fired.
 	neverRests *atomic.Bool
-	// idleLife remembers how long, at least, a server lived on with no calls before a timer ended it.
-	idleLife *atomic.Int64
+	// idleExit remembers a server that a timer ended in the primary run, once the calls were over.
+	idleExit *atomic.Pointer[idleExit]
 	// undeclaredAllowed is set by [Setup.AllowUndeclared].
 	undeclaredAllowed *atomic.Bool
 }
@@ -94,7 +94,7 @@ func NewSetup(server *target.Server, seed input.Seed) (Setup, error) {
 		pool:              newPool(),
 		startUpHosts:      new(startUpHosts),
 		neverRests:        new(atomic.Bool),
-		idleLife:          new(atomic.Int64),
+		idleExit:          new(atomic.Pointer[idleExit]),
 		undeclaredAllowed: new(atomic.Bool),
 	}, err
 }

@@ -48,24 +48,39 @@ func ExecuteLater(ctx context.Context, setup Setup, plan declaration.Plan, first
 		}
 		worked[call.Tool] = isOK
 		if pause > 0 && i >= first {
-			session.letPass(ctx, pause)
-			if session.server == nil || session.rest.Exited {
-				pause = 0 // Calls do not keep it alive.
-			}
+			pause = session.keepBusy(ctx, pause, i == first)
 		}
 	}
 	return session.Finish(ctx), ctx.Err()
 }
 
+// keepBusy lets a pause pass after a call, and returns the next, which is 0 if calls do not keep the server alive.
+func (s *Session) keepBusy(ctx context.Context, pause time.Duration, isFirst bool) time.Duration {
+	s.letPass(ctx, pause)
+	switch {
+	case s.server != nil && !s.rest.Exited:
+		return pause
+	case isFirst:
+		pause /= 2 // A server that checks now and then whether it is idle lives for up to twice its time-out.
+	default:
+		pause = 0
+	}
+	s.noteLostTimer(pause)
+	return pause
+}
+
 // EndsWhenIdle reports whether a timer ended the server in the primary run, once the calls were over.
-func (s Setup) EndsWhenIdle() bool { return s.idleLife != nil && s.idleLife.Load() > 0 }
+func (s Setup) EndsWhenIdle() bool { return s.idleExit != nil && s.idleExit.Load() != nil }
 
 // busyPause returns the time to leave between calls, so that a server which ends when idle lives to see
 // its later timers. It is 0 for any other server.
 func (s Setup) busyPause() time.Duration {
+	if !s.EndsWhenIdle() {
+		return 0
+	}
 	// With a simple fraction, a call would race with the end of a server whose life has a fixed length.
 	const share, longest = 0.7, 2 * limits.CallTimers / limits.SessionCalls
-	return min(time.Duration(share*float64(s.idleLife.Load())), longest)
+	return min(time.Duration(share*float64(s.idleExit.Load().life)), longest)
 }
 
 // letPass moves the clock on in one step, and leaves the timers of later calls for the end.

@@ -33,6 +33,32 @@ func TestCallsKeepAServerThatEndsWhenIdleAliveForItsLaterTimers(t *testing.T) {
 	}
 }
 
+func TestPausesThatEndTheServerAreShortenedOrLeaveAGap(t *testing.T) {
+	const inThread = `new (require("worker_threads").Worker)("setTimeout(() => {}, 9000e3)", {eval: true})`
+	for name, c := range map[string]struct{ period, work, gap string }{
+		"shorter ones keep it alive": {"300e3", `setTimeout(console.error, 1000e3, "fired")`, ""},
+		"they do not":                {"3600e3", `globalThis.thread ??= ` + inThread, "a much later timer pending"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			watch := `let last; setInterval(() => Date.now() - last > 300e3 && process.exit(), ` + c.period + `);`
+			setup := nodeSetup(t, watch+callsDo(`last = Date.now();`+c.work))
+			plan := declaration.Plan{Examples: slices.Repeat([]declaration.Example{{Tool: "a"}}, 9)}
+			if _, err := Execute(t.Context(), setup, plan, evidence.Primary); err != nil {
+				t.Fatal(err)
+			}
+			later, err := ExecuteLater(t.Context(), setup, plan, 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantGap(t, later, c.gap)
+			if c.gap == "" && !strings.Contains(logOf(later), "fired") {
+				t.Error("the timer did not fire")
+			}
+		})
+	}
+}
+
 func TestATimerThatAnIdleExitPutsOutOfReachIsAGap(t *testing.T) {
 	inThread := func(days string) string {
 		return `new (require("worker_threads").Worker)("setTimeout(() => {}, ` + days + ` * 864e5)", {eval: true})`

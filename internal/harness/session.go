@@ -50,7 +50,9 @@ type Session struct {
 	sinceStart      stopwatch
 	idleExits       int
 	// lastAlive is the server as it was before the latest step of the clock that its first process lived to see.
+	// lastStep is where that step went.
 	lastAlive sandbox.Rest
+	lastStep  time.Time
 
 	// slow holds the tools that have used up the whole wait for an answer.
 	slow map[string]bool

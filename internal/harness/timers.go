@@ -39,7 +39,7 @@ func (s *Session) fire(ctx context.Context, f firing) sandbox.Rest {
 			if from := tree.Now(); tree.Advance(rest, next) {
 				p.stepped(next.Sub(from), rest.Worked)
 				if !rest.Exited {
-					s.lastAlive = rest
+					s.lastAlive, s.lastStep = rest, next
 				} else if rest.LastTimer.Equal(s.lastAlive.LastTimer) {
 					s.lastAlive.LastTimer = time.Time{} // It is that of a child which lives on, and will be fired.
 				}
@@ -156,10 +156,26 @@ func (s *Session) noteIdleExit(began time.Time) {
 	if s.run.Role != evidence.Primary || !s.rest.Exited || life <= limits.Linger {
 		return
 	}
-	s.setup.idleLife.Store(int64(life))
+	exit := &idleExit{life: life}
+	if s.lastAlive.LastTimer.After(s.lastStep.Add(limits.Linger)) {
+		exit.lost = s.lastAlive.LastTimer.Sub(began)
+	}
+	s.setup.idleExit.Store(exit)
 	s.note("the server ends itself when left idle, so a timer that only a very long session reaches was not fired")
-	reached := began.Add(max(life, limits.SessionCalls*s.setup.busyPause()) + limits.Linger)
-	if s.lastAlive.LastTimer.After(reached) {
+	s.noteLostTimer(s.setup.busyPause())
+}
+
+// An idleExit is how a server ended with no calls. Both times count from the last call.
+type idleExit struct {
+	// life is how long it lived on, at least.
+	life time.Duration
+	// lost is when the furthest timer was due that could be seen and was not fired. It is 0 if there was none.
+	lost time.Duration
+}
+
+// noteLostTimer leaves a gap if an idle exit lost a timer that a session with some pause after each call cannot reach.
+func (s *Session) noteLostTimer(pause time.Duration) {
+	if s.setup.idleExit.Load().lost > limits.SessionCalls*pause {
 		s.gap("the server ended when idle with a much later timer pending, "+unseen, evidence.Channels...)
 	}
 }
