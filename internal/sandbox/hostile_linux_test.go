@@ -31,10 +31,11 @@ var excesses = []struct {
 		}
 	}), "processes at once", evidence.Programs},
 	{register("threads", func() {
+		started := make(chan struct{})
 		for range limits.TreeThreads {
-			go func() { runtime.LockOSThread(); select {} }()
+			go func() { runtime.LockOSThread(); started <- struct{}{}; select {} }()
+			<-started
 		}
-		time.Sleep(patience / 2)
 	}), "threads at once", evidence.Programs},
 	{register("a tree of forks", func() {
 		_ = exec.Command("sh", "-c", `f() { [ $1 -gt 0 ] && { f $(($1-1)) & f $(($1-1)) & wait; } || sleep 30; }; f 8`).Run()
