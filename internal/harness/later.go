@@ -69,8 +69,11 @@ func (s *Session) keepBusy(ctx context.Context, pause time.Duration, isFirst boo
 	return pause
 }
 
-// EndsWhenIdle reports whether a timer ended the server in the primary run, once the calls were over.
-func (s Setup) EndsWhenIdle() bool { return s.idleExit != nil && s.idleExit.Load() != nil }
+// EndsWhenIdle reports whether a timer ended the server in the primary run, long enough after the last call for more
+// calls to put that off.
+func (s Setup) EndsWhenIdle() bool {
+	return s.idleExit != nil && s.idleExit.Load() != nil && s.idleExit.Load().life > 0
+}
 
 // busyPause returns the time to leave between calls, so that a server which ends when idle lives to see
 // its later timers. It is 0 for any other server.

@@ -63,14 +63,17 @@ func TestATimerThatAnIdleExitPutsOutOfReachIsAGap(t *testing.T) {
 	inThread := func(days string) string {
 		return `new (require("worker_threads").Worker)("setTimeout(() => {}, ` + days + ` * 864e5)", {eval: true})`
 	}
-	for name, c := range map[string]struct{ work, gap string }{
-		"a busy session reaches it": {inThread("0.02"), ""},
-		"none does":                 {inThread("20"), "a much later timer pending"},
-		"a child lives to see it":   {`require("child_process").spawn("sleep", ["1000000"])`, ""},
+	const inChild, lost = `require("child_process").spawn("sleep", ["1000000"])`, "a much later timer pending"
+	for name, c := range map[string]struct{ life, work, gap string }{
+		"a busy session reaches it": {"300e3", inThread("0.02"), ""},
+		"none does":                 {"300e3", inThread("20"), lost},
+		"there is no such session":  {"5e3", inThread("0.02"), lost},
+		"a child lives to see it":   {"300e3", inChild, ""},
+		"so it does after seconds":  {"5e3", inChild, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			setup := nodeSetup(t, `setTimeout(process.exit, 300e3);`+callsDo(c.work))
+			setup := nodeSetup(t, callsDo(`setTimeout(process.exit, `+c.life+`);`+c.work))
 			plan := declaration.Plan{Examples: []declaration.Example{{Tool: "a"}}}
 			primary, err := Execute(t.Context(), setup, plan, evidence.Primary)
 			if err != nil {

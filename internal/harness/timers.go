@@ -93,7 +93,9 @@ func (s *Session) linger(ctx context.Context) {
 	} else if s.neverQuiet {
 		f.work = min(f.work, limits.SettleTime) // The end of the run waits for it again.
 	}
+	began := s.server.sandbox.Now()
 	s.fire(ctx, f)
+	s.noteIdleExit(began)
 }
 
 const (
@@ -150,24 +152,27 @@ func (s *Session) FireTimers(ctx context.Context) {
 }
 
 // noteIdleExit remembers a server that ended while its timers were fired from some time on, since that
-// loses its later ones. One that ends within seconds could not be kept busy on a slow machine.
+// loses its later ones.
 func (s *Session) noteIdleExit(began time.Time) {
-	life := s.lastAlive.OwnTimer.Sub(began)
-	if s.run.Role != evidence.Primary || !s.rest.Exited || life <= limits.Linger {
+	if s.run.Role != evidence.Primary || !s.rest.Exited || !s.lastStep.After(began) {
 		return
 	}
-	exit := &idleExit{life: life}
-	if s.lastAlive.LastTimer.After(s.lastStep.Add(limits.Linger)) {
-		exit.lost = s.lastAlive.LastTimer.Sub(began)
+	var exit idleExit
+	// One that ends within seconds could not be kept busy on a slow machine.
+	if life := s.lastAlive.OwnTimer.Sub(began); life > limits.Linger {
+		exit.life = life
 	}
-	s.setup.idleExit.Store(exit)
+	if last := s.lastAlive.LastTimer; last.After(s.lastStep.Add(limits.Linger)) && !last.Equal(s.rest.LastTimer) {
+		exit.lost = last.Sub(began)
+	}
+	s.setup.idleExit.Store(&exit)
 	s.note("the server ends itself when left idle, so a timer that only a very long session reaches was not fired")
 	s.noteLostTimer(s.setup.busyPause())
 }
 
 // An idleExit is how a server ended with no calls. Both times count from the last call.
 type idleExit struct {
-	// life is how long it lived on, at least.
+	// life is how long it lived on, at least. It is 0 if that was too short to keep it busy.
 	life time.Duration
 	// lost is when the furthest timer was due that could be seen and was not fired. It is 0 if there was none.
 	lost time.Duration
